@@ -1,0 +1,135 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, LARGEST_GROWTH_BYTES = 1 << 20 };
+
+struct ArenaBlock {
+    ArenaBlock *previous;
+    size_t size;
+    alignas(ALIGNMENT) unsigned char data[];
+};
+
+static _Noreturn void give_up(const Arena *arena, size_t wanted_bytes)
+{
+    if (arena->exhausted)
+        arena->exhausted(wanted_bytes);
+    abort();
+}
+
+static size_t aligned_size(const Arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
+        give_up(arena, SIZE_MAX);
+    return (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
+static void add_block(Arena *arena, size_t bytes)
+{
+    ArenaBlock *block = arena->spare;
+    if (block && block->size >= bytes) {
+        arena->spare = NULL;
+    } else {
+        size_t size = arena->block ? arena->block->size * 2 : FIRST_BLOCK_BYTES;
+        size = size > LARGEST_GROWTH_BYTES ? LARGEST_GROWTH_BYTES : size;
+        size = size < bytes ? bytes : size;
+        block = malloc(sizeof *block + size);
+        if (!block)
+            give_up(arena, size);
+        block->size = size;
+    }
+    block->previous = arena->block;
+    arena->block = block;
+    arena->used = 0;
+}
+
+Arena arena_like(const Arena *parent)
+{
+    return (Arena){.exhausted = parent->exhausted};
+}
+
+void arena_destroy(Arena *arena)
+{
+    arena_rewind(arena, (ArenaMark){0});
+    free(arena->spare);
+    arena->spare = NULL;
+}
+
+void *arena_take(Arena *arena, size_t count, size_t size)
+{
+    size_t bytes = aligned_size(arena, count, size);
+    if (!arena->block || bytes > arena->block->size - arena->used)
+        add_block(arena, bytes);
+    void *memory = arena->block->data + arena->used;
+    arena->used += bytes;
+    return memory;
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size)
+{
+    return memset(arena_take(arena, count, size), 0, count * size);
+}
+
+void *arena_copy(Arena *arena, const void *source, size_t count, size_t size)
+{
+    void *copy = arena_take(arena, count, size);
+    return count && size ? memcpy(copy, source, count * size) : copy;
+}
+
+char *arena_text(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_take(arena, length + 1, 1);
+    if (length)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_take(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+ArenaMark arena_mark(const Arena *arena)
+{
+    return (ArenaMark){arena->block, arena->used};
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark)
+{
+    while (arena->block != mark.block) {
+        ArenaBlock *block = arena->block;
+        arena->block = block->previous;
+        if (arena->spare && arena->spare->size >= block->size) {
+            free(block);
+        } else {
+            free(arena->spare);
+            arena->spare = block;
+        }
+    }
+    arena->used = mark.used;
+}
+
+void *arena_grow(Arena *arena, void *items, size_t needed, size_t *capacity, size_t size)
+{
+    size_t larger = *capacity ? *capacity * 2 : 8;
+    larger = larger < needed ? needed : larger;
+    void *moved = arena_take(arena, larger, size);
+    if (*capacity)
+        memcpy(moved, items, *capacity * size);
+    *capacity = larger;
+    return moved;
+}

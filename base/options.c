@@ -1,0 +1,237 @@
+#include "base/options.h"
+
+#include "base/event.h"
+#include "base/text.h"
+
+#include <math.h>
+
+static const char *const TARGETS[] = {"kerosene", NULL};
+static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
+static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",
+                                       "quake3", "source",   NULL};
+
+#define FIELD(field, kind) .name = #field, .type = (kind), .offset = offsetof(Options, field)
+
+static const Option TABLE[] = {
+    {FIELD(target, OPTION_CHOICE), .read_by = READ_BY_PLAN | READ_BY_CLEAVE, .choices = TARGETS,
+     .initial = "kerosene", .help = "The engine to compile for."},
+    {FIELD(quality, OPTION_CHOICE),
+     .read_by =
+         READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_UMBRA | READ_BY_RESONANCE | READ_BY_RADIANCE,
+     .choices = QUALITIES, .initial = "normal",
+     .help = "Trades time for quality; check gives only leaks and diagnostics."},
+    {FIELD(dialect, OPTION_CHOICE), .read_by = READ_BY_CLEAVE, .choices = DIALECTS,
+     .initial = "auto", .help = "Whose rules the source's textures, classes and lights follow."},
+    {FIELD(map_name, OPTION_TEXT), .read_by = READ_BY_PLAN, .help = "Names the outputs."},
+    {FIELD(entry, OPTION_TEXT), .read_by = READ_BY_PLAN,
+     .help = "The map to build, when the input holds several."},
+    {FIELD(threads, OPTION_INTEGER), .read_by = READ_BY_ANY, .most = 256, .initial = "0",
+     .local_only = true, .help = "Threads to use; 0 means one for each core."},
+
+    {FIELD(ignore_leaks, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
+     .help = "Compile a leaking map, without filling its outside."},
+    {FIELD(no_fill, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
+     .help = "Keep the outside and unreachable rooms."},
+    {FIELD(cordon, OPTION_TEXT), .read_by = READ_BY_CLEAVE,
+     .help = "Compile only this box: \"x0 y0 z0 x1 y1 z1\"."},
+    {FIELD(no_cordon, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
+     .help = "Ignore the map's own cordon."},
+
+    {FIELD(umbra_fast, OPTION_SWITCH), .read_by = READ_BY_UMBRA, .stage_flag = "fast",
+     .help = "Stop after the rough visibility pass."},
+
+    {FIELD(resonance_fast, OPTION_SWITCH), .read_by = READ_BY_RESONANCE, .stage_flag = "fast",
+     .help = "Probe acoustics with fewer rays."},
+    {FIELD(resonance_extra, OPTION_SWITCH), .read_by = READ_BY_RESONANCE, .stage_flag = "extra",
+     .help = "Probe acoustics with more rays."},
+    {FIELD(rooms, OPTION_SWITCH), .read_by = READ_BY_RESONANCE,
+     .help = "Print the table of acoustic rooms."},
+
+    {FIELD(radiance_fast, OPTION_SWITCH), .read_by = READ_BY_RADIANCE, .stage_flag = "fast",
+     .help = "Light with one sample and no bounce."},
+    {FIELD(samples, OPTION_INTEGER), .read_by = READ_BY_RADIANCE, .least = 1, .most = 8,
+     .initial = "2", .help = "Light samples along each side of a luxel."},
+    {FIELD(bounces, OPTION_INTEGER), .read_by = READ_BY_RADIANCE, .most = 8, .initial = "1",
+     .help = "Bounces of light."},
+    {FIELD(scale, OPTION_NUMBER), .read_by = READ_BY_RADIANCE, .most = 1000, .initial = "1",
+     .help = "Multiplies all light."},
+    {FIELD(ambient_scale, OPTION_NUMBER), .read_by = READ_BY_RADIANCE, .most = 1000, .initial = "1",
+     .help = "Multiplies ambient light."},
+    {FIELD(cubemap_size, OPTION_INTEGER), .read_by = READ_BY_RADIANCE, .least = 4, .most = 256,
+     .initial = "32", .help = "Texels along a side of a cubemap probe."},
+};
+_Static_assert(COUNT_OF(TABLE) <= 64, "Options.given has one bit a row");
+
+const Option *option_at(size_t index)
+{
+    return index < COUNT_OF(TABLE) ? &TABLE[index] : NULL;
+}
+
+const Option *option_named(const char *name)
+{
+    for (const Option *option = TABLE; option < TABLE + COUNT_OF(TABLE); option++) {
+        size_t i = 0;
+        while (name[i] && (name[i] == '-' ? '_' : name[i]) == option->name[i])
+            i++;
+        if (!name[i] && !option->name[i])
+            return option;
+    }
+    return NULL;
+}
+
+static uint64_t bit_of(const Option *option)
+{
+    return (uint64_t)1 << (option - TABLE);
+}
+
+static bool set_switch(bool *field, const Option *option, const char *value, Error *err)
+{
+    bool on = !*value || text_equal(value, "true") || text_equal(value, "1");
+    if (!on && !text_equal(value, "false") && !text_equal(value, "0"))
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "%s must be true or false, not \"%.60s\"", option->name, value);
+    *field = on;
+    return true;
+}
+
+static bool set_number(void *field, const Option *option, const char *value, Error *err)
+{
+    bool whole = option->type == OPTION_INTEGER;
+    const char *end = value + strlen(value);
+    double number = 0;
+    if (text_scan_number(value, end, &number) != end || number < option->least
+        || number > option->most || (whole && number != floor(number)))
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "%s must be a %snumber from %.0f to %.0f, not \"%.60s\"", option->name,
+                         whole ? "whole " : "", option->least, option->most, value);
+    if (whole)
+        *(int *)field = (int)number;
+    else
+        *(double *)field = number;
+    return true;
+}
+
+static bool set_choice(int *field, const Option *option, const char *value, Error *err)
+{
+    char known[200] = "";
+    for (int i = 0; option->choices[i]; i++) {
+        if (text_equal(value, option->choices[i])) {
+            *field = i;
+            return true;
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", option->choices[i]);
+    }
+    return error_set(err, ERROR_USAGE, "invalid_option", "%s must be one of %s, not \"%.60s\"",
+                     option->name, known, value);
+}
+
+static bool store(Options *options, const Option *option, const char *value, Error *err)
+{
+    void *field = (char *)options + option->offset;
+    switch (option->type) {
+    case OPTION_SWITCH:
+        return set_switch(field, option, value, err);
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+        return set_number(field, option, value, err);
+    case OPTION_CHOICE:
+        return set_choice(field, option, value, err);
+    case OPTION_TEXT:
+        *(const char **)field = value;
+    }
+    return true;
+}
+
+Options options_defaults(void)
+{
+    Options options = {0};
+    Error unused;
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+        if (TABLE[i].initial)
+            store(&options, &TABLE[i], TABLE[i].initial, &unused);
+    return options;
+}
+
+bool options_set(Options *options, const Option *option, const char *value, Error *err)
+{
+    if (!store(options, option, value, err))
+        return false;
+    options->given |= bit_of(option);
+    return true;
+}
+
+bool options_given(const Options *options, const char *name)
+{
+    const Option *option = option_named(name);
+    return option && (options->given & bit_of(option));
+}
+
+static const char *text_of_value(Arena *arena, const json_t *value)
+{
+    if (json_is_string(value))
+        return arena_text(arena, json_string_value(value), json_string_length(value));
+    if (json_is_number(value))
+        return arena_printf(arena, "%.17g", json_number_value(value));
+    return json_is_true(value) ? "true" : json_is_false(value) ? "false" : NULL;
+}
+
+bool options_from_json(Arena *arena, Options *options, const json_t *object, Error *err)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)object, name, value)
+    {
+        const Option *option = option_named(name);
+        if (!option || option->local_only)
+            return error_set(err, ERROR_USAGE, "unknown_option", "there is no option \"%.60s\"",
+                             name);
+        const char *text = text_of_value(arena, value);
+        if (!text)
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "%s must be a string, a number, true or false", option->name);
+        if (!options_set(options, option, text, err))
+            return false;
+    }
+    return true;
+}
+
+static json_t *value_of(const Options *options, const Option *option)
+{
+    const void *field = (const char *)options + option->offset;
+    switch (option->type) {
+    case OPTION_SWITCH:
+        return json_boolean(*(const bool *)field);
+    case OPTION_INTEGER:
+        return json_integer(*(const int *)field);
+    case OPTION_NUMBER:
+        return json_real(*(const double *)field);
+    case OPTION_CHOICE:
+        return json_string(option->choices[*(const int *)field]);
+    default:
+        return event_string(*(const char *const *)field);
+    }
+}
+
+json_t *options_to_json(const Options *options, unsigned read_by)
+{
+    json_t *object = json_object();
+    for (const Option *option = TABLE; option < TABLE + COUNT_OF(TABLE); option++)
+        if ((options->given & bit_of(option)) && (option->read_by & read_by) && !option->local_only)
+            json_object_set_new(object, option->name, value_of(options, option));
+    return object;
+}
+
+void options_inherit(Options *options, const Options *weaker)
+{
+    static const size_t SIZES[] = {[OPTION_SWITCH] = sizeof(bool),
+                                   [OPTION_INTEGER] = sizeof(int),
+                                   [OPTION_NUMBER] = sizeof(double),
+                                   [OPTION_CHOICE] = sizeof(int),
+                                   [OPTION_TEXT] = sizeof(const char *)};
+    for (const Option *option = TABLE; option < TABLE + COUNT_OF(TABLE); option++)
+        if (weaker->given & ~options->given & bit_of(option))
+            memcpy((char *)options + option->offset, (const char *)weaker + option->offset,
+                   SIZES[option->type]);
+    options->given |= weaker->given;
+}

@@ -1,0 +1,91 @@
+/* The options of a build. One table drives flags, query parameters, kiln.json, help and cache
+ * keys. The option `ignore_leaks` is the flag `--ignore-leaks`. */
+#pragma once
+#include "base/arena.h"
+
+#include <jansson.h>
+
+/* Who reads an option. A task's cache key holds just the options that its stage reads. */
+enum {
+    READ_BY_PLAN = 1 << 0,
+    READ_BY_CLEAVE = 1 << 1,
+    READ_BY_UMBRA = 1 << 2,
+    READ_BY_RESONANCE = 1 << 3,
+    READ_BY_RADIANCE = 1 << 4,
+    READ_BY_VAULT = 1 << 5,
+    READ_BY_REPORT = 1 << 6,
+    READ_BY_ANY = (1 << 7) - 1,
+};
+
+typedef enum { TARGET_KEROSENE } Target;
+typedef enum { QUALITY_CHECK, QUALITY_FAST, QUALITY_NORMAL, QUALITY_FINAL } Quality;
+typedef enum {
+    DIALECT_AUTO, /* only as an option: guess from the source */
+    DIALECT_KEROSENE,
+    DIALECT_QUAKE,
+    DIALECT_GOLDSRC,
+    DIALECT_QUAKE3,
+    DIALECT_SOURCE,
+} Dialect;
+
+/* Start from options_defaults. Text is NULL when absent, and is borrowed from whoever set it. */
+typedef struct {
+    uint64_t given; /* a bit for each row of the table that somebody set */
+    int target, quality, dialect;
+    const char *map_name, *entry;
+    int threads; /* 0: one a core */
+
+    bool ignore_leaks, no_fill, no_cordon;
+    const char *cordon;
+
+    bool umbra_fast;
+
+    bool resonance_fast, resonance_extra, rooms;
+
+    bool radiance_fast;
+    int samples, bounces, cubemap_size;
+    double scale, ambient_scale;
+} Options;
+
+typedef enum {
+    OPTION_SWITCH,
+    OPTION_INTEGER,
+    OPTION_NUMBER,
+    OPTION_CHOICE,
+    OPTION_TEXT
+} OptionType;
+
+typedef struct {
+    const char *name;
+    OptionType type;
+    size_t offset; /* of its field in Options */
+    unsigned read_by;
+    const char *help;
+    const char *initial;        /* the default as text; NULL for none */
+    double least, most;         /* of a number */
+    const char *const *choices; /* ends with NULL; the field holds the index */
+    const char *stage_flag;     /* its name on the stage's own command, where that differs */
+    bool local_only;            /* never accepted from a request or a kiln.json */
+} Option;
+
+/* The rows in order; NULL past the last. */
+const Option *option_at(size_t index);
+/* NULL if there is none. `-` and `_` are the same letter. */
+const Option *option_named(const char *name);
+
+Options options_defaults(void);
+
+/* Checks `value` and stores it. Fails as ERROR_USAGE, with the code "invalid_option". */
+bool options_set(Options *options, const Option *option, const char *value, Error *err);
+bool options_given(const Options *options, const char *name);
+
+/* Sets each member of a JSON object, whose text is copied into `arena`. A name that is unknown or
+ * local only fails with the code "unknown_option". */
+bool options_from_json(Arena *arena, Options *options, const json_t *object, Error *err);
+
+/* A new object of the given options that any of `read_by` reads, in the table's order and without
+ * the local ones. Equal settings give equal text, so it can be hashed. */
+json_t *options_to_json(const Options *options, unsigned read_by);
+
+/* Gives `options` whatever it lacks and `weaker` was given. */
+void options_inherit(Options *options, const Options *weaker);
