@@ -1,0 +1,19 @@
+/* The files that a map refers to: materials, textures, WADs, models, prefabs. Folders are
+ * searched in order, then the .vault archives directly inside them. Names match in any case and
+ * with either slash. Nothing outside the folders is ever opened. For one thread. */
+#pragma once
+#include "base/bytes.h"
+
+typedef struct Content Content;
+
+/* Cannot fail: a folder that is missing holds nothing. Folders are listed on first use, so a map
+ * that needs no content costs none. */
+Content *content_open(Arena *arena, const char *const *folders, size_t count);
+void content_close(Content *content);
+
+/* `path` is relative to a folder. The bytes last until content_close. */
+bool content_read(Content *content, const char *path, Bytes *out);
+bool content_has(Content *content, const char *path);
+
+/* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. */
+bool content_read_by_name(Content *content, const char *path, Bytes *out);

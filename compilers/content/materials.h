@@ -1,0 +1,19 @@
+/* From a material's name to what it is: .kmat and .ktex files, the built-in set, WADs. */
+#pragma once
+#include "compilers/content/content.h"
+#include "compilers/job.h"
+#include "compilers/model/material.h"
+
+typedef struct MaterialLibrary MaterialLibrary;
+
+/* `wads` is worldspawn's list, split by `;`, or NULL. Warns of a broken WAD, a broken material
+ * and a missing palette as it meets them. What is merely missing is the caller's to report,
+ * since the caller knows the line. */
+MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, const char *wads);
+
+/* The file names in `wads` that were not found. */
+TextList materials_missing_wads(const MaterialLibrary *library);
+
+/* Always fills `out`: with a stand-in that suits the dialect when it returns false. A Quake name
+ * that starts with `{` is masked. */
+bool materials_find(MaterialLibrary *library, const char *name, Material *out);

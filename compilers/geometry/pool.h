@@ -1,0 +1,29 @@
+/* The thread pool under all stages. Only this module sees pthreads.
+ *
+ * Output must not depend on the thread count: a work item writes only its own slot, seeds any
+ * randomness from its index, and leaves sums to be taken in index order afterwards. */
+#pragma once
+#include "base/arena.h"
+
+typedef struct Pool Pool;
+
+typedef struct {
+    unsigned index; /* below pool_size; the calling thread is 0 */
+    Arena *scratch; /* rewound after each item */
+    Arena *results; /* lasts until pool_release_results */
+} Worker;
+
+typedef void WorkItem(void *context, size_t index, Worker *worker);
+
+/* `threads` 0 means one for each core that we may use. Arenas fail the way `model` does. If the
+ * system refuses a thread, the pool is just smaller. */
+Pool *pool_create(Arena *model, unsigned threads);
+void pool_destroy(Pool *pool);
+unsigned pool_size(const Pool *pool);
+
+/* Runs items 0 to count - 1, starting them in order, and returns when all are done. One thread
+ * calls it at a time, and never from inside an item. */
+void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context);
+
+/* Frees every worker's `results`. A stage calls it when it has written its output. */
+void pool_release_results(Pool *pool);

@@ -1,0 +1,33 @@
+/* What the compilers know of a material. It travels from Cleave to later stages in the .ksurf. */
+#pragma once
+#include "base/arena.h"
+#include "compilers/geometry/vector.h"
+
+enum { BAND_COUNT = 4 }; /* 125, 500, 2000 and 8000 Hz */
+
+typedef struct {
+    const char *name;       /* as the source spells it */
+    uint32_t width, height; /* of its texture, in texels */
+    Vec3 reflectivity;      /* mean linear colour, 0 to 1 */
+    Vec3 mean_colour;       /* mean stored colour of the opaque texels, 0 to 255 */
+    Vec3 emission;          /* light given off, in luxel units (255 is full) */
+    double absorption[BAND_COUNT];
+    bool translucent; /* blended: glass */
+    bool masked;      /* has holes: a grate or fence */
+    /* A bit a texel, rows from the top with no padding, low bit first; set where light is
+     * stopped. NULL unless `masked` and the texture was found. */
+    const uint8_t *mask;
+} Material;
+
+typedef LIST(Material) MaterialList;
+
+/* Grey, 512 by 512, with the default absorption: what stands for a material that is not found. */
+static inline Material material_default(const char *name)
+{
+    return (Material){.name = name,
+                      .width = 512,
+                      .height = 512,
+                      .reflectivity = vec3(0.5, 0.5, 0.5),
+                      .mean_colour = vec3(127, 127, 127),
+                      .absorption = {0.05, 0.06, 0.07, 0.08}};
+}

@@ -1,0 +1,20 @@
+/* Resonance: how each part of a level reverberates. */
+#pragma once
+#include "compilers/content/content.h"
+#include "compilers/job.h"
+#include "compilers/model/entity.h"
+
+typedef struct {
+    Bytes geometry; /* a .kbsp */
+    Bytes portals;  /* may be empty */
+    const char *portals_name;
+    Bytes surfaces;   /* a .ksurf; may be empty */
+    Content *content; /* read only without `surfaces`; may be NULL */
+    EntityList entities;
+} ResonanceInput;
+
+/* Just the entities and keys that Resonance reads, which give the same bytes as all of them. */
+EntityList resonance_select_entities(Arena *arena, const EntityList *entities);
+
+/* `out` is a .kbsp that holds LUMPS_OF_RESONANCE, in the job's arena. */
+bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err);
