@@ -1,6 +1,7 @@
 /* The files that a map refers to: materials, textures, WADs, models, prefabs. Folders are
  * searched in order, then the .vault archives directly inside them. Names match in any case and
- * with either slash. Nothing outside the folders is ever opened. For one thread. */
+ * with either slash. Nothing outside the folders is ever opened, so symbolic links inside them
+ * are not followed. For one thread. */
 #pragma once
 #include "base/bytes.h"
 
@@ -15,5 +16,6 @@ void content_close(Content *content);
 bool content_read(Content *content, const char *path, Bytes *out);
 bool content_has(Content *content, const char *path);
 
-/* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. */
+/* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. Within
+ * a folder the shallowest wins. */
 bool content_read_by_name(Content *content, const char *path, Bytes *out);

@@ -1,6 +1,7 @@
 /* From a material's name to what it is: .kmat and .ktex files, the built-in set, WADs. */
 #pragma once
 #include "compilers/content/content.h"
+#include "compilers/formats/image.h"
 #include "compilers/job.h"
 #include "compilers/model/material.h"
 
@@ -17,3 +18,6 @@ TextList materials_missing_wads(const MaterialLibrary *library);
 /* Always fills `out`: with a stand-in that suits the dialect when it returns false. A Quake name
  * that starts with `{` is masked. */
 bool materials_find(MaterialLibrary *library, const char *name, Material *out);
+
+/* The material's colour texture, decoded into `arena`. False if it has none. */
+bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out);
