@@ -1,0 +1,79 @@
+#include "compilers/formats/lightmap.h"
+
+/* Axes flatter than this against the plane put a luxel's neighbour off the map. */
+static const double LEAST_AXIS_VOLUME = 1e-4;
+
+void light_sample_encode(Vec3 light, uint8_t out[LIGHT_SAMPLE_BYTES])
+{
+    double most = 0;
+    for (int channel = 0; channel < 3; channel++) {
+        light.at[channel] = light.at[channel] > 0 ? smaller(light.at[channel], 1e38) : 0;
+        most = larger(most, light.at[channel]);
+    }
+    int exponent = 0;
+    if (frexp(most / FULL_LIGHT, &exponent) == 0.5)
+        exponent--;
+    exponent = exponent < INT8_MIN ? INT8_MIN : exponent;
+    double scale = ldexp(1, -exponent);
+    for (int channel = 0; channel < 3; channel++)
+        out[channel] = (uint8_t)smaller(light.at[channel] * scale + 0.5, 255);
+    out[3] = (uint8_t)exponent;
+}
+
+Vec3 light_sample_decode(const uint8_t sample[LIGHT_SAMPLE_BYTES])
+{
+    /* Two to the power, built from its bits: a picture decodes millions of samples. */
+    uint64_t bits = (uint64_t)(1023 + (int8_t)sample[3]) << 52;
+    double scale;
+    memcpy(&scale, &bits, sizeof scale);
+    return vec3_scale(vec3(sample[0], sample[1], sample[2]), scale);
+}
+
+bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out)
+{
+    *out = (LuxelGrid){face->lightmap_size[0], face->lightmap_size[1]};
+    const Projection *axes = level->mappings.items[face->mapping].lightmap;
+    Plane plane = level->planes.items[face->plane];
+    Vec3 across[2] = {vec3_cross(axes[1].axis, plane.normal),
+                      vec3_cross(plane.normal, axes[0].axis)};
+    double volume = vec3_dot(axes[0].axis, across[0]);
+    if (!out->width || !out->height || face->corners.count < 3
+        || !(fabs(volume)
+             > LEAST_AXIS_VOLUME * vec3_length(axes[0].axis) * vec3_length(axes[1].axis)))
+        return false;
+
+    const uint32_t *corners = &level->corners.items[face->corners.first];
+    Vec3 start = level->vertices.items[corners[0]];
+    out->origin = start = vec3_along(start, plane.normal, -plane_height(plane, start));
+    for (int i = 0; i < 2; i++) {
+        double least = INFINITY, most = -INFINITY;
+        for (uint32_t corner = 0; corner < face->corners.count; corner++) {
+            double at = projection_at(axes[i], level->vertices.items[corners[corner]]);
+            least = smaller(least, at);
+            most = larger(most, at);
+        }
+        uint32_t gaps = face->lightmap_size[i] - 1;
+        double stretch = gaps ? (most - least) / gaps : 0, shrink = stretch > 0 ? 1 / stretch : 0;
+        out->units[i] = vec3_scale(across[i], 1 / volume);
+        out->steps[i] = vec3_scale(out->units[i], stretch);
+        out->origin = vec3_along(out->origin, out->units[i], least - projection_at(axes[i], start));
+        out->to_grid[i] =
+            (Projection){vec3_scale(axes[i].axis, shrink), (axes[i].offset - least) * shrink};
+    }
+    return true;
+}
+
+Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point)
+{
+    double column = clamp(projection_at(grid->to_grid[0], point), 0, grid->width - 1);
+    double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
+    uint32_t x = (uint32_t)column, y = (uint32_t)row;
+    const uint8_t *first = samples + ((size_t)y * grid->width + x) * LIGHT_SAMPLE_BYTES;
+    size_t right = x + 1 < grid->width ? LIGHT_SAMPLE_BYTES : 0;
+    size_t down = y + 1 < grid->height ? (size_t)grid->width * LIGHT_SAMPLE_BYTES : 0;
+    Vec3 upper =
+        vec3_mix(light_sample_decode(first), light_sample_decode(first + right), column - x);
+    Vec3 lower = vec3_mix(light_sample_decode(first + down),
+                          light_sample_decode(first + down + right), column - x);
+    return vec3_mix(upper, lower, row - y);
+}

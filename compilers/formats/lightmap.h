@@ -1,0 +1,39 @@
+/* A .kbsp's lightmaps: where a face's luxels lie, and how each is stored. Light is linear, and 255
+ * shows a texture unchanged. */
+#pragma once
+#include "compilers/model/level.h"
+
+enum { LIGHT_SAMPLE_BYTES = 4, FULL_LIGHT = 255 };
+
+/* Three bytes and a shared power of two. A channel that is negative or NaN is stored as 0. */
+void light_sample_encode(Vec3 light, uint8_t out[LIGHT_SAMPLE_BYTES]);
+Vec3 light_sample_decode(const uint8_t sample[LIGHT_SAMPLE_BYTES]);
+
+/* The grid is stretched over the face's exact range, so its outer luxels lie on the outline. */
+typedef struct {
+    uint32_t width, height;
+    Vec3 origin;           /* luxel (0, 0), on the face's plane */
+    Vec3 steps[2];         /* from one luxel to the next */
+    Vec3 units[2];         /* what those would be without the stretch */
+    Projection to_grid[2]; /* from a point to its column and row */
+} LuxelGrid;
+
+/* False if the face has no lightmap, or axes that do not span its plane; `out` then has the
+ * face's size, and maps every point to luxel (0, 0). */
+bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out);
+
+static inline Vec3 luxel_grid_point(const LuxelGrid *grid, double column, double row)
+{
+    return vec3_along(vec3_along(grid->origin, grid->steps[0], column), grid->steps[1], row);
+}
+
+/* The index of the luxel nearest to the point. The grid must have one. */
+static inline size_t luxel_grid_nearest(const LuxelGrid *grid, Vec3 point)
+{
+    double column = clamp(projection_at(grid->to_grid[0], point), 0, grid->width - 1);
+    double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
+    return (size_t)(int64_t)(row + 0.5) * grid->width + (size_t)(int64_t)(column + 0.5);
+}
+
+/* The light at a point as the engine filters it. `samples` are the face's own. */
+Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point);

@@ -1,0 +1,29 @@
+/* A level's outer skin, for rays to hit: its drawn faces, and the brush sides that stand in for
+ * faces that are not drawn. That stops what the brushes would, with a fraction of their polygons,
+ * and a hit names the face and so its lightmap. */
+#pragma once
+#include "compilers/geometry/pool.h"
+#include "compilers/model/level.h"
+
+enum { NO_FACE = -1 };
+
+typedef struct {
+    Winding winding;
+    Plane plane;
+    const Mapping *mapping;
+    int32_t face; /* NO_FACE for a brush side */
+    uint32_t model;
+    uint32_t contents; /* of what lies just behind it */
+} Surface;
+
+/* Surface i is face i. The brush sides follow. */
+typedef LIST(Surface) SurfaceList;
+
+/* Adds the undrawn sides of the world's brushes that have any of `side_contents`. */
+SurfaceList level_surfaces(Arena *arena, Pool *pool, const Level *level, uint32_t side_contents);
+
+/* The contents of the model's brushes that hold the point. `model` is not the world. */
+uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point);
+
+/* Whether a point of the surface lies in a hole of its masked material. */
+bool surface_has_hole_at(const Level *level, const Surface *surface, Vec3 point);
