@@ -35,3 +35,6 @@ enum {
     SURFACE_SKIP = 0x200,
     SURFACE_NOLIGHT = 0x400,
 };
+
+/* Whether the path finder may use a face. */
+typedef enum { WALK_ALLOW, WALK_DENY, WALK_AVOID, WALK_ALWAYS } WalkRule;

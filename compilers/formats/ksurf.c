@@ -1,0 +1,129 @@
+#include "compilers/formats/ksurf.h"
+
+#include "base/index_table.h"
+#include "compilers/formats/records.h"
+
+enum { VERSION = 1, TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4 };
+
+/* Of what survives a trip through the level's file, and no later stage changes. */
+static uint64_t fingerprint(const Level *level)
+{
+    uint64_t key = index_key(level->faces.count, level->materials.count);
+    for (size_t i = 0; i < level->faces.count; i++) {
+        const Face *face = &level->faces.items[i];
+        key = index_key(key, level->mappings.items[face->mapping].material);
+        for (uint32_t k = 0; k < face->corners.count; k++) {
+            Vec3 point = level->vertices.items[level->corners.items[face->corners.first + k]];
+            for (int axis = 0; axis < 3; axis++)
+                key = index_key(key, (uint64_t)(int64_t)((float)point.at[axis] * 16));
+        }
+    }
+    for (size_t i = 0; i < level->materials.count; i++)
+        key = index_key(index_key(key, level->materials.items[i].width),
+                        level->materials.items[i].height);
+    return key;
+}
+
+static size_t mask_size(const Material *material)
+{
+    return ((size_t)material->width * material->height + 7) / 8;
+}
+
+static void write_material(Buffer *out, const Material *material)
+{
+    buffer_vec3(out, material->mean_colour);
+    buffer_vec3(out, material->emission);
+    for (int band = 0; band < BAND_COUNT; band++)
+        buffer_f32(out, material->absorption[band]);
+    buffer_u32(out, material->translucent * TRANSLUCENT | material->masked * MASKED
+                        | (material->mask ? HAS_MASK : 0));
+    if (material->mask)
+        buffer_append(out, material->mask, mask_size(material));
+}
+
+static void write_group(Buffer *out, const Group *group)
+{
+    buffer_u32(out, group->kind);
+    buffer_u32(out, (uint32_t)group->keys.count);
+    for (size_t i = 0; i < group->keys.count; i++) {
+        buffer_counted_text(out, group->keys.items[i].key);
+        buffer_counted_text(out, group->keys.items[i].value);
+    }
+}
+
+Bytes ksurf_write(Arena *arena, const Level *level)
+{
+    Buffer out = {.arena = arena};
+    buffer_text(&out, "KSRF");
+    buffer_u32(&out, VERSION);
+    buffer_u64(&out, fingerprint(level));
+    buffer_u32(&out, level->dialect);
+    for (size_t i = 0; i < level->materials.count; i++)
+        write_material(&out, &level->materials.items[i]);
+    buffer_u32(&out, (uint32_t)level->groups.count);
+    for (size_t i = 0; i < level->groups.count; i++)
+        write_group(&out, &level->groups.items[i]);
+    for (size_t i = 0; i < level->faces.count; i++) {
+        buffer_u32(&out, level->faces.items[i].group);
+        buffer_u32(&out, level->faces.items[i].smoothing_groups);
+    }
+    return buffer_bytes(&out);
+}
+
+static void read_material(Reader *reader, Material *material)
+{
+    material->mean_colour = reader_vec3(reader);
+    material->emission = reader_vec3(reader);
+    for (int band = 0; band < BAND_COUNT; band++)
+        material->absorption[band] = clamp(reader_finite(reader), 0, 0.98);
+    uint32_t flags = reader_u32(reader);
+    material->translucent = flags & TRANSLUCENT;
+    material->masked = flags & MASKED;
+    material->mask = flags & HAS_MASK ? reader_bytes(reader, mask_size(material)).data : NULL;
+}
+
+static Group read_group(Arena *arena, Reader *reader)
+{
+    Group group = {(GroupKind)reader_u32(reader)};
+    reader->overrun |= group.kind > GROUP_MODEL;
+    for (uint32_t left = reader_count(reader, 8); left; left--) {
+        const char *key = reader_counted_text(reader, arena);
+        LIST_PUSH(arena, &group.keys, (Pair){key, reader_counted_text(reader, arena)});
+    }
+    return group;
+}
+
+static void read_body(Arena *arena, Reader *reader, Level *level)
+{
+    level->dialect = (Dialect)reader_u32(reader);
+    for (size_t i = 0; i < level->materials.count; i++)
+        read_material(reader, &level->materials.items[i]);
+    level->groups.count = 0;
+    for (uint32_t left = reader_count(reader, 8); left; left--)
+        LIST_PUSH(arena, &level->groups, read_group(arena, reader));
+    reader->overrun |=
+        !level->groups.count || level->dialect == DIALECT_AUTO || level->dialect > DIALECT_SOURCE;
+    for (size_t i = 0; i < level->faces.count; i++) {
+        level->faces.items[i].group = reader_u32(reader);
+        level->faces.items[i].smoothing_groups = reader_u32(reader);
+        reader->overrun |= level->faces.items[i].group >= level->groups.count;
+    }
+}
+
+bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
+{
+    if (!file.size)
+        return true;
+    Reader reader = {file, 4};
+    if (!bytes_start_with(file, "KSRF") || reader_u32(&reader) != VERSION)
+        return error_set(err, ERROR_INPUT, "stale_surfaces",
+                         "the .ksurf file is not of version %d; run Cleave again", VERSION);
+    if (reader_u64(&reader) != fingerprint(level))
+        return error_set(err, ERROR_INPUT, "stale_surfaces",
+                         "the .ksurf file belongs to another compile of the level; run Cleave "
+                         "again, or delete it");
+    read_body(arena, &reader, level);
+    return !reader.overrun
+           || error_set(err, ERROR_INPUT, "stale_surfaces",
+                        "the .ksurf file is damaged; run Cleave again");
+}

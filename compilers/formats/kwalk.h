@@ -1,0 +1,13 @@
+/* Kerosene's walkmap, .kwalk: the faces that the path finder may use. */
+#pragma once
+#include "base/bytes.h"
+#include "compilers/geometry/winding.h"
+#include "compilers/model/flags.h"
+
+typedef struct {
+    Winding winding;
+    Vec3 normal;
+    WalkRule rule;
+} WalkFace;
+
+Bytes kwalk_write(Arena *arena, const WalkFace *faces, size_t count);

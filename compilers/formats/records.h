@@ -1,0 +1,38 @@
+/* Vectors and boxes as binary formats store them: 32-bit floats. */
+#pragma once
+#include "base/bytes.h"
+#include "compilers/geometry/vector.h"
+
+static inline void buffer_vec3(Buffer *out, Vec3 vector)
+{
+    for (int axis = 0; axis < 3; axis++)
+        buffer_f32(out, vector.at[axis]);
+}
+
+static inline void buffer_box(Buffer *out, Box box)
+{
+    buffer_vec3(out, box.mins);
+    buffer_vec3(out, box.maxs);
+}
+
+/* A number that is not finite counts as an overrun. */
+static inline double reader_finite(Reader *reader)
+{
+    float value = reader_f32(reader);
+    reader->overrun |= !isfinite(value);
+    return reader->overrun ? 0 : value;
+}
+
+static inline Vec3 reader_vec3(Reader *reader)
+{
+    Vec3 vector;
+    for (int axis = 0; axis < 3; axis++)
+        vector.at[axis] = reader_finite(reader);
+    return vector;
+}
+
+static inline Box reader_box(Reader *reader)
+{
+    Vec3 mins = reader_vec3(reader);
+    return (Box){mins, reader_vec3(reader)};
+}
