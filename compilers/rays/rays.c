@@ -86,22 +86,28 @@ long rays_library_version(void)
     return version;
 }
 
+/* A filter gets rays and hits as one array for each field of RTCRay or RTCHit. */
+#define FIELD_OF(Type, packet, Record, field) \
+    ((const Type *)(packet) + offsetof(struct Record, field) / sizeof(Type) * width)
+
 static void apply_rule(const struct RTCFilterFunctionNArguments *call)
 {
     const Query *query = (const Query *)call->context;
-    struct RTCRayN *rays = call->ray;
-    for (unsigned i = 0, n = call->N; query->rule->stops && i < n; i++) {
-        if (!call->valid[i])
+    size_t width = call->N;
+    const float *origins = FIELD_OF(float, call->ray, RTCRay, org_x);
+    const float *directions = FIELD_OF(float, call->ray, RTCRay, dir_x);
+    const float *distances = FIELD_OF(float, call->ray, RTCRay, tfar);
+    const uint32_t *quads = FIELD_OF(uint32_t, call->hit, RTCHit, primID);
+    for (size_t lane = 0; query->rule->stops && lane < width; lane++) {
+        if (!call->valid[lane])
             continue;
-        Vec3 origin =
-            vec3(RTCRayN_org_x(rays, n, i), RTCRayN_org_y(rays, n, i), RTCRayN_org_z(rays, n, i));
-        Vec3 direction =
-            vec3(RTCRayN_dir_x(rays, n, i), RTCRayN_dir_y(rays, n, i), RTCRayN_dir_z(rays, n, i));
-        uint32_t polygon =
-            query->scene->polygon_of_quad[MESH_FILTERED][RTCHitN_primID(call->hit, n, i)];
-        Vec3 point = vec3_along(origin, direction, RTCRayN_tfar(rays, n, i));
+        Vec3 point;
+        for (size_t axis = 0; axis < 3; axis++)
+            point.at[axis] =
+                origins[axis * width + lane] + directions[axis * width + lane] * distances[lane];
+        uint32_t polygon = query->scene->polygon_of_quad[MESH_FILTERED][quads[lane]];
         if (!query->rule->stops(query->rule->context, polygon, point))
-            call->valid[i] = 0;
+            call->valid[lane] = 0;
     }
 }
 
