@@ -32,6 +32,8 @@ $(COMPILERS): $(call objects,compilers)
 $(SERVICE): $(call objects,storage server api)
 $(TEST_SUPPORT): $(call objects,tests/unit/support)
 
+$(BUILD)/obj/api/embedded.o: api/openapi.json api/index.html
+
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
@@ -39,7 +41,8 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D) && echo "cc $<" && $(CC) $(ALL_CFLAGS) -c $< -o $@
 
 $(BUILD)/bin/kiln: $(BUILD)/obj/compilers/cli/main.o $(COMPILERS) $(BASE)
-	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(ALL_LDFLAGS) $^ $(COMPILER_LIBS) -o $@
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(ALL_LDFLAGS) $^ $(COMPILER_LIBS) -o $@ \
+		-no-pie -Wl,--unresolved-symbols=ignore-in-object-files
 
 $(BUILD)/bin/kilnd: $(BUILD)/obj/server/main.o $(SERVICE) $(BASE)
 	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(ALL_LDFLAGS) $^ $(SERVICE_LIBS) -o $@

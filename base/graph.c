@@ -222,3 +222,32 @@ json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters)
                      options ? json_incref(options) : json_object(), "parameters",
                      parameters ? json_incref(parameters) : json_object());
 }
+
+static int append(const char *text, size_t size, void *buffer)
+{
+    buffer_append(buffer, text, size);
+    return 0;
+}
+
+Bytes graph_json_text(Arena *arena, const json_t *document)
+{
+    Buffer text = {.arena = arena};
+    json_dump_callback(document, append, &text, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    buffer_text(&text, "\n");
+    return buffer_bytes(&text);
+}
+
+Bytes graph_report(Arena *arena, Bytes report, const json_t *diagnostics)
+{
+    json_t *document = json_pack("{si}", "version", 1), *list = json_deep_copy(diagnostics);
+    json_object_update_new(document, json_loadb((const char *)report.data, report.size, 0, NULL));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_object_del(json_array_get(list, i), "type");
+        json_object_del(json_array_get(list, i), "seq");
+        json_object_del(json_array_get(list, i), "time");
+    }
+    json_object_set_new(document, "diagnostics", list);
+    Bytes text = graph_json_text(arena, document);
+    json_decref(document);
+    return text;
+}

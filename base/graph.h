@@ -53,6 +53,13 @@ void graph_close(Graph *graph);
 /* A new object: the task.json of a stage. NULL stands for no options or no parameters. */
 json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters);
 
+/* report.json: the `report` task's output, which may be empty, with an array of the build's
+ * diagnostic events added. */
+Bytes graph_report(Arena *arena, Bytes report, const json_t *diagnostics);
+
+/* A document as every task file and report holds it: indented, with a closing newline. */
+Bytes graph_json_text(Arena *arena, const json_t *document);
+
 /* Whether `input`, one of a task's, names the build's file `path` or a folder above it. */
 bool graph_input_covers(const char *input, const char *path);
 

@@ -59,6 +59,19 @@ static const Option TABLE[] = {
      .help = "Multiplies ambient light."},
     {FIELD(cubemap_size, OPTION_INTEGER), .read_by = READ_BY_RADIANCE, .least = 4, .most = 256,
      .initial = "32", .help = "Texels along a side of a cubemap probe."},
+
+    {FIELD(fail_on, OPTION_TEXT), .read_by = READ_BY_GATE,
+     .help = "Fail on these diagnostics: note, warning or codes, with commas between."},
+    {FIELD(max_faces, OPTION_INTEGER), .read_by = READ_BY_GATE, .most = INT32_MAX,
+     .help = "Fail if the level has more faces."},
+    {FIELD(max_lights, OPTION_INTEGER), .read_by = READ_BY_GATE, .most = INT32_MAX,
+     .help = "Fail if the level has more lights."},
+    {FIELD(max_size, OPTION_INTEGER), .read_by = READ_BY_GATE, .most = INT32_MAX,
+     .help = "Fail if the compiled level has more bytes."},
+    {FIELD(require, OPTION_TEXT), .read_by = READ_BY_GATE,
+     .help = "Fail unless an entity matches each CLASS[:KEY[=VALUE]], with commas between."},
+    {FIELD(forbid, OPTION_TEXT), .read_by = READ_BY_GATE,
+     .help = "Fail if an entity matches any CLASS[:KEY[=VALUE]], with commas between."},
 };
 _Static_assert(COUNT_OF(TABLE) <= 64, "Options.given has one bit a row");
 

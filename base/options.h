@@ -14,7 +14,9 @@ enum {
     READ_BY_RADIANCE = 1 << 4,
     READ_BY_VAULT = 1 << 5,
     READ_BY_REPORT = 1 << 6,
-    READ_BY_ANY = (1 << 7) - 1,
+    READ_BY_GATE = 1 << 7,
+    READ_BY_TASK = 1 << 8, /* whatever its stage */
+    READ_BY_ANY = (1 << 9) - 1,
 };
 
 typedef enum { TARGET_KEROSENE } Target;
@@ -45,6 +47,9 @@ typedef struct {
     bool radiance_fast;
     int samples, bounces, cubemap_size;
     double scale, ambient_scale;
+
+    const char *fail_on, *require, *forbid;
+    int max_faces, max_lights, max_size; /* a budget counts only when it was given */
 } Options;
 
 typedef enum {

@@ -1,0 +1,55 @@
+#include "base/key_scan.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+enum { MOST_TOKEN_BYTES = 16384 };
+
+/* The next word, quoted string or bracket, without comments. False at the end of the file. */
+static bool next_token(FILE *file, char *token)
+{
+    int letter;
+    do {
+        letter = getc(file);
+        if (letter == '/')
+            while (letter != EOF && letter != '\n' && letter != '\r')
+                letter = getc(file);
+    } while (letter != EOF && letter <= ' ');
+
+    size_t length = 0;
+    bool quoted = letter == '"', found = letter != EOF;
+    if (quoted)
+        letter = getc(file);
+    while (letter != EOF && letter != '"' && letter != '\n' && (quoted || letter > ' ')) {
+        if (length < MOST_TOKEN_BYTES - 1)
+            token[length++] = (char)letter;
+        letter = getc(file);
+    }
+    if (!quoted && letter == '"')
+        ungetc(letter, file);
+    token[length] = '\0';
+    return found;
+}
+
+void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return;
+    char token[MOST_TOKEN_BYTES];
+    KeySearch *awaited = NULL;
+    while (next_token(file, token)) {
+        if (awaited) {
+            TextList *values = &awaited->values;
+            if (*token && !(values->count && text_equal(values->items[values->count - 1], token)))
+                LIST_PUSH(arena, values, arena_text(arena, token, strlen(token)));
+            awaited = NULL;
+            continue;
+        }
+        for (size_t i = 0; i < count; i++)
+            if (text_equal_any_case(token, searches[i].key))
+                awaited = &searches[i];
+    }
+    fclose(file);
+}

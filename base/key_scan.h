@@ -1,0 +1,13 @@
+/* A glance at a map or KeyValues file, to learn which other files it names. It takes the word
+ * after a key for that key's value, and checks nothing: that is the compiler's job. The file is
+ * streamed, so its size costs no memory. */
+#pragma once
+#include "base/arena.h"
+
+typedef struct {
+    const char *key; /* matches in any case */
+    TextList values; /* in the file's order; a run of equal ones counts once */
+} KeySearch;
+
+/* Adds to each search's values. A file that cannot be read holds none. */
+void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count);

@@ -1,0 +1,123 @@
+#include "base/project.h"
+
+#include "base/folder.h"
+#include "base/key_scan.h"
+#include "base/text.h"
+
+enum { MOST_LEVELS = 6 };
+
+/* The root's path from `folder`, or NULL. */
+typedef const char *RootTest(Arena *arena, const char *folder);
+
+bool project_is_map(const char *name)
+{
+    return text_ends_any_case(name, ".kmap") || text_ends_any_case(name, ".map")
+           || text_ends_any_case(name, ".vmf");
+}
+
+static const char *root_by_project_file(Arena *arena, const char *folder)
+{
+    TextList names = folder_names(arena, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_any_case(names.items[i], ".kproj"))
+            continue;
+        KeySearch content = {.key = "content"};
+        key_scan(arena, path_join(arena, folder, names.items[i]), &content, 1);
+        const char *root = content.values.count ? content.values.items[0] : "content";
+        return path_is_folder(path_join(arena, folder, root)) ? root : "";
+    }
+    return NULL;
+}
+
+static bool looks_like_root(Arena *arena, const char *folder)
+{
+    return path_is_file(path_join(arena, folder, "kerosene.kdef"))
+           || (path_is_folder(path_join(arena, folder, "maps"))
+               && path_is_folder(path_join(arena, folder, "materials")));
+}
+
+static const char *root_by_layout(Arena *arena, const char *folder)
+{
+    if (looks_like_root(arena, folder))
+        return "";
+    return looks_like_root(arena, path_join(arena, folder, "content")) ? "content" : NULL;
+}
+
+static const char *climb(Arena *arena, const char *top, const char *folder, RootTest *test)
+{
+    for (int level = 0; level <= MOST_LEVELS; level++) {
+        const char *found = test(arena, path_join(arena, top, folder));
+        const char *root = found ? path_tidy(arena, path_join(arena, folder, found)) : NULL;
+        if (root || text_equal(folder, path_folder(arena, folder)))
+            return root;
+        folder = path_folder(arena, folder);
+    }
+    return NULL;
+}
+
+const char *project_root(Arena *arena, const char *top, const char *folder)
+{
+    const char *root = climb(arena, top, folder, root_by_project_file);
+    return root ? root : climb(arena, top, folder, root_by_layout);
+}
+
+bool project_resolve_content(Arena *arena, TextList content, TextList *out, Error *err)
+{
+    *out = (TextList){0};
+    for (size_t i = 0; i < content.count; i++) {
+        const char *folder = path_resolve(arena, content.items[i]);
+        if (!folder || !path_is_folder(folder))
+            return error_set(err, ERROR_USAGE, "invalid_option", "--content %s is not a folder",
+                             content.items[i]);
+        LIST_PUSH(arena, out, folder);
+    }
+    return true;
+}
+
+static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const char *typed)
+{
+    for (const char *below = near->path; *below; below = path_folder(arena, below)) {
+        if (!text_equal(text_file_name(typed), text_file_name(below)))
+            return near->home;
+        typed = path_folder(arena, typed);
+    }
+    return typed;
+}
+
+bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
+                           Error *err)
+{
+    const char *folder = path_resolve(arena, path_folder(arena, file));
+    if (!folder || !path_is_file(file))
+        return error_set(err, ERROR_INPUT, "unreadable_file", "there is no file %s", file);
+    TextList roots;
+    if (!project_resolve_content(arena, content, &roots, err))
+        return false;
+    if (!roots.count) {
+        const char *root = project_root(arena, "", folder), *here = path_resolve(arena, "");
+        root = root || !here ? root : project_root(arena, "", here);
+        if (root)
+            LIST_PUSH(arena, &roots, root);
+    }
+
+    *out = (Neighbourhood){0};
+    for (size_t i = 0; i < roots.count; i++) {
+        if (!out->home && path_below(roots.items[i], folder))
+            out->home = roots.items[i];
+        else
+            LIST_PUSH(arena, &out->others, roots.items[i]);
+    }
+    out->home = out->home ? out->home : folder;
+    out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
+    out->shown_home = home_as_typed(arena, out, file);
+    return true;
+}
+
+TextList project_folders(Arena *arena, const Neighbourhood *neighbourhood)
+{
+    TextList folders = {0};
+    LIST_PUSH(arena, &folders, neighbourhood->home);
+    for (size_t i = 0; i < neighbourhood->others.count; i++)
+        LIST_PUSH(arena, &folders, neighbourhood->others.items[i]);
+    return folders;
+}

@@ -1,0 +1,31 @@
+/* Where a map's content lies. The compiler and the client share these rules, so that a local and
+ * a remote build see the same files. */
+#pragma once
+#include "base/arena.h"
+
+/* Whether the name ends in .kmap, .map or .vmf, in any case. */
+bool project_is_map(const char *name);
+
+/* The content root of a file in `folder`, or NULL. Climbs six levels for a .kproj, then six for a
+ * folder (or its `content` child) that holds kerosene.kdef, or both maps/ and materials/.
+ * `folder` and the result are paths from `top`, which the search never leaves. */
+const char *project_root(Arena *arena, const char *top, const char *folder);
+
+/* The folders to search for a file on the user's own disk. */
+typedef struct {
+    const char *home; /* the content folder that holds the file, or else the file's own folder */
+    const char *shown_home; /* the same folder, as the user typed it where they did */
+    const char *path;       /* of the file, from `home` */
+    TextList others;
+} Neighbourhood;
+
+/* `content` is what --content gave; without any, the root is sought from the file's folder and
+ * then from the working folder. Fails if the file or a given folder is not there. */
+bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
+                           Error *err);
+
+/* Resolves each of --content's folders. Fails as ERROR_USAGE if one is not there. */
+bool project_resolve_content(Arena *arena, TextList content, TextList *out, Error *err);
+
+/* The home, then the others. */
+TextList project_folders(Arena *arena, const Neighbourhood *neighbourhood);

@@ -1,0 +1,107 @@
+#include "compilers/build/archive_reader.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <dlfcn.h>
+
+enum { CHUNK_BYTES = 256 << 10 };
+
+#define LIBRARY_NAME "libarchive.so.13"
+#define EACH_FUNCTION(X) \
+    X(read_new) \
+    X(read_free) \
+    X(read_support_filter_gzip) \
+    X(read_support_filter_zstd) \
+    X(read_support_format_tar) \
+    X(read_support_format_zip) \
+    X(read_open_filename) \
+    X(read_next_header) \
+    X(read_data) \
+    X(error_string) \
+    X(entry_pathname) \
+    X(entry_filetype) \
+    X(entry_hardlink) \
+    X(entry_is_encrypted) \
+    X(entry_size)
+
+struct ArchiveReader {
+#define DECLARE(name) __typeof__(archive_##name) *name;
+    EACH_FUNCTION(DECLARE)
+    struct archive *archive;
+    uint8_t chunk[CHUNK_BYTES];
+};
+
+/* The library stays loaded until the process ends. */
+static bool load_library(ArchiveReader *reader, Error *err)
+{
+    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY);
+    bool ok = library != NULL;
+#define LOAD(name) ok = ok && (reader->name = dlsym(library, "archive_" #name));
+    EACH_FUNCTION(LOAD)
+    if (!ok)
+        error_set(err, ERROR_SERVER, "system", "cannot load libarchive: %s", dlerror());
+    return ok;
+}
+
+static bool damaged(const ArchiveReader *reader, Error *err)
+{
+    const char *cause = reader->error_string(reader->archive);
+    return error_set(err, ERROR_INPUT, "bad_archive", "the archive is damaged: %s",
+                     cause ? cause : "it is cut short");
+}
+
+bool archive_reader_open(Arena *arena, const char *path, ArchiveReader **out, Error *err)
+{
+    ArchiveReader *reader = *out = NEW(arena, ArchiveReader, 1);
+    if (!load_library(reader, err))
+        return false;
+    reader->archive = reader->read_new();
+    reader->read_support_filter_gzip(reader->archive);
+    reader->read_support_filter_zstd(reader->archive);
+    reader->read_support_format_tar(reader->archive);
+    reader->read_support_format_zip(reader->archive);
+    if (reader->read_open_filename(reader->archive, path, CHUNK_BYTES) == ARCHIVE_OK)
+        return true;
+    archive_reader_close(reader);
+    return error_set(err, ERROR_INPUT, "bad_archive",
+                     "this is no whole zip, tar, tar.gz or tar.zst, and a map's name must end in "
+                     ".kmap, .map or .vmf");
+}
+
+void archive_reader_close(ArchiveReader *reader)
+{
+    reader->read_free(reader->archive);
+}
+
+static EntryKind kind_of(const ArchiveReader *reader, struct archive_entry *entry)
+{
+    mode_t type = reader->entry_filetype(entry);
+    if (type == AE_IFLNK || reader->entry_hardlink(entry))
+        return ENTRY_LINK;
+    return type == AE_IFREG ? ENTRY_FILE : type == AE_IFDIR ? ENTRY_FOLDER : ENTRY_SPECIAL;
+}
+
+bool archive_reader_next(ArchiveReader *reader, ArchiveEntry *out, Error *err)
+{
+    *out = (ArchiveEntry){.kind = ENTRY_END};
+    struct archive_entry *entry;
+    int status = reader->read_next_header(reader->archive, &entry);
+    if (status == ARCHIVE_EOF)
+        return true;
+    /* A warning is about a name's encoding or a date, and the entry is still whole. */
+    if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || !reader->entry_pathname(entry))
+        return damaged(reader, err);
+    if (reader->entry_is_encrypted(entry))
+        return error_set(err, ERROR_INPUT, "bad_archive", "the archive needs a password");
+    la_int64_t size = reader->entry_size(entry);
+    *out = (ArchiveEntry){kind_of(reader, entry), reader->entry_pathname(entry),
+                          size > 0 ? (uint64_t)size : 0};
+    return true;
+}
+
+bool archive_reader_read(ArchiveReader *reader, Bytes *out, Error *err)
+{
+    la_ssize_t size = reader->read_data(reader->archive, reader->chunk, sizeof reader->chunk);
+    *out = (Bytes){reader->chunk, size > 0 ? (size_t)size : 0};
+    return size >= 0 || damaged(reader, err);
+}

@@ -1,0 +1,15 @@
+/* A whole build in one process: the graph and tasks that the service runs, with one pool of
+ * threads, files passed in memory, and each task's memory freed when it ends. */
+#pragma once
+#include "compilers/build/task.h"
+
+typedef struct {
+    Job job;            /* options are the request's; `stage` is not used */
+    const char *name;   /* of the input, as an upload would be called */
+    Places places;      /* with `upload`, the source is unpacked to a temporary folder */
+    const char *output; /* the folder for artifacts and report.json; NULL writes nothing */
+} Build;
+
+/* Sends the events that the service would. Artifacts that an earlier build left and that this one
+ * outdates are removed, but a build that fails before it makes any leaves them all. */
+bool build_run(const Build *build, Error *err);

@@ -1,0 +1,121 @@
+#include "compilers/build/map_tasks.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "compilers/cleave/cleave.h"
+#include "compilers/formats/kbsp.h"
+#include "compilers/radiance/radiance.h"
+#include "compilers/resonance/resonance.h"
+#include "compilers/umbra/umbra.h"
+
+static json_t *array_of(TextList texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts.count; i++)
+        json_array_append_new(array, event_string(texts.items[i]));
+    return array;
+}
+
+/* Each later stage gets a file of just the entities that it reads, so that an edit to any other
+ * entity leaves its cache key as it was. */
+static void give_cleave_outputs(Task *task, const CleaveOutput *output)
+{
+    task_output_entities(task, "entities", &output->entities);
+    task_output_json(task, "missing",
+                     json_pack("{si so so}", "version", 1, "materials",
+                               array_of(output->missing_materials), "wads",
+                               array_of(output->missing_wads)));
+    if (task->job.options->quality == QUALITY_CHECK)
+        return;
+    task_output(task, "geometry", output->geometry);
+    task_output(task, "portals", output->portals);
+    task_output(task, "surfaces", output->surfaces);
+    task_output(task, "walkmap", output->walkmap);
+    EntityList lights = radiance_select_entities(task->job.arena, &output->entities);
+    EntityList overrides = resonance_select_entities(task->job.arena, &output->entities);
+    task_output_entities(task, "lights", &lights);
+    task_output_entities(task, "overrides", &overrides);
+}
+
+bool cleave_task(Task *task, Error *err)
+{
+    Arena *arena = task->job.arena;
+    const Places *places = task->places;
+    const char *map = task_parameter(task, "map");
+    const char *in_root = path_below(task_parameter(task, "root"), map);
+    CleaveInput input = {.name = places->shown_map ? places->shown_map : task_shown_path(task, map),
+                         .folder = path_folder(arena, in_root ? in_root : map)};
+    if (!file_read(arena, path_join(arena, places->source, map), &input.source, err))
+        return false;
+
+    TextList folders = task_content_folders(task);
+    input.content = content_open(arena, folders.items, folders.count);
+    CleaveOutput output = {0};
+    bool ok = cleave_run(&task->job, &input, &output, err);
+    if (output.leak.size)
+        task_output(task, "leak", output.leak);
+    if (ok)
+        give_cleave_outputs(task, &output);
+    content_close(input.content);
+    return ok;
+}
+
+bool umbra_task(Task *task, Error *err)
+{
+    UmbraInput input = {.geometry = task_input(task, "geometry"),
+                        .portals = task_input(task, "portals"),
+                        .portals_name = "portals"};
+    Bytes lumps;
+    if (!umbra_run(&task->job, &input, &lumps, err))
+        return false;
+    task_output(task, "visibility", lumps);
+    return true;
+}
+
+bool resonance_task(Task *task, Error *err)
+{
+    ResonanceInput input = {.geometry = task_input(task, "geometry"),
+                            .portals = task_input(task, "portals"),
+                            .portals_name = "portals",
+                            .surfaces = task_input(task, "surfaces")};
+    Bytes lumps;
+    if (!task_input_entities(task, "overrides", &input.entities, err)
+        || !resonance_run(&task->job, &input, &lumps, err))
+        return false;
+    task_output(task, "acoustics", lumps);
+    return true;
+}
+
+bool radiance_task(Task *task, Error *err)
+{
+    RadianceInput input = {.geometry = task_input(task, "geometry"),
+                           .surfaces = task_input(task, "surfaces"),
+                           .visibility = task_input(task, "visibility")};
+    Bytes lumps;
+    if (!task_input_entities(task, "lights", &input.entities, err)
+        || !radiance_run(&task->job, &input, &lumps, err))
+        return false;
+    task_output(task, "lighting", lumps);
+    return true;
+}
+
+bool link_task(Task *task, Error *err)
+{
+    static const struct {
+        const char *input;
+        uint32_t lumps;
+    } LAYERS[] = {{"entities", 1 << LUMP_ENTITIES},
+                  {"visibility", LUMPS_OF_UMBRA},
+                  {"acoustics", LUMPS_OF_RESONANCE},
+                  {"lighting", LUMPS_OF_RADIANCE}};
+    Kbsp level, layer;
+    if (!kbsp_open(task_input(task, "geometry"), &level, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(LAYERS); i++) {
+        if (!kbsp_open(task_input(task, LAYERS[i].input), &layer, err))
+            return false;
+        kbsp_overlay(&level, &layer, LAYERS[i].lumps);
+    }
+    task_output(task, "level", kbsp_write(task->job.arena, &level));
+    return true;
+}

@@ -1,0 +1,24 @@
+/* Times a stage that runs in this process. */
+#pragma once
+#include <jansson.h>
+#include <stdbool.h>
+#include <time.h>
+
+typedef struct {
+    json_int_t start_ms;
+} Stopwatch;
+
+static inline Stopwatch stopwatch_start(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (Stopwatch){now.tv_sec * 1000 + now.tv_nsec / 1000000};
+}
+
+/* A new `stage` event that tells of the task's end. */
+static inline json_t *stopwatch_event(Stopwatch watch, const char *stage, const char *task, bool ok)
+{
+    return json_pack("{ss ss ss ss sb sI}", "type", "stage", "stage", stage, "task", task, "status",
+                     ok ? "succeeded" : "failed", "cached", false, "wall_ms",
+                     stopwatch_start().start_ms - watch.start_ms);
+}

@@ -1,0 +1,139 @@
+#include "compilers/build/task.h"
+
+#include "base/folder.h"
+#include "base/graph.h"
+#include "base/text.h"
+#include "compilers/build/map_tasks.h"
+#include "compilers/build/plan.h"
+#include "compilers/build/unpack.h"
+#include "compilers/formats/kbsp.h"
+#include "compilers/formats/keyvalues.h"
+#include "compilers/report/gate.h"
+#include "compilers/report/report.h"
+#include "compilers/vault/pack.h"
+
+static const Stage STAGES[] = {
+    {"unpack", unpack_task, 0},
+    {"plan", plan_task, READ_BY_ANY},
+    {"cleave", cleave_task, READ_BY_CLEAVE},
+    {"umbra", umbra_task, READ_BY_UMBRA},
+    {"resonance", resonance_task, READ_BY_RESONANCE, .rays = true},
+    {"radiance", radiance_task, READ_BY_RADIANCE, .rays = true},
+    {"link", link_task, 0},
+    {"report", report_task, READ_BY_REPORT},
+    {"gate", gate_task, READ_BY_GATE},
+    {"vault", vault_task, READ_BY_VAULT},
+};
+
+const Stage *stage_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(STAGES); i++)
+        if (text_equal(STAGES[i].name, name))
+            return &STAGES[i];
+    return NULL;
+}
+
+typedef struct {
+    Job outer;
+    json_t *findings;
+} Listener;
+
+static void note_finding(void *context, const json_t *event)
+{
+    Listener *listener = context;
+    const char *code = json_string_value(json_object_get(event, "code"));
+    const char *known = json_string_value(json_object_get(listener->findings, code));
+    if (code && (!known || text_equal(known, "note")))
+        json_object_set(listener->findings, code, json_object_get(event, "severity"));
+    if (listener->outer.sink)
+        listener->outer.sink(listener->outer.sink_context, event);
+}
+
+bool task_run(Task *task, Error *err)
+{
+    Job *job = &task->job;
+    Listener listener = {*job, json_object()};
+    job->sink = note_finding;
+    job->sink_context = &listener;
+
+    const Stage *stage = stage_named(job->stage);
+    bool ok = stage ? stage->run(task, err)
+                    : error_set(err, ERROR_SERVER, "invalid_task", "there is no stage \"%.60s\"",
+                                job->stage);
+    if (!ok && !err->reported) {
+        json_t *event = event_of_error(job->stage, err);
+        note_finding(&listener, event);
+        json_decref(event);
+        err->reported = true;
+    }
+    if (ok && json_is_true(json_object_get(task->parameters, "findings")))
+        task_output_json(task, arena_printf(job->arena, "%s.findings", job->stage),
+                         json_pack("{si sO}", "version", 1, "codes", listener.findings));
+    json_decref(listener.findings);
+    *job = listener.outer;
+    return ok;
+}
+
+Bytes task_input(const Task *task, const char *name)
+{
+    for (size_t i = 0; i < task->inputs.count; i++)
+        if (text_equal(task->inputs.items[i].name, name))
+            return task->inputs.items[i].data;
+    return (Bytes){0};
+}
+
+void task_output(Task *task, const char *name, Bytes data)
+{
+    LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){name, data});
+}
+
+void task_output_json(Task *task, const char *name, json_t *document)
+{
+    task_output(task, name, graph_json_text(task->job.arena, document));
+    json_decref(document);
+}
+
+json_t *task_input_json(const Task *task, const char *name)
+{
+    Bytes text = task_input(task, name);
+    return json_loadb((const char *)text.data, text.size, 0, NULL);
+}
+
+void task_output_entities(Task *task, const char *name, const EntityList *entities)
+{
+    Kbsp file = {0};
+    file.lumps[LUMP_ENTITIES] = entities_write(task->job.arena, entities);
+    task_output(task, name, kbsp_write(task->job.arena, &file));
+}
+
+bool task_input_entities(const Task *task, const char *name, EntityList *out, Error *err)
+{
+    Kbsp file;
+    return kbsp_open(task_input(task, name), &file, err)
+           && entities_read(task->job.arena, file.lumps[LUMP_ENTITIES], out, err);
+}
+
+const char *task_parameter(const Task *task, const char *name)
+{
+    const char *value = json_string_value(json_object_get(task->parameters, name));
+    return value ? value : "";
+}
+
+TextList task_content_folders(const Task *task)
+{
+    Arena *arena = task->job.arena;
+    const Places *places = task->places;
+    const char *root = task_parameter(task, "root");
+    TextList folders = {0};
+    if (*root)
+        LIST_PUSH(arena, &folders, path_join(arena, places->source, root));
+    LIST_PUSH(arena, &folders, places->source);
+    for (size_t i = 0; i < places->content.count; i++)
+        LIST_PUSH(arena, &folders, places->content.items[i]);
+    return folders;
+}
+
+const char *task_shown_path(const Task *task, const char *path)
+{
+    return path_join(task->job.arena, task->places->shown_source, path);
+}

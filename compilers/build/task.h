@@ -1,0 +1,69 @@
+/* One task of a build's graph: it takes files and gives files. `kiln task` and `kiln build` differ
+ * only in where those come from and go to. docs/tasks.md has the contract. */
+#pragma once
+#include "base/bytes.h"
+#include "compilers/content/content.h"
+#include "compilers/job.h"
+#include "compilers/model/entity.h"
+
+/* Where a build's own files lie on disk. */
+typedef struct {
+    const char *upload;       /* the archive, for `unpack` */
+    const char *source;       /* the folder of the map or project, which `unpack` fills */
+    TextList content;         /* the folders to search after `source` */
+    const char *shown_source; /* what diagnostics call `source`; "" inside an upload */
+    const char *shown_map;    /* what they call the map, if not that and its path */
+} Places;
+
+typedef struct {
+    const char *name; /* NAME of work/NAME */
+    Bytes data;
+} TaskFile;
+
+typedef LIST(TaskFile) TaskFiles;
+
+typedef struct {
+    Job job;
+    const json_t *parameters;
+    const Places *places;
+    TaskFiles inputs;
+    TaskFiles outputs; /* in the job's arena; a task that fails may still give optional ones */
+} Task;
+
+typedef struct {
+    const char *name;
+    bool (*run)(Task *task, Error *err);
+    unsigned read_by; /* which options it reads */
+    bool rays;
+} Stage;
+
+/* NULL if there is none. */
+const Stage *stage_named(const char *name);
+
+/* Runs the job's stage. A failure has been sent as a diagnostic, so `err->reported` is set.
+ * With the parameter `findings` the task also writes STAGE.findings, the severity of each code
+ * that it reported. That holds no lines, so an edit elsewhere in the map spoils no cache. */
+bool task_run(Task *task, Error *err);
+
+/* Empty if the task has no such input. */
+Bytes task_input(const Task *task, const char *name);
+void task_output(Task *task, const char *name, Bytes data);
+
+/* Releases `document`. */
+void task_output_json(Task *task, const char *name, json_t *document);
+
+/* A new reference, or NULL if the input is absent or not JSON. */
+json_t *task_input_json(const Task *task, const char *name);
+
+/* An entity list travels as a .kbsp that holds only that lump. */
+void task_output_entities(Task *task, const char *name, const EntityList *entities);
+bool task_input_entities(const Task *task, const char *name, EntityList *out, Error *err);
+
+/* "" if the task has no such parameter. */
+const char *task_parameter(const Task *task, const char *name);
+
+/* The content root named by the parameter `root`, the rest of the source, and then the others. */
+TextList task_content_folders(const Task *task);
+
+/* What diagnostics call a file of the source. */
+const char *task_shown_path(const Task *task, const char *path);

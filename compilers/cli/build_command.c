@@ -1,0 +1,66 @@
+#include "base/folder.h"
+#include "compilers/build/build.h"
+#include "compilers/cli/commands.h"
+#include "compilers/cli/session.h"
+
+static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
+
+static bool place_map(const Arguments *arguments, Places *places, Options *options, Error *err)
+{
+    const char *input = arguments->operands.items[0];
+    Neighbourhood near;
+    if (!project_neighbourhood(arguments->arena, input, flags_values(arguments, &CONTENT_FLAG),
+                               &near, err))
+        return false;
+    *places = (Places){.source = near.home,
+                       .content = near.others,
+                       .shown_source = near.shown_home,
+                       .shown_map = input};
+    return options_set(options, option_named("entry"), near.path, err);
+}
+
+static bool place_input(const Arguments *arguments, Build *build, Options *options, Error *err)
+{
+    const char *input = arguments->operands.items[0];
+    if (*input && path_is_folder(input)) {
+        build->name = "project";
+        build->places = (Places){.source = input, .shown_source = input};
+    } else if (project_is_map(input)) {
+        return place_map(arguments, &build->places, options, err);
+    } else if (path_is_file(input)) {
+        build->places = (Places){.upload = input, .shown_source = ""};
+    } else {
+        return error_set(err, ERROR_INPUT, "unreadable_file", "there is no file or folder %s",
+                         input);
+    }
+    return project_resolve_content(arguments->arena, flags_values(arguments, &CONTENT_FLAG),
+                                   &build->places.content, err);
+}
+
+static bool run_build(const Arguments *arguments, Error *err)
+{
+    Options options = arguments->options;
+    Build build = {.name = arguments->operands.items[0]};
+    bool dry = flags_value(arguments, &DRY_RUN_FLAG) != NULL;
+    if ((!dry && !flags_require(arguments, &OUTPUT_FLAG, &build.output, err))
+        || !place_input(arguments, &build, &options, err))
+        return false;
+
+    Console console = console_open(arguments->json, flags_value(arguments, &VERBOSE_FLAG) != NULL);
+    Pool *pool = pool_create(arguments->arena, (unsigned)options.threads);
+    build.job = (Job){NULL, &options, arguments->arena, pool, console_event, &console};
+    bool ok = build_run(&build, err);
+    pool_destroy(pool);
+    return ok;
+}
+
+const Command BUILD_COMMAND = {
+    .name = "build",
+    .usage = "INPUT -o DIR [OPTIONS]",
+    .summary = "Run every stage on a map, a project folder or an archive.",
+    .run = run_build,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .read_by = READ_BY_ANY,
+};

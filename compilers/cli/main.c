@@ -1,0 +1,44 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "compilers/cli/commands.h"
+
+#include <locale.h>
+#include <unistd.h>
+
+static const Program KILN = {
+    .name = "kiln",
+    .summary = "Compile maps for the Kerosene engine.",
+    .commands = (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
+                                         &RESONANCE_COMMAND, &RADIANCE_COMMAND, &VAULT_COMMAND,
+                                         &INSPECT_COMMAND, &PREVIEW_COMMAND, &TASK_COMMAND,
+                                         &VERSION_COMMAND, NULL},
+};
+
+/* These two run on any thread and with no memory left, so their text is ready made. */
+static void exhausted_as_event(size_t wanted_bytes)
+{
+    (void)wanted_bytes;
+    file_write_all(STDOUT_FILENO,
+                   bytes_of_text("{\"type\":\"diagnostic\",\"severity\":\"error\","
+                                 "\"code\":\"memory_limit\",\"message\":\"out of memory\"}\n"));
+    _exit(ERROR_LIMIT);
+}
+
+static void exhausted_as_text(size_t wanted_bytes)
+{
+    (void)wanted_bytes;
+    file_write_all(STDERR_FILENO, bytes_of_text("kiln: error: out of memory [memory_limit]\n"));
+    _exit(ERROR_LIMIT);
+}
+
+int main(int count, char **words)
+{
+    /* For the names in archives and vaults. Never the user's locale, which would change bytes. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+
+    bool events = flags_want_json(count, words) || (count > 1 && text_equal(words[1], "task"));
+    Arena arena = {.exhausted = events ? exhausted_as_event : exhausted_as_text};
+    int status = flags_main(&arena, &KILN, count, words);
+    arena_destroy(&arena);
+    return status;
+}

@@ -1,0 +1,32 @@
+/* What the commands that work on one local file have in common. */
+#pragma once
+#include "base/console.h"
+#include "base/flags.h"
+#include "base/project.h"
+#include "compilers/content/content.h"
+#include "compilers/job.h"
+
+extern const Flag CONTENT_FLAG, DRY_RUN_FLAG, VERBOSE_FLAG;
+
+typedef struct {
+    const Arguments *arguments;
+    Arena *arena;
+    const char *path; /* the first operand, as typed */
+    Bytes bytes;      /* what that file holds */
+    Neighbourhood neighbourhood;
+    Content *content;
+    Options options; /* the flags', over those of kiln.json */
+    Console console;
+    Job job;
+} Session;
+
+/* Runs `work` on the first operand, and ends with a `stage` event. An input error that names no
+ * file is laid at that one. */
+bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), Error *err);
+
+/* Reads the file beside the operand that has this extension; empty if there is none. */
+bool session_read_beside(Session *session, const char *extension, Bytes *out, Error *err);
+
+/* These two do nothing in a dry run. */
+bool session_write(Session *session, const char *path, Bytes data, Error *err);
+void session_remove(Session *session, const char *path);

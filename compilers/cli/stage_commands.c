@@ -1,0 +1,195 @@
+/* The four stages as commands. Cleave writes the level, and the others rewrite it in place. */
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/text.h"
+#include "compilers/cleave/cleave.h"
+#include "compilers/cli/commands.h"
+#include "compilers/cli/session.h"
+#include "compilers/formats/kbsp.h"
+#include "compilers/formats/keyvalues.h"
+#include "compilers/radiance/radiance.h"
+#include "compilers/resonance/resonance.h"
+#include "compilers/umbra/umbra.h"
+
+static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
+                                 "The level to write; the other files go beside it."};
+static const Flag PORTALS_FLAG = {"portals", 0, "FILE",
+                                  "The portal file, if not the .kprt beside the level."};
+
+/* Empty data removes the file, which would otherwise pass for this compile's. */
+static bool replace_beside(Session *session, const char *level, const char *extension, Bytes data,
+                           Error *err)
+{
+    const char *path = text_with_extension(session->arena, level, extension);
+    if (data.size)
+        return session_write(session, path, data, err);
+    session_remove(session, path);
+    return true;
+}
+
+static bool write_side_files(Session *session, const char *level, const CleaveOutput *output,
+                             Error *err)
+{
+    return replace_beside(session, level, ".kprt", output->portals, err)
+           && replace_beside(session, level, ".kwalk", output->walkmap, err)
+           && replace_beside(session, level, ".ksurf", output->surfaces, err)
+           && replace_beside(session, level, ".kleak", output->leak, err);
+}
+
+static bool write_level(Session *session, const char *path, const CleaveOutput *output, Error *err)
+{
+    Kbsp level;
+    if (!kbsp_open(output->geometry, &level, err))
+        return false;
+    level.lumps[LUMP_ENTITIES] = entities_write(session->arena, &output->entities);
+    return write_side_files(session, path, output, err)
+           && session_write(session, path, kbsp_write(session->arena, &level), err);
+}
+
+static bool cleave(Session *session, Error *err)
+{
+    const char *level = flags_value(session->arguments, &OUTPUT_FLAG);
+    level = level ? level : text_with_extension(session->arena, session->path, ".kbsp");
+    if (project_is_map(level) || path_is_folder(level))
+        return error_set(err, ERROR_USAGE, "usage", "-o must name the .kbsp to write, not %s",
+                         level);
+    CleaveInput input = {.name = session->path,
+                         .source = session->bytes,
+                         .content = session->content,
+                         .folder = path_folder(session->arena, session->neighbourhood.path)};
+    CleaveOutput output = {0};
+    bool ok = cleave_run(&session->job, &input, &output, err);
+    if (session->options.quality == QUALITY_CHECK && (ok || output.leak.size))
+        return replace_beside(session, level, ".kleak", output.leak, err) && ok;
+    if (ok)
+        return write_level(session, level, &output, err);
+    if (output.leak.size) {
+        session_remove(session, level);
+        write_side_files(session, level, &(CleaveOutput){.leak = output.leak}, err);
+    }
+    return false;
+}
+
+/* Puts the lumps `which` of a stage's output into the level. */
+static bool rewrite(Session *session, Bytes output, uint32_t which, Error *err)
+{
+    Kbsp level, lumps;
+    if (!kbsp_open(session->bytes, &level, err) || !kbsp_open(output, &lumps, err))
+        return false;
+    kbsp_overlay(&level, &lumps, which);
+    return session_write(session, session->path, kbsp_write(session->arena, &level), err);
+}
+
+static const char *portals_path(const Session *session)
+{
+    const char *given = flags_value(session->arguments, &PORTALS_FLAG);
+    return given ? given : text_with_extension(session->arena, session->path, ".kprt");
+}
+
+static bool read_entities(Session *session, EntityList *out, Error *err)
+{
+    Kbsp level;
+    return kbsp_open(session->bytes, &level, err)
+           && entities_read(session->arena, level.lumps[LUMP_ENTITIES], out, err);
+}
+
+static bool umbra(Session *session, Error *err)
+{
+    UmbraInput input = {.geometry = session->bytes, .portals_name = portals_path(session)};
+    Bytes output;
+    return file_read(session->arena, input.portals_name, &input.portals, err)
+           && umbra_run(&session->job, &input, &output, err)
+           && rewrite(session, output, LUMPS_OF_UMBRA, err);
+}
+
+static bool resonance(Session *session, Error *err)
+{
+    ResonanceInput input = {.geometry = session->bytes,
+                            .portals_name = portals_path(session),
+                            .content = session->content};
+    Bytes output;
+    return (!file_exists(input.portals_name)
+            || file_read(session->arena, input.portals_name, &input.portals, err))
+           && session_read_beside(session, ".ksurf", &input.surfaces, err)
+           && read_entities(session, &input.entities, err)
+           && resonance_run(&session->job, &input, &output, err)
+           && rewrite(session, output, LUMPS_OF_RESONANCE, err);
+}
+
+static bool radiance(Session *session, Error *err)
+{
+    RadianceInput input = {.geometry = session->bytes, .visibility = session->bytes};
+    Bytes output;
+    return session_read_beside(session, ".ksurf", &input.surfaces, err)
+           && read_entities(session, &input.entities, err)
+           && radiance_run(&session->job, &input, &output, err)
+           && rewrite(session, output, LUMPS_OF_RADIANCE, err);
+}
+
+static bool run_cleave(const Arguments *arguments, Error *err)
+{
+    return session_run(arguments, cleave, err);
+}
+
+const Command CLEAVE_COMMAND = {
+    .name = "cleave",
+    .usage = "MAP [-o FILE]",
+    .summary = "Compile a map's geometry, portals and walkmap.",
+    .run = run_cleave,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .read_by = READ_BY_CLEAVE,
+    .is_stage = true,
+};
+
+static bool run_umbra(const Arguments *arguments, Error *err)
+{
+    return session_run(arguments, umbra, err);
+}
+
+const Command UMBRA_COMMAND = {
+    .name = "umbra",
+    .usage = "BSP",
+    .summary = "Add visibility to a level, in place.",
+    .run = run_umbra,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&PORTALS_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .read_by = READ_BY_UMBRA,
+    .is_stage = true,
+};
+
+static bool run_resonance(const Arguments *arguments, Error *err)
+{
+    return session_run(arguments, resonance, err);
+}
+
+const Command RESONANCE_COMMAND = {
+    .name = "resonance",
+    .usage = "BSP",
+    .summary = "Add acoustics to a level, in place.",
+    .run = run_resonance,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&PORTALS_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .read_by = READ_BY_RESONANCE,
+    .is_stage = true,
+};
+
+static bool run_radiance(const Arguments *arguments, Error *err)
+{
+    return session_run(arguments, radiance, err);
+}
+
+const Command RADIANCE_COMMAND = {
+    .name = "radiance",
+    .usage = "BSP",
+    .summary = "Add light and cubemaps to a level, in place.",
+    .run = run_radiance,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .read_by = READ_BY_RADIANCE,
+    .is_stage = true,
+};

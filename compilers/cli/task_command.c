@@ -1,0 +1,88 @@
+/* One task, in the folder that the service laid out for it: see docs/tasks.md. */
+#include "base/console.h"
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/graph.h"
+#include "base/text.h"
+#include "compilers/build/task.h"
+#include "compilers/cli/commands.h"
+
+static bool read_inputs(Task *task, Error *err)
+{
+    Arena *arena = task->job.arena;
+    TextList names = folder_names(arena, "in/work");
+    for (size_t i = 0; i < names.count; i++) {
+        TaskFile file = {.name = names.items[i]};
+        if (!file_read(arena, path_join(arena, "in/work", file.name), &file.data, err))
+            return false;
+        LIST_PUSH(arena, &task->inputs, file);
+    }
+    return true;
+}
+
+static bool write_outputs(const Task *task, Error *err)
+{
+    for (size_t i = 0; i < task->outputs.count; i++) {
+        const TaskFile *file = &task->outputs.items[i];
+        if (!file_write(path_join(task->job.arena, "out", file->name), file->data, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_described(const Arguments *arguments, json_t *description, Console *console,
+                          Error *err)
+{
+    Arena *arena = arguments->arena;
+    const char *stage = arguments->operands.items[0];
+    Options options = arguments->options;
+    Places places = {.upload = "in/upload",
+                     .source = text_equal(stage, "unpack") ? "out" : "in/source",
+                     .shown_source = ""};
+    LIST_PUSH(arena, &places.content, "in/content");
+    LIST_PUSH(arena, &places.content, "in/shared");
+    Task task = {.job = {stage, &options, arena, NULL, console_event, console},
+                 .parameters = json_object_get(description, "parameters"),
+                 .places = &places};
+    if (json_integer_value(json_object_get(description, "version")) != GRAPH_VERSION)
+        return error_set(err, ERROR_SERVER, "invalid_task",
+                         "there is no task.json of version %d in this folder", GRAPH_VERSION);
+    if (!options_from_json(arena, &options, json_object_get(description, "options"), err)
+        || !read_inputs(&task, err))
+        return false;
+
+    task.job.pool = pool_create(arena, (unsigned)options.threads);
+    bool ok = task_run(&task, err);
+    ok = write_outputs(&task, err) && ok;
+    pool_destroy(task.job.pool);
+    return ok;
+}
+
+static bool run_task(const Arguments *arguments, Error *err)
+{
+    Console console = {.json = true};
+    json_t *description = json_load_file("task.json", 0, NULL);
+    bool ok = run_described(arguments, description, &console, err);
+    json_decref(description);
+    if (ok)
+        return true;
+    if (!err->reported) {
+        json_t *event = event_of_error(arguments->operands.items[0], err);
+        console_event(&console, event);
+        json_decref(event);
+    }
+    err->reported = true;
+    /* A wrong option is the fault of whoever sent the build. */
+    err->kind = err->kind == ERROR_USAGE ? ERROR_INPUT : err->kind;
+    return false;
+}
+
+const Command TASK_COMMAND = {
+    .name = "task",
+    .usage = "STAGE",
+    .summary = "Run one task of a build's graph, as the service does.",
+    .run = run_task,
+    .least_operands = 1,
+    .most_operands = 1,
+    .read_by = READ_BY_TASK,
+};

@@ -1,0 +1,21 @@
+/* What the game already has, as told by the *.fgd files and the base-assets.txt that lie directly
+ * in a content folder. */
+#pragma once
+#include "base/arena.h"
+
+#include <jansson.h>
+
+/* Each is a set of names in lower case, or NULL if no file speaks of them. */
+typedef struct {
+    json_t *classes, *assets;
+} Game;
+
+/* Adds what the folders say. */
+void game_read(Arena *arena, const char *const *folders, size_t count, Game *game);
+void game_close(Game *game);
+
+bool game_has_class(Arena *arena, const Game *game, const char *name);
+
+/* In any case and with either slash. An asset's extension is optional on both sides, and so is
+ * its leading materials/, textures/, models/ or sound/. */
+bool game_has_asset(Arena *arena, const Game *game, const char *path);

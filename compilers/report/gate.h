@@ -1,0 +1,13 @@
+/* Policy gates: the rules that a request sets for a level, checked before its vault is made.
+ * docs/command-line.md describes them. */
+#pragma once
+#include "compilers/build/task.h"
+
+/* Whether any of the gates' options is given. */
+bool gate_is_wanted(const Options *options);
+
+/* Checks the form of the rules, so that a typing slip fails before the compile and not after. */
+bool gate_check_options(Arena *arena, const Options *options, Error *err);
+
+/* Reads the entities, the report and every *.findings, and reports each rule that is broken. */
+bool gate_task(Task *task, Error *err);

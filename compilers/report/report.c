@@ -1,0 +1,162 @@
+#include "compilers/report/report.h"
+
+#include "base/text.h"
+#include "compilers/inspect/compiled.h"
+#include "compilers/report/game.h"
+
+enum { MOST_WARNINGS = 20 }; /* of one kind */
+
+typedef struct {
+    Task *task;
+    Arena *arena;
+    EntityList entities;
+    Content *content;
+    Game game;
+} Reporter;
+
+/* Where the operator or a hub describes the game, a submission cannot add to that. */
+static void learn_game(Reporter *reporter, TextList folders)
+{
+    TextList trusted = reporter->task->places->content;
+    Game *game = &reporter->game, own = {0};
+    game_read(reporter->arena, trusted.items, trusted.count, game);
+    game_read(reporter->arena, folders.items, folders.count - trusted.count, &own);
+    game->classes = game->classes ? game->classes : json_incref(own.classes);
+    game->assets = game->assets ? game->assets : json_incref(own.assets);
+    game_close(&own);
+}
+
+/* Turns a set into an array, and releases it. */
+static json_t *names_of(json_t *set)
+{
+    json_t *names = json_array(), *value;
+    const char *name;
+    json_object_foreach(set, name, value) json_array_append_new(names, json_string(name));
+    json_decref(set);
+    return names;
+}
+
+static json_t *not_in_game(Reporter *reporter, const json_t *names)
+{
+    json_t *missing = json_array();
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        json_t *name = json_array_get(names, i);
+        if (json_is_string(name)
+            && !game_has_asset(reporter->arena, &reporter->game, json_string_value(name)))
+            json_array_append(missing, name);
+    }
+    return missing;
+}
+
+/* A kind of file that entities' values name. */
+typedef struct {
+    const char *name, *folder;
+    const char *compiled; /* the engine's own extension for it */
+    const char *extensions[6];
+} AssetKind;
+
+static const AssetKind MODELS = {"models", "models", ".kmdl", {".kmdl", ".mdl", ".md3", ".spr"}};
+static const AssetKind SOUNDS = {
+    "sounds", "sound", ".kaud", {".kaud", ".wav", ".ogg", ".mp3", ".flac"}};
+
+static bool names_asset(const AssetKind *kind, const Pair *pair)
+{
+    if (kind == &MODELS && text_equal(pair->key, "model"))
+        return *pair->value && *pair->value != '*'; /* *1 is a brush model */
+    for (const char *const *extension = kind->extensions; *extension; extension++)
+        if (text_ends_any_case(pair->value, *extension))
+            return true;
+    return false;
+}
+
+static bool is_at_hand(Reporter *reporter, const AssetKind *kind, const char *path)
+{
+    Arena *arena = reporter->arena;
+    const char *in_folder = arena_printf(arena, "%s/%s", kind->folder, path);
+    return game_has_asset(arena, &reporter->game, path) || content_has(reporter->content, path)
+           || content_has(reporter->content, in_folder)
+           || content_has(reporter->content, text_with_extension(arena, path, kind->compiled))
+           || content_has(reporter->content, text_with_extension(arena, in_folder, kind->compiled));
+}
+
+static json_t *missing_assets(Reporter *reporter, const AssetKind *kind)
+{
+    json_t *missing = json_object();
+    for (size_t i = 0; i < reporter->entities.count; i++) {
+        const PairList *pairs = &reporter->entities.items[i].pairs;
+        for (size_t j = 0; j < pairs->count; j++)
+            if (names_asset(kind, &pairs->items[j])
+                && !is_at_hand(reporter, kind, pairs->items[j].value))
+                json_object_set_new(missing, pairs->items[j].value, json_true());
+    }
+    return names_of(missing);
+}
+
+static json_t *unknown_classes(Reporter *reporter)
+{
+    json_t *unknown = json_object();
+    for (size_t i = 1; reporter->game.classes && i < reporter->entities.count; i++) {
+        const char *name = entity_class(&reporter->entities.items[i]);
+        if (!game_has_class(reporter->arena, &reporter->game, name))
+            json_object_set_new(unknown, name, json_true());
+    }
+    return names_of(unknown);
+}
+
+static void warn_of_each(Reporter *reporter, const json_t *names, const char *code,
+                         const char *problem)
+{
+    size_t count = json_array_size(names);
+    for (size_t i = 0; i < count && i < MOST_WARNINGS; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        Diagnostic warning = {.severity = SEVERITY_WARNING,
+                              .code = code,
+                              .message = arena_printf(reporter->arena, "%.200s %s", name, problem),
+                              .repeats = i + 1 == MOST_WARNINGS ? (uint32_t)(count - i - 1) : 0};
+        job_diagnose(&reporter->task->job, &warning);
+    }
+}
+
+static void add_needs(Reporter *reporter, json_t *report)
+{
+    json_t *of_cleave = task_input_json(reporter->task, "missing"), *names;
+    json_t *missing = json_pack("{so so so so}", "materials",
+                                not_in_game(reporter, json_object_get(of_cleave, "materials")),
+                                "wads", not_in_game(reporter, json_object_get(of_cleave, "wads")),
+                                MODELS.name, missing_assets(reporter, &MODELS), SOUNDS.name,
+                                missing_assets(reporter, &SOUNDS));
+    json_decref(of_cleave);
+
+    /* Without the game's list, most of these would be its own stock files. */
+    const char *kind;
+    json_object_foreach(missing, kind, names) if (reporter->game.assets) warn_of_each(
+        reporter, names, "missing_asset", "is neither in the content nor in base-assets.txt");
+    json_t *unknown = unknown_classes(reporter);
+    warn_of_each(reporter, unknown, "unknown_class", "is a class that the game's FGD lacks");
+    json_object_set_new(report, "missing", missing);
+    json_object_set_new(report, "unknown_classes", unknown);
+}
+
+bool report_task(Task *task, Error *err)
+{
+    Reporter reporter = {.task = task, .arena = task->job.arena};
+    Bytes level = task_input(task, "level");
+    Compiled compiled;
+    if (!task_input_entities(task, "entities", &reporter.entities, err)
+        || (level.size && !compiled_read(reporter.arena, level, &compiled, err)))
+        return false;
+    json_t *report =
+        json_pack("{si so so so}", "version", 1, "counts",
+                  level.size ? compiled_counts(&compiled) : entity_counts(&reporter.entities),
+                  "limits", level.size ? compiled_limits(reporter.arena, &compiled) : json_array(),
+                  "classes", class_counts(&reporter.entities));
+
+    TextList folders = task_content_folders(task);
+    reporter.content = content_open(reporter.arena, folders.items, folders.count);
+    learn_game(&reporter, folders);
+    add_needs(&reporter, report);
+    game_close(&reporter.game);
+    content_close(reporter.content);
+    task_output_json(task, "report", report);
+    return true;
+}
