@@ -5,21 +5,27 @@
 /* More than welding moves a corner, and less than a brush is thick. */
 static const double PROBE_DEPTH = 0.06;
 
-uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point)
+uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask)
 {
-    int32_t head = level->models.items[model].head;
-    Range listed = head < 0 ? level->leaves.items[-1 - head].brushes : (Range){0};
     uint32_t contents = 0;
-    for (uint32_t i = listed.first; i < listed.first + listed.count; i++) {
+    for (uint32_t i = leaf->brushes.first; i < leaf->brushes.first + leaf->brushes.count; i++) {
         const Brush *brush = &level->brushes.items[level->leaf_brushes.items[i]];
+        if (!(brush->contents & mask & ~contents))
+            continue;
         const BrushSide *sides = &level->sides.items[brush->sides.first];
         uint32_t side = 0;
         while (side < brush->sides.count
                && plane_height(level->planes.items[sides[side].plane], point) <= 0)
             side++;
-        contents |= side == brush->sides.count ? brush->contents : 0;
+        contents |= side == brush->sides.count ? brush->contents & mask : 0;
     }
     return contents;
+}
+
+uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point)
+{
+    int32_t head = level->models.items[model].head;
+    return head < 0 ? leaf_contents_at(level, &level->leaves.items[-1 - head], point, ~0U) : 0;
 }
 
 typedef struct {

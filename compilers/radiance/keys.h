@@ -1,0 +1,30 @@
+/* Light keys as Quake's tools read them: the leading `_` is optional, and a value that is empty or
+ * unreadable counts as absent. Every `key` here is written with its `_`. */
+#pragma once
+#include "compilers/model/entity.h"
+
+/* NULL if it is absent or empty. */
+const char *key_text(const PairList *keys, const char *key);
+
+/* The first number of the value. */
+double key_number(const PairList *keys, const char *key, double otherwise);
+
+/* The same, as a whole number that fits 32 bits. */
+int32_t key_integer(const PairList *keys, const char *key, int32_t otherwise);
+
+bool key_vector(const PairList *keys, const char *key, Vec3 *out);
+
+/* A colour written from 0 to 255 or from 0 to 1, as factors from 0 to 1. */
+Vec3 key_colour(const PairList *keys, const char *key, Vec3 otherwise);
+Vec3 colour_factors(Vec3 written);
+
+/* Off for 0 and -1, and on for any other value, even an empty one. */
+bool key_is_on(const PairList *keys, const char *key);
+
+/* On above 0 and off below it. */
+bool key_override(const PairList *keys, const char *key, bool otherwise);
+
+/* The first entity whose `targetname` is this one's `target`, in any case; or NULL. */
+const Entity *entity_target(const EntityList *entities, const Entity *entity);
+
+static const Vec3 WHITE = {{1, 1, 1}};

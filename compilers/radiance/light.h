@@ -1,0 +1,68 @@
+/* A source of light, in terms that every dialect's entities are translated into. Strengths are in
+ * the dialect's own units until `settings_tone` turns their sum into the level's. */
+#pragma once
+#include "compilers/geometry/winding.h"
+
+typedef enum {
+    LIGHT_POINT,
+    LIGHT_SUN,   /* arrives where a ray against `aim` first meets the sky */
+    LIGHT_PATCH, /* a piece of a glowing surface that looks along `aim` */
+} LightKind;
+
+typedef enum {
+    ROLE_STEADY, /* counts toward the minimum light, and bounces */
+    ROLE_LATE,   /* added on top of the minimum light, and does not bounce */
+    ROLE_FLOOR,  /* raises the minimum light of what it sees */
+} LightRole;
+
+/* At distance d, which counts as at least `nearest`, what is left of a point light is
+ * max(1 - d * fade, 0) / (constant + linear * d + quadratic * d^2). */
+typedef struct {
+    double fade, constant, linear, quadratic, nearest;
+} Falloff;
+
+/* Cosines to the axis. Light is whole inside `inner`, and gone outside `outer`. */
+typedef struct {
+    double inner, outer, exponent;
+} Cone;
+
+/* Darkens by `scale * occlusion ^ gain`. */
+typedef struct {
+    double scale, gain;
+} Dirt;
+
+typedef struct {
+    LightKind kind;
+    LightRole role;
+    Vec3 strength; /* negative to take light away */
+    Vec3 position;
+    Vec3 aim; /* the way that the light travels */
+    Falloff falloff;
+    bool is_spot;
+    Cone cone;
+    double flatness; /* the share that arrives whatever the angle of incidence */
+    double area;     /* of a patch */
+    Winding outline; /* of a patch, if its shape is known */
+    Dirt dirt;
+    uint32_t channels, shadow_channels;
+    uint32_t parts; /* how many lights together make the soft or glowing one that this is of */
+} Light;
+
+typedef LIST(Light) LightList;
+
+/* A steady light on the world's channel, which does not fade. */
+Light light_of_kind(LightKind kind, Vec3 strength);
+
+/* Degrees from the axis. */
+Cone cone_of(double inner, double outer, double exponent);
+
+/* The share of `strength` that arrives, if nothing is in the way. `toward` is the unit vector from
+ * the point to the light. */
+double light_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, double distance);
+
+/* The most that any channel can bring to a point in the box. */
+double light_peak(const Light *light, Box box);
+
+/* Adds the light as `parts` copies, scattered up to `spread` units (for a sun, degrees) each way.
+ * With no spread it is added whole. */
+void lights_add_soft(Arena *arena, LightList *lights, Light light, double spread, uint32_t parts);

@@ -1,0 +1,37 @@
+/* Everything that lights a level, read from its entities and materials by its dialect's rules. */
+#pragma once
+#include "compilers/radiance/occluders.h"
+
+/* Far above any real level's count; each light is tried against each cluster. */
+enum { MOST_LIGHTS = 1 << 18 };
+
+typedef struct {
+    LightList lights;
+    Vec3 ambient; /* added everywhere */
+    Dirt ambient_dirt;
+    Vec3 sky_glow;      /* what a floor receives from a wholly open sky, beside the suns */
+    Vec3 sky_in_probes; /* the sky's colour in a cubemap */
+} Lighting;
+
+typedef struct {
+    Job *job;
+    const EntityList *entities;
+    const Settings *settings;
+    const FaceRules *rules;
+    const Occluders *occluders;
+} LightingInput;
+
+/* Fails as ERROR_LIMIT, with the code "too_many_lights". */
+bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
+
+/* The parts of lighting_read. Each stops adding once it has passed MOST_LIGHTS. */
+void lighting_add_kerosene(const LightingInput *input, Lighting *out); /* GoldSrc and Source too */
+void lighting_add_quake(const LightingInput *input, Lighting *out);
+void lighting_add_quake3(const LightingInput *input, Lighting *out);
+
+/* Cuts a polygon at the multiples of `size` nearest its middle, on each axis, until no cut would
+ * leave 8 units on both sides. */
+void winding_dice(Arena *arena, Winding winding, double size, WindingList *pieces);
+
+/* The nearest open spot for a light that stands in or against a wall, if there is one. */
+Vec3 lighting_nudged(const Level *level, Vec3 position);

@@ -1,0 +1,127 @@
+/* Kerosene's light classes. GoldSrc's and Source's are their ancestors, and are read as they are.
+ */
+#include "base/text.h"
+#include "compilers/radiance/keys.h"
+#include "compilers/radiance/lighting.h"
+#include "compilers/rays/sampling.h"
+
+enum { SOFT_LAMP_PARTS = 16, SOFT_SUN_PARTS = 32, STARTS_DARK = 1 };
+
+/* A light's brightness is what it gives at this distance. */
+static const double UNIT_DISTANCE = 100;
+
+/* `r g b brightness`, or `r g b`; GoldSrc may give a brightness alone. */
+static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, Vec3 otherwise)
+{
+    double numbers[4] = {[3] = 200};
+    int count = text_numbers(pairs_get(keys, key), numbers, 4);
+    if (count == 1 && dialect != DIALECT_KEROSENE)
+        return vec3_scale(WHITE, numbers[0]);
+    if (count < 3)
+        return otherwise;
+    return vec3_scale(vec3(numbers[0], numbers[1], numbers[2]), numbers[3] / 255);
+}
+
+static Vec3 aim_of(const LightingInput *input, const Entity *entity, Vec3 position)
+{
+    const PairList *keys = &entity->pairs;
+    bool kerosene = input->settings->dialect == DIALECT_KEROSENE;
+    const Entity *target = kerosene ? NULL : entity_target(input->entities, entity);
+    Vec3 angles = {0}, goal;
+    if (target && pairs_vector(&target->pairs, "origin", &goal)
+        && vec3_distance(goal, position) > 0)
+        return vec3_unit(vec3_sub(goal, position));
+
+    pairs_vector(keys, "angles", &angles);
+    double yaw = kerosene ? angles.y : pairs_number(keys, "angle", angles.y);
+    /* Editors write a `pitch` of 0 to mean "use angles", whose pitch counts downward in Kerosene.
+     */
+    double pitch = pairs_number(keys, "pitch", 0);
+    return direction_of(yaw, pitch != 0 ? pitch : kerosene ? -angles.x : angles.x);
+}
+
+static Falloff falloff_of(const PairList *keys, Dialect dialect)
+{
+    double constant = pairs_number(keys, "_constant_attn", 0);
+    double linear = pairs_number(keys, "_linear_attn", 0);
+    double quadratic = pairs_number(keys, "_quadratic_attn", 1);
+    if (dialect == DIALECT_KEROSENE)
+        return (Falloff){0, constant, linear / UNIT_DISTANCE,
+                         quadratic / (UNIT_DISTANCE * UNIT_DISTANCE), 1};
+
+    /* Source's three are a ratio, scaled to give the whole brightness at the unit distance. */
+    if (constant + linear + quadratic <= 0)
+        quadratic = 1;
+    double whole = constant + (linear + quadratic * UNIT_DISTANCE) * UNIT_DISTANCE;
+    return (Falloff){0, constant / whole, linear / whole, quadratic / whole, 1};
+}
+
+static Cone spot_cone(const PairList *keys, Dialect dialect)
+{
+    double exponent = larger(pairs_number(keys, "_exponent", 1), 0.01);
+    if (dialect != DIALECT_GOLDSRC)
+        return cone_of(pairs_number(keys, "_inner_cone", 30), pairs_number(keys, "_cone", 45),
+                       exponent);
+    double inner = pairs_number(keys, "_cone", 10);
+    return cone_of(inner, larger(pairs_number(keys, "_cone2", inner), inner), exponent);
+}
+
+static Light light_of(const LightingInput *input, const Entity *entity, LightKind kind)
+{
+    const Settings *settings = input->settings;
+    const PairList *keys = &entity->pairs;
+    Light light = light_of_kind(kind, strength_of(keys, "_light", settings->dialect, (Vec3){0}));
+    pairs_vector(keys, "origin", &light.position);
+    light.aim = aim_of(input, entity, light.position);
+    if (key_override(keys, "_dirt", settings->dirt_everywhere))
+        light.dirt = settings->dirt;
+    return light;
+}
+
+static void add_lamp(const LightingInput *input, const Entity *entity, bool is_spot, Lighting *out)
+{
+    const PairList *keys = &entity->pairs;
+    Dialect dialect = input->settings->dialect;
+    if (dialect != DIALECT_KEROSENE && key_text(keys, "_targetname")
+        && (key_integer(keys, "_spawnflags", 0) & STARTS_DARK))
+        return;
+    Light light = light_of(input, entity, LIGHT_POINT);
+    light.position = lighting_nudged(input->occluders->level, light.position);
+    light.falloff = falloff_of(keys, dialect);
+    light.is_spot = is_spot;
+    light.cone = spot_cone(keys, dialect);
+    lights_add_soft(input->job->arena, &out->lights, light, pairs_number(keys, "_radius", 0),
+                    SOFT_LAMP_PARTS);
+}
+
+static void add_environment(const LightingInput *input, const Entity *entity, Lighting *out)
+{
+    const PairList *keys = &entity->pairs;
+    Dialect dialect = input->settings->dialect;
+    Light sun = light_of(input, entity, LIGHT_SUN);
+    double spread = pairs_number(keys, "_spread", pairs_number(keys, "SunSpreadAngle", 0));
+    lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_SUN_PARTS);
+    out->sky_in_probes = sun.strength;
+
+    /* GoldSrc's sky gives a share of the sun's light. Only Kerosene's ambient reaches indoors. */
+    Vec3 share_of_sun = vec3_scale(sun.strength, dialect == DIALECT_GOLDSRC ? 0.5 : 0);
+    Vec3 ambient = strength_of(keys, "_ambient", dialect, share_of_sun);
+    if (dialect == DIALECT_KEROSENE)
+        out->ambient = vec3_add(out->ambient, ambient);
+    Vec3 glow = vec3_scale(ambient, input->job->options->ambient_scale);
+    out->sky_glow = vec3_add(out->sky_glow, strength_of(keys, "_sky", dialect, glow));
+}
+
+void lighting_add_kerosene(const LightingInput *input, Lighting *out)
+{
+    for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
+        const Entity *entity = &input->entities->items[i];
+        const char *class = entity_class(entity);
+        if (text_equal(class, "light") || text_equal(class, "light_spot"))
+            add_lamp(input, entity, text_equal(class, "light_spot"), out);
+        else if (text_equal(class, "light_environment"))
+            add_environment(input, entity, out);
+    }
+    if (key_override(input->settings->world, "_ambient_dirt", true))
+        out->ambient_dirt = input->settings->dirt;
+}

@@ -1,0 +1,11 @@
+/* `env_acoustic_override`: a designer's word on how a room sounds. */
+#pragma once
+#include "compilers/formats/acoustics.h"
+#include "compilers/job.h"
+#include "compilers/model/level.h"
+
+bool is_acoustic_override(const Entity *entity);
+
+/* Applies each override among the entities, in order. */
+void overrides_apply(Job *job, const Level *level, const EntityList *entities,
+                     Acoustics *acoustics);

@@ -1,0 +1,144 @@
+#include "compilers/resonance/resonance.h"
+
+#include "compilers/content/materials.h"
+#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kprt.h"
+#include "compilers/formats/ksurf.h"
+#include "compilers/resonance/echoes.h"
+#include "compilers/resonance/overrides.h"
+#include "compilers/resonance/rooms.h"
+
+EntityList resonance_select_entities(Arena *arena, const EntityList *entities)
+{
+    EntityList selected = {0};
+    for (size_t i = 0; i < entities->count; i++)
+        if (is_acoustic_override(&entities->items[i]))
+            LIST_PUSH(arena, &selected, (Entity){entities->items[i].pairs});
+    return selected;
+}
+
+static EchoEffort effort_of(const Options *options)
+{
+    static const EchoEffort FAST = {64, 16, 96 * 96}, NORMAL = {64, 24, 48 * 48},
+                            EXTRA = {256, 32, 16 * 16};
+    if (options->resonance_fast || options->resonance_extra)
+        return options->resonance_fast ? FAST : EXTRA;
+    if (options->quality == QUALITY_FINAL)
+        return EXTRA;
+    return options->quality == QUALITY_NORMAL ? NORMAL : FAST;
+}
+
+/* For a level that comes without a .ksurf. */
+static void look_up_absorption(Job *job, Content *content, Level *level)
+{
+    MaterialLibrary *library = materials_open(job, content, level->dialect, NULL);
+    for (size_t i = 0; i < level->materials.count; i++) {
+        Material *material = &level->materials.items[i], found;
+        if (!materials_find(library, material->name, &found))
+            job_warn(job, "missing_material", NULL, "Give the folder that holds it with --content.",
+                     "the material %s was not found, so it absorbs as the default does",
+                     material->name);
+        memcpy(material->absorption, found.absorption, sizeof found.absorption);
+    }
+}
+
+static bool read_portals(Job *job, const ResonanceInput *input, const Level *level,
+                         Portals *portals, Error *err)
+{
+    if (!input->portals.size) {
+        job_warn(job, "missing_portals", NULL,
+                 "Keep the .kprt beside the level, or give --portals.",
+                 "there is no portal file, so rooms are joined wherever their boxes touch");
+        return true;
+    }
+    if (!kprt_read(job->arena, input->portals_name, input->portals, portals, err))
+        return false;
+    return portals->cluster_count == level->cluster_count
+           || error_set(err, ERROR_INPUT, "stale_portals",
+                        "%s has %u clusters, and the level has %u; run Cleave again",
+                        input->portals_name, portals->cluster_count, level->cluster_count);
+}
+
+typedef struct {
+    Ancestry ancestry;
+    Echoes *echoes;
+    Cell *cells;
+} Survey;
+
+static void measure_leaf(void *context, size_t leaf, Worker *worker)
+{
+    const Survey *survey = context;
+    Cell *cell = &survey->cells[leaf];
+    Vec3 listeners[MOST_LISTENERS];
+    uint32_t count =
+        cell_survey(worker->scratch, &survey->ancestry, (uint32_t)leaf, cell, listeners);
+    cell->measured = echoes_listen(survey->echoes, listeners, count, &cell->reverb);
+}
+
+static bool measure_cells(Job *job, const Level *level, Cell *cells, Error *err)
+{
+    Survey survey = {ancestry_of(job->arena, level), .cells = cells};
+    if (!echoes_create(job, level, effort_of(job->options), &survey.echoes, err))
+        return false;
+    job_parallel_for(job, level->leaves.count, measure_leaf, &survey, 0, level->leaves.count);
+    echoes_destroy(survey.echoes);
+    pool_release_results(job->pool);
+    return true;
+}
+
+static void log_rooms(Job *job, const Acoustics *acoustics)
+{
+    job_log(job, "room leaves      volume   path  rt60: 125   500  2000  8000  open   wet  centre");
+    for (size_t i = 0; i < acoustics->rooms.count; i++) {
+        const Room *room = &acoustics->rooms.items[i];
+        const Reverb *reverb = &room->reverb;
+        Vec3 centre = box_centre(room->bounds);
+        job_log(
+            job,
+            "%4zu %6u %11.0f %6.0f %10.2f %5.2f %5.2f %5.2f %5.2f %5.2f  %.0f %.0f %.0f%s%s%s%s", i,
+            room->leaf_count, room->volume, reverb->mean_free_path, reverb->rt60[0],
+            reverb->rt60[1], reverb->rt60[2], reverb->rt60[3], reverb->openness, reverb->wet,
+            centre.x, centre.y, centre.z, room->flags & ROOM_WATER ? " water" : "",
+            room->flags & ROOM_OUTDOOR ? " outdoor" : "",
+            room->flags & ROOM_OVERRIDE ? " override" : "",
+            room->flags & ROOM_INHERITED ? " inherited" : "");
+    }
+}
+
+bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err)
+{
+    Arena *arena = job->arena;
+    Kbsp geometry;
+    Level level;
+    Portals portals = {0};
+    if (!kbsp_open(input->geometry, &geometry, err)
+        || !kbsp_read_level(arena, &geometry, &level, err)
+        || !ksurf_apply(arena, input->surfaces, &level, err)
+        || !read_portals(job, input, &level, &portals, err))
+        return false;
+    if (!input->surfaces.size && input->content)
+        look_up_absorption(job, input->content, &level);
+
+    Cell *cells = NEW(arena, Cell, level.leaves.count);
+    if (!measure_cells(job, &level, cells, err))
+        return false;
+    LinkList links = input->portals.size ? links_of_portals(arena, &level, cells, &portals)
+                                         : links_of_boxes(arena, &level, cells);
+    cells_inherit(arena, cells, level.leaves.count, links);
+    Acoustics acoustics = rooms_merge(arena, &level, cells, links);
+    if (acoustics.rooms.count > KBSP_MOST_ROOMS)
+        return error_set(err, ERROR_LIMIT, "too_many_rooms",
+                         "the level has %zu acoustic rooms, and the limit is %d",
+                         acoustics.rooms.count, KBSP_MOST_ROOMS);
+    overrides_apply(job, &level, &input->entities, &acoustics);
+
+    job_log(job, "%zu acoustic room%s", acoustics.rooms.count,
+            acoustics.rooms.count == 1 ? "" : "s");
+    if (job->options->rooms)
+        log_rooms(job, &acoustics);
+    Kbsp heard = {.revision = geometry.revision};
+    acoustics_write(arena, &acoustics, &heard.lumps[LUMP_ACOUSTICS],
+                    &heard.lumps[LUMP_ACOUSTIC_LEAVES]);
+    *out = kbsp_write(arena, &heard);
+    return true;
+}
