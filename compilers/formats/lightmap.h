@@ -5,6 +5,11 @@
 
 enum { LIGHT_SAMPLE_BYTES = 4, FULL_LIGHT = 255 };
 
+static inline Vec3 colour_product(Vec3 a, Vec3 b)
+{
+    return vec3(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
 /* Three bytes and a shared power of two. A channel that is negative or NaN is stored as 0. */
 void light_sample_encode(Vec3 light, uint8_t out[LIGHT_SAMPLE_BYTES]);
 Vec3 light_sample_decode(const uint8_t sample[LIGHT_SAMPLE_BYTES]);

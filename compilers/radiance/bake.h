@@ -20,11 +20,6 @@ static inline Vec3 unpacked(Packed value)
     return vec3(value.x, value.y, value.z);
 }
 
-static inline Vec3 colour_product(Vec3 a, Vec3 b)
-{
-    return vec3(a.x * b.x, a.y * b.y, a.z * b.z);
-}
-
 /* Where a luxel takes its light: in the open, just off its face. */
 typedef struct {
     Packed position, normal;
