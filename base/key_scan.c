@@ -32,6 +32,14 @@ static bool next_token(FILE *file, char *token)
     return found;
 }
 
+static bool holds(TextList values, const char *value)
+{
+    for (size_t i = values.count; i-- > 0;)
+        if (text_equal(values.items[i], value))
+            return true;
+    return false;
+}
+
 void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
 {
     FILE *file = fopen(path, "rb");
@@ -41,9 +49,8 @@ void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
     KeySearch *awaited = NULL;
     while (next_token(file, token)) {
         if (awaited) {
-            TextList *values = &awaited->values;
-            if (*token && !(values->count && text_equal(values->items[values->count - 1], token)))
-                LIST_PUSH(arena, values, arena_text(arena, token, strlen(token)));
+            if (*token && !holds(awaited->values, token))
+                LIST_PUSH(arena, &awaited->values, arena_text(arena, token, strlen(token)));
             awaited = NULL;
             continue;
         }

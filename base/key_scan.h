@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *key; /* matches in any case */
-    TextList values; /* in the file's order; a run of equal ones counts once */
+    TextList values; /* in the file's order, each once */
 } KeySearch;
 
 /* Adds to each search's values. A file that cannot be read holds none. */

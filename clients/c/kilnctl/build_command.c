@@ -1,0 +1,159 @@
+#include "base/text.h"
+#include "clients/c/kilnctl/commands.h"
+#include "clients/c/kilnctl/remote.h"
+#include "clients/c/system/system.h"
+
+enum { WATCH_INTERVAL_MS = 100, CANCEL_TIMEOUT_MS = 5000 };
+
+const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
+static const Flag CONTENT_FLAG = {"content", 0, "DIR",
+                                  "A folder to find WADs and materials in. May be repeated."};
+static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever an input is saved."};
+
+/* These are the request's parameters of the same names. */
+static const Flag LABEL_FLAG = {"label", 0, "KEY:VALUE", "Labels the build. May be repeated."};
+static const Flag SUBJECT_FLAG = {"subject", 0, "NAME", "The owner's user that it is for."};
+static const Flag CONTENT_SET_FLAG = {"content-set", 0, "NAME", "Content that the server keeps."};
+static const Flag SUPERSEDE_FLAG = {"supersede", 0, "KEY",
+                                    "Cancels builds with this key, instead of this map's last."};
+
+typedef struct {
+    Remote *remote;
+    const char *input, *output;
+    TextList content, parameters; /* each ends with NULL */
+    bool watching;
+} Order;
+
+static void add_flag(Order *order, const Flag *flag, const char *name)
+{
+    Arena *arena = order->remote->arena;
+    TextList values = flags_values(order->remote->arguments, flag);
+    for (size_t i = 0; i < values.count; i++)
+        LIST_PUSH(arena, &order->parameters, arena_printf(arena, "%s=%s", name, values.items[i]));
+}
+
+static const char *value_text(Arena *arena, const json_t *value)
+{
+    if (json_is_number(value))
+        return arena_printf(arena, "%.17g", json_number_value(value));
+    return json_is_string(value) ? json_string_value(value) : json_is_true(value) ? "true" : "false";
+}
+
+static void list_parameters(Order *order)
+{
+    Arena *arena = order->remote->arena;
+    json_t *options = options_to_json(&order->remote->arguments->options, READ_BY_ANY), *value;
+    const char *name;
+    json_object_foreach (options, name, value)
+        LIST_PUSH(arena, &order->parameters,
+                  arena_printf(arena, "%s=%s", name, value_text(arena, value)));
+    json_decref(options);
+    add_flag(order, &LABEL_FLAG, "label");
+    add_flag(order, &SUBJECT_FLAG, "subject");
+    add_flag(order, &CONTENT_SET_FLAG, "content_set");
+    add_flag(order, &SUPERSEDE_FLAG, "supersede");
+    LIST_PUSH(arena, &order->parameters, NULL);
+}
+
+static void print_event(void *context, const char *event_json)
+{
+    remote_print_event(((Order *)context)->remote, event_json);
+}
+
+static bool should_stop(void *context)
+{
+    const Order *order = context;
+    return system_interrupted() || (order->watching && kiln_input_changed(order->remote->client));
+}
+
+static bool is_past(void *deadline_ms)
+{
+    return system_now_ms() > *(int64_t *)deadline_ms;
+}
+
+static void cancel(Remote *remote, const char *id)
+{
+    int64_t deadline_ms = system_now_ms() + CANCEL_TIMEOUT_MS;
+    kiln_set_callbacks(remote->client, NULL, is_past, &deadline_ms);
+    bool ok = kiln_cancel(remote->client, id) == KILN_OK;
+    remote_say(remote, ok ? "cancelled the build" : "could not cancel the build");
+}
+
+static bool build_once(Order *order, Error *err)
+{
+    Remote *remote = order->remote;
+    KilnClient *client = remote->client;
+    char id[KILN_ID_SIZE];
+    *remote->shown_error = '\0';
+    kiln_set_callbacks(client, print_event, should_stop, order);
+    KilnStatus status =
+        kiln_submit(client, order->input, order->content.items, order->parameters.items, id);
+    if (status == KILN_OK) {
+        remote_say(remote, arena_printf(remote->arena, "the build's id is %s", id));
+        status = kiln_follow(client, id);
+    }
+    if (status == KILN_OK)
+        status = kiln_download(client, id, order->output);
+    bool ok = remote_check(remote, status, err);
+    if (status == KILN_INTERRUPTED && system_interrupted() && *id)
+        cancel(remote, id);
+    return ok;
+}
+
+/* A save during a build ends the wait for it, and the next build supersedes it. */
+static bool watch(Order *order, Error *err)
+{
+    Remote *remote = order->remote;
+    while (!system_interrupted()) {
+        if (!build_once(order, err) && !text_equal(err->code, "interrupted")) {
+            bool is_hopeless = err->kind == ERROR_USAGE || text_equal(err->code, "unreadable_file");
+            if (is_hopeless && !text_equal(err->code, "hash_mismatch"))
+                return false;
+            if (!err->reported)
+                remote_say(remote, err->message);
+        }
+        if (!should_stop(order))
+            remote_say(remote, "waiting for a save");
+        while (!should_stop(order))
+            system_sleep_ms(WATCH_INTERVAL_MS);
+        /* Editors save in steps, during which the file is short or absent. */
+        for (uint64_t stamp = 0; !system_interrupted() && (!stamp || stamp != system_file_stamp(order->input));) {
+            stamp = system_file_stamp(order->input);
+            system_sleep_ms(WATCH_INTERVAL_MS);
+        }
+    }
+    return true;
+}
+
+static bool build(Remote *remote, Error *err)
+{
+    const Arguments *arguments = remote->arguments;
+    Order order = {.remote = remote,
+                   .input = arguments->operands.items[0],
+                   .content = flags_values(arguments, &CONTENT_FLAG),
+                   .watching = flags_value(arguments, &WATCH_FLAG) != NULL};
+    LIST_PUSH(remote->arena, &order.content, NULL);
+    list_parameters(&order);
+    if (!flags_require(arguments, &OUTPUT_FLAG, &order.output, err) || !remote_trust(remote, err))
+        return false;
+    system_catch_interrupt();
+    return order.watching ? watch(&order, err) : build_once(&order, err);
+}
+
+static bool run_build(const Arguments *arguments, Error *err)
+{
+    return remote_run(arguments, build, err);
+}
+
+const Command BUILD_COMMAND = {
+    .name = "build",
+    .usage = "INPUT -o DIR [OPTIONS]",
+    .summary = "Upload a map, folder or archive, follow its build, download and verify.",
+    .run = run_build,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &WATCH_FLAG, &LABEL_FLAG, &SUBJECT_FLAG,
+                   &CONTENT_SET_FLAG, &SUPERSEDE_FLAG, REMOTE_FLAGS),
+    .read_by = READ_BY_ANY,
+    .is_remote = true,
+};

@@ -1,0 +1,8 @@
+/* The commands of `kilnctl`. */
+#pragma once
+#include "base/flags.h"
+
+extern const Flag OUTPUT_FLAG;
+
+extern const Command BUILD_COMMAND, LOGIN_COMMAND, LIST_COMMAND, STATUS_COMMAND, LOGS_COMMAND;
+extern const Command CANCEL_COMMAND, GET_COMMAND, VERIFY_COMMAND;

@@ -1,0 +1,46 @@
+/* The inside of a KilnClient, and what its calls share. */
+#pragma once
+#include "base/event.h"
+#include "clients/c/kilnclient.h"
+#include "clients/c/library/gather.h"
+#include "clients/c/library/signature.h"
+
+struct KilnClient {
+    Arena lasting;
+    const char *server, *token, *ca_file;
+    KeyRing keys;
+    KilnListener *listener;
+    KilnInterrupter *interrupter;
+    void *context;
+
+    void *connection; /* libcurl's handle */
+    bool has_connected;
+
+    Arena upload; /* holds the next two, until the next kiln_submit */
+    GatheredList files;
+    uint64_t *stamps;
+
+    Arena arena; /* lasts for one call */
+    Error err;
+    bool interrupted;
+};
+
+/* Every public call that can fail runs between these two. */
+void client_begin(KilnClient *client);
+KilnStatus client_end(KilnClient *client, bool ok);
+
+/* Asks the interrupter, and sets the error if it says so. */
+bool client_is_interrupted(KilnClient *client);
+
+/* Borrows the event. */
+void client_tell(KilnClient *client, const json_t *event);
+void client_log(KilnClient *client, const char *stage, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* "/v1/builds/ID" and then `rest`. */
+const char *client_build_path(KilnClient *client, const char *id, const char *rest);
+
+/* The server said something that the contract does not allow. Returns false. */
+bool client_bad_answer(KilnClient *client, const char *what);
+
+/* A member's text; "" if it has none. */
+const char *member_text(const json_t *object, const char *key);

@@ -1,0 +1,24 @@
+/* Files, on any system. */
+#pragma once
+#include "base/bytes.h"
+
+enum { DISK_MOST_TEXT_BYTES = 16 << 20, SHA256_HEX_SIZE = 65, BLAKE2B_BYTES = 64 };
+
+/* A small file, with a NUL after its bytes. Fails with the code "unreadable_file". */
+bool disk_read(Arena *arena, const char *path, Bytes *out, Error *err);
+
+/* Writes the file whole or not at all. */
+bool disk_write(Arena *arena, const char *path, Bytes data, bool is_private, Error *err);
+
+bool disk_make_folders(Arena *arena, const char *path, Error *err);
+
+typedef struct {
+    uint64_t size;
+    char sha256[SHA256_HEX_SIZE];
+    uint8_t blake2b[BLAKE2B_BYTES]; /* what a minisign signature covers */
+} Digest;
+
+Digest digest_of_bytes(Bytes bytes);
+
+/* Streams the file, so its size costs no memory. */
+bool digest_of_file(const char *path, Digest *out, Error *err);

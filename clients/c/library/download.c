@@ -1,0 +1,234 @@
+/* Fetching a build's artifacts. Each grows in a hidden file named after its hash, which a later
+ * attempt or run carries on, and none takes its real name until all have passed their checks. */
+#include "base/folder.h"
+#include "base/text.h"
+#include "clients/c/library/http.h"
+#include "clients/c/library/manifest.h"
+#include "clients/c/system/system.h"
+
+typedef struct {
+    KilnClient *client;
+    Arena *arena;
+    const char *id, *folder;
+    json_t *build;
+    Manifest manifest;
+} Download;
+
+typedef struct {
+    KilnClient *client;
+    const char *path;
+    FILE *file;
+    uint64_t size, full_size;
+    Patience patience;
+} Part;
+
+static const char *artifact_path(Download *download, const char *name, const char *suffix)
+{
+    return client_build_path(download->client, download->id,
+                             arena_printf(download->arena, "/artifacts/%s%s",
+                                          http_escape(download->arena, name), suffix));
+}
+
+static bool fetch_text(Download *download, const char *name, const char *suffix, Bytes *out)
+{
+    return http_text(download->client, &(Request){.path = artifact_path(download, name, suffix)}, out);
+}
+
+static const char *part_path(Download *download, const Subject *subject)
+{
+    return arena_printf(download->arena, "%s/.%s.%.16s.part", download->folder, subject->name,
+                        subject->sha256);
+}
+
+static uint64_t listed_size(const Download *download, const char *name)
+{
+    const json_t *artifacts = json_object_get(download->build, "artifacts");
+    for (size_t i = 0; i < json_array_size(artifacts); i++)
+        if (text_equal(member_text(json_array_get(artifacts, i), "name"), name))
+            return (uint64_t)json_integer_value(json_object_get(json_array_get(artifacts, i), "size"));
+    return 0;
+}
+
+static bool append(void *context, Bytes data)
+{
+    Part *part = context;
+    if (data.size > part->full_size - part->size)
+        return client_bad_answer(part->client, "more of an artifact than it listed");
+    part->size += data.size;
+    part->patience = (Patience){0};
+    return fwrite(data.data, 1, data.size, part->file) == data.size
+           || error_from_errno(&part->client->err, "cannot write %s", part->path);
+}
+
+static bool complete_part(Download *download, const Subject *subject, Part *part)
+{
+    KilnClient *client = download->client;
+    part->file = fopen(part->path, part->size ? "ab" : "wb");
+    if (!part->file)
+        return error_from_errno(&client->err, "cannot write in %s", download->folder);
+    Request request = {
+        .path = artifact_path(download, subject->name, ""), .receive = append, .context = part};
+    Attempt attempt;
+    do {
+        request.from = part->size;
+        attempt = part->size == part->full_size ? ATTEMPT_DONE
+                                                : http_attempt(client, &request, &part->patience);
+    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &part->patience));
+    if (!system_close_durably(part->file))
+        return error_from_errno(&client->err, "cannot write %s", part->path);
+    return attempt == ATTEMPT_DONE;
+}
+
+static bool holds(const char *path, const Subject *subject, Digest *digest)
+{
+    return digest_of_file(path, digest, &(Error){0}) && text_equal(digest->sha256, subject->sha256);
+}
+
+static bool fetch_part(Download *download, const Subject *subject, Digest *digest)
+{
+    Part part = {.client = download->client,
+                 .path = part_path(download, subject),
+                 .full_size = listed_size(download, subject->name)};
+    if (holds(part.path, subject, digest))
+        return true;
+    part.size = digest->size < part.full_size ? digest->size : 0;
+    bool resumed = part.size > 0;
+    if (!complete_part(download, subject, &part))
+        return false;
+    if (holds(part.path, subject, digest) || !resumed)
+        return true;
+    /* What an earlier run left was damaged. */
+    part.size = 0;
+    return complete_part(download, subject, &part)
+           && digest_of_file(part.path, digest, &download->client->err);
+}
+
+static bool fetch_subject(Download *download, const Subject *subject, Bytes *signature)
+{
+    Digest digest;
+    bool is_there = holds(path_join(download->arena, download->folder, subject->name), subject, &digest);
+    if (is_there)
+        remove(part_path(download, subject));
+    if ((!is_there && !fetch_part(download, subject, &digest))
+        || !fetch_text(download, subject->name, SIGNATURE_SUFFIX, signature))
+        return false;
+    if (manifest_check(download->client, &download->manifest, subject, &digest,
+                       (const char *)signature->data))
+        return true;
+    remove(part_path(download, subject));
+    return false;
+}
+
+static bool write_beside(Download *download, const char *name, const char *suffix, Bytes data)
+{
+    return disk_write(download->arena,
+                      arena_printf(download->arena, "%s/%s%s", download->folder, name, suffix), data,
+                      false, &download->client->err);
+}
+
+static bool install(Download *download, const Subject *subject, Bytes signature)
+{
+    const char *part = part_path(download, subject);
+    const char *path = path_join(download->arena, download->folder, subject->name);
+    if (path_is_file(part) && !system_replace(part, path))
+        return error_from_errno(&download->client->err, "cannot write %s", path);
+    return write_beside(download, subject->name, SIGNATURE_SUFFIX, signature);
+}
+
+static bool same_stem(Arena *arena, const char *a, const char *b)
+{
+    return text_equal(text_with_extension(arena, a, ""), text_with_extension(arena, b, ""));
+}
+
+/* A file is outdated by a new one of the same map. A check makes none, yet it does outdate a leak
+ * file. Other maps' files stay, as does whatever has no signature and so is not ours. */
+static bool is_outdated(Download *download, const char *name)
+{
+    const Manifest *manifest = &download->manifest;
+    if (manifest_find(manifest, name))
+        return false;
+    for (size_t i = 0; i < manifest->subjects.count; i++)
+        if (!text_equal(manifest->subjects.items[i].name, "report.json")
+            && same_stem(download->arena, manifest->subjects.items[i].name, name))
+            return true;
+    return text_ends_any_case(name, ".kleak")
+           && text_equal(member_text(download->build, "state"), "succeeded")
+           && same_stem(download->arena, member_text(download->build, "name"), name);
+}
+
+static void remove_outdated(Download *download)
+{
+    TextList names = signed_names(download->arena, download->folder);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!is_outdated(download, names.items[i]))
+            continue;
+        const char *path = path_join(download->arena, download->folder, names.items[i]);
+        remove(path);
+        remove(arena_printf(download->arena, "%s" SIGNATURE_SUFFIX, path));
+        client_log(download->client, "download", "removed the outdated %s", names.items[i]);
+    }
+}
+
+static bool fetch_all(Download *download)
+{
+    KilnClient *client = download->client;
+    Manifest *manifest = &download->manifest;
+    Bytes text, signature;
+    if (!fetch_text(download, MANIFEST_NAME, "", &text)
+        || !fetch_text(download, MANIFEST_NAME, SIGNATURE_SUFFIX, &signature)
+        || !manifest_read(client, text, (const char *)signature.data, download->id, manifest)
+        || !disk_make_folders(download->arena, download->folder, &client->err))
+        return false;
+
+    Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);
+    for (size_t i = 0; i < manifest->subjects.count; i++)
+        if (!fetch_subject(download, &manifest->subjects.items[i], &signatures[i]))
+            return false;
+    remove_outdated(download);
+    for (size_t i = 0; i < manifest->subjects.count; i++)
+        if (!install(download, &manifest->subjects.items[i], signatures[i]))
+            return false;
+    if (!write_beside(download, MANIFEST_NAME, "", text)
+        || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
+        return false;
+    client_log(client, "download", "%zu verified files are in %s", manifest->subjects.count + 1,
+               download->folder);
+    return true;
+}
+
+static bool await_end(Download *download)
+{
+    Request request = {.path = client_build_path(download->client, download->id, "?wait=30")};
+    while (http_json(download->client, &request, &download->build)) {
+        const char *state = member_text(download->build, "state");
+        if (text_equal(state, "cancelled"))
+            return error_set(&download->client->err, ERROR_SERVER, "cancelled",
+                             "the build was cancelled");
+        if (!text_equal(state, "queued") && !text_equal(state, "running"))
+            return true;
+        json_decref(download->build);
+    }
+    return false;
+}
+
+static bool report_outcome(Download *download)
+{
+    if (text_equal(member_text(download->build, "state"), "succeeded"))
+        return true;
+    const json_t *failure = json_object_get(download->build, "failure");
+    const char *kind = member_text(failure, "kind");
+    return error_set(&download->client->err,
+                     text_equal(kind, "input")   ? ERROR_INPUT
+                     : text_equal(kind, "limit") ? ERROR_LIMIT
+                                                 : ERROR_SERVER,
+                     member_text(failure, "code"), "%s", member_text(failure, "message"));
+}
+
+KilnStatus kiln_download(KilnClient *client, const char *id, const char *folder)
+{
+    client_begin(client);
+    Download download = {client, &client->arena, id, *folder ? folder : "."};
+    bool ok = await_end(&download) && fetch_all(&download) && report_outcome(&download);
+    json_decref(download.build);
+    return client_end(client, ok);
+}

@@ -1,0 +1,91 @@
+/* Reading a build's events, and taking the stream up again where it broke. */
+#include "base/text.h"
+#include "clients/c/library/http.h"
+
+enum { MOST_LINE_BYTES = 4 << 20 };
+
+typedef struct {
+    KilnClient *client;
+    Buffer line;
+    json_int_t last_seq;
+    bool ended;
+    Patience patience;
+} Follower;
+
+static void name_local_file(const KilnClient *client, json_t *event)
+{
+    const char *file = member_text(event, "file");
+    for (size_t i = 0; *file && i < client->files.count; i++) {
+        if (text_equal_any_case(client->files.items[i].path, file)) {
+            json_object_set_new(event, "file", event_string(client->files.items[i].local));
+            return;
+        }
+    }
+}
+
+static bool is_last(const json_t *event)
+{
+    const char *state = member_text(event, "state");
+    return text_equal(member_text(event, "type"), "state")
+           && (text_equal(state, "succeeded") || text_equal(state, "failed")
+               || text_equal(state, "cancelled"));
+}
+
+static bool take_line(Follower *follower)
+{
+    json_t *event = json_loadb((const char *)follower->line.data, follower->line.size, 0, NULL);
+    json_int_t seq = json_integer_value(json_object_get(event, "seq"));
+    if (seq > follower->last_seq) {
+        follower->last_seq = seq;
+        follower->ended |= is_last(event);
+        name_local_file(follower->client, event);
+        client_tell(follower->client, event);
+    }
+    json_decref(event);
+    follower->line.size = 0;
+    return seq > 0 || client_bad_answer(follower->client, "a line that is no event");
+}
+
+/* An empty line is a heartbeat. It too shows that the link works, so it renews our patience. */
+static bool receive(void *context, Bytes data)
+{
+    Follower *follower = context;
+    for (size_t i = 0; i < data.size; i++) {
+        if (data.data[i] != '\n')
+            buffer_u8(&follower->line, data.data[i]);
+        else if (follower->line.size && !take_line(follower))
+            return false;
+        else
+            follower->patience = (Patience){0};
+    }
+    return follower->line.size <= MOST_LINE_BYTES
+           || client_bad_answer(follower->client, "an endless event");
+}
+
+static bool follow(Follower *follower, const char *id)
+{
+    KilnClient *client = follower->client;
+    for (;;) {
+        const char *rest = arena_printf(&client->arena, "/events?after=%lld", follower->last_seq);
+        Request request = {.path = client_build_path(client, id, rest),
+                           .is_live = true,
+                           .receive = receive,
+                           .context = follower};
+        follower->line.size = 0;
+        Attempt attempt = http_attempt(client, &request, &follower->patience);
+        if (follower->ended)
+            return true;
+        /* A server that is being restarted closes its streams properly. */
+        if (attempt == ATTEMPT_DONE)
+            error_set(&client->err, ERROR_SERVER, "network", "the events ended before the build");
+        if (attempt == ATTEMPT_FAILED || !http_pause(client, &follower->patience))
+            return false;
+    }
+}
+
+KilnStatus kiln_follow(KilnClient *client, const char *id)
+{
+    client_begin(client);
+    Follower follower = {.client = client, .line = {.arena = &client->arena}};
+    return client_end(client, follow(&follower, id));
+}

@@ -1,0 +1,275 @@
+#include "clients/c/library/http.h"
+
+#include "base/text.h"
+#include "base/version.h"
+#include "clients/c/library/squeezer.h"
+#include "clients/c/system/system.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+
+enum {
+    CONNECT_TIMEOUT_MS = 15000,
+    SILENCE_TIMEOUT_MS = 60000, /* well over the time between a stream's heartbeats */
+    GIVE_UP_MS = 60000,
+    FIRST_PAUSE_MS = 25,
+    LONGEST_PAUSE_MS = 4000,
+    TRIES_BEFORE_FIRST_CONTACT = 3, /* a wrong address should not cost a minute */
+    MOST_ANSWER_BYTES = 16 << 20,
+};
+
+typedef struct {
+    KilnClient *client;
+    const Request *request;
+    Squeezer *body;
+    Buffer problem; /* the answer, if it is a refusal */
+    bool given_up;  /* by us, with the client's error set */
+    curl_off_t moved;
+    int64_t moved_at_ms;
+    char cause[CURL_ERROR_SIZE];
+} Transfer;
+
+static long status_of(const KilnClient *client)
+{
+    long status = 0;
+    curl_easy_getinfo(client->connection, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static size_t on_data(char *data, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    const Request *request = transfer->request;
+    if (status_of(transfer->client) / 100 == 2)
+        transfer->given_up = !request->receive(request->context, (Bytes){(uint8_t *)data, size * count});
+    else if (transfer->problem.size < MOST_ANSWER_BYTES)
+        buffer_append(&transfer->problem, data, size * count);
+    return transfer->given_up ? 0 : size * count;
+}
+
+static size_t on_room(char *room, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    size_t filled = 0;
+    transfer->given_up =
+        !squeezer_read(transfer->body, room, size * count, &filled, &transfer->client->err);
+    return transfer->given_up ? CURL_READFUNC_ABORT : filled;
+}
+
+static int on_tick(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                   curl_off_t sent)
+{
+    (void)to_get, (void)to_send;
+    Transfer *transfer = context;
+    if (got + sent != transfer->moved)
+        transfer->moved_at_ms = system_now_ms();
+    transfer->moved = got + sent;
+    transfer->given_up |= client_is_interrupted(transfer->client);
+    return transfer->given_up || system_now_ms() - transfer->moved_at_ms > SILENCE_TIMEOUT_MS;
+}
+
+static struct curl_slist *headers_of(KilnClient *client, const Request *request)
+{
+    struct curl_slist *headers = NULL;
+    if (client->token)
+        headers = curl_slist_append(
+            headers, arena_printf(&client->arena, "Authorization: Bearer %s", client->token));
+    if (request->header)
+        headers = curl_slist_append(headers, request->header);
+    if (request->json)
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+    if (request->file)
+        headers = curl_slist_append(headers, "Content-Encoding: zstd");
+    return headers;
+}
+
+static void set_connection(CURL *curl, const KilnClient *client, Transfer *transfer)
+{
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "libkilnclient/" KILN_VERSION);
+#if LIBCURL_VERSION_NUM >= 0x075500
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, CURLPROTO_HTTP | CURLPROTO_HTTPS);
+#endif
+    if (client->ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+}
+
+static void set_request(CURL *curl, const Request *request, Transfer *transfer)
+{
+    if (request->file) {
+        curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_room);
+        curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
+    } else if (request->method) {
+        char *text = request->json ? json_dumps(request->json, JSON_COMPACT) : NULL;
+        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, text ? text : "");
+        free(text);
+    }
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    /* A range counts plain bytes. "" offers each encoding that this libcurl can undo. */
+    if (request->from)
+        curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)request->from);
+    else if (!request->is_live)
+        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+}
+
+static ErrorKind fault_of(long status, const char *code)
+{
+    if (status == 413 || status == 429)
+        return ERROR_LIMIT;
+    if (text_equal(code, "empty_upload") || text_equal(code, "invalid_path"))
+        return ERROR_INPUT;
+    return status / 100 == 4 && *code ? ERROR_USAGE : ERROR_SERVER;
+}
+
+static Attempt judge_refusal(Transfer *transfer, long status, Patience *patience)
+{
+    KilnClient *client = transfer->client;
+    json_t *problem = json_loads(buffer_string(&transfer->problem), 0, NULL);
+    const char *code = member_text(problem, "code");
+    ErrorKind kind = fault_of(status, code);
+    if (*code)
+        error_set(&client->err, kind, code, "%s", member_text(problem, "detail"));
+    else
+        error_set(&client->err, kind, "bad_answer", "%s answered %ld", client->server, status);
+    json_decref(problem);
+
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(client->connection, CURLINFO_RETRY_AFTER, &seconds);
+    patience->asked_wait_ms = (seconds < GIVE_UP_MS ? seconds : GIVE_UP_MS) * 1000;
+    bool may_pass = status == 408 || status == 429 || (status >= 502 && status <= 504);
+    return may_pass ? ATTEMPT_BROKEN : ATTEMPT_FAILED;
+}
+
+static Attempt judge(Transfer *transfer, CURLcode result, Patience *patience)
+{
+    KilnClient *client = transfer->client;
+    long status = status_of(client);
+    client->has_connected |= result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_HOST;
+    patience->asked_wait_ms = 0;
+    if (transfer->given_up)
+        return ATTEMPT_FAILED;
+    if (result == CURLE_OK && status / 100 == 2)
+        return ATTEMPT_DONE;
+    if (status >= 300 && (result == CURLE_OK || result == CURLE_RANGE_ERROR))
+        return judge_refusal(transfer, status, patience);
+    bool is_usage = result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
+                    || result == CURLE_SSL_CACERT_BADFILE;
+    error_set(&client->err, is_usage ? ERROR_USAGE : ERROR_SERVER, "network", "%s: %s",
+              client->server, *transfer->cause ? transfer->cause : curl_easy_strerror(result));
+    return is_usage || result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_RANGE_ERROR
+               ? ATTEMPT_FAILED
+               : ATTEMPT_BROKEN;
+}
+
+static bool get_ready(KilnClient *client)
+{
+    if (client->token && client->token[strcspn(client->token, " \r\n")])
+        return error_set(&client->err, ERROR_USAGE, "unauthorized", "a token is one word");
+    if (!client->connection)
+        client->connection = curl_easy_init();
+    return client->connection
+           || error_set(&client->err, ERROR_SERVER, "system", "libcurl does not start");
+}
+
+Attempt http_attempt(KilnClient *client, const Request *request, Patience *patience)
+{
+    Transfer transfer = {.client = client,
+                         .request = request,
+                         .problem = {.arena = &client->arena},
+                         .moved_at_ms = system_now_ms()};
+    if (!get_ready(client)
+        || (request->file && !squeezer_open(request->file, &transfer.body, &client->err)))
+        return ATTEMPT_FAILED;
+    CURL *curl = client->connection;
+    struct curl_slist *headers = headers_of(client, request);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_URL,
+                     arena_printf(&client->arena, "%s%s", client->server, request->path));
+    set_connection(curl, client, &transfer);
+    set_request(curl, request, &transfer);
+
+    Attempt attempt = judge(&transfer, curl_easy_perform(curl), patience);
+
+    curl_easy_reset(curl); /* forgets the options, and keeps the connection */
+    curl_slist_free_all(headers);
+    squeezer_close(transfer.body);
+    return attempt;
+}
+
+bool http_pause(KilnClient *client, Patience *patience)
+{
+    int64_t now_ms = system_now_ms();
+    patience->since_ms = patience->count ? patience->since_ms : now_ms;
+    int64_t pause_ms = patience->count < 8 ? FIRST_PAUSE_MS << patience->count : LONGEST_PAUSE_MS;
+    pause_ms = pause_ms > patience->asked_wait_ms ? pause_ms : patience->asked_wait_ms;
+    patience->count++;
+    if (now_ms + pause_ms - patience->since_ms > GIVE_UP_MS
+        || (!client->has_connected && patience->count >= TRIES_BEFORE_FIRST_CONTACT))
+        return false;
+    if (client->has_connected)
+        client_log(client, "retry", "%s", client->err.message);
+    while (!client_is_interrupted(client) && system_now_ms() < now_ms + pause_ms)
+        system_sleep_ms(FIRST_PAUSE_MS);
+    return !client->interrupted;
+}
+
+typedef struct {
+    KilnClient *client;
+    Buffer text;
+} Answer;
+
+static bool collect(void *context, Bytes data)
+{
+    Answer *answer = context;
+    buffer_append(&answer->text, data.data, data.size);
+    return answer->text.size <= MOST_ANSWER_BYTES
+           || client_bad_answer(answer->client, "an endless answer");
+}
+
+bool http_text(KilnClient *client, const Request *request, Bytes *out)
+{
+    Answer answer = {client, {.arena = &client->arena}};
+    Request collecting = *request;
+    collecting.receive = collect;
+    collecting.context = &answer;
+    Patience patience = {0};
+    Attempt attempt;
+    do {
+        answer.text.size = 0;
+        attempt = http_attempt(client, &collecting, &patience);
+    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &patience));
+    *out = (Bytes){(const uint8_t *)buffer_string(&answer.text), answer.text.size};
+    return attempt == ATTEMPT_DONE;
+}
+
+bool http_json(KilnClient *client, const Request *request, json_t **out)
+{
+    Bytes text;
+    *out = NULL;
+    if (!http_text(client, request, &text))
+        return false;
+    *out = json_loadb((const char *)text.data, text.size, 0, NULL);
+    return *out || client_bad_answer(client, "something that is not JSON");
+}
+
+const char *http_escape(Arena *arena, const char *text)
+{
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    const char *copy = arena_printf(arena, "%s", escaped ? escaped : "");
+    curl_free(escaped);
+    return copy;
+}
+
+void http_close(KilnClient *client)
+{
+    curl_easy_cleanup(client->connection);
+}

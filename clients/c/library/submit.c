@@ -1,0 +1,206 @@
+/* Starting a build: hash the files, send those that the server lacks, then ask for the build. */
+#include "base/folder.h"
+#include "base/project.h"
+#include "base/text.h"
+#include "clients/c/library/http.h"
+#include "clients/c/system/system.h"
+
+#include <sodium.h>
+
+typedef struct {
+    KilnClient *client;
+    Arena *arena;
+    const char *input;
+    Buffer path; /* of the request, with its query so far */
+    Digest *digests;
+} Submission;
+
+static TextList list_of(Arena *arena, const char *const *texts)
+{
+    TextList list = {0};
+    for (; texts && *texts; texts++)
+        LIST_PUSH(arena, &list, *texts);
+    return list;
+}
+
+static void add_parameter(Submission *submission, const char *name, const char *value)
+{
+    Arena *arena = submission->arena;
+    buffer_printf(&submission->path, "%s%s=%s", submission->path.size ? "&" : "/v1/builds?",
+                  http_escape(arena, name), http_escape(arena, text_as_utf8(arena, value)));
+}
+
+/* Editors stop a tool with SIGKILL, which leaves its build running. The key is hashed so that the
+ * server does not learn the path. */
+static void add_supersede_key(Submission *submission)
+{
+    Arena *arena = submission->arena;
+    const char *place = path_resolve(arena, submission->input);
+    Digest digest = digest_of_bytes(
+        bytes_of_text(arena_printf(arena, "%s:%s", system_host_name(arena), place ? place : "")));
+    add_parameter(submission, "supersede", arena_printf(arena, "%.32s", digest.sha256));
+}
+
+static void add_parameters(Submission *submission, TextList given, bool is_map)
+{
+    bool supersedes = false;
+    for (size_t i = 0; i < given.count; i++) {
+        const char *text = given.items[i], *equals = strchr(text, '=');
+        const char *name = arena_text(submission->arena, text, strcspn(text, "="));
+        supersedes |= text_equal(name, "supersede");
+        if (!is_map || !text_equal(name, "entry"))
+            add_parameter(submission, name, equals ? equals + 1 : "true");
+    }
+    if (!supersedes)
+        add_supersede_key(submission);
+    const char *first = submission->client->files.items[0].path;
+    if (is_map && strchr(first, '/'))
+        add_parameter(submission, "entry", first);
+}
+
+static bool gather(KilnClient *client, const char *input, TextList content)
+{
+    Arena *arena = &client->upload;
+    arena_destroy(arena);
+    client->files = (GatheredList){0};
+    input = arena_printf(arena, "%s", input);
+    bool ok = true;
+    if (*input && path_is_folder(input))
+        ok = gather_project(arena, input, content, &client->files, &client->err);
+    else if (project_is_map(input))
+        ok = gather_map(arena, input, content, &client->files, &client->err);
+    else if (!path_is_file(input))
+        ok = error_set(&client->err, ERROR_INPUT, "unreadable_file", "there is no file or folder %s",
+                       input);
+    else if (content.count)
+        ok = error_set(&client->err, ERROR_USAGE, "usage",
+                       "an archive is sent as it is, so it must hold its own content");
+    else
+        LIST_PUSH(arena, &client->files, (Gathered){text_file_name(input), input});
+
+    client->stamps = NEW(arena, uint64_t, client->files.count);
+    for (size_t i = 0; i < client->files.count; i++) {
+        client->files.items[i].path = text_as_utf8(arena, client->files.items[i].path);
+        client->stamps[i] = system_file_stamp(client->files.items[i].local);
+    }
+    return ok
+           && (client->files.count
+               || error_set(&client->err, ERROR_INPUT, "empty_upload", "%s holds no files", input));
+}
+
+static bool hash_files(Submission *submission)
+{
+    KilnClient *client = submission->client;
+    submission->digests = NEW(submission->arena, Digest, client->files.count);
+    for (size_t i = 0; i < client->files.count; i++)
+        if (client_is_interrupted(client)
+            || !digest_of_file(client->files.items[i].local, &submission->digests[i], &client->err))
+            return false;
+    return true;
+}
+
+static bool send_blob(Submission *submission, const char *sha256)
+{
+    KilnClient *client = submission->client;
+    for (size_t i = 0; sha256 && i < client->files.count; i++) {
+        if (!text_equal(submission->digests[i].sha256, sha256))
+            continue;
+        const Gathered *file = &client->files.items[i];
+        client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
+                   (unsigned long long)submission->digests[i].size);
+        Request request = {.method = "PUT",
+                           .path = arena_printf(submission->arena, "/v1/blobs/%s", sha256),
+                           .file = file->local};
+        return http_text(client, &request, &(Bytes){0});
+    }
+    return client_bad_answer(client, "a hash that it was not asked about");
+}
+
+static bool send_missing(Submission *submission)
+{
+    KilnClient *client = submission->client;
+    json_t *hashes = json_array(), *question = json_pack("{so}", "sha256", hashes), *answer;
+    for (size_t i = 0; i < client->files.count; i++)
+        json_array_append_new(hashes, json_string(submission->digests[i].sha256));
+    Request request = {.method = "POST", .path = "/v1/blobs/missing", .json = question};
+    bool ok = http_json(client, &request, &answer);
+    const json_t *missing = json_object_get(answer, "missing");
+    for (size_t i = 0; ok && i < json_array_size(missing); i++) {
+        json_t *progress = event_progress("upload", i, json_array_size(missing));
+        client_tell(client, progress);
+        json_decref(progress);
+        ok = send_blob(submission, json_string_value(json_array_get(missing, i)));
+    }
+    json_decref(question);
+    json_decref(answer);
+    return ok;
+}
+
+/* A build that is named after a map is of that map alone, so a folder gets a closing word. */
+static json_t *listing_of(const Submission *submission, bool is_map)
+{
+    const GatheredList *files = &submission->client->files;
+    json_t *list = json_array();
+    for (size_t i = 0; i < files->count; i++)
+        json_array_append_new(list, json_pack("{ss ss}", "path", files->items[i].path, "sha256",
+                                              submission->digests[i].sha256));
+    const char *whole = is_map ? files->items[0].path : path_resolve(submission->arena, submission->input);
+    const char *name = arena_printf(submission->arena, "%s%s", whole ? text_file_name(whole) : "",
+                                    is_map ? "" : ".project");
+    return json_pack("{so so}", "files", list, "name", event_string(name));
+}
+
+/* The key makes a repeated request answer the first one's build, should its answer be lost. */
+static bool create(Submission *submission, Request request, char id[KILN_ID_SIZE])
+{
+    uint8_t key[16];
+    char hex[2 * sizeof key + 1];
+    randombytes_buf(key, sizeof key);
+    request.method = "POST";
+    request.path = buffer_string(&submission->path);
+    request.header = arena_printf(submission->arena, "Idempotency-Key: %s",
+                                  sodium_bin2hex(hex, sizeof hex, key, sizeof key));
+    json_t *build;
+    if (!http_json(submission->client, &request, &build))
+        return false;
+    int length = snprintf(id, KILN_ID_SIZE, "%s", member_text(build, "id"));
+    json_decref(build);
+    return (length > 0 && length < KILN_ID_SIZE)
+           || client_bad_answer(submission->client, "a build without an id");
+}
+
+static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_SIZE])
+{
+    bool is_folder = path_is_folder(submission->input);
+    bool is_map = !is_folder && project_is_map(submission->input);
+    add_parameters(submission, parameters, is_map);
+    if (!is_folder && !is_map) {
+        add_parameter(submission, "name", text_file_name(submission->input));
+        return create(submission, (Request){.file = submission->input}, id);
+    }
+    if (!hash_files(submission) || !send_missing(submission))
+        return false;
+    json_t *listing = listing_of(submission, is_map);
+    bool ok = create(submission, (Request){.json = listing}, id);
+    json_decref(listing);
+    return ok;
+}
+
+KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const *content,
+                       const char *const *parameters, char id[KILN_ID_SIZE])
+{
+    client_begin(client);
+    Arena *arena = &client->arena;
+    Submission submission = {client, arena, input, {.arena = arena}};
+    *id = '\0';
+    return client_end(client, gather(client, input, list_of(arena, content))
+                                  && submit(&submission, list_of(arena, parameters), id));
+}
+
+bool kiln_input_changed(const KilnClient *client)
+{
+    for (size_t i = 0; i < client->files.count; i++)
+        if (system_file_stamp(client->files.items[i].local) != client->stamps[i])
+            return true;
+    return false;
+}

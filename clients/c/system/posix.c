@@ -1,0 +1,93 @@
+#include "base/folder.h"
+#include "clients/c/system/system.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+bool system_make_folder(const char *path)
+{
+    return path_is_folder(path) || mkdir(path, 0777) == 0 || path_is_folder(path);
+}
+
+FILE *system_create_private(const char *path)
+{
+    unlink(path);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+}
+
+bool system_close_durably(FILE *file)
+{
+    bool ok = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;
+    return fclose(file) == 0 && ok;
+}
+
+bool system_replace(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
+uint64_t system_file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec
+           + (uint64_t)status.st_size;
+}
+
+int64_t system_now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void system_sleep_ms(int milliseconds)
+{
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+}
+
+const char *system_host_name(Arena *arena)
+{
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    return arena_printf(arena, "%s", name);
+}
+
+const char *system_settings_folder(Arena *arena)
+{
+    const char *chosen = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    if (chosen && *chosen)
+        return chosen;
+    return home && *home ? path_join(arena, home, ".config") : NULL;
+}
+
+/* A global, because macOS has no way to read signals from a descriptor that Linux shares. */
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
+
+void system_catch_interrupt(void)
+{
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool system_interrupted(void)
+{
+    return interrupted;
+}

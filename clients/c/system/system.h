@@ -1,0 +1,34 @@
+/* All that the client needs of the operating system beyond C's own library and base/folder.h.
+ * posix.c and windows.c each provide it. A call that fails leaves the cause in errno. */
+#pragma once
+#include "base/arena.h"
+
+#include <stdio.h>
+
+/* Makes one folder. True if it is there afterwards. */
+bool system_make_folder(const char *path);
+
+/* Opens a file for writing, empty, that only this user may read. */
+FILE *system_create_private(const char *path);
+
+/* Flushes to the disk and closes. */
+bool system_close_durably(FILE *file);
+
+/* Renames, over any file that is there. */
+bool system_replace(const char *from, const char *to);
+
+/* A number that changes when the file is saved; 0 if there is no file. */
+uint64_t system_file_stamp(const char *path);
+
+int64_t system_now_ms(void);
+void system_sleep_ms(int milliseconds);
+
+const char *system_host_name(Arena *arena);
+
+/* The user's folder for programs' settings, or NULL. */
+const char *system_settings_folder(Arena *arena);
+
+/* For a program's main, never a library: from now on the first Ctrl-C only makes
+ * system_interrupted true. */
+void system_catch_interrupt(void);
+bool system_interrupted(void);

@@ -1,0 +1,82 @@
+/* The program's manifest makes UTF-8 its code page, so the narrow calls take any name. */
+#include "base/folder.h"
+#include "clients/c/system/system.h"
+
+#include <direct.h>
+#include <errno.h>
+#include <io.h>
+#include <stdlib.h>
+#include <windows.h>
+
+bool system_make_folder(const char *path)
+{
+    return path_is_folder(path) || _mkdir(path) == 0 || path_is_folder(path);
+}
+
+/* It inherits the rights of the user's profile, which others cannot read. */
+FILE *system_create_private(const char *path)
+{
+    return fopen(path, "wb");
+}
+
+bool system_close_durably(FILE *file)
+{
+    bool ok = fflush(file) == 0 && !ferror(file) && _commit(_fileno(file)) == 0;
+    return fclose(file) == 0 && ok;
+}
+
+bool system_replace(const char *from, const char *to)
+{
+    errno = EACCES; /* the usual cause: the game has the file open */
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
+}
+
+uint64_t system_file_stamp(const char *path)
+{
+    WIN32_FILE_ATTRIBUTE_DATA data;
+    if (!GetFileAttributesExA(path, GetFileExInfoStandard, &data))
+        return 0;
+    return ((uint64_t)data.ftLastWriteTime.dwHighDateTime << 32)
+           + data.ftLastWriteTime.dwLowDateTime + data.nFileSizeLow;
+}
+
+int64_t system_now_ms(void)
+{
+    return (int64_t)GetTickCount64();
+}
+
+void system_sleep_ms(int milliseconds)
+{
+    Sleep((DWORD)milliseconds);
+}
+
+const char *system_host_name(Arena *arena)
+{
+    char name[256] = "";
+    GetComputerNameA(name, &(DWORD){sizeof name});
+    return arena_printf(arena, "%s", name);
+}
+
+const char *system_settings_folder(Arena *arena)
+{
+    (void)arena;
+    return getenv("APPDATA");
+}
+
+/* A global, because the console's handler gets no context. It runs on a thread of its own. */
+static volatile LONG interrupted;
+
+static BOOL WINAPI note_interrupt(DWORD kind)
+{
+    return (kind == CTRL_C_EVENT || kind == CTRL_BREAK_EVENT) && !InterlockedExchange(&interrupted, 1);
+}
+
+void system_catch_interrupt(void)
+{
+    SetConsoleCtrlHandler(note_interrupt, TRUE);
+}
+
+bool system_interrupted(void)
+{
+    return interrupted;
+}
