@@ -1,0 +1,75 @@
+# The demo, the tests, the linters and the benchmarks. Those that a newcomer runs first install
+# what they lack, and only then build.
+VENV ?= $(BUILD)/venv
+PYTHON := KILN_BIN=$(abspath $(BUILD)/bin) $(VENV)/bin/python
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
+MARKERS ?= not slow
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
+
+C_FOLDERS := $(wildcard api base clients compilers server storage tests)
+C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
+TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
+TYPED_PYTHON = $(shell find examples tests/bench tests/engine -name '*.py' ! -name 'test_*' 2>/dev/null)
+SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash)
+
+.PHONY: demo test unit unit-programs sanitize lint lint-format lint-tidy lint-scripts format bench \
+	check-engine
+
+demo:
+	@mk/install-packages.sh client build
+	@$(MAKE) $(IN_PARALLEL) all
+	@examples/demo.sh $(BUILD)
+
+test:
+	@mk/install-packages.sh client build test
+	@$(MAKE) $(IN_PARALLEL) all unit-programs $(VENV)/ready
+	@$(MAKE) --no-print-directory unit
+	$(PYTHON) -m pytest -m "$(MARKERS)"
+
+unit-programs: $(UNIT_TESTS)
+
+unit: $(UNIT_TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+sanitize:
+	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' unit
+
+$(VENV)/ready: $(wildcard tests/requirements.txt tests/*/requirements.txt)
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet $(addprefix -r ,$^)
+	@touch $@
+
+lint:
+	@mk/install-packages.sh client build test lint
+	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-scripts lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-scripts: $(VENV)/ready
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy $(TYPED_PYTHON)
+	shellcheck $(SCRIPTS)
+
+# A file is checked again only when it, a header that it reads or the rules have changed.
+lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(TIDY_FILES))
+
+$(BUILD)/obj/%.tidy: %.c .clang-tidy
+	@mkdir -p $(@D) && $(CC) $(LANGUAGE) -Iclients/c -MM -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Iclients/c -fno-caret-diagnostics && touch $@
+
+format: $(VENV)/ready
+	@clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format .
+
+bench: all
+	@mk/install-packages.sh bench
+	@python3 -m tests.bench --bin $(BUILD)/bin $(if $(MAPS),--maps '$(MAPS)') \
+		$(if $(PEER),--peer '$(PEER)') $(if $(PEER_LIMIT),--peer-limit $(PEER_LIMIT)) \
+		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \
+		$(if $(THREADS),--threads '$(THREADS)')
+
+check-engine: all
+	KILN_BIN=$(abspath $(BUILD)/bin) python3 tests/engine/check_engine.py

@@ -1,0 +1,51 @@
+# kiln, kilnd and the unit tests. A source file joins the build by lying in its folder.
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers
+# Fused multiply-add would make geometry depend on the CPU.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -fno-math-errno
+ALL_CFLAGS = $(LANGUAGE) -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
+ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
+
+# Asked only when linking, so that `make client` needs none of them. libarchive and Embree are
+# loaded at run time.
+COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libpng) -ldl -lm
+SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
+	libcrypto libcurl libseccomp) -lm
+
+sources = $(filter-out %/main.c,$(shell find $(wildcard $(1)) /dev/null -name '*.c' | sort))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
+
+BASE := $(BUILD)/lib/libbase.a
+COMPILERS := $(BUILD)/lib/libcompilers.a
+SERVICE := $(BUILD)/lib/libservice.a
+TEST_SUPPORT := $(BUILD)/lib/libtestsupport.a
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(shell find tests/unit -name 'test_*.c' | sort))
+
+.PHONY: programs
+programs: $(BUILD)/bin/kiln $(if $(wildcard server/main.c),$(BUILD)/bin/kilnd)
+
+$(BASE): $(call objects,base)
+$(COMPILERS): $(call objects,compilers)
+$(SERVICE): $(call objects,storage server api)
+$(TEST_SUPPORT): $(call objects,tests/unit/support)
+
+# -MMD does not see .incbin.
+$(BUILD)/obj/api/embedded.o: api/openapi.json api/index.html
+
+$(BUILD)/lib/%.a:
+	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D) && echo "cc $<" && $(CC) $(ALL_CFLAGS) -c $< -o $@
+
+LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -Wl,--as-needed $^ -o $@
+
+$(BUILD)/bin/kiln: $(BUILD)/obj/compilers/cli/main.o $(COMPILERS) $(BASE)
+	@$(LINK) $(COMPILER_LIBS) -no-pie -Wl,--unresolved-symbols=ignore-in-object-files
+
+$(BUILD)/bin/kilnd: $(BUILD)/obj/server/main.o $(SERVICE) $(BASE)
+	@$(LINK) $(SERVICE_LIBS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(COMPILERS) $(SERVICE) $(BASE)
+	@$(LINK) -lcmocka $(COMPILER_LIBS) $(SERVICE_LIBS)
