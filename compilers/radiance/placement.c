@@ -5,6 +5,10 @@
 /* Kept between a sample and any wall beside it. */
 static const double CLEARANCE = 0.25;
 
+/* Grids and walls both lie on round numbers, and a point exactly in a wall is neither buried nor
+ * able to see. So every point is moved by this much. */
+static const Vec3 OFF_GRID = {{0.0213, 0.0137, 0.0079}};
+
 typedef struct {
     const Bake *bake;
     const Surface *surface;
@@ -73,7 +77,8 @@ static bool pull_inside(Winding winding, Vec3 normal, Vec3 *point)
 
 static Vec3 lifted(const Placer *placer, Vec3 point)
 {
-    return vec3_along(point, placer->surface->plane.normal, placer->bake->settings.lift);
+    return vec3_along(vec3_add(point, OFF_GRID), placer->surface->plane.normal,
+                      placer->bake->settings.lift);
 }
 
 static bool try_place(const Placer *placer, Vec3 position, Luxel *luxel)
