@@ -11,7 +11,8 @@ C_FOLDERS := $(wildcard api base clients compilers server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
 TYPED_PYTHON = $(shell find examples tests/bench tests/engine -name '*.py' ! -name 'test_*' 2>/dev/null)
-SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash)
+SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
+	packaging/debian/postinst packaging/debian/prerm
 
 .PHONY: demo test unit unit-programs sanitize lint lint-format lint-tidy lint-scripts format bench \
 	check-engine

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Makes BUILD/kilnd_VERSION_ARCHITECTURE.deb: deb.sh BUILD VERSION
+set -eu
+umask 022
+build=$1
+version=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+root=$work/debian/kilnd
+library=usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+
+make --no-print-directory -s install BUILD="$build" DESTDIR="$root" PREFIX=/usr LIBDIR="/$library"
+install -D -m 644 docker/kilnd.service "$root/lib/systemd/system/kilnd.service"
+install -D -m 644 packaging/kilnd.conf "$root/etc/kilnd.conf"
+install -m 644 LICENSE "$root/usr/share/doc/kilnd/copyright"
+mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
+strip --strip-unneeded -R .comment "$root"/usr/bin/* "$root/$library/libkilnclient.so.1"
+gzip -9n "$root"/usr/share/man/man1/*
+
+install -d "$root/DEBIAN"
+install -m 644 packaging/debian/conffiles packaging/debian/triggers packaging/debian/shlibs "$root/DEBIAN/"
+install -m 755 packaging/debian/postinst packaging/debian/prerm "$root/DEBIAN/"
+(cd "$root" && find usr lib -type f | sort | xargs md5sum >DEBIAN/md5sums)
+
+# kiln loads libarchive and Embree at run time, where dpkg-shlibdeps cannot see them, so it is also
+# shown a program that links them.
+embree=embree3
+echo '#include <embree4/rtcore.h>' | cc -E - >/dev/null 2>&1 && embree=embree4
+echo 'int main(void) { return 0; }' | cc -x c - -o "$root/loaded" -Wl,--no-as-needed -larchive -l$embree
+: >"$work/debian/control"
+depends=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root"/usr/bin/* "$root/loaded")
+rm "$root/loaded"
+
+architecture=$(dpkg --print-architecture)
+sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@DEPENDS@/${depends#*=}/" \
+    packaging/debian/control >"$root/DEBIAN/control"
+dpkg-deb --root-owner-group --build "$root" "$build/kilnd_${version}_$architecture.deb"
