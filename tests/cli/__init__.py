@@ -1,0 +1,1 @@
+"""Tests of the `kiln` program, run as its users run it."""

@@ -1,0 +1,94 @@
+import io
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+
+from .support import ROOM, errors, kiln, names, vault_paths, write
+
+PROJECT = {"maps/room.kmap": ROOM, "scripts/Größe eins.kscr": "script", "readme.txt": "hello"}
+
+
+def zip_of(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return data.getvalue()
+
+
+def tar_of(files, mode="w", **fields):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode=mode) as archive:
+        for path, text in files.items():
+            entry = tarfile.TarInfo(path)
+            entry.size = len(text.encode())
+            for field, value in fields.items():
+                setattr(entry, field, value)
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    return data.getvalue()
+
+
+def renamed(rename):
+    return {rename(path): text for path, text in PROJECT.items()}
+
+
+FORMS = {
+    "zip": lambda: zip_of(PROJECT),
+    "wrapped": lambda: zip_of(renamed(lambda path: f"My map v2/{path}")),
+    "macOS": lambda: zip_of(
+        {**renamed(lambda path: f"p/{path}"), "__MACOSX/p/maps/._room.kmap": "\0", ".DS_Store": ""}
+    ),
+    "backslashes": lambda: zip_of({"maps\\": "", **renamed(lambda path: path.replace("/", "\\"))}),
+    "reversed": lambda: zip_of(dict(reversed(PROJECT.items()))),
+    "tar with dots": lambda: tar_of(renamed(lambda path: f"./{path}")),
+    "tar.gz": lambda: tar_of(PROJECT, "w:gz"),
+    "tar.zst": lambda: subprocess.check_output(["zstd"], input=tar_of(PROJECT)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_archive_gives_the_vault_of_the_plain_folder(tmp_path, form):
+    write(tmp_path / "plain", PROJECT)
+    write(tmp_path, {"upload": FORMS[form]()})
+    kiln(tmp_path, "build", "plain", "-o", "a", "--quality=fast")
+    kiln(tmp_path, "build", "upload", "-o", "b", "--quality=fast")
+    assert "scripts/größe eins.kscr" in vault_paths(tmp_path / "b/room.vault")
+    assert (tmp_path / "a/room.vault").read_bytes() == (tmp_path / "b/room.vault").read_bytes()
+
+
+def claims_a_terabyte():
+    entry = tarfile.TarInfo("big")
+    entry.size = 1 << 40
+    return entry.tobuf() + bytes(4096)
+
+
+REFUSED = {
+    "climbs": (lambda: zip_of({"../escaped": "x"}), "unsafe_archive"),
+    "climbs by backslash": (lambda: tar_of({"a\\..\\..\\escaped": "x"}), "unsafe_archive"),
+    "drive": (lambda: zip_of({"C:\\escaped": "x"}), "unsafe_archive"),
+    "link": (lambda: tar_of({"a": ""}, type=tarfile.SYMTYPE, linkname=".."), "unsafe_archive"),
+    "hard link": (lambda: tar_of({"a": ""}, type=tarfile.LNKTYPE, linkname="b"), "unsafe_archive"),
+    "pipe": (lambda: tar_of({"a": ""}, type=tarfile.FIFOTYPE), "unsafe_archive"),
+    "twice": (lambda: tar_of({"a/b": "x", "a//b": "y"}), "unsafe_archive"),
+    "file as folder": (lambda: tar_of({"a": "x", "a/b/c": "y"}), "unsafe_archive"),
+    "newline": (lambda: tar_of({"a\nb": "x"}), "unsafe_archive"),
+    "deep": (lambda: zip_of({"a/" * 40 + "b": "x"}), "archive_too_large"),
+    "many": (lambda: zip_of({f".{n}": "" for n in range(50001)}), "archive_too_large"),
+    "huge": (claims_a_terabyte, "archive_too_large"),
+    "cut short": (lambda: tar_of(PROJECT)[:2000], "bad_archive"),
+    "no archive": (lambda: ROOM.encode(), "bad_archive"),
+    "empty": (lambda: b"", "bad_archive"),
+    "no map": (lambda: zip_of({"readme.txt": "x"}), "no_map"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_a_bad_archive_is_refused_and_leaves_nothing(tmp_path, monkeypatch, case):
+    make, code = REFUSED[case]
+    write(tmp_path, {"upload": make()})
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    status = 3 if code == "archive_too_large" else 1
+    assert errors(tmp_path, "build", "upload", "--dry-run", status=status)[0]["code"] == code
+    assert names(tmp_path) == ["upload"]
