@@ -1,5 +1,6 @@
 #include "compilers/formats/keyvalues.h"
 
+#include "base/map_limits.h"
 #include "base/text.h"
 
 typedef enum { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_TEXT, TOKEN_UNCLOSED } TokenKind;
@@ -132,7 +133,7 @@ static bool parse_body(Parser *parser, Block *block, int depth);
 
 static bool parse_child(Parser *parser, Token name, Block **link, int depth)
 {
-    if (depth == KEYVALUES_MOST_DEPTH)
+    if (depth == MAP_MOST_BLOCK_DEPTH)
         return refuse(parser, name.offset, "\"%.40s\" nests blocks more than 64 deep", name.text);
     *link = NEW(parser->arena, Block, 1);
     **link = (Block){.name = name.text, .offset = name.offset};

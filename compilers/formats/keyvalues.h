@@ -3,8 +3,6 @@
 #include "compilers/formats/source_text.h"
 #include "compilers/model/entity.h"
 
-enum { KEYVALUES_MOST_DEPTH = 64 };
-
 typedef struct Block Block;
 struct Block {
     const char *name;

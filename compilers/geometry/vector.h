@@ -175,3 +175,11 @@ static inline double box_reach(Box box, Vec3 direction)
     return (fabs(direction.x) * size.x + fabs(direction.y) * size.y + fabs(direction.z) * size.z)
            / 2;
 }
+
+/* The outward plane of a box's side: -X, +X, -Y, +Y, -Z, +Z for 0 to 5. */
+static inline Plane box_side(Box box, int side)
+{
+    Plane plane = {.distance = side % 2 ? box.maxs.at[side / 2] : -box.mins.at[side / 2]};
+    plane.normal.at[side / 2] = side % 2 ? 1 : -1;
+    return plane;
+}

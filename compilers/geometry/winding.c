@@ -1,5 +1,7 @@
 #include "compilers/geometry/winding.h"
 
+#include <stdlib.h>
+
 Winding winding_of_plane(Arena *arena, Plane plane, Box box)
 {
     /* Lifting a rectangle along the major axis keeps an axial polygon's coordinates exact. */
@@ -133,4 +135,77 @@ Box winding_bounds(Winding winding)
     for (uint32_t i = 0; i < winding.count; i++)
         box = box_with_point(box, winding.points[i]);
     return box;
+}
+
+double winding_width(Winding winding)
+{
+    double perimeter = winding_perimeter(winding);
+    return perimeter > 0 ? 2 * winding_area(winding) / perimeter : 0;
+}
+
+Winding winding_of_side(Arena *arena, const Plane *planes, size_t count, size_t side, Box box,
+                        double epsilon)
+{
+    Winding winding = winding_of_plane(arena, planes[side], box);
+    for (size_t other = 0; other < count && winding.count; other++)
+        if (other != side)
+            winding = winding_behind(arena, winding, planes[other], epsilon);
+    return winding;
+}
+
+/* Along one axis of the plane, then the other. */
+static int compare_in_plane(const void *left, const void *right, void *major_axis)
+{
+    const Vec3 *a = left, *b = right;
+    int u = (*(int *)major_axis + 1) % 3, v = (u + 1) % 3;
+    int axis = a->at[u] != b->at[u] ? u : v;
+    return (a->at[axis] > b->at[axis]) - (a->at[axis] < b->at[axis]);
+}
+
+/* How far the corner stands out from the line between its neighbours. */
+static double bulge(Vec3 before, Vec3 corner, Vec3 after, Vec3 normal)
+{
+    Vec3 outward = vec3_unit(vec3_cross(normal, vec3_sub(after, before)));
+    return vec3_dot(outward, vec3_sub(corner, before));
+}
+
+/* Andrew's monotone chain: there and back again over the sorted points. */
+Winding winding_hull(Arena *arena, Vec3 *points, size_t count, Vec3 normal)
+{
+    int axis = vec3_major_axis(normal);
+    qsort_r(points, count, sizeof *points, compare_in_plane, &axis);
+    Vec3 *hull = arena_take(arena, 2 * count, sizeof *hull);
+    size_t size = 0, settled = 1;
+    for (size_t step = 0; step + 1 < 2 * count; step++) {
+        Vec3 point = points[step < count ? step : 2 * count - 2 - step];
+        while (size > settled && bulge(hull[size - 2], hull[size - 1], point, normal) <= 0)
+            size--;
+        hull[size++] = point;
+        settled = step + 1 == count ? size : settled;
+    }
+    return size > 3 ? (Winding){hull, (uint32_t)size - 1} : (Winding){0};
+}
+
+Winding winding_simplified(Arena *arena, Winding winding, Vec3 normal, double epsilon)
+{
+    Vec3 *points = arena_take(arena, winding.count, sizeof *points);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < winding.count; i++) {
+        Vec3 before = count ? points[count - 1] : winding.points[winding.count - 1];
+        Vec3 after =
+            i + 1 < winding.count || !count ? winding.points[(i + 1) % winding.count] : points[0];
+        if (bulge(before, winding.points[i], after, normal) > epsilon)
+            points[count++] = winding.points[i];
+    }
+    return count >= 3 ? (Winding){points, count} : (Winding){0};
+}
+
+bool winding_is_convex(Winding winding, Vec3 normal, double epsilon)
+{
+    for (uint32_t i = 0; i < winding.count; i++)
+        if (bulge(winding.points[i], winding.points[(i + 1) % winding.count],
+                  winding.points[(i + 2) % winding.count], normal)
+            < -epsilon)
+            return false;
+    return true;
 }

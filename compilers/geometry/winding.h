@@ -40,3 +40,19 @@ double winding_perimeter(Winding winding);
 /* The mean of the corners. */
 Vec3 winding_centre(Winding winding);
 Box winding_bounds(Winding winding);
+
+/* Twice the area over the perimeter: the width of a long strip, and half that of a square. */
+double winding_width(Winding winding);
+
+/* The polygon of side `side` of the solid that lies behind all `count` planes, or none. */
+Winding winding_of_side(Arena *arena, const Plane *planes, size_t count, size_t side, Box box,
+                        double epsilon);
+
+/* The convex hull of points that lie in a plane with this normal. Reorders `points`. */
+Winding winding_hull(Arena *arena, Vec3 *points, size_t count, Vec3 normal);
+
+/* Without the corners that stand out from their neighbours by no more than `epsilon`. */
+Winding winding_simplified(Arena *arena, Winding winding, Vec3 normal, double epsilon);
+
+/* No corner is dented by more than `epsilon`. */
+bool winding_is_convex(Winding winding, Vec3 normal, double epsilon);

@@ -65,3 +65,8 @@ const char *entity_class(const Entity *entity)
     const char *name = pairs_get(&entity->pairs, "classname");
     return name ? name : "";
 }
+
+size_t wire_target_length(const char *value)
+{
+    return strcspn(value, strchr(value, '\x1B') ? "\x1B" : ",");
+}

@@ -37,3 +37,6 @@ bool pairs_switch(const PairList *pairs, const char *key, bool otherwise);
 
 /* "" when it has none. */
 const char *entity_class(const Entity *entity);
+
+/* How much of a wire's value is its first field, the target's name. */
+size_t wire_target_length(const char *value);

@@ -1,0 +1,132 @@
+#include "compilers/formats/patch.h"
+
+enum { MOST_STEPS = 8 };
+
+/* How far a cut edge may stray from the true curve. */
+static const double CURVE_ERROR = 2;
+static const double LEAST_FACE_WIDTH = 0.02;
+
+static PatchPoint bezier(PatchPoint a, PatchPoint b, PatchPoint c, double t)
+{
+    double first = (1 - t) * (1 - t), second = 2 * t * (1 - t), third = t * t;
+    PatchPoint point = {vec3_along(vec3_along(vec3_scale(a.position, first), b.position, second),
+                                   c.position, third)};
+    for (int row = 0; row < 2; row++)
+        point.uv[row] = a.uv[row] * first + b.uv[row] * second + c.uv[row] * third;
+    return point;
+}
+
+/* The steps that one piece needs, judged by all `lines` of control points through it. Powers of
+ * two, so that neighbouring patches mostly agree along their shared edge. */
+static uint32_t steps_needed(const PatchPoint *first, size_t along, size_t across, uint32_t lines)
+{
+    double error = 0;
+    for (const PatchPoint *line = first; lines; lines--, line += lines ? across : 0) {
+        Vec3 middle = vec3_mix(line[0].position, line[2 * along].position, 0.5);
+        error = larger(error, vec3_distance(middle, line[along].position) / 2);
+    }
+    uint32_t steps = 1;
+    for (; steps < MOST_STEPS && error > CURVE_ERROR; steps *= 2)
+        error /= 4;
+    return steps;
+}
+
+typedef struct {
+    uint32_t control; /* the first of its piece's three */
+    double t;
+} Stop;
+
+typedef LIST(Stop) StopList;
+
+static StopList stops_along(Arena *arena, const PatchPoint *points, uint32_t count, size_t along,
+                            uint32_t lines, size_t across)
+{
+    StopList stops = {0};
+    for (uint32_t control = 0; control + 2 < count; control += 2) {
+        uint32_t steps = steps_needed(points + control * along, along, across, lines);
+        for (uint32_t step = 0; step < steps; step++)
+            LIST_PUSH(arena, &stops, (Stop){control, (double)step / steps});
+    }
+    LIST_PUSH(arena, &stops, (Stop){count - 3, 1});
+    return stops;
+}
+
+static PatchPoint evaluate(const PatchPoint *points, uint32_t width, Stop row, Stop column)
+{
+    PatchPoint across[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        const PatchPoint *line = &points[(row.control + i) * width + column.control];
+        across[i] = bezier(line[0], line[1], line[2], column.t);
+    }
+    return bezier(across[0], across[1], across[2], row.t);
+}
+
+/* With a `grid`, the paint's axes come from its points' coordinates. */
+static void add_triangle(Arena *arena, MapMesh *mesh, const uint32_t corners[3], Paint paint,
+                         const PatchPoint *grid)
+{
+    Vec3 points[3];
+    double uv[3][2] = {0};
+    for (int i = 0; i < 3; i++) {
+        points[i] = mesh->vertices.items[corners[i]];
+        if (grid)
+            memcpy(uv[i], grid[corners[i]].uv, sizeof uv[i]);
+    }
+    /* Caps and cones are made by collapsing a row, which leaves triangles without area. */
+    if (winding_width((Winding){points, 3}) < LEAST_FACE_WIDTH)
+        return;
+    if (grid) {
+        TextureAxis *axes = paint.axes;
+        paint_axes_through(axes, points, (const double(*)[2])uv);
+        paint.in_repeats = vec3_length(vec3_cross(axes[0].axis, axes[1].axis)) > 1e-12;
+        if (!paint.in_repeats)
+            paint_default_axes(axes, vec3_unit(winding_area_vector((Winding){points, 3})), 0.5);
+    }
+    paint.smoothing_groups = 1;
+    IndexList list = {arena_copy(arena, corners, 3, sizeof *corners), 3, 3};
+    LIST_PUSH(arena, &mesh->faces, (MapFace){list, paint, mesh->place.offset});
+}
+
+/* The diagonals alternate, as Source's do. */
+static void add_grid_faces(Arena *arena, MapMesh *mesh, uint32_t width, uint32_t height,
+                           Paint paint, const PatchPoint *grid)
+{
+    for (uint32_t row = 0; row + 1 < height; row++) {
+        for (uint32_t column = 0; column + 1 < width; column++) {
+            uint32_t first = row * width + column, turn = (row + column) % 2;
+            uint32_t ring[] = {first, first + width, first + width + 1, first + 1};
+            for (uint32_t start = turn; start < 4; start += 2)
+                add_triangle(
+                    arena, mesh,
+                    (uint32_t[]){ring[start], ring[(start + 1) % 4], ring[(start + 2) % 4]}, paint,
+                    grid);
+        }
+    }
+}
+
+void patch_to_mesh(Arena *arena, const PatchPoint *points, uint32_t width, uint32_t height,
+                   Paint paint, MapMesh *mesh)
+{
+    StopList columns = stops_along(arena, points, width, 1, height, width);
+    StopList rows = stops_along(arena, points, height, width, width, 1);
+    PatchPoint *grid = NEW(arena, PatchPoint, rows.count * columns.count);
+    for (size_t i = 0; i < rows.count * columns.count; i++) {
+        grid[i] = evaluate(points, width, rows.items[i / columns.count],
+                           columns.items[i % columns.count]);
+        LIST_PUSH(arena, &mesh->vertices, grid[i].position);
+    }
+    add_grid_faces(arena, mesh, (uint32_t)columns.count, (uint32_t)rows.count, paint, grid);
+}
+
+void displacement_to_mesh(Arena *arena, const Vec3 corners[4], const Vec3 *moves, uint32_t side,
+                          Paint paint, MapMesh *mesh)
+{
+    for (uint32_t row = 0; row < side; row++) {
+        Vec3 start = vec3_mix(corners[0], corners[1], row / (side - 1.0));
+        Vec3 end = vec3_mix(corners[3], corners[2], row / (side - 1.0));
+        for (uint32_t column = 0; column < side; column++)
+            LIST_PUSH(arena, &mesh->vertices,
+                      vec3_add(vec3_mix(start, end, column / (side - 1.0)), *moves++));
+    }
+    add_grid_faces(arena, mesh, side, side, paint, NULL);
+}

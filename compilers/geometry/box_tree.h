@@ -1,0 +1,12 @@
+/* A spatial index: which of many boxes touch this one. Safe to search from any thread. */
+#pragma once
+#include "base/arena.h"
+#include "compilers/geometry/vector.h"
+
+typedef struct BoxTree BoxTree;
+
+/* Borrows `boxes`. */
+const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count);
+
+/* The indices of the boxes that touch `box`, in rising order. */
+IndexList box_tree_search(const BoxTree *tree, Arena *arena, Box box);

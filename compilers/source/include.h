@@ -1,0 +1,7 @@
+/* Files that a map includes: Quake's misc_external_map prefabs and Hammer's func_instance. */
+#pragma once
+#include "compilers/source/source.h"
+
+/* Replaces each including entity of the map with what it stands for. A file that is missing, or
+ * includes itself, is a finding. */
+bool includes_expand(Source *source, const SourceInput *input, Error *err);

@@ -1,0 +1,8 @@
+/* One source file, whatever its format. */
+#pragma once
+#include "compilers/model/findings.h"
+
+/* Adds the file to the map and reads its entities, the world first, without what its editor would
+ * not export. The first file settles the map's dialect, unless that is set already. */
+bool source_read(Map *map, const char *name, Bytes bytes, Findings *findings, MapEntityList *out,
+                 Error *err);

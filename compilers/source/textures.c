@@ -1,0 +1,179 @@
+#include "compilers/source/textures.h"
+
+#include "base/text.h"
+
+#include <strings.h>
+
+enum {
+    UNDRAWN = SURFACE_NODRAW,
+    SKY = SURFACE_SKY | SURFACE_NOLIGHT,
+    LIQUID = SURFACE_WARP | SURFACE_TRANSLUCENT,
+    WATER = CONTENTS_WATER | CONTENTS_TRANSLUCENT,
+    SLIME = CONTENTS_SLIME | CONTENTS_TRANSLUCENT, /* lava too: Kerosene has none */
+    ANY_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP,
+    /* Stops players and shots, but neither sight nor light. */
+    INVISIBLE_WALL = CONTENTS_GRATE,
+};
+
+/* A name that ends in `*` matches whatever follows. The first match counts. */
+typedef struct {
+    const char *name;
+    uint32_t contents, flags;
+} Row;
+
+static const Row KEROSENE[] = {
+    {"tools/nodraw", CONTENTS_SOLID, UNDRAWN},
+    {"tools/invisible", CONTENTS_SOLID, UNDRAWN},
+    {"tools/skybox", CONTENTS_SOLID, SKY},
+    {"tools/sky", CONTENTS_SOLID, SKY},
+    {"tools/grate", CONTENTS_GRATE, 0},
+    {"tools/blocklight", CONTENTS_OPAQUE, UNDRAWN},
+    {"tools/water", WATER, LIQUID | SURFACE_NOLIGHT},
+    {"tools/clip", CONTENTS_PLAYER_CLIP, UNDRAWN},
+    {"tools/playerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
+    {"tools/npcclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
+    {"tools/monsterclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
+    {"tools/trigger", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER},
+    {"tools/ladder", CONTENTS_LADDER, UNDRAWN},
+    {"tools/hint", 0, UNDRAWN | SURFACE_HINT},
+    {"tools/skip", 0, UNDRAWN | SURFACE_SKIP},
+    {NULL},
+};
+
+static const Row QUAKE[] = {
+    {"clip", ANY_CLIP, UNDRAWN},
+    {"skip", CONTENTS_SOLID, UNDRAWN},
+    {"null", CONTENTS_SOLID, UNDRAWN},
+    {"bevel", CONTENTS_SOLID, UNDRAWN},
+    {"trigger", CONTENTS_SOLID, UNDRAWN},
+    {"aaatrigger", CONTENTS_SOLID, UNDRAWN},
+    {"hint", 0, UNDRAWN | SURFACE_HINT},
+    {"hintskip", 0, UNDRAWN | SURFACE_SKIP},
+    {"origin", CONTENTS_ORIGIN, UNDRAWN},
+    {"sky*", CONTENTS_SOLID, SKY},
+    {NULL},
+};
+
+/* What follows the `*` or `!` of a Quake or Half-Life liquid. */
+static const Row QUAKE_LIQUIDS[] = {
+    {"waterskip", WATER, UNDRAWN},
+    {"slimeskip", SLIME, UNDRAWN},
+    {"lavaskip", SLIME, UNDRAWN},
+    {"slime*", SLIME, LIQUID},
+    {"lava*", SLIME, LIQUID},
+    {"*", WATER, LIQUID},
+    {NULL},
+};
+
+static const Row QUAKE3[] = {
+    {"common/caulk", CONTENTS_SOLID, UNDRAWN},
+    {"common/clip", CONTENTS_PLAYER_CLIP, UNDRAWN},
+    {"common/playerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
+    {"common/fullclip", ANY_CLIP, UNDRAWN},
+    {"common/full_clip", ANY_CLIP, UNDRAWN},
+    {"common/botclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
+    {"common/monsterclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
+    {"common/weapclip", INVISIBLE_WALL, UNDRAWN},
+    {"common/missileclip", INVISIBLE_WALL, UNDRAWN},
+    {"common/slick", INVISIBLE_WALL, UNDRAWN},
+    {"common/cushion", INVISIBLE_WALL, UNDRAWN},
+    {"common/invisible", INVISIBLE_WALL, UNDRAWN},
+    {"common/ladder*", CONTENTS_LADDER, UNDRAWN},
+    {"common/trigger", CONTENTS_SOLID, UNDRAWN},
+    {"common/hint*", 0, UNDRAWN | SURFACE_HINT},
+    {"common/skip", 0, UNDRAWN | SURFACE_SKIP},
+    {"common/origin", CONTENTS_ORIGIN, UNDRAWN},
+    {"common/nodraw*", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"common/areaportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"common/clusterportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"common/donotenter", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"common/nodrop", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"common/lightgrid", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"skies/*", CONTENTS_SOLID, SKY},
+    {"liquids/*", WATER, LIQUID},
+    {NULL},
+};
+
+static const Row SOURCE[] = {
+    {"tools/toolsnodraw", CONTENTS_SOLID, UNDRAWN},
+    {"tools/toolsskybox*", CONTENTS_SOLID, SKY},
+    {"tools/toolsclip", ANY_CLIP, UNDRAWN},
+    {"tools/toolsplayerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
+    {"tools/toolsnpcclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
+    {"tools/toolsinvisibleladder", CONTENTS_LADDER, UNDRAWN},
+    {"tools/toolsinvisible", INVISIBLE_WALL, UNDRAWN},
+    {"tools/toolsblockbullets*", INVISIBLE_WALL, UNDRAWN},
+    {"tools/toolsblocklight", CONTENTS_OPAQUE, UNDRAWN},
+    {"tools/toolstrigger", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER},
+    {"tools/toolshint", 0, UNDRAWN | SURFACE_HINT},
+    {"tools/toolsskip", 0, UNDRAWN | SURFACE_SKIP},
+    {"tools/toolsorigin", CONTENTS_ORIGIN, UNDRAWN},
+    {"tools/toolsareaportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"tools/toolsoccluder", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"tools/toolsfog", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"tools/toolsblock_los", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"tools/toolsblack", CONTENTS_SOLID, 0},
+    {"nature/water_*", WATER, LIQUID},
+    {"dev/dev_water*", WATER, LIQUID},
+    {"water/*", WATER, LIQUID},
+    {NULL},
+};
+
+static const Row *find(const Row *rows, const char *name)
+{
+    for (; rows->name; rows++) {
+        size_t length = strlen(rows->name);
+        if (rows->name[length - 1] == '*' ? strncasecmp(rows->name, name, length - 1) == 0
+                                          : text_equal_any_case(rows->name, name))
+            return rows;
+    }
+    return NULL;
+}
+
+static bool is_letter(char letter)
+{
+    return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z';
+}
+
+/* Quake 3 learns of sky and fog from shader scripts. Without them, the name is the evidence. */
+static const Row *find_by_words(const char *name)
+{
+    static const Row SKY_ROW = {"", CONTENTS_SOLID, SKY};
+    static const Row FOG_ROW = {"", CONTENTS_NO_SUBSTANCE, UNDRAWN};
+    for (const char *at = strcasestr(name, "sky"); at; at = strcasestr(at + 1, "sky"))
+        if ((at == name || !is_letter(at[-1]))
+            && (!is_letter(at[3]) || text_starts_any_case(at, "skybox")))
+            return &SKY_ROW;
+    return text_starts_any_case(name, "sfx/") && strcasestr(name, "fog") ? &FOG_ROW : NULL;
+}
+
+static const Row *find_in_dialect(Dialect dialect, const char *name)
+{
+    if (dialect == DIALECT_SOURCE)
+        return find(SOURCE, name);
+    if (dialect == DIALECT_QUAKE3)
+        return find(QUAKE3, name) ? find(QUAKE3, name) : find_by_words(name);
+    if (dialect == DIALECT_KEROSENE)
+        return NULL;
+    if (name[0] == '*' || (name[0] == '!' && dialect == DIALECT_GOLDSRC))
+        return find(QUAKE_LIQUIDS, name + 1);
+    return find(QUAKE, text_file_name(name)); /* Quake 2 keeps the same names in folders */
+}
+
+TextureRule texture_rule(Dialect dialect, const char *name)
+{
+    const Row *row = find(KEROSENE, name);
+    row = row ? row : find_in_dialect(dialect, name);
+    if (row)
+        return (TextureRule){row->contents, row->flags};
+    return (TextureRule){CONTENTS_SOLID, 0, text_starts_any_case(name, "tools/")};
+}
+
+const char *texture_tool_like(TextureRule rule)
+{
+    for (const Row *row = KEROSENE; row->name && (rule.flags & UNDRAWN); row++)
+        if (row->flags == rule.flags
+            && (row->contents ? (row->contents & ~rule.contents) == 0 : !rule.contents))
+            return row->name;
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* What a texture's name says about a side, in each dialect. */
+#pragma once
+#include "base/options.h"
+#include "compilers/model/flags.h"
+
+enum {
+    /* Alone, this bit means a brush that is there but stops nothing. */
+    CONTENTS_NO_SUBSTANCE = CONTENTS_TRANSLUCENT,
+    /* Marks a brush that only gives its entity a pivot. It never reaches a level. */
+    CONTENTS_ORIGIN = 0x1000000,
+};
+
+typedef struct {
+    uint32_t contents, flags;
+    bool unknown_tool;
+} TextureRule;
+
+/* Kerosene's `tools/...` names keep their meaning in every dialect. */
+TextureRule texture_rule(Dialect dialect, const char *name);
+
+/* The Kerosene tool material that is undrawn like the rule and has most of its contents, or
+ * NULL. */
+const char *texture_tool_like(TextureRule rule);
