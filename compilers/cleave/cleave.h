@@ -1,17 +1,8 @@
 /* Cleave: from a map's source to its tree, faces, collision brushes, portals and walkmap. */
 #pragma once
-#include "compilers/content/content.h"
-#include "compilers/job.h"
-#include "compilers/model/entity.h"
+#include "compilers/source/source.h"
 
-typedef struct {
-    const char *name; /* for diagnostics; its extension does not decide the format */
-    Bytes source;
-    Content *content;
-    /* The source's own folder, where its prefabs and instances lie, as a path inside `content`:
-     * "" or "maps", say. */
-    const char *folder;
-} CleaveInput;
+typedef SourceInput CleaveInput;
 
 /* All of it lives in the job's arena. At quality `check` there is no geometry, portals, surfaces
  * or walkmap. */

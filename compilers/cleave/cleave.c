@@ -1,0 +1,71 @@
+#include "compilers/cleave/cleave.h"
+
+#include "compilers/cleave/assemble.h"
+#include "compilers/cleave/structure.h"
+#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kprt.h"
+#include "compilers/formats/ksurf.h"
+#include "compilers/source/dialect.h"
+
+enum { STEP_READ = 1, STEP_FLOODED, STEP_PARTITIONED, STEP_FACED, STEP_WRITTEN };
+
+static bool write_level(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
+{
+    Job *job = scene->job;
+    Clusters clusters = clusters_build(scene->arena, space);
+    job_progress(job, STEP_PARTITIONED, STEP_WRITTEN);
+    Faces faces = faces_build(scene, space);
+    Level level = assemble_level(scene, space, &clusters, faces.drawn);
+    job_progress(job, STEP_FACED, STEP_WRITTEN);
+    Kbsp kbsp;
+    if (!findings_passed(&scene->source->findings, err)
+        || !kbsp_store_level(scene->arena, &level, &kbsp, err))
+        return false;
+    out->geometry = kbsp_write(job->arena, &kbsp);
+    out->portals = kprt_write(job->arena, &clusters.portals);
+    out->surfaces = ksurf_write(job->arena, &level);
+    out->walkmap = kwalk_write(job->arena, faces.walkable.items, faces.walkable.count);
+    job_log(job, "%zu faces, %zu leaves, %u clusters, %zu portals, %zu models, %zu walkable faces",
+            level.faces.count, level.leaves.count, level.cluster_count,
+            clusters.portals.portals.count, level.models.count, faces.walkable.count);
+    return true;
+}
+
+static bool compile(Scene *scene, CleaveOutput *out, Error *err)
+{
+    Job *job = scene->job;
+    job_log(job, "%zu brushes and %zu entities, in the %s dialect", scene->solids.count,
+            scene->entities.count, dialect_name(scene->dialect));
+    job_progress(job, STEP_READ, STEP_WRITTEN);
+    Structure structure;
+    bool ok = structure_flood(scene, &structure, err);
+    bool goes_on = ok && job->options->quality != QUALITY_CHECK;
+    out->leak = structure.leak;
+    job_progress(job, STEP_FLOODED, STEP_WRITTEN);
+    Space space = goes_on ? structure_refine(scene, &structure) : (Space){0};
+    structure_destroy(&structure);
+    ok = ok && (!goes_on || write_level(scene, &space, out, err));
+    if (ok)
+        job_progress(job, STEP_WRITTEN, STEP_WRITTEN);
+    return ok;
+}
+
+bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *err)
+{
+    Source source;
+    Scene scene = {0};
+    *out = (CleaveOutput){0};
+    bool ok = source_load(job, input, &source, err)
+              && scene_build(job, &source, input->content, &scene, err)
+              && compile(&scene, out, err);
+    if (!ok)
+        findings_send_error(&source.findings, err);
+    findings_finish(&source.findings);
+    out->entities = scene.entities;
+    out->dialect = source.map.dialect;
+    out->missing_materials = scene.missing_materials;
+    if (source.library)
+        out->missing_wads = materials_missing_wads(source.library);
+    pool_release_results(job->pool);
+    return ok;
+}

@@ -1,0 +1,43 @@
+/* A binary space partition, built from any set of polygons. */
+#pragma once
+#include "compilers/cleave/planes.h"
+#include "compilers/geometry/pool.h"
+#include "compilers/model/level.h"
+
+/* A polygon that must end up on a boundary between leaves. */
+typedef struct {
+    Winding winding;
+    uint32_t plane;
+    bool is_hint;
+} Facet;
+
+typedef LIST(Facet) FacetList;
+
+/* Nodes and leaves are numbered depth first, front first. Node bounds are not set. */
+typedef struct {
+    const Planes *planes;
+    Node *nodes;
+    bool *is_hint; /* for each node */
+    uint32_t node_count, leaf_count;
+    int32_t head;
+} Tree;
+
+typedef enum {
+    TREE_QUICK,   /* good enough to flood */
+    TREE_CAREFUL, /* few leaves and portals, for visibility */
+} TreeEffort;
+
+Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, FacetList facets,
+                TreeEffort effort);
+
+uint32_t tree_leaf_at(const Tree *tree, Vec3 point);
+
+typedef bool LeafVisitor(void *context, uint32_t leaf, Winding part);
+
+/* Cuts the polygon into the leaves below `child`, and stops, returning false, as soon as `visit`
+ * does. A part within `epsilon` of a node's plane goes the way `normal` looks. */
+bool tree_cut(const Tree *tree, Arena *scratch, int32_t child, Winding winding, Vec3 normal,
+              double epsilon, LeafVisitor *visit, void *context);
+
+/* Whether every leaf between the points is `open`. */
+bool tree_line_is_open(const Tree *tree, const bool *open, Vec3 from, Vec3 to);
