@@ -71,6 +71,10 @@ void kbsp_overlay(Kbsp *kbsp, const Kbsp *from, uint32_t which);
  * file holds. ksurf_apply adds the rest. */
 bool kbsp_read_level(Arena *arena, const Kbsp *kbsp, Level *out, Error *err);
 
+/* Only the planes, nodes, leaves and models, which is much quicker. Their ranges of faces and
+ * brushes lead nowhere. */
+bool kbsp_read_tree(Arena *arena, const Kbsp *kbsp, Level *out, Error *err);
+
 /* Fills the lumps of geometry and sections. Fails as ERROR_LIMIT past a limit of the format. */
 bool kbsp_store_level(Arena *arena, const Level *level, Kbsp *out, Error *err);
 

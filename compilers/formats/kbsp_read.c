@@ -268,11 +268,11 @@ static bool count_records(Loader *loader, Error *err)
     return loader->counts[LUMP_MODELS] || corrupt(err, LUMP_MODELS, "has no world");
 }
 
-static bool read_arrays(Loader *loader, Error *err)
+static bool read_arrays(Loader *loader, uint32_t which, Error *err)
 {
     for (size_t i = 0; i < COUNT_OF(ARRAYS); i++) {
         Lump lump = ARRAYS[i].lump;
-        for (size_t record = 0; record < loader->counts[lump]; record++) {
+        for (size_t record = 0; (which >> lump & 1) && record < loader->counts[lump]; record++) {
             loader->reader = (Reader){loader->kbsp->lumps[lump], record * ARRAYS[i].size};
             ARRAYS[i].read(loader);
             if (loader->reader.overrun)
@@ -341,13 +341,22 @@ static bool read_section_numbers(Loader *loader, Lump lump, size_t count, uint32
     return true;
 }
 
+bool kbsp_read_tree(Arena *arena, const Kbsp *kbsp, Level *out, Error *err)
+{
+    enum { TREE = 1 << LUMP_PLANES | 1 << LUMP_NODES | 1 << LUMP_LEAVES | 1 << LUMP_MODELS };
+    *out = (Level){.dialect = DIALECT_KEROSENE};
+    Loader loader = {.arena = arena, .kbsp = kbsp, .level = out};
+    return count_records(&loader, err) && read_arrays(&loader, TREE, err)
+           && check_trees(&loader, err);
+}
+
 bool kbsp_read_level(Arena *arena, const Kbsp *kbsp, Level *out, Error *err)
 {
     *out = (Level){.dialect = DIALECT_KEROSENE};
     Loader loader = {.arena = arena, .kbsp = kbsp, .level = out};
     LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
-    return count_records(&loader, err) && read_arrays(&loader, err) && check_trees(&loader, err)
-           && read_sections(&loader, err)
+    return count_records(&loader, err) && read_arrays(&loader, UINT32_MAX, err)
+           && check_trees(&loader, err) && read_sections(&loader, err)
            && read_section_numbers(&loader, LUMP_FACE_SECTIONS, out->faces.count,
                                    out->faces.count ? &out->faces.items->section : NULL,
                                    sizeof(Face), err)

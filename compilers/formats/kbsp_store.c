@@ -51,8 +51,9 @@ static void store_face(Arena *scratch, const Level *level, const Face *face, Buf
         buffer_u32(out, face->lightmap_size[axis]);
     buffer_append(out, "\x00\xFF\xFF\xFF", 4);
     ArenaMark mark = arena_mark(scratch);
-    buffer_f32(out, winding_area(level_face_winding(scratch, level, face)));
+    double area = winding_area(level_face_winding(scratch, level, face));
     arena_rewind(scratch, mark);
+    buffer_f32(out, area);
     buffer_u16(&lumps[LUMP_FACE_SECTIONS], (uint16_t)face->section);
 }
 

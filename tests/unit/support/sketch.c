@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/umbra/umbra.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ int sketch_setup(void **state)
     if (!sketch)
         return -1;
     *sketch = (Sketch){.options = options_defaults(),
-                       .transform = transform_of(vec3(1, 1, 1), (Vec3){0}, (Vec3){0}),
+                       .transform = transform_of(vec3(1, 1, 1), vec3(0, 0, 0), vec3(0, 0, 0)),
                        .decimals = 9,
                        .side_keys = "",
                        .solid_keys = "",
@@ -217,6 +218,27 @@ void sketch_cleave(Sketch *sketch)
 {
     if (!sketch_try_cleave(sketch))
         fail_msg("Cleave failed at line %u: %s", sketch->err.line, sketch->err.message);
+}
+
+void sketch_umbra(Sketch *sketch)
+{
+    UmbraInput input = {sketch->out.geometry, sketch->out.portals, "sketch.kprt"};
+    Kbsp kbsp;
+    sketch->job.stage = "umbra";
+    if (!(umbra_run(&sketch->job, &input, &sketch->visibility_file, &sketch->err)
+          && kbsp_open(sketch->visibility_file, &kbsp, &sketch->err)
+          && kbsp_read_visibility(&sketch->arena, kbsp.lumps[LUMP_VISIBILITY],
+                                  sketch->level.cluster_count, &sketch->visibility, &sketch->err)))
+        fail_msg("Umbra failed: %s", sketch->err.message);
+}
+
+bool sketch_sees(const Sketch *sketch, Vec3 from, Vec3 to)
+{
+    const Level *level = &sketch->level;
+    int32_t viewer = level->leaves.items[level_leaf_at(level, from)].cluster;
+    int32_t viewed = level->leaves.items[level_leaf_at(level, to)].cluster;
+    assert_true(viewer != NO_CLUSTER && viewed != NO_CLUSTER && sketch->visibility.cluster_count);
+    return visibility_sees(&sketch->visibility, viewer, viewed);
 }
 
 static bool has_code(const json_t *event, const char *code)

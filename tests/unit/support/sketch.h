@@ -78,6 +78,10 @@ bool sketch_try_source(Sketch *sketch, const char *name, Bytes source);
 bool sketch_try_cleave(Sketch *sketch);
 void sketch_cleave(Sketch *sketch);
 
+/* After sketch_cleave. */
+void sketch_umbra(Sketch *sketch);
+bool sketch_sees(const Sketch *sketch, Vec3 from, Vec3 to);
+
 /* The first diagnostic with this code, or NULL; and how many there are. */
 const json_t *sketch_diagnostic(const Sketch *sketch, const char *code);
 size_t sketch_diagnostic_count(const Sketch *sketch, const char *code);

@@ -1,0 +1,16 @@
+/* The full pass: what a gate can see along straight lines through chains of other gates. */
+#pragma once
+#include "compilers/umbra/gates.h"
+
+/* For each gate, a set that holds every cluster which it can see. The tighter, the less work. */
+typedef const uint64_t *GateBound(const void *context, uint32_t gate);
+
+typedef struct {
+    const Gates *gates;
+    const Kernels *kernels;
+    GateBound *bound;
+    const void *context;
+} Flow;
+
+/* Adds to `seen` what the gate sees. */
+void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *seen);
