@@ -7,7 +7,7 @@ enum { ANY_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP };
 typedef struct {
     uint32_t first;   /* the contents of the first side that has any */
     uint32_t special; /* those of all sides that are not plain solid */
-    bool any_solid, any_hint;
+    bool first_is_sky, any_solid, any_hint;
     uint32_t drawn, masked, translucent;
 } Survey;
 
@@ -19,6 +19,7 @@ static Survey survey_sides(const Scene *scene, const Paint *const *paints, uint3
         uint32_t flags = texture->rule.flags | paints[i]->flags, contents = texture->rule.contents;
         if (paints[i]->contents || (paints[i]->flags & (SURFACE_HINT | SURFACE_SKIP)))
             contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
+        survey.first_is_sky |= !survey.first && (flags & SURFACE_SKY);
         survey.first = survey.first ? survey.first : contents;
         survey.special |= contents == CONTENTS_SOLID ? 0 : contents;
         survey.any_solid |= contents == CONTENTS_SOLID;
@@ -91,7 +92,9 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     if (owner->class.sets_contents && !keeps_own)
         contents = owner->class.contents;
 
-    bool may_seal = owner->class.role == ROLE_WORLD && !detail && !solid->is_slab;
+    /* In Quake sky is a kind of contents, which detail does not replace. */
+    bool is_sky = goes_by_first_side(scene) && survey.first_is_sky && !owner->model;
+    bool may_seal = (is_sky || (owner->class.role == ROLE_WORLD && !detail)) && !solid->is_slab;
     if (contents == CONTENTS_SOLID && see_through_contents(&survey)) {
         contents = see_through_contents(&survey);
         solid->could_seal = may_seal;
