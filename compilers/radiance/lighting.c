@@ -7,25 +7,6 @@ enum { GLOW_PATCH_SIZE = 32, GLOW_PATCH_BUDGET = 2048 };
 /* No real light is this far out or this strong, and beyond it rays and sums overflow. */
 static const double MOST_COORDINATE = 1e7, MOST_STRENGTH = 1e12;
 
-void winding_dice(Arena *arena, Winding winding, double size, WindingList *pieces)
-{
-    static const double LEAST_PIECE = 8;
-    Box bounds = winding_bounds(winding);
-    for (int axis = 0; axis < 3 && pieces->count <= MOST_LIGHTS; axis++) {
-        Plane cut = {.distance = size * floor(box_centre(bounds).at[axis] / size + 0.5)};
-        cut.normal.at[axis] = 1;
-        Winding front, back;
-        if (cut.distance - bounds.mins.at[axis] >= LEAST_PIECE
-            && bounds.maxs.at[axis] - cut.distance >= LEAST_PIECE
-            && winding_split(arena, winding, cut, 0.01, &front, &back) == SIDE_BOTH) {
-            winding_dice(arena, front, size, pieces);
-            winding_dice(arena, back, size, pieces);
-            return;
-        }
-    }
-    LIST_PUSH(arena, pieces, winding);
-}
-
 static Vec3 shifted(Vec3 point, int way, double distance)
 {
     point.at[way / 2] += way % 2 ? distance : -distance;

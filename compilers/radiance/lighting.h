@@ -29,9 +29,5 @@ void lighting_add_kerosene(const LightingInput *input, Lighting *out); /* GoldSr
 void lighting_add_quake(const LightingInput *input, Lighting *out);
 void lighting_add_quake3(const LightingInput *input, Lighting *out);
 
-/* Cuts a polygon at the multiples of `size` nearest its middle, on each axis, until no cut would
- * leave 8 units on both sides. */
-void winding_dice(Arena *arena, Winding winding, double size, WindingList *pieces);
-
 /* The nearest open spot for a light that stands in or against a wall, if there is one. */
 Vec3 lighting_nudged(const Level *level, Vec3 position);

@@ -111,3 +111,22 @@ bool surface_has_hole_at(const Level *level, const Surface *surface, Vec3 point)
                                projection_at(texture[1], point));
     return !(material->mask[texel / 8] >> texel % 8 & 1);
 }
+
+void winding_dice(Arena *arena, Winding winding, double size, WindingList *pieces)
+{
+    static const double LEAST_PIECE = 8;
+    Box bounds = winding_bounds(winding);
+    for (int axis = 0; axis < 3 && pieces->count <= MOST_DICED_PIECES; axis++) {
+        Plane cut = {.distance = size * floor(box_centre(bounds).at[axis] / size + 0.5)};
+        cut.normal.at[axis] = 1;
+        Winding front, back;
+        if (cut.distance - bounds.mins.at[axis] >= LEAST_PIECE
+            && bounds.maxs.at[axis] - cut.distance >= LEAST_PIECE
+            && winding_split(arena, winding, cut, 0.01, &front, &back) == SIDE_BOTH) {
+            winding_dice(arena, front, size, pieces);
+            winding_dice(arena, back, size, pieces);
+            return;
+        }
+    }
+    LIST_PUSH(arena, pieces, winding);
+}

@@ -5,7 +5,7 @@
 #include "compilers/geometry/pool.h"
 #include "compilers/model/level.h"
 
-enum { NO_FACE = -1 };
+enum { NO_FACE = -1, MOST_DICED_PIECES = 1 << 18 };
 
 typedef struct {
     Winding winding;
@@ -30,3 +30,7 @@ uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point);
 
 /* Whether a point of the surface lies in a hole of its masked material. */
 bool surface_has_hole_at(const Level *level, const Surface *surface, Vec3 point);
+
+/* Cuts a polygon at the multiples of `size` nearest its middle, on each axis, until no cut would
+ * leave 8 units on both sides, or the list has passed MOST_DICED_PIECES. */
+void winding_dice(Arena *arena, Winding winding, double size, WindingList *pieces);

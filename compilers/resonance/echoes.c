@@ -11,7 +11,7 @@ enum { LONGEST_FLIGHT = 16384, MOST_SURFACE_RAYS = 4096 };
 /* A small level gets at least this many rays in all, since they cost it next to nothing. */
 enum { LEAST_LEVEL_RAYS = 8192 };
 
-static const double LIFT = 0.5;
+static const double LIFT = 0.5, PANEL_SIDE = 128;
 
 /* Sums over what is left of a ray's path, as expected values. */
 enum { FLIGHTS, LENGTH, LENGTH_SQUARED, ESCAPED, LOG_KEPT, TALLY_SIZE = LOG_KEPT + BAND_COUNT };
@@ -19,10 +19,10 @@ typedef struct {
     float of[TALLY_SIZE];
 } Tally;
 
-/* A wall is one side of a surface: number 2i is the front of surface i, and 2i + 1 its back, which
- * reflects only for a liquid. The last wall is the sky. */
+/* Sound forgets where on a panel it arrived, so surfaces are cut into small ones. Each has two
+ * walls: number 2i is the dry part of panel i, and 2i + 1 its part under water. The last wall is
+ * the sky. */
 typedef struct {
-    Tally arrival;     /* what a flight adds by ending here, whatever its length */
     Tally next_flight; /* the mean over its links */
     uint32_t *links;   /* the walls that its rays reached */
     uint32_t link_count;
@@ -31,11 +31,14 @@ typedef struct {
 struct Echoes {
     const Level *level;
     EchoEffort effort;
-    SurfaceList surfaces;
-    RayPolygon *polygons;
-    RayScene *scene;
+    WindingList panels;
+    LIST(const Surface *) surface_of_panel;
+    RayScene *scene; /* of the panels */
     Wall *walls;
     uint32_t sky;
+
+    /* What a flight adds by where it ends, whatever its length. */
+    Tally *on_material, on_water, on_sky;
     Tally *ahead, *ahead_before;        /* of sound that leaves each wall */
     Vec3 *listener_rays, *surface_rays; /* the latter about +Z */
 };
@@ -70,18 +73,22 @@ static Tally arrival_on(const double absorption[BAND_COUNT])
 
 /* Adds the flight to `sum` and gives the wall that it ends on. False for one that began in solid.
  */
-static bool land(const Echoes *echoes, RayHit hit, Vec3 direction, Tally *sum, uint32_t *wall)
+static bool land(const Echoes *echoes, RayHit hit, Vec3 direction, bool under_water, Tally *sum,
+                 uint32_t *wall)
 {
+    const Tally *arrival = &echoes->on_sky;
     *wall = echoes->sky;
     if (hit.polygon != NO_POLYGON) {
-        const Surface *surface = &echoes->surfaces.items[hit.polygon];
-        bool from_behind = vec3_dot(surface->plane.normal, direction) > 0;
-        if (from_behind && !is_liquid(surface))
+        const Surface *surface = echoes->surface_of_panel.items[hit.polygon];
+        if (vec3_dot(surface->plane.normal, direction) > 0 && !is_liquid(surface))
             return false;
-        if (!(surface->mapping->flags & SURFACE_SKY))
-            *wall = 2 * (uint32_t)hit.polygon + from_behind;
+        if (!(surface->mapping->flags & SURFACE_SKY)) {
+            *wall = 2 * (uint32_t)hit.polygon + under_water;
+            arrival = is_liquid(surface) ? &echoes->on_water
+                                         : &echoes->on_material[surface->mapping->material];
+        }
     }
-    tally_add(sum, &echoes->walls[*wall].arrival, 1);
+    tally_add(sum, arrival, 1);
     sum->of[LENGTH] += hit.distance;
     sum->of[LENGTH_SQUARED] += hit.distance * hit.distance;
     return true;
@@ -105,44 +112,59 @@ static Vec3 point_on(Winding winding, double area, double along, double out)
     }
 }
 
-/* Sound is scattered evenly, as Eyring's formula assumes. */
-static void link_wall(void *context, size_t index, Worker *worker)
+typedef struct {
+    RayBatch batch;
+    Vec3 directions[RAY_BATCH];
+    bool under_water[RAY_BATCH];
+} Volley;
+
+/* Sound is scattered evenly, as Eyring's formula assumes. A liquid's rays take turns at its sides.
+ */
+static void aim_ray(const Echoes *echoes, size_t panel, double area, uint32_t ray, Volley *volley)
+{
+    const Surface *surface = echoes->surface_of_panel.items[panel];
+    size_t number = panel * 37 + ray;
+    bool from_back = is_liquid(surface) && __builtin_parity(ray);
+    Frame frame = frame_around(vec3_scale(surface->plane.normal, from_back ? -1 : 1));
+    Vec3 place = spread_in_cube(number);
+    Vec3 start =
+        vec3_along(point_on(echoes->panels.items[panel], area, place.x, place.y), frame.z, LIFT);
+    uint32_t contents = level_contents_at(echoes->level, start), at = volley->batch.count;
+    if (contents & MASK_SOUND)
+        return;
+    volley->under_water[at] = contents & MASK_LIQUID;
+    volley->directions[at] = frame_apply(&frame, echoes->surface_rays[number % MOST_SURFACE_RAYS]);
+    ray_batch_add(&volley->batch, start, volley->directions[at], LONGEST_FLIGHT);
+}
+
+static void link_panel(void *context, size_t panel, Worker *worker)
 {
     const Echoes *echoes = context;
-    const Surface *surface = &echoes->surfaces.items[index / 2];
-    bool is_back = index % 2;
-    if (!echoes->polygons[index / 2].winding.count || (is_back && !is_liquid(surface))
-        || (surface->mapping->flags & SURFACE_SKY))
+    if (echoes->surface_of_panel.items[panel]->mapping->flags & SURFACE_SKY)
         return;
-    double area = winding_area(surface->winding);
+    double area = winding_area(echoes->panels.items[panel]);
     uint32_t count = (uint32_t)clamp(area / echoes->effort.area_per_ray, 2, MOST_SURFACE_RAYS);
-    Frame frame = frame_around(vec3_scale(surface->plane.normal, is_back ? -1 : 1));
-    Wall *wall = &echoes->walls[index];
-    wall->links = arena_take(worker->results, count, sizeof *wall->links);
+    Wall *walls = &echoes->walls[2 * panel];
+    walls[0].links = arena_take(worker->results, 2 * (size_t)count, sizeof *walls->links);
+    walls[1].links = walls[0].links + count;
 
-    Tally sum = {0};
+    Tally sums[2] = {0};
     for (uint32_t ray = 0; ray < count;) {
-        RayBatch batch;
+        Volley volley;
         RayHit hits[RAY_BATCH];
-        Vec3 directions[RAY_BATCH];
-        for (batch.count = 0; ray < count && batch.count < RAY_BATCH; ray++) {
-            Vec3 place = spread_in_cube(index + ray);
-            Vec3 start =
-                vec3_along(point_on(surface->winding, area, place.x, place.y), frame.z, LIFT);
-            /* A brush's side, unlike a face, is not cut away where another brush covers it. */
-            if (surface->face == NO_FACE && (level_contents_at(echoes->level, start) & MASK_SOUND))
-                continue;
-            directions[batch.count] =
-                frame_apply(&frame, echoes->surface_rays[(index * 37 + ray) % MOST_SURFACE_RAYS]);
-            ray_batch_add(&batch, start, directions[batch.count], LONGEST_FLIGHT);
+        for (volley.batch.count = 0; ray < count && volley.batch.count < RAY_BATCH; ray++)
+            aim_ray(echoes, panel, area, ray, &volley);
+        rays_first_hits(echoes->scene, &volley.batch, &(RayRule){0}, hits);
+        for (uint32_t i = 0; i < volley.batch.count; i++) {
+            bool wet = volley.under_water[i];
+            Wall *wall = &walls[wet];
+            wall->link_count += land(echoes, hits[i], volley.directions[i], wet, &sums[wet],
+                                     &wall->links[wall->link_count]);
         }
-        rays_first_hits(echoes->scene, &batch, &(RayRule){0}, hits);
-        for (uint32_t i = 0; i < batch.count; i++)
-            wall->link_count +=
-                land(echoes, hits[i], directions[i], &sum, &wall->links[wall->link_count]);
     }
-    if (wall->link_count)
-        tally_add(&wall->next_flight, &sum, 1.0F / (float)wall->link_count);
+    for (int wet = 0; wet < 2; wet++)
+        if (walls[wet].link_count)
+            tally_add(&walls[wet].next_flight, &sums[wet], 1.0F / (float)walls[wet].link_count);
 }
 
 enum { WALLS_AN_ITEM = 512 };
@@ -163,31 +185,41 @@ static void look_further(void *context, size_t item, Worker *worker)
     }
 }
 
-static void set_up_walls(Arena *arena, Echoes *echoes)
+static void tally_arrivals(Arena *arena, Echoes *echoes)
 {
     static const double OF_SKY[BAND_COUNT] = {0.98, 0.98, 0.98, 0.98};
     const MaterialList *materials = &echoes->level->materials;
-    Tally *of_material = NEW(arena, Tally, materials->count),
-          of_water = arrival_on(absorption_named("water"));
+    echoes->on_material = NEW(arena, Tally, materials->count);
     for (size_t i = 0; i < materials->count; i++)
-        of_material[i] = arrival_on(materials->items[i].absorption);
+        echoes->on_material[i] = arrival_on(materials->items[i].absorption);
+    echoes->on_water = arrival_on(absorption_named("water"));
+    echoes->on_sky = arrival_on(OF_SKY);
+    echoes->on_sky.of[ESCAPED] = 1;
+}
 
-    echoes->sky = 2 * (uint32_t)echoes->surfaces.count;
-    echoes->walls = NEW(arena, Wall, echoes->sky + 1);
-    echoes->polygons = NEW(arena, RayPolygon, echoes->surfaces.count);
+static bool cut_panels(Job *job, Echoes *echoes, Error *err)
+{
+    Arena *arena = job->arena;
+    SurfaceList surfaces = level_surfaces(arena, job->pool, echoes->level, MASK_SOUND);
     double area = 0;
-    for (size_t i = 0; i < echoes->surfaces.count; i++) {
-        const Surface *surface = &echoes->surfaces.items[i];
+    for (size_t i = 0; i < surfaces.count; i++) {
+        const Surface *surface = &surfaces.items[i];
+        bool is_sky = surface->mapping->flags & SURFACE_SKY;
         if (!reflects(surface))
             continue;
-        echoes->polygons[i].winding = surface->winding;
-        echoes->walls[2 * i].arrival = echoes->walls[2 * i + 1].arrival =
-            is_liquid(surface) ? of_water : of_material[surface->mapping->material];
-        area += winding_area(surface->winding);
+        winding_dice(arena, surface->winding, is_sky ? RAY_ENDLESS : PANEL_SIDE, &echoes->panels);
+        while (echoes->surface_of_panel.count < echoes->panels.count)
+            LIST_PUSH(arena, &echoes->surface_of_panel, surface);
+        area += is_sky ? 0 : winding_area(surface->winding);
     }
-    echoes->walls[echoes->sky].arrival = arrival_on(OF_SKY);
-    echoes->walls[echoes->sky].arrival.of[ESCAPED] = 1;
     echoes->effort.area_per_ray = clamp(area / LEAST_LEVEL_RAYS, 1, echoes->effort.area_per_ray);
+    echoes->sky = 2 * (uint32_t)echoes->panels.count;
+    echoes->walls = NEW(arena, Wall, echoes->sky + 1);
+
+    RayPolygon *polygons = NEW(arena, RayPolygon, echoes->panels.count);
+    for (size_t i = 0; i < echoes->panels.count; i++)
+        polygons[i].winding = echoes->panels.items[i];
+    return ray_scene_create(arena, polygons, echoes->panels.count, &echoes->scene, err);
 }
 
 static void choose_directions(Arena *arena, Echoes *echoes)
@@ -209,13 +241,12 @@ static void choose_directions(Arena *arena, Echoes *echoes)
 bool echoes_create(Job *job, const Level *level, EchoEffort effort, Echoes **out, Error *err)
 {
     Echoes *echoes = NEW(job->arena, Echoes, 1);
-    *echoes = (Echoes){level, effort, level_surfaces(job->arena, job->pool, level, MASK_SOUND)};
-    set_up_walls(job->arena, echoes);
+    *echoes = (Echoes){level, effort};
+    tally_arrivals(job->arena, echoes);
     choose_directions(job->arena, echoes);
-    if (!ray_scene_create(job->arena, echoes->polygons, echoes->surfaces.count, &echoes->scene,
-                          err))
+    if (!cut_panels(job, echoes, err))
         return false;
-    parallel_for(job->pool, echoes->sky, link_wall, echoes);
+    parallel_for(job->pool, echoes->panels.count, link_panel, echoes);
 
     echoes->ahead = NEW(job->arena, Tally, echoes->sky + 1);
     echoes->ahead_before = NEW(job->arena, Tally, echoes->sky + 1);
@@ -234,7 +265,8 @@ void echoes_destroy(Echoes *echoes)
     ray_scene_destroy(echoes->scene);
 }
 
-bool echoes_listen(const Echoes *echoes, const Vec3 *points, uint32_t count, Reverb *out)
+bool echoes_listen(const Echoes *echoes, const Vec3 *points, uint32_t count, bool under_water,
+                   Reverb *out)
 {
     Tally first = {0}, later = {0};
     for (uint32_t ray = 0; ray < count * echoes->effort.listener_rays; ray += RAY_BATCH) {
@@ -246,7 +278,7 @@ bool echoes_listen(const Echoes *echoes, const Vec3 *points, uint32_t count, Rev
                           directions[batch.count], LONGEST_FLIGHT);
         rays_first_hits(echoes->scene, &batch, &(RayRule){0}, hits);
         for (uint32_t i = 0, wall; i < RAY_BATCH; i++)
-            if (land(echoes, hits[i], directions[i], &first, &wall))
+            if (land(echoes, hits[i], directions[i], under_water, &first, &wall))
                 tally_add(&later, &echoes->ahead[wall], 1);
     }
     double rays = first.of[FLIGHTS];

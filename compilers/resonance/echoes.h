@@ -22,4 +22,5 @@ bool echoes_create(Job *job, const Level *level, EchoEffort effort, Echoes **out
 void echoes_destroy(Echoes *echoes);
 
 /* The mean over the points. False if no ray from them got anywhere. For any thread. */
-bool echoes_listen(const Echoes *echoes, const Vec3 *points, uint32_t count, Reverb *out);
+bool echoes_listen(const Echoes *echoes, const Vec3 *points, uint32_t count, bool under_water,
+                   Reverb *out);

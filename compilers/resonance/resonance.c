@@ -72,7 +72,8 @@ static void measure_leaf(void *context, size_t leaf, Worker *worker)
     Vec3 listeners[MOST_LISTENERS];
     uint32_t count =
         cell_survey(worker->scratch, &survey->ancestry, (uint32_t)leaf, cell, listeners);
-    cell->measured = echoes_listen(survey->echoes, listeners, count, &cell->reverb);
+    cell->measured =
+        echoes_listen(survey->echoes, listeners, count, cell->under_water, &cell->reverb);
 }
 
 static bool measure_cells(Job *job, const Level *level, Cell *cells, Error *err)

@@ -1,0 +1,235 @@
+/* The lights of Quake and the other classic dialects, in their own units. */
+#include "tests/unit/support/studio.h"
+
+/* The sum of light that Quake's compiler would have found, before `_range` halved it. */
+static double sum_at(Studio *studio, double x, double y, double z)
+{
+    return 2 * 128 * pow(studio_red(studio, x, y, z) / 255, 1 / 2.2);
+}
+
+static Studio *quake_room(void **state, const char *world_keys, const char *ceiling)
+{
+    Studio *studio = studio_start(state, DIALECT_QUAKE);
+    studio_world(studio, world_keys);
+    studio_room(studio, "-256 -256 0 256 256 256", "floor", "rock", ceiling);
+    return studio;
+}
+
+static void a_lamp_follows_its_keys(void **state)
+{
+    /* The lamp is 200 from the sample, at a cosine of 0.6. */
+    static const struct {
+        const char *world, *lamp;
+        double sum;
+    } CASES[] = {
+        {"", "", (300 - 200) * 0.8},
+        {"", "'light' '' 'delay' '' 'angle' '10'", (300 - 200) * 0.8},
+        {"", "'light' '400' 'wait' '0.5'", (400 - 100) * 0.8},
+        {"", "'delay' '1'", 128 * 300.0 / 200 * 0.8},
+        {"", "'delay' '2'", 16384 * 300.0 / (200 * 200) * 0.8},
+        {"", "'delay' '3' '_anglescale' '1'", 300 * 0.6},
+        {"", "'delay' '4' 'light' '70'", 70},
+        {"", "'delay' '5'", 16384 * 300.0 / (328 * 328) * 0.8},
+        {"", "'delay' '8'", 0},
+        {"", "'_falloff' '400'", 150 * 0.8},
+        {"", "'_color' '0.5 1 1'", 50 * 0.8},
+        {"", "'light' '51 255 255 700'", 100 * 0.8},
+        {"", "'delay' '3' '_deviance' '4'", 300 * 0.8},
+        {"", "'_deviance' '2' '_samples' '3'", 3 * 100 * 0.8},
+        {"", "'mangle' '0 -90 0'", 0},
+        {"", "'mangle' '0 -90 0' 'angle' '130'", 100 * 0.8},
+        {"", "'mangle' '0 -90 0' 'angle' '180' '_softangle' '0.01'", 100 * 0.8 * 0.6},
+        {"", "'mangle' '0 90 0' 'target' 'MARK'", 100 * 0.8},
+        {"", "'style' '5'", 100 * 0.8},
+        {"", "'targetname' 'lamp' 'spawnflags' '1'", 0},
+        {"", "'_nostaticlight' '1'", 0},
+        {"'_dist' '0.5'", "", 200 * 0.8},
+        {"'_range' '1' '_anglescale' '0'", "", 2 * 100},
+        {"'_gamma' '2'", "", 2 * 100.995},
+        {"'_maxlight' '25'", "", 50},
+        {"'_minlight' '120'", "", 120},
+        {"'light' '120'", "'style' '1'", 120 + 80},
+        {"'_minlight' '120'", "'light' '-300'", 120 - 80},
+        {"", "'light' '9999'", 510},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Studio *studio = quake_room(state, CASES[i].world, "rock");
+        studio_place(studio, "light_torch", vec3(0, 0, 121), CASES[i].lamp);
+        studio_place(studio, "info_null", vec3(160, 0, 1), "'targetname' 'mark'");
+        studio_bake(studio);
+        if (fabs(sum_at(studio, 160, 0, 0) - CASES[i].sum) > 0.015 * CASES[i].sum)
+            fail_msg("%s %s gives %g", CASES[i].world, CASES[i].lamp, sum_at(studio, 160, 0, 0));
+    }
+}
+
+static void suns_and_domes_come_through_sky(void **state)
+{
+    static const struct {
+        const char *world, *lamp;
+        double sum;
+    } CASES[] = {
+        {"'_sunlight' '100'", "'light' '0'", 100},
+        {"'_sunlight' '100' '_sun_mangle' '40 -30 0' '_sunlight_penumbra' '3'", "'light' '0'", 75},
+        {"'_sun2' '100' '_sun2_color' '0.5 0 0'", "'light' '0'", 50},
+        {"'_sunlight2' '100'", "'light' '0'", 78.4},
+        {"'_sunlight3' '100'", "'light' '0'", 0},
+        {"", "'_sun' '1' 'light' '90'", 90},
+        {"", "'_sunlight2' '1' 'light' '200'", 156.8},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Studio *studio = studio_start(state, DIALECT_QUAKE);
+        studio_world(studio, CASES[i].world);
+        studio_room(studio, "-64 -64 0 64 64 128", "floor", "sky1", "sky1");
+        studio_place(studio, "light", vec3(0, 0, 64), CASES[i].lamp);
+        studio_bake(studio);
+        assert_near(sum_at(studio, 0, 0, 0), CASES[i].sum, 0.015);
+    }
+}
+
+static void groups_and_models_choose_their_shadows_and_light(void **state)
+{
+    static const struct {
+        const char *class, *keys, *texture, *lamp;
+        double below, on_top;
+    } CASES[] = {
+        {"func_group", "", "rock", "", 0, 100},
+        {"func_detail", "'_shadow' '-1'", "rock", "", 100, 100},
+        {"func_detail_illusionary", "", "rock", "", 100, 100},
+        {"func_detail_illusionary", "'_shadow' '1'", "rock", "", 0, 100},
+        {"func_wall", "", "rock", "", 100, 100},
+        {"func_wall", "'_shadow' '1'", "rock", "", 0, 100},
+        {"func_wall", "'_shadowself' '1'", "rock", "", 100, 100},
+        {"func_wall", "'_shadowworldonly' '1'", "rock", "", 0, 100},
+        {"func_wall", "'_lightignore' '1' '_minlight' '30'", "rock", "", 100, 30},
+        {"func_wall", "'_minlight' '400' '_minlight_color' '0.5 1 1'", "rock", "", 100, 200},
+        {"func_wall", "'_minlight' '400' '_minlight_exclude' 'ROCK'", "rock", "", 100, 100},
+        {"func_detail", "'_object_channel_mask' '2'", "rock", "", 100, 0},
+        {"func_detail", "'_object_channel_mask' '2'", "rock", "'_light_channel_mask' '2'", 0, 100},
+        {"func_group", "", "rock", "'_shadow_channel_mask' '2'", 100, 100},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Studio *studio = quake_room(state, "", "rock");
+        studio_model(studio, CASES[i].class, CASES[i].keys, "-32 -32 64 32 32 80",
+                     CASES[i].texture);
+        studio_place(studio, "light", vec3(0, 0, 200),
+                     arena_printf(studio->arena, "'light' '100' 'delay' '3' %s", CASES[i].lamp));
+        studio_bake(studio);
+        if (fabs(sum_at(studio, 0, 0, 0) - CASES[i].below) > 1
+            || fabs(sum_at(studio, 0, 0, 80) - CASES[i].on_top) > 1)
+            fail_msg("%s %s gives %g and %g", CASES[i].class, CASES[i].keys,
+                     sum_at(studio, 0, 0, 0), sum_at(studio, 0, 0, 80));
+    }
+}
+
+/* 128 by 1, of which the left half is a hole. */
+static Bytes half_open_ktex(Arena *arena)
+{
+    static const uint32_t HEADER[12] = {0x5854524B, 1, 128, 1, 0, 8, 1};
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(HEADER); i++)
+        buffer_u32(&out, HEADER[i]);
+    for (int x = 0; x < 128; x++)
+        buffer_u32(&out, x < 64 ? 0 : 0xFF000000);
+    return buffer_bytes(&out);
+}
+
+static void light_passes_liquids_skip_and_the_holes_of_a_fence(void **state)
+{
+    static const char *const TEXTURES[] = {"*water1", "skip", "{fence"};
+    for (size_t i = 0; i < COUNT_OF(TEXTURES); i++) {
+        Studio *studio = quake_room(state, "'_sunlight' '100'", "sky1");
+        studio_file(studio, "materials/{fence.ktex", half_open_ktex(studio->arena));
+        studio_model(studio, "func_detail", "", "0 -64 64 128 64 80", TEXTURES[i]);
+        studio_bake(studio);
+        assert_near(sum_at(studio, 32, 0, 0), 100, 0.01);
+        assert_near(sum_at(studio, 96, 0, 0), TEXTURES[i][0] == '{' ? 0.0 : 100.0, 0.01);
+    }
+}
+
+static void a_surface_template_puts_a_light_on_each_piece(void **state)
+{
+    Studio *studio = quake_room(state, "", "lamp");
+    studio_place(studio, "light", vec3(0, 0, 8),
+                 "'_surface' 'LAMP' 'light' '10' 'delay' '3' '_anglescale' '0'");
+    studio_bake(studio);
+    assert_near(sum_at(studio, 0, 0, 0), 4 * 4 * 10, 0.01);
+}
+
+static void dirt_darkens_corners_unless_a_light_opts_out(void **state)
+{
+    for (int dirt = -1; dirt <= 0; dirt++) {
+        Studio *studio = quake_room(state, "'_dirt' '1'", "rock");
+        studio_place(studio, "light", vec3(0, 0, 128),
+                     arena_printf(studio->arena,
+                                  "'light' '100' 'delay' '3' '_anglescale' '0' '_dirt' '%d'",
+                                  dirt));
+        studio_bake(studio);
+        assert_near(sum_at(studio, 0, 0, 0), 100, 0.01);
+        /* Against a wall, up to half the rays are stopped at once. */
+        assert_float_equal(sum_at(studio, 256, 0, 0), dirt ? 100 : 55, dirt ? 1 : 5);
+    }
+}
+
+static void phong_rounds_what_is_within_its_angle(void **state)
+{
+    static const char *const KEYS[] = {"'_phong' '1'", "'_phong_angle' '20'"};
+    Vec3 left = vec3(cos(M_PI / 12), sin(M_PI / 12), 0), right = vec3(left.x, -left.y, 0);
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        Studio *studio = quake_room(state, KEYS[i], "rock");
+        studio_pillar(studio, 48, 128, false);
+        studio_place(studio, "light", vec3(180, 150, 64), "'delay' '3' '_anglescale' '1'");
+        studio_bake(studio);
+        double ratio = studio_light(studio, vec3(47.95, 0.1, 64), left).x
+                       / studio_light(studio, vec3(47.95, -0.1, 64), right).x;
+        assert_true(i ? ratio > 2 : fabs(ratio - 1) < 0.05);
+    }
+}
+
+static void quake_bounces_by_its_own_formula(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_QUAKE);
+    studio_world(studio, "'_bounce' '1'");
+    studio_room(studio, "-256 -256 -256 256 256 256", "rock", "rock", "rock");
+    studio_place(studio, "light", vec3(0, 0, 0), "'light' '100' 'delay' '3' '_anglescale' '0'");
+    studio_bake(studio);
+    assert_near(sum_at(studio, 0, 0, -256), 100 + 100 * 0.5 * M_PI * 127 / 255, 0.01);
+}
+
+static void later_dialects_have_their_own_lamps(void **state)
+{
+    const struct {
+        Dialect dialect;
+        const char *keys;
+        double red;
+    } cases[] = {
+        {DIALECT_GOLDSRC, "'_light' '255 0 0 400'", 100},
+        {DIALECT_GOLDSRC, "'_light' '200'", 50},
+        {DIALECT_SOURCE, "'_light' '255 0 0 400' '_linear_attn' '7' '_quadratic_attn' '0'", 200},
+        {DIALECT_QUAKE3, "'light' '300' '_color' '0.5 0.1 0.1'",
+         255 * pow(7500 * 300 / 40000.0 / 64, 2.2)},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Studio *studio = studio_start(state, cases[i].dialect);
+        studio_option(studio, "bounces", "0");
+        studio_room(studio, "-128 -128 0 128 128 256", "rock", "rock", "rock");
+        studio_place(studio, "light", vec3(0, 0, 200.5), cases[i].keys);
+        studio_bake(studio);
+        assert_near(studio_red(studio, 0, 0, 0), cases[i].red, 0.01);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        STUDIO_TEST(a_lamp_follows_its_keys),
+        STUDIO_TEST(suns_and_domes_come_through_sky),
+        STUDIO_TEST(groups_and_models_choose_their_shadows_and_light),
+        STUDIO_TEST(light_passes_liquids_skip_and_the_holes_of_a_fence),
+        STUDIO_TEST(a_surface_template_puts_a_light_on_each_piece),
+        STUDIO_TEST(dirt_darkens_corners_unless_a_light_opts_out),
+        STUDIO_TEST(phong_rounds_what_is_within_its_angle),
+        STUDIO_TEST(quake_bounces_by_its_own_formula),
+        STUDIO_TEST(later_dialects_have_their_own_lamps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
