@@ -63,7 +63,9 @@ def run_peer(setup: Setup, peer: Path, source: Path) -> dict[str, Run]:
     common = ("-threads", max(setup.threads), "-lowpriority", 0, "-nolog")
     runs: dict[str, Run] = {}
     for tool, flags in PEER_FLAGS.items():
-        operands = ("-wadpath", source.parent, copy) if tool == "qbsp" else (copy.with_suffix(".bsp"),)
+        operands = (
+            ("-wadpath", source.parent, copy) if tool == "qbsp" else (copy.with_suffix(".bsp"),)
+        )
         spent = sum(earlier.seconds for earlier in runs.values())
         limit = None if setup.peer_limit is None else setup.peer_limit - spent
         runs[tool] = run([peer / tool, *common, *flags, *operands], limit)
@@ -90,7 +92,12 @@ def total_row(setup: Setup, source: Path) -> list[object]:
     runs = run_peer(setup, setup.peer, source)
     ratio = sum(one.seconds for one in runs.values()) / ours.seconds
     bound = ">" if any(one.stopped for one in runs.values()) else ""
-    return [source.stem, ours, *(runs.get(tool, "-") for tool in PEER_FLAGS), f"{bound}{ratio:.1f}x"]
+    return [
+        source.stem,
+        ours,
+        *(runs.get(tool, "-") for tool in PEER_FLAGS),
+        f"{bound}{ratio:.1f}x",
+    ]
 
 
 def parse_row(setup: Setup, source: Path) -> list[object]:

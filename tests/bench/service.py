@@ -40,7 +40,10 @@ class Daemon:
 def daemon_in(programs: Path, data: Path) -> Iterator[Daemon]:
     log = data.with_suffix(".log")
     command = [str(programs / "kilnd"), "--listen", "127.0.0.1:0", "--data", str(data)]
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
         try:
             while not (found := re.search(r"http://(127\.0\.0\.1:\d+)\s", log.read_text())):
                 if process.poll() is not None:

@@ -69,4 +69,6 @@ def test_the_base_assets_are_not_missing(folder):
 def test_a_submission_cannot_add_to_the_games_classes(folder):
     write(folder, {"game/game.fgd": FGD, "own.fgd": "@PointClass = prop_static []"})
     kiln(folder, *BUILD, "--content=game", "--fail-on=unknown_class", status=1)
-    assert json.loads((folder / "out/report.json").read_text())["unknown_classes"] == ["prop_static"]
+    assert json.loads((folder / "out/report.json").read_text())["unknown_classes"] == [
+        "prop_static"
+    ]
