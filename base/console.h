@@ -11,8 +11,8 @@ typedef struct {
 
 Console console_open(bool json, bool verbose);
 
-/* `console` is a Console, so that this can serve as a sink. Borrows the event. */
-void console_event(void *console, const json_t *event);
+/* `context` is a Console, so that this can serve as a sink. Borrows the event. */
+void console_event(void *context, const json_t *event);
 
 /* Takes away the bar, ahead of other output. */
 void console_clear(Console *console);

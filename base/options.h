@@ -16,7 +16,8 @@ enum {
     READ_BY_REPORT = 1 << 6,
     READ_BY_GATE = 1 << 7,
     READ_BY_TASK = 1 << 8, /* whatever its stage */
-    READ_BY_ANY = (1 << 9) - 1,
+    READ_BY_CONVERT = 1 << 9,
+    READ_BY_ANY = (1 << 10) - 1,
 };
 
 typedef enum { TARGET_KEROSENE } Target;

@@ -42,7 +42,7 @@ $(BUILD)/obj/%.o: %.c
 LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -Wl,--as-needed $^ -o $@
 
 $(BUILD)/bin/kiln: $(BUILD)/obj/compilers/cli/main.o $(COMPILERS) $(BASE)
-	@$(LINK) $(COMPILER_LIBS) -no-pie -Wl,--unresolved-symbols=ignore-in-object-files
+	@$(LINK) $(COMPILER_LIBS)
 
 $(BUILD)/bin/kilnd: $(BUILD)/obj/server/main.o $(SERVICE) $(BASE)
 	@$(LINK) $(SERVICE_LIBS)

@@ -33,6 +33,6 @@ bool remote_trust(Remote *remote, Error *err);
 /* The keys of --pubkey, or else those that the server has now. */
 bool remote_fresh_keys(Remote *remote, const char **out, Error *err);
 
-/* A KilnListener that prints. */
-void remote_print_event(void *remote, const char *event_json);
+/* A KilnListener that prints. `context` is the Remote. */
+void remote_print_event(void *context, const char *event_json);
 void remote_say(Remote *remote, const char *message);

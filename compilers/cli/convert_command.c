@@ -1,0 +1,42 @@
+#include "base/folder.h"
+#include "base/text.h"
+#include "compilers/cli/commands.h"
+#include "compilers/cli/session.h"
+#include "compilers/source/convert.h"
+
+static const Flag OUTPUT_FLAG = {"output", 'o', "FILE", "The .kmap to write."};
+
+static bool convert(Session *session, Error *err)
+{
+    const char *output;
+    if (!flags_require(session->arguments, &OUTPUT_FLAG, &output, err))
+        return false;
+    if (!text_ends_any_case(output, ".kmap"))
+        return error_set(err, ERROR_USAGE, "usage", "-o must name a .kmap, not %s", output);
+    const char *resolved = path_resolve(session->arena, output);
+    if (resolved && text_equal(resolved, path_resolve(session->arena, session->path)))
+        return error_set(err, ERROR_USAGE, "usage", "-o must not name the input itself");
+    SourceInput input = {.name = session->path,
+                         .source = session->bytes,
+                         .content = session->content,
+                         .folder = path_folder(session->arena, session->neighbourhood.path)};
+    Bytes kmap;
+    return convert_run(&session->job, &input, &kmap, err)
+           && session_write(session, output, kmap, err);
+}
+
+static bool run_convert(const Arguments *arguments, Error *err)
+{
+    return session_run(arguments, convert, err);
+}
+
+const Command CONVERT_COMMAND = {
+    .name = "convert",
+    .usage = "INPUT -o NAME.kmap",
+    .summary = "Write a .map or .vmf as a .kmap, and say what could not be carried.",
+    .run = run_convert,
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG),
+    .read_by = READ_BY_CONVERT,
+};
