@@ -1,0 +1,128 @@
+#include "storage/blobs_disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+struct BlobReader {
+    Arena arena;
+    Blob blob;
+    int descriptor;
+    off_t file_offset; /* of the next frame */
+    uint64_t offset;   /* of the next piece */
+    bool from_start, ended;
+    Hasher hasher;
+    ZSTD_DCtx *decompressor;
+    uint8_t *piece, *frame;
+};
+
+static bool damaged(const BlobReader *reader, Error *err)
+{
+    return error_set(err, ERROR_SERVER, "blob_damaged", "the blob %s is missing or damaged",
+                     reader->blob.hash.hex);
+}
+
+static bool read_frame(BlobReader *reader, Bytes *frame, Error *err)
+{
+    ssize_t got = pread(reader->descriptor, reader->frame, BLOB_FRAME_BYTES, reader->file_offset);
+    if (got < 0)
+        return error_from_errno(err, "cannot read the blob %s", reader->blob.hash.hex);
+    *frame = (Bytes){reader->frame, ZSTD_findFrameCompressedSize(reader->frame, (size_t)got)};
+    if (ZSTD_isError(frame->size))
+        return damaged(reader, err);
+    reader->file_offset += (off_t)frame->size;
+    return true;
+}
+
+static bool start_at(BlobReader *reader, const char *path, uint64_t offset, Error *err)
+{
+    reader->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (reader->descriptor < 0)
+        return errno == ENOENT ? damaged(reader, err)
+                               : error_from_errno(err, "cannot open %s", path);
+    reader->decompressor = ZSTD_createDCtx();
+    if (!reader->decompressor)
+        return error_from_errno(err, "cannot read %s", path);
+    for (Bytes frame; reader->offset + BLOB_PIECE_BYTES <= offset;
+         reader->offset += BLOB_PIECE_BYTES)
+        if (!read_frame(reader, &frame, err))
+            return false;
+    reader->from_start = reader->offset == 0;
+    return true;
+}
+
+bool blob_reader_open(Blobs *blobs, const Blob *blob, uint64_t offset, BlobReader **out, Error *err)
+{
+    Arena arena = {0};
+    BlobReader *reader = NEW(&arena, BlobReader, 1);
+    *reader = (BlobReader){.arena = arena, .blob = *blob};
+    reader->piece = arena_take(&reader->arena, BLOB_PIECE_BYTES, 1);
+    reader->frame = arena_take(&reader->arena, BLOB_FRAME_BYTES, 1);
+    if (!start_at(reader, blobs_path(blobs, &blob->hash).text, offset, err)) {
+        blob_reader_close(reader);
+        return false;
+    }
+    *out = reader;
+    return true;
+}
+
+bool blob_reader_next(BlobReader *reader, BlobPiece *out, Error *err)
+{
+    *out = (BlobPiece){0};
+    if (reader->ended)
+        return true;
+    Bytes frame = {0};
+    if (!read_frame(reader, &frame, err))
+        return false;
+    uint64_t left = reader->blob.size - reader->offset;
+    Bytes plain = {reader->piece, left < BLOB_PIECE_BYTES ? left : BLOB_PIECE_BYTES};
+    if (ZSTD_decompressDCtx(reader->decompressor, reader->piece, plain.size, frame.data, frame.size)
+        != plain.size)
+        return damaged(reader, err);
+    reader->offset += plain.size;
+    reader->ended = reader->offset == reader->blob.size;
+
+    if (reader->from_start)
+        hasher_add(&reader->hasher, plain);
+    if (reader->from_start && reader->ended) {
+        Hash found = hasher_finish(&reader->hasher);
+        if (!hash_equal(&found, &reader->blob.hash))
+            return damaged(reader, err);
+    }
+    *out = (BlobPiece){plain, frame};
+    return true;
+}
+
+void blob_reader_close(BlobReader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->descriptor >= 0)
+        close(reader->descriptor);
+    hasher_finish(&reader->hasher);
+    ZSTD_freeDCtx(reader->decompressor);
+    Arena arena = reader->arena;
+    arena_destroy(&arena);
+}
+
+bool blobs_read(Blobs *blobs, const Blob *blob, BlobConsumer *consume, void *context, Error *err)
+{
+    BlobReader *reader = NULL;
+    bool ok = blob_reader_open(blobs, blob, 0, &reader, err);
+    for (BlobPiece piece; ok && !reader->ended;)
+        ok = blob_reader_next(reader, &piece, err) && consume(context, piece.plain, err);
+    blob_reader_close(reader);
+    return ok;
+}
+
+static bool append_piece(void *buffer, Bytes piece, Error *err)
+{
+    (void)err;
+    buffer_append(buffer, piece.data, piece.size);
+    return true;
+}
+
+bool blobs_load(Blobs *blobs, const Blob *blob, Buffer *out, Error *err)
+{
+    return blobs_read(blobs, blob, append_piece, out, err);
+}

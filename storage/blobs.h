@@ -1,0 +1,87 @@
+/* Bytes named by their SHA-256. The store knows nothing of owners or uses: the catalog does.
+ *
+ * A blob is stored as a row of zstd frames, each of BLOB_PIECE_BYTES of plain data but the last,
+ * and each with a checksum. So a reader can seek, needs little memory, and hands out no piece that
+ * it has not checked; and the row as a whole is a valid zstd stream.
+ *
+ * A store may be used from any thread, and by several processes. A batch or a reader belongs to one
+ * thread. */
+#pragma once
+#include "base/hash.h"
+
+enum { BLOB_PIECE_BYTES = 1 << 20 };
+
+typedef struct Blobs Blobs;
+
+typedef struct {
+    Hash hash;
+    uint64_t size; /* of the plain bytes */
+} Blob;
+
+bool blobs_open(const char *folder, Blobs **out, Error *err);
+void blobs_close(Blobs *blobs);
+
+/* Blobs that become durable together, at the price of few syncs. */
+typedef struct BlobBatch BlobBatch;
+
+BlobBatch *blob_batch_create(Blobs *blobs);
+
+/* Appends to the current blob. */
+bool blob_batch_write(BlobBatch *batch, Bytes data, Error *err);
+
+/* Ends the current blob, which may be empty. The next write starts another. */
+bool blob_batch_end(BlobBatch *batch, Blob *out, Error *err);
+
+/* Adds the rest of an open file as one blob. */
+bool blob_batch_add_file(BlobBatch *batch, int descriptor, Blob *out, Error *err);
+
+/* Makes the ended blobs readable and durable. A damaged blob of the same name is replaced. */
+bool blob_batch_commit(BlobBatch *batch, Error *err);
+
+/* Drops whatever was not committed. Takes NULL. */
+void blob_batch_destroy(BlobBatch *batch);
+
+typedef struct BlobReader BlobReader;
+
+/* Both last until the next read. At the end of the blob both are empty. */
+typedef struct {
+    Bytes plain, packed;
+} BlobPiece;
+
+/* Reading starts with the piece that holds `offset`. A blob that is missing or damaged fails with
+ * the code "blob_damaged". */
+bool blob_reader_open(Blobs *blobs, const Blob *blob, uint64_t offset, BlobReader **out,
+                      Error *err);
+bool blob_reader_next(BlobReader *reader, BlobPiece *out, Error *err);
+void blob_reader_close(BlobReader *reader);
+
+/* Hands all the plain bytes to `consume`, in order. It fails by filling `err`. */
+typedef bool BlobConsumer(void *context, Bytes piece, Error *err);
+bool blobs_read(Blobs *blobs, const Blob *blob, BlobConsumer *consume, void *context, Error *err);
+
+/* Appends the plain bytes to a buffer. */
+bool blobs_load(Blobs *blobs, const Blob *blob, Buffer *out, Error *err);
+
+/* If the blob is there, counts it as written now, which keeps a sweep from it. */
+bool blobs_refresh(Blobs *blobs, const Hash *hash);
+
+/* Must answer true when in doubt. */
+typedef bool BlobInUse(void *context, const Hash *hash);
+
+typedef struct {
+    uint64_t blobs, bytes;
+} BlobSweep;
+
+/* Removes the blobs that were written before `before_ms` and are not in use. A writer thus has
+ * from its commit until then to tell the catalog. */
+bool blobs_sweep(Blobs *blobs, int64_t before_ms, BlobInUse *in_use, void *context, BlobSweep *out,
+                 Error *err);
+
+/* Keeps every sweep waiting until the store is closed. */
+bool blobs_hold(Blobs *blobs, Error *err);
+
+/* Copies every blob into a folder that blobs_open can open. */
+bool blobs_backup(Blobs *blobs, const char *folder, Error *err);
+
+/* Removes what killed writers left. Only for the one process that writes to this folder. */
+void blobs_drop_drafts(Blobs *blobs);

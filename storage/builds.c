@@ -1,0 +1,206 @@
+#include "storage/builds.h"
+
+#include "storage/clock.h"
+#include "storage/encoding.h"
+#include "storage/sql.h"
+
+#define SELECT_BUILDS \
+    "SELECT id, number, owner, subject, name, state, options, labels, failure, upload, source," \
+    " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots," \
+    " subject_slots, pinned, last_seq, bytes, cpu_ms, created, started, ended FROM builds b "
+
+static Build build_of(const Value *row)
+{
+    return (Build){.id = row[0].text,
+                   .number = row[1].integer,
+                   .party = {row[2].text, row[3].text},
+                   .name = row[4].text,
+                   .state = row[5].text,
+                   .options = row[6].text,
+                   .labels = row[7].text,
+                   .failure = row[8].text,
+                   .upload = row[9].text,
+                   .source = row[10].text,
+                   .content = row[11].text,
+                   .shared = row[12].text,
+                   .supersede = row[13].text,
+                   .idempotency_key = row[14].text,
+                   .fingerprint = row[15].text,
+                   .quick = row[16].integer,
+                   .owner_slots = row[17].integer,
+                   .subject_slots = row[18].integer,
+                   .pinned = row[19].integer,
+                   .last_seq = row[20].integer,
+                   .bytes = row[21].integer,
+                   .cpu_ms = row[22].integer,
+                   .created_ms = row[23].integer,
+                   .started_ms = row[24].integer,
+                   .ended_ms = row[25].integer};
+}
+
+static BuildList select_builds(Transaction *tx, const char *statement, Arguments arguments)
+{
+    Rows rows = sql_rows(tx, statement, arguments);
+    BuildList builds = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        LIST_PUSH(sql_arena(tx), &builds, build_of(rows.items[i]));
+    return builds;
+}
+
+static bool select_build(Transaction *tx, const char *statement, Arguments arguments, Build *out)
+{
+    const Value *row = sql_row(tx, statement, arguments);
+    if (row)
+        *out = build_of(row);
+    return row;
+}
+
+void builds_insert(Transaction *tx, const Build *build, TextList labels)
+{
+    sql_run(tx,
+            "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, source,"
+            " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots,"
+            " subject_slots, bytes, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,"
+            " $12, $13, $14, $15, $16, $17, $18, $19)",
+            WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
+                 TEXT(build->name), TEXT(build->state), TEXT(build->options), TEXT(build->labels),
+                 TEXT(build->upload), TEXT(build->source), TEXT(build->content),
+                 TEXT(build->shared), TEXT(build->supersede), TEXT(build->idempotency_key),
+                 TEXT(build->fingerprint), INTEGER(build->quick), INTEGER(build->owner_slots),
+                 INTEGER(build->subject_slots), INTEGER(build->bytes), INTEGER(build->created_ms)));
+    for (size_t i = 0; i < labels.count; i++)
+        sql_run(tx, "INSERT INTO labels VALUES ($1, $2) ON CONFLICT DO NOTHING",
+                WITH(TEXT(build->id), TEXT(labels.items[i])));
+}
+
+void builds_update(Transaction *tx, const Build *build)
+{
+    sql_run(tx,
+            "UPDATE builds SET state = $2, options = $3, failure = $4, source = $5, pinned = $6,"
+            " bytes = $7, cpu_ms = $8, started = $9, ended = $10 WHERE id = $1",
+            WITH(TEXT(build->id), TEXT(build->state), TEXT(build->options), TEXT(build->failure),
+                 TEXT(build->source), INTEGER(build->pinned), INTEGER(build->bytes),
+                 INTEGER(build->cpu_ms), INTEGER(build->started_ms), INTEGER(build->ended_ms)));
+}
+
+void builds_delete(Transaction *tx, const char *id)
+{
+    sql_run(tx, "DELETE FROM builds WHERE id = $1", WITH(TEXT(id)));
+    sql_announce(tx, id);
+}
+
+bool builds_find(Transaction *tx, const char *id, Build *out)
+{
+    return select_build(tx, SELECT_BUILDS "WHERE id = $1", WITH(TEXT(id)), out);
+}
+
+bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out)
+{
+    return select_build(tx,
+                        SELECT_BUILDS "WHERE owner = $1 AND subject = $2 AND idempotency_key = $3",
+                        WITH(TEXT(party.owner), TEXT(party.subject), TEXT(idempotency_key)), out);
+}
+
+BuildList builds_superseded_by(Transaction *tx, Party party, const char *supersede)
+{
+    /* The subquery keeps the search to the few unfinished builds. */
+    return select_builds(tx,
+                         SELECT_BUILDS "WHERE number IN (SELECT number FROM builds WHERE owner = $1"
+                                       " AND state IN ('queued', 'running'))"
+                                       " AND subject = $2 AND supersede = $3",
+                         WITH(TEXT(party.owner), TEXT(party.subject), TEXT(supersede)));
+}
+
+BuildList builds_list(Transaction *tx, const BuildFilter *filter)
+{
+    enum { FIXED = 6 };
+    Value values[FIXED + BUILD_MOST_LABELS] = {
+        TEXT(filter->party.owner), TEXT(filter->party.subject),    TEXT(filter->state),
+        TEXT(filter->name),        INTEGER(filter->before_number), INTEGER(filter->limit)};
+    size_t count = FIXED;
+    Buffer statement = {.arena = sql_arena(tx)};
+    buffer_text(&statement,
+                SELECT_BUILDS "WHERE owner = $1 AND $2 IN ('', subject) AND number < $5"
+                              " AND state = coalesce($3, state) AND name = coalesce($4, name)");
+    for (size_t i = 0; i < filter->labels.count && count < COUNT_OF(values); i++) {
+        values[count++] = TEXT(filter->labels.items[i]);
+        buffer_printf(&statement,
+                      " AND EXISTS (SELECT 1 FROM labels WHERE build = b.id AND label = $%zu)",
+                      count);
+    }
+    buffer_text(&statement, " ORDER BY number DESC LIMIT $6");
+    return select_builds(tx, buffer_string(&statement), (Arguments){values, count});
+}
+
+int64_t builds_queue_position(Transaction *tx, const Build *build)
+{
+    return sql_value(tx,
+                     "SELECT count(*) FROM builds WHERE state = 'queued' AND owner = $1"
+                     " AND number <= $2",
+                     WITH(TEXT(build->party.owner), INTEGER(build->number)))
+        .integer;
+}
+
+int64_t builds_count(Transaction *tx, const char *state)
+{
+    return sql_value(tx, "SELECT count(*) FROM builds WHERE state = $1", WITH(TEXT(state))).integer;
+}
+
+void events_append(Transaction *tx, const char *build, json_t *event)
+{
+    Value seq =
+        sql_value(tx, "UPDATE builds SET last_seq = last_seq + 1 WHERE id = $1 RETURNING last_seq",
+                  WITH(TEXT(build)));
+    json_t *stamped =
+        json_pack("{sI so}", "seq", (json_int_t)seq.integer, "time", clock_json(clock_now_ms()));
+    json_object_update_new(stamped, event);
+    const char *body = encode_json_new(sql_arena(tx), stamped);
+    sql_run(tx, "INSERT INTO events VALUES ($1, $2, $3)", WITH(TEXT(build), seq, TEXT(body)));
+    sql_announce(tx, build);
+}
+
+TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
+{
+    Rows rows =
+        sql_rows(tx, "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+                 WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
+    TextList bodies = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        LIST_PUSH(sql_arena(tx), &bodies, rows.items[i][0].text);
+    return bodies;
+}
+
+void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact)
+{
+    sql_run(tx,
+            "INSERT INTO artifacts SELECT id, $2, $3, $4, $5, last_seq FROM builds WHERE id = $1",
+            WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->blob.hash.hex),
+                 INTEGER(artifact->blob.size), TEXT(artifact->signature)));
+}
+
+#define SELECT_ARTIFACTS "SELECT name, sha256, size, signature FROM artifacts WHERE build = $1"
+
+static Artifact artifact_of(const Value *row)
+{
+    Artifact artifact = {row[0].text, {.size = (uint64_t)row[2].integer}, row[3].text};
+    hash_parse(row[1].text, &artifact.blob.hash);
+    return artifact;
+}
+
+bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out)
+{
+    const Value *row =
+        sql_row(tx, SELECT_ARTIFACTS " AND name = $2", WITH(TEXT(build), TEXT(name)));
+    if (row)
+        *out = artifact_of(row);
+    return row;
+}
+
+ArtifactList artifacts_list(Transaction *tx, const char *build)
+{
+    Rows rows = sql_rows(tx, SELECT_ARTIFACTS " ORDER BY seq", WITH(TEXT(build)));
+    ArtifactList artifacts = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        LIST_PUSH(sql_arena(tx), &artifacts, artifact_of(rows.items[i]));
+    return artifacts;
+}

@@ -1,0 +1,82 @@
+#include "storage/collect.h"
+
+#include "storage/clock.h"
+#include "storage/sql.h"
+
+/* Each statement takes a time, and removes a bounded number of rows so that no writer waits long. */
+static const char OLD_BUILDS[] =
+    "DELETE FROM builds WHERE number IN (SELECT number FROM builds"
+    " WHERE ended > 0 AND ended < $1 AND pinned = 0 ORDER BY number LIMIT 100)";
+static const char OLD_CACHE[] = "DELETE FROM cache WHERE (owner, key) IN"
+                                " (SELECT owner, key FROM cache WHERE used < $1 LIMIT 5000)";
+static const char OLD_TOKENS[] = "DELETE FROM tokens WHERE expires > 0 AND expires < $1";
+static const char OLD_USAGE[] = "DELETE FROM usage WHERE time < $1";
+static const char OLD_TURNS[] = "DELETE FROM turns WHERE served < $1";
+static const char UNUSED_HOLDINGS[] =
+    "DELETE FROM holdings WHERE touched < $1 AND NOT EXISTS (SELECT 1 FROM tree_files f"
+    " WHERE f.sha256 = holdings.sha256"
+    " AND (EXISTS (SELECT 1 FROM builds WHERE source = f.tree AND owner = holdings.owner)"
+    "  OR EXISTS (SELECT 1 FROM content_sets WHERE tree = f.tree AND owner = holdings.owner)))";
+static const char UNUSED_TREES[] =
+    "DELETE FROM trees WHERE hash IN (SELECT hash FROM trees WHERE touched < $1"
+    " EXCEPT SELECT upload FROM builds EXCEPT SELECT source FROM builds"
+    " EXCEPT SELECT content FROM builds EXCEPT SELECT shared FROM builds"
+    " EXCEPT SELECT outputs FROM cache EXCEPT SELECT tree FROM content_sets"
+    " EXCEPT SELECT outputs FROM tasks"
+    "  WHERE build IN (SELECT id FROM builds WHERE state IN ('queued', 'running'))"
+    " LIMIT 5000)";
+
+typedef struct {
+    Catalog *catalog;
+    Arena arena;
+    int64_t now_ms;
+} Collector;
+
+/* Durable, or a power cut could bring back rows whose blobs are gone. */
+static bool expire(Collector *collector, const char *statement, int64_t age_ms, int64_t *removed,
+                   Error *err)
+{
+    for (int64_t count = 1; count > 0; *removed += count) {
+        Transaction *tx = catalog_begin(collector->catalog, CATALOG_DURABLE, &collector->arena);
+        count = sql_run(tx, statement, WITH(INTEGER(collector->now_ms - age_ms)));
+        if (!catalog_commit(tx, err))
+            return false;
+    }
+    return true;
+}
+
+static bool is_in_use(void *context, const Hash *hash)
+{
+    Collector *collector = context;
+    ArenaMark mark = arena_mark(&collector->arena);
+    Transaction *tx = catalog_begin(collector->catalog, CATALOG_READ, &collector->arena);
+    bool named = sql_row(tx,
+                         "SELECT 1 FROM tree_files WHERE sha256 = $1"
+                         " UNION ALL SELECT 1 FROM artifacts WHERE sha256 = $1"
+                         " UNION ALL SELECT 1 FROM holdings WHERE sha256 = $1 LIMIT 1",
+                         WITH(TEXT(hash->hex)));
+    Error err;
+    bool in_doubt = !catalog_commit(tx, &err);
+    arena_rewind(&collector->arena, mark);
+    return named || in_doubt;
+}
+
+bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collected *out,
+                     Error *err)
+{
+    Collector collector = {.catalog = catalog, .now_ms = clock_now_ms()};
+    *out = (Collected){0};
+    int64_t others = 0;
+    bool ok = (!retention.builds_ms
+               || expire(&collector, OLD_BUILDS, retention.builds_ms, &out->builds, err))
+              && expire(&collector, OLD_CACHE, retention.cache_ms, &out->cache_entries, err)
+              && expire(&collector, OLD_TOKENS, 0, &others, err)
+              && expire(&collector, OLD_USAGE, DAY_MS, &others, err)
+              && expire(&collector, OLD_TURNS, DAY_MS, &others, err)
+              && expire(&collector, UNUSED_HOLDINGS, retention.holdings_ms, &others, err)
+              && expire(&collector, UNUSED_TREES, retention.grace_ms, &others, err)
+              && blobs_sweep(blobs, collector.now_ms - retention.grace_ms, is_in_use, &collector,
+                             &out->swept, err);
+    arena_destroy(&collector.arena);
+    return ok;
+}

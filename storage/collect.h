@@ -1,0 +1,21 @@
+/* Garbage collection: forgets what has expired, then removes the blobs that nothing names. It is
+ * safe beside a live service. */
+#pragma once
+#include "storage/blobs.h"
+#include "storage/catalog.h"
+
+/* How long each is kept. */
+typedef struct {
+    int64_t builds_ms;   /* from its end, unless it is pinned; 0: for ever */
+    int64_t cache_ms;    /* from an entry's last use */
+    int64_t holdings_ms; /* from a sent blob's last mention */
+    int64_t grace_ms;    /* what was just written, and is about to be named */
+} Retention;
+
+typedef struct {
+    int64_t builds, cache_entries;
+    BlobSweep swept;
+} Collected;
+
+bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collected *out,
+                     Error *err);

@@ -1,0 +1,87 @@
+/* The catalog's tables, as numbered migrations. A released one is never edited: add the next.
+ * Times are milliseconds since 1970, with 0 for none. An absent subject is the empty text. */
+#include "storage/sql.h"
+
+static const char FILES[] =
+    "CREATE TABLE trees (hash TEXT PRIMARY KEY, touched BIGINT NOT NULL);"
+    "CREATE TABLE tree_files (tree TEXT NOT NULL REFERENCES trees ON DELETE CASCADE,"
+    "  path TEXT NOT NULL, sha256 TEXT NOT NULL, size BIGINT NOT NULL,"
+    "  PRIMARY KEY (tree, path)) WITHOUT ROWID;"
+    "CREATE INDEX tree_files_by_blob ON tree_files (sha256);"
+    "CREATE TABLE holdings (owner TEXT NOT NULL, subject TEXT NOT NULL, sha256 TEXT NOT NULL,"
+    "  size BIGINT NOT NULL, touched BIGINT NOT NULL,"
+    "  PRIMARY KEY (owner, sha256, subject)) WITHOUT ROWID;"
+    "CREATE INDEX holdings_by_blob ON holdings (sha256);"
+    "CREATE TABLE content_sets (owner TEXT NOT NULL, name TEXT NOT NULL, tree TEXT NOT NULL,"
+    "  updated BIGINT NOT NULL, PRIMARY KEY (owner, name));"
+    "CREATE TABLE cache (owner TEXT NOT NULL, key TEXT NOT NULL, outputs TEXT NOT NULL,"
+    "  diagnostics TEXT NOT NULL, failure TEXT, used BIGINT NOT NULL, PRIMARY KEY (owner, key));";
+
+static const char BUILDS[] =
+    "CREATE TABLE builds (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,"
+    "  owner TEXT NOT NULL, subject TEXT NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,"
+    "  options TEXT NOT NULL, labels TEXT NOT NULL, failure TEXT,"
+    "  upload TEXT, source TEXT, content TEXT, shared TEXT,"
+    "  supersede TEXT, idempotency_key TEXT, fingerprint TEXT,"
+    "  quick INTEGER NOT NULL, owner_slots INTEGER NOT NULL, subject_slots INTEGER NOT NULL,"
+    "  pinned INTEGER NOT NULL DEFAULT 0, last_seq BIGINT NOT NULL DEFAULT 0,"
+    "  bytes BIGINT NOT NULL, cpu_ms BIGINT NOT NULL DEFAULT 0, created BIGINT NOT NULL,"
+    "  started BIGINT NOT NULL DEFAULT 0, ended BIGINT NOT NULL DEFAULT 0);"
+    "CREATE INDEX builds_by_owner ON builds (owner, number);"
+    "CREATE INDEX builds_by_subject ON builds (owner, subject, bytes);"
+    "CREATE INDEX builds_by_state ON builds (state, owner, number);"
+    "CREATE INDEX builds_by_source ON builds (source);"
+    "CREATE UNIQUE INDEX builds_by_key ON builds (owner, subject, idempotency_key)"
+    "  WHERE idempotency_key IS NOT NULL;"
+    "CREATE TABLE labels (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
+    "  label TEXT NOT NULL, PRIMARY KEY (build, label)) WITHOUT ROWID;"
+    "CREATE TABLE events (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
+    "  seq BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (build, seq));"
+    "CREATE TABLE artifacts (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
+    "  name TEXT NOT NULL, sha256 TEXT NOT NULL, size BIGINT NOT NULL, signature TEXT NOT NULL,"
+    "  seq BIGINT NOT NULL, PRIMARY KEY (build, name));"
+    "CREATE INDEX artifacts_by_blob ON artifacts (sha256);";
+
+static const char QUEUE[] =
+    "CREATE TABLE tasks (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
+    "  position INTEGER NOT NULL, id TEXT NOT NULL, stage TEXT NOT NULL, spec TEXT NOT NULL,"
+    "  status TEXT NOT NULL, quick INTEGER NOT NULL, deferred INTEGER NOT NULL DEFAULT 0,"
+    "  claims INTEGER NOT NULL DEFAULT 0, interruptions INTEGER NOT NULL DEFAULT 0,"
+    "  outputs TEXT, diagnostics TEXT, cached INTEGER NOT NULL DEFAULT 0,"
+    "  wall_ms BIGINT NOT NULL DEFAULT 0, cpu_ms BIGINT NOT NULL DEFAULT 0,"
+    "  peak_rss_kb BIGINT NOT NULL DEFAULT 0, PRIMARY KEY (build, position));"
+    "CREATE INDEX tasks_ready ON tasks (build) WHERE status = 'ready';"
+    "CREATE INDEX tasks_running ON tasks (build) WHERE status = 'running';"
+    "CREATE TABLE task_needs (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
+    "  position INTEGER NOT NULL, needs INTEGER NOT NULL,"
+    "  PRIMARY KEY (build, position, needs)) WITHOUT ROWID;"
+    "CREATE TABLE turns (owner TEXT NOT NULL, subject TEXT NOT NULL, served BIGINT NOT NULL,"
+    "  PRIMARY KEY (owner, subject)) WITHOUT ROWID;"
+    "CREATE INDEX turns_by_time ON turns (owner, served);";
+
+static const char ACCOUNTS[] =
+    "CREATE TABLE tokens (id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, owner TEXT NOT NULL,"
+    "  subject TEXT NOT NULL, scopes INTEGER NOT NULL, note TEXT NOT NULL,"
+    "  parent TEXT REFERENCES tokens ON DELETE CASCADE,"
+    "  created BIGINT NOT NULL, expires BIGINT NOT NULL);"
+    "CREATE INDEX tokens_by_parent ON tokens (parent);"
+    "CREATE TABLE public_keys (id TEXT PRIMARY KEY, public_key TEXT NOT NULL,"
+    "  created BIGINT NOT NULL);"
+    "CREATE TABLE usage (owner TEXT NOT NULL, time BIGINT NOT NULL, subject TEXT NOT NULL,"
+    "  builds BIGINT NOT NULL, cpu_ms BIGINT NOT NULL,"
+    "  PRIMARY KEY (owner, time, subject)) WITHOUT ROWID;"
+    "CREATE TABLE webhooks (id TEXT PRIMARY KEY, owner TEXT NOT NULL, url TEXT NOT NULL,"
+    "  secret TEXT NOT NULL, created BIGINT NOT NULL);"
+    "CREATE INDEX webhooks_by_owner ON webhooks (owner);"
+    "CREATE TABLE deliveries (id TEXT PRIMARY KEY,"
+    "  webhook TEXT NOT NULL REFERENCES webhooks ON DELETE CASCADE, body TEXT NOT NULL,"
+    "  attempts INTEGER NOT NULL DEFAULT 0, due BIGINT NOT NULL);"
+    "CREATE INDEX deliveries_by_webhook ON deliveries (webhook, due);"
+    "CREATE INDEX deliveries_by_time ON deliveries (due);";
+
+static const char *const MIGRATIONS[] = {FILES, BUILDS, QUEUE, ACCOUNTS};
+
+const char *schema_migration(int version)
+{
+    return version >= 0 && (size_t)version < COUNT_OF(MIGRATIONS) ? MIGRATIONS[version] : NULL;
+}

@@ -1,0 +1,19 @@
+/* What a party has used, for quotas. An owner's figures include its subjects'. Deleting a build
+ * gives back its storage, but neither its start nor its CPU time. */
+#pragma once
+#include "storage/catalog.h"
+
+void usage_record(Transaction *tx, Party party, int64_t builds, int64_t cpu_ms);
+
+typedef struct {
+    int64_t builds, cpu_ms;
+    int64_t first_ms; /* when the earliest of it was used */
+} Usage;
+
+/* To the second, and for at most a day back. */
+Usage usage_since(Transaction *tx, Party party, int64_t since_ms);
+
+int64_t usage_queued_builds(Transaction *tx, Party party);
+
+/* The plain size of its blobs, uploads and artifacts. */
+int64_t usage_stored_bytes(Transaction *tx, Party party);
