@@ -38,18 +38,18 @@ static Build build_of(const Value *row)
                    .ended_ms = row[25].integer};
 }
 
-static BuildList select_builds(Transaction *tx, const char *statement, Arguments arguments)
+static BuildList select_builds(Transaction *tx, const char *statement, Bindings bindings)
 {
-    Rows rows = sql_rows(tx, statement, arguments);
+    Rows rows = sql_rows(tx, statement, bindings);
     BuildList builds = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(sql_arena(tx), &builds, build_of(rows.items[i]));
+        LIST_PUSH(catalog_arena(tx), &builds, build_of(rows.items[i]));
     return builds;
 }
 
-static bool select_build(Transaction *tx, const char *statement, Arguments arguments, Build *out)
+static bool select_build(Transaction *tx, const char *statement, Bindings bindings, Build *out)
 {
-    const Value *row = sql_row(tx, statement, arguments);
+    const Value *row = sql_row(tx, statement, bindings);
     if (row)
         *out = build_of(row);
     return row;
@@ -86,7 +86,7 @@ void builds_update(Transaction *tx, const Build *build)
 void builds_delete(Transaction *tx, const char *id)
 {
     sql_run(tx, "DELETE FROM builds WHERE id = $1", WITH(TEXT(id)));
-    sql_announce(tx, id);
+    catalog_announce(tx, id);
 }
 
 bool builds_find(Transaction *tx, const char *id, Build *out)
@@ -118,7 +118,7 @@ BuildList builds_list(Transaction *tx, const BuildFilter *filter)
         TEXT(filter->party.owner), TEXT(filter->party.subject),    TEXT(filter->state),
         TEXT(filter->name),        INTEGER(filter->before_number), INTEGER(filter->limit)};
     size_t count = FIXED;
-    Buffer statement = {.arena = sql_arena(tx)};
+    Buffer statement = {.arena = catalog_arena(tx)};
     buffer_text(&statement,
                 SELECT_BUILDS "WHERE owner = $1 AND $2 IN ('', subject) AND number < $5"
                               " AND state = coalesce($3, state) AND name = coalesce($4, name)");
@@ -129,7 +129,7 @@ BuildList builds_list(Transaction *tx, const BuildFilter *filter)
                       count);
     }
     buffer_text(&statement, " ORDER BY number DESC LIMIT $6");
-    return select_builds(tx, buffer_string(&statement), (Arguments){values, count});
+    return select_builds(tx, buffer_string(&statement), (Bindings){values, count});
 }
 
 int64_t builds_queue_position(Transaction *tx, const Build *build)
@@ -154,9 +154,9 @@ void events_append(Transaction *tx, const char *build, json_t *event)
     json_t *stamped =
         json_pack("{sI so}", "seq", (json_int_t)seq.integer, "time", clock_json(clock_now_ms()));
     json_object_update_new(stamped, event);
-    const char *body = encode_json_new(sql_arena(tx), stamped);
+    const char *body = encode_json_new(catalog_arena(tx), stamped);
     sql_run(tx, "INSERT INTO events VALUES ($1, $2, $3)", WITH(TEXT(build), seq, TEXT(body)));
-    sql_announce(tx, build);
+    catalog_announce(tx, build);
 }
 
 TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
@@ -166,7 +166,7 @@ TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int
                  WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
     TextList bodies = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(sql_arena(tx), &bodies, rows.items[i][0].text);
+        LIST_PUSH(catalog_arena(tx), &bodies, rows.items[i][0].text);
     return bodies;
 }
 
@@ -201,6 +201,6 @@ ArtifactList artifacts_list(Transaction *tx, const char *build)
     Rows rows = sql_rows(tx, SELECT_ARTIFACTS " ORDER BY seq", WITH(TEXT(build)));
     ArtifactList artifacts = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(sql_arena(tx), &artifacts, artifact_of(rows.items[i]));
+        LIST_PUSH(catalog_arena(tx), &artifacts, artifact_of(rows.items[i]));
     return artifacts;
 }

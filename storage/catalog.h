@@ -25,6 +25,11 @@ typedef enum {
 Transaction *catalog_begin(Catalog *catalog, CatalogMode mode, Arena *arena);
 bool catalog_commit(Transaction *tx, Error *err);
 
+/* Wakes those who watch `topic`, once the transaction has committed. */
+void catalog_announce(Transaction *tx, const char *topic);
+
+Arena *catalog_arena(Transaction *tx);
+
 /* Those who are woken by commits. The headers name their topics. */
 Watchers *catalog_watchers(Catalog *catalog);
 

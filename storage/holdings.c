@@ -53,7 +53,7 @@ ContentSetList content_sets_list(Transaction *tx, const char *owner)
     Rows rows = sql_rows(tx, SELECT_SETS " ORDER BY name", WITH(TEXT(owner)));
     ContentSetList sets = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(sql_arena(tx), &sets, set_of(rows.items[i]));
+        LIST_PUSH(catalog_arena(tx), &sets, set_of(rows.items[i]));
     return sets;
 }
 

@@ -15,7 +15,7 @@ PublicKeyList public_keys_list(Transaction *tx)
     PublicKeyList keys = {0};
     for (size_t i = 0; i < rows.count; i++) {
         const Value *row = rows.items[i];
-        LIST_PUSH(sql_arena(tx), &keys, (PublicKey){row[0].text, row[1].text, row[2].integer});
+        LIST_PUSH(catalog_arena(tx), &keys, (PublicKey){row[0].text, row[1].text, row[2].integer});
     }
     return keys;
 }

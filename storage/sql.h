@@ -12,31 +12,26 @@ typedef struct {
 typedef struct {
     const Value *items;
     size_t count;
-} Arguments;
+} Bindings;
 
 #define TEXT(value) ((Value){.text = (value)})
 #define INTEGER(value) ((Value){.integer = (int64_t)(value), .is_integer = true})
-#define WITH(...) ((Arguments){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__}))})
-#define WITH_NOTHING ((Arguments){0})
+#define WITH(...) ((Bindings){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__}))})
+#define WITH_NOTHING ((Bindings){0})
 
 /* Each row is an array of its columns. */
 typedef LIST(const Value *) Rows;
 
-Rows sql_rows(Transaction *tx, const char *statement, Arguments arguments);
+Rows sql_rows(Transaction *tx, const char *statement, Bindings bindings);
 
 /* The first row; NULL if there is none. */
-const Value *sql_row(Transaction *tx, const char *statement, Arguments arguments);
+const Value *sql_row(Transaction *tx, const char *statement, Bindings bindings);
 
 /* The first column of the first row; all zeros if there is none. */
-Value sql_value(Transaction *tx, const char *statement, Arguments arguments);
+Value sql_value(Transaction *tx, const char *statement, Bindings bindings);
 
 /* Returns how many rows it changed. */
-int64_t sql_run(Transaction *tx, const char *statement, Arguments arguments);
-
-/* Wakes those who watch `topic`, once the transaction has committed. */
-void sql_announce(Transaction *tx, const char *topic);
-
-Arena *sql_arena(Transaction *tx);
+int64_t sql_run(Transaction *tx, const char *statement, Bindings bindings);
 
 /* The script that takes the schema from `version` to the next; NULL for the newest. */
 const char *schema_migration(int version);

@@ -74,11 +74,11 @@ static sqlite3_stmt *prepare(Connection *connection, const char *text)
 }
 
 /* To SQLite "$2" is a name, which gets its index from where it first stands. */
-static void bind_arguments(sqlite3_stmt *statement, Arguments arguments)
+static void bind_all(sqlite3_stmt *statement, Bindings bindings)
 {
     for (int index = 1; index <= sqlite3_bind_parameter_count(statement); index++) {
         size_t number = strtoul(sqlite3_bind_parameter_name(statement, index) + 1, NULL, 10);
-        Value value = number - 1 < arguments.count ? arguments.items[number - 1] : (Value){0};
+        Value value = number - 1 < bindings.count ? bindings.items[number - 1] : (Value){0};
         if (value.is_integer)
             sqlite3_bind_int64(statement, index, value.integer);
         else
@@ -102,7 +102,7 @@ static const Value *copy_row(Arena *arena, sqlite3_stmt *statement)
     return row;
 }
 
-Rows sql_rows(Transaction *tx, const char *text, Arguments arguments)
+Rows sql_rows(Transaction *tx, const char *text, Bindings bindings)
 {
     Rows rows = {0};
     sqlite3_stmt *statement = tx->error.kind ? NULL : prepare(tx->connection, text);
@@ -110,7 +110,7 @@ Rows sql_rows(Transaction *tx, const char *text, Arguments arguments)
         fail(tx);
         return rows;
     }
-    bind_arguments(statement, arguments);
+    bind_all(statement, bindings);
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW)
         LIST_PUSH(tx->arena, &rows, copy_row(tx->arena, statement));
@@ -123,25 +123,25 @@ Rows sql_rows(Transaction *tx, const char *text, Arguments arguments)
     return rows;
 }
 
-const Value *sql_row(Transaction *tx, const char *statement, Arguments arguments)
+const Value *sql_row(Transaction *tx, const char *statement, Bindings bindings)
 {
-    Rows rows = sql_rows(tx, statement, arguments);
+    Rows rows = sql_rows(tx, statement, bindings);
     return rows.count ? rows.items[0] : NULL;
 }
 
-Value sql_value(Transaction *tx, const char *statement, Arguments arguments)
+Value sql_value(Transaction *tx, const char *statement, Bindings bindings)
 {
-    const Value *row = sql_row(tx, statement, arguments);
+    const Value *row = sql_row(tx, statement, bindings);
     return row ? row[0] : (Value){0};
 }
 
-int64_t sql_run(Transaction *tx, const char *statement, Arguments arguments)
+int64_t sql_run(Transaction *tx, const char *statement, Bindings bindings)
 {
-    sql_rows(tx, statement, arguments);
+    sql_rows(tx, statement, bindings);
     return tx->error.kind ? 0 : sqlite3_changes(tx->connection->handle);
 }
 
-void sql_announce(Transaction *tx, const char *topic)
+void catalog_announce(Transaction *tx, const char *topic)
 {
     for (size_t i = 0; i < tx->topics.count; i++)
         if (text_equal(tx->topics.items[i], topic))
@@ -149,7 +149,7 @@ void sql_announce(Transaction *tx, const char *topic)
     LIST_PUSH(tx->arena, &tx->topics, topic);
 }
 
-Arena *sql_arena(Transaction *tx)
+Arena *catalog_arena(Transaction *tx)
 {
     return tx->arena;
 }

@@ -27,12 +27,12 @@ static Task task_of(const Value *row)
                   .peak_rss_kb = row[15].integer};
 }
 
-static TaskList select_tasks(Transaction *tx, const char *statement, Arguments arguments)
+static TaskList select_tasks(Transaction *tx, const char *statement, Bindings bindings)
 {
-    Rows rows = sql_rows(tx, statement, arguments);
+    Rows rows = sql_rows(tx, statement, bindings);
     TaskList tasks = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(sql_arena(tx), &tasks, task_of(rows.items[i]));
+        LIST_PUSH(catalog_arena(tx), &tasks, task_of(rows.items[i]));
     return tasks;
 }
 
@@ -69,7 +69,7 @@ void tasks_promote(Transaction *tx, const char *build)
                 "  WHERE n.build = $1 AND n.position = tasks.position"
                 "  AND needed.status <> 'succeeded')",
                 WITH(TEXT(build))))
-        sql_announce(tx, TOPIC_QUEUE);
+        catalog_announce(tx, TOPIC_QUEUE);
 }
 
 bool tasks_find(Transaction *tx, const char *build, int64_t position, Task *out)

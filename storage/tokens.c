@@ -43,7 +43,7 @@ json_t *token_json(const Token *token)
 
 const char *tokens_create(Transaction *tx, Token *token)
 {
-    Arena *arena = sql_arena(tx);
+    Arena *arena = catalog_arena(tx);
     uint8_t random[24];
     randombytes_buf(random, sizeof random);
     const char *secret =
@@ -68,7 +68,7 @@ static TokenList select_live(Transaction *tx, const char *statement, const char 
     TokenList tokens = {0};
     for (size_t i = 0; i < rows.count; i++) {
         const Value *row = rows.items[i];
-        LIST_PUSH(sql_arena(tx), &tokens,
+        LIST_PUSH(catalog_arena(tx), &tokens,
                   (Token){.id = row[0].text,
                           .party = {row[1].text, row[2].text},
                           .scopes = (unsigned)row[3].integer,

@@ -91,7 +91,7 @@ bool trees_touch(Transaction *tx, const char *hash)
 
 const char *trees_store(Transaction *tx, const Tree *tree)
 {
-    const char *hash = arena_text(sql_arena(tx), tree_hash(tree).hex, HASH_DIGITS);
+    const char *hash = arena_text(catalog_arena(tx), tree_hash(tree).hex, HASH_DIGITS);
     if (trees_touch(tx, hash))
         return hash;
     sql_run(tx, "INSERT INTO trees VALUES ($1, $2)", WITH(TEXT(hash), INTEGER(clock_now_ms())));
@@ -110,7 +110,7 @@ Tree trees_load(Transaction *tx, const char *hash)
     for (size_t i = 0; i < rows.count; i++) {
         TreeFile file = {rows.items[i][0].text, {.size = (uint64_t)rows.items[i][2].integer}};
         hash_parse(rows.items[i][1].text, &file.blob.hash);
-        LIST_PUSH(sql_arena(tx), &tree, file);
+        LIST_PUSH(catalog_arena(tx), &tree, file);
     }
     tree_sort(&tree);
     return tree;

@@ -10,9 +10,9 @@ Webhook webhooks_create(Transaction *tx, const char *owner, const char *url)
 {
     uint8_t key[WEBHOOK_KEY_BYTES];
     randombytes_buf(key, sizeof key);
-    Webhook webhook = {.id = random_id(sql_arena(tx)),
+    Webhook webhook = {.id = random_id(catalog_arena(tx)),
                        .url = url,
-                       .secret = encode_base64(sql_arena(tx), (Bytes){key, sizeof key}),
+                       .secret = encode_base64(catalog_arena(tx), (Bytes){key, sizeof key}),
                        .created_ms = clock_now_ms()};
     sql_run(tx, "INSERT INTO webhooks VALUES ($1, $2, $3, $4, $5)",
             WITH(TEXT(webhook.id), TEXT(owner), TEXT(url), TEXT(webhook.secret),
@@ -28,7 +28,7 @@ WebhookList webhooks_list(Transaction *tx, const char *owner)
     WebhookList webhooks = {0};
     for (size_t i = 0; i < rows.count; i++) {
         const Value *row = rows.items[i];
-        LIST_PUSH(sql_arena(tx), &webhooks,
+        LIST_PUSH(catalog_arena(tx), &webhooks,
                   (Webhook){row[0].text, row[1].text, row[2].text, row[3].integer});
     }
     return webhooks;
@@ -42,10 +42,10 @@ bool webhooks_delete(Transaction *tx, const char *owner, const char *id)
 
 void deliveries_add(Transaction *tx, const Webhook *webhook, const char *body)
 {
-    const char *id = arena_printf(sql_arena(tx), "msg_%s", random_id(sql_arena(tx)));
+    const char *id = arena_printf(catalog_arena(tx), "msg_%s", random_id(catalog_arena(tx)));
     sql_run(tx, "INSERT INTO deliveries (id, webhook, body, due) VALUES ($1, $2, $3, $4)",
             WITH(TEXT(id), TEXT(webhook->id), TEXT(body), INTEGER(clock_now_ms())));
-    sql_announce(tx, TOPIC_DELIVERIES);
+    catalog_announce(tx, TOPIC_DELIVERIES);
 }
 
 DeliveryList deliveries_next(Transaction *tx, int64_t limit)
@@ -58,7 +58,7 @@ DeliveryList deliveries_next(Transaction *tx, int64_t limit)
     DeliveryList deliveries = {0};
     for (size_t i = 0; i < rows.count; i++) {
         const Value *row = rows.items[i];
-        LIST_PUSH(sql_arena(tx), &deliveries,
+        LIST_PUSH(catalog_arena(tx), &deliveries,
                   (Delivery){row[0].text, row[1].text, row[2].text, row[3].text, row[4].text,
                              row[5].integer, row[6].integer});
     }

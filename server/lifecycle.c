@@ -1,0 +1,268 @@
+#include "server/lifecycle.h"
+
+#include "base/event.h"
+#include "base/text.h"
+#include "server/documents.h"
+#include "storage/clock.h"
+#include "storage/encoding.h"
+#include "storage/usage.h"
+#include "storage/webhooks.h"
+
+enum { MOST_INTERRUPTIONS = 3 };
+
+const char *lifecycle_stop_topic(Arena *arena, const char *build)
+{
+    return arena_printf(arena, "stop %s", build);
+}
+
+/* Takes over `members`. */
+static void announce(Transaction *tx, const char *build, const char *type, json_t *members)
+{
+    json_t *event = json_pack("{ss}", "type", type);
+    json_object_update_new(event, members);
+    events_append(tx, build, event);
+}
+
+static void announce_stage(Transaction *tx, const Task *task)
+{
+    if (task->position != POSITION_SEAL)
+        announce(tx, task->build, "stage", document_of_stage(task));
+}
+
+static void announce_state(Transaction *tx, const Build *build, const char *reason)
+{
+    json_t *failure = text_equal(build->state, "failed") ? decode_json(build->failure) : NULL;
+    announce(tx, build->id, "state",
+             json_pack("{ss so* ss*}", "state", build->state, "failure", failure, "reason", reason));
+}
+
+/* One of the tasks around the plan's. Takes over `spec`. */
+static void add_own_task(Transaction *tx, const Build *build, int64_t position, const char *stage,
+                         json_t *spec)
+{
+    Task task = {.build = build->id,
+                 .position = position,
+                 .id = stage,
+                 .stage = stage,
+                 .spec = encode_json_new(catalog_arena(tx), spec),
+                 .quick = true};
+    tasks_insert(tx, &task, (IndexList){0});
+}
+
+static void add_unpack(Transaction *tx, const Build *build)
+{
+    add_own_task(tx, build, POSITION_UNPACK, "unpack",
+                 json_pack("{s{ss} s[s]}", "parameters", "name", build->name, "inputs", "upload"));
+}
+
+static void add_plan(Transaction *tx, const Build *build)
+{
+    add_own_task(tx, build, POSITION_PLAN, "plan",
+                 json_pack("{so s{ss} s[s] s[{ss}]}", "options", decode_json(build->options),
+                           "parameters", "name", build->name, "inputs", "source/", "outputs", "name",
+                           "plan.json"));
+}
+
+static void add_graph(Transaction *tx, Build *build, const Graph *graph)
+{
+    Arena *arena = catalog_arena(tx);
+    const json_t *specs = json_object_get(graph->document, "tasks");
+    build->options = encode_json(arena, graph->options);
+    for (size_t i = 0; i < graph->tasks.count; i++) {
+        const GraphTask *planned = &graph->tasks.items[i];
+        IndexList needs = {0};
+        for (size_t j = 0; j < planned->needs.count; j++)
+            LIST_PUSH(arena, &needs, POSITION_GRAPH + planned->needs.items[j]);
+        Task task = {.build = build->id,
+                     .position = POSITION_GRAPH + (int64_t)i,
+                     .id = planned->id,
+                     .stage = planned->stage,
+                     .spec = encode_json(arena, json_array_get(specs, i)),
+                     .quick = build->quick};
+        tasks_insert(tx, &task, needs);
+    }
+}
+
+static void stop_tasks(Transaction *tx, const Build *build)
+{
+    TaskList tasks = tasks_of_build(tx, build->id);
+    for (size_t i = 0; i < tasks.count; i++) {
+        Task *task = &tasks.items[i];
+        bool running = text_equal(task->status, "running");
+        if (!running && !text_equal(task->status, "waiting") && !text_equal(task->status, "ready"))
+            continue;
+        task->status = running ? "cancelled" : "skipped";
+        tasks_update(tx, task);
+        if (running)
+            announce_stage(tx, task);
+    }
+    catalog_announce(tx, lifecycle_stop_topic(catalog_arena(tx), build->id));
+}
+
+static void queue_webhooks(Transaction *tx, const Build *build)
+{
+    WebhookList webhooks = webhooks_list(tx, build->party.owner);
+    if (!webhooks.count)
+        return;
+    const char *body = encode_json_new(
+        catalog_arena(tx),
+        json_pack("{ss+ so so}", "type", "build.", build->state, "timestamp",
+                  clock_json(build->ended_ms), "data", document_of_build(tx, build, DETAIL_ARTIFACTS)));
+    for (size_t i = 0; i < webhooks.count; i++)
+        deliveries_add(tx, &webhooks.items[i], body);
+}
+
+static void end_build(Transaction *tx, Build *build, const char *state, const char *reason)
+{
+    build->state = state;
+    build->ended_ms = clock_now_ms();
+    builds_update(tx, build);
+    announce_state(tx, build, reason);
+    queue_webhooks(tx, build);
+    catalog_announce(tx, TOPIC_QUEUE); /* its owner may start another */
+}
+
+void lifecycle_cancel(Transaction *tx, Build *build, const char *reason)
+{
+    if (build->ended_ms)
+        return;
+    stop_tasks(tx, build);
+    end_build(tx, build, "cancelled", reason);
+}
+
+void lifecycle_submit(Transaction *tx, Build *build, TextList labels)
+{
+    BuildList older = builds_superseded_by(tx, build->party, build->supersede);
+    for (size_t i = 0; i < older.count; i++)
+        lifecycle_cancel(tx, &older.items[i], "superseded");
+
+    build->id = random_id(catalog_arena(tx));
+    build->state = "queued";
+    build->created_ms = clock_now_ms();
+    builds_insert(tx, build, labels);
+    usage_record(tx, build->party, 1, 0);
+    announce_state(tx, build, NULL);
+    if (build->upload)
+        add_unpack(tx, build);
+    else
+        add_plan(tx, build);
+    tasks_promote(tx, build->id);
+    builds_find(tx, build->id, build);
+}
+
+bool lifecycle_claim(Transaction *tx, Appetite appetite, Task *out)
+{
+    Build build;
+    if (!tasks_claim(tx, appetite, out) || !builds_find(tx, out->build, &build))
+        return false;
+    if (!build.started_ms) {
+        build.state = "running";
+        build.started_ms = clock_now_ms();
+        builds_update(tx, &build);
+        announce_state(tx, &build, NULL);
+    }
+    return true;
+}
+
+bool lifecycle_still_claimed(Transaction *tx, const Task *task, Build *out)
+{
+    Task stored;
+    return tasks_find(tx, task->build, task->position, &stored)
+           && text_equal(stored.status, "running") && stored.claims == task->claims
+           && builds_find(tx, task->build, out);
+}
+
+void lifecycle_start_task(Transaction *tx, const Task *task)
+{
+    announce_stage(tx, task);
+}
+
+void lifecycle_release(Transaction *tx, Task *task)
+{
+    task->status = "ready";
+    tasks_update(tx, task);
+    catalog_announce(tx, TOPIC_QUEUE);
+}
+
+void outcome_fail(Outcome *outcome, const char *stage, const Error *cause)
+{
+    outcome->failure = *cause;
+    json_t *diagnostic = event_of_error(stage, cause);
+    json_object_del(diagnostic, "type");
+    json_array_append_new(outcome->diagnostics, diagnostic);
+}
+
+static void publish(Transaction *tx, Build *build, const Outcome *outcome)
+{
+    for (size_t i = outcome->announced; i < json_array_size(outcome->diagnostics); i++)
+        announce(tx, build->id, "diagnostic", json_incref(json_array_get(outcome->diagnostics, i)));
+    for (size_t i = 0; i < outcome->artifacts.count; i++) {
+        const Artifact *artifact = &outcome->artifacts.items[i];
+        artifacts_insert(tx, build->id, artifact);
+        announce(tx, build->id, "artifact", document_of_artifact(build->id, artifact));
+        build->bytes += (int64_t)artifact->blob.size;
+    }
+}
+
+static void record(Transaction *tx, Build *build, Task *task, const Outcome *outcome)
+{
+    Arena *arena = catalog_arena(tx);
+    TaskResult result = {trees_store(tx, &outcome->outputs), encode_json(arena, outcome->diagnostics)};
+    if (outcome->failure.kind)
+        result.failure = encode_json_new(arena, document_of_failure(task->stage, &outcome->failure));
+    if (outcome->cache_key)
+        cache_put(tx, build->party.owner, outcome->cache_key, &result);
+    task->status = result.failure ? "failed" : "succeeded";
+    task->outputs = result.outputs;
+    task->diagnostics = result.diagnostics;
+    tasks_update(tx, task);
+    announce_stage(tx, task);
+    build->cpu_ms += task->cpu_ms;
+    if (!build->failure)
+        build->failure = result.failure;
+}
+
+void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *outcome)
+{
+    publish(tx, build, outcome);
+    record(tx, build, task, outcome);
+    if (task->position == POSITION_SEAL) {
+        end_build(tx, build, build->failure ? "failed" : "succeeded", NULL);
+        return;
+    }
+    if (build->failure) {
+        stop_tasks(tx, build);
+    } else if (task->position == POSITION_UNPACK) {
+        build->source = task->outputs;
+        build->bytes += (int64_t)tree_bytes(&outcome->outputs);
+        add_plan(tx, build);
+    } else if (task->position == POSITION_PLAN) {
+        add_graph(tx, build, &outcome->plan);
+    }
+    if (!tasks_remain(tx, build->id))
+        add_own_task(tx, build, POSITION_SEAL, "seal", json_object());
+    tasks_promote(tx, build->id);
+    builds_update(tx, build);
+}
+
+void lifecycle_recover(Transaction *tx)
+{
+    TaskList tasks = tasks_running(tx);
+    for (size_t i = 0; i < tasks.count; i++) {
+        Task *task = &tasks.items[i];
+        Build build;
+        if (!lifecycle_still_claimed(tx, task, &build))
+            continue; /* a sibling has just failed the build */
+        if (++task->interruptions < MOST_INTERRUPTIONS) {
+            lifecycle_release(tx, task);
+            continue;
+        }
+        Error cause;
+        error_set(&cause, ERROR_SERVER, "interrupted", "the service died %d times while %s ran",
+                  MOST_INTERRUPTIONS, task->stage);
+        Outcome outcome = {.diagnostics = json_array()};
+        outcome_fail(&outcome, task->stage, &cause);
+        lifecycle_finish(tx, &build, task, &outcome);
+        json_decref(outcome.diagnostics);
+    }
+}

@@ -1,0 +1,56 @@
+/* The rules by which a build moves. Each call changes rows and appends the matching events in the
+ * caller's transaction, so the two never disagree.
+ *
+ *     queued ─→ running ─→ succeeded | failed          unpack → plan → the plan's tasks → seal
+ *        └─────────┴─────→ cancelled
+ *
+ * The first task to fail stops the others. `seal` is the service's own last task: it adds the
+ * report and the manifest, to a failed build too. */
+#pragma once
+#include "base/graph.h"
+#include "storage/builds.h"
+#include "storage/tasks.h"
+#include "storage/trees.h"
+
+enum { POSITION_UNPACK, POSITION_PLAN, POSITION_GRAPH, POSITION_SEAL = 1 << 30 };
+
+/* The topic that is woken when a build's running tasks must stop. */
+const char *lifecycle_stop_topic(Arena *arena, const char *build);
+
+/* Queues a build, and cancels those that it supersedes. */
+void lifecycle_submit(Transaction *tx, Build *build, TextList labels);
+
+/* Does nothing to a build that has ended. */
+void lifecycle_cancel(Transaction *tx, Build *build, const char *reason);
+
+/* Takes the task that is due, and starts its build if that was queued. */
+bool lifecycle_claim(Transaction *tx, Appetite appetite, Task *out);
+
+/* Gives the task's build, unless the task has been taken from its worker since the claim. */
+bool lifecycle_still_claimed(Transaction *tx, const Task *task, Build *out);
+
+/* Announces that the task's program starts. */
+void lifecycle_start_task(Transaction *tx, const Task *task);
+
+/* Hands a claimed task back to the queue. */
+void lifecycle_release(Transaction *tx, Task *task);
+
+/* What a worker brings back. All its blobs are durable. */
+typedef struct {
+    Error failure; /* of the kind ERROR_NONE if it succeeded */
+    Tree outputs;
+    ArtifactList artifacts;
+    json_t *diagnostics;   /* an array */
+    size_t announced;      /* how many of them are events already */
+    Graph plan;            /* from the task `plan` */
+    const char *cache_key; /* NULL unless it is to be cached */
+} Outcome;
+
+/* Makes the service's own finding the outcome's failure, and its last diagnostic. */
+void outcome_fail(Outcome *outcome, const char *stage, const Error *cause);
+
+/* Records the end of a task that is still claimed, and moves its build on. */
+void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *outcome);
+
+/* Deals with the tasks that a dead daemon left running. */
+void lifecycle_recover(Transaction *tx);

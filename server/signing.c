@@ -1,0 +1,141 @@
+#include "server/signing.h"
+
+#include "base/file.h"
+#include "storage/clock.h"
+#include "storage/disk.h"
+#include "storage/encoding.h"
+#include "storage/public_keys.h"
+
+#include <inttypes.h>
+
+#define KEY_FILE_PREFIX "kilnd-key 1 "
+
+typedef struct {
+    uint8_t id[8], seed[crypto_sign_SEEDBYTES];
+} StoredKey;
+
+static SigningKey expand(const StoredKey *stored)
+{
+    SigningKey key;
+    uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
+    memcpy(key.id, stored->id, sizeof key.id);
+    crypto_sign_seed_keypair(public_key, key.secret, stored->seed);
+    return key;
+}
+
+bool signing_key_load(const char *path, SigningKey *out, Error *err)
+{
+    Arena arena = {0};
+    Bytes bytes = {0};
+    StoredKey stored;
+    bool ok = file_read(&arena, path, &bytes, err);
+    char *text = arena_text(&arena, ok ? (const char *)bytes.data : "", ok ? bytes.size : 0);
+    text[strcspn(text, "\r\n")] = '\0';
+    if (ok && bytes_start_with(bytes, KEY_FILE_PREFIX)
+        && decode_base64(text + strlen(KEY_FILE_PREFIX), &stored, sizeof stored))
+        *out = expand(&stored);
+    else
+        ok = error_set(err, ERROR_SERVER, "system",
+                       "%s is missing, unreadable or no signing key: restore it, or make a new one "
+                       "with `kilnd key rotate`",
+                       path);
+    sodium_memzero(&stored, sizeof stored);
+    arena_destroy(&arena);
+    return ok;
+}
+
+void signing_key_forget(SigningKey *key)
+{
+    sodium_memzero(key, sizeof *key);
+}
+
+const char *signing_key_id(Arena *arena, const SigningKey *key)
+{
+    Reader reader = {.bytes = {key->id, sizeof key->id}};
+    return arena_printf(arena, "%016" PRIX64, reader_u64(&reader));
+}
+
+/* A line of a key or signature file: two letters for the algorithm, the key's id, the payload. */
+static const char *encode_line(Arena *arena, const char *algorithm, const SigningKey *key,
+                               Bytes payload)
+{
+    Buffer line = {.arena = arena};
+    buffer_text(&line, algorithm);
+    buffer_append(&line, key->id, sizeof key->id);
+    buffer_append(&line, payload.data, payload.size);
+    return encode_base64(arena, buffer_bytes(&line));
+}
+
+static PublicKey public_half(Arena *arena, const SigningKey *key)
+{
+    uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
+    crypto_sign_ed25519_sk_to_pk(public_key, key->secret);
+    return (PublicKey){signing_key_id(arena, key),
+                       encode_line(arena, "Ed", key, (Bytes){public_key, sizeof public_key}),
+                       clock_now_ms()};
+}
+
+bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)
+{
+    StoredKey stored;
+    randombytes_buf(&stored, sizeof stored);
+    SigningKey key = expand(&stored);
+    PublicKey public_key = public_half(arena, &key);
+    const char *text = arena_printf(arena, KEY_FILE_PREFIX "%s\n",
+                                    encode_base64(arena, (Bytes){(void *)&stored, sizeof stored}));
+    Transaction *tx = catalog_begin(catalog, CATALOG_DURABLE, arena);
+    public_keys_add(tx, &public_key);
+    return catalog_commit(tx, err) && disk_write(path, bytes_of_text(text), 0600, err);
+}
+
+bool signing_key_publish(Arena *arena, const char *secret_path, const char *public_path, Error *err)
+{
+    SigningKey key;
+    if (!signing_key_load(secret_path, &key, err))
+        return false;
+    PublicKey public_key = public_half(arena, &key);
+    signing_key_forget(&key);
+    const char *text = arena_printf(arena, "untrusted comment: minisign public key %s\n%s\n",
+                                    public_key.id, public_key.public_key);
+    return disk_write(public_path, bytes_of_text(text), 0644, err);
+}
+
+static bool digest_piece(void *state, Bytes piece, Error *err)
+{
+    (void)err;
+    crypto_generichash_update(state, piece.data, piece.size);
+    return true;
+}
+
+/* The second signature covers the first and the trusted comment. */
+static const char *signature_file(Arena *arena, const SigningKey *key, Bytes digest,
+                                  const char *comment)
+{
+    uint8_t of_file[crypto_sign_BYTES], of_comment[crypto_sign_BYTES];
+    crypto_sign_detached(of_file, NULL, digest.data, digest.size, key->secret);
+    Buffer covered = {.arena = arena};
+    buffer_append(&covered, of_file, sizeof of_file);
+    buffer_text(&covered, comment);
+    crypto_sign_detached(of_comment, NULL, covered.data, covered.size, key->secret);
+    return arena_printf(arena, "untrusted comment: signature from kilnd\n%s\ntrusted comment: %s\n%s\n",
+                        encode_line(arena, "ED", key, (Bytes){of_file, sizeof of_file}), comment,
+                        encode_base64(arena, (Bytes){of_comment, sizeof of_comment}));
+}
+
+bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *build,
+                  Artifact *artifact, Error *err)
+{
+    uint8_t digest[crypto_generichash_BYTES_MAX];
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, sizeof digest);
+    SigningKey key;
+    if (!blobs_read(blobs, &artifact->blob, digest_piece, &state, err)
+        || !signing_key_load(key_path, &key, err))
+        return false;
+    crypto_generichash_final(&state, digest, sizeof digest);
+    const char *comment = arena_printf(arena, "timestamp:%" PRId64 "\tfile:%s\tbuild:%s\thashed",
+                                       clock_now_ms() / SECOND_MS, artifact->name, build);
+    artifact->signature = signature_file(arena, &key, (Bytes){digest, sizeof digest}, comment);
+    signing_key_forget(&key);
+    return true;
+}
