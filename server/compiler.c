@@ -3,8 +3,6 @@
 #include "storage/disk.h"
 #include "storage/encoding.h"
 
-#include <unistd.h>
-
 enum {
     SPARE_THREADS = 16, /* beside the pool and as many again for the ray tracer */
     MOST_VERSION_BYTES = 4096,
@@ -33,18 +31,6 @@ bool compiler_prepare(Arena *arena, const Config *config, const Compiler *compil
            && disk_make_folder(arena_printf(arena, "%s/out", *path), 0700, err);
 }
 
-static bool hash_program(Compiler *compiler, Error *err)
-{
-    Hasher hasher = {0};
-    uint8_t chunk[64 << 10];
-    ssize_t got;
-    while ((got = read(sandbox_program(compiler->sandbox), chunk, sizeof chunk)) > 0)
-        hasher_add(&hasher, (Bytes){chunk, (size_t)got});
-    bool ok = got == 0 || error_from_errno(err, "cannot read the compiler");
-    compiler->hash = hasher_finish(&hasher);
-    return ok;
-}
-
 static bool gather(void *context, const uint8_t *data, size_t size)
 {
     Buffer *output = context;
@@ -69,11 +55,13 @@ bool compiler_identify(Arena *arena, const Config *config, Compiler *compiler, E
     if (version && rays) {
         compiler->version = arena_printf(arena, "%s", version);
         compiler->rays = arena_printf(arena, "%s", rays);
+        compiler->limits = encode_json(arena, json_object_get(answer, "limits"));
     }
     json_decref(answer);
     if (!compiler->version)
         return error_set(err, ERROR_SERVER, "no_compiler",
                          "%s does not tell its version in the sandbox (exit code %d, signal %d): %s",
                          config->kiln, exit.exit_code, exit.signal, exit.errors);
-    return hash_program(compiler, err);
+    uint64_t size;
+    return disk_hash(sandbox_program(compiler->sandbox), &compiler->hash, &size, err);
 }

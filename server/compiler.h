@@ -10,6 +10,7 @@ typedef struct {
     Hash hash;          /* of the program's file */
     const char *version;
     const char *rays; /* the CPU model and ray tracer, on which the bytes of ray stages depend */
+    const char *limits; /* JSON */
 } Compiler;
 
 /* Opens a sandbox below `scratch`, an absolute path that is emptied first. See sandbox_open. */

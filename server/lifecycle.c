@@ -187,15 +187,13 @@ void lifecycle_release(Transaction *tx, Task *task)
 void outcome_fail(Outcome *outcome, const char *stage, const Error *cause)
 {
     outcome->failure = *cause;
-    json_t *diagnostic = event_of_error(stage, cause);
-    json_object_del(diagnostic, "type");
-    json_array_append_new(outcome->diagnostics, diagnostic);
+    json_array_append_new(outcome->diagnostics, event_of_error(stage, cause));
 }
 
 static void publish(Transaction *tx, Build *build, const Outcome *outcome)
 {
     for (size_t i = outcome->announced; i < json_array_size(outcome->diagnostics); i++)
-        announce(tx, build->id, "diagnostic", json_incref(json_array_get(outcome->diagnostics, i)));
+        events_append(tx, build->id, json_incref(json_array_get(outcome->diagnostics, i)));
     for (size_t i = 0; i < outcome->artifacts.count; i++) {
         const Artifact *artifact = &outcome->artifacts.items[i];
         artifacts_insert(tx, build->id, artifact);

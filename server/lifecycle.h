@@ -40,7 +40,7 @@ typedef struct {
     Error failure; /* of the kind ERROR_NONE if it succeeded */
     Tree outputs;
     ArtifactList artifacts;
-    json_t *diagnostics;   /* an array */
+    json_t *diagnostics;   /* an array of events */
     size_t announced;      /* how many of them are events already */
     Graph plan;            /* from the task `plan` */
     const char *cache_key; /* NULL unless it is to be cached */

@@ -7,12 +7,17 @@
 #include "storage/public_keys.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 
 #define KEY_FILE_PREFIX "kilnd-key 1 "
 
 typedef struct {
     uint8_t id[8], seed[crypto_sign_SEEDBYTES];
 } StoredKey;
+
+typedef struct {
+    uint8_t id[8], secret[crypto_sign_SECRETKEYBYTES];
+} SigningKey;
 
 static SigningKey expand(const StoredKey *stored)
 {
@@ -23,7 +28,7 @@ static SigningKey expand(const StoredKey *stored)
     return key;
 }
 
-bool signing_key_load(const char *path, SigningKey *out, Error *err)
+static bool load_key(const char *path, SigningKey *out, Error *err)
 {
     Arena arena = {0};
     Bytes bytes = {0};
@@ -44,12 +49,13 @@ bool signing_key_load(const char *path, SigningKey *out, Error *err)
     return ok;
 }
 
-void signing_key_forget(SigningKey *key)
+static void forget_key(SigningKey *key)
 {
     sodium_memzero(key, sizeof *key);
 }
 
-const char *signing_key_id(Arena *arena, const SigningKey *key)
+/* As minisign prints it. */
+static const char *id_of(Arena *arena, const SigningKey *key)
 {
     Reader reader = {.bytes = {key->id, sizeof key->id}};
     return arena_printf(arena, "%016" PRIX64, reader_u64(&reader));
@@ -70,9 +76,27 @@ static PublicKey public_half(Arena *arena, const SigningKey *key)
 {
     uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
     crypto_sign_ed25519_sk_to_pk(public_key, key->secret);
-    return (PublicKey){signing_key_id(arena, key),
+    return (PublicKey){id_of(arena, key),
                        encode_line(arena, "Ed", key, (Bytes){public_key, sizeof public_key}),
                        clock_now_ms()};
+}
+
+json_t *signing_keys_json(Transaction *tx, const char *secret_path)
+{
+    SigningKey key;
+    Error unused; /* without a secret key, none is active */
+    const char *active =
+        load_key(secret_path, &key, &unused) ? id_of(catalog_arena(tx), &key) : "";
+    forget_key(&key);
+    PublicKeyList keys = public_keys_list(tx);
+    json_t *list = json_array();
+    for (size_t i = 0; i < keys.count; i++) {
+        const PublicKey *known = &keys.items[i];
+        json_array_append_new(list, json_pack("{ss ss sb so}", "id", known->id, "public_key",
+                                              known->public_key, "active", strcmp(known->id, active) == 0,
+                                              "created", clock_json(known->created_ms)));
+    }
+    return list;
 }
 
 bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)
@@ -91,10 +115,10 @@ bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error 
 bool signing_key_publish(Arena *arena, const char *secret_path, const char *public_path, Error *err)
 {
     SigningKey key;
-    if (!signing_key_load(secret_path, &key, err))
+    if (!load_key(secret_path, &key, err))
         return false;
     PublicKey public_key = public_half(arena, &key);
-    signing_key_forget(&key);
+    forget_key(&key);
     const char *text = arena_printf(arena, "untrusted comment: minisign public key %s\n%s\n",
                                     public_key.id, public_key.public_key);
     return disk_write(public_path, bytes_of_text(text), 0644, err);
@@ -130,12 +154,12 @@ bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *
     crypto_generichash_init(&state, NULL, 0, sizeof digest);
     SigningKey key;
     if (!blobs_read(blobs, &artifact->blob, digest_piece, &state, err)
-        || !signing_key_load(key_path, &key, err))
+        || !load_key(key_path, &key, err))
         return false;
     crypto_generichash_final(&state, digest, sizeof digest);
     const char *comment = arena_printf(arena, "timestamp:%" PRId64 "\tfile:%s\tbuild:%s\thashed",
                                        clock_now_ms() / SECOND_MS, artifact->name, build);
     artifact->signature = signature_file(arena, &key, (Bytes){digest, sizeof digest}, comment);
-    signing_key_forget(&key);
+    forget_key(&key);
     return true;
 }

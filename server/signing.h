@@ -5,18 +5,8 @@
 #pragma once
 #include "storage/builds.h"
 
-#include <sodium.h>
-
-typedef struct {
-    uint8_t id[8];
-    uint8_t secret[crypto_sign_SECRETKEYBYTES];
-} SigningKey;
-
-bool signing_key_load(const char *path, SigningKey *out, Error *err);
-void signing_key_forget(SigningKey *key);
-
-/* As minisign prints it. */
-const char *signing_key_id(Arena *arena, const SigningKey *key);
+/* A new array of every public key, as the API shows them. */
+json_t *signing_keys_json(Transaction *tx, const char *secret_path);
 
 /* Makes a new key, lists its public half in the catalog, and only then lets it replace the old. */
 bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err);

@@ -12,6 +12,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sodium.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>

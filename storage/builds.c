@@ -161,13 +161,8 @@ void events_append(Transaction *tx, const char *build, json_t *event)
 
 TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
 {
-    Rows rows =
-        sql_rows(tx, "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+    return sql_texts(tx, "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
                  WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
-    TextList bodies = {0};
-    for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(catalog_arena(tx), &bodies, rows.items[i][0].text);
-    return bodies;
 }
 
 void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact)

@@ -80,3 +80,10 @@ bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collec
     arena_destroy(&collector.arena);
     return ok;
 }
+
+json_t *collected_json(const Collected *collected)
+{
+    return json_pack("{sI sI sI sI}", "builds", (json_int_t)collected->builds, "cache_entries",
+                     (json_int_t)collected->cache_entries, "blobs", (json_int_t)collected->swept.blobs,
+                     "bytes", (json_int_t)collected->swept.bytes);
+}

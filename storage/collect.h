@@ -4,6 +4,8 @@
 #include "storage/blobs.h"
 #include "storage/catalog.h"
 
+#include <jansson.h>
+
 /* How long each is kept. */
 typedef struct {
     int64_t builds_ms;   /* from its end, unless it is pinned; 0: for ever */
@@ -19,3 +21,6 @@ typedef struct {
 
 bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collected *out,
                      Error *err);
+
+/* A new object. */
+json_t *collected_json(const Collected *collected);

@@ -65,6 +65,18 @@ bool disk_copy(const char *from, const char *to, Error *err)
     return ok;
 }
 
+bool disk_hash(int descriptor, Hash *hash, uint64_t *size, Error *err)
+{
+    Hasher hasher = {0};
+    uint8_t chunk[64 << 10];
+    ssize_t got;
+    for (*size = 0; (got = read(descriptor, chunk, sizeof chunk)) > 0; *size += (uint64_t)got)
+        hasher_add(&hasher, (Bytes){chunk, (size_t)got});
+    bool ok = got == 0 || error_from_errno(err, "cannot read a file to hash it");
+    *hash = hasher_finish(&hasher);
+    return ok;
+}
+
 uint64_t disk_free_bytes(const char *path)
 {
     struct statvfs status;

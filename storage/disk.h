@@ -1,6 +1,6 @@
 /* Files and folders that must survive a power cut, or that a hostile child has filled. */
 #pragma once
-#include "base/bytes.h"
+#include "base/hash.h"
 
 #include <sys/types.h>
 
@@ -15,6 +15,9 @@ bool disk_write(const char *path, Bytes data, mode_t mode, Error *err);
 
 /* Makes `to` a durable copy of `from`, readable by its owner alone. */
 bool disk_copy(const char *from, const char *to, Error *err);
+
+/* Hashes the rest of an open file. */
+bool disk_hash(int descriptor, Hash *hash, uint64_t *size, Error *err);
 
 /* What an unprivileged user may still write; 0 if that cannot be told. */
 uint64_t disk_free_bytes(const char *path);

@@ -35,6 +35,14 @@ const char *member_text(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
+bool is_utf8(const char *text)
+{
+    json_t *string = json_string(text);
+    bool valid = string != NULL;
+    json_decref(string);
+    return valid;
+}
+
 const char *encode_hex(Arena *arena, Bytes data)
 {
     size_t room = 2 * data.size + 1;

@@ -16,6 +16,8 @@ json_t *decode_json(const char *text);
 /* A member's text; NULL if it is absent or no string. */
 const char *member_text(const json_t *object, const char *name);
 
+bool is_utf8(const char *text);
+
 const char *encode_hex(Arena *arena, Bytes data);
 const char *encode_base64(Arena *arena, Bytes data);
 

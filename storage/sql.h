@@ -30,6 +30,9 @@ const Value *sql_row(Transaction *tx, const char *statement, Bindings bindings);
 /* The first column of the first row; all zeros if there is none. */
 Value sql_value(Transaction *tx, const char *statement, Bindings bindings);
 
+/* The first column of every row. */
+TextList sql_texts(Transaction *tx, const char *statement, Bindings bindings);
+
 /* Returns how many rows it changed. */
 int64_t sql_run(Transaction *tx, const char *statement, Bindings bindings);
 

@@ -135,6 +135,15 @@ Value sql_value(Transaction *tx, const char *statement, Bindings bindings)
     return row ? row[0] : (Value){0};
 }
 
+TextList sql_texts(Transaction *tx, const char *statement, Bindings bindings)
+{
+    Rows rows = sql_rows(tx, statement, bindings);
+    TextList texts = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        LIST_PUSH(tx->arena, &texts, rows.items[i][0].text);
+    return texts;
+}
+
 int64_t sql_run(Transaction *tx, const char *statement, Bindings bindings)
 {
     sql_rows(tx, statement, bindings);

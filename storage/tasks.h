@@ -47,6 +47,9 @@ TaskList tasks_of_build(Transaction *tx, const char *build);
 TaskList tasks_running(Transaction *tx);
 int64_t tasks_count_ready(Transaction *tx);
 
+/* The output trees of the tasks that it needs. */
+TextList tasks_needed_outputs(Transaction *tx, const Task *task);
+
 /* Whether any of the build's tasks is waiting, ready or running. */
 bool tasks_remain(Transaction *tx, const char *build);
 

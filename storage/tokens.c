@@ -29,16 +29,24 @@ bool token_allows(const Token *token, unsigned scopes)
     return (token->scopes & SCOPE_ADMIN) || (token->scopes & scopes) == scopes;
 }
 
-json_t *token_json(const Token *token)
+json_t *token_json(const Token *token, const char *secret)
 {
     json_t *scopes = json_array();
     for (unsigned scope = 1; scope <= SCOPE_ADMIN; scope <<= 1)
         if (token->scopes & scope)
             json_array_append_new(scopes, json_string(scope_name(scope)));
-    return json_pack("{ss ss ss? so ss so so}", "id", token->id, "owner", token->party.owner,
+    return json_pack("{ss ss* ss ss? so ss so so}", "id", token->id, "token", secret, "owner", token->party.owner,
                      "subject", *token->party.subject ? token->party.subject : NULL, "scopes",
                      scopes, "note", token->note, "created", clock_json(token->created_ms),
                      "expires", clock_json(token->expires_ms));
+}
+
+json_t *tokens_json(TokenList tokens)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < tokens.count; i++)
+        json_array_append_new(list, token_json(&tokens.items[i], NULL));
+    return list;
 }
 
 const char *tokens_create(Transaction *tx, Token *token)

@@ -34,8 +34,9 @@ typedef LIST(Token) TokenList;
 /* Whether it has all of `scopes`, as an admin always does. */
 bool token_allows(const Token *token, unsigned scopes);
 
-/* A new object, as the API shows a token. */
-json_t *token_json(const Token *token);
+/* New references, as the API shows tokens. `secret` may be NULL. */
+json_t *token_json(const Token *token, const char *secret);
+json_t *tokens_json(TokenList tokens);
 
 /* Fills in the id and the time of creation, and returns the secret. */
 const char *tokens_create(Transaction *tx, Token *token);

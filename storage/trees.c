@@ -3,6 +3,7 @@
 #include "base/graph.h"
 #include "base/text.h"
 #include "storage/clock.h"
+#include "storage/encoding.h"
 #include "storage/sql.h"
 
 #include <limits.h>
@@ -31,9 +32,7 @@ static const char *fault_of(const Tree *tree, const char *path)
 {
     if (strlen(path) > GRAPH_MOST_PATH_BYTES)
         return "is too long";
-    json_t *as_utf8 = json_string(path);
-    json_decref(as_utf8);
-    if (!as_utf8)
+    if (!is_utf8(path))
         return "is not UTF-8";
     if (!graph_is_safe_path(path))
         return "must be relative, with no \".\", \"..\", backslash or control character";

@@ -44,8 +44,9 @@ static bool open_channels(int ours[CHANNEL_COUNT], int theirs[CHANNEL_COUNT], Er
     return true;
 }
 
-/* Reads both pipes to their end, which comes when the keeper has exited. */
-static void follow(const int channels[CHANNEL_COUNT], const SandboxObserver *observer, char *errors,
+/* Reads both pipes to their end, which comes when the keeper has exited. Returns whether the
+ * observer still wanted the child by then. */
+static bool follow(const int channels[CHANNEL_COUNT], const SandboxObserver *observer, char *errors,
                    size_t errors_room)
 {
     struct pollfd waits[] = {{channels[CHANNEL_OUTPUT], POLLIN},
@@ -73,6 +74,7 @@ static void follow(const int channels[CHANNEL_COUNT], const SandboxObserver *obs
         if (!wanted)
             shutdown(channels[CHANNEL_CONTROL], SHUT_WR);
     }
+    return wanted;
 }
 
 static bool launch(Sandbox *sandbox, const Launch *wanted, const SandboxObserver *observer,
@@ -84,13 +86,12 @@ static bool launch(Sandbox *sandbox, const Launch *wanted, const SandboxObserver
 
     Verdict verdict = {0};
     char errors[sizeof out->errors] = "";
-    if (ok) {
-        follow(ours, observer, errors, sizeof errors);
-        if (recv(ours[CHANNEL_CONTROL], &verdict, sizeof verdict, 0) != sizeof verdict)
-            error_set(&verdict.error, ERROR_SERVER, "system", "a child's keeper gave no report");
-    }
+    bool stopped = ok && !follow(ours, observer, errors, sizeof errors);
+    if (ok && recv(ours[CHANNEL_CONTROL], &verdict, sizeof verdict, 0) != sizeof verdict)
+        error_set(&verdict.error, ERROR_SERVER, "system", "a child's keeper gave no report");
     close_all(ours);
     *out = verdict.exit;
+    out->stopped = stopped;
     memcpy(out->errors, errors, sizeof errors);
     if (verdict.error.kind)
         *err = verdict.error;

@@ -73,6 +73,7 @@ typedef enum {
 typedef struct {
     int exit_code, signal; /* `signal` is 0 if it exited */
     Breach breach;
+    bool stopped; /* by its observer */
     int64_t wall_ms, cpu_ms, peak_rss_kb;
     char errors[1024]; /* the start of its standard error */
 } SandboxExit;

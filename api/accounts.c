@@ -1,0 +1,141 @@
+/* Tokens and webhooks. */
+#include "api/body.h"
+#include "api/routes.h"
+#include "base/text.h"
+#include "server/courier.h"
+#include "server/names.h"
+#include "storage/clock.h"
+#include "storage/webhooks.h"
+
+#include <math.h>
+
+enum {
+    MOST_BODY_BYTES = 64 << 10,
+    DEFAULT_LIFETIME_S = 3600,
+    LONGEST_LIFETIME_S = 10 * 365 * 86400,
+    MOST_WEBHOOKS = 16,
+};
+
+bool prepare_small_json(Request *request, Error *err)
+{
+    return body_expect(request, BODY_JSON, MOST_BODY_BYTES, err);
+}
+
+static bool read_scopes(const json_t *list, unsigned *scopes, Error *err)
+{
+    *scopes = list ? 0 : SCOPE_READ | SCOPE_BUILD;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        unsigned scope = scope_named(json_string_value(json_array_get(list, i)));
+        if (!scope)
+            return error_set(err, ERROR_USAGE, "invalid_body", "scopes[%zu] is no scope", i);
+        *scopes |= scope;
+    }
+    return true;
+}
+
+static bool read_token(Request *request, Token *token, Error *err)
+{
+    const Token *parent = &request->token;
+    *token = (Token){.party.owner = parent->party.owner, .note = "", .parent = parent->id};
+    json_t *scopes = NULL;
+    double lifetime_s = DEFAULT_LIFETIME_S;
+    if (!body_json(request, err, "{s?o s?s s?s s?s s?F}", "scopes", &scopes, "owner",
+                   &token->party.owner, "subject", &token->party.subject, "note", &token->note,
+                   "expires_in", &lifetime_s)
+        || !read_scopes(scopes, &token->scopes, err))
+        return false;
+    /* Taken as "no subject", a back end's empty user name would get all of the owner's builds. */
+    if (token->party.subject && !*token->party.subject)
+        return error_set(err, ERROR_USAGE, "invalid_body", "subject must not be empty");
+    if (!token->party.subject)
+        token->party.subject = "";
+    if (lifetime_s < 1 || lifetime_s > LONGEST_LIFETIME_S || lifetime_s != floor(lifetime_s))
+        return error_set(err, ERROR_USAGE, "invalid_body",
+                         "expires_in must be a whole number of seconds from 1 to %d", LONGEST_LIFETIME_S);
+    token->expires_ms = clock_now_ms() + (int64_t)lifetime_s * SECOND_MS;
+    if (parent->expires_ms && parent->expires_ms < token->expires_ms)
+        token->expires_ms = parent->expires_ms;
+    return name_check_token(token, err);
+}
+
+static bool check_narrower(const Token *parent, const Token *token, Error *err)
+{
+    return token_allows(parent, SCOPE_ADMIN)
+           || (token_allows(parent, token->scopes) && !(token->scopes & SCOPE_TOKENS)
+               && text_equal(parent->party.owner, token->party.owner))
+           || error_set(err, ERROR_USAGE, "forbidden",
+                        "only an admin may mint for another owner, or grant the scope tokens or one "
+                        "that the minting token lacks");
+}
+
+bool create_token(Request *request, Error *err)
+{
+    Token token;
+    if (!read_token(request, &token, err) || !check_narrower(&request->token, &token, err))
+        return false;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    const char *secret = tokens_create(tx, &token);
+    return answer_committed(request, tx, MHD_HTTP_CREATED, token_json(&token, secret), err);
+}
+
+bool list_tokens(Request *request, Error *err)
+{
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    TokenList tokens = tokens_list(tx, token_allows(&request->token, SCOPE_ADMIN) ? NULL : request->token.id);
+    return answer_committed(request, tx, MHD_HTTP_OK, json_pack("{so}", "tokens", tokens_json(tokens)), err);
+}
+
+static bool governs(const Token *asking, const Token *token)
+{
+    return token_allows(asking, SCOPE_ADMIN) || text_equal(asking->id, token->id)
+           || (token->parent && text_equal(asking->id, token->parent));
+}
+
+bool delete_token(Request *request, Error *err)
+{
+    Token token;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool found = tokens_find(tx, request->captures[0], &token) && governs(&request->token, &token)
+                 && tokens_revoke(tx, token.id);
+    return request_commit_found(tx, found, "token", err) && answer_empty(request, MHD_HTTP_NO_CONTENT);
+}
+
+static json_t *document_of_webhook(const Webhook *webhook)
+{
+    return json_pack("{ss ss so}", "id", webhook->id, "url", webhook->url, "created",
+                     clock_json(webhook->created_ms));
+}
+
+bool create_webhook(Request *request, Error *err)
+{
+    const char *url, *owner = request->token.party.owner;
+    if (!body_json(request, err, "{ss}", "url", &url)
+        || !courier_check_url(request->server->config, url, err))
+        return false;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    if (webhooks_list(tx, owner).count >= MOST_WEBHOOKS)
+        return catalog_commit(tx, err)
+               && error_set(err, ERROR_LIMIT, "too_many_webhooks", "an owner has at most %d webhooks",
+                            MOST_WEBHOOKS);
+    Webhook webhook = webhooks_create(tx, owner, url);
+    json_t *document = document_of_webhook(&webhook);
+    json_object_set_new(document, "secret", json_sprintf("whsec_%s", webhook.secret));
+    return answer_committed(request, tx, MHD_HTTP_CREATED, document, err);
+}
+
+bool list_webhooks(Request *request, Error *err)
+{
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    WebhookList webhooks = webhooks_list(tx, request->token.party.owner);
+    json_t *list = json_array();
+    for (size_t i = 0; i < webhooks.count; i++)
+        json_array_append_new(list, document_of_webhook(&webhooks.items[i]));
+    return answer_committed(request, tx, MHD_HTTP_OK, json_pack("{so}", "webhooks", list), err);
+}
+
+bool delete_webhook(Request *request, Error *err)
+{
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool found = webhooks_delete(tx, request->token.party.owner, request->captures[0]);
+    return request_commit_found(tx, found, "webhook", err) && answer_empty(request, MHD_HTTP_NO_CONTENT);
+}

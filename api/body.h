@@ -1,0 +1,43 @@
+/* A request's body, taken as it comes and within bounds: JSON into memory, and files into blob
+ * drafts. Nothing here looks inside a file. */
+#pragma once
+#include "api/request.h"
+
+typedef enum { BODY_JSON, BODY_FILE, BODY_FORM } BodyKind;
+
+struct Body {
+    Request *request;
+    BodyKind kind;
+    uint64_t most_bytes;
+    uint64_t sent_bytes, plain_bytes; /* before and after Content-Encoding */
+
+    Buffer text;      /* of JSON, or of a form's current field */
+    json_t *document; /* once body_json has parsed it */
+    BlobBatch *batch; /* not committed */
+    Tree files;       /* in the batch; a lone file has no path */
+
+    struct ZSTD_DCtx_s *decompressor;
+    bool in_frame;
+    struct Form *form;
+};
+
+/* Gives the request its body. Refuses at once one that declares more than `most_bytes`. */
+bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *err);
+bool body_feed(Body *body, Bytes data, Error *err);
+bool body_finish(Body *body, Error *err);
+
+/* Takes NULL. */
+void body_close(Body *body);
+
+/* Its Content-Length; 0 without one. */
+uint64_t body_declared_bytes(const Request *request);
+
+/* Unpacks the body, an object, as json_unpack does. An unknown member fails as "invalid_body", like
+ * any other fault. An empty body counts as {}. The results last as long as the request. */
+bool body_json(Request *request, Error *err, const char *format, ...);
+
+/* form.c: multipart/form-data. Its fields become the request's parameters. */
+bool form_open(Body *body, Error *err);
+bool form_feed(Body *body, Bytes data, Error *err);
+bool form_finish(Body *body, Error *err);
+void form_close(Body *body);

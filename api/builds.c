@@ -1,0 +1,137 @@
+/* Looking at builds, and changing those that exist. */
+#include "api/routes.h"
+#include "base/text.h"
+#include "server/documents.h"
+#include "server/lifecycle.h"
+#include "storage/clock.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_WAIT_S = 3600, DEFAULT_PAGE = 50, LARGEST_PAGE = 200 };
+
+bool read_wait(const Request *request, int64_t *seconds, Error *err)
+{
+    *seconds = 0;
+    return request_integer("wait", request_parameter(request, "wait"), 0, LONGEST_WAIT_S, seconds, err);
+}
+
+static bool await_end(Request *request, const char *id, int64_t wait_s, Error *err)
+{
+    if (!watch_open(catalog_watchers(request->server->store.catalog), id, &request->watch, err))
+        return false;
+    int64_t end_ms = clock_steady_ms() + wait_s * SECOND_MS;
+    for (ArenaMark mark = arena_mark(request->arena);; arena_rewind(request->arena, mark)) {
+        Build build;
+        Transaction *tx = request_begin(request, CATALOG_READ);
+        bool unfinished = request_find_build(request, tx, id, &build) && !build.ended_ms;
+        if (!catalog_commit(tx, err))
+            return false;
+        int64_t left_ms = end_ms - clock_steady_ms();
+        if (!unfinished || left_ms <= 0 || request_wait(request, left_ms) != WOKEN_BY_CHANGE)
+            return true;
+    }
+}
+
+/* Commits, and answers the build as the transaction leaves it. NULL is one that was not found. */
+static bool commit_with_build(Request *request, Transaction *tx, const Build *build, unsigned status,
+                              Error *err)
+{
+    if (!build)
+        return request_commit_found(tx, false, "build", err);
+    return answer_committed(request, tx, status, document_of_build(tx, build, DETAIL_FULL), err);
+}
+
+bool answer_build(Request *request, const char *id, unsigned unfinished, Error *err)
+{
+    int64_t wait_s;
+    if (!read_wait(request, &wait_s, err) || (wait_s && !await_end(request, id, wait_s, err)))
+        return false;
+    Build build;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool found = request_find_build(request, tx, id, &build);
+    return commit_with_build(request, tx, found ? &build : NULL,
+                             found && wait_s && build.ended_ms ? MHD_HTTP_OK : unfinished, err);
+}
+
+bool get_build(Request *request, Error *err)
+{
+    return answer_build(request, request->captures[0], MHD_HTTP_OK, err);
+}
+
+static bool check_state(const char *state, Error *err)
+{
+    static const char *const STATES[] = {"queued", "running", "succeeded", "failed", "cancelled"};
+    for (size_t i = 0; i < COUNT_OF(STATES); i++)
+        if (!state || text_equal(state, STATES[i]))
+            return true;
+    return error_set(err, ERROR_USAGE, "invalid_option",
+                     "state must be queued, running, succeeded, failed or cancelled");
+}
+
+static bool read_filter(const Request *request, BuildFilter *filter, Error *err)
+{
+    *filter = (BuildFilter){.state = request_parameter(request, "state"),
+                            .name = request_parameter(request, "name"),
+                            .before_number = INT64_MAX,
+                            .limit = DEFAULT_PAGE};
+    return request_party(request, &filter->party, err) && check_state(filter->state, err)
+           && request_labels(request, &filter->labels, err)
+           && request_integer("limit", request_parameter(request, "limit"), 1, LARGEST_PAGE,
+                              &filter->limit, err)
+           && request_integer("cursor", request_parameter(request, "cursor"), 0, INT64_MAX,
+                              &filter->before_number, err);
+}
+
+bool list_builds(Request *request, Error *err)
+{
+    BuildFilter filter;
+    if (!read_filter(request, &filter, err))
+        return false;
+    size_t page = (size_t)filter.limit++; /* one more tells whether there is a next page */
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    BuildList builds = builds_list(tx, &filter);
+    json_t *list = json_array();
+    for (size_t i = 0; i < builds.count && i < page; i++)
+        json_array_append_new(list, document_of_build(tx, &builds.items[i], DETAIL_SUMMARY));
+    json_t *next = builds.count > page ? json_sprintf("%" PRId64, builds.items[page - 1].number) : json_null();
+    return answer_committed(request, tx, MHD_HTTP_OK, json_pack("{so so}", "builds", list, "next", next), err);
+}
+
+bool cancel_build(Request *request, Error *err)
+{
+    Build build;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool found = request_find_build(request, tx, request->captures[0], &build);
+    if (found)
+        lifecycle_cancel(tx, &build, "requested");
+    return commit_with_build(request, tx, found ? &build : NULL, MHD_HTTP_OK, err);
+}
+
+bool pin_build(Request *request, Error *err)
+{
+    Build build;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool found = request_find_build(request, tx, request->captures[0], &build);
+    if (found) {
+        build.pinned = text_equal(request->method, "PUT");
+        builds_update(tx, &build);
+    }
+    return commit_with_build(request, tx, found ? &build : NULL, MHD_HTTP_OK, err);
+}
+
+bool delete_build(Request *request, Error *err)
+{
+    Build build;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool found = request_find_build(request, tx, request->captures[0], &build);
+    /* Or a subject could take away what its owner has pinned. */
+    bool allowed = !found || !build.pinned || token_allows(&request->token, SCOPE_MANAGE);
+    if (found && allowed) {
+        lifecycle_cancel(tx, &build, "requested");
+        builds_delete(tx, build.id);
+    }
+    return request_commit_found(tx, found, "build", err)
+           && (allowed ? answer_empty(request, MHD_HTTP_NO_CONTENT)
+                       : error_set(err, ERROR_USAGE, "forbidden",
+                                   "deleting a pinned build takes the scope manage"));
+}

@@ -1,0 +1,104 @@
+/* A build's events as a stream. It holds no more than one batch, read from the catalog after the
+ * last event sent: so a slow client costs nothing, and a resumed stream is like any other. */
+#include "api/routes.h"
+#include "server/log.h"
+
+#include <inttypes.h>
+
+enum { BATCH_EVENTS = 128, BLOCK_BYTES = 4096 };
+
+typedef struct {
+    Request *request;
+    ArenaMark batch_start; /* in the request's arena */
+    bool server_sent;
+    int64_t seq; /* of the last event in `unsent` */
+    bool ended;  /* nothing follows `unsent` */
+    Bytes unsent;
+} Stream;
+
+/* Fails as "not_found" once the build is deleted or the token has ended. */
+static bool read_batch(Stream *stream, Error *err)
+{
+    Request *request = stream->request;
+    Token token;
+    Build build = {0};
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool found = tokens_find(tx, request->token.id, &token)
+                 && request_find_build(request, tx, request->captures[0], &build);
+    TextList events = events_after(tx, build.id, stream->seq, BATCH_EVENTS);
+    if (!request_commit_found(tx, found, "build", err))
+        return false;
+    Buffer text = {.arena = request->arena};
+    for (size_t i = 0; i < events.count; i++) {
+        stream->seq++;
+        if (stream->server_sent)
+            buffer_printf(&text, "id: %" PRId64 "\ndata: %s\n\n", stream->seq, events.items[i]);
+        else
+            buffer_printf(&text, "%s\n", events.items[i]);
+    }
+    stream->unsent = buffer_bytes(&text);
+    stream->ended = build.ended_ms && stream->seq >= build.last_seq;
+    return true;
+}
+
+static Bytes heartbeat(const Stream *stream)
+{
+    return bytes_of_text(stream->server_sent ? ":\n\n" : "\n");
+}
+
+/* Returns once there is something to send, or the build has ended. */
+static bool refill(Stream *stream)
+{
+    Request *request = stream->request;
+    for (;;) {
+        arena_rewind(request->arena, stream->batch_start);
+        Error err;
+        if (!read_batch(stream, &err)) {
+            if (err.kind == ERROR_SERVER)
+                log_failure("stream failed", &err, json_pack("{ss}", "request_id", request->id));
+            return false;
+        }
+        if (stream->unsent.size || stream->ended)
+            return true;
+        Woken woken = request_wait(request, request->server->config->heartbeat_ms);
+        if (woken != WOKEN_BY_CHANGE) {
+            stream->unsent = heartbeat(stream);
+            return woken == WOKEN_BY_TIME;
+        }
+    }
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
+{
+    Stream *stream = context;
+    if (position == 0)
+        stream->batch_start = arena_mark(stream->request->arena);
+    /* Breaking off, not ending, tells the client that there is more to resume. */
+    if (!stream->unsent.size && !stream->ended && !refill(stream))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    return answer_hand_over(&stream->unsent, out, room);
+}
+
+bool stream_events(Request *request, Error *err)
+{
+    const char *accept = request_header(request, "Accept");
+    const char *last_id = request_header(request, "Last-Event-ID");
+    Stream *stream = NEW(request->arena, Stream, 1);
+    *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream")};
+    if (!request_integer("after", request_parameter(request, "after"), 0, INT64_MAX, &stream->seq, err)
+        || !request_integer("Last-Event-ID", last_id && *last_id ? last_id : NULL, 0, INT64_MAX,
+                            &stream->seq, err)
+        || !watch_open(catalog_watchers(request->server->store.catalog), request->captures[0],
+                       &request->watch, err)
+        || !read_batch(stream, err))
+        return false;
+    if (!stream->unsent.size && stream->ended)
+        return answer_empty(request, MHD_HTTP_NO_CONTENT);
+    if (!stream->unsent.size)
+        stream->unsent = heartbeat(stream); /* the headers leave with the first bytes */
+    answer_header(request, "X-Accel-Buffering", "no");
+    return answer_with(request, MHD_HTTP_OK,
+                       stream->server_sent ? "text/event-stream" : "application/x-ndjson",
+                       MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_stream,
+                                                         stream, NULL));
+}

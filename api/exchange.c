@@ -1,0 +1,167 @@
+#include "api/exchange.h"
+
+#include "api/body.h"
+#include "api/routes.h"
+#include "base/event.h"
+#include "server/log.h"
+#include "server/names.h"
+#include "storage/clock.h"
+#include "storage/encoding.h"
+
+#include <netdb.h>
+
+/* A client that is still sending may not read our refusal if we close. So we hear it out, up to
+ * this much. */
+enum { MOST_DISCARDED_BYTES = 64 << 20 };
+
+typedef struct {
+    Arena arena;
+    Request request;
+    int64_t started_ms;
+    Error refusal;
+    uint64_t discarded_bytes;
+    char client[INET6_ADDRSTRLEN];
+} Exchange;
+
+static Exchange *create_exchange(Server *server, struct MHD_Connection *connection, const char *method,
+                                 const char *path)
+{
+    Arena arena = {0};
+    Exchange *exchange = NEW(&arena, Exchange, 1);
+    *exchange = (Exchange){.arena = arena, .started_ms = clock_steady_ms()};
+    Request *request = &exchange->request;
+    *request = (Request){.arena = &exchange->arena, .server = server, .connection = connection};
+    request->method = arena_printf(request->arena, "%s", method);
+    request->path = arena_printf(request->arena, "%s", path);
+    const char *given_id = request_header(request, "X-Request-Id"); /* a proxy's, usually */
+    request->id = given_id && name_is_plain(given_id) ? arena_printf(request->arena, "%s", given_id)
+                                                      : random_id(request->arena);
+    getnameinfo(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
+                sizeof(struct sockaddr_in6), exchange->client, sizeof exchange->client, NULL, 0,
+                NI_NUMERICHOST);
+    metrics_add(&server->metrics, METRIC_OPEN_REQUESTS, 1);
+    return exchange;
+}
+
+static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                      size_t name_size, const char *value, size_t value_size)
+{
+    (void)kind;
+    Exchange *exchange = context;
+    Error fault;
+    if ((name_size || value_size) && !exchange->refusal.kind
+        && !request_add_parameter(&exchange->request, (Bytes){(const uint8_t *)name, name_size},
+                                  (Bytes){(const uint8_t *)(value ? value : ""), value_size}, &fault))
+        exchange->refusal = fault;
+    return MHD_YES;
+}
+
+/* A wrong token is told before a wrong parameter. Routes without a token ignore their query, to
+ * which probes and caches add their own. */
+static void examine_head(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    Error *refusal = &exchange->refusal;
+    if (!routes_match(request, refusal) || !request->route->scope)
+        return;
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter, exchange);
+    if (auth_check(request, refusal) && !refusal->kind && request->route->prepare)
+        request->route->prepare(request, refusal);
+}
+
+static bool take_data(Exchange *exchange, Bytes data)
+{
+    Request *request = &exchange->request;
+    metrics_add(&request->server->metrics, METRIC_RECEIVED_BYTES, (int64_t)data.size);
+    if (request->body && !exchange->refusal.kind)
+        body_feed(request->body, data, &exchange->refusal);
+    else
+        exchange->discarded_bytes += data.size;
+    return exchange->discarded_bytes <= MOST_DISCARDED_BYTES;
+}
+
+static enum MHD_Result send_answer(Exchange *exchange, bool refused)
+{
+    Request *request = &exchange->request;
+    body_close(request->body);
+    request->body = NULL;
+    if (refused)
+        answer_problem(request, &exchange->refusal);
+    if (!request->response)
+        return MHD_NO; /* no memory */
+    cors_add_headers(request);
+    answer_header(request, "X-Request-Id", request->id);
+    answer_header(request, "X-Content-Type-Options", "nosniff");
+    for (size_t i = 0; i < request->answer_headers.count; i++)
+        MHD_add_response_header(request->response, request->answer_headers.items[i].name,
+                                request->answer_headers.items[i].value);
+    if (!MHD_get_response_header(request->response, "Cache-Control"))
+        MHD_add_response_header(request->response, "Cache-Control", "no-store");
+    enum MHD_Result queued = MHD_queue_response(request->connection, request->status, request->response);
+    MHD_destroy_response(request->response);
+    return queued;
+}
+
+static bool handle(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    Error *refusal = &exchange->refusal;
+    return !refusal->kind && (!request->body || body_finish(request->body, refusal))
+           && request->route->handle(request, refusal);
+}
+
+enum MHD_Result exchange_continue(void *server, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version, const char *data,
+                                  size_t *size, void **state)
+{
+    (void)version;
+    Exchange *exchange = *state;
+    if (!exchange) {
+        exchange = *state = create_exchange(server, connection, method, path);
+        examine_head(exchange);
+        bool spare_the_body = request_header(&exchange->request, "Expect")
+                              || body_declared_bytes(&exchange->request) > MOST_DISCARDED_BYTES;
+        return exchange->refusal.kind && spare_the_body ? send_answer(exchange, true) : MHD_YES;
+    }
+    Bytes piece = {(const uint8_t *)data, *size};
+    *size = 0;
+    if (piece.size)
+        return take_data(exchange, piece) ? MHD_YES : MHD_NO;
+    return send_answer(exchange, !handle(exchange));
+}
+
+/* Without the query, which may hold a link. A status of 0 means that the client left first. */
+static void log_exchange(const Exchange *exchange)
+{
+    const Request *request = &exchange->request;
+    const char *code = request->status >= 400 ? exchange->refusal.code : NULL;
+    log_write("info", "request",
+              json_pack("{ss so so si ss* sI ss ss* ss*}", "request_id", request->id, "method",
+                        event_string(request->method), "path", event_string(request->path), "status",
+                        request->status, "code", code, "duration_ms",
+                        (json_int_t)(clock_steady_ms() - exchange->started_ms), "client",
+                        exchange->client, "owner", request->token.party.owner, "token",
+                        request->token.id));
+}
+
+void exchange_end(void *server, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    Exchange *exchange = *state;
+    if (!exchange)
+        return;
+    Request *request = &exchange->request;
+    Metrics *metrics = &((Server *)server)->metrics;
+    log_exchange(exchange);
+    if (request->status)
+        metrics_add(metrics, METRIC_REQUESTS_2XX + request->status / 100 - 2, 1);
+    body_close(request->body);
+    watch_close(&request->watch);
+    blob_reader_close(request->reader);
+    json_decref(request->problem_members);
+    Arena arena = exchange->arena;
+    arena_destroy(&arena);
+    *state = NULL;
+    metrics_add(metrics, METRIC_OPEN_REQUESTS, -1);
+}

@@ -1,0 +1,18 @@
+/* The request headers that shape a download, by RFC 9110. Each may be NULL. */
+#pragma once
+#include "base/error.h"
+
+typedef enum { RANGE_WHOLE, RANGE_PART, RANGE_UNSATISFIABLE } RangeKind;
+
+typedef struct {
+    RangeKind kind;
+    uint64_t start, size;
+} Range;
+
+/* A header that is malformed or asks for several ranges gives the whole, as the RFC allows. */
+Range range_parse(const char *header, uint64_t total);
+
+bool accepts_zstd(const char *accept_encoding);
+
+/* `tag` includes its quotes. */
+bool etag_is_listed(const char *if_none_match, const char *tag);

@@ -1,0 +1,195 @@
+#include "api/request.h"
+
+#include "base/options.h"
+#include "base/text.h"
+#include "server/names.h"
+#include "storage/clock.h"
+#include "storage/encoding.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+
+enum { MOST_PARAMETERS = 200 };
+
+const char *request_header(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *request_parameter(const Request *request, const char *name)
+{
+    for (size_t i = request->parameters.count; i-- > 0;)
+        if (text_equal(request->parameters.items[i].name, name))
+            return request->parameters.items[i].value;
+    return NULL;
+}
+
+static bool route_takes(const Route *route, const char *name)
+{
+    for (const char *word = route->parameters; word && *word;) {
+        size_t length = strcspn(word, " ");
+        if (strlen(name) == length && strncmp(word, name, length) == 0)
+            return true;
+        word += length + (word[length] == ' ');
+    }
+    const Option *option = route->takes_options ? option_named(name) : NULL;
+    return option && !option->local_only;
+}
+
+bool request_add_parameter(Request *request, Bytes name, Bytes value, Error *err)
+{
+    Parameter parameter = {arena_text(request->arena, (const char *)name.data, name.size),
+                           arena_text(request->arena, (const char *)value.data, value.size)};
+    if (strlen(parameter.name) != name.size || !route_takes(request->route, parameter.name))
+        return error_set(err, ERROR_USAGE, "unknown_option", "there is no option \"%.60s\"",
+                         parameter.name);
+    if (strlen(parameter.value) != value.size || !is_utf8(parameter.value))
+        return error_set(err, ERROR_USAGE, "invalid_option", "%s must be UTF-8 text", parameter.name);
+    if (request->parameters.count == MOST_PARAMETERS)
+        return error_set(err, ERROR_USAGE, "invalid_option", "there are more than %d parameters",
+                         MOST_PARAMETERS);
+    LIST_PUSH(request->arena, &request->parameters, parameter);
+    return true;
+}
+
+bool request_integer(const char *name, const char *text, int64_t least, int64_t most, int64_t *out,
+                     Error *err)
+{
+    if (!text)
+        return true;
+    errno = 0;
+    int64_t number = strtoll(text, NULL, 10);
+    if (!*text || text[strspn(text, "0123456789")] || errno || number < least || number > most)
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "%s must be a whole number from %" PRId64 " to %" PRId64 ", not \"%.60s\"",
+                         name, least, most, text);
+    *out = number;
+    return true;
+}
+
+bool request_phrase(const char *name, const char *text, const char **out, Error *err)
+{
+    if (text && !name_is_phrase(text))
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "%s must be 1 to %d characters of UTF-8, none of them a control character",
+                         name, PHRASE_MOST_LETTERS);
+    if (text)
+        *out = text;
+    return true;
+}
+
+bool request_labels(const Request *request, TextList *out, Error *err)
+{
+    *out = (TextList){0};
+    for (size_t i = 0; i < request->parameters.count; i++) {
+        const char *label = request->parameters.items[i].value, *colon = strchr(label, ':');
+        if (!text_equal(request->parameters.items[i].name, "label"))
+            continue;
+        if (!colon || !name_is_plain(arena_text(request->arena, label, (size_t)(colon - label)))
+            || !name_is_phrase(colon + 1) || out->count == BUILD_MOST_LABELS)
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "a label is KEY:VALUE, with letters, digits and _.- in its key, and "
+                             "there may be %d; \"%.60s\" does not fit",
+                             BUILD_MOST_LABELS, label);
+        LIST_PUSH(request->arena, out, label);
+    }
+    return true;
+}
+
+bool request_party(const Request *request, Party *out, Error *err)
+{
+    const char *own = request->token.party.subject;
+    *out = request->token.party;
+    return request_phrase("subject", request_parameter(request, "subject"), &out->subject, err)
+           && (!*own || text_equal(own, out->subject)
+               || error_set(err, ERROR_USAGE, "forbidden", "the token is for another subject"));
+}
+
+Transaction *request_begin(const Request *request, CatalogMode mode)
+{
+    return catalog_begin(request->server->store.catalog, mode, request->arena);
+}
+
+bool request_find_build(const Request *request, Transaction *tx, const char *id, Build *out)
+{
+    Party asking = request->token.party;
+    return builds_find(tx, id, out) && text_equal(asking.owner, out->party.owner)
+           && (!*asking.subject || text_equal(asking.subject, out->party.subject));
+}
+
+bool request_commit_found(Transaction *tx, bool found, const char *what, Error *err)
+{
+    return catalog_commit(tx, err)
+           && (found || error_set(err, ERROR_USAGE, "not_found", "there is no such %s", what));
+}
+
+Woken request_wait(Request *request, int64_t wait_ms)
+{
+    int client =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    struct pollfd waits[] = {{request->watch.descriptor, POLLIN},
+                             {request->server->stopping, POLLIN},
+                             {client, POLLRDHUP}};
+    /* The silence is ours, not the client's. Setting the timeout anew restarts its clock. */
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
+    poll(waits, COUNT_OF(waits), (int)(wait_ms < DAY_MS ? wait_ms : DAY_MS));
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                              (unsigned)(request->server->config->idle_timeout_ms / SECOND_MS));
+    watch_clear(&request->watch);
+    if (waits[0].revents)
+        return WOKEN_BY_CHANGE;
+    return waits[1].revents || waits[2].revents ? WOKEN_FOR_GOOD : WOKEN_BY_TIME;
+}
+
+void answer_header(Request *request, const char *name, const char *value)
+{
+    LIST_PUSH(request->arena, &request->answer_headers, (Parameter){name, value});
+}
+
+bool answer_with(Request *request, unsigned status, const char *type, struct MHD_Response *response)
+{
+    request->status = status;
+    request->response = response;
+    if (type)
+        answer_header(request, "Content-Type", type);
+    return true;
+}
+
+bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body)
+{
+    return answer_with(request, status, type,
+                       MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
+}
+
+bool answer_empty(Request *request, unsigned status)
+{
+    return answer_bytes(request, status, NULL, (Bytes){0});
+}
+
+bool answer_json(Request *request, unsigned status, json_t *document)
+{
+    const char *text = arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document));
+    return answer_bytes(request, status,
+                        status >= 400 ? "application/problem+json" : "application/json",
+                        bytes_of_text(text));
+}
+
+bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document, Error *err)
+{
+    if (catalog_commit(tx, err))
+        return answer_json(request, status, document);
+    json_decref(document);
+    return false;
+}
+
+ssize_t answer_hand_over(Bytes *unsent, char *out, size_t room)
+{
+    size_t size = unsent->size < room ? unsent->size : room;
+    if (!size)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    memcpy(out, unsent->data, size);
+    *unsent = (Bytes){unsent->data + size, unsent->size - size};
+    return (ssize_t)size;
+}

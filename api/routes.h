@@ -1,0 +1,52 @@
+/* The routes, and the handlers behind them, by file. */
+#pragma once
+#include "api/request.h"
+#include "base/options.h"
+#include "server/quota.h"
+
+/* Fills in the request's route and captures, or fails as "not_found" or "method_not_allowed".
+ * OPTIONS matches every path that has a route. */
+bool routes_match(Request *request, Error *err);
+
+/* auth.c. Fills in the request's token, from its header or link, and checks the route's scope. */
+bool auth_check(Request *request, Error *err);
+Handler create_link;
+
+/* cors.c. Adds the headers that let a page of a configured origin read the answer. */
+void cors_add_headers(Request *request);
+
+/* admission.c. Refuses what the server or the party's quota has no room for. */
+bool admit_by_server(const Request *request, uint64_t bytes, Error *err);
+bool admit_by_quota(Request *request, Transaction *tx, const Demand *demand, Error *err);
+
+/* builds.c. Answers a build once it has ended or `wait` has passed; if it has not ended, with the
+ * status `unfinished`. */
+bool answer_build(Request *request, const char *id, unsigned unfinished, Error *err);
+bool read_wait(const Request *request, int64_t *seconds, Error *err);
+Handler list_builds, get_build, cancel_build, delete_build, pin_build;
+
+/* submit.c */
+Handler prepare_build, create_build;
+
+/* events.c, artifacts.c */
+Handler stream_events, get_artifact;
+
+/* files.c. Reads a body's `files`, still without their sizes. */
+bool files_read(Request *request, const json_t *list, Tree *out, Error *err);
+/* Fills in the sizes, or fails as "missing_blobs". */
+bool files_claim(Request *request, Transaction *tx, Tree *files, Error *err);
+Handler prepare_file_list, find_missing_blobs, prepare_blob, put_blob;
+Handler list_content_sets, get_content_set, put_content_set, delete_content_set;
+
+/* accounts.c */
+Handler prepare_small_json, create_token, list_tokens, delete_token;
+Handler create_webhook, list_webhooks, delete_webhook;
+
+/* service.c, openapi.c */
+Handler get_info, get_keys, get_health, get_readiness, get_metrics, get_page, get_openapi;
+
+/* openapi.c. A new JSON Schema of a build option's values. */
+json_t *openapi_option_schema(const Option *option);
+
+/* embedded.c. Both end with a NUL. */
+extern const char EMBEDDED_OPENAPI[], EMBEDDED_PAGE[];

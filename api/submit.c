@@ -1,0 +1,220 @@
+/* POST /v1/builds. */
+#include "api/body.h"
+#include "api/routes.h"
+#include "base/project.h"
+#include "base/text.h"
+#include "server/lifecycle.h"
+#include "server/log.h"
+#include "storage/encoding.h"
+#include "storage/holdings.h"
+
+/* Of several files with no name of their own. It is no map's name, so they build as a project. */
+#define PROJECT_NAME "project"
+
+typedef struct {
+    Build build;
+    TextList labels;
+    const char *content_set;
+    Tree files;
+    bool is_archive;
+    bool is_stored; /* its files are blobs that were sent before */
+} Submission;
+
+static bool read_options(const Request *request, Build *build, Error *err)
+{
+    Options options = options_defaults();
+    for (size_t i = 0; i < request->parameters.count; i++) {
+        const Parameter *parameter = &request->parameters.items[i];
+        const Option *option = option_named(parameter->name);
+        if (option && !options_set(&options, option, parameter->value, err))
+            return false;
+    }
+    build->options = encode_json_new(request->arena, options_to_json(&options, READ_BY_ANY));
+    build->quick = options.quality == QUALITY_CHECK;
+    return true;
+}
+
+/* Of labels with one key the last counts, as it does for any parameter. */
+static bool read_labels(const Request *request, Submission *submission, Error *err)
+{
+    TextList given;
+    if (!request_labels(request, &given, err))
+        return false;
+    json_t *labels = json_object(), *value;
+    for (size_t i = 0; i < given.count; i++) {
+        size_t length = strcspn(given.items[i], ":");
+        json_object_set_new(labels, arena_text(request->arena, given.items[i], length),
+                            json_string(given.items[i] + length + 1));
+    }
+    const char *key;
+    json_object_foreach(labels, key, value)
+        LIST_PUSH(request->arena, &submission->labels,
+                  arena_printf(request->arena, "%s:%s", key, json_string_value(value)));
+    submission->build.labels = encode_json_new(request->arena, labels);
+    return true;
+}
+
+static bool read_parameters(const Request *request, Submission *out, Error *err)
+{
+    *out = (Submission){.content_set = request_parameter(request, "content_set")};
+    Build *build = &out->build;
+    int64_t wait_s;
+    return request_party(request, &build->party, err) && read_options(request, build, err)
+           && read_labels(request, out, err) && read_wait(request, &wait_s, err)
+           && request_phrase("name", request_parameter(request, "name"), &build->name, err)
+           && request_phrase("supersede", request_parameter(request, "supersede"), &build->supersede, err)
+           && request_phrase("Idempotency-Key", request_header(request, "Idempotency-Key"),
+                             &build->idempotency_key, err);
+}
+
+static bool admit(Request *request, Transaction *tx, const Build *build, uint64_t bytes, Error *err)
+{
+    Demand demand = {.party = build->party, .build = true, .bytes = bytes};
+    BuildList older = builds_superseded_by(tx, build->party, build->supersede);
+    for (size_t i = 0; i < older.count; i++)
+        demand.replaced += !older.items[i].started_ms;
+    return admit_by_quota(request, tx, &demand, err);
+}
+
+/* Refuses all that it can before the body is sent. */
+bool prepare_build(Request *request, Error *err)
+{
+    Submission submission;
+    if (!read_parameters(request, &submission, err))
+        return false;
+    const char *type = request_header(request, "Content-Type");
+    bool is_form = type && text_starts_any_case(type, "multipart/form-data");
+    bool is_upload = is_form || submission.build.name;
+    uint64_t most_bytes = (uint64_t)request->server->config->max_upload_bytes;
+    if (!(is_upload ? body_expect(request, is_form ? BODY_FORM : BODY_FILE, most_bytes, err)
+                    : prepare_file_list(request, err))
+        || !admit_by_server(request, body_declared_bytes(request), err))
+        return false;
+    if (submission.build.idempotency_key || is_form)
+        return true; /* a repeat, or a field that supersedes, may yet fit the quota */
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool admitted = admit(request, tx, &submission.build, is_upload ? body_declared_bytes(request) : 0, err);
+    return catalog_commit(tx, err) && admitted;
+}
+
+static bool read_file_list(Request *request, Submission *submission, Error *err)
+{
+    json_t *list;
+    const char *name = NULL;
+    if (!body_json(request, err, "{so s?s}", "files", &list, "name", &name)) {
+        Error cause = *err;
+        return error_set(err, cause.kind, cause.code,
+                         "to upload a map or an archive, give its file name as ?name=. Without that, "
+                         "a list of files is expected, but %.300s", cause.message);
+    }
+    submission->is_stored = true;
+    return request_phrase("name", name, &submission->build.name, err)
+           && files_read(request, list, &submission->files, err);
+}
+
+/* A lone file goes by its name: a map is the source, and anything else is to be unpacked. */
+static bool read_upload(Request *request, Submission *submission, Error *err)
+{
+    Build *build = &submission->build;
+    Tree *files = &submission->files;
+    *files = request->body->files;
+    if (files->count == 1) {
+        if (!build->name && !request_phrase("the file's name", files->items[0].path, &build->name, err))
+            return false;
+        build->name = text_file_name(build->name);
+        submission->is_archive = !project_is_map(build->name);
+        files->items[0].path = submission->is_archive ? "upload" : build->name;
+    }
+    tree_sort(files);
+    build->bytes = (int64_t)tree_bytes(files);
+    if (!build->bytes)
+        files->count = 0;
+    return tree_check_paths(files, err);
+}
+
+static bool read_files(Request *request, Submission *submission, Error *err)
+{
+    const Body *body = request->body;
+    if (body->plain_bytes
+        && !(body->kind == BODY_JSON ? read_file_list : read_upload)(request, submission, err))
+        return false;
+    const Tree *files = &submission->files;
+    if (!files->count)
+        return error_set(err, ERROR_USAGE, "empty_upload", "the upload is empty");
+    if (!submission->build.name)
+        submission->build.name = files->count == 1 && project_is_map(files->items[0].path)
+                                     ? text_file_name(files->items[0].path)
+                                     : PROJECT_NAME;
+    return *submission->build.name
+           || error_set(err, ERROR_USAGE, "invalid_option", "name must end in a file's name");
+}
+
+static const char *fingerprint_of(Arena *arena, const Submission *submission)
+{
+    const Build *build = &submission->build;
+    const char *parts = encode_json_new(
+        arena, json_pack("[s s s s s? s?]", tree_hash(&submission->files).hex, build->name,
+                         build->options, build->labels, build->supersede, submission->content_set));
+    return arena_text(arena, hash_of(bytes_of_text(parts)).hex, HASH_DIGITS);
+}
+
+static bool find_content(Transaction *tx, Submission *submission, Error *err)
+{
+    ContentSet set = {0};
+    if (submission->content_set
+        && !content_sets_find(tx, submission->build.party.owner, submission->content_set, &set))
+        return error_set(err, ERROR_USAGE, "not_found", "there is no content set \"%.64s\"",
+                         submission->content_set);
+    submission->build.content = set.tree;
+    return true;
+}
+
+/* Leaves the new build in the submission, or the one that the same request made before. */
+static bool enqueue(Request *request, Transaction *tx, Submission *submission, Error *err)
+{
+    Build *build = &submission->build;
+    const char *fingerprint = fingerprint_of(request->arena, submission);
+    if (builds_find_by_key(tx, build->party, build->idempotency_key, build))
+        return text_equal(build->fingerprint, fingerprint)
+               || error_set(err, ERROR_USAGE, "idempotency_mismatch",
+                            "this Idempotency-Key was used for a different request");
+    if (!find_content(tx, submission, err) || !admit(request, tx, build, (uint64_t)build->bytes, err)
+        || (submission->is_stored && !files_claim(request, tx, &submission->files, err)))
+        return false;
+    *(submission->is_archive ? &build->upload : &build->source) = trees_store(tx, &submission->files);
+    build->shared = request->server->shared;
+    build->fingerprint = fingerprint;
+    quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);
+    lifecycle_submit(tx, build, submission->labels);
+    metrics_add(&request->server->metrics, METRIC_BUILDS_SUBMITTED, 1);
+    return true;
+}
+
+/* A refused upload must not reach the store, where it would lie until the next collection. */
+static bool store_upload(Request *request, const Build *build, Error *err)
+{
+    Build earlier;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool is_repeat = builds_find_by_key(tx, build->party, build->idempotency_key, &earlier);
+    bool admitted = is_repeat || admit(request, tx, build, (uint64_t)build->bytes, err);
+    return catalog_commit(tx, err) && admitted
+           && (is_repeat || blob_batch_commit(request->body->batch, err));
+}
+
+bool create_build(Request *request, Error *err)
+{
+    Submission submission;
+    if (!read_parameters(request, &submission, err) || !read_files(request, &submission, err)
+        || (!submission.is_stored && !store_upload(request, &submission.build, err)))
+        return false;
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool queued = enqueue(request, tx, &submission, err);
+    if (!catalog_commit(tx, err) || !queued)
+        return false;
+    const Build *build = &submission.build;
+    log_write("info", "build accepted",
+              json_pack("{ss ss ss ss}", "build", build->id, "request_id", request->id, "owner",
+                        build->party.owner, "name", build->name));
+    answer_header(request, "Location", arena_printf(request->arena, "/v1/builds/%s", build->id));
+    return answer_build(request, build->id, MHD_HTTP_ACCEPTED, err);
+}

@@ -1,0 +1,190 @@
+#include "base/event.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "server/log.h"
+#include "server/relay.h"
+#include "server/work.h"
+#include "storage/disk.h"
+#include "storage/encoding.h"
+
+#include <unistd.h>
+
+typedef struct {
+    Work *work;
+    const char *folder;
+    SandboxOrder order;
+    TextList checkouts; /* to release */
+    Relay relay;
+    Error misconduct;  /* the child's, on its standard output */
+    Error store_fault; /* ours, in storing its events */
+} Execution;
+
+static bool link_share(Execution *execution, const Share *share, Error *err)
+{
+    Arena *arena = execution->work->arena;
+    const char *name;
+    if (!checkouts_acquire(execution->work->server->checkouts, share->tree, &name, err))
+        return false;
+    snprintf(execution->order.shares[execution->checkouts.count], SANDBOX_WORD_BYTES, "%s", name);
+    LIST_PUSH(arena, &execution->checkouts, name);
+    /* Relative, since the child may not be able to pass through the data folder. */
+    return symlink(arena_printf(arena, "../../%s", name),
+                   arena_printf(arena, "%s/in/%s", execution->folder, share->name))
+               == 0
+           || error_from_errno(err, "cannot link a task's %s", share->name);
+}
+
+static bool furnish(Execution *execution, Error *err)
+{
+    Work *work = execution->work;
+    Server *server = work->server;
+    snprintf(execution->order.words[2], SANDBOX_WORD_BYTES, "%s", work->task.stage);
+    snprintf(execution->order.words[4], SANDBOX_WORD_BYTES, "%d", (int)server->config->threads);
+    bool ok = compiler_prepare(work->arena, server->config, &server->compiler, &execution->order,
+                               &execution->folder, err)
+              && file_write(arena_printf(work->arena, "%s/task.json", execution->folder),
+                            bytes_of_text(work->task_json), err)
+              && checkout_write(server->store.blobs, &work->files,
+                                arena_printf(work->arena, "%s/in", execution->folder), err);
+    for (size_t i = 0; ok && i < work->shares.count; i++)
+        ok = link_share(execution, &work->shares.items[i], err);
+    return ok;
+}
+
+static bool is_type(const json_t *event, const char *type)
+{
+    return text_equal(member_text(event, "type"), type);
+}
+
+/* All that one read brought goes in one transaction, and progress that the next event outdates is
+ * left out. So a child that outruns the catalog gets bigger batches, not a longer wait. */
+static bool store_events(Work *work, const json_t *events, Error *err)
+{
+    Arena arena = {0};
+    Build build;
+    Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_WRITE, &arena);
+    size_t count = lifecycle_still_claimed(tx, &work->task, &build) ? json_array_size(events) : 0;
+    for (size_t i = 0; i < count; i++) {
+        json_t *event = json_array_get(events, i);
+        if (is_type(event, "diagnostic"))
+            json_array_append(work->outcome.diagnostics, event);
+        if (!is_type(event, "progress") || i + 1 == count
+            || !is_type(json_array_get(events, i + 1), "progress"))
+            events_append(tx, build.id, json_incref(event));
+    }
+    bool ok = catalog_commit(tx, err);
+    if (ok)
+        work->outcome.announced = json_array_size(work->outcome.diagnostics);
+    arena_destroy(&arena);
+    return ok;
+}
+
+static bool take_output(void *context, const uint8_t *data, size_t size)
+{
+    Execution *execution = context;
+    json_t *events = json_array();
+    bool valid = relay_feed(&execution->relay, (Bytes){data, size}, events, &execution->misconduct);
+    bool stored =
+        !json_array_size(events) || store_events(execution->work, events, &execution->store_fault);
+    json_decref(events);
+    return valid && stored;
+}
+
+static Error error_of_breach(const char *stage, Breach breach, const SandboxLimits *limits)
+{
+    const double mebibyte = 1 << 20;
+    const struct {
+        const char *code, *what;
+        double amount;
+    } breaches[] = {
+        [BREACH_TIME] = {"time_limit", "seconds", (double)limits->wall_ms / 1000},
+        [BREACH_CPU] = {"cpu_limit", "seconds of CPU time", (double)limits->cpu_ms / 1000},
+        [BREACH_MEMORY] = {"memory_limit", "MiB of memory", (double)limits->memory_bytes / mebibyte},
+        [BREACH_DISK] = {"disk_limit", "MiB of disk", (double)limits->disk_bytes / mebibyte},
+        [BREACH_THREADS] = {"thread_limit", "threads", (double)limits->threads}};
+    Error error;
+    error_set(&error, ERROR_LIMIT, breaches[breach].code, "%s went over the limit of %g %s", stage,
+              breaches[breach].amount, breaches[breach].what);
+    return error;
+}
+
+/* The first error that the task reported names its failure. */
+static void fail_as_told(Work *work, int exit_code)
+{
+    ErrorKind kind = exit_code == ERROR_USAGE ? ERROR_INPUT : (ErrorKind)exit_code;
+    for (size_t i = 0; i < json_array_size(work->outcome.diagnostics); i++) {
+        const json_t *diagnostic = json_array_get(work->outcome.diagnostics, i);
+        if (text_equal(member_text(diagnostic, "severity"), "error")) {
+            error_set(&work->outcome.failure, kind, member_text(diagnostic, "code"), "%s",
+                      member_text(diagnostic, "message"));
+            return;
+        }
+    }
+    Error cause;
+    error_set(&cause, kind, "stage_failed", "%s failed without saying why", work->task.stage);
+    outcome_fail(&work->outcome, work->task.stage, &cause);
+}
+
+static Error error_of_crash(const Work *work, const SandboxExit *exit)
+{
+    Error error;
+    error_set(&error, ERROR_SERVER, "stage_crashed", "%s crashed (%s %d)", work->task.stage,
+              exit->signal ? "signal" : "exit code", exit->signal ? exit->signal : exit->exit_code);
+    log_failure("task crashed", &error,
+                json_pack("{ss ss so}", "build", work->task.build, "task", work->task.id, "stderr",
+                          event_string(exit->errors)));
+    return error;
+}
+
+/* Returns whether the task ended of its own accord, so that its outputs count. */
+static bool judge(Execution *execution, const SandboxExit *exit)
+{
+    Work *work = execution->work;
+    Error fault = execution->misconduct;
+    if (!fault.kind && exit->breach)
+        fault = error_of_breach(work->task.stage, exit->breach, &execution->order.limits);
+    if (!fault.kind && (exit->signal || exit->exit_code > ERROR_SERVER))
+        fault = error_of_crash(work, exit);
+    if (fault.kind)
+        outcome_fail(&work->outcome, work->task.stage, &fault);
+    else if (exit->exit_code)
+        fail_as_told(work, exit->exit_code);
+    return !fault.kind;
+}
+
+static bool run(Execution *execution, Error *err)
+{
+    Work *work = execution->work;
+    SandboxObserver observer = {take_output, execution, {work->stop.descriptor, work->server->stopping}};
+    SandboxExit exit;
+    if (!sandbox_run(work->server->compiler.sandbox, &execution->order, &observer, &exit, err))
+        return false;
+    work->task.wall_ms = exit.wall_ms;
+    work->task.cpu_ms = exit.cpu_ms;
+    work->task.peak_rss_kb = exit.peak_rss_kb;
+    if (execution->store_fault.kind) {
+        *err = execution->store_fault;
+        return false;
+    }
+    if (exit.stopped && !execution->misconduct.kind) {
+        /* Never recorded: the task is no longer ours, or goes back to the queue. */
+        error_set(&work->outcome.failure, ERROR_SERVER, "interrupted", "the task was stopped");
+        return true;
+    }
+    return !judge(execution, &exit)
+           || outputs_store(work, arena_printf(work->arena, "%s/out", execution->folder), err);
+}
+
+bool execute_task(Work *work, Error *err)
+{
+    Execution execution = {.work = work,
+                           .order.words = {"kiln", "task", "", "--threads"},
+                           .relay = {.stage = work->task.stage,
+                                     .bytes_left = (uint64_t)work->server->config->task_log_bytes,
+                                     .line.arena = work->arena}};
+    bool ok = furnish(&execution, err) && run(&execution, err);
+    disk_remove(execution.folder);
+    for (size_t i = 0; i < execution.checkouts.count; i++)
+        checkouts_release(work->server->checkouts, execution.checkouts.items[i]);
+    return ok;
+}

@@ -1,0 +1,121 @@
+/* A task's outputs are opened only after its child is gone, never through a link, and only if they
+ * are regular files. */
+#include "server/signing.h"
+#include "server/work.h"
+#include "storage/disk.h"
+#include "storage/encoding.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Work *work;
+    BlobBatch *batch;
+    Error misconduct; /* the task's, as against our own faults */
+} Harvest;
+
+static const json_t *declared_output(const Work *work, const char *name)
+{
+    const json_t *outputs = json_object_get(work->spec, "outputs");
+    for (size_t i = 0; i < json_array_size(outputs); i++)
+        if (strcmp(member_text(json_array_get(outputs, i), "name"), name) == 0)
+            return json_array_get(outputs, i);
+    return NULL;
+}
+
+static bool is_optional(const json_t *output)
+{
+    return json_is_true(json_object_get(output, "optional"));
+}
+
+static bool is_wanted(const Work *work, const DiskEntry *entry)
+{
+    bool failed = work->outcome.failure.kind;
+    if (work->task.position == POSITION_UNPACK)
+        return !failed && !S_ISDIR(entry->mode);
+    const json_t *output = declared_output(work, entry->path);
+    return output && (!failed || is_optional(output));
+}
+
+static bool store_entry(void *context, const DiskEntry *entry, Error *err)
+{
+    Harvest *harvest = context;
+    Work *work = harvest->work;
+    if (!is_wanted(work, entry))
+        return true;
+    if (!S_ISREG(entry->mode))
+        return error_set(&harvest->misconduct, ERROR_SERVER, "invalid_output",
+                         "%s wrote %.200s, which is not a regular file", work->task.stage,
+                         entry->path);
+    if ((int64_t)work->outcome.outputs.count == work->server->config->max_files
+        && work->task.position == POSITION_UNPACK)
+        return error_set(&harvest->misconduct, ERROR_LIMIT, "file_limit",
+                         "the archive holds more than %zu files", work->outcome.outputs.count);
+    int descriptor =
+        openat(entry->folder, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return error_from_errno(err, "cannot open the output %s", entry->path);
+    TreeFile file = {.path = arena_printf(work->arena, "%s", entry->path)};
+    bool ok = blob_batch_add_file(harvest->batch, descriptor, &file.blob, err);
+    close(descriptor);
+    LIST_PUSH(work->arena, &work->outcome.outputs, file);
+    return ok;
+}
+
+static bool check_complete(const Work *work, Error *misconduct)
+{
+    const json_t *outputs = json_object_get(work->spec, "outputs");
+    for (size_t i = 0; !work->outcome.failure.kind && i < json_array_size(outputs); i++) {
+        const json_t *output = json_array_get(outputs, i);
+        const char *name = member_text(output, "name");
+        if (!is_optional(output) && !tree_find(&work->outcome.outputs, name))
+            return error_set(misconduct, ERROR_SERVER, "invalid_output", "%s did not write %s",
+                             work->task.stage, name);
+    }
+    return tree_check_paths(&work->outcome.outputs, misconduct);
+}
+
+bool outputs_store(Work *work, const char *folder, Error *err)
+{
+    Harvest harvest = {work, blob_batch_create(work->server->store.blobs)};
+    bool ok = disk_walk(folder, store_entry, &harvest, err);
+    tree_sort(&work->outcome.outputs);
+    ok = ok && check_complete(work, &harvest.misconduct) && blob_batch_commit(harvest.batch, err);
+    blob_batch_destroy(harvest.batch);
+    if (!harvest.misconduct.kind)
+        return ok;
+    work->outcome.outputs.count = 0;
+    outcome_fail(&work->outcome, work->task.stage, &harvest.misconduct);
+    return true;
+}
+
+static bool read_plan(Work *work, Error *err)
+{
+    const Blob *blob = &work->outcome.outputs.items[0].blob;
+    Buffer text = {.arena = work->arena};
+    if (blob->size <= GRAPH_MOST_BYTES && !blobs_load(work->server->store.blobs, blob, &text, err))
+        return false;
+    Error misconduct;
+    if (!graph_parse(work->arena, buffer_bytes(&text), &work->outcome.plan, &misconduct))
+        outcome_fail(&work->outcome, work->task.stage, &misconduct);
+    return true;
+}
+
+bool outputs_interpret(Work *work, Error *err)
+{
+    if (work->task.position == POSITION_PLAN && !work->outcome.failure.kind)
+        return read_plan(work, err);
+    const Store *store = &work->server->store;
+    for (size_t i = 0; i < work->outcome.outputs.count; i++) {
+        const TreeFile *file = &work->outcome.outputs.items[i];
+        Artifact artifact = {member_text(declared_output(work, file->path), "artifact"), file->blob};
+        if (!artifact.name)
+            continue;
+        if (!signing_sign(work->arena, store->blobs, store->signing_key, work->build.id, &artifact,
+                          err))
+            return false;
+        LIST_PUSH(work->arena, &work->outcome.artifacts, artifact);
+    }
+    return true;
+}

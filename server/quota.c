@@ -1,0 +1,91 @@
+#include "server/quota.h"
+
+#include "storage/clock.h"
+#include "storage/usage.h"
+
+#include <inttypes.h>
+
+enum { RETRY_QUEUED_S = 5, RETRY_STORAGE_S = 3600 };
+
+typedef struct {
+    Transaction *tx;
+    const Demand *demand;
+    Party party;
+    const Quota *quota;
+    int64_t *retry_after_s;
+    Error *err;
+} Check;
+
+static bool refuse(const Check *check, const char *code, int64_t limit, const char *what,
+                   int64_t retry_after_s)
+{
+    *check->retry_after_s = retry_after_s;
+    return error_set(check->err, ERROR_LIMIT, code, "the %s's quota is %" PRId64 " %s",
+                     *check->party.subject ? "subject" : "owner", limit, what);
+}
+
+/* Until the oldest use leaves the window. */
+static int64_t seconds_until_freed(const Usage *usage, int64_t window_ms)
+{
+    return (usage->first_ms + window_ms - clock_now_ms()) / SECOND_MS + 1;
+}
+
+static bool check_rate(const Check *check)
+{
+    Usage usage = usage_since(check->tx, check->party, clock_now_ms() - MINUTE_MS);
+    return usage.builds < check->quota->rate
+           || refuse(check, "quota_rate", check->quota->rate, "builds a minute",
+                     seconds_until_freed(&usage, MINUTE_MS));
+}
+
+static bool check_cpu(const Check *check)
+{
+    Usage usage = usage_since(check->tx, check->party, clock_now_ms() - HOUR_MS);
+    return usage.cpu_ms < check->quota->cpu_ms
+           || refuse(check, "quota_cpu", check->quota->cpu_ms, "ms of CPU time an hour",
+                     seconds_until_freed(&usage, HOUR_MS));
+}
+
+static bool check_queued(const Check *check)
+{
+    int64_t queued = usage_queued_builds(check->tx, check->party) - check->demand->replaced;
+    return queued < check->quota->queued
+           || refuse(check, "quota_queued", check->quota->queued, "queued builds", RETRY_QUEUED_S);
+}
+
+static bool check_storage(const Check *check)
+{
+    int64_t bytes = usage_stored_bytes(check->tx, check->party) + (int64_t)check->demand->bytes;
+    return bytes <= check->quota->storage_bytes
+           || refuse(check, "quota_storage", check->quota->storage_bytes,
+                     "bytes of storage; deleting builds frees some", RETRY_STORAGE_S);
+}
+
+static bool check_all(const Check *check)
+{
+    const Quota *quota = check->quota;
+    return (!quota->storage_bytes || check_storage(check))
+           && (!check->demand->build
+               || ((!quota->rate || check_rate(check)) && (!quota->cpu_ms || check_cpu(check))
+                   && (!quota->queued || check_queued(check))));
+}
+
+bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
+                 int64_t *retry_after_s, Error *err)
+{
+    const Quotas *quotas = config_quotas(config, demand->party.owner);
+    Party owner = {demand->party.owner, ""};
+    return (!*demand->party.subject
+            || check_all(&(Check){tx, demand, demand->party, &quotas->subject, retry_after_s, err}))
+           && check_all(&(Check){tx, demand, owner, &quotas->owner, retry_after_s, err});
+}
+
+void quota_assign_slots(const Config *config, bool exempt, Build *build)
+{
+    const Quotas *quotas = exempt ? &(Quotas){0} : config_quotas(config, build->party.owner);
+    /* More than this would only be running in name, waiting for the same few jobs. */
+    build->owner_slots = quotas->owner.running ? quotas->owner.running : 2 * config->jobs;
+    build->subject_slots = !*build->party.subject    ? build->owner_slots
+                           : quotas->subject.running ? quotas->subject.running
+                                                     : (build->owner_slots + 1) / 2;
+}

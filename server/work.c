@@ -1,0 +1,161 @@
+#include "server/work.h"
+
+#include "server/log.h"
+#include "storage/clock.h"
+#include "storage/encoding.h"
+#include "storage/usage.h"
+
+typedef enum { COURSE_DROP, COURSE_DEFER, COURSE_REPLAY, COURSE_RUN, COURSE_SEAL } Course;
+
+static Transaction *begin(Work *work, CatalogMode mode)
+{
+    return catalog_begin(work->server->store.catalog, mode, work->arena);
+}
+
+static void log_fault(const Work *work, const char *message, const Error *cause)
+{
+    log_failure(message, cause,
+                json_pack("{ss ss}", "build", work->task.build, "task", work->task.id));
+}
+
+static void replay(Transaction *tx, Work *work, const TaskResult *result)
+{
+    Outcome *outcome = &work->outcome;
+    work->task.cached = true;
+    outcome->outputs = trees_load(tx, result->outputs);
+    json_decref(outcome->diagnostics);
+    outcome->diagnostics = decode_json(result->diagnostics);
+    json_t *failure = decode_json(result->failure);
+    if (result->failure) /* only the input's failures are cached */
+        error_set(&outcome->failure, ERROR_INPUT, member_text(failure, "code"), "%s",
+                  member_text(failure, "message"));
+    json_decref(failure);
+}
+
+static Course decide(Transaction *tx, Work *work, bool may_run)
+{
+    if (!lifecycle_still_claimed(tx, &work->task, &work->build))
+        return COURSE_DROP;
+    if (work->task.position == POSITION_SEAL)
+        return COURSE_SEAL;
+    inputs_resolve(tx, work);
+    TaskResult cached;
+    if (cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
+        replay(tx, work, &cached);
+        return COURSE_REPLAY;
+    }
+    if (may_run) {
+        lifecycle_start_task(tx, &work->task);
+        return COURSE_RUN;
+    }
+    work->task.deferred = true;
+    lifecycle_release(tx, &work->task);
+    return COURSE_DEFER;
+}
+
+static bool prepare(Work *work, bool may_run, Course *course, Error *err)
+{
+    if (!watch_open(catalog_watchers(work->server->store.catalog),
+                    lifecycle_stop_topic(work->arena, work->task.build), &work->stop, err))
+        return false;
+    Transaction *tx = begin(work, CATALOG_WRITE);
+    *course = decide(tx, work, may_run);
+    return catalog_commit(tx, err);
+}
+
+static bool perform(Work *work, Course course, Error *err)
+{
+    if (course == COURSE_SEAL)
+        return seal_build(work, err);
+    metrics_add(&work->server->metrics, course == COURSE_RUN ? METRIC_CACHE_MISSES : METRIC_CACHE_HITS, 1);
+    if ((course == COURSE_RUN && !execute_task(work, err)) || !outputs_interpret(work, err))
+        return false;
+    ErrorKind kind = work->outcome.failure.kind;
+    if (course == COURSE_RUN && (kind == ERROR_NONE || kind == ERROR_INPUT))
+        work->outcome.cache_key = work->cache_key.hex;
+    return true;
+}
+
+/* The cause may name the server's paths, so only the log gets it. */
+static void fail_by_our_fault(Work *work, const Error *cause)
+{
+    log_fault(work, "task failed", cause);
+    Error shown;
+    error_set(&shown, ERROR_SERVER, "internal",
+              "the service could not carry out %s; its log has the cause", work->task.stage);
+    work->outcome.outputs.count = work->outcome.artifacts.count = 0;
+    work->outcome.cache_key = NULL;
+    outcome_fail(&work->outcome, work->task.stage, &shown);
+}
+
+static bool conclude(Work *work, Error *err)
+{
+    const Outcome *outcome = &work->outcome;
+    bool our_fault = outcome->failure.kind == ERROR_SERVER;
+    bool is_promise = outcome->artifacts.count || work->task.position == POSITION_SEAL;
+    Transaction *tx = begin(work, is_promise ? CATALOG_DURABLE : CATALOG_WRITE);
+    if (work->task.cpu_ms) /* even if it was cancelled */
+        usage_record(tx, work->build.party, 0, work->task.cpu_ms);
+    if (lifecycle_still_claimed(tx, &work->task, &work->build)) {
+        if (our_fault) /* a damaged blob must not fail the next build too */
+            cache_forget(tx, work->build.party.owner, work->build.id, work->cache_key.hex);
+        if (our_fault && server_stops_within(work->server, 0))
+            lifecycle_release(tx, &work->task);
+        else
+            lifecycle_finish(tx, &work->build, &work->task, outcome);
+    }
+    return catalog_commit(tx, err);
+}
+
+static void count(const Work *work)
+{
+    Metrics *metrics = &work->server->metrics;
+    metrics_add(metrics, METRIC_TASK_CPU_MS, work->task.cpu_ms);
+    metrics_add(metrics, METRIC_TASK_WALL_MS, work->task.wall_ms);
+    if (work->task.position == POSITION_SEAL && work->build.ended_ms)
+        log_write("info", "build ended",
+                  json_pack("{ss ss ss sI}", "build", work->build.id, "owner",
+                            work->build.party.owner, "state", work->build.state, "cpu_ms",
+                            (json_int_t)work->build.cpu_ms));
+    else if (work->task.diagnostics) /* it has ended, and was neither cancelled nor handed back */
+        metrics_add(metrics,
+                    work->outcome.failure.kind == ERROR_NONE     ? METRIC_TASKS_SUCCEEDED
+                    : work->outcome.failure.kind == ERROR_SERVER ? METRIC_TASKS_FAILED_SERVER
+                    : work->outcome.failure.kind == ERROR_LIMIT  ? METRIC_TASKS_FAILED_LIMIT
+                                                                 : METRIC_TASKS_FAILED_INPUT,
+                    1);
+}
+
+static void attempt(Work *work, bool may_run)
+{
+    Course course = COURSE_DROP;
+    Error err;
+    bool ok = prepare(work, may_run, &course, &err);
+    if (ok && (course == COURSE_DROP || course == COURSE_DEFER))
+        return;
+    if (!ok || !perform(work, course, &err))
+        fail_by_our_fault(work, &err);
+    /* Until its end is recorded the build hangs, so outlast a catalog that cannot be written. */
+    while (!conclude(work, &err)) {
+        log_fault(work, "cannot record the end of a task", &err);
+        if (server_stops_within(work->server, SECOND_MS))
+            return;
+    }
+    count(work);
+}
+
+void work_on(Server *server, Task task, bool may_run)
+{
+    Arena arena = {0};
+    Work work = {.arena = &arena,
+                 .server = server,
+                 .task = task,
+                 .spec = decode_json(task.spec),
+                 .outcome.diagnostics = json_array()};
+    attempt(&work, may_run);
+    watch_close(&work.stop);
+    graph_close(&work.outcome.plan);
+    json_decref(work.outcome.diagnostics);
+    json_decref(work.spec);
+    arena_destroy(&arena);
+}

@@ -1,0 +1,45 @@
+/* One attempt at one claimed task. work.c has its steps, and calls on the others here. */
+#pragma once
+#include "server/lifecycle.h"
+#include "server/server.h"
+
+/* Runs the task, or takes it from the cache, and records its end. Without `may_run` a task that is
+ * not in the cache goes back to the queue as deferred; so does any when the server stops. */
+void work_on(Server *server, Task task, bool may_run);
+
+/* A whole folder of the build, which the task reads from a shared checkout. */
+typedef struct {
+    const char *name, *tree;
+} Share;
+
+typedef struct {
+    Arena *arena;
+    Server *server;
+    Task task;
+    Build build;
+    json_t *spec;
+    Watch stop; /* see lifecycle_stop_topic */
+
+    const char *task_json;
+    Tree files; /* its inputs outside of the shares */
+    LIST(Share) shares;
+    Hash cache_key;
+
+    Outcome outcome;
+} Work;
+
+/* Fills in the task's description, its inputs and its cache key. */
+void inputs_resolve(Transaction *tx, Work *work);
+
+/* Runs the program, streams its events and stores its outputs. What the program does wrong is the
+ * outcome's failure; this fails only for faults of our own. */
+bool execute_task(Work *work, Error *err);
+
+/* Stores what the task has left in `folder`, as far as its contract names it. */
+bool outputs_store(Work *work, const char *folder, Error *err);
+
+/* Signs the outputs that are artifacts, and reads the output of `plan`. */
+bool outputs_interpret(Work *work, Error *err);
+
+/* Does the task `seal`: stores and signs report.json and manifest.json. */
+bool seal_build(Work *work, Error *err);
