@@ -51,7 +51,8 @@ static bool read_token(Request *request, Token *token, Error *err)
         token->party.subject = "";
     if (lifetime_s < 1 || lifetime_s > LONGEST_LIFETIME_S || lifetime_s != floor(lifetime_s))
         return error_set(err, ERROR_USAGE, "invalid_body",
-                         "expires_in must be a whole number of seconds from 1 to %d", LONGEST_LIFETIME_S);
+                         "expires_in must be a whole number of seconds from 1 to %d",
+                         LONGEST_LIFETIME_S);
     token->expires_ms = clock_now_ms() + (int64_t)lifetime_s * SECOND_MS;
     if (parent->expires_ms && parent->expires_ms < token->expires_ms)
         token->expires_ms = parent->expires_ms;
@@ -63,9 +64,10 @@ static bool check_narrower(const Token *parent, const Token *token, Error *err)
     return token_allows(parent, SCOPE_ADMIN)
            || (token_allows(parent, token->scopes) && !(token->scopes & SCOPE_TOKENS)
                && text_equal(parent->party.owner, token->party.owner))
-           || error_set(err, ERROR_USAGE, "forbidden",
-                        "only an admin may mint for another owner, or grant the scope tokens or one "
-                        "that the minting token lacks");
+           || error_set(
+               err, ERROR_USAGE, "forbidden",
+               "only an admin may mint for another owner, or grant the scope tokens or one "
+               "that the minting token lacks");
 }
 
 bool create_token(Request *request, Error *err)
@@ -81,8 +83,10 @@ bool create_token(Request *request, Error *err)
 bool list_tokens(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
-    TokenList tokens = tokens_list(tx, token_allows(&request->token, SCOPE_ADMIN) ? NULL : request->token.id);
-    return answer_committed(request, tx, MHD_HTTP_OK, json_pack("{so}", "tokens", tokens_json(tokens)), err);
+    TokenList tokens =
+        tokens_list(tx, token_allows(&request->token, SCOPE_ADMIN) ? NULL : request->token.id);
+    return answer_committed(request, tx, MHD_HTTP_OK,
+                            json_pack("{so}", "tokens", tokens_json(tokens)), err);
 }
 
 static bool governs(const Token *asking, const Token *token)
@@ -97,7 +101,8 @@ bool delete_token(Request *request, Error *err)
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     bool found = tokens_find(tx, request->captures[0], &token) && governs(&request->token, &token)
                  && tokens_revoke(tx, token.id);
-    return request_commit_found(tx, found, "token", err) && answer_empty(request, MHD_HTTP_NO_CONTENT);
+    return request_commit_found(tx, found, "token", err)
+           && answer_empty(request, MHD_HTTP_NO_CONTENT);
 }
 
 static json_t *document_of_webhook(const Webhook *webhook)
@@ -115,8 +120,8 @@ bool create_webhook(Request *request, Error *err)
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     if (webhooks_list(tx, owner).count >= MOST_WEBHOOKS)
         return catalog_commit(tx, err)
-               && error_set(err, ERROR_LIMIT, "too_many_webhooks", "an owner has at most %d webhooks",
-                            MOST_WEBHOOKS);
+               && error_set(err, ERROR_LIMIT, "too_many_webhooks",
+                            "an owner has at most %d webhooks", MOST_WEBHOOKS);
     Webhook webhook = webhooks_create(tx, owner, url);
     json_t *document = document_of_webhook(&webhook);
     json_object_set_new(document, "secret", json_sprintf("whsec_%s", webhook.secret));
@@ -137,5 +142,6 @@ bool delete_webhook(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     bool found = webhooks_delete(tx, request->token.party.owner, request->captures[0]);
-    return request_commit_found(tx, found, "webhook", err) && answer_empty(request, MHD_HTTP_NO_CONTENT);
+    return request_commit_found(tx, found, "webhook", err)
+           && answer_empty(request, MHD_HTTP_NO_CONTENT);
 }

@@ -24,7 +24,8 @@ struct Api {
 
 static int listen_at(const struct addrinfo *address)
 {
-    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), on = 1;
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+        on = 1;
     if (listener >= 0
         && (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0
             || bind(listener, address->ai_addr, address->ai_addrlen) != 0
@@ -40,14 +41,17 @@ static bool open_listener(Arena *arena, const char *setting, int *listener, Erro
 {
     char *host = arena_printf(arena, "%s", setting), *port = strrchr(host, ':');
     int64_t number;
-    if (!port || port == host || !config_parse_number(SETTING_COUNT, port + 1, &number) || number > UINT16_MAX)
+    if (!port || port == host || !config_parse_number(SETTING_COUNT, port + 1, &number)
+        || number > UINT16_MAX)
         return error_set(err, ERROR_USAGE, "invalid_setting",
-                         "listen must be HOST:PORT, such as 127.0.0.1:8640, not \"%.100s\"", setting);
+                         "listen must be HOST:PORT, such as 127.0.0.1:8640, not \"%.100s\"",
+                         setting);
     *port++ = '\0';
     host += *host == '[';
     host[strcspn(host, "]")] = '\0';
     struct addrinfo *addresses;
-    int status = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    int status =
+        getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status)
         return error_set(err, ERROR_USAGE, "invalid_setting", "cannot listen on %s: %s", setting,
                          gai_strerror(status));
@@ -119,7 +123,8 @@ bool api_start(Arena *arena, Server *server, Api **out, Error *err)
         MHD_OPTION_ARRAY, config->tls_key ? tls : no_tls, MHD_OPTION_END);
     if (!api->daemon)
         return error_set(err, ERROR_SERVER, "system", "cannot start the HTTP server%s",
-                         config->tls_key ? ": are tls_certificate and tls_key a pair, in PEM?" : "");
+                         config->tls_key ? ": are tls_certificate and tls_key a pair, in PEM?"
+                                         : "");
     *out = api;
     return true;
 }

@@ -62,11 +62,13 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
     const Blob *blob = &artifact->blob;
     const char *tag = arena_printf(arena, "\"%s\"", blob->hash.hex);
     const char *if_range = request_header(request, "If-Range");
-    Range range = range_parse(!if_range || text_equal(if_range, tag) ? request_header(request, "Range") : NULL,
-                              blob->size);
+    Range range = range_parse(
+        !if_range || text_equal(if_range, tag) ? request_header(request, "Range") : NULL,
+        blob->size);
     Download *download = NEW(arena, Download, 1);
-    *download = (Download){request, range.kind == RANGE_WHOLE
-                                        && accepts_zstd(request_header(request, "Accept-Encoding"))};
+    *download =
+        (Download){request, range.kind == RANGE_WHOLE
+                                && accepts_zstd(request_header(request, "Accept-Encoding"))};
     if (download->packed)
         tag = arena_printf(arena, "\"%s-zstd\"", blob->hash.hex);
 
@@ -75,8 +77,10 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         return answer_empty(request, MHD_HTTP_NOT_MODIFIED);
     }
     if (range.kind == RANGE_UNSATISFIABLE) {
-        answer_header(request, "Content-Range", arena_printf(arena, "bytes */%" PRIu64, blob->size));
-        return error_set(err, ERROR_USAGE, "invalid_range", "the artifact has %" PRIu64 " bytes", blob->size);
+        answer_header(request, "Content-Range",
+                      arena_printf(arena, "bytes */%" PRIu64, blob->size));
+        return error_set(err, ERROR_USAGE, "invalid_range", "the artifact has %" PRIu64 " bytes",
+                         blob->size);
     }
     if (!open_download(download, blob, range.start, err))
         return false;
@@ -87,10 +91,11 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         answer_header(request, "Content-Range",
                       arena_printf(arena, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.start,
                                    range.start + range.size - 1, blob->size));
-    return answer_with(request, range.kind == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
-                       "application/octet-stream",
-                       MHD_create_response_from_callback(download->packed ? MHD_SIZE_UNKNOWN : range.size,
-                                                         BLOCK_BYTES, read_download, download, NULL));
+    return answer_with(
+        request, range.kind == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
+        "application/octet-stream",
+        MHD_create_response_from_callback(download->packed ? MHD_SIZE_UNKNOWN : range.size,
+                                          BLOCK_BYTES, read_download, download, NULL));
 }
 
 bool get_artifact(Request *request, Error *err)
@@ -107,6 +112,7 @@ bool get_artifact(Request *request, Error *err)
     if (!request_commit_found(tx, found, "artifact", err))
         return false;
     if (wants_signature)
-        return answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8", bytes_of_text(artifact.signature));
+        return answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8",
+                            bytes_of_text(artifact.signature));
     return send_blob(request, &artifact, err);
 }

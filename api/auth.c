@@ -44,7 +44,8 @@ bool auth_check(Request *request, Error *err)
         return error_set(err, ERROR_USAGE, "unauthorized",
                          "this route needs the header \"Authorization: Bearer TOKEN\"");
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool found = has_bearer ? tokens_find_by_secret(tx, text_trimmed(request->arena, strchr(header, ' ')), &request->token)
+    bool found = has_bearer ? tokens_find_by_secret(
+                     tx, text_trimmed(request->arena, strchr(header, ' ')), &request->token)
                             : tokens_find(tx, token_of_link(request, link), &request->token);
     if (!catalog_commit(tx, err))
         return false;
@@ -52,7 +53,8 @@ bool auth_check(Request *request, Error *err)
         return error_set(err, ERROR_USAGE, "unauthorized", "the %s is wrong, expired or revoked",
                          has_bearer ? "token" : "link");
     return token_allows(&request->token, scope)
-           || error_set(err, ERROR_USAGE, "forbidden", "the token lacks the scope %s", scope_name(scope));
+           || error_set(err, ERROR_USAGE, "forbidden", "the token lacks the scope %s",
+                        scope_name(scope));
 }
 
 bool create_link(Request *request, Error *err)
@@ -71,7 +73,8 @@ bool create_link(Request *request, Error *err)
     const char *link = make_link(request, expires_s, request->token.id);
     return answer_json(
         request, MHD_HTTP_OK,
-        json_pack("{ss so so}", "link", link, "expires",
-                  clock_json(token_ends_ms && token_ends_ms < expires_ms ? token_ends_ms : expires_ms),
-                  "events_url", json_sprintf("/v1/builds/%s/events?link=%s", build.id, link)));
+        json_pack(
+            "{ss so so}", "link", link, "expires",
+            clock_json(token_ends_ms && token_ends_ms < expires_ms ? token_ends_ms : expires_ms),
+            "events_url", json_sprintf("/v1/builds/%s/events?link=%s", build.id, link)));
 }

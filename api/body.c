@@ -14,8 +14,8 @@ enum {
 
 static bool too_large(uint64_t most_bytes, Error *err)
 {
-    return error_set(err, ERROR_LIMIT, "too_large", "the body is over the limit of %" PRIu64 " bytes",
-                     most_bytes);
+    return error_set(err, ERROR_LIMIT, "too_large",
+                     "the body is over the limit of %" PRIu64 " bytes", most_bytes);
 }
 
 uint64_t body_declared_bytes(const Request *request)
@@ -137,11 +137,13 @@ bool body_json(Request *request, Error *err, const char *format, ...)
     json_error_t cause;
     body->document = json_loadb((const char *)text.data, text.size, JSON_REJECT_DUPLICATES, &cause);
     if (!body->document)
-        return error_set(err, ERROR_USAGE, "invalid_body", "the body is not JSON: line %d, column %d: %s",
-                         cause.line, cause.column, cause.text);
+        return error_set(err, ERROR_USAGE, "invalid_body",
+                         "the body is not JSON: line %d, column %d: %s", cause.line, cause.column,
+                         cause.text);
     va_list results;
     va_start(results, format);
     int status = json_vunpack_ex(body->document, &cause, JSON_STRICT, format, results);
     va_end(results);
-    return status == 0 || error_set(err, ERROR_USAGE, "invalid_body", "in the body: %s", cause.text);
+    return status == 0
+           || error_set(err, ERROR_USAGE, "invalid_body", "in the body: %s", cause.text);
 }

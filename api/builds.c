@@ -12,7 +12,8 @@ enum { LONGEST_WAIT_S = 3600, DEFAULT_PAGE = 50, LARGEST_PAGE = 200 };
 bool read_wait(const Request *request, int64_t *seconds, Error *err)
 {
     *seconds = 0;
-    return request_integer("wait", request_parameter(request, "wait"), 0, LONGEST_WAIT_S, seconds, err);
+    return request_integer("wait", request_parameter(request, "wait"), 0, LONGEST_WAIT_S, seconds,
+                           err);
 }
 
 static bool await_end(Request *request, const char *id, int64_t wait_s, Error *err)
@@ -33,8 +34,8 @@ static bool await_end(Request *request, const char *id, int64_t wait_s, Error *e
 }
 
 /* Commits, and answers the build as the transaction leaves it. NULL is one that was not found. */
-static bool commit_with_build(Request *request, Transaction *tx, const Build *build, unsigned status,
-                              Error *err)
+static bool commit_with_build(Request *request, Transaction *tx, const Build *build,
+                              unsigned status, Error *err)
 {
     if (!build)
         return request_commit_found(tx, false, "build", err);
@@ -93,8 +94,10 @@ bool list_builds(Request *request, Error *err)
     json_t *list = json_array();
     for (size_t i = 0; i < builds.count && i < page; i++)
         json_array_append_new(list, document_of_build(tx, &builds.items[i], DETAIL_SUMMARY));
-    json_t *next = builds.count > page ? json_sprintf("%" PRId64, builds.items[page - 1].number) : json_null();
-    return answer_committed(request, tx, MHD_HTTP_OK, json_pack("{so so}", "builds", list, "next", next), err);
+    json_t *next =
+        builds.count > page ? json_sprintf("%" PRId64, builds.items[page - 1].number) : json_null();
+    return answer_committed(request, tx, MHD_HTTP_OK,
+                            json_pack("{so so}", "builds", list, "next", next), err);
 }
 
 bool cancel_build(Request *request, Error *err)

@@ -20,8 +20,9 @@ void cors_add_headers(Request *request)
         return;
     answer_header(request, "Access-Control-Allow-Origin", origin);
     if (!text_equal(request->method, "OPTIONS")) {
-        answer_header(request, "Access-Control-Expose-Headers",
-                      "Location, ETag, Retry-After, Content-Range, Content-Disposition, X-Request-Id");
+        answer_header(
+            request, "Access-Control-Expose-Headers",
+            "Location, ETag, Retry-After, Content-Range, Content-Disposition, X-Request-Id");
         return;
     }
     answer_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");

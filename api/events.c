@@ -85,7 +85,8 @@ bool stream_events(Request *request, Error *err)
     const char *last_id = request_header(request, "Last-Event-ID");
     Stream *stream = NEW(request->arena, Stream, 1);
     *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream")};
-    if (!request_integer("after", request_parameter(request, "after"), 0, INT64_MAX, &stream->seq, err)
+    if (!request_integer("after", request_parameter(request, "after"), 0, INT64_MAX, &stream->seq,
+                         err)
         || !request_integer("Last-Event-ID", last_id && *last_id ? last_id : NULL, 0, INT64_MAX,
                             &stream->seq, err)
         || !watch_open(catalog_watchers(request->server->store.catalog), request->captures[0],

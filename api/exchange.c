@@ -23,8 +23,8 @@ typedef struct {
     char client[INET6_ADDRSTRLEN];
 } Exchange;
 
-static Exchange *create_exchange(Server *server, struct MHD_Connection *connection, const char *method,
-                                 const char *path)
+static Exchange *create_exchange(Server *server, struct MHD_Connection *connection,
+                                 const char *method, const char *path)
 {
     Arena arena = {0};
     Exchange *exchange = NEW(&arena, Exchange, 1);
@@ -36,9 +36,10 @@ static Exchange *create_exchange(Server *server, struct MHD_Connection *connecti
     const char *given_id = request_header(request, "X-Request-Id"); /* a proxy's, usually */
     request->id = given_id && name_is_plain(given_id) ? arena_printf(request->arena, "%s", given_id)
                                                       : random_id(request->arena);
-    getnameinfo(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
-                sizeof(struct sockaddr_in6), exchange->client, sizeof exchange->client, NULL, 0,
-                NI_NUMERICHOST);
+    getnameinfo(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
+        sizeof(struct sockaddr_in6), exchange->client, sizeof exchange->client, NULL, 0,
+        NI_NUMERICHOST);
     metrics_add(&server->metrics, METRIC_OPEN_REQUESTS, 1);
     return exchange;
 }
@@ -51,7 +52,8 @@ static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, co
     Error fault;
     if ((name_size || value_size) && !exchange->refusal.kind
         && !request_add_parameter(&exchange->request, (Bytes){(const uint8_t *)name, name_size},
-                                  (Bytes){(const uint8_t *)(value ? value : ""), value_size}, &fault))
+                                  (Bytes){(const uint8_t *)(value ? value : ""), value_size},
+                                  &fault))
         exchange->refusal = fault;
     return MHD_YES;
 }
@@ -64,7 +66,8 @@ static void examine_head(Exchange *exchange)
     Error *refusal = &exchange->refusal;
     if (!routes_match(request, refusal) || !request->route->scope)
         return;
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter, exchange);
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter,
+                                exchange);
     if (auth_check(request, refusal) && !refusal->kind && request->route->prepare)
         request->route->prepare(request, refusal);
 }
@@ -97,7 +100,8 @@ static enum MHD_Result send_answer(Exchange *exchange, bool refused)
                                 request->answer_headers.items[i].value);
     if (!MHD_get_response_header(request->response, "Cache-Control"))
         MHD_add_response_header(request->response, "Cache-Control", "no-store");
-    enum MHD_Result queued = MHD_queue_response(request->connection, request->status, request->response);
+    enum MHD_Result queued =
+        MHD_queue_response(request->connection, request->status, request->response);
     MHD_destroy_response(request->response);
     return queued;
 }
@@ -137,8 +141,8 @@ static void log_exchange(const Exchange *exchange)
     const char *code = request->status >= 400 ? exchange->refusal.code : NULL;
     log_write("info", "request",
               json_pack("{ss so so si ss* sI ss ss* ss*}", "request_id", request->id, "method",
-                        event_string(request->method), "path", event_string(request->path), "status",
-                        request->status, "code", code, "duration_ms",
+                        event_string(request->method), "path", event_string(request->path),
+                        "status", request->status, "code", code, "duration_ms",
                         (json_int_t)(clock_steady_ms() - exchange->started_ms), "client",
                         exchange->client, "owner", request->token.party.owner, "token",
                         request->token.id));

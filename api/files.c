@@ -20,7 +20,8 @@ static bool check_list(const Request *request, const char *name, const json_t *l
     if (!json_is_array(list))
         return error_set(err, ERROR_USAGE, "invalid_body", "%s must be an array", name);
     return (int64_t)json_array_size(list) <= most
-           || error_set(err, ERROR_LIMIT, "too_large", "%s has more than %" PRId64 " items", name, most);
+           || error_set(err, ERROR_LIMIT, "too_large", "%s has more than %" PRId64 " items", name,
+                        most);
 }
 
 bool files_read(Request *request, const json_t *list, Tree *out, Error *err)
@@ -34,7 +35,8 @@ bool files_read(Request *request, const json_t *list, Tree *out, Error *err)
         if (json_unpack(json_array_get(list, i), "{ss ss}", "path", &file.path, "sha256", &hash)
             || !hash_parse(hash, &file.blob.hash))
             return error_set(err, ERROR_USAGE, "invalid_body",
-                             "files[%zu] needs a path, and a sha256 of 64 lower-case hex digits", i);
+                             "files[%zu] needs a path, and a sha256 of 64 lower-case hex digits",
+                             i);
         LIST_PUSH(request->arena, out, file);
     }
     tree_sort(out);
@@ -62,19 +64,22 @@ bool files_claim(Request *request, Transaction *tx, Tree *files, Error *err)
     size_t count = json_array_size(missing);
     if (count) {
         request->problem_members = json_pack("{so}", "missing", missing);
-        return error_set(err, ERROR_USAGE, "missing_blobs", "%zu of the blobs must be sent first", count);
+        return error_set(err, ERROR_USAGE, "missing_blobs", "%zu of the blobs must be sent first",
+                         count);
     }
     json_decref(missing);
     /* One blob may stand under many paths, and each is written out for the tasks. */
     int64_t most = request->server->config->task_disk_bytes;
     return tree_bytes(files) <= (uint64_t)most
-           || error_set(err, ERROR_LIMIT, "too_large", "the files are over %" PRId64 " bytes in all", most);
+           || error_set(err, ERROR_LIMIT, "too_large",
+                        "the files are over %" PRId64 " bytes in all", most);
 }
 
 bool find_missing_blobs(Request *request, Error *err)
 {
     json_t *list;
-    if (!body_json(request, err, "{so}", "sha256", &list) || !check_list(request, "sha256", list, err))
+    if (!body_json(request, err, "{so}", "sha256", &list)
+        || !check_list(request, "sha256", list, err))
         return false;
     Tree files = {NEW(request->arena, TreeFile, json_array_size(list)), json_array_size(list)};
     for (size_t i = 0; i < files.count; i++)
@@ -89,7 +94,8 @@ bool find_missing_blobs(Request *request, Error *err)
 static bool admit_blob(Request *request, uint64_t bytes, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool admitted = admit_by_quota(request, tx, &(Demand){request->token.party, .bytes = bytes}, err);
+    bool admitted =
+        admit_by_quota(request, tx, &(Demand){request->token.party, .bytes = bytes}, err);
     return catalog_commit(tx, err) && admitted;
 }
 
@@ -108,13 +114,15 @@ bool put_blob(Request *request, Error *err)
 {
     const Blob *blob = &request->body->files.items[0].blob;
     if (strcmp(blob->hash.hex, request->captures[0]) != 0)
-        return error_set(err, ERROR_USAGE, "hash_mismatch", "the body's SHA-256 is %s", blob->hash.hex);
+        return error_set(err, ERROR_USAGE, "hash_mismatch", "the body's SHA-256 is %s",
+                         blob->hash.hex);
     if (!admit_blob(request, blob->size, err) || !blob_batch_commit(request->body->batch, err))
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     holdings_add(tx, request->token.party, blob);
-    return answer_committed(request, tx, MHD_HTTP_CREATED,
-                            json_pack("{ss sI}", "sha256", blob->hash.hex, "size", (json_int_t)blob->size), err);
+    return answer_committed(
+        request, tx, MHD_HTTP_CREATED,
+        json_pack("{ss sI}", "sha256", blob->hash.hex, "size", (json_int_t)blob->size), err);
 }
 
 static json_t *document_of_set(const ContentSet *set)
@@ -142,8 +150,9 @@ static bool commit_with_set(Request *request, Transaction *tx, Error *err)
     json_t *document = document_of_set(&set), *files = json_array();
     for (size_t i = 0; i < tree.count; i++) {
         const TreeFile *file = &tree.items[i];
-        json_array_append_new(files, json_pack("{ss ss sI}", "path", file->path, "sha256",
-                                               file->blob.hash.hex, "size", (json_int_t)file->blob.size));
+        json_array_append_new(files,
+                              json_pack("{ss ss sI}", "path", file->path, "sha256",
+                                        file->blob.hash.hex, "size", (json_int_t)file->blob.size));
     }
     json_object_set_new(document, "files", files);
     return answer_committed(request, tx, MHD_HTTP_OK, document, err);
@@ -177,5 +186,6 @@ bool delete_content_set(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     bool found = content_sets_delete(tx, request->token.party.owner, request->captures[0]);
-    return request_commit_found(tx, found, "content set", err) && answer_empty(request, MHD_HTTP_NO_CONTENT);
+    return request_commit_found(tx, found, "content set", err)
+           && answer_empty(request, MHD_HTTP_NO_CONTENT);
 }

@@ -33,8 +33,8 @@ static bool end_part(Body *body, Error *err)
     return ok;
 }
 
-/* The parser marks a new part only by offset 0, and may report that offset twice for one part: first
- * with no data, then with some. */
+/* The parser marks a new part only by offset 0, and may report that offset twice for one part:
+ * first with no data, then with some. */
 static bool is_new_part(const Form *form, const char *field, const char *file_name, uint64_t offset)
 {
     return offset == 0
@@ -71,8 +71,8 @@ static enum MHD_Result on_piece(void *context, enum MHD_ValueKind kind, const ch
 {
     (void)kind, (void)type, (void)encoding;
     Body *body = context;
-    return take_piece(body, field ? field : "", file_name, offset, (Bytes){(const uint8_t *)data, size},
-                      &body->form->fault)
+    return take_piece(body, field ? field : "", file_name, offset,
+                      (Bytes){(const uint8_t *)data, size}, &body->form->fault)
                ? MHD_YES
                : MHD_NO;
 }
@@ -88,7 +88,8 @@ static bool refuse(const Form *form, const char *fault, Error *err)
 bool form_open(Body *body, Error *err)
 {
     Form *form = body->form = NEW(body->request->arena, Form, 1);
-    form->parser = MHD_create_post_processor(body->request->connection, PARSER_BYTES, on_piece, body);
+    form->parser =
+        MHD_create_post_processor(body->request->connection, PARSER_BYTES, on_piece, body);
     return form->parser || refuse(form, "has no usable boundary in its Content-Type", err);
 }
 

@@ -29,7 +29,8 @@ json_t *openapi_option_schema(const Option *option)
     }
     if (option->initial)
         json_object_set_new(schema, "default",
-                            is_number ? decode_json(option->initial) : json_string(option->initial));
+                            is_number ? decode_json(option->initial)
+                                      : json_string(option->initial));
     return schema;
 }
 
@@ -45,8 +46,8 @@ bool get_openapi(Request *request, Error *err)
     const Option *option;
     for (size_t i = 0; (option = option_at(i)); i++)
         if (!option->local_only)
-            json_array_append_new(parameters, json_pack("{ss ss ss so}", "name", option->name, "in", "query",
-                                                        "description", option->help, "schema",
-                                                        openapi_option_schema(option)));
+            json_array_append_new(parameters, json_pack("{ss ss ss so}", "name", option->name, "in",
+                                                        "query", "description", option->help,
+                                                        "schema", openapi_option_schema(option)));
     return answer_json(request, MHD_HTTP_OK, document);
 }

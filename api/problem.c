@@ -12,14 +12,18 @@ static const struct {
     const char *code;
     unsigned status;
 } STATUSES[] = {
-    {"empty_upload", 400},      {"unknown_option", 400},       {"invalid_option", 400},
-    {"invalid_body", 400},      {"invalid_path", 400},         {"hash_mismatch", 400},
-    {"unauthorized", 401},      {"forbidden", 403},            {"not_found", 404},
-    {"method_not_allowed", 405}, {"missing_blobs", 409},       {"too_many_webhooks", 409},
-    {"too_large", 413},         {"unsupported_encoding", 415}, {"invalid_range", 416},
-    {"idempotency_mismatch", 422}, {"address_not_allowed", 422}, {"quota_rate", 429},
-    {"quota_queued", 429},      {"quota_cpu", 429},            {"quota_storage", 429},
-    {"draining", 503},          {"disk_full", 503},
+    {"empty_upload", 400},        {"unknown_option", 400},
+    {"invalid_option", 400},      {"invalid_body", 400},
+    {"invalid_path", 400},        {"hash_mismatch", 400},
+    {"unauthorized", 401},        {"forbidden", 403},
+    {"not_found", 404},           {"method_not_allowed", 405},
+    {"missing_blobs", 409},       {"too_many_webhooks", 409},
+    {"too_large", 413},           {"unsupported_encoding", 415},
+    {"invalid_range", 416},       {"idempotency_mismatch", 422},
+    {"address_not_allowed", 422}, {"quota_rate", 429},
+    {"quota_queued", 429},        {"quota_cpu", 429},
+    {"quota_storage", 429},       {"draining", 503},
+    {"disk_full", 503},
 };
 
 static unsigned status_of(const char *code)
@@ -46,9 +50,10 @@ void answer_problem(Request *request, const Error *cause)
                       arena_printf(request->arena, "%" PRId64,
                                    request->retry_after_s > 0 ? request->retry_after_s
                                                               : DEFAULT_RETRY_AFTER_S));
-    json_t *problem = json_pack("{ss ss si ss so ss}", "type", "about:blank", "title",
-                                MHD_get_reason_phrase_for(status), "status", status, "code", shown.code,
-                                "detail", event_string(shown.message), "request_id", request->id);
+    json_t *problem =
+        json_pack("{ss ss si ss so ss}", "type", "about:blank", "title",
+                  MHD_get_reason_phrase_for(status), "status", status, "code", shown.code, "detail",
+                  event_string(shown.message), "request_id", request->id);
     json_object_update(problem, request->problem_members);
     answer_json(request, status, problem);
 }

@@ -46,7 +46,8 @@ bool request_add_parameter(Request *request, Bytes name, Bytes value, Error *err
         return error_set(err, ERROR_USAGE, "unknown_option", "there is no option \"%.60s\"",
                          parameter.name);
     if (strlen(parameter.value) != value.size || !is_utf8(parameter.value))
-        return error_set(err, ERROR_USAGE, "invalid_option", "%s must be UTF-8 text", parameter.name);
+        return error_set(err, ERROR_USAGE, "invalid_option", "%s must be UTF-8 text",
+                         parameter.name);
     if (request->parameters.count == MOST_PARAMETERS)
         return error_set(err, ERROR_USAGE, "invalid_option", "there are more than %d parameters",
                          MOST_PARAMETERS);
@@ -159,8 +160,9 @@ bool answer_with(Request *request, unsigned status, const char *type, struct MHD
 
 bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body)
 {
-    return answer_with(request, status, type,
-                       MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
+    return answer_with(
+        request, status, type,
+        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
 }
 
 bool answer_empty(Request *request, unsigned status)
@@ -170,13 +172,15 @@ bool answer_empty(Request *request, unsigned status)
 
 bool answer_json(Request *request, unsigned status, json_t *document)
 {
-    const char *text = arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document));
+    const char *text =
+        arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document));
     return answer_bytes(request, status,
                         status >= 400 ? "application/problem+json" : "application/json",
                         bytes_of_text(text));
 }
 
-bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document, Error *err)
+bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,
+                      Error *err)
 {
     if (catalog_commit(tx, err))
         return answer_json(request, status, document);

@@ -17,12 +17,13 @@ typedef struct {
 
 typedef struct {
     const char *method;
-    const char *pattern;    /* in which * is one part of the path */
-    unsigned scope;         /* 0: needs no token */
-    Handler *handle;        /* once the body is in */
-    const char *parameters; /* the names that it takes, with spaces between; `link` is a signed link */
-    Handler *prepare;       /* before the body; without it the body is discarded */
-    bool takes_options;     /* a build's, as parameters */
+    const char *pattern; /* in which * is one part of the path */
+    unsigned scope;      /* 0: needs no token */
+    Handler *handle;     /* once the body is in */
+    const char
+        *parameters;    /* the names that it takes, with spaces between; `link` is a signed link */
+    Handler *prepare;   /* before the body; without it the body is discarded */
+    bool takes_options; /* a build's, as parameters */
 } Route;
 
 struct Request {
@@ -81,7 +82,8 @@ Woken request_wait(Request *request, int64_t wait_ms);
 
 /* The answers all return true, so that a handler can end with one. */
 void answer_header(Request *request, const char *name, const char *value);
-bool answer_with(Request *request, unsigned status, const char *type, struct MHD_Response *response);
+bool answer_with(Request *request, unsigned status, const char *type,
+                 struct MHD_Response *response);
 bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body);
 bool answer_empty(Request *request, unsigned status);
 
@@ -89,7 +91,8 @@ bool answer_empty(Request *request, unsigned status);
 bool answer_json(Request *request, unsigned status, json_t *document);
 
 /* Answers with `document`, which it takes over, if the transaction that made it commits. */
-bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document, Error *err);
+bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,
+                      Error *err);
 
 void answer_problem(Request *request, const Error *cause);
 

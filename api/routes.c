@@ -74,10 +74,12 @@ bool routes_match(Request *request, Error *err)
             request->route = route;
             return true;
         }
-        buffer_printf(&allowed, text_equal(route->method, "GET") ? "%s, HEAD, " : "%s, ", route->method);
+        buffer_printf(&allowed, text_equal(route->method, "GET") ? "%s, HEAD, " : "%s, ",
+                      route->method);
     }
     if (!pattern)
-        return error_set(err, ERROR_USAGE, "not_found", "there is no such route; see /openapi.json");
+        return error_set(err, ERROR_USAGE, "not_found",
+                         "there is no such route; see /openapi.json");
     buffer_text(&allowed, "OPTIONS");
     const char *methods = buffer_string(&allowed);
     answer_header(request, "Allow", methods);

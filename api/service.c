@@ -38,13 +38,15 @@ bool get_info(Request *request, Error *err)
     const Option *option;
     for (size_t i = 0; (option = option_at(i)); i++)
         if (!option->local_only)
-            json_array_append_new(options, json_pack("{ss ss so}", "name", option->name, "description",
-                                                     option->help, "schema", openapi_option_schema(option)));
+            json_array_append_new(options,
+                                  json_pack("{ss ss so}", "name", option->name, "description",
+                                            option->help, "schema", openapi_option_schema(option)));
     const Compiler *compiler = &request->server->compiler;
     return answer_json(request, MHD_HTTP_OK,
                        json_pack("{ss ss s{ss ss} so so}", "name", "kilnd", "version", KILN_VERSION,
-                                 "compiler", "version", compiler->version, "sha256", compiler->hash.hex,
-                                 "options", options, "limits", limits_of(request->server)));
+                                 "compiler", "version", compiler->version, "sha256",
+                                 compiler->hash.hex, "options", options, "limits",
+                                 limits_of(request->server)));
 }
 
 bool get_keys(Request *request, Error *err)
@@ -72,22 +74,31 @@ bool get_metrics(Request *request, Error *err)
     Server *server = request->server;
     Buffer text = {.arena = request->arena};
     metrics_print(&server->metrics, &text);
-    metrics_print_gauge(&text, "kilnd_jobs", "Long tasks that may run at once.", server->config->jobs);
+    metrics_print_gauge(&text, "kilnd_jobs", "Long tasks that may run at once.",
+                        server->config->jobs);
     metrics_print_gauge(&text, "kilnd_disk_free_bytes", "Free space under the data folder.",
                         (int64_t)disk_free_bytes(server->store.folder));
     Transaction *tx = request_begin(request, CATALOG_READ);
-    metrics_print_gauge(&text, "kilnd_builds_queued", "Builds that have not started.", builds_count(tx, "queued"));
-    metrics_print_gauge(&text, "kilnd_builds_running", "Builds that have started.", builds_count(tx, "running"));
-    metrics_print_gauge(&text, "kilnd_tasks_ready", "Tasks that wait for their turn.", tasks_count_ready(tx));
-    metrics_print_gauge(&text, "kilnd_tasks_running", "Tasks in progress.", (int64_t)tasks_running(tx).count);
-    metrics_print_gauge(&text, "kilnd_webhooks_queued", "Messages not yet delivered.", deliveries_count(tx));
+    metrics_print_gauge(&text, "kilnd_builds_queued", "Builds that have not started.",
+                        builds_count(tx, "queued"));
+    metrics_print_gauge(&text, "kilnd_builds_running", "Builds that have started.",
+                        builds_count(tx, "running"));
+    metrics_print_gauge(&text, "kilnd_tasks_ready", "Tasks that wait for their turn.",
+                        tasks_count_ready(tx));
+    metrics_print_gauge(&text, "kilnd_tasks_running", "Tasks in progress.",
+                        (int64_t)tasks_running(tx).count);
+    metrics_print_gauge(&text, "kilnd_webhooks_queued", "Messages not yet delivered.",
+                        deliveries_count(tx));
     return catalog_commit(tx, err)
-           && answer_bytes(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", buffer_bytes(&text));
+           && answer_bytes(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                           buffer_bytes(&text));
 }
 
 bool get_page(Request *request, Error *err)
 {
     (void)err;
-    answer_header(request, "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
-    return answer_bytes(request, MHD_HTTP_OK, "text/html; charset=utf-8", bytes_of_text(EMBEDDED_PAGE));
+    answer_header(request, "Content-Security-Policy",
+                  "default-src 'none'; style-src 'unsafe-inline'");
+    return answer_bytes(request, MHD_HTTP_OK, "text/html; charset=utf-8",
+                        bytes_of_text(EMBEDDED_PAGE));
 }

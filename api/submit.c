@@ -62,7 +62,8 @@ static bool read_parameters(const Request *request, Submission *out, Error *err)
     return request_party(request, &build->party, err) && read_options(request, build, err)
            && read_labels(request, out, err) && read_wait(request, &wait_s, err)
            && request_phrase("name", request_parameter(request, "name"), &build->name, err)
-           && request_phrase("supersede", request_parameter(request, "supersede"), &build->supersede, err)
+           && request_phrase("supersede", request_parameter(request, "supersede"),
+                             &build->supersede, err)
            && request_phrase("Idempotency-Key", request_header(request, "Idempotency-Key"),
                              &build->idempotency_key, err);
 }
@@ -93,7 +94,8 @@ bool prepare_build(Request *request, Error *err)
     if (submission.build.idempotency_key || is_form)
         return true; /* a repeat, or a field that supersedes, may yet fit the quota */
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool admitted = admit(request, tx, &submission.build, is_upload ? body_declared_bytes(request) : 0, err);
+    bool admitted =
+        admit(request, tx, &submission.build, is_upload ? body_declared_bytes(request) : 0, err);
     return catalog_commit(tx, err) && admitted;
 }
 
@@ -103,9 +105,11 @@ static bool read_file_list(Request *request, Submission *submission, Error *err)
     const char *name = NULL;
     if (!body_json(request, err, "{so s?s}", "files", &list, "name", &name)) {
         Error cause = *err;
-        return error_set(err, cause.kind, cause.code,
-                         "to upload a map or an archive, give its file name as ?name=. Without that, "
-                         "a list of files is expected, but %.300s", cause.message);
+        return error_set(
+            err, cause.kind, cause.code,
+            "to upload a map or an archive, give its file name as ?name=. Without that, "
+            "a list of files is expected, but %.300s",
+            cause.message);
     }
     submission->is_stored = true;
     return request_phrase("name", name, &submission->build.name, err)
@@ -119,7 +123,8 @@ static bool read_upload(Request *request, Submission *submission, Error *err)
     Tree *files = &submission->files;
     *files = request->body->files;
     if (files->count == 1) {
-        if (!build->name && !request_phrase("the file's name", files->items[0].path, &build->name, err))
+        if (!build->name
+            && !request_phrase("the file's name", files->items[0].path, &build->name, err))
             return false;
         build->name = text_file_name(build->name);
         submission->is_archive = !project_is_map(build->name);
@@ -178,10 +183,12 @@ static bool enqueue(Request *request, Transaction *tx, Submission *submission, E
         return text_equal(build->fingerprint, fingerprint)
                || error_set(err, ERROR_USAGE, "idempotency_mismatch",
                             "this Idempotency-Key was used for a different request");
-    if (!find_content(tx, submission, err) || !admit(request, tx, build, (uint64_t)build->bytes, err)
+    if (!find_content(tx, submission, err)
+        || !admit(request, tx, build, (uint64_t)build->bytes, err)
         || (submission->is_stored && !files_claim(request, tx, &submission->files, err)))
         return false;
-    *(submission->is_archive ? &build->upload : &build->source) = trees_store(tx, &submission->files);
+    *(submission->is_archive ? &build->upload : &build->source) =
+        trees_store(tx, &submission->files);
     build->shared = request->server->shared;
     build->fingerprint = fingerprint;
     quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);

@@ -72,8 +72,8 @@ static void *allocate(size_t size)
 Checkouts *checkouts_create(Catalog *catalog, Blobs *blobs, const char *folder, uint64_t idle_bytes)
 {
     Checkouts *checkouts = allocate(sizeof *checkouts);
-    *checkouts = (Checkouts){catalog, blobs, folder, idle_bytes, PTHREAD_MUTEX_INITIALIZER,
-                             PTHREAD_COND_INITIALIZER};
+    *checkouts = (Checkouts){
+        catalog, blobs, folder, idle_bytes, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     return checkouts;
 }
 

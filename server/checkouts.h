@@ -6,7 +6,8 @@
 
 typedef struct Checkouts Checkouts;
 
-Checkouts *checkouts_create(Catalog *catalog, Blobs *blobs, const char *folder, uint64_t idle_bytes);
+Checkouts *checkouts_create(Catalog *catalog, Blobs *blobs, const char *folder,
+                            uint64_t idle_bytes);
 void checkouts_destroy(Checkouts *checkouts);
 
 /* Gives the folder's name, which lasts until it is released. */

@@ -59,9 +59,10 @@ bool compiler_identify(Arena *arena, const Config *config, Compiler *compiler, E
     }
     json_decref(answer);
     if (!compiler->version)
-        return error_set(err, ERROR_SERVER, "no_compiler",
-                         "%s does not tell its version in the sandbox (exit code %d, signal %d): %s",
-                         config->kiln, exit.exit_code, exit.signal, exit.errors);
+        return error_set(
+            err, ERROR_SERVER, "no_compiler",
+            "%s does not tell its version in the sandbox (exit code %d, signal %d): %s",
+            config->kiln, exit.exit_code, exit.signal, exit.errors);
     uint64_t size;
     return disk_hash(sandbox_program(compiler->sandbox), &compiler->hash, &size, err);
 }

@@ -9,7 +9,7 @@ typedef struct {
     const char *folder; /* the sandbox's */
     Hash hash;          /* of the program's file */
     const char *version;
-    const char *rays; /* the CPU model and ray tracer, on which the bytes of ray stages depend */
+    const char *rays;   /* the CPU model and ray tracer, on which the bytes of ray stages depend */
     const char *limits; /* JSON */
 } Compiler;
 

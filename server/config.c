@@ -121,7 +121,8 @@ static bool parse_assignment(Arena *arena, char *text, Entry *entry, Error *err)
     for (size_t i = 0; (setting = setting_at(i)) && !text_equal(setting->name, name);)
         i++;
     if (!setting)
-        return error_set(err, ERROR_USAGE, "unknown_setting", "there is no setting \"%.60s\"", name);
+        return error_set(err, ERROR_USAGE, "unknown_setting", "there is no setting \"%.60s\"",
+                         name);
     if (entry->owner && !is_quota(setting))
         return error_set(err, ERROR_USAGE, "invalid_setting",
                          "%s is no quota, so it must stand before the first [owner]", name);
@@ -254,7 +255,8 @@ bool config_load(Arena *arena, const char *file, SettingValues flags, Config *ou
               && apply_environment(arena, out, err);
     for (size_t i = 0; ok && i < flags.count; i++)
         ok = set(arena, out, flags.items[i].setting, flags.items[i].value, err);
-    return ok && apply_entries(arena, out, entries, true, file, err) && fit_to_host(arena, out, err);
+    return ok && apply_entries(arena, out, entries, true, file, err)
+           && fit_to_host(arena, out, err);
 }
 
 const Quotas *config_quotas(const Config *config, const char *owner)

@@ -85,14 +85,14 @@ static void add_headers(Trip *trip, const Delivery *delivery)
     int64_t now_s = clock_now_ms() / SECOND_MS;
     uint8_t key[WEBHOOK_KEY_BYTES] = {0}, mac[crypto_auth_hmacsha256_BYTES];
     decode_base64(delivery->secret, key, sizeof key);
-    Bytes covered =
-        bytes_of_text(arena_printf(arena, "%s.%" PRId64 ".%s", delivery->id, now_s, delivery->body));
+    Bytes covered = bytes_of_text(
+        arena_printf(arena, "%s.%" PRId64 ".%s", delivery->id, now_s, delivery->body));
     crypto_auth_hmacsha256(mac, covered.data, covered.size, key);
-    const char *const lines[] = {
-        "Content-Type: application/json", "Expect:",
-        arena_printf(arena, "webhook-id: %s", delivery->id),
-        arena_printf(arena, "webhook-timestamp: %" PRId64, now_s),
-        arena_printf(arena, "webhook-signature: v1,%s", encode_base64(arena, (Bytes){mac, sizeof mac}))};
+    const char *const lines[] = {"Content-Type: application/json",
+                                 "Expect:", arena_printf(arena, "webhook-id: %s", delivery->id),
+                                 arena_printf(arena, "webhook-timestamp: %" PRId64, now_s),
+                                 arena_printf(arena, "webhook-signature: v1,%s",
+                                              encode_base64(arena, (Bytes){mac, sizeof mac}))};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         trip->headers = curl_slist_append(trip->headers, lines[i]);
 }
@@ -102,7 +102,8 @@ static void start_trip(Courier *courier, Trip *trip, const Delivery *delivery)
     CURL *transfer = curl_easy_init();
     if (!transfer)
         return;
-    *trip = (Trip){.transfer = transfer, .attempts = delivery->attempts, .config = courier->server->config};
+    *trip = (Trip){
+        .transfer = transfer, .attempts = delivery->attempts, .config = courier->server->config};
     trip->id = arena_printf(&trip->arena, "%s", delivery->id);
     trip->webhook = arena_printf(&trip->arena, "%s", delivery->webhook);
     add_headers(trip, delivery);
@@ -151,7 +152,8 @@ static bool end_trip(Server *server, Trip *trip, CURLcode result, Error *err)
                             cause));
 
     int64_t quadruplings = trip->attempts < MOST_QUADRUPLINGS ? trip->attempts : MOST_QUADRUPLINGS;
-    int64_t first_ms = server->config->webhook_retry_ms < DAY_MS ? server->config->webhook_retry_ms : DAY_MS;
+    int64_t first_ms =
+        server->config->webhook_retry_ms < DAY_MS ? server->config->webhook_retry_ms : DAY_MS;
     Transaction *tx = catalog_begin(server->store.catalog, CATALOG_WRITE, &trip->arena);
     if (retry)
         deliveries_postpone(tx, trip->id, clock_now_ms() + (first_ms << (2 * quadruplings)));
@@ -214,8 +216,8 @@ void *courier_main(void *server)
         Error err;
         int64_t wait_ms = HOUR_MS;
         ok = queue.watchers
-             || watch_open(catalog_watchers(courier.server->store.catalog), TOPIC_DELIVERIES, &queue,
-                           &err);
+             || watch_open(catalog_watchers(courier.server->store.catalog), TOPIC_DELIVERIES,
+                           &queue, &err);
         if (ok)
             watch_clear(&queue);
         ok = ok && end_finished_trips(&courier, &err) && start_due_trips(&courier, &wait_ms, &err);

@@ -12,12 +12,14 @@ static void describe(const Compiler *compiler, const Config *config, bool json)
         const char *name = sandbox_layer_name(layer);
         const char *fault = sandbox_layer_fault(compiler->sandbox, layer);
         bool used = sandbox_uses(compiler->sandbox, layer);
-        json_array_append_new(layers, json_pack("{ss sb sb so?}", "name", name, "available", !fault,
-                                                "used", used, "reason",
-                                                fault ? event_string(fault) : NULL));
+        json_array_append_new(layers,
+                              json_pack("{ss sb sb so?}", "name", name, "available", !fault, "used",
+                                        used, "reason", fault ? event_string(fault) : NULL));
         if (!json)
             printf("%-11s %s%s\n", name, fault ? "no: " : "yes",
-                   fault ? fault : used ? "" : " (not needed)");
+                   fault  ? fault
+                   : used ? ""
+                          : " (not needed)");
     }
     json_t *document = json_pack("{so ss? sI}", "layers", layers, "compiler", compiler->version,
                                  "jobs", (json_int_t)config->jobs);
@@ -39,7 +41,8 @@ bool command_doctor(const Arguments *arguments, Error *err)
     if (!mkdtemp(folder))
         return error_from_errno(err, "cannot make a folder in /tmp");
     Compiler compiler;
-    bool ok = compiler_open(arena, &config, arena_printf(arena, "%s/scratch", folder), &compiler, err);
+    bool ok =
+        compiler_open(arena, &config, arena_printf(arena, "%s/scratch", folder), &compiler, err);
     if (ok) {
         ok = compiler_identify(arena, &config, &compiler, err);
         describe(&compiler, &config, arguments->json);

@@ -90,8 +90,9 @@ json_t *document_of_failure(const char *stage, const Error *cause)
                        : cause->kind == ERROR_LIMIT ? "limit"
                                                     : "input";
     /* A stage that crashes or breaks its contract will do so again. */
-    bool retryable = cause->kind == ERROR_SERVER
-                     && (text_equal(cause->code, "internal") || text_equal(cause->code, "interrupted"));
+    bool retryable =
+        cause->kind == ERROR_SERVER
+        && (text_equal(cause->code, "internal") || text_equal(cause->code, "interrupted"));
     return json_pack("{ss ss ss so sb}", "kind", kind, "code", cause->code, "stage", stage,
                      "message", event_string(cause->message), "retryable", retryable);
 }
@@ -136,12 +137,12 @@ json_t *document_of_provenance(Transaction *tx, const Build *build, const Compil
         json_pack("{ss s{ss so} so}", "buildType", "urn:kilnd:build:v1", "externalParameters",
                   "name", build->name, "options", decode_json(build->options),
                   "resolvedDependencies", inputs_of(tx, build, compiler));
-    json_t *details = json_pack(
-        "{s{ss s{ss ss}} s{ss so so} s[{ss s{ss}}]}", "builder", "id", "urn:kilnd", "version",
-        "kilnd", KILN_VERSION, "kiln", compiler->version, "metadata", "invocationId", build->id,
-        "startedOn", clock_json(build->started_ms), "finishedOn", clock_json(clock_now_ms()),
-        "byproducts", "name", "state", "annotations", "state",
-        build->failure ? "failed" : "succeeded");
+    json_t *details =
+        json_pack("{s{ss s{ss ss}} s{ss so so} s[{ss s{ss}}]}", "builder", "id", "urn:kilnd",
+                  "version", "kilnd", KILN_VERSION, "kiln", compiler->version, "metadata",
+                  "invocationId", build->id, "startedOn", clock_json(build->started_ms),
+                  "finishedOn", clock_json(clock_now_ms()), "byproducts", "name", "state",
+                  "annotations", "state", build->failure ? "failed" : "succeeded");
     return json_pack("{ss so ss s{so so}}", "_type", "https://in-toto.io/Statement/v1", "subject",
                      subjects, "predicateType", "https://slsa.dev/provenance/v1", "predicate",
                      "buildDefinition", definition, "runDetails", details);

@@ -1,4 +1,5 @@
-/* The JSON that the service makes of a build. docs/api.md describes each. All are new references. */
+/* The JSON that the service makes of a build. docs/api.md describes each. All are new references.
+ */
 #pragma once
 #include "server/compiler.h"
 #include "storage/builds.h"

@@ -99,7 +99,8 @@ static Error error_of_breach(const char *stage, Breach breach, const SandboxLimi
     } breaches[] = {
         [BREACH_TIME] = {"time_limit", "seconds", (double)limits->wall_ms / 1000},
         [BREACH_CPU] = {"cpu_limit", "seconds of CPU time", (double)limits->cpu_ms / 1000},
-        [BREACH_MEMORY] = {"memory_limit", "MiB of memory", (double)limits->memory_bytes / mebibyte},
+        [BREACH_MEMORY] = {"memory_limit", "MiB of memory",
+                           (double)limits->memory_bytes / mebibyte},
         [BREACH_DISK] = {"disk_limit", "MiB of disk", (double)limits->disk_bytes / mebibyte},
         [BREACH_THREADS] = {"thread_limit", "threads", (double)limits->threads}};
     Error error;
@@ -155,7 +156,8 @@ static bool judge(Execution *execution, const SandboxExit *exit)
 static bool run(Execution *execution, Error *err)
 {
     Work *work = execution->work;
-    SandboxObserver observer = {take_output, execution, {work->stop.descriptor, work->server->stopping}};
+    SandboxObserver observer = {
+        take_output, execution, {work->stop.descriptor, work->server->stopping}};
     SandboxExit exit;
     if (!sandbox_run(work->server->compiler.sandbox, &execution->order, &observer, &exit, err))
         return false;

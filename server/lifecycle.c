@@ -32,8 +32,9 @@ static void announce_stage(Transaction *tx, const Task *task)
 static void announce_state(Transaction *tx, const Build *build, const char *reason)
 {
     json_t *failure = text_equal(build->state, "failed") ? decode_json(build->failure) : NULL;
-    announce(tx, build->id, "state",
-             json_pack("{ss so* ss*}", "state", build->state, "failure", failure, "reason", reason));
+    announce(
+        tx, build->id, "state",
+        json_pack("{ss so* ss*}", "state", build->state, "failure", failure, "reason", reason));
 }
 
 /* One of the tasks around the plan's. Takes over `spec`. */
@@ -59,8 +60,8 @@ static void add_plan(Transaction *tx, const Build *build)
 {
     add_own_task(tx, build, POSITION_PLAN, "plan",
                  json_pack("{so s{ss} s[s] s[{ss}]}", "options", decode_json(build->options),
-                           "parameters", "name", build->name, "inputs", "source/", "outputs", "name",
-                           "plan.json"));
+                           "parameters", "name", build->name, "inputs", "source/", "outputs",
+                           "name", "plan.json"));
 }
 
 static void add_graph(Transaction *tx, Build *build, const Graph *graph)
@@ -104,10 +105,10 @@ static void queue_webhooks(Transaction *tx, const Build *build)
     WebhookList webhooks = webhooks_list(tx, build->party.owner);
     if (!webhooks.count)
         return;
-    const char *body = encode_json_new(
-        catalog_arena(tx),
-        json_pack("{ss+ so so}", "type", "build.", build->state, "timestamp",
-                  clock_json(build->ended_ms), "data", document_of_build(tx, build, DETAIL_ARTIFACTS)));
+    const char *body = encode_json_new(catalog_arena(tx),
+                                       json_pack("{ss+ so so}", "type", "build.", build->state,
+                                                 "timestamp", clock_json(build->ended_ms), "data",
+                                                 document_of_build(tx, build, DETAIL_ARTIFACTS)));
     for (size_t i = 0; i < webhooks.count; i++)
         deliveries_add(tx, &webhooks.items[i], body);
 }
@@ -205,9 +206,11 @@ static void publish(Transaction *tx, Build *build, const Outcome *outcome)
 static void record(Transaction *tx, Build *build, Task *task, const Outcome *outcome)
 {
     Arena *arena = catalog_arena(tx);
-    TaskResult result = {trees_store(tx, &outcome->outputs), encode_json(arena, outcome->diagnostics)};
+    TaskResult result = {trees_store(tx, &outcome->outputs),
+                         encode_json(arena, outcome->diagnostics)};
     if (outcome->failure.kind)
-        result.failure = encode_json_new(arena, document_of_failure(task->stage, &outcome->failure));
+        result.failure =
+            encode_json_new(arena, document_of_failure(task->stage, &outcome->failure));
     if (outcome->cache_key)
         cache_put(tx, build->party.owner, outcome->cache_key, &result);
     task->status = result.failure ? "failed" : "succeeded";

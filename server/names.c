@@ -28,7 +28,8 @@ bool name_check_token(const Token *token, Error *err)
     const char *subject = token->party.subject, *fault = NULL;
     if (!name_is_plain(token->party.owner))
         fault = "an owner's name is up to 64 letters, digits and _.-";
-    else if ((*subject && !name_is_phrase(subject)) || (*token->note && !name_is_phrase(token->note)))
+    else if ((*subject && !name_is_phrase(subject))
+             || (*token->note && !name_is_phrase(token->note)))
         fault = "a subject or a note is up to 200 characters, none of them a control character";
     else if (!token->scopes)
         fault = "a token needs at least one scope";

@@ -109,7 +109,8 @@ bool outputs_interpret(Work *work, Error *err)
     const Store *store = &work->server->store;
     for (size_t i = 0; i < work->outcome.outputs.count; i++) {
         const TreeFile *file = &work->outcome.outputs.items[i];
-        Artifact artifact = {member_text(declared_output(work, file->path), "artifact"), file->blob};
+        Artifact artifact = {member_text(declared_output(work, file->path), "artifact"),
+                             file->blob};
         if (!artifact.name)
             continue;
         if (!signing_sign(work->arena, store->blobs, store->signing_key, work->build.id, &artifact,

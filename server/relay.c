@@ -24,7 +24,8 @@ static bool is_severity(const json_t *value)
 {
     const char *text = json_string_value(value);
     return text
-           && (text_equal(text, "note") || text_equal(text, "warning") || text_equal(text, "error"));
+           && (text_equal(text, "note") || text_equal(text, "warning")
+               || text_equal(text, "error"));
 }
 
 static bool is_code(const json_t *value)
@@ -53,22 +54,14 @@ static const struct {
     bool (*fits)(const json_t *value);
     bool required;
 } MEMBERS[] = {
-    {"log", "message", is_text, true},
-    {"progress", "done", is_count, true},
-    {"progress", "total", is_count, true},
-    {"diagnostic", "severity", is_severity, true},
-    {"diagnostic", "code", is_code, true},
-    {"diagnostic", "message", is_text, true},
-    {"diagnostic", "hint", is_text},
-    {"diagnostic", "file", is_text},
-    {"diagnostic", "line", is_count},
-    {"diagnostic", "column", is_count},
-    {"diagnostic", "excerpt", is_text},
-    {"diagnostic", "entity", is_integer},
-    {"diagnostic", "brush", is_integer},
-    {"diagnostic", "repeats", is_count},
-    {"diagnostic", "position", is_point},
-    {"diagnostic", "path", is_path},
+    {"log", "message", is_text, true},     {"progress", "done", is_count, true},
+    {"progress", "total", is_count, true}, {"diagnostic", "severity", is_severity, true},
+    {"diagnostic", "code", is_code, true}, {"diagnostic", "message", is_text, true},
+    {"diagnostic", "hint", is_text},       {"diagnostic", "file", is_text},
+    {"diagnostic", "line", is_count},      {"diagnostic", "column", is_count},
+    {"diagnostic", "excerpt", is_text},    {"diagnostic", "entity", is_integer},
+    {"diagnostic", "brush", is_integer},   {"diagnostic", "repeats", is_count},
+    {"diagnostic", "position", is_point},  {"diagnostic", "path", is_path},
 };
 
 static bool copy_members(const json_t *sent, const char *type, json_t *event)

@@ -34,7 +34,8 @@ static bool add_report(Work *work, BlobBatch *batch, Error *err)
     TaskList tasks = tasks_of_build(tx, work->build.id);
     const TreeFile *report = find_report(tx, tasks);
     Buffer counts = {.arena = work->arena};
-    if (!catalog_commit(tx, err) || (report && !blobs_load(store->blobs, &report->blob, &counts, err)))
+    if (!catalog_commit(tx, err)
+        || (report && !blobs_load(store->blobs, &report->blob, &counts, err)))
         return false;
     json_t *diagnostics = document_of_diagnostics(tasks);
     Bytes text = graph_report(work->arena, buffer_bytes(&counts), diagnostics);
@@ -47,8 +48,9 @@ static bool add_manifest(Work *work, BlobBatch *batch, Error *err)
     Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_READ, work->arena);
     json_t *statement = document_of_provenance(tx, &work->build, &work->server->compiler,
                                                &work->outcome.artifacts.items[0]);
-    bool ok = catalog_commit(tx, err)
-              && add_artifact(work, batch, "manifest.json", graph_json_text(work->arena, statement), err);
+    bool ok =
+        catalog_commit(tx, err)
+        && add_artifact(work, batch, "manifest.json", graph_json_text(work->arena, statement), err);
     json_decref(statement);
     return ok;
 }

@@ -116,7 +116,8 @@ static bool await_signal(const Daemon *daemon, Error *err)
 /* A second signal cuts it short. */
 static void drain(Daemon *daemon)
 {
-    struct pollfd waits[] = {{daemon->signals, POLLIN}, {scheduler_drain(daemon->scheduler), POLLIN}};
+    struct pollfd waits[] = {{daemon->signals, POLLIN},
+                             {scheduler_drain(daemon->scheduler), POLLIN}};
     log_write("info", "draining", NULL);
     int64_t timeout_ms = daemon->server.config->drain_timeout_ms;
     poll(waits, COUNT_OF(waits), (int)(timeout_ms < DAY_MS ? timeout_ms : DAY_MS));
@@ -144,7 +145,8 @@ bool command_serve(const Arguments *arguments, Error *err)
     bool ok = server_open(arena, &config, &daemon.server, err)
               && api_start(arena, &daemon.server, &daemon.api, err)
               && scheduler_start(arena, &daemon.server, &daemon.scheduler, err)
-              && start_helper(&daemon, courier_main, err) && start_helper(&daemon, janitor_main, err);
+              && start_helper(&daemon, courier_main, err)
+              && start_helper(&daemon, janitor_main, err);
     if (ok)
         greet(arguments, &daemon);
     ok = ok && await_signal(&daemon, err);

@@ -36,7 +36,8 @@ bool server_open(Arena *arena, const Config *config, Server *server, Error *err)
     *server = (Server){.config = config, .store.lock = -1, .stopping = eventfd(0, EFD_CLOEXEC)};
     if (server->stopping < 0)
         return error_from_errno(err, "cannot start");
-    /* The sandbox comes before the catalog and the keys, of which its launcher must hold nothing. */
+    /* The sandbox comes before the catalog and the keys, of which its launcher must hold nothing.
+     */
     return store_lock(arena, config->data, &server->store, err)
            && compiler_open(arena, config, server->store.scratch, &server->compiler, err)
            && compiler_identify(arena, config, &server->compiler, err)

@@ -85,16 +85,16 @@ json_t *signing_keys_json(Transaction *tx, const char *secret_path)
 {
     SigningKey key;
     Error unused; /* without a secret key, none is active */
-    const char *active =
-        load_key(secret_path, &key, &unused) ? id_of(catalog_arena(tx), &key) : "";
+    const char *active = load_key(secret_path, &key, &unused) ? id_of(catalog_arena(tx), &key) : "";
     forget_key(&key);
     PublicKeyList keys = public_keys_list(tx);
     json_t *list = json_array();
     for (size_t i = 0; i < keys.count; i++) {
         const PublicKey *known = &keys.items[i];
-        json_array_append_new(list, json_pack("{ss ss sb so}", "id", known->id, "public_key",
-                                              known->public_key, "active", strcmp(known->id, active) == 0,
-                                              "created", clock_json(known->created_ms)));
+        json_array_append_new(list,
+                              json_pack("{ss ss sb so}", "id", known->id, "public_key",
+                                        known->public_key, "active", strcmp(known->id, active) == 0,
+                                        "created", clock_json(known->created_ms)));
     }
     return list;
 }
@@ -141,7 +141,8 @@ static const char *signature_file(Arena *arena, const SigningKey *key, Bytes dig
     buffer_append(&covered, of_file, sizeof of_file);
     buffer_text(&covered, comment);
     crypto_sign_detached(of_comment, NULL, covered.data, covered.size, key->secret);
-    return arena_printf(arena, "untrusted comment: signature from kilnd\n%s\ntrusted comment: %s\n%s\n",
+    return arena_printf(arena,
+                        "untrusted comment: signature from kilnd\n%s\ntrusted comment: %s\n%s\n",
                         encode_line(arena, "ED", key, (Bytes){of_file, sizeof of_file}), comment,
                         encode_base64(arena, (Bytes){of_comment, sizeof of_comment}));
 }

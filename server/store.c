@@ -11,8 +11,8 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sodium.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,7 +53,8 @@ bool store_lock(Arena *arena, const char *folder, Store *out, Error *err)
     if (out->lock >= 0 && flock(out->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
     if (errno == EWOULDBLOCK)
-        return error_set(err, ERROR_SERVER, "data_in_use", "another kilnd is using %s", out->folder);
+        return error_set(err, ERROR_SERVER, "data_in_use", "another kilnd is using %s",
+                         out->folder);
     return error_from_errno(err, "cannot lock %s", out->folder);
 }
 
@@ -68,7 +69,8 @@ static bool make_admin_token(Arena *arena, Store *store, Error *err)
     Token token = {.party = {"admin", ""}, .scopes = SCOPE_ADMIN, .note = "admin.token"};
     Transaction *tx = catalog_begin(store->catalog, CATALOG_DURABLE, arena);
     const char *line = arena_printf(arena, "%s\n", tokens_create(tx, &token));
-    return catalog_commit(tx, err) && disk_write(store->admin_token, bytes_of_text(line), 0600, err);
+    return catalog_commit(tx, err)
+           && disk_write(store->admin_token, bytes_of_text(line), 0600, err);
 }
 
 static bool make_link_key(const Store *store, Error *err)
@@ -101,8 +103,10 @@ bool store_visit(Arena *arena, const char *folder, Store *out, Error *err)
     *out = (Store){.lock = -1};
     struct stat status;
     if (stat(inside(arena, folder, "catalog.db"), &status) != 0)
-        return error_set(err, ERROR_USAGE, "no_data", "cannot find a catalog in %s (%s): give "
-                         "--data or --config, or start kilnd there first", folder, strerror(errno));
+        return error_set(err, ERROR_USAGE, "no_data",
+                         "cannot find a catalog in %s (%s): give "
+                         "--data or --config, or start kilnd there first",
+                         folder, strerror(errno));
     /* Otherwise root would leave files there that the daemon's own user cannot read. */
     if (geteuid() == 0 && (setgid(status.st_gid) != 0 || setuid(status.st_uid) != 0))
         return error_from_errno(err, "cannot become the owner of %s", folder);
@@ -141,9 +145,9 @@ static bool copy_keys(Arena *arena, const Store *store, const char *target, Erro
 static bool publish_backup(const char *draft, const char *target, Error *err)
 {
     int folder = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = (folder >= 0 && syncfs(folder) == 0 && rename(draft, target) == 0
-               && syncfs(folder) == 0)
-              || error_from_errno(err, "cannot finish %s", target);
+    bool ok =
+        (folder >= 0 && syncfs(folder) == 0 && rename(draft, target) == 0 && syncfs(folder) == 0)
+        || error_from_errno(err, "cannot finish %s", target);
     if (folder >= 0)
         close(folder);
     return ok;

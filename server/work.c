@@ -67,7 +67,8 @@ static bool perform(Work *work, Course course, Error *err)
 {
     if (course == COURSE_SEAL)
         return seal_build(work, err);
-    metrics_add(&work->server->metrics, course == COURSE_RUN ? METRIC_CACHE_MISSES : METRIC_CACHE_HITS, 1);
+    metrics_add(&work->server->metrics,
+                course == COURSE_RUN ? METRIC_CACHE_MISSES : METRIC_CACHE_HITS, 1);
     if ((course == COURSE_RUN && !execute_task(work, err)) || !outputs_interpret(work, err))
         return false;
     ErrorKind kind = work->outcome.failure.kind;

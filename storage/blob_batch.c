@@ -161,7 +161,8 @@ bool blob_batch_commit(BlobBatch *batch, Error *err)
     if (!blobs_lock(batch->blobs, LOCK_SH, &lock, err))
         return false;
     /* Contents before names, or a crash can leave a final name on half a file. */
-    bool ok = sync_contents(batch, lock, err) && publish(batch, err) && sync_names(batch, lock, err);
+    bool ok =
+        sync_contents(batch, lock, err) && publish(batch, err) && sync_names(batch, lock, err);
     close(lock);
     if (ok)
         batch->drafts.count = batch->published = 0;

@@ -133,8 +133,8 @@ static bool copy_entry(void *context, const DiskEntry *entry, Error *err)
 bool blobs_backup(Blobs *blobs, const char *folder, Error *err)
 {
     Backup backup = {.from = blobs};
-    bool ok = blobs_open(folder, &backup.to, err)
-              && disk_walk(blobs->folder, copy_entry, &backup, err);
+    bool ok =
+        blobs_open(folder, &backup.to, err) && disk_walk(blobs->folder, copy_entry, &backup, err);
     blobs_close(backup.to);
     return ok;
 }

@@ -161,8 +161,9 @@ void events_append(Transaction *tx, const char *build, json_t *event)
 
 TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
 {
-    return sql_texts(tx, "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-                 WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
+    return sql_texts(tx,
+                     "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+                     WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
 }
 
 void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact)

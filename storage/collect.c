@@ -3,7 +3,8 @@
 #include "storage/clock.h"
 #include "storage/sql.h"
 
-/* Each statement takes a time, and removes a bounded number of rows so that no writer waits long. */
+/* Each statement takes a time, and removes a bounded number of rows so that no writer waits long.
+ */
 static const char OLD_BUILDS[] =
     "DELETE FROM builds WHERE number IN (SELECT number FROM builds"
     " WHERE ended > 0 AND ended < $1 AND pinned = 0 ORDER BY number LIMIT 100)";
@@ -84,6 +85,7 @@ bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collec
 json_t *collected_json(const Collected *collected)
 {
     return json_pack("{sI sI sI sI}", "builds", (json_int_t)collected->builds, "cache_entries",
-                     (json_int_t)collected->cache_entries, "blobs", (json_int_t)collected->swept.blobs,
-                     "bytes", (json_int_t)collected->swept.bytes);
+                     (json_int_t)collected->cache_entries, "blobs",
+                     (json_int_t)collected->swept.blobs, "bytes",
+                     (json_int_t)collected->swept.bytes);
 }

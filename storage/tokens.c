@@ -35,10 +35,11 @@ json_t *token_json(const Token *token, const char *secret)
     for (unsigned scope = 1; scope <= SCOPE_ADMIN; scope <<= 1)
         if (token->scopes & scope)
             json_array_append_new(scopes, json_string(scope_name(scope)));
-    return json_pack("{ss ss* ss ss? so ss so so}", "id", token->id, "token", secret, "owner", token->party.owner,
-                     "subject", *token->party.subject ? token->party.subject : NULL, "scopes",
-                     scopes, "note", token->note, "created", clock_json(token->created_ms),
-                     "expires", clock_json(token->expires_ms));
+    return json_pack("{ss ss* ss ss? so ss so so}", "id", token->id, "token", secret, "owner",
+                     token->party.owner, "subject",
+                     *token->party.subject ? token->party.subject : NULL, "scopes", scopes, "note",
+                     token->note, "created", clock_json(token->created_ms), "expires",
+                     clock_json(token->expires_ms));
 }
 
 json_t *tokens_json(TokenList tokens)

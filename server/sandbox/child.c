@@ -104,7 +104,8 @@ static bool layers_bite(const bool *layers, Error *err)
     if ((layers[LAYER_SECCOMP] && socket(AF_UNIX, SOCK_STREAM, 0) >= 0)
         || (has_barrier && open("../" CANARY_NAME, O_RDONLY) >= 0)
         || (layers[LAYER_NAMESPACES] && getpid() != 1))
-        return error_set(err, ERROR_SERVER, "system", "the kernel accepts it, but it has no effect");
+        return error_set(err, ERROR_SERVER, "system",
+                         "the kernel accepts it, but it has no effect");
     return true;
 }
 

@@ -68,9 +68,9 @@ static int add_rules(scmp_filter_ctx filter)
             seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(ALLOWED[i]), 0);
     for (size_t i = 0; !status && i < COUNT_OF(CONDITIONS); i++) {
         const Condition *rule = &CONDITIONS[i];
-        status = seccomp_rule_add(
-            filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(rule->name), 1,
-            SCMP_CMP(rule->argument, SCMP_CMP_MASKED_EQ, rule->mask, rule->value));
+        status =
+            seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(rule->name), 1,
+                             SCMP_CMP(rule->argument, SCMP_CMP_MASKED_EQ, rule->mask, rule->value));
     }
     return status;
 }

@@ -81,7 +81,8 @@ static bool launch(Sandbox *sandbox, const Launch *wanted, const SandboxObserver
                    SandboxExit *out, Error *err)
 {
     int ours[CHANNEL_COUNT] = {-1, -1, -1}, theirs[CHANNEL_COUNT] = {-1, -1, -1};
-    bool ok = open_channels(ours, theirs, err) && launcher_send(sandbox->socket, wanted, theirs, err);
+    bool ok =
+        open_channels(ours, theirs, err) && launcher_send(sandbox->socket, wanted, theirs, err);
     close_all(theirs);
 
     Verdict verdict = {0};
@@ -157,7 +158,8 @@ static bool add_readable(Arena *arena, Policy *policy, const char *path, Error *
     if (!realpath(path, real))
         return true;
     size_t length = strlen(real);
-    if (strncmp(policy->folder, real, length) == 0 && (length == 1 || policy->folder[length] == '/'))
+    if (strncmp(policy->folder, real, length) == 0
+        && (length == 1 || policy->folder[length] == '/'))
         return error_set(err, ERROR_USAGE, "invalid_setting",
                          "the data folder must not lie below %s, which every task may read", path);
     LIST_PUSH(arena, &policy->readable, path);

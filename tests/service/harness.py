@@ -1,0 +1,181 @@
+"""A live kilnd, and a thin client for it."""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import requests
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("KILN_BIN", ROOT / "build" / "bin")).resolve()
+ROOM = ROOT / "examples" / "room.kmap"
+OWNER_SCOPES = ["read", "build", "manage", "tokens", "webhooks"]
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def eventually(condition: Callable[[], T], seconds: float = 20) -> T:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return result
+
+
+def problem(response: requests.Response) -> tuple[int, str]:
+    """The status and code of a refusal, which must be a whole problem document."""
+    assert response.headers["Content-Type"] == "application/problem+json", response.text
+    document = response.json()
+    assert document["status"] == response.status_code
+    assert document["detail"]
+    assert document["request_id"] == response.headers["X-Request-Id"]
+    assert f"`{document['code']}`" in (ROOT / "docs" / "api.md").read_text()
+    return response.status_code, document["code"]
+
+
+class Client:
+    def __init__(self, daemon: "Daemon", token: str | None) -> None:
+        self.daemon, self.token = daemon, token
+
+    def call(self, method: str, path: str, **arguments: Any) -> requests.Response:
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        headers |= arguments.pop("headers", {})
+        with requests.Session() as session:
+            session.trust_env = False
+            url = self.daemon.url + path
+            return session.request(method, url, headers=headers, timeout=120, **arguments)
+
+    def ok(self, method: str, path: str, **arguments: Any) -> Json:
+        response = self.call(method, path, **arguments)
+        assert response.ok, response.text
+        return dict(response.json()) if response.content else {}
+
+    def send(self, body: bytes | str, **parameters: Any) -> requests.Response:
+        data = body.encode() if isinstance(body, str) else body
+        return self.call("POST", "/v1/builds", data=data, params={"name": "a.map"} | parameters)
+
+    def submit(self, body: bytes | str, **parameters: Any) -> Json:
+        response = self.send(body, **parameters)
+        assert response.ok, response.text
+        return dict(response.json())
+
+    def build(self, body: bytes | str, **parameters: Any) -> Json:
+        return self.submit(body, wait=100, **parameters)
+
+    def status(self, build: Json, **parameters: Any) -> Json:
+        return self.ok("GET", f"/v1/builds/{build['id']}", params=parameters)
+
+    def finish(self, build: Json) -> Json:
+        return self.status(build, wait=100)
+
+    def follow(self, build: Json) -> Iterator[Json]:
+        with self.call("GET", f"/v1/builds/{build['id']}/events", stream=True) as response:
+            assert response.status_code == 200
+            yield from (json.loads(line) for line in response.iter_lines(None) if line)
+
+    def await_log(self, build: Json) -> None:
+        """Returns once a task of the build has printed a log line, so is surely running."""
+        assert any(event["type"] == "log" for event in self.follow(build))
+
+    def artifact(self, build: Json, name: str) -> bytes:
+        response = self.call("GET", f"/v1/builds/{build['id']}/artifacts/{name}")
+        assert response.status_code == 200, response.text
+        return response.content
+
+    def put_blob(self, data: bytes) -> str:
+        self.ok("PUT", f"/v1/blobs/{sha256(data)}", data=data)
+        return sha256(data)
+
+    def put_files(self, files: dict[str, bytes]) -> Json:
+        return {"files": [{"path": k, "sha256": self.put_blob(v)} for k, v in files.items()]}
+
+    def mint(self, **wanted: Any) -> "Client":
+        return Client(self.daemon, self.ok("POST", "/v1/tokens", json=wanted)["token"])
+
+
+class Daemon:
+    """Settings are keywords, and become flags. `wrapper` is a command that runs the daemon."""
+
+    def __init__(self, folder: Path, wrapper: Sequence[Any] = (), **settings: Any) -> None:
+        self.data = Path(settings.setdefault("data", folder / "data"))
+        self.log_file = folder / "log"
+        self.wrapper = [str(word) for word in wrapper]
+        self.settings = {"listen": "127.0.0.1:0"} | settings
+        self.token_file, self.public_key = self.data / "admin.token", self.data / "kilnd.pub"
+        self.start()
+
+    def start(self) -> None:
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self.wrapper, str(BIN / "kilnd"), *flags],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        assert self.process.stdout
+        greeting = self.process.stdout.readline()
+        assert greeting, self.log_file.read_text()
+        self.url = greeting.split()[-1]
+        self.token = self.token_file.read_text().strip()
+        self.admin, self.stranger = Client(self, self.token), Client(self, None)
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        self.process.send_signal(how)
+        self.process.communicate(timeout=60)
+        return self.process.returncode
+
+    def owner(self, name: str | None = None) -> Client:
+        """A client of a new owner, who has no builds, blobs or cache."""
+        return self.admin.mint(owner=name or uuid.uuid4().hex, scopes=OWNER_SCOPES)
+
+    def command(self, *words: Any) -> Any:
+        """Runs one of kilnd's commands on this data folder, and gives its JSON."""
+        command = [str(word) for word in (BIN / "kilnd", *words, "--data", self.data, "--json")]
+        return json.loads(subprocess.check_output(command) or "null")
+
+    def log(self) -> list[Json]:
+        return [json.loads(line) for line in self.log_file.read_text().splitlines()]
+
+    def descendants(self) -> list[int]:
+        found = [self.process.pid]
+        for pid in found:
+            for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                found += [int(word) for word in children.read_text().split()]
+        return found[1:]
+
+
+class Daemons:
+    """Owns a temporary folder and the daemons in it. On leaving, each must stop cleanly."""
+
+    def __enter__(self) -> "Daemons":
+        self.folder = Path(tempfile.mkdtemp(prefix="kilnd-test-"))
+        self.folder.chmod(0o755)
+        self.started: list[Daemon] = []
+        return self
+
+    def start(self, wrapper: Sequence[Any] = (), **settings: Any) -> Daemon:
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        folder.chmod(0o777)  # a wrapper may change the user
+        self.started.append(Daemon(folder, wrapper, **({"drain_timeout": 0} | settings)))
+        return self.started[-1]
+
+    def __exit__(self, *details: object) -> None:
+        live = [each for each in self.started if each.process.returncode is None]
+        faults = [each.log_file.read_text()[-6000:] for each in live if each.stop() != 0]
+        shutil.rmtree(self.folder)
+        assert not faults, faults[0]

@@ -1,0 +1,181 @@
+/* Stands in for kiln in the service's tests. Its plan has two tasks: `act` carries out the uploaded
+ * a.map as a script, one command a line, and writes result.txt; `then` needs that and does nothing.
+ * A script that starts with `plan` gives the rest of its line as the plan. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SCRIPT "in/source/a.map"
+
+static const char PLAN[] =
+    "{'version':1,'name':'a','options':{},'tasks':["
+    "{'id':'act','stage':'act','options':{},'parameters':{},"
+    " 'inputs':['source/','content/','shared/'],"
+    " 'outputs':[{'name':'result','artifact':'result.txt'},"
+    "  {'name':'extra','artifact':'extra.txt','optional':true}]},"
+    "{'id':'then','stage':'then','options':{},'parameters':{},'inputs':['work/result'],"
+    " 'outputs':[]}]}";
+
+static bool is(const char *word, const char *name)
+{
+    return strcmp(word, name) == 0;
+}
+
+static void *idle(void *unused)
+{
+    sleep(600);
+    return unused;
+}
+
+static bool copy_file(const char *path, FILE *result)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    for (int byte; (byte = fgetc(file)) != EOF;)
+        fputc(byte, result);
+    return fclose(file) == 0;
+}
+
+static bool can_fork(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return child > 0;
+}
+
+static bool has_more_descriptors(int own)
+{
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; descriptor++)
+        if (descriptor != own && fcntl(descriptor, F_GETFD) >= 0)
+            return true;
+    return false;
+}
+
+static bool works(const char *what, const char *path, FILE *result)
+{
+    return (is(what, "read") && close(open(path, O_RDONLY)) == 0)
+           || (is(what, "write") && close(open(path, O_WRONLY | O_CREAT, 0644)) == 0)
+           || (is(what, "truncate")
+               && (truncate(path, 0) == 0 || close(open(path, O_RDONLY | O_TRUNC)) == 0))
+           || (is(what, "chmod") && chmod(path, 0666) == 0)
+           || (is(what, "remove") && unlink(path) == 0)
+           || (is(what, "link") && (symlink(path, "out/s") == 0 || link(path, "out/h") == 0))
+           || (is(what, "fifo") && mkfifo(path, 0644) == 0)
+           || (is(what, "folder") && mkdir(path, 0) == 0)
+           || (is(what, "socket") && close(socket(AF_INET, SOCK_STREAM, 0)) == 0)
+           || (is(what, "fork") && can_fork()) || (is(what, "signal") && kill(getppid(), 0) == 0)
+           || (is(what, "environment") && environ[0])
+           || (is(what, "descriptors") && has_more_descriptors(fileno(result)))
+           || (is(what, "root") && geteuid() == 0);
+}
+
+static void nest_folders(void)
+{
+    int folder = open("out", O_RDONLY);
+    for (int depth = 0; depth < 3000; depth++) {
+        mkdirat(folder, "deep", 0700);
+        int deeper = openat(folder, "deep", O_RDONLY);
+        close(folder);
+        folder = deeper;
+    }
+}
+
+static void exhaust(const char *what, FILE *result)
+{
+    enum { STEP = 1 << 20 };
+    pthread_t thread;
+    for (char *volatile kept = NULL;;) {
+        if (is(what, "memory") && (kept = malloc(STEP)))
+            memset(kept, 1, STEP);
+        if (is(what, "disk") && fprintf(result, "%*s", STEP, "") < 0)
+            exit(4);
+        if (is(what, "threads"))
+            pthread_create(&thread, NULL, idle, NULL);
+        if (is(what, "log"))
+            puts("{\"type\":\"log\",\"message\":\"and again\"}");
+    }
+}
+
+static void obey(const char *command, const char *rest, FILE *result)
+{
+    long number = strtol(rest, NULL, 10);
+    if (is(command, "say"))
+        puts(rest);
+    else if (is(command, "log"))
+        printf("{\"type\":\"log\",\"message\":\"%s\"}\n", rest);
+    else if (is(command, "put"))
+        fprintf(result, "%s\n", rest);
+    else if (is(command, "count"))
+        for (long i = 0; i < number; i++)
+            fprintf(result, "%ld\n", i);
+    else if (is(command, "copy"))
+        fputs(copy_file(rest, result) ? "" : "missing\n", result);
+    else if (is(command, "sleep"))
+        usleep((useconds_t)number * 1000);
+    else if (is(command, "exit"))
+        exit((int)number);
+    else if (is(command, "crash"))
+        abort();
+    else if (is(command, "nest"))
+        nest_folders();
+    else if (is(command, "exhaust"))
+        exhaust(rest, result);
+    else if (*command == '?')
+        fprintf(result, "%s\n", works(command + 1, rest, result) ? "yes" : "no");
+    fflush(stdout);
+}
+
+static int act(FILE *script, FILE *out)
+{
+    char line[4096];
+    while (fgets(line, sizeof line, script)) {
+        char *rest = line;
+        line[strcspn(line, "\n")] = '\0';
+        const char *command = strsep(&rest, " ");
+        obey(command, rest ? rest : "", out);
+    }
+    return 0;
+}
+
+static int plan(FILE *script, FILE *out)
+{
+    char line[4096];
+    bool given = fgets(line, sizeof line, script) && strncmp(line, "plan ", 5) == 0;
+    for (const char *at = given ? line + 5 : PLAN; *at; at++)
+        fputc(*at == '\'' ? '"' : *at, out);
+    return 0;
+}
+
+int main(int count, char **words)
+{
+    if (count < 3 || is(words[1], "version"))
+        return puts("{\"version\":\"test\",\"rays\":\"none\"}") < 0;
+    if (is(words[2], "then"))
+        return access("in/work/result", R_OK) == 0 ? 0 : 4;
+    bool planning = is(words[2], "plan");
+    FILE *out = fopen(planning ? "out/plan.json" : "out/result", "w");
+    if (!out)
+        return 4;
+    int exit_code = 1;
+    FILE *script = fopen(SCRIPT, "r");
+    if (script) {
+        /* Read from memory, so that the script's descriptor does not count as inherited. */
+        char text[1 << 16];
+        size_t size = fread(text, 1, sizeof text, script);
+        fclose(script);
+        script = fmemopen(text, size, "r");
+        exit_code = planning ? plan(script, out) : act(script, out);
+        fclose(script);
+    }
+    fclose(out);
+    return exit_code;
+}
