@@ -66,11 +66,19 @@ static void add_lights(const Direct *direct, Arena *scratch, const Receivers *re
 {
     const Bake *bake = direct->bake;
     CandidateList candidates = light_index_find(scratch, &direct->index, receivers);
+    bool outdoors = false;
     for (size_t k = 0; k < candidates.count; k++) {
         Candidate candidate = candidates.items[k];
         const Light *light = &bake->lighting.lights.items[candidate.light];
         if (!(light->channels & channels))
             continue;
+        /* Most tiles that may see sky do not. Until one does, the many parts of a dome or a soft
+         * sun each try only a few of its luxels. */
+        if (light->kind == LIGHT_SUN && light->parts > 1 && !outdoors) {
+            outdoors = receivers_glimpse(receivers, bake, light, candidate.light);
+            if (!outdoors)
+                continue;
+        }
         /* The parts of a soft light take turns at the layers, and so use them all between them. */
         bool one_layer =
             candidate.peak < FAINT_LIGHT || (light->parts > 1 && light->kind != LIGHT_PATCH);

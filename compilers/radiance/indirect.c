@@ -10,7 +10,7 @@
 enum { MOST_ROUNDS = 8 };
 
 /* Against a full light of 255. Hot spots are many, so this is well below one lamp's. */
-static const double UNSEEN_HOT_SPOT = 0.01;
+static const double UNSEEN_HOT_SPOT = 0.02;
 
 typedef struct {
     Bake *bake;

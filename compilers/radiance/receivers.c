@@ -2,6 +2,8 @@
 
 #include "compilers/radiance/placement.h"
 
+enum { GLIMPSE_STRIDE = 5 };
+
 /* A ray stops this short of its light, which may touch a wall. */
 static const double LIGHT_RADIUS = 0.05;
 
@@ -138,10 +140,12 @@ static void shadows_trace(Shadows *shadows)
     shadows->batch.count = 0;
 }
 
-static void shadows_add(Shadows *shadows, const Receivers *receivers, const Vec3 *samples)
+/* With a `stride` above 1 only some receivers are tried: other ones for each layer. */
+static void shadows_add(Shadows *shadows, const Receivers *receivers, size_t layer, uint32_t stride)
 {
     const Light *light = shadows->light;
-    for (uint32_t i = 0; i < receivers->count; i++) {
+    const Vec3 *samples = receivers_layer(receivers, layer);
+    for (uint32_t i = layer % stride; i < receivers->count; i += stride) {
         Vec3 toward = vec3_scale(light->aim, -1), normal = receivers->normals[i];
         double distance = RAY_ENDLESS;
         if (light->kind != LIGHT_SUN) {
@@ -165,12 +169,23 @@ static void shadows_add(Shadows *shadows, const Receivers *receivers, const Vec3
     }
 }
 
+bool receivers_glimpse(const Receivers *receivers, const Bake *bake, const Light *light,
+                       size_t layer)
+{
+    double shares[RAY_BATCH];
+    Shadows shadows;
+    shadows_start(&shadows, receivers, bake, light, shares);
+    shadows_add(&shadows, receivers, layer, receivers->count < GLIMPSE_STRIDE ? 1 : GLIMPSE_STRIDE);
+    shadows_trace(&shadows);
+    return shadows.lit;
+}
+
 bool receivers_shares_in_layer(const Receivers *receivers, const Bake *bake, const Light *light,
                                size_t layer, double shares[RAY_BATCH])
 {
     Shadows shadows;
     shadows_start(&shadows, receivers, bake, light, shares);
-    shadows_add(&shadows, receivers, receivers_layer(receivers, layer));
+    shadows_add(&shadows, receivers, layer, 1);
     shadows_trace(&shadows);
     return shadows.lit;
 }
@@ -182,12 +197,12 @@ bool receivers_shares(const Receivers *receivers, const Bake *bake, const Light 
     shadows_start(&shadows, receivers, bake, light, shares);
     uint32_t layer = 0, side = receivers->side;
     while (layer < side)
-        shadows_add(&shadows, receivers, receivers_layer(receivers, layer++));
+        shadows_add(&shadows, receivers, layer++, 1);
     shadows_trace(&shadows);
 
     /* The other layers tell something new only where an edge of light crosses the receivers. */
     while (shadows.lit && shadows.dark && layer < side * side)
-        shadows_add(&shadows, receivers, receivers_layer(receivers, layer++));
+        shadows_add(&shadows, receivers, layer++, 1);
     shadows_trace(&shadows);
     for (uint32_t i = 0; i < receivers->count; i++)
         shares[i] /= layer;

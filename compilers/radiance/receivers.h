@@ -30,6 +30,10 @@ void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, co
 /* Any number names a layer. */
 const Vec3 *receivers_layer(const Receivers *receivers, size_t layer);
 
+/* Whether any of a few of the receivers gets the light. Other layers try other receivers. */
+bool receivers_glimpse(const Receivers *receivers, const Bake *bake, const Light *light,
+                       size_t layer);
+
 /* The share of the light that each receiver gets, from one layer or as the mean of all. Both
  * return false if every share is 0. */
 bool receivers_shares_in_layer(const Receivers *receivers, const Bake *bake, const Light *light,

@@ -20,6 +20,7 @@ typedef struct RTCIntersectContext EmbreeContext;
     EACH(rtcGetDeviceProperty) \
     EACH(rtcNewScene) \
     EACH(rtcSetSceneFlags) \
+    EACH(rtcSetSceneBuildQuality) \
     EACH(rtcCommitScene) \
     EACH(rtcReleaseScene) \
     EACH(rtcNewGeometry) \
@@ -34,6 +35,9 @@ typedef struct RTCIntersectContext EmbreeContext;
     EACH(rtcOccluded8)
 
 enum { PACKET = 8 };
+
+/* A corner this near the line between its neighbours is on it, but for rounding. */
+static const double STRAIGHT = 1e-4;
 
 /* A scene's two meshes. Each one's ray mask is `1 << mesh`. */
 enum { MESH_PLAIN, MESH_FILTERED, MESH_COUNT };
@@ -68,8 +72,10 @@ static bool embree_open(Embree *embree, Error *err)
 #undef FIND
     if (!found)
         return error_set(err, ERROR_SERVER, "no_ray_tracer", "cannot load Embree: %s", dlerror());
-    /* Without the second setting it reserves 128 MiB for surfaces that we do not use. */
-    embree->device = embree->rtcNewDevice("threads=1,tessellation_cache_size=0");
+    /* Without the second setting it reserves 128 MiB for surfaces that we do not use. The third
+     * picks the narrower tree, in which packets stay together for longer. */
+    embree->device =
+        embree->rtcNewDevice("threads=1,tessellation_cache_size=0,quad_accel=bvh4.quad4v");
     return embree->device
            || error_set(err, ERROR_SERVER, "no_ray_tracer", "Embree does not start: error %d",
                         embree->rtcGetDeviceError(NULL));
@@ -109,6 +115,21 @@ static void apply_rule(const struct RTCFilterFunctionNArguments *call)
         if (!query->rule->stops(query->rule->context, polygon, point))
             call->valid[lane] = 0;
     }
+}
+
+/* Corners along an edge would make slivers, which slow every ray that comes near. */
+static Winding true_corners(Arena *arena, Winding winding)
+{
+    Vec3 *kept = arena_take(arena, winding.count, sizeof *kept);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < winding.count; i++) {
+        Vec3 from = count ? kept[count - 1] : winding.points[winding.count - 1];
+        Vec3 edge = vec3_sub(winding.points[i + 1 < winding.count ? i + 1 : 0], from);
+        Vec3 off = vec3_cross(edge, vec3_sub(winding.points[i], from));
+        if (vec3_dot(off, off) > STRAIGHT * STRAIGHT * vec3_dot(edge, edge))
+            kept[count++] = winding.points[i];
+    }
+    return count >= 3 ? (Winding){kept, count} : winding;
 }
 
 /* A polygon becomes a fan of quads, the last of which may repeat a corner. */
@@ -185,8 +206,15 @@ bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, Ra
     if (scene->handle) {
         /* Samples and walls both lie on a grid, so rays often run exactly into an edge. */
         embree->rtcSetSceneFlags(scene->handle, RTC_SCENE_FLAG_ROBUST);
-        add_mesh(arena, scene, polygons, count, MESH_PLAIN);
-        add_mesh(arena, scene, polygons, count, MESH_FILTERED);
+        embree->rtcSetSceneBuildQuality(scene->handle, RTC_BUILD_QUALITY_HIGH);
+        Arena scratch = arena_like(arena);
+        RayPolygon *simple = arena_take(&scratch, count, sizeof *simple);
+        for (size_t i = 0; i < count; i++)
+            simple[i] =
+                (RayPolygon){true_corners(&scratch, polygons[i].winding), polygons[i].filtered};
+        add_mesh(arena, scene, simple, count, MESH_PLAIN);
+        add_mesh(arena, scene, simple, count, MESH_FILTERED);
+        arena_destroy(&scratch);
         embree->rtcCommitScene(scene->handle);
     }
     enum RTCError problem = embree->rtcGetDeviceError(embree->device);
