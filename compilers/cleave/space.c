@@ -186,6 +186,11 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
     Space space = {
         tree_build(arena, pool, &scene->planes, facets, earlier ? TREE_CAREFUL : TREE_QUICK),
         world_bounds(scene)};
+    if (space.tree.too_deep)
+        findings_add(
+            &scene->source->findings, TOPIC_MAP_LIMIT, (Where){place_nowhere()},
+            "the structural brushes need a tree more than %d deep; make the finest ones detail",
+            LEVEL_MOST_DEPTH);
     uint32_t nodes = space.tree.node_count, leaves = space.tree.leaf_count;
     Surveyor surveyor = {scene, earlier, &space, NEW(arena, int32_t, nodes),
                          NEW(arena, OpeningList, nodes + 6)};

@@ -2,8 +2,6 @@
 
 #include "compilers/cleave/scene.h"
 
-#include <stdlib.h>
-
 enum {
     QUICK_CANDIDATES = 4,
     CAREFUL_CANDIDATES = 48,
@@ -32,23 +30,16 @@ Splinter splinter_of(Facet facet, uint32_t order)
     return splinter;
 }
 
-static double centre_height(const Splinter *splinter, Plane plane)
+static Vec3 centre_of(const Splinter *splinter)
 {
-    return plane_height(plane, vec3(splinter->centre[0], splinter->centre[1], splinter->centre[2]));
-}
-
-static double reach_along(const Splinter *splinter, Vec3 normal)
-{
-    return fabs(normal.x) * splinter->reach[0] + fabs(normal.y) * splinter->reach[1]
-           + fabs(normal.z) * splinter->reach[2];
+    return vec3(splinter->centre[0], splinter->centre[1], splinter->centre[2]);
 }
 
 Side splinter_side(const Splinter *splinter, Plane plane)
 {
-    double height = centre_height(splinter, plane);
-    if (fabs(height) > reach_along(splinter, plane.normal) + 2 * CONTACT_EPSILON)
-        return height > 0 ? SIDE_FRONT : SIDE_BACK;
-    return winding_side(splinter->winding, plane, CONTACT_EPSILON);
+    if (splinter_may_touch(splinter, plane))
+        return winding_side(splinter->winding, plane, CONTACT_EPSILON);
+    return plane_height(plane, centre_of(splinter)) > 0 ? SIDE_FRONT : SIDE_BACK;
 }
 
 /* Keeps the `most` candidates of greatest promise, best first. */
@@ -67,8 +58,7 @@ static Box spread_of(const Splinter *splinters, uint32_t count)
 {
     Box box = box_empty();
     for (uint32_t i = 0; i < count; i++)
-        box = box_with_point(
-            box, vec3(splinters[i].centre[0], splinters[i].centre[1], splinters[i].centre[2]));
+        box = box_with_point(box, centre_of(&splinters[i]));
     return box;
 }
 
@@ -99,37 +89,38 @@ static uint32_t shortlist(const Planes *planes, const Splinter *splinters, uint3
     return found;
 }
 
+/* In splinters. The weights gave the fewest portals over a set of real levels. Balance matters
+ * little to that, but is what makes a quick tree quick. */
 static double cost_of(const Planes *planes, const Splinter *splinters, uint32_t count,
-                      Candidate candidate, const double *k)
+                      Candidate candidate, TreeEffort effort)
 {
+    static const double PER_SPLIT = 5, FOR_AXIAL = 2, FOR_ALL_THE_AREA = 0.5;
     Plane plane = planes_at(planes, candidate.plane);
-    uint32_t stride = 1 + count / MOST_SAMPLES, tally[4] = {0};
-    double area = 0, total = 0;
+    uint32_t stride = 1 + count / MOST_SAMPLES;
+    double tally[4] = {0}, area_in_plane = 0, area = 1e-9;
     for (uint32_t i = 0; i < count; i += stride) {
         Side side =
             splinters[i].plane != candidate.plane ? splinter_side(&splinters[i], plane) : SIDE_ON;
-        tally[side]++;
-        total += splinters[i].area;
-        area += side == SIDE_ON ? splinters[i].area : 0;
+        tally[side] += stride;
+        area += splinters[i].area;
+        area_in_plane += side == SIDE_ON ? splinters[i].area : 0;
     }
-    double front = tally[SIDE_FRONT] * stride, back = tally[SIDE_BACK] * stride;
-    double n = count;
-    return k[0] * tally[SIDE_BOTH] * stride + k[1] * fabs(front - back) - k[2] * candidate.count
-           - (plane_is_axial(plane) ? k[3] + k[5] * sqrt(n) : 0) - k[4] * area / (total + 1e-9) * n;
+    double imbalance = fabs(tally[SIDE_FRONT] - tally[SIDE_BACK]);
+    return PER_SPLIT * tally[SIDE_BOTH] + (effort == TREE_QUICK ? 0.5 : 0.1) * imbalance
+           - candidate.count - FOR_AXIAL * plane_is_axial(plane)
+           - FOR_ALL_THE_AREA * count * area_in_plane / area;
 }
 
-uint32_t splitter_choose(const Planes *planes, Arena *scratch, const Splinter *splinters,
-                         uint32_t count, TreeEffort effort)
+uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
+                         TreeEffort effort)
 {
-    (void)scratch;
-    double k[6] = {5, 0.5, 5, 5, 0, 0};
     Candidate best[CAREFUL_CANDIDATES];
     uint32_t found = shortlist(planes, splinters, count,
                                effort == TREE_QUICK ? QUICK_CANDIDATES : CAREFUL_CANDIDATES, best);
     uint32_t chosen = splinters[0].plane;
     double least = INFINITY;
     for (uint32_t i = 0; i < found; i++) {
-        double cost = found > 1 ? cost_of(planes, splinters, count, best[i], k) : 0;
+        double cost = found > 1 ? cost_of(planes, splinters, count, best[i], effort) : 0;
         chosen = cost < least ? best[i].plane : chosen;
         least = smaller(least, cost);
     }

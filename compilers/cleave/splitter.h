@@ -14,9 +14,18 @@ typedef struct {
 
 Splinter splinter_of(Facet facet, uint32_t order);
 
-/* As winding_side at CONTACT_EPSILON. */
+/* False if its box is well clear of the plane. */
+static inline bool splinter_may_touch(const Splinter *splinter, Plane plane)
+{
+    const float *centre = splinter->centre, *reach = splinter->reach;
+    return fabs(plane_height(plane, vec3(centre[0], centre[1], centre[2])))
+           <= fabs(plane.normal.x) * reach[0] + fabs(plane.normal.y) * reach[1]
+                  + fabs(plane.normal.z) * reach[2] + 0.01;
+}
+
+/* As winding_side at CONTACT_EPSILON, for a splinter that may touch the plane. */
 Side splinter_side(const Splinter *splinter, Plane plane);
 
 /* `splinters` are in the order of their planes, and there is at least one. */
-uint32_t splitter_choose(const Planes *planes, Arena *scratch, const Splinter *splinters,
-                         uint32_t count, TreeEffort effort);
+uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
+                         TreeEffort effort);

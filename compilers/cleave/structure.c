@@ -121,6 +121,8 @@ bool structure_flood(Scene *scene, Structure *out, Error *err)
     Findings *findings = &scene->source->findings;
     *out = (Structure){arena_like(scene->arena)};
     Flood flood = flood_roughly(scene, out);
+    if (!findings_passed(findings, err))
+        return false;
     if (flood.leaking_seeds)
         flood = seal_with_glass(scene, out, flood);
     warn_of_buried_entities(scene, &out->arena);

@@ -20,6 +20,7 @@ typedef struct {
     bool *is_hint; /* for each node */
     uint32_t node_count, leaf_count;
     int32_t head;
+    bool too_deep; /* it stopped near LEVEL_MOST_DEPTH with facets left, and is of no use */
 } Tree;
 
 typedef enum {

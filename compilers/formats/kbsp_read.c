@@ -2,7 +2,7 @@
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/records.h"
 
-enum { MOST_TREE_DEPTH = 4096, MOST_LIGHTMAP_SIDE = KBSP_ATLAS_SIDE, MOST_TEXTURE_SIDE = 1 << 16 };
+enum { MOST_LIGHTMAP_SIDE = KBSP_ATLAS_SIDE, MOST_TEXTURE_SIDE = 1 << 16 };
 
 typedef struct {
     Arena *arena;
@@ -288,7 +288,7 @@ static bool is_tree(const Level *level, int32_t child, bool *visited, int depth)
 {
     if (child < 0)
         return true;
-    if (visited[child] || depth > MOST_TREE_DEPTH)
+    if (visited[child] || depth > LEVEL_MOST_DEPTH)
         return false;
     visited[child] = true;
     const Node *node = &level->nodes.items[child];

@@ -9,6 +9,9 @@
 #include "compilers/model/flags.h"
 #include "compilers/model/material.h"
 
+/* Trees are walked by recursion, here and in the engine. */
+enum { LEVEL_MOST_DEPTH = 4096 };
+
 enum { NO_CLUSTER = -1, NO_MAPPING = -1, NO_LIGHTMAP = -1 };
 
 typedef struct {
