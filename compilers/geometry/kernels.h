@@ -6,7 +6,7 @@
 enum {
     LANES = 8,
     POLYGON_MOST_CORNERS = 2 * LANES,
-    FENCE_MOST_PLANES = 2 * POLYGON_MOST_CORNERS,
+    FENCE_MOST_PLANES = 2 * POLYGON_MOST_CORNERS + 1,
     BITS_WORD_MULTIPLE = 4, /* every bit set's length in words is a multiple of this */
 };
 

@@ -1,8 +1,13 @@
 /* A depth-first walk of portal chains. A line through the source and the last gate passed stays
  * within the planes that separate those two, so the next gate is cut down to that fence, and the
- * source to the fence of the next and the last. A branch ends when a polygon vanishes, or when
- * nothing that all its gates might see is still unseen. */
+ * source to the fence of the next and the last.
+ *
+ * The chains through an open room are countless, so the walk is steered. To show anything new, a
+ * line must pass a gate from a seen cluster into an unseen one. Those gates are the goals. Each
+ * step keeps only the goals within its fence, and a branch ends when it has none. */
 #include "compilers/umbra/flow.h"
+
+#include "compilers/umbra/polygon.h"
 
 #include <string.h>
 
@@ -11,9 +16,10 @@ struct Frame {
     Polygon source, pass;
     FloatPlane pass_plane;
     Fence fence;
-    bool has_fence;
     uint32_t cluster, next_gate;
-    uint64_t *might;
+    uint64_t *might; /* what every gate of the chain might see */
+    IndexList goals;
+    size_t known;         /* how many of the discovered clusters its goals allow for */
     Frame *outer, *inner; /* inner frames are kept for reuse */
 };
 
@@ -24,6 +30,8 @@ typedef struct {
     Vec3 origin; /* the source's centre: floats are finest where errors would grow most */
     FloatPlane source_plane;
     uint64_t *seen, *on_path;
+    IndexList discovered; /* the seen clusters, in order */
+    Polygon **polygons;   /* for each gate, once it is needed */
 } Walk;
 
 static FloatPlane plane_of(const Walk *walk, const Gate *gate)
@@ -33,61 +41,13 @@ static FloatPlane plane_of(const Walk *walk, const Gate *gate)
                         (float)-plane_height(gate->plane, walk->origin)};
 }
 
-static void close_polygon(Polygon *polygon, uint32_t count)
+static const Polygon *polygon_of(const Walk *walk, uint32_t gate)
 {
-    polygon->count = count;
-    polygon->x[count] = polygon->x[0];
-    polygon->y[count] = polygon->y[0];
-    polygon->z[count] = polygon->z[0];
-}
-
-static void load_polygon(const Walk *walk, const Gate *gate, Polygon *out)
-{
-    for (uint32_t i = 0; i < gate->winding.count; i++) {
-        Vec3 point = vec3_sub(gate->winding.points[i], walk->origin);
-        out->x[i] = (float)point.x;
-        out->y[i] = (float)point.y;
-        out->z[i] = (float)point.z;
+    if (!walk->polygons[gate]) {
+        walk->polygons[gate] = NEW(walk->arena, Polygon, 1);
+        polygon_load(walk->polygons[gate], walk->flow->gates->gates[gate].winding, walk->origin);
     }
-    close_polygon(out, gate->winding.count);
-}
-
-/* A cut that would need too many corners is skipped, which can only show more. */
-static void cut_polygon(Polygon *polygon, const float *heights, uint32_t sides)
-{
-    float x[2 * POLYGON_MOST_CORNERS], y[COUNT_OF(x)], z[COUNT_OF(x)];
-    uint32_t count = 0, front = sides & 0xFFFF, back = sides >> 16;
-    for (uint32_t i = 0; i < polygon->count; i++) {
-        uint32_t next = i + 1 < polygon->count ? i + 1 : 0;
-        x[count] = polygon->x[i];
-        y[count] = polygon->y[i];
-        z[count] = polygon->z[i];
-        count += ~back >> i & 1;
-        if (((front >> i & back >> next) | (back >> i & front >> next)) & 1) {
-            float share = heights[i] / (heights[i] - heights[next]);
-            x[count] = polygon->x[i] + share * (polygon->x[next] - polygon->x[i]);
-            y[count] = polygon->y[i] + share * (polygon->y[next] - polygon->y[i]);
-            z[count++] = polygon->z[i] + share * (polygon->z[next] - polygon->z[i]);
-        }
-    }
-    if (count > POLYGON_MOST_CORNERS)
-        return;
-    for (uint32_t i = 0; i < count; i++) {
-        polygon->x[i] = x[i];
-        polygon->y[i] = y[i];
-        polygon->z[i] = z[i];
-    }
-    close_polygon(polygon, count);
-}
-
-static Side keep_front(const Walk *walk, Polygon *polygon, FloatPlane plane)
-{
-    float heights[POLYGON_MOST_CORNERS];
-    uint32_t sides = walk->kernels->measure(polygon, plane, SIGHT_EPSILON, heights);
-    Side side = (Side)((sides & 0xFFFF ? SIDE_FRONT : 0) | (sides >> 16 ? SIDE_BACK : 0));
-    if (side == SIDE_BOTH)
-        cut_polygon(polygon, heights, sides);
-    return side;
+    return walk->polygons[gate];
 }
 
 static FloatPlane flipped(FloatPlane plane)
@@ -100,62 +60,21 @@ static bool agree(FloatPlane a, FloatPlane b)
     return a.x * b.x + a.y * b.y + a.z * b.z > 0;
 }
 
-static bool keep_within(const Walk *walk, Polygon *polygon, const Fence *fence)
-{
-    uint64_t cuts = walk->kernels->fence_cuts(fence, polygon, SIGHT_EPSILON);
-    if (cuts == FENCE_EXCLUDES)
-        return false;
-    for (; cuts; cuts &= cuts - 1) {
-        int k = __builtin_ctzll(cuts);
-        if (!(keep_front(walk, polygon,
-                         (FloatPlane){fence->x[k], fence->y[k], fence->z[k], fence->distance[k]})
-              & SIDE_FRONT))
-            return false;
-    }
-    return true;
-}
-
-/* Encloses all that lines through both polygons reach beyond the second. Turned around, it
- * encloses where they come from before the first. */
-static void build_fence(const Walk *walk, Fence *fence, const Polygon *first,
-                        FloatPlane first_plane, const Polygon *second, FloatPlane second_plane)
-{
-    fence->count = 0;
-    walk->kernels->add_separators(fence, first, first_plane, second, 1, SIGHT_EPSILON);
-    walk->kernels->add_separators(fence, second, second_plane, first, -1, SIGHT_EPSILON);
-}
-
-static void turn_around(Fence *fence)
-{
-    for (uint32_t k = 0; k < fence->count; k++) {
-        fence->x[k] = -fence->x[k];
-        fence->y[k] = -fence->y[k];
-        fence->z[k] = -fence->z[k];
-        fence->distance[k] = -fence->distance[k];
-    }
-}
-
 /* Narrows `inner`'s polygons to the lines that pass them and the frame's. False if none does. */
 static bool passes(const Walk *walk, Frame *frame, const Gate *gate, Frame *inner)
 {
     inner->pass_plane = plane_of(walk, gate);
-    load_polygon(walk, gate, &inner->pass);
-    if (frame->outer) {
-        if (!frame->has_fence)
-            build_fence(walk, &frame->fence, &frame->source, walk->source_plane, &frame->pass,
-                        frame->pass_plane);
-        frame->has_fence = true;
-        if (!keep_within(walk, &inner->pass, &frame->fence))
-            return false;
-    }
+    polygon_load(&inner->pass, gate->winding, walk->origin);
+    if (!polygon_keep_within(walk->kernels, &inner->pass, &frame->fence))
+        return false;
     /* A polygon within the other's plane has a sliver of a cluster before it, which sight crosses
      * if both lead the same way. */
     bool same_way = agree(walk->source_plane, inner->pass_plane);
-    Side ahead = keep_front(walk, &inner->pass, walk->source_plane);
+    Side ahead = polygon_keep_front(walk->kernels, &inner->pass, walk->source_plane);
     if (ahead == SIDE_BACK || (ahead == SIDE_ON && !same_way))
         return false;
     inner->source = frame->source;
-    Side behind = keep_front(walk, &inner->source, flipped(inner->pass_plane));
+    Side behind = polygon_keep_front(walk->kernels, &inner->source, flipped(inner->pass_plane));
     return behind & SIDE_FRONT || (behind == SIDE_ON && same_way);
 }
 
@@ -164,9 +83,43 @@ static bool narrow_source(const Walk *walk, const Frame *frame, Frame *inner)
     if (!frame->outer)
         return true;
     Fence *fence = &inner->fence; /* not yet needed for its own purpose */
-    build_fence(walk, fence, &frame->pass, frame->pass_plane, &inner->pass, inner->pass_plane);
-    turn_around(fence);
-    return keep_within(walk, &inner->source, fence);
+    fence_between(walk->kernels, fence, &frame->pass, frame->pass_plane, &inner->pass,
+                  inner->pass_plane);
+    fence_turn_around(fence);
+    return polygon_keep_within(walk->kernels, &inner->source, fence);
+}
+
+static void add_goal_if_in_reach(const Walk *walk, Frame *frame, uint32_t gate)
+{
+    uint32_t to = walk->flow->gates->gates[gate].to;
+    if (bits_has(frame->might, to) && !bits_has(walk->seen, to)
+        && walk->kernels->fence_cuts(&frame->fence, polygon_of(walk, gate), SIGHT_EPSILON)
+               != FENCE_EXCLUDES)
+        LIST_PUSH(walk->arena, &frame->goals, gate);
+}
+
+/* Brings the frame's goals up to date with the clusters seen since it last looked. */
+static void update_goals(const Walk *walk, Frame *frame)
+{
+    const Gates *gates = walk->flow->gates;
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->goals.count; i++)
+        if (!bits_has(walk->seen, gates->gates[frame->goals.items[i]].to))
+            frame->goals.items[kept++] = frame->goals.items[i];
+    frame->goals.count = kept;
+    for (; frame->known < walk->discovered.count; frame->known++) {
+        uint32_t cluster = walk->discovered.items[frame->known];
+        for (uint32_t gate = gates->first[cluster];
+             gate < gates->first[cluster + 1] && bits_has(frame->might, cluster); gate++)
+            add_goal_if_in_reach(walk, frame, gate);
+    }
+}
+
+static void discover(Walk *walk, uint32_t cluster)
+{
+    if (!bits_has(walk->seen, cluster))
+        LIST_PUSH(walk->arena, &walk->discovered, cluster);
+    bits_add(walk->seen, cluster);
 }
 
 static Frame *new_frame(const Walk *walk, Frame *outer)
@@ -177,19 +130,38 @@ static Frame *new_frame(const Walk *walk, Frame *outer)
     return frame;
 }
 
-static void enter(const Walk *walk, Frame *frame, uint32_t cluster)
+static void enter(Walk *walk, Frame *frame, uint32_t cluster)
 {
     frame->cluster = cluster;
     frame->next_gate = walk->flow->gates->first[cluster];
-    frame->has_fence = false;
+    bits_add(frame->might, cluster);
     bits_add(walk->on_path, cluster);
+    discover(walk, cluster);
+}
+
+static void aim(const Walk *walk, const Frame *frame, Frame *inner)
+{
+    Fence *fence = &inner->fence;
+    fence_between(walk->kernels, fence, &inner->source, walk->source_plane, &inner->pass,
+                  inner->pass_plane);
+    /* What lies behind the gate is out too, but not what is all but in its plane. */
+    fence->x[fence->count] = inner->pass_plane.x;
+    fence->y[fence->count] = inner->pass_plane.y;
+    fence->z[fence->count] = inner->pass_plane.z;
+    fence->distance[fence->count++] = inner->pass_plane.distance - 3 * SIGHT_EPSILON;
+    inner->goals.count = 0;
+    inner->known = frame->known;
+    for (size_t i = 0; i < frame->goals.count; i++)
+        add_goal_if_in_reach(walk, inner, frame->goals.items[i]);
 }
 
 /* Tries the frame's next gate, and returns the frame to go on with. */
-static Frame *step(const Walk *walk, Frame *frame)
+static Frame *step(Walk *walk, Frame *frame)
 {
     const Flow *flow = walk->flow;
-    if (frame->next_gate == flow->gates->first[frame->cluster + 1]) {
+    if (frame->known < walk->discovered.count)
+        update_goals(walk, frame);
+    if (!frame->goals.count || frame->next_gate == flow->gates->first[frame->cluster + 1]) {
         walk->on_path[frame->cluster / 64] &= ~((uint64_t)1 << frame->cluster % 64);
         return frame->outer;
     }
@@ -203,7 +175,7 @@ static Frame *step(const Walk *walk, Frame *frame)
                                           flow->gates->words)
         || !passes(walk, frame, gate, inner) || !narrow_source(walk, frame, inner))
         return frame;
-    bits_add(walk->seen, gate->to);
+    aim(walk, frame, inner);
     enter(walk, inner, gate->to);
     return inner;
 }
@@ -212,13 +184,17 @@ void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *s
 {
     const Gate *source = &flow->gates->gates[gate];
     size_t words = flow->gates->words;
-    Walk walk = {flow,           flow->kernels, scratch,
-                 source->centre, .seen = seen,  .on_path = NEW(scratch, uint64_t, words)};
+    Walk walk = {.flow = flow,
+                 .kernels = flow->kernels,
+                 .arena = scratch,
+                 .origin = source->centre,
+                 .seen = seen,
+                 .on_path = NEW(scratch, uint64_t, words),
+                 .polygons = NEW(scratch, Polygon *, flow->gates->count)};
     walk.source_plane = plane_of(&walk, source);
     Frame *frame = new_frame(&walk, NULL);
     memcpy(frame->might, flow->bound(flow->context, gate), words * sizeof(uint64_t));
-    load_polygon(&walk, source, &frame->source);
-    bits_add(seen, source->to);
+    polygon_load(&frame->source, source->winding, walk.origin);
     bits_add(walk.on_path, source->from);
     enter(&walk, frame, source->to);
     while (frame)
