@@ -68,7 +68,9 @@ def test_a_stage_is_confined(daemons, stage, host):
     ]
     build = daemon.admin.build("".join(f"?{attempt}\n" for attempt in allowed + denied))
     answers = daemon.admin.artifact(build, "result.txt").decode().split()
-    assert [a for a, said in zip(allowed + denied, answers, strict=True) if said == "yes"] == allowed
+    assert [
+        a for a, said in zip(allowed + denied, answers, strict=True) if said == "yes"
+    ] == allowed
     assert [(p.name, p.read_text()) for p in outside.iterdir()] == [
         ("open", "anyone may change this")
     ]

@@ -1,0 +1,108 @@
+"""Tokens, owners, subjects and CORS."""
+
+import re
+
+from harness import Client, eventually, problem, sha256
+
+
+def operations(daemon):
+    for path, item in daemon.stranger.ok("GET", "/openapi.json")["paths"].items():
+        for method, operation in item.items():
+            if method != "parameters":
+                yield method.upper(), path, operation
+
+
+def test_every_route_asks_for_the_scope_that_its_description_names(scripted):
+    scopes = {"read", "build", "manage", "tokens", "webhooks", "metrics"}
+    lacking = {s: scripted.admin.mint(owner="x", scopes=sorted(scopes - {s})) for s in scopes}
+    having = {s: scripted.admin.mint(owner="x", scopes=[s]) for s in scopes}
+    for method, path, operation in operations(scripted):
+        url = re.sub(r"{\w+}", "x", path)
+        if not operation["security"]:
+            assert scripted.stranger.call(method, url).ok
+            continue
+        (scope,) = operation["security"][0]["token"]
+        for client in (scripted.stranger, Client(scripted, "kiln_wrong")):
+            assert problem(client.call(method, url)) == (401, "unauthorized")
+        assert problem(lacking[scope].call(method, url)) == (403, "forbidden")
+        response = having[scope].call(method, url)
+        assert response.status_code not in (401, 405) and "lacks the scope" not in response.text
+
+
+def test_anothers_build_answers_as_an_unknown_one(scripted):
+    owner = scripted.owner()
+    ann = owner.mint(subject="ann")
+    build = ann.build("put secret")
+    for method, path, _ in operations(scripted):
+        if not path.startswith("/v1/builds/"):
+            continue
+        real, unknown = (path.format(id=i, name="result.txt") for i in (build["id"], "0" * 20))
+        for other in (scripted.owner(), scripted.admin, owner.mint(subject="bob")):
+            seen, expected = other.call(method, real), other.call(method, unknown)
+            assert seen.status_code in (403, 404)
+            assert seen.json()["detail"] == expected.json()["detail"]
+    assert owner.status(build)["subject"] == "ann"
+    assert owner.mint(subject="bob").ok("GET", "/v1/builds")["builds"] == []
+    assert problem(ann.send("put x", subject="bob")) == (403, "forbidden")
+
+
+def test_blobs_and_the_cache_stay_with_their_owner(scripted):
+    owner, other = scripted.owner(), scripted.owner()
+    ann, script = owner.mint(subject="ann"), b"put private"
+    files, asked = ann.put_files({"a.map": script}), {"sha256": [sha256(script)]}
+    assert owner.ok("POST", "/v1/blobs/missing", json=asked)["missing"] == []
+    for outsider in (other, owner.mint(subject="bob")):
+        assert outsider.ok("POST", "/v1/blobs/missing", json=asked)["missing"] == asked["sha256"]
+        assert problem(outsider.call("POST", "/v1/builds", json=files)) == (409, "missing_blobs")
+    hits = [client.build(script)["stages"][1]["cached"] for client in (owner, ann, other)]
+    assert hits == [False, True, False]
+
+
+def test_a_content_set_is_shared_with_subjects_and_keys_the_cache(scripted):
+    owner = scripted.owner()
+    ann, path = owner.mint(subject="ann"), "/v1/content-sets/jam9"
+    for pixels in (b"first", b"second"):
+        owner.ok("PUT", path, json=owner.put_files({"wads/jam.wad": pixels}))
+        build = ann.build("copy in/content/wads/jam.wad", content_set="jam9")
+        assert ann.artifact(build, "result.txt") == pixels
+    assert ann.ok("GET", "/v1/content-sets")["content_sets"][0]["file_count"] == 1
+    assert problem(scripted.owner().send("put x", content_set="jam9")) == (404, "not_found")
+    owner.ok("DELETE", path)
+    assert problem(ann.call("GET", path)) == (404, "not_found")
+
+
+def test_a_minted_token_is_narrower_and_ends_with_its_parent(scripted):
+    parent = scripted.admin.ok(
+        "POST", "/v1/tokens", json={"owner": "editor", "scopes": ["read", "tokens"]}
+    )
+    editor = Client(scripted, parent["token"])
+    for wider in (
+        {"scopes": ["build"]},
+        {"scopes": ["tokens"]},
+        {"scopes": ["read"], "owner": "x"},
+    ):
+        assert problem(editor.call("POST", "/v1/tokens", json=wider)) == (403, "forbidden")
+    for wrong in ({"subject": ""}, {"scopes": []}, {"expires_in": 0}, {"scope": "read"}):
+        assert problem(editor.call("POST", "/v1/tokens", json=wrong)) == (400, "invalid_body")
+    brief = editor.mint(scopes=["read"], expires_in=1)
+    eventually(lambda: brief.call("GET", "/v1/builds").status_code == 401)
+
+    child = editor.mint(scopes=["read"], expires_in=10**6)
+    listed = editor.ok("GET", "/v1/tokens")["tokens"]
+    assert [token["expires"] for token in listed] == [parent["expires"]] * 2
+    revoke = f"/v1/tokens/{parent['id']}"
+    assert problem(scripted.owner().call("DELETE", revoke)) == (404, "not_found")
+    assert child.call("GET", "/v1/builds").ok
+    scripted.admin.ok("DELETE", revoke)
+    assert child.call("GET", "/v1/builds").status_code == 401
+    for file in scripted.data.glob("catalog.db*"):
+        assert parent["token"].encode() not in file.read_bytes()
+
+
+def test_cors_admits_only_configured_origins(daemons, stage):
+    editor = "https://editor.example"
+    stranger = daemons.start(kiln=stage, cors_origins=editor).stranger
+    for method in ("OPTIONS", "POST"):
+        for origin, expected in [(editor, editor), (editor + ".net", None)]:
+            response = stranger.call(method, "/v1/builds", headers={"Origin": origin})
+            assert response.headers.get("Access-Control-Allow-Origin") == expected

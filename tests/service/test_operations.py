@@ -1,0 +1,205 @@
+"""Restarts, settings, keys, collection, backup, TLS, logs and metrics."""
+
+import os
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+from harness import BIN, Client, eventually, problem
+
+
+def refused_start(*flags):
+    command = [BIN / "kilnd", "--listen=127.0.0.1:0", *flags]
+    return subprocess.run(command, capture_output=True, text=True, timeout=20, check=False)
+
+
+def verifies(client, build, public_key, folder):
+    for name in ("result.txt", "result.txt.minisig"):
+        (folder / name).write_bytes(client.artifact(build, name))
+    command = ["minisign", "-Vq", "-P", public_key, "-m", folder / "result.txt"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def await_attempt(daemon, build, number):
+    logs = (event for event in daemon.admin.follow(build) if event["type"] == "log")
+    for _ in range(number):
+        next(logs)
+
+
+def test_after_a_crash_builds_go_on_from_their_last_finished_task(daemons, stage):
+    daemon = daemons.start(kiln=stage, jobs=1)
+    running = daemon.admin.submit("log up\nsleep 1000\nput done")
+    await_attempt(daemon, running, 1)
+    others = [daemon.admin.submit(f"put {i}") for i in range(4)]
+    daemon.stop(signal.SIGKILL)
+    daemon.start()
+    assert {daemon.admin.finish(b)["state"] for b in [running, *others]} == {"succeeded"}
+    events = list(daemon.admin.follow(running))
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert [e["stage"] for e in events if e.get("status") == "running"].count("plan") == 1
+
+
+def test_three_interrupted_attempts_fail_a_build_but_clean_stops_do_not_count(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    build = daemon.admin.submit("log up\nsleep 600000")
+    for attempt, how in enumerate([signal.SIGTERM] + [signal.SIGKILL] * 3, start=1):
+        await_attempt(daemon, build, attempt)
+        daemon.stop(how)
+        daemon.start()
+    failure = daemon.admin.finish(build)["failure"]
+    assert (failure["kind"], failure["code"], failure["retryable"]) == (
+        "server",
+        "interrupted",
+        True,
+    )
+
+
+def test_sigterm_drains(daemons, stage):
+    daemon = daemons.start(kiln=stage, drain_timeout="60s")
+    build = daemon.admin.submit("log up\nsleep 1500")
+    events = daemon.admin.follow(build)
+    next(event for event in events if event["type"] == "log")
+    daemon.process.terminate()
+    eventually(lambda: daemon.stranger.call("GET", "/readyz").status_code == 503)
+    assert problem(daemon.admin.send("put x")) == (503, "draining")
+    assert list(events)[-1]["state"] == "succeeded"
+    daemon.process.communicate(timeout=20)
+    assert daemon.process.returncode == 0
+
+
+def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    for name in (".", "admin.token", "kilnd.key", "link.key", "catalog.db", "blobs", "scratch"):
+        assert (daemon.data / name).stat().st_mode & 0o077 == 0
+    assert "another kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
+    assert daemon.admin.build("put x")["state"] == "succeeded"
+    daemon.stop()
+    catalog = sqlite3.connect(daemon.data / "catalog.db")
+    catalog.execute("PRAGMA user_version = 999")
+    catalog.close()
+    before = (daemon.data / "catalog.db").read_bytes()
+    assert "newer kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
+    assert (daemon.data / "catalog.db").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "line", ["max_uplod = 1M", "max_upload = lots", "task_time = 5", "jobs", "[tenant x]"]
+)
+def test_a_wrong_setting_stops_the_start_and_names_its_line(tmp_path, line):
+    (tmp_path / "kilnd.conf").write_text(f"# ours\n\n{line}\n")
+    result = refused_start("--config", tmp_path / "kilnd.conf", "--data", tmp_path / "data")
+    assert result.returncode == 2
+    assert "kilnd.conf:3:" in result.stderr
+
+
+def test_flags_beat_the_environment_which_beats_the_file(daemons, stage, tmp_path, monkeypatch):
+    config = tmp_path / "kilnd.conf"
+    config.write_bytes(b'\xef\xbb\xbfmax_upload = "1k" # tiny\r\nmax_files=1\r\n\ttask_log = 1')
+    monkeypatch.setenv("KILND_MAX_FILES", "2")
+    monkeypatch.setenv("KILND_TASK_LOG", "2")
+    daemon = daemons.start(kiln=stage, config=config, task_log=3)
+    limits = daemon.stranger.ok("GET", "/v1/info")["limits"]
+    assert (limits["upload_bytes"], limits["files"], limits["task_log_bytes"]) == (1024, 2, 3)
+
+
+def test_changed_operator_content_takes_effect_at_a_restart(daemons, stage, tmp_path):
+    (tmp_path / "base.wad").write_text("old")
+    daemon = daemons.start(kiln=stage, content=tmp_path)
+    (tmp_path / "base.wad").write_text("new")
+    for expected in (b"old", b"new"):
+        build = daemon.admin.build("copy in/shared/base.wad")
+        assert daemon.admin.artifact(build, "result.txt") == expected
+        daemon.stop()
+        daemon.start()
+
+
+def test_the_token_command_works_beside_a_live_daemon(scripted):
+    token = scripted.command("token", "create", "--owner", "hub", "--expires", "1d")
+    client = Client(scripted, token["token"])
+    assert client.build("put x")["owner"] == "hub"
+    assert token["id"] in [each["id"] for each in scripted.command("token", "list")]
+    scripted.command("token", "revoke", token["id"])
+    assert problem(client.send("put x")) == (401, "unauthorized")
+
+
+def test_rotation_leaves_old_artifacts_verifiable(daemons, stage, tmp_path):
+    daemon = daemons.start(kiln=stage)
+    before = daemon.admin.build("put x")
+    daemon.command("key", "rotate")
+    after = daemon.admin.build("put x")
+    new, old = daemon.stranger.ok("GET", "/v1/keys")["keys"]
+    assert (new["active"], old["active"]) == (True, False)
+    assert new["public_key"] in daemon.public_key.read_text()
+    assert verifies(daemon.admin, before, old["public_key"], tmp_path)
+    assert verifies(daemon.admin, after, new["public_key"], tmp_path)
+    assert not verifies(daemon.admin, after, old["public_key"], tmp_path)
+
+
+def test_gc_removes_only_what_has_expired(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    owner = daemon.owner()
+    old, pinned = owner.build("put old"), owner.build("put pinned")
+    assert owner.ok("PUT", f"/v1/builds/{pinned['id']}/pin")["pinned"]
+    owner.ok("PUT", "/v1/content-sets/jam", json=owner.put_files({"a.wad": b"in a set"}))
+    loose = owner.put_blob(b"loose")
+    for blob in daemon.data.glob("blobs/*/*"):
+        os.utime(blob, (time.time() - 7200,) * 2)
+    assert not any(daemon.command("gc").values())
+
+    removed = daemon.command("gc", "--keep-builds=1ms", "--keep-cache=0", "--gc-grace=0")
+    assert removed["builds"] == 1
+    assert problem(owner.call("GET", f"/v1/builds/{old['id']}")) == (404, "not_found")
+    assert not list(daemon.data.glob(f"blobs/*/{old['artifacts'][0]['sha256']}"))
+    assert list(daemon.data.glob(f"blobs/*/{loose}"))
+    assert daemon.command("gc", "--keep-blobs=0", "--gc-grace=0")["blobs"] == 1
+    assert owner.artifact(pinned, "result.txt") == b"pinned\n"
+    build = owner.build("copy in/content/a.wad", content_set="jam")
+    assert owner.artifact(build, "result.txt") == b"in a set"
+
+
+def test_the_daemon_collects_by_itself(daemons, stage):
+    admin = daemons.start(kiln=stage, keep_builds="1ms", gc_interval="50ms").admin
+    admin.send("put x")
+    eventually(lambda: not admin.ok("GET", "/v1/builds")["builds"])
+
+
+def test_a_backup_of_a_live_service_restores_whole(daemons, stage, tmp_path):
+    daemon = daemons.start(kiln=stage)
+    owner = daemon.owner()
+    ended, running = owner.build("put kept"), owner.submit("log up\nsleep 1500\nput later")
+    owner.await_log(running)
+    daemon.command("backup", tmp_path / "backup")
+    daemon.stop(signal.SIGKILL)
+
+    restored = Client(daemons.start(kiln=stage, data=tmp_path / "backup"), owner.token)
+    public_key = daemon.public_key.read_text().split()[-1]
+    assert restored.status(ended) == ended
+    assert verifies(restored, ended, public_key, tmp_path)
+    assert verifies(restored, restored.finish(running), public_key, tmp_path)
+
+
+def test_tls(daemons, stage, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*make.split(), *names, "-out", certificate, "-keyout", key], check=True)
+    daemon = daemons.start(kiln=stage, tls_certificate=certificate, tls_key=key)
+    assert daemon.url.startswith("https://")
+    path = "/v1/builds?name=a.map&wait=60"
+    build = daemon.admin.ok("POST", path, data="put x", verify=str(certificate))
+    assert build["state"] == "succeeded"
+
+
+def test_logs_and_metrics(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    daemon.admin.build("put x")
+    daemon.admin.build("put x")
+    daemon.admin.call("GET", '/v1/builds/"%0A', headers={"X-Request-Id": "from-proxy"})
+    (line,) = eventually(lambda: [e for e in daemon.log() if e.get("request_id") == "from-proxy"])
+    assert (line["status"], line["code"], line["owner"]) == (404, "not_found", "admin")
+    assert daemon.token not in daemon.log_file.read_text()
+    metrics = daemon.admin.call("GET", "/metrics").text.splitlines()
+    assert "kilnd_builds_submitted_total 2" in metrics
+    assert 'kilnd_cache_lookups_total{result="hit"} 3' in metrics
