@@ -85,7 +85,7 @@ class Client:
     def follow(self, build: Json) -> Iterator[Json]:
         with self.call("GET", f"/v1/builds/{build['id']}/events", stream=True) as response:
             assert response.status_code == 200
-            yield from (json.loads(line) for line in response.iter_lines(None) if line)
+            yield from (json.loads(line) for line in response.iter_lines() if line)
 
     def await_log(self, build: Json) -> None:
         """Returns once a task of the build has printed a log line, so is surely running."""

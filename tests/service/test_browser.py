@@ -17,12 +17,14 @@ EDITOR = """async ({server, token, map}) => {
     const created = await fetch(`${server}/v1/builds?supersede=room`, {
         method: "POST", body: form, headers: {...headers, "Idempotency-Key": "first"}});
     const build = server + created.headers.get("Location");
-    const {link, events_url} = await (await fetch(`${build}/links`, {method: "POST", headers})).json();
+    const signed = await fetch(`${build}/links`, {method: "POST", headers});
+    const {link, events_url} = await signed.json();
 
     const events = [], source = new EventSource(server + events_url);
     source.onmessage = (message) => events.push(JSON.parse(message.data));
     // It reconnects after the last event, and the server's 204 then closes it.
-    await new Promise((done) => source.onerror = () => source.readyState === source.CLOSED && done());
+    await new Promise((done) =>
+        source.onerror = () => source.readyState === source.CLOSED && done());
 
     const level = events.find((event) => event.name === "room.kbsp");
     const anchor = Object.assign(document.createElement("a"), {
