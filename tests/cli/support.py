@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 
@@ -54,7 +53,3 @@ def names(folder):
 
 def vault_paths(path):
     return [row["path"] for row in document(path.parent, "vault", "list", path.name)]
-
-
-def shell_blocks(markdown):
-    return re.findall(r"```sh\n(.*?)```", (REPOSITORY / markdown).read_text(), re.DOTALL)

@@ -60,23 +60,34 @@ static bool append(void *context, Bytes data)
            || error_from_errno(&part->client->err, "cannot write %s", part->path);
 }
 
-static bool complete_part(Download *download, const Subject *subject, Part *part)
+static Attempt extend_part(Download *download, const Subject *subject, Part *part)
 {
     KilnClient *client = download->client;
     part->file = fopen(part->path, part->size ? "ab" : "wb");
-    if (!part->file)
-        return error_from_errno(&client->err, "cannot write in %s", download->folder);
-    Request request = {
-        .path = artifact_path(download, subject->name, ""), .receive = append, .context = part};
-    Attempt attempt;
-    do {
-        request.from = part->size;
-        attempt = part->size == part->full_size ? ATTEMPT_DONE
-                                                : http_attempt(client, &request, &part->patience);
-    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &part->patience));
-    if (!system_close_durably(part->file))
-        return error_from_errno(&client->err, "cannot write %s", part->path);
-    return attempt == ATTEMPT_DONE;
+    Request request = {.path = artifact_path(download, subject->name, ""),
+                       .from = part->size,
+                       .receive = append,
+                       .context = part};
+    Attempt attempt = part->file ? http_attempt(client, &request, &part->patience) : ATTEMPT_FAILED;
+    if (part->file && system_close_durably(part->file))
+        return attempt;
+    error_from_errno(&client->err, "cannot write %s", part->path);
+    return ATTEMPT_FAILED;
+}
+
+static bool complete_part(Download *download, const Subject *subject, Part *part)
+{
+    for (;;) {
+        Attempt attempt = extend_part(download, subject, part);
+        if (attempt == ATTEMPT_WHOLE_ONLY)
+            part->size = 0;
+        else if (attempt != ATTEMPT_BROKEN)
+            return attempt == ATTEMPT_DONE;
+        else if (part->size == part->full_size)
+            return true;
+        else if (!http_pause(download->client, &part->patience))
+            return false;
+    }
 }
 
 static bool holds(const char *path, const Subject *subject, Digest *digest)

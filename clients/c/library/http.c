@@ -24,6 +24,7 @@ typedef struct {
     Squeezer *body;
     Buffer problem; /* the answer, if it is a refusal */
     bool given_up;  /* by us, with the client's error set */
+    bool has_head;  /* the answer's headers have come to their end */
     curl_off_t moved;
     int64_t moved_at_ms;
     char cause[CURL_ERROR_SIZE];
@@ -34,6 +35,13 @@ static long status_of(const KilnClient *client)
     long status = 0;
     curl_easy_getinfo(client->connection, CURLINFO_RESPONSE_CODE, &status);
     return status;
+}
+
+static size_t on_header(char *line, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    transfer->has_head |= (*line == '\r' || *line == '\n') && status_of(transfer->client) >= 200;
+    return size * count;
 }
 
 static size_t on_data(char *data, size_t size, size_t count, void *context)
@@ -98,6 +106,8 @@ static void set_connection(CURL *curl, const KilnClient *client, Transfer *trans
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
 }
@@ -157,17 +167,20 @@ static Attempt judge(Transfer *transfer, CURLcode result, Patience *patience)
     patience->asked_wait_ms = 0;
     if (transfer->given_up)
         return ATTEMPT_FAILED;
+    /* libcurl takes a connection that closes among the headers for an answer without a body. */
+    if (!transfer->has_head && (result == CURLE_OK || result == CURLE_RANGE_ERROR))
+        result = CURLE_PARTIAL_FILE;
     if (result == CURLE_OK && status / 100 == 2)
         return ATTEMPT_DONE;
     if (status >= 300 && (result == CURLE_OK || result == CURLE_RANGE_ERROR))
         return judge_refusal(transfer, status, patience);
+    if (result == CURLE_RANGE_ERROR)
+        return ATTEMPT_WHOLE_ONLY;
     bool is_usage = result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
                     || result == CURLE_SSL_CACERT_BADFILE;
     error_set(&client->err, is_usage ? ERROR_USAGE : ERROR_SERVER, "network", "%s: %s",
               client->server, *transfer->cause ? transfer->cause : curl_easy_strerror(result));
-    return is_usage || result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_RANGE_ERROR
-               ? ATTEMPT_FAILED
-               : ATTEMPT_BROKEN;
+    return is_usage || result == CURLE_PEER_FAILED_VERIFICATION ? ATTEMPT_FAILED : ATTEMPT_BROKEN;
 }
 
 static bool get_ready(KilnClient *client)

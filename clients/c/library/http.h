@@ -18,7 +18,12 @@ typedef struct {
     void *context;
 } Request;
 
-typedef enum { ATTEMPT_DONE, ATTEMPT_BROKEN, ATTEMPT_FAILED } Attempt;
+typedef enum {
+    ATTEMPT_DONE,
+    ATTEMPT_BROKEN, /* worth another */
+    ATTEMPT_FAILED,
+    ATTEMPT_WHOLE_ONLY, /* `from` was given, and a proxy on the way ignores ranges */
+} Attempt;
 
 /* How long a run of broken attempts has gone on. All zeros starts one afresh. */
 typedef struct {
@@ -27,7 +32,7 @@ typedef struct {
     int64_t asked_wait_ms; /* the server's Retry-After */
 } Patience;
 
-/* One try. Unless it is done, the client's error says why. */
+/* One try. If it broke or failed, the client's error says why. */
 Attempt http_attempt(KilnClient *client, const Request *request, Patience *patience);
 
 /* Pauses after a broken attempt. False when it is time to give up. */
