@@ -30,9 +30,9 @@ install-client: client $(BUILD)/man/kilnctl.1
 install: all install-client $(BUILD)/man/kiln.1 $(BUILD)/man/kilnd.1
 	$(call install_program,kiln)
 	$(call install_program,kilnd)
-	install -d $(ROOT)/share/doc/kilnd/examples $(ROOT)/share/doc/kilnd/images
-	install -m 644 docs/*.md $(ROOT)/share/doc/kilnd/
-	install -m 644 docs/images/* $(ROOT)/share/doc/kilnd/images/
+	install -d $(ROOT)/share/doc/kilnd/examples
+	for file in $$(cd docs && find . -type f); do \
+		install -D -m 644 docs/$$file $(ROOT)/share/doc/kilnd/$$file; done
 	install -m 644 examples/*.kmap $(ROOT)/share/doc/kilnd/examples/
 	[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
 

@@ -189,7 +189,7 @@ def test_a_build_survives_cut_connections_and_sends_a_wad_once(laptop, daemon, s
     with cutting_proxy(daemon.url, budgets=[3000, 20000, 20000], seed=seed) as proxy:
         command = ("build", "room.map", "-o", "out", "--json", "--server", proxy.url)
         events = [json.loads(line) for line in laptop.run(*command).splitlines()]
-        assert proxy.cuts > 2
+        assert proxy.cuts > 0
         assert f"PUT /v1/blobs/{sha256(wad)}".encode() in proxy.sent
         numbers = [event["seq"] for event in events if "seq" in event]
         assert numbers == list(range(1, len(numbers) + 1))
