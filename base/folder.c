@@ -47,6 +47,11 @@ const char *path_tidy(Arena *arena, const char *path)
     return tidy;
 }
 
+bool path_is_absolute(const char *path)
+{
+    return *path == '/' || (*path && path[1] == ':');
+}
+
 static const char *or_here(const char *path)
 {
     return *path ? path : ".";

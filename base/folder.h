@@ -18,6 +18,7 @@ const char *path_tidy(Arena *arena, const char *path);
 /* The absolute path without `.` and `..`, or NULL if nothing is there. */
 const char *path_resolve(Arena *arena, const char *path);
 
+bool path_is_absolute(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MOST_TOKEN_BYTES = 16384 };
+enum { MOST_TOKEN_BYTES = 16384, OPENING_TOKENS = 1000 };
 
 /* The next word, quoted string or bracket, without comments. False at the end of the file. */
 static bool next_token(FILE *file, char *token)
@@ -40,14 +40,15 @@ static bool holds(TextList values, const char *value)
     return false;
 }
 
-void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
+static void scan(Arena *arena, const char *path, KeySearch *searches, size_t count,
+                 size_t most_tokens)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return;
     char token[MOST_TOKEN_BYTES];
     KeySearch *awaited = NULL;
-    while (next_token(file, token)) {
+    while (most_tokens-- && next_token(file, token)) {
         if (awaited) {
             if (*token && !holds(awaited->values, token))
                 LIST_PUSH(arena, &awaited->values, arena_text(arena, token, strlen(token)));
@@ -59,4 +60,16 @@ void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
                 awaited = &searches[i];
     }
     fclose(file);
+}
+
+void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)
+{
+    scan(arena, path, searches, count, SIZE_MAX);
+}
+
+const char *key_scan_opening(Arena *arena, const char *path, const char *key)
+{
+    KeySearch search = {.key = key};
+    scan(arena, path, &search, 1, OPENING_TOKENS);
+    return search.values.count ? search.values.items[0] : NULL;
 }

@@ -11,3 +11,6 @@ typedef struct {
 
 /* Adds to each search's values. A file that cannot be read holds none. */
 void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count);
+
+/* The key's first value among the words that open the file, or NULL. */
+const char *key_scan_opening(Arena *arena, const char *path, const char *key);

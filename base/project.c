@@ -21,9 +21,9 @@ static const char *root_by_project_file(Arena *arena, const char *folder)
     for (size_t i = 0; i < names.count; i++) {
         if (!text_ends_any_case(names.items[i], ".kproj"))
             continue;
-        KeySearch content = {.key = "content"};
-        key_scan(arena, path_join(arena, folder, names.items[i]), &content, 1);
-        const char *root = content.values.count ? content.values.items[0] : "content";
+        const char *root =
+            key_scan_opening(arena, path_join(arena, folder, names.items[i]), "content");
+        root = root ? root : "content";
         return path_is_folder(path_join(arena, folder, root)) ? root : "";
     }
     return NULL;
@@ -84,6 +84,36 @@ static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const 
     return typed;
 }
 
+TextList project_wads(Arena *arena, const char *list)
+{
+    TextList wads = {0};
+    for (const char *at = list; at && *at; at += *at == ';') {
+        size_t length = strcspn(at, ";");
+        const char *path = text_trimmed(arena, arena_text(arena, at, length));
+        if (text_ends_any_case(path, ".wad"))
+            LIST_PUSH(arena, &wads, path);
+        at += length;
+    }
+    return wads;
+}
+
+/* Editors write a WAD's path whole, or from the map's folder. */
+static void add_wad_folders(Arena *arena, const char *map, const char *folder, Neighbourhood *out)
+{
+    TextList wads = project_wads(arena, key_scan_opening(arena, map, "wad"));
+    for (size_t i = 0; i < wads.count; i++) {
+        const char *named = wads.items[i];
+        const char *path =
+            path_tidy(arena, path_is_absolute(named) ? named : path_join(arena, folder, named));
+        TextList known = project_folders(arena, out);
+        bool is_new = path && path_is_file(path);
+        for (size_t j = 0; is_new && j < known.count; j++)
+            is_new = !path_below(known.items[j], path);
+        if (is_new)
+            LIST_PUSH(arena, &out->others, path_folder(arena, path));
+    }
+}
+
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err)
 {
@@ -110,6 +140,8 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
     out->home = out->home ? out->home : folder;
     out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
     out->shown_home = home_as_typed(arena, out, file);
+    if (text_ends_any_case(file, ".map"))
+        add_wad_folders(arena, file, folder, out);
     return true;
 }
 

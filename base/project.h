@@ -11,6 +11,9 @@ bool project_is_map(const char *name);
  * `folder` and the result are paths from `top`, which the search never leaves. */
 const char *project_root(Arena *arena, const char *top, const char *folder);
 
+/* The paths in the value of a `wad` key, which may be NULL. */
+TextList project_wads(Arena *arena, const char *list);
+
 /* The folders to search for a file on the user's own disk. */
 typedef struct {
     const char *home; /* the content folder that holds the file, or else the file's own folder */
@@ -20,7 +23,8 @@ typedef struct {
 } Neighbourhood;
 
 /* `content` is what --content gave; without any, the root is sought from the file's folder and
- * then from the working folder. Fails if the file or a given folder is not there. */
+ * then from the working folder. The folders of the WADs that a map names come last. Fails if the
+ * file or a given folder is not there. */
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err);
 

@@ -140,6 +140,13 @@ def test_a_map_goes_with_its_wads_prefabs_and_settings(laptop):
     assert "diary" not in (laptop.folder / "remote/manifest.json").read_text()
 
 
+def test_a_wad_is_found_by_its_path_from_the_map(laptop):
+    laptop.write("maps/room.map", quake_room("..\\wads\\brick.wad"))
+    laptop.write("wads/brick.wad", brick_wad())
+    laptop.write("wads/palette.lmp", random.Random(2).randbytes(768))
+    assert laptop.assert_same_as_local("maps/room.map")["diagnostics"] == []
+
+
 def test_a_kmap_goes_with_only_the_materials_that_it_names(laptop):
     laptop.write("game/maps/room.kmap", ROOM.read_text().replace("dev/floor", "Mine/Floor"))
     laptop.write("game/materials/mine/floor.kmat", 'lit { "$basetexture" "dev/grid" }')

@@ -44,9 +44,13 @@ static void add_source(Gatherer *gatherer, const char *namer, const char *name)
 {
     Arena *arena = gatherer->arena;
     name = project_is_map(name) ? name : arena_printf(arena, "%s.vmf", name);
-    const char *found = search_path(arena, path_folder(arena, namer), name);
-    found = found ? found : search_path(arena, path_folder(arena, gatherer->sources.items[0]), name);
-    found = found ? found : search_path(arena, gatherer->folders.items[0], name);
+    /* As the compiler does: beside the file that names it, then in each folder above. */
+    const char *home = gatherer->folders.items[0], *folder = path_folder(arena, namer);
+    const char *found = search_path(arena, folder, name);
+    while (!found && path_below(home, folder) && !text_equal(home, folder)) {
+        folder = path_folder(arena, folder);
+        found = search_path(arena, folder, name);
+    }
     for (size_t i = 0; found && i < gatherer->sources.count; i++)
         if (text_equal(gatherer->sources.items[i], found))
             return;
@@ -89,35 +93,28 @@ static void add_sources(Gatherer *gatherer, const char *home, const char *typed)
 }
 
 /* The compiler finds these by their names alone. */
-static void add_by_name(Gatherer *gatherer, TextList folders, const char *path)
+static void add_by_name(Gatherer *gatherer, const char *path)
 {
     Arena *arena = gatherer->arena;
+    TextList folders = gatherer->folders;
     const char *name = text_file_name(path);
     const char *found = search_path(arena, path_folder(arena, gatherer->sources.items[0]), path);
     found = found ? found : search_folders(arena, folders, path);
-    add(gatherer, path_join(arena, "wads", name), found ? found : search_by_name(arena, folders, name));
+    add(gatherer, path_join(arena, "wads", name),
+        found ? found : search_by_name(arena, folders, name));
 }
 
 static void add_wads(Gatherer *gatherer)
 {
     Arena *arena = gatherer->arena;
-    TextList lists = gatherer->named[WADS].values, folders = {0};
-    size_t first = gatherer->files->count;
+    TextList lists = gatherer->named[WADS].values;
     for (size_t i = 0; i < lists.count; i++) {
-        for (const char *at = lists.items[i]; *at; at += *at == ';') {
-            size_t length = strcspn(at, ";");
-            const char *path = text_trimmed(arena, arena_text(arena, at, length));
-            if (text_ends_any_case(path, ".wad"))
-                add_by_name(gatherer, gatherer->folders, path);
-            at += length;
-        }
+        TextList wads = project_wads(arena, lists.items[i]);
+        for (size_t j = 0; j < wads.count; j++)
+            add_by_name(gatherer, wads.items[j]);
     }
-    for (size_t i = 0; i < gatherer->folders.count; i++)
-        LIST_PUSH(arena, &folders, gatherer->folders.items[i]);
-    for (size_t i = first; i < gatherer->files->count; i++)
-        LIST_PUSH(arena, &folders, path_folder(arena, gatherer->files->items[i].local));
     if (lists.count)
-        add_by_name(gatherer, folders, "palette.lmp");
+        add_by_name(gatherer, "palette.lmp");
 }
 
 static bool is_material(const char *path)

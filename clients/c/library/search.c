@@ -22,7 +22,7 @@ static const char *child_in_any_case(Arena *arena, const char *folder, const cha
 
 const char *search_path(Arena *arena, const char *folder, const char *path)
 {
-    bool absolute = *path == '/' || (*path && path[1] == ':');
+    bool absolute = path_is_absolute(path);
     const char *found = absolute ? path : folder;
     for (const char *at = path; !absolute && found && *at; at += strspn(at, "/\\")) {
         size_t length = strcspn(at, "/\\");
