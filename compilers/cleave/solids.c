@@ -89,6 +89,8 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     bool keeps_own =
         (contents & CONTENTS_ORIGIN)
         || (classic && (contents & ANY_CLIP) && owner->class.contents != CONTENTS_TRIGGER);
+    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID))
+        contents = CONTENTS_SOLID; /* Quake's models hold no liquid */
     if (owner->class.sets_contents && !keeps_own)
         contents = owner->class.contents;
 

@@ -97,6 +97,17 @@ static Flood seal_with_glass(Scene *scene, Structure *structure, Flood leaking)
     return flood_roughly(scene, structure);
 }
 
+/* Markers and logic work as well inside a wall. */
+static bool needs_room(const char *class_name)
+{
+    static const char *const PREFIXES[] = {"path_",   "info_null", "info_notnull", "info_target",
+                                           "target_", "trigger_",  "logic_",       "ambient_"};
+    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
+        if (text_starts_any_case(class_name, PREFIXES[i]))
+            return false;
+    return true;
+}
+
 static void warn_of_buried_entities(const Scene *scene, Arena *arena)
 {
     for (const Seed *seed = scene->seeds.items;
@@ -109,7 +120,7 @@ static void warn_of_buried_entities(const Scene *scene, Arena *arena)
             buried |= (solid->contents & CONTENTS_SOLID) && !solid->model && !solid->is_slab
                       && solid_holds(scene, solid, seed->origin, -CONTACT_EPSILON);
         }
-        if (buried && !seed->may_be_outside)
+        if (buried && !seed->may_be_outside && needs_room(entity_class(&seed->entity->keys)))
             findings_add(&scene->source->findings, TOPIC_ENTITY_IN_SOLID,
                          (Where){seed->entity->place, &seed->origin},
                          "this %.60s is inside a solid brush", entity_class(&seed->entity->keys));
