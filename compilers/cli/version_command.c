@@ -1,4 +1,5 @@
 #include "base/console.h"
+#include "base/map_limits.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "compilers/build/unpack.h"
@@ -28,6 +29,20 @@ static const char *cpu_model(Arena *arena)
 }
 #endif
 
+/* The service repeats these in /v1/info. */
+static json_t *input_limits(void)
+{
+    json_t *archive =
+        json_pack("{si si si si}", "entries", UNPACK_MOST_ENTRIES, "bytes", UNPACK_MOST_BYTES,
+                  "depth", UNPACK_MOST_DEPTH, "path_bytes", UNPACK_MOST_PATH_BYTES);
+    json_t *map = json_pack("{si si si si si si si si si si}", "bytes", MAP_MOST_BYTES, "entities",
+                            MAP_MOST_ENTITIES, "keys", MAP_MOST_KEYS, "brushes", MAP_MOST_BRUSHES,
+                            "sides", MAP_MOST_SIDES, "mesh_faces", MAP_MOST_MESH_FACES, "textures",
+                            MAP_MOST_TEXTURES, "block_depth", MAP_MOST_BLOCK_DEPTH, "includes",
+                            MAP_MOST_INCLUDES, "include_depth", MAP_MOST_INCLUDE_DEPTH);
+    return json_pack("{so so}", "archive", archive, "map", map);
+}
+
 static bool run_version(const Arguments *arguments, Error *err)
 {
     (void)err;
@@ -35,11 +50,8 @@ static bool run_version(const Arguments *arguments, Error *err)
     const char *rays =
         arena_printf(arguments->arena, "%s, Embree %ld.%ld.%ld", cpu_model(arguments->arena),
                      embree / 10000, embree / 100 % 100, embree % 100);
-    json_t *limits = json_pack("{si si si si}", "archive_entries", UNPACK_MOST_ENTRIES,
-                               "archive_bytes", UNPACK_MOST_BYTES, "archive_depth",
-                               UNPACK_MOST_DEPTH, "archive_path_bytes", UNPACK_MOST_PATH_BYTES);
     console_document(arguments->json, json_pack("{ss so so}", "version", KILN_VERSION, "rays",
-                                                event_string(rays), "limits", limits));
+                                                event_string(rays), "limits", input_limits()));
     return true;
 }
 
