@@ -83,8 +83,7 @@ bool create_token(Request *request, Error *err)
 bool list_tokens(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
-    TokenList tokens =
-        tokens_list(tx, token_allows(&request->token, SCOPE_ADMIN) ? NULL : request->token.id);
+    TokenList tokens = tokens_list(tx, &request->token);
     return answer_committed(request, tx, MHD_HTTP_OK,
                             json_pack("{so}", "tokens", tokens_json(tokens)), err);
 }

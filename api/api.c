@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    CONNECTION_BYTES = 64 << 10, /* bounds the headers, and sizes reads and writes */
+    CONNECTION_BYTES = 32 << 10, /* bounds the headers, and sizes reads and writes */
     STACK_BYTES = 1 << 20,
     GOODBYE_MS = 3000,
 };

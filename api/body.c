@@ -106,8 +106,10 @@ bool body_finish(Body *body, Error *err)
     return blob_batch_end(body->batch, &body->files.items[0].blob, err);
 }
 
-void body_close(Body *body)
+void body_close(Request *request)
 {
+    Body *body = request->body;
+    request->body = NULL;
     if (!body)
         return;
     form_close(body);

@@ -26,8 +26,8 @@ bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *er
 bool body_feed(Body *body, Bytes data, Error *err);
 bool body_finish(Body *body, Error *err);
 
-/* Takes NULL. */
-void body_close(Body *body);
+/* Does nothing if the request has no body. */
+void body_close(Request *request);
 
 /* Its Content-Length; 0 without one. */
 uint64_t body_declared_bytes(const Request *request);

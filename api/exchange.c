@@ -86,8 +86,7 @@ static bool take_data(Exchange *exchange, Bytes data)
 static enum MHD_Result send_answer(Exchange *exchange, bool refused)
 {
     Request *request = &exchange->request;
-    body_close(request->body);
-    request->body = NULL;
+    body_close(request);
     if (refused)
         answer_problem(request, &exchange->refusal);
     if (!request->response)
@@ -160,7 +159,7 @@ void exchange_end(void *server, struct MHD_Connection *connection, void **state,
     log_exchange(exchange);
     if (request->status)
         metrics_add(metrics, METRIC_REQUESTS_2XX + request->status / 100 - 2, 1);
-    body_close(request->body);
+    body_close(request);
     watch_close(&request->watch);
     blob_reader_close(request->reader);
     json_decref(request->problem_members);

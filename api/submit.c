@@ -222,6 +222,7 @@ bool create_build(Request *request, Error *err)
     log_write("info", "build accepted",
               json_pack("{ss ss ss ss}", "build", build->id, "request_id", request->id, "owner",
                         build->party.owner, "name", build->name));
+    body_close(request); /* its buffers need not last through the wait */
     answer_header(request, "Location", arena_printf(request->arena, "/v1/builds/%s", build->id));
     return answer_build(request, build->id, MHD_HTTP_ACCEPTED, err);
 }

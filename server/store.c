@@ -33,7 +33,7 @@ static bool locate(Arena *arena, const char *folder, Store *out, Error *err)
                    .public_key = inside(arena, real, "kilnd.pub"),
                    .link_key = inside(arena, real, "link.key"),
                    .admin_token = inside(arena, real, "admin.token"),
-                   .scratch = inside(arena, real, "scratch"),
+                   .scratch = inside(arena, real, "kilnd.scratch"),
                    .lock = -1};
     return true;
 }

@@ -3,7 +3,6 @@
 #include "storage/disk.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -113,15 +112,10 @@ bool blob_batch_add_file(BlobBatch *batch, int descriptor, Blob *out, Error *err
     return blob_batch_end(batch, out, err);
 }
 
-static bool sync_everything(int lock, Error *err)
-{
-    return syncfs(lock) == 0 || error_from_errno(err, "cannot sync the blobs");
-}
-
 static bool sync_contents(BlobBatch *batch, int lock, Error *err)
 {
     if (batch->drafts.count > MOST_SINGLE_SYNCS)
-        return sync_everything(lock, err);
+        return syncfs(lock) == 0 || error_from_errno(err, "cannot sync the blobs");
     for (size_t i = 0; i < batch->drafts.count; i++)
         if (!disk_sync(batch->drafts.items[i].path, err))
             return false;
@@ -132,25 +126,11 @@ static bool publish(BlobBatch *batch, Error *err)
 {
     for (; batch->published < batch->drafts.count; batch->published++) {
         const Draft *draft = &batch->drafts.items[batch->published];
-        BlobPath path = blobs_path(batch->blobs, &draft->hash), folder = path;
-        if (!disk_make_folder(dirname(folder.text), 0700, err))
-            return false;
+        BlobPath path = blobs_path(batch->blobs, &draft->hash);
         if (rename(draft->path, path.text) != 0)
             return error_from_errno(err, "cannot store %s", path.text);
     }
     return true;
-}
-
-static bool sync_names(BlobBatch *batch, int lock, Error *err)
-{
-    if (batch->drafts.count > MOST_SINGLE_SYNCS)
-        return sync_everything(lock, err);
-    for (size_t i = 0; i < batch->drafts.count; i++) {
-        BlobPath path = blobs_path(batch->blobs, &batch->drafts.items[i].hash);
-        if (!disk_sync(dirname(path.text), err))
-            return false;
-    }
-    return disk_sync(batch->blobs->folder, err);
 }
 
 bool blob_batch_commit(BlobBatch *batch, Error *err)
@@ -161,8 +141,8 @@ bool blob_batch_commit(BlobBatch *batch, Error *err)
     if (!blobs_lock(batch->blobs, LOCK_SH, &lock, err))
         return false;
     /* Contents before names, or a crash can leave a final name on half a file. */
-    bool ok =
-        sync_contents(batch, lock, err) && publish(batch, err) && sync_names(batch, lock, err);
+    bool ok = sync_contents(batch, lock, err) && publish(batch, err)
+              && disk_sync(batch->blobs->stored, err);
     close(lock);
     if (ok)
         batch->drafts.count = batch->published = 0;

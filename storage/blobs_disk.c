@@ -13,10 +13,12 @@ bool blobs_open(const char *folder, Blobs **out, Error *err)
     Arena arena = {0};
     Blobs *blobs = NEW(&arena, Blobs, 1);
     blobs->folder = arena_printf(&arena, "%s", folder);
+    blobs->stored = arena_printf(&arena, "%s/sha256", folder);
     blobs->drafts = arena_printf(&arena, "%s/drafts", folder);
     blobs->hold = -1;
     blobs->arena = arena;
-    if (!disk_make_folder(folder, 0700, err) || !disk_make_folder(blobs->drafts, 0700, err)) {
+    if (!disk_make_folder(folder, 0700, err) || !disk_make_folder(blobs->stored, 0700, err)
+        || !disk_make_folder(blobs->drafts, 0700, err) || !disk_sync(folder, err)) {
         blobs_close(blobs);
         return false;
     }
@@ -37,7 +39,7 @@ void blobs_close(Blobs *blobs)
 BlobPath blobs_path(const Blobs *blobs, const Hash *hash)
 {
     BlobPath path;
-    snprintf(path.text, sizeof path.text, "%s/%.2s/%s", blobs->folder, hash->hex, hash->hex);
+    snprintf(path.text, sizeof path.text, "%s/%s", blobs->stored, hash->hex);
     return path;
 }
 
@@ -108,7 +110,7 @@ bool blobs_sweep(Blobs *blobs, int64_t before_ms, BlobInUse *in_use, void *conte
                  Error *err)
 {
     *out = (BlobSweep){0};
-    return disk_walk(blobs->folder, sweep_entry, &(Sweep){blobs, before_ms, in_use, context, out},
+    return disk_walk(blobs->stored, sweep_entry, &(Sweep){blobs, before_ms, in_use, context, out},
                      err);
 }
 
@@ -120,21 +122,16 @@ static bool copy_entry(void *context, const DiskEntry *entry, Error *err)
 {
     const Backup *backup = context;
     Hash hash;
-    if (is_blob(entry, &hash))
-        return disk_copy(blobs_path(backup->from, &hash).text, blobs_path(backup->to, &hash).text,
-                         err);
-    if (!S_ISDIR(entry->mode))
-        return true;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/%s", backup->to->folder, entry->path);
-    return disk_make_folder(folder, 0700, err);
+    return !is_blob(entry, &hash)
+           || disk_copy(blobs_path(backup->from, &hash).text, blobs_path(backup->to, &hash).text,
+                        err);
 }
 
 bool blobs_backup(Blobs *blobs, const char *folder, Error *err)
 {
     Backup backup = {.from = blobs};
     bool ok =
-        blobs_open(folder, &backup.to, err) && disk_walk(blobs->folder, copy_entry, &backup, err);
+        blobs_open(folder, &backup.to, err) && disk_walk(blobs->stored, copy_entry, &backup, err);
     blobs_close(backup.to);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* Where a disk store keeps things, for its own files:
  *
- *     FOLDER/ab/ab12…     a blob, under the first two digits of its hash
+ *     FOLDER/sha256/HASH  the blobs, in one folder so that one sync covers a batch's names
  *     FOLDER/drafts/…     blobs being written
  *
  * Writers and backups hold a shared lock on FOLDER; a sweep removes under an exclusive one. */
@@ -12,7 +12,7 @@
 
 struct Blobs {
     Arena arena;
-    const char *folder, *drafts;
+    const char *folder, *stored, *drafts;
     int hold; /* the lock of blobs_hold, or -1 */
 };
 

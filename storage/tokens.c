@@ -107,10 +107,11 @@ bool tokens_find_by_secret(Transaction *tx, const char *secret, Token *out)
     return first_of(select_live(tx, SELECT_LIVE "hash = $2", hash.hex), out);
 }
 
-TokenList tokens_list(Transaction *tx, const char *id)
+TokenList tokens_list(Transaction *tx, const Token *asking)
 {
-    return select_live(tx, SELECT_LIVE "($2 IS NULL OR $2 IN (id, parent)) ORDER BY created, id",
-                       id);
+    if (asking && !token_allows(asking, SCOPE_ADMIN))
+        return select_live(tx, SELECT_LIVE "parent = $2 ORDER BY created, id", asking->id);
+    return select_live(tx, SELECT_LIVE "id <> $2 ORDER BY created, id", asking ? asking->id : "");
 }
 
 bool tokens_revoke(Transaction *tx, const char *id)

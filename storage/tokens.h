@@ -45,8 +45,9 @@ const char *tokens_create(Transaction *tx, Token *token);
 bool tokens_find(Transaction *tx, const char *id, Token *out);
 bool tokens_find_by_secret(Transaction *tx, const char *secret, Token *out);
 
-/* The live tokens that are `id` or were minted by it; all if it is NULL. Oldest first. */
-TokenList tokens_list(Transaction *tx, const char *id);
+/* The live tokens that `asking` governs: those that it minted, or for an admin all others. NULL is
+ * the operator, who gets all. Oldest first. */
+TokenList tokens_list(Transaction *tx, const Token *asking);
 
 /* Also revokes all that was minted from it. False if there is none. */
 bool tokens_revoke(Transaction *tx, const char *id);

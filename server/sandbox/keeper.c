@@ -20,7 +20,6 @@ enum {
     LOOK_EVERY_MS = 20,
     LOOKS_PER_DISK_LOOK = 10,
     ENTRY_BYTES = 4096, /* what even an empty file or folder counts for */
-    CHILD_NICENESS = 5, /* so that the daemon answers promptly while every core compiles */
 };
 
 typedef struct {
@@ -165,7 +164,6 @@ static bool keep(const Policy *policy, const Launch *launch, const int channels[
         child_main(policy, launch, channels, report[1]);
     }
     close(report[1]);
-    setpriority(PRIO_PROCESS, (id_t)child, CHILD_NICENESS);
 
     const SandboxLimits *limits = &launch->order.limits;
     exit->breach = watch(child, ended, channels[CHANNEL_CONTROL], limits, started_ms);

@@ -89,7 +89,7 @@ def test_a_minted_token_is_narrower_and_ends_with_its_parent(scripted):
 
     child = editor.mint(scopes=["read"], expires_in=10**6)
     listed = editor.ok("GET", "/v1/tokens")["tokens"]
-    assert [token["expires"] for token in listed] == [parent["expires"]] * 2
+    assert [token["expires"] for token in listed] == [parent["expires"]]
     revoke = f"/v1/tokens/{parent['id']}"
     assert problem(scripted.owner().call("DELETE", revoke)) == (404, "not_found")
     assert child.call("GET", "/v1/builds").ok

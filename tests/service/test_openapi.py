@@ -51,10 +51,14 @@ def test_schemathesis_finds_no_fault(daemons, tmp_path, selection):
     daemon = daemons.start(quota_rate=0, subject_rate=0)
     scopes = ["read", "build", "manage", "tokens", "metrics"]
     scopes = ["webhooks"] if "include" in selection else scopes
-    token = daemon.admin.mint(owner="fuzzer", scopes=scopes).token
+    fuzzer = daemon.admin.mint(owner="fuzzer", scopes=scopes)
+    if "build" in scopes:  # for the fuzzer to find, since it cannot make up a map
+        for _ in range(20):
+            fuzzer.build(ROOM.read_text(), name="room.kmap", quality="check")
     command = [sys.executable, "-m", "schemathesis.cli", "--config-file"]
     command += [Path(__file__).with_name("schemathesis.toml"), "run", daemon.url + "/openapi.json"]
-    command += [selection, "^/v1/webhooks", "--header", f"Authorization: Bearer {token}"]
+    command += [selection, "^/v1/webhooks", "--header", f"Authorization: Bearer {fuzzer.token}"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stdout + result.stderr
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0
     assert not [line for line in daemon.log() if line["level"] == "error"]

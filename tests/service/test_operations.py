@@ -71,8 +71,8 @@ def test_sigterm_drains(daemons, stage):
 
 def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons, stage):
     daemon = daemons.start(kiln=stage)
-    for name in (".", "admin.token", "kilnd.key", "link.key", "catalog.db", "blobs", "scratch"):
-        assert (daemon.data / name).stat().st_mode & 0o077 == 0
+    paths = [daemon.data, *daemon.data.iterdir()]
+    assert [path.name for path in paths if path.stat().st_mode & 0o077] == ["kilnd.pub"]
     assert "another kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
     assert daemon.admin.build("put x")["state"] == "succeeded"
     daemon.stop()

@@ -127,7 +127,7 @@ MISCONDUCT = [
     ("say not JSON", {}, "server", "invalid_event"),
     (f"say {FALSE_ARTIFACT}", {}, "server", "invalid_event"),
     ("?remove out/result", {}, "server", "invalid_output"),
-    ("?remove out/result\n?folder out/result", {}, None, None),
+    ("?folder out/extra", {}, "server", "invalid_output"),
     ("plan {}", {}, "server", "invalid_plan"),
 ]
 
@@ -138,12 +138,11 @@ def test_a_misbehaving_stage_fails_only_its_build(daemons, stage, script, settin
     bad, good = daemon.admin.submit(script), daemon.admin.submit("put fine")
     bad = daemon.admin.finish(bad)
     assert bad["state"] == "failed"
-    if code:
-        assert (bad["failure"]["kind"], bad["failure"]["code"]) == (kind, code)
+    assert (bad["failure"]["kind"], bad["failure"]["code"]) == (kind, code)
     assert bad["diagnostics"][-1]["code"] == bad["failure"]["code"]
     assert [each["name"] for each in bad["artifacts"]][-2:] == ["report.json", "manifest.json"]
     assert daemon.admin.finish(good)["state"] == "succeeded"
-    assert not list(daemon.data.glob("scratch/sandbox/task-*"))
+    assert not list(daemon.data.glob("kilnd.scratch/sandbox/task-*"))
 
 
 def test_a_stage_cannot_speak_for_another(scripted):
