@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 8 };
+enum { MOST_ROUNDS = 8, USUAL_LUXEL_SIDE = 16 };
 
 /* Against a full light of 255. Hot spots are many, so this is well below one lamp's. */
 static const double UNSEEN_HOT_SPOT = 0.02;
@@ -64,12 +64,25 @@ static Vec3 gather(const Pass *pass, const Luxel *luxel, uint32_t rounds, size_t
     return vec3_scale(sum, 1.0 / count);
 }
 
+static double luxel_area(const Lightmap *lightmap)
+{
+    return vec3_length(vec3_cross(lightmap->grid.steps[0], lightmap->grid.steps[1]));
+}
+
+/* A level whose luxels are coarse asks for no finer bounce, and is often vast. */
+static double coarseness(const Bake *bake)
+{
+    double area = 0;
+    for (size_t face = 0; face < bake->level->faces.count; face++)
+        area += luxel_area(&bake->lightmaps[face]) * (double)lightmap_size(&bake->lightmaps[face]);
+    return larger(round(sqrt(area / larger((double)bake->luxel_count, 1)) / USUAL_LUXEL_SIDE), 1);
+}
+
 /* Where luxels are further apart than sites, each has fewer to blend, and needs more rays. */
 static uint32_t rounds_for(const Bake *bake, uint32_t face)
 {
-    const Vec3 *steps = bake->lightmaps[face].grid.steps;
     double spacing = bake->settings.site_spacing;
-    return (uint32_t)clamp(vec3_length(vec3_cross(steps[0], steps[1])) / (spacing * spacing), 1,
+    return (uint32_t)clamp(luxel_area(&bake->lightmaps[face]) / (spacing * spacing), 1,
                            MOST_ROUNDS);
 }
 
@@ -175,6 +188,7 @@ void indirect_run(Bake *bake)
 {
     if (!indirect_step_count(bake))
         return;
+    bake->settings.site_spacing *= coarseness(bake);
     Arena arena = arena_like(bake->job->arena);
     Pass pass = {bake, sites_choose(&arena, bake),
                  gather_directions(&arena, bake->settings.site_rays)};

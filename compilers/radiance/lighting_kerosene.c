@@ -5,7 +5,7 @@
 #include "compilers/radiance/lighting.h"
 #include "compilers/rays/sampling.h"
 
-enum { SOFT_LAMP_PARTS = 16, SOFT_SUN_PARTS = 32, STARTS_DARK = 1 };
+enum { SOFT_PARTS = 16, STARTS_DARK = 1 };
 
 /* A light's brightness is what it gives at this distance. */
 static const double UNIT_DISTANCE = 100;
@@ -91,7 +91,7 @@ static void add_lamp(const LightingInput *input, const Entity *entity, bool is_s
     light.is_spot = is_spot;
     light.cone = spot_cone(keys, dialect);
     lights_add_soft(input->job->arena, &out->lights, light, pairs_number(keys, "_radius", 0),
-                    SOFT_LAMP_PARTS);
+                    SOFT_PARTS);
 }
 
 static void add_environment(const LightingInput *input, const Entity *entity, Lighting *out)
@@ -100,7 +100,7 @@ static void add_environment(const LightingInput *input, const Entity *entity, Li
     Dialect dialect = input->settings->dialect;
     Light sun = light_of(input, entity, LIGHT_SUN);
     double spread = pairs_number(keys, "_spread", pairs_number(keys, "SunSpreadAngle", 0));
-    lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_SUN_PARTS);
+    lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_PARTS);
     out->sky_in_probes = sun.strength;
 
     /* GoldSrc's sky gives a share of the sun's light. Only Kerosene's ambient reaches indoors. */

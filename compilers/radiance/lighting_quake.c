@@ -7,6 +7,7 @@
 
 enum { STARTS_OFF = 1, PENUMBRA_PARTS = 64, SURFACE_LIGHT_SPACING = 128, MOST_PARTS = 256 };
 enum { DOME_RINGS = 4, SUNS_IN_RING = 16, DOME_PARTS = DOME_RINGS * SUNS_IN_RING + 1 };
+enum { WIDEST_FACE_TEXELS = 240, STRIP_TEXELS = 224 };
 enum { UPPER_DOME = 1, LOWER_DOME = -1 };
 
 typedef enum {
@@ -200,6 +201,33 @@ static bool takes_surface_light(const LightingInput *input, const Surface *surfa
            || !(level_contents_at(level, front) & MASK_LIQUID);
 }
 
+/* Each piece gets a whole light, so a surface is as bright as it has pieces. Maps are lit to suit
+ * Quake's compilers, which first cut faces into strips to fit its lightmaps; so this does too. */
+static void dice_as_quake_would(Arena *arena, Winding winding, const Projection *axes,
+                                int axis_count, WindingList *pieces)
+{
+    if (!axis_count) {
+        winding_dice(arena, winding, SURFACE_LIGHT_SPACING, pieces);
+        return;
+    }
+    double length = vec3_length(axes->axis), start = INFINITY;
+    for (uint32_t i = 0; i < winding.count; i++)
+        start = smaller(start, vec3_dot(axes->axis, winding.points[i]));
+    for (; length > 0 && pieces->count <= MOST_LIGHTS; start += STRIP_TEXELS) {
+        Vec3 normal = vec3_scale(axes->axis, 1 / length);
+        Winding strip, rest;
+        if (winding_side(winding, (Plane){normal, (start + WIDEST_FACE_TEXELS) / length}, 0.01)
+                != SIDE_BOTH
+            || winding_split(arena, winding, (Plane){normal, (start + STRIP_TEXELS) / length}, 0.01,
+                             &rest, &strip)
+                   != SIDE_BOTH)
+            break;
+        dice_as_quake_would(arena, strip, axes + 1, axis_count - 1, pieces);
+        winding = rest;
+    }
+    dice_as_quake_would(arena, winding, axes + 1, axis_count - 1, pieces);
+}
+
 static void add_surface_lights(const LightingInput *input, const PairList *keys, Light light,
                                Lighting *out)
 {
@@ -208,11 +236,12 @@ static void add_surface_lights(const LightingInput *input, const PairList *keys,
     double offset = key_number(keys, "_surface_offset", 0);
     bool along_normal = key_override(keys, "_surface_spotlight", false);
     const SurfaceList *surfaces = &input->occluders->surfaces;
-    for (size_t i = 0; i < surfaces->count; i++) {
+    for (size_t i = 0; i < surfaces->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Surface *surface = &surfaces->items[i];
         WindingList pieces = {0};
         if (takes_surface_light(input, surface, texture, group))
-            winding_dice(input->job->arena, surface->winding, SURFACE_LIGHT_SPACING, &pieces);
+            dice_as_quake_would(input->job->arena, surface->winding, surface->mapping->texture, 2,
+                                &pieces);
         for (size_t piece = 0; piece < pieces.count && out->lights.count <= MOST_LIGHTS; piece++) {
             light.position = vec3_along(winding_centre(pieces.items[piece]), surface->plane.normal,
                                         offset != 0 ? offset : 2);

@@ -17,6 +17,12 @@ static const struct {
     [QUALITY_FINAL] = {4, 3, 16, 128},
 };
 
+/* These store bytes that multiply a texture's stored colours, and by default do not bounce. */
+static bool is_classic(Dialect dialect)
+{
+    return dialect == DIALECT_QUAKE || dialect == DIALECT_QUAKE3;
+}
+
 static uint32_t bounces_of(const Options *options, Dialect dialect, const PairList *world,
                            uint32_t of_quality)
 {
@@ -26,7 +32,7 @@ static uint32_t bounces_of(const Options *options, Dialect dialect, const PairLi
         return (uint32_t)options->bounces;
     if (pairs_get(world, "_bounce") || pairs_get(world, "bounce"))
         return (uint32_t)clamp(key_number(world, "_bounce", 1), 0, MOST_BOUNCES);
-    return dialect == DIALECT_QUAKE ? 0 : of_quality;
+    return is_classic(dialect) ? 0 : of_quality;
 }
 
 static void read_quake_keys(Settings *settings, const PairList *world)
@@ -46,7 +52,7 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
 {
     int quality = options->radiance_fast ? QUALITY_FAST : options->quality;
     bool samples_given = options_given(options, "samples") && !options->radiance_fast;
-    bool classic = dialect == DIALECT_QUAKE || dialect == DIALECT_QUAKE3;
+
     Settings settings = {
         .dialect = dialect,
         .world = world,
@@ -57,7 +63,8 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .site_rays = QUALITIES[quality].site_rays,
         .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),
         .bounce_colour = 1,
-        .dirt_depth = clamp(key_number(world, "_dirtdepth", classic ? 128 : 64), 1, 1 << 16),
+        .dirt_depth =
+            clamp(key_number(world, "_dirtdepth", is_classic(dialect) ? 128 : 64), 1, 1 << 16),
         .dirt_angle = clamp(key_number(world, "_dirtangle", 88), 1, 90),
         .dirt = {larger(key_number(world, "_dirtscale", 1), 0),
                  larger(key_number(world, "_dirtgain", 1), 0)},
@@ -98,7 +105,7 @@ static Vec3 raised(Vec3 colour, double unit, double power)
 Vec3 settings_tone(const Settings *settings, Vec3 sum)
 {
     sum = vec3(larger(sum.x, 0), larger(sum.y, 0), larger(sum.z, 0));
-    if (settings->dialect != DIALECT_QUAKE && settings->dialect != DIALECT_QUAKE3)
+    if (!is_classic(settings->dialect))
         return vec3_scale(sum, settings->scale);
 
     if (settings->most_light > 0)

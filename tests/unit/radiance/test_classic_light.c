@@ -152,7 +152,8 @@ static void a_surface_template_puts_a_light_on_each_piece(void **state)
     studio_place(studio, "light", vec3(0, 0, 8),
                  "'_surface' 'LAMP' 'light' '10' 'delay' '3' '_anglescale' '0'");
     studio_bake(studio);
-    assert_near(sum_at(studio, 0, 0, 0), 4 * 4 * 10, 0.01);
+    /* Each way, the ceiling is cut twice into strips and three times by the grid of 128. */
+    assert_near(sum_at(studio, 0, 0, 0), 6 * 6 * 10, 0.01);
 }
 
 static void dirt_darkens_corners_unless_a_light_opts_out(void **state)
