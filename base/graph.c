@@ -246,7 +246,8 @@ Bytes graph_report(Arena *arena, Bytes report, const json_t *diagnostics)
         json_object_del(json_array_get(list, i), "seq");
         json_object_del(json_array_get(list, i), "time");
     }
-    json_object_set_new(document, "diagnostics", list);
+    if (list)
+        json_object_set_new(document, "diagnostics", list);
     Bytes text = graph_json_text(arena, document);
     json_decref(document);
     return text;

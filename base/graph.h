@@ -54,7 +54,7 @@ void graph_close(Graph *graph);
 json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters);
 
 /* report.json: the `report` task's output, which may be empty, with an array of the build's
- * diagnostic events added. */
+ * diagnostic events added. NULL leaves that array out. */
 Bytes graph_report(Arena *arena, Bytes report, const json_t *diagnostics);
 
 /* A document as every task file and report holds it: indented, with a closing newline. */

@@ -84,6 +84,27 @@ static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const 
     return typed;
 }
 
+static bool is_output(Arena *arena, const char *path)
+{
+    const char *name = text_file_name(path), *folder = path_folder(arena, path);
+    bool is_level = text_ends_any_case(name, ".kbsp") || text_ends_any_case(name, ".kwalk");
+    bool may_be = is_level
+                      ? !text_equal_any_case(text_file_name(folder), "maps")
+                      : text_ends_any_case(name, ".vault") || text_ends_any_case(name, ".kleak")
+                            || text_ends_any_case(name, ".minisig")
+                            || text_equal(name, "report.json") || text_equal(name, "manifest.json");
+    return may_be && path_is_file(path_join(arena, folder, "report.json"));
+}
+
+TextList project_files(Arena *arena, const char *folder)
+{
+    TextList all = folder_files(arena, folder), files = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_output(arena, path_join(arena, folder, all.items[i])))
+            LIST_PUSH(arena, &files, all.items[i]);
+    return files;
+}
+
 TextList project_wads(Arena *arena, const char *list)
 {
     TextList wads = {0};

@@ -11,6 +11,10 @@ bool project_is_map(const char *name);
  * `folder` and the result are paths from `top`, which the search never leaves. */
 const char *project_root(Arena *arena, const char *top, const char *folder);
 
+/* As folder_files, but without the outputs of earlier builds, which are known by a report.json
+ * beside them. Levels in maps/ do count, since the engine loads them from there. */
+TextList project_files(Arena *arena, const char *folder);
+
 /* The paths in the value of a `wad` key, which may be NULL. */
 TextList project_wads(Arena *arena, const char *list);
 

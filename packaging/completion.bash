@@ -4,6 +4,7 @@ _kiln_complete() {
     local words=
     if [[ $2 == -* ]]; then
         local command=()
+        [[ $1 == *kilnd ]] && command=(serve)
         ((COMP_CWORD > 1)) && [[ ${COMP_WORDS[1]} != -* ]] && command=("${COMP_WORDS[1]}")
         words=$("$1" "${command[@]}" --help 2>/dev/null | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
     elif ((COMP_CWORD == 1)); then

@@ -190,10 +190,19 @@ static int remove_one(const char *path, const struct stat *status, int kind, str
     return remove(path);
 }
 
+/* An empty report replaces the last build's at once. It also marks the folder as one of outputs,
+ * which keeps them out of the vault when it lies inside the project. */
+static bool open_output(Arena *arena, const char *folder, Error *err)
+{
+    return file_make_folders(folder, err)
+           && file_write(path_join(arena, folder, "report.json"),
+                         graph_report(arena, (Bytes){0}, NULL), err);
+}
+
 bool build_run(const Build *build, Error *err)
 {
     Runner runner = {.build = build, .arena = build->job.arena, .places = build->places};
-    if (build->output && !file_make_folders(build->output, err))
+    if (build->output && !open_output(runner.arena, build->output, err))
         return false;
     if (build->places.upload && !make_scratch(runner.arena, &runner.places.source, err))
         return false;

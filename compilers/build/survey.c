@@ -113,7 +113,7 @@ static bool inherit_settings(const Task *task, const char *folder, Options *opti
 static bool survey_project(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
-    const char *wrapper = wrapping_folder(arena, folder_files(arena, task->places->source));
+    const char *wrapper = wrapping_folder(arena, project_files(arena, task->places->source));
     Options at_top = out->options;
     if (!inherit_settings(task, wrapper, &at_top, err)
         || !choose_map(task, at_top.entry, &out->map, err))

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/project.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static bool add_project(Task *task, Vault *vault, Error *err)
 {
     Arena *arena = task->job.arena;
     const char *root = path_join(arena, task->places->source, task_parameter(task, "root"));
-    TextList files = folder_files(arena, root), packable = {0};
+    TextList files = project_files(arena, root), packable = {0};
     for (size_t i = 0; i < files.count; i++)
         if (vault_is_packable(files.items[i]))
             LIST_PUSH(arena, &packable, files.items[i]);

@@ -105,6 +105,14 @@ def test_several_maps_need_an_entry_but_autosaves_do_not_count(tmp_path):
     assert "B.kbsp" in names(tmp_path / "out")
 
 
+def test_outputs_inside_the_project_stay_out_of_its_vault(tmp_path):
+    write(tmp_path, {"maps/room.kmap": ROOM, "maps/old.kbsp": "sent"})
+    for _ in range(2):
+        kiln(tmp_path, "build", ".", "-o", "out", "--quality=fast")
+        paths = vault_paths(tmp_path / "out/room.vault")
+        assert paths == ["maps/old.kbsp", "maps/room.kbsp", "maps/room.kwalk"]
+
+
 def test_the_content_root_is_found_above_the_map(tmp_path):
     room = ROOM.replace("dev/floor", "mine/floor")
     write(tmp_path, {"game/stuff/levels/room.kmap": room})

@@ -36,7 +36,9 @@ static const char *value_text(Arena *arena, const json_t *value)
 {
     if (json_is_number(value))
         return arena_printf(arena, "%.17g", json_number_value(value));
-    return json_is_string(value) ? json_string_value(value) : json_is_true(value) ? "true" : "false";
+    return json_is_string(value) ? json_string_value(value)
+           : json_is_true(value) ? "true"
+                                 : "false";
 }
 
 static void list_parameters(Order *order)
@@ -44,9 +46,8 @@ static void list_parameters(Order *order)
     Arena *arena = order->remote->arena;
     json_t *options = options_to_json(&order->remote->arguments->options, READ_BY_ANY), *value;
     const char *name;
-    json_object_foreach (options, name, value)
-        LIST_PUSH(arena, &order->parameters,
-                  arena_printf(arena, "%s=%s", name, value_text(arena, value)));
+    json_object_foreach(options, name, value) LIST_PUSH(
+        arena, &order->parameters, arena_printf(arena, "%s=%s", name, value_text(arena, value)));
     json_decref(options);
     add_flag(order, &LABEL_FLAG, "label");
     add_flag(order, &SUBJECT_FLAG, "subject");
@@ -117,7 +118,8 @@ static bool watch(Order *order, Error *err)
         while (!should_stop(order))
             system_sleep_ms(WATCH_INTERVAL_MS);
         /* Editors save in steps, during which the file is short or absent. */
-        for (uint64_t stamp = 0; !system_interrupted() && (!stamp || stamp != system_file_stamp(order->input));) {
+        for (uint64_t stamp = 0;
+             !system_interrupted() && (!stamp || stamp != system_file_stamp(order->input));) {
             stamp = system_file_stamp(order->input);
             system_sleep_ms(WATCH_INTERVAL_MS);
         }

@@ -42,7 +42,8 @@ static json_t *brief_list(json_t *answer)
     for (size_t i = 0; i < json_array_size(builds); i++) {
         json_t *row = json_object();
         for (size_t j = 0; j < COUNT_OF(COLUMNS); j++)
-            json_object_set(row, COLUMNS[j], json_object_get(json_array_get(builds, i), COLUMNS[j]));
+            json_object_set(row, COLUMNS[j],
+                            json_object_get(json_array_get(builds, i), COLUMNS[j]));
         json_array_set_new(builds, i, row);
     }
     return answer;

@@ -62,5 +62,6 @@ bool profile_save(const Profile *profile, Error *err)
         return error_set(err, ERROR_SERVER, "bad_profile",
                          "there is no home folder to keep the server's key in; give --pubkey");
     return disk_make_folders(arena, path_folder(arena, profile->path), err)
-           && disk_write(arena, profile->path, graph_json_text(arena, profile->document), true, err);
+           && disk_write(arena, profile->path, graph_json_text(arena, profile->document), true,
+                         err);
 }

@@ -57,7 +57,8 @@ bool remote_run(const Arguments *arguments, bool (*work)(Remote *, Error *), Err
     Remote remote = {.arguments = arguments,
                      .arena = arguments->arena,
                      .console = console_open(arguments->json, false)};
-    bool ok = profile_open(remote.arena, &remote.profile, err) && choose_server_and_token(&remote, err);
+    bool ok =
+        profile_open(remote.arena, &remote.profile, err) && choose_server_and_token(&remote, err);
     if (ok) {
         remote.client = kiln_open(remote.server, remote.token);
         kiln_set_ca_file(remote.client, setting(&remote, &CA_FILE_FLAG, "KILN_CA_FILE"));
@@ -104,8 +105,9 @@ bool remote_fresh_keys(Remote *remote, const char **out, Error *err)
     for (size_t i = 0; i < json_array_size(keys); i++) {
         const char *key = member_text(json_array_get(keys, i), "public_key");
         buffer_printf(&text, "%s\n", key);
-        remote_say(remote, arena_printf(remote->arena, "pinning the key %s of %s; compare it with "
-                                                       "the operator's kilnd.pub",
+        remote_say(remote, arena_printf(remote->arena,
+                                        "pinning the key %s of %s; compare it with "
+                                        "the operator's kilnd.pub",
                                         key, remote->server));
     }
     json_decref(answer);

@@ -105,7 +105,8 @@ bool client_is_interrupted(KilnClient *client)
 
 void client_tell(KilnClient *client, const json_t *event)
 {
-    char *text = client->listener ? json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
+    char *text =
+        client->listener ? json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
     if (text)
         client->listener(client->context, text);
     free(text);

@@ -65,7 +65,8 @@ bool disk_write(Arena *arena, const char *path, Bytes data, bool is_private, Err
 bool disk_make_folders(Arena *arena, const char *path, Error *err)
 {
     const char *parent = path_folder(arena, path);
-    if (!path_is_folder(parent) && !text_equal(parent, path) && !disk_make_folders(arena, parent, err))
+    if (!path_is_folder(parent) && !text_equal(parent, path)
+        && !disk_make_folders(arena, parent, err))
         return false;
     return system_make_folder(path) || error_from_errno(err, "cannot make the folder %s", path);
 }

@@ -31,7 +31,8 @@ static const char *artifact_path(Download *download, const char *name, const cha
 
 static bool fetch_text(Download *download, const char *name, const char *suffix, Bytes *out)
 {
-    return http_text(download->client, &(Request){.path = artifact_path(download, name, suffix)}, out);
+    return http_text(download->client, &(Request){.path = artifact_path(download, name, suffix)},
+                     out);
 }
 
 static const char *part_path(Download *download, const Subject *subject)
@@ -45,7 +46,8 @@ static uint64_t listed_size(const Download *download, const char *name)
     const json_t *artifacts = json_object_get(download->build, "artifacts");
     for (size_t i = 0; i < json_array_size(artifacts); i++)
         if (text_equal(member_text(json_array_get(artifacts, i), "name"), name))
-            return (uint64_t)json_integer_value(json_object_get(json_array_get(artifacts, i), "size"));
+            return (uint64_t)json_integer_value(
+                json_object_get(json_array_get(artifacts, i), "size"));
     return 0;
 }
 
@@ -117,7 +119,8 @@ static bool fetch_part(Download *download, const Subject *subject, Digest *diges
 static bool fetch_subject(Download *download, const Subject *subject, Bytes *signature)
 {
     Digest digest;
-    bool is_there = holds(path_join(download->arena, download->folder, subject->name), subject, &digest);
+    bool is_there =
+        holds(path_join(download->arena, download->folder, subject->name), subject, &digest);
     if (is_there)
         remove(part_path(download, subject));
     if ((!is_there && !fetch_part(download, subject, &digest))
@@ -133,8 +136,8 @@ static bool fetch_subject(Download *download, const Subject *subject, Bytes *sig
 static bool write_beside(Download *download, const char *name, const char *suffix, Bytes data)
 {
     return disk_write(download->arena,
-                      arena_printf(download->arena, "%s/%s%s", download->folder, name, suffix), data,
-                      false, &download->client->err);
+                      arena_printf(download->arena, "%s/%s%s", download->folder, name, suffix),
+                      data, false, &download->client->err);
 }
 
 static bool install(Download *download, const Subject *subject, Bytes signature)

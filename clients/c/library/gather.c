@@ -216,7 +216,7 @@ bool gather_project(Arena *arena, const char *folder, TextList content, Gathered
     Gatherer gatherer = {.arena = arena, .files = out};
     if (!project_resolve_content(arena, content, &gatherer.folders, err))
         return false;
-    TextList files = folder_files(arena, folder);
+    TextList files = project_files(arena, folder);
     for (size_t i = 0; i < files.count; i++)
         LIST_PUSH(arena, out, (Gathered){files.items[i], path_join(arena, folder, files.items[i])});
     for (size_t i = 0; i < gatherer.folders.count; i++) {

@@ -49,7 +49,8 @@ static size_t on_data(char *data, size_t size, size_t count, void *context)
     Transfer *transfer = context;
     const Request *request = transfer->request;
     if (status_of(transfer->client) / 100 == 2)
-        transfer->given_up = !request->receive(request->context, (Bytes){(uint8_t *)data, size * count});
+        transfer->given_up =
+            !request->receive(request->context, (Bytes){(uint8_t *)data, size * count});
     else if (transfer->problem.size < MOST_ANSWER_BYTES)
         buffer_append(&transfer->problem, data, size * count);
     return transfer->given_up ? 0 : size * count;
@@ -163,7 +164,8 @@ static Attempt judge(Transfer *transfer, CURLcode result, Patience *patience)
 {
     KilnClient *client = transfer->client;
     long status = status_of(client);
-    client->has_connected |= result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_HOST;
+    client->has_connected |=
+        result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_HOST;
     patience->asked_wait_ms = 0;
     if (transfer->given_up)
         return ATTEMPT_FAILED;

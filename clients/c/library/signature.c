@@ -80,7 +80,8 @@ bool signature_check(Arena *arena, const KeyRing *ring, const char *text, const 
 {
     TextList lines = lines_of(arena, text);
     Signature signature;
-    if (lines.count != LINE_COUNT || !decode(lines.items[SIGNATURE_LINE], &signature, sizeof signature)
+    if (lines.count != LINE_COUNT
+        || !decode(lines.items[SIGNATURE_LINE], &signature, sizeof signature)
         || memcmp(signature.algorithm, "ED", 2) != 0
         || !bytes_start_with(bytes_of_text(lines.items[COMMENT_LINE]), TRUSTED_PREFIX))
         return refuse(file, "has a damaged signature", err);
@@ -92,7 +93,8 @@ bool signature_check(Arena *arena, const KeyRing *ring, const char *text, const 
                          file->name);
 
     const char *comment = lines.items[COMMENT_LINE] + strlen(TRUSTED_PREFIX);
-    if (crypto_sign_verify_detached(signature.signature, file->digest.blake2b, BLAKE2B_BYTES, key->key)
+    if (crypto_sign_verify_detached(signature.signature, file->digest.blake2b, BLAKE2B_BYTES,
+                                    key->key)
         || !comment_is_signed(arena, key, &signature, comment, lines.items[COMMENT_SIGNATURE_LINE]))
         return refuse(file, "does not match its signature", err);
     if (!comment_says(arena, comment, "file", file->name))

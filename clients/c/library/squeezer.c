@@ -19,7 +19,8 @@ struct Squeezer {
 bool squeezer_open(const char *path, Squeezer **out, Error *err)
 {
     Squeezer *squeezer = calloc(1, sizeof *squeezer);
-    if (!squeezer || !(squeezer->stream = ZSTD_createCCtx()) || !(squeezer->file = fopen(path, "rb"))) {
+    if (!squeezer || !(squeezer->stream = ZSTD_createCCtx())
+        || !(squeezer->file = fopen(path, "rb"))) {
         error_from_errno(err, "cannot read %s", path);
         squeezer_close(squeezer);
         return false;

@@ -70,8 +70,8 @@ static bool gather(KilnClient *client, const char *input, TextList content)
     else if (project_is_map(input))
         ok = gather_map(arena, input, content, &client->files, &client->err);
     else if (!path_is_file(input))
-        ok = error_set(&client->err, ERROR_INPUT, "unreadable_file", "there is no file or folder %s",
-                       input);
+        ok = error_set(&client->err, ERROR_INPUT, "unreadable_file",
+                       "there is no file or folder %s", input);
     else if (content.count)
         ok = error_set(&client->err, ERROR_USAGE, "usage",
                        "an archive is sent as it is, so it must hold its own content");
@@ -144,7 +144,8 @@ static json_t *listing_of(const Submission *submission, bool is_map)
     for (size_t i = 0; i < files->count; i++)
         json_array_append_new(list, json_pack("{ss ss}", "path", files->items[i].path, "sha256",
                                               submission->digests[i].sha256));
-    const char *whole = is_map ? files->items[0].path : path_resolve(submission->arena, submission->input);
+    const char *whole =
+        is_map ? files->items[0].path : path_resolve(submission->arena, submission->input);
     const char *name = arena_printf(submission->arena, "%s%s", whole ? text_file_name(whole) : "",
                                     is_map ? "" : ".project");
     return json_pack("{so so}", "files", list, "name", event_string(name));

@@ -19,10 +19,12 @@ static bool verify_file(KilnClient *client, const Manifest *manifest, const char
     const char *path = path_join(&client->arena, folder, name), *signature;
     const Subject *subject = manifest_find(manifest, name);
     Signed file = {.name = name};
-    if (!digest_of_file(path, &file.digest, &client->err) || !read_signature(client, path, &signature))
+    if (!digest_of_file(path, &file.digest, &client->err)
+        || !read_signature(client, path, &signature))
         return false;
-    bool ok = subject ? manifest_check(client, manifest, subject, &file.digest, signature)
-                      : signature_check(&client->arena, &client->keys, signature, &file, &client->err);
+    bool ok = subject
+                  ? manifest_check(client, manifest, subject, &file.digest, signature)
+                  : signature_check(&client->arena, &client->keys, signature, &file, &client->err);
     if (ok)
         client_log(client, "verify", "%s is good%s", name, subject ? "" : ", from another build");
     return ok;

@@ -68,7 +68,8 @@ static volatile LONG interrupted;
 
 static BOOL WINAPI note_interrupt(DWORD kind)
 {
-    return (kind == CTRL_C_EVENT || kind == CTRL_BREAK_EVENT) && !InterlockedExchange(&interrupted, 1);
+    return (kind == CTRL_C_EVENT || kind == CTRL_BREAK_EVENT)
+           && !InterlockedExchange(&interrupted, 1);
 }
 
 void system_catch_interrupt(void)
