@@ -101,28 +101,38 @@ static bool build_once(Order *order, Error *err)
     return ok;
 }
 
+static void await_save(Order *order)
+{
+    if (!should_stop(order))
+        remote_say(order->remote, "waiting for a save");
+    while (!should_stop(order))
+        system_sleep_ms(WATCH_INTERVAL_MS);
+
+    /* Editors save in steps, during which the file is short or absent. */
+    uint64_t stamp;
+    do {
+        stamp = system_file_stamp(order->input);
+        system_sleep_ms(WATCH_INTERVAL_MS);
+    } while (!system_interrupted() && (!stamp || stamp != system_file_stamp(order->input)));
+}
+
+/* No save cures a wrong token or flag. A hash fails to match when a save lands in an upload. */
+static bool is_hopeless(const Error *err)
+{
+    return (err->kind == ERROR_USAGE && !text_equal(err->code, "hash_mismatch"))
+           || text_equal(err->code, "unreadable_file");
+}
+
 /* A save during a build ends the wait for it, and the next build supersedes it. */
 static bool watch(Order *order, Error *err)
 {
-    Remote *remote = order->remote;
     while (!system_interrupted()) {
-        if (!build_once(order, err) && !text_equal(err->code, "interrupted")) {
-            bool is_hopeless = err->kind == ERROR_USAGE || text_equal(err->code, "unreadable_file");
-            if (is_hopeless && !text_equal(err->code, "hash_mismatch"))
-                return false;
-            if (!err->reported)
-                remote_say(remote, err->message);
-        }
-        if (!should_stop(order))
-            remote_say(remote, "waiting for a save");
-        while (!should_stop(order))
-            system_sleep_ms(WATCH_INTERVAL_MS);
-        /* Editors save in steps, during which the file is short or absent. */
-        for (uint64_t stamp = 0;
-             !system_interrupted() && (!stamp || stamp != system_file_stamp(order->input));) {
-            stamp = system_file_stamp(order->input);
-            system_sleep_ms(WATCH_INTERVAL_MS);
-        }
+        bool failed = !build_once(order, err) && !text_equal(err->code, "interrupted");
+        if (failed && is_hopeless(err))
+            return false;
+        if (failed && !err->reported)
+            remote_say(order->remote, err->message);
+        await_save(order);
     }
     return true;
 }

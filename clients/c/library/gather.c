@@ -2,11 +2,12 @@
 
 #include "base/folder.h"
 #include "base/key_scan.h"
+#include "base/map_limits.h"
 #include "base/project.h"
 #include "base/text.h"
 #include "clients/c/library/search.h"
 
-enum { MOST_SOURCES = 4096 };
+enum { MOST_SOURCES = MAP_MOST_INCLUDES + 1 };
 enum { WADS, PREFABS, INSTANCES, MATERIALS, MODELS, KEY_COUNT };
 
 typedef struct {
