@@ -140,8 +140,10 @@ static bool read_upload(Request *request, Submission *submission, Error *err)
 static bool read_files(Request *request, Submission *submission, Error *err)
 {
     const Body *body = request->body;
+    bool is_list = body->kind == BODY_JSON;
     if (body->plain_bytes
-        && !(body->kind == BODY_JSON ? read_file_list : read_upload)(request, submission, err))
+        && !(is_list ? read_file_list(request, submission, err)
+                     : read_upload(request, submission, err)))
         return false;
     const Tree *files = &submission->files;
     if (!files->count)
@@ -187,8 +189,9 @@ static bool enqueue(Request *request, Transaction *tx, Submission *submission, E
         || !admit(request, tx, build, (uint64_t)build->bytes, err)
         || (submission->is_stored && !files_claim(request, tx, &submission->files, err)))
         return false;
-    *(submission->is_archive ? &build->upload : &build->source) =
-        trees_store(tx, &submission->files);
+    const char *tree = trees_store(tx, &submission->files);
+    build->upload = submission->is_archive ? tree : NULL;
+    build->source = submission->is_archive ? NULL : tree;
     build->shared = request->server->shared;
     build->fingerprint = fingerprint;
     quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);

@@ -161,10 +161,13 @@ static bool read_entries(Arena *arena, const char *file, EntryList *entries, Err
         entry.line++;
         cut_comment(line);
         char *text = text_trimmed(arena, line);
+        if (!*text)
+            continue;
         bool is_section = *text == '[';
-        if (*text && !(is_section ? parse_section : parse_assignment)(arena, text, &entry, err))
+        if (!(is_section ? parse_section(arena, text, &entry, err)
+                         : parse_assignment(arena, text, &entry, err)))
             return error_locate(err, file, entry.line, 0);
-        if (*text && !is_section)
+        if (!is_section)
             LIST_PUSH(arena, entries, entry);
     }
     return true;

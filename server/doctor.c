@@ -35,11 +35,13 @@ bool command_doctor(const Arguments *arguments, Error *err)
 {
     Arena *arena = arguments->arena;
     Config config;
-    char folder[] = "/tmp/kilnd-doctor-XXXXXX";
+    const char *temporary = getenv("TMPDIR");
+    char *folder = arena_printf(arena, "%s/kilnd-doctor-XXXXXX",
+                                temporary && *temporary == '/' ? temporary : "/tmp");
     if (!command_config(arguments, &config, err))
         return false;
     if (!mkdtemp(folder))
-        return error_from_errno(err, "cannot make a folder in /tmp");
+        return error_from_errno(err, "cannot make %s", folder);
     Compiler compiler;
     bool ok =
         compiler_open(arena, &config, arena_printf(arena, "%s/scratch", folder), &compiler, err);

@@ -28,8 +28,9 @@ static int run(Arena *arena, int count, char **words)
     const Flag *const token_flags[] = {&FLAG_CONFIG, data,          &FLAG_OWNER, &FLAG_SUBJECT,
                                        &FLAG_SCOPES, &FLAG_EXPIRES, &FLAG_NOTE,  NULL};
     const Command *const commands[] = {
-        &(Command){"serve", "", "Run the service. This is the default command.", command_serve,
-                   .flags = settings},
+        &(Command){"serve", "",
+                   "Run the service: the default. `kilnd serve --help` lists its settings.",
+                   command_serve, .flags = settings},
         &(Command){"doctor", "", "Say which layers of the sandbox this host gives.", command_doctor,
                    .flags = settings},
         &(Command){"token", "create | list | revoke ID", "Manage bearer tokens.", command_token, 1,

@@ -110,6 +110,11 @@ static bool conclude(Work *work, Error *err)
 
 static void count(const Work *work)
 {
+    static const Metric BY_FAILURE[] = {[ERROR_NONE] = METRIC_TASKS_SUCCEEDED,
+                                        [ERROR_INPUT] = METRIC_TASKS_FAILED_INPUT,
+                                        [ERROR_USAGE] = METRIC_TASKS_FAILED_INPUT,
+                                        [ERROR_LIMIT] = METRIC_TASKS_FAILED_LIMIT,
+                                        [ERROR_SERVER] = METRIC_TASKS_FAILED_SERVER};
     Metrics *metrics = &work->server->metrics;
     metrics_add(metrics, METRIC_TASK_CPU_MS, work->task.cpu_ms);
     metrics_add(metrics, METRIC_TASK_WALL_MS, work->task.wall_ms);
@@ -119,12 +124,7 @@ static void count(const Work *work)
                             work->build.party.owner, "state", work->build.state, "cpu_ms",
                             (json_int_t)work->build.cpu_ms));
     else if (work->task.diagnostics) /* it has ended, and was neither cancelled nor handed back */
-        metrics_add(metrics,
-                    work->outcome.failure.kind == ERROR_NONE     ? METRIC_TASKS_SUCCEEDED
-                    : work->outcome.failure.kind == ERROR_SERVER ? METRIC_TASKS_FAILED_SERVER
-                    : work->outcome.failure.kind == ERROR_LIMIT  ? METRIC_TASKS_FAILED_LIMIT
-                                                                 : METRIC_TASKS_FAILED_INPUT,
-                    1);
+        metrics_add(metrics, BY_FAILURE[work->outcome.failure.kind], 1);
 }
 
 static void attempt(Work *work, bool may_run)

@@ -102,24 +102,24 @@ static const Value *copy_row(Arena *arena, sqlite3_stmt *statement)
     return row;
 }
 
-Rows sql_rows(Transaction *tx, const char *text, Bindings bindings)
+Rows sql_rows(Transaction *tx, const char *statement, Bindings bindings)
 {
     Rows rows = {0};
-    sqlite3_stmt *statement = tx->error.kind ? NULL : prepare(tx->connection, text);
-    if (!statement) {
+    sqlite3_stmt *prepared = tx->error.kind ? NULL : prepare(tx->connection, statement);
+    if (!prepared) {
         fail(tx);
         return rows;
     }
-    bind_all(statement, bindings);
+    bind_all(prepared, bindings);
     int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
-        LIST_PUSH(tx->arena, &rows, copy_row(tx->arena, statement));
+    while ((status = sqlite3_step(prepared)) == SQLITE_ROW)
+        LIST_PUSH(tx->arena, &rows, copy_row(tx->arena, prepared));
     if (status != SQLITE_DONE) {
         fail(tx);
         rows.count = 0;
     }
-    sqlite3_reset(statement);
-    sqlite3_clear_bindings(statement);
+    sqlite3_reset(prepared);
+    sqlite3_clear_bindings(prepared);
     return rows;
 }
 

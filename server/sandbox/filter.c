@@ -19,7 +19,7 @@ static const char *const ALLOWED[] = {
     "readlinkat", "getcwd", "mkdir", "mkdirat", "rename", "renameat", "unlink", "unlinkat", "rmdir",
     "execveat",
     /* memory */
-    "brk", "mmap", "munmap", "mremap", "mprotect", "madvise",
+    "brk", "munmap", "mremap", "mprotect", "madvise",
     /* threads */
     "futex", "set_robust_list", "set_tid_address", "rseq", "arch_prctl", "sched_yield",
     "sched_getaffinity", "getcpu", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
@@ -44,6 +44,9 @@ enum {
 static const Condition CONDITIONS[] = {
     {"clone", 0, CLONE_THREAD | ANY_NAMESPACE, CLONE_THREAD},
     {"prlimit64", 0, UINT32_MAX, 0},
+    /* Shared anonymous pages can be kept without counting as the child's memory. */
+    {"mmap", 3, MAP_SHARED, 0},
+    {"mmap", 3, MAP_ANONYMOUS, 0},
     /* Not F_SETOWN, which would have the kernel signal another process. */
     {"fcntl", 1, UINT32_MAX, F_GETFD},
     {"fcntl", 1, UINT32_MAX, F_SETFD},

@@ -64,7 +64,7 @@ def test_a_stage_is_confined(daemons, stage, host):
         "remove in/shared/base.wad",
         "link in/source/a.map",
         "fifo out/fifo",
-        *["socket", "fork", "signal", "environment", "descriptors", "root"],
+        *["socket", "share", "fork", "signal", "environment", "descriptors", "root"],
     ]
     build = daemon.admin.build("".join(f"?{attempt}\n" for attempt in allowed + denied))
     answers = daemon.admin.artifact(build, "result.txt").decode().split()
@@ -78,7 +78,7 @@ def test_a_stage_is_confined(daemons, stage, host):
 
 def test_the_attempts_succeed_outside_the_sandbox(stage, tmp_path):
     attempts = ["write f", "read f", "truncate f", "chmod f", "link f", "remove f", "fifo out/fifo"]
-    attempts += ["socket", "fork", "signal", "environment"]
+    attempts += ["socket", "share", "fork", "signal", "environment"]
     (tmp_path / "in/source").mkdir(parents=True)
     (tmp_path / "out").mkdir()
     (tmp_path / "in/source/a.map").write_text("".join(f"?{each}\n" for each in attempts))

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -72,6 +73,8 @@ static bool works(const char *what, const char *path, FILE *result)
            || (is(what, "fifo") && mkfifo(path, 0644) == 0)
            || (is(what, "folder") && mkdir(path, 0700) == 0)
            || (is(what, "socket") && close(socket(AF_INET, SOCK_STREAM, 0)) == 0)
+           || (is(what, "share")
+               && mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
            || (is(what, "fork") && can_fork()) || (is(what, "signal") && kill(getppid(), 0) == 0)
            || (is(what, "environment") && environ[0])
            || (is(what, "descriptors") && has_more_descriptors(fileno(result)))
