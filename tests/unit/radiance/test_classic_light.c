@@ -1,6 +1,8 @@
 /* The lights of Quake and the other classic dialects, in their own units. */
 #include "tests/unit/support/studio.h"
 
+#include <float.h>
+
 /* The sum of light that Quake's compiler would have found, before `_range` halved it. */
 static double sum_at(Studio *studio, double x, double y, double z)
 {
@@ -219,6 +221,31 @@ static void later_dialects_have_their_own_lamps(void **state)
     }
 }
 
+static void absurd_values_of_any_key_still_bake(void **state)
+{
+    static const char *const KEYS[] = {
+        "_light",     "_color",          "_wait",        "_falloff",    "mangle",
+        "angles",     "_deviance",       "_radius",      "_spread",     "_ambient",
+        "_sky",       "_quadratic_attn", "_sunlight",    "_sun_mangle", "_sunlight_penumbra",
+        "_minlight",  "_dist",           "_range",       "_gamma",      "_dirtgain",
+        "_dirtdepth", "_bouncescale",    "_phong_angle", "_anglescale"};
+    static const char *const VALUES[] = {"-1e308", "1e308 1e308 1e308", "1e-300"};
+    for (size_t i = 0; i < COUNT_OF(KEYS) * COUNT_OF(VALUES) * 2; i++) {
+        Studio *studio = studio_start(state, i % 2 ? DIALECT_QUAKE : DIALECT_KEROSENE);
+        const char *keys =
+            arena_printf(studio->arena, "'%s' '%s' '_dirt' '1' '_bounce' '1'",
+                         KEYS[i / 2 % COUNT_OF(KEYS)], VALUES[i / 2 / COUNT_OF(KEYS)]);
+        studio_world(studio, keys);
+        studio_room(studio, "0 0 0 48 48 48", "rock", "rock", i % 2 ? "sky1" : "tools/skybox");
+        studio_place(studio, "light", vec3(24, 24, 24), keys);
+        studio_place(studio, "light_environment", vec3(24, 24, 24), keys);
+        studio_bake(studio);
+        double least, most;
+        studio_red_range(studio, "0 0 0 48 48 0", &least, &most);
+        assert_true(least >= 0 && most <= FLT_MAX);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +258,7 @@ int main(void)
         STUDIO_TEST(phong_rounds_what_is_within_its_angle),
         STUDIO_TEST(quake_bounces_by_its_own_formula),
         STUDIO_TEST(later_dialects_have_their_own_lamps),
+        STUDIO_TEST(absurd_values_of_any_key_still_bake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,7 +116,10 @@ static void a_dark_room_behind_a_thin_wall_stays_black_under_any_sun(void **stat
         Studio *studio = studio_start(state, DIALECT_KEROSENE);
         studio_option(studio, "samples", sun % 2 ? "2" : "4");
         studio_room(studio, "0 0 0 256 128 144", GREY, GREY, "tools/skybox");
-        studio_box(studio, "128 0 0 130 128 128", GREY);
+        if (sun % 5)
+            studio_box(studio, "128 0 0 130 128 128", GREY);
+        else
+            studio_model(studio, "detail", "", "128 0 0 130 128 128", GREY);
         studio_box(studio, "128 0 128 256 128 130", GREY);
         studio_place(studio, "info_target", vec3(200, 64, 64), "");
         studio_place(studio, "light", vec3(120, 64, 8), "'_light' '255 255 255 500'");
