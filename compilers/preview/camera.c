@@ -4,6 +4,10 @@
 
 static const double MOST_COORDINATE = 1e6;
 
+/* Above the feet, where a spawn's origin is. Quake's, since its ceilings can be too low for more.
+ */
+static const double EYE_HEIGHT = 48;
+
 static Camera camera_of(Vec3 eye, double pitch, double yaw)
 {
     Vec3 ahead = direction_of(yaw, -pitch), right = direction_of(yaw - 90, 0);
@@ -22,12 +26,6 @@ bool camera_parse(const char *text, Camera *out, Error *err)
                          MOST_COORDINATE, text);
     *out = camera_of(vec3(numbers[0], numbers[1], numbers[2]), numbers[3], numbers[4]);
     return true;
-}
-
-/* A spawn's origin is at the feet in some games, and at the waist in others. */
-static double eye_height(Dialect dialect)
-{
-    return dialect == DIALECT_KEROSENE || dialect == DIALECT_SOURCE ? 64 : 24;
 }
 
 static Camera in_largest_leaf(const Level *level)
@@ -57,7 +55,7 @@ Camera camera_at_spawn(const Level *level, const EntityList *entities)
                 || vec3_length(eye) > MOST_COORDINATE)
                 continue;
             pairs_vector(&entity->pairs, "angles", &angles);
-            eye.z += eye_height(level->dialect);
+            eye.z += EYE_HEIGHT;
             return camera_of(eye, angles.x, angles.y);
         }
     }

@@ -53,7 +53,7 @@ static void the_default_view_is_from_the_spawns_eyes(void **state)
     Bytes spawn, camera;
     Error err;
     assert_true(studio_preview(studio, NULL, "64x48", &spawn, &err));
-    assert_true(studio_preview(studio, "20 20 92 0 0", "64x48", &camera, &err));
+    assert_true(studio_preview(studio, "20 20 76 0 0", "64x48", &camera, &err));
     assert_true(bytes_equal(spawn, camera));
 }
 
