@@ -8,8 +8,9 @@ enum { FADES_LINEARLY = 1 };
 
 static const double POINT_SCALE = 7500, LINEAR_SCALE = 0.9375, NEAREST = 16;
 
-/* Quake 3 keeps its suns in shader scripts, which are not read; this stands in for them. */
-static const Vec3 STAND_IN_SKY = {{56, 58, 64}};
+/* Quake 3 keeps its suns and glowing surfaces in shader scripts, which are not read. These stand
+ * in for them: the second only in a level that has no other light. */
+static const Vec3 STAND_IN_SKY = {{56, 58, 64}}, STAND_IN_AMBIENT = {{32, 32, 32}};
 
 static Vec3 hue_of(const PairList *keys)
 {
@@ -60,5 +61,13 @@ void lighting_add_quake3(const LightingInput *input, Lighting *out)
     }
     const PairList *world = input->settings->world;
     out->ambient = vec3_scale(hue_of(world), key_number(world, "_ambient", 0));
+    if (!out->lights.count && vec3_length(out->ambient) == 0) {
+        job_warn(input->job, "no_lights", NULL,
+                 "Add light entities, or an ambient key on worldspawn.",
+                 "there are no light entities and shaders are not read, so the level gets an even "
+                 "light");
+        out->ambient = STAND_IN_AMBIENT;
+        out->ambient_dirt = input->settings->dirt;
+    }
     out->sky_glow = out->sky_in_probes = STAND_IN_SKY;
 }

@@ -221,6 +221,15 @@ static void later_dialects_have_their_own_lamps(void **state)
     }
 }
 
+static void a_quake3_level_lit_only_by_shaders_gets_an_even_light(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_QUAKE3);
+    studio_room(studio, "-256 -256 0 256 256 256", "rock", "rock", "rock");
+    studio_bake(studio);
+    assert_near(studio_red(studio, 0, 0, 0), 255 * pow(0.5, 2.2), 0.01);
+    assert_int_equal(sketch_diagnostic_count(studio->sketch, "no_lights"), 1);
+}
+
 static void absurd_values_of_any_key_still_bake(void **state)
 {
     static const char *const KEYS[] = {
@@ -258,6 +267,7 @@ int main(void)
         STUDIO_TEST(phong_rounds_what_is_within_its_angle),
         STUDIO_TEST(quake_bounces_by_its_own_formula),
         STUDIO_TEST(later_dialects_have_their_own_lamps),
+        STUDIO_TEST(a_quake3_level_lit_only_by_shaders_gets_an_even_light),
         STUDIO_TEST(absurd_values_of_any_key_still_bake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
