@@ -4,14 +4,12 @@
 #include "server/log.h"
 #include "server/relay.h"
 #include "server/work.h"
-#include "storage/disk.h"
 #include "storage/encoding.h"
 
 #include <unistd.h>
 
 typedef struct {
     Work *work;
-    const char *folder;
     SandboxOrder order;
     TextList checkouts; /* to release */
     Relay relay;
@@ -29,7 +27,7 @@ static bool link_share(Execution *execution, const Share *share, Error *err)
     LIST_PUSH(arena, &execution->checkouts, name);
     /* Relative, since the child may not be able to pass through the data folder. */
     return symlink(arena_printf(arena, "../../%s", name),
-                   arena_printf(arena, "%s/in/%s", execution->folder, share->name))
+                   arena_printf(arena, "%s/in/%s", execution->work->folder, share->name))
                == 0
            || error_from_errno(err, "cannot link a task's %s", share->name);
 }
@@ -41,11 +39,11 @@ static bool furnish(Execution *execution, Error *err)
     snprintf(execution->order.words[2], SANDBOX_WORD_BYTES, "%s", work->task.stage);
     snprintf(execution->order.words[4], SANDBOX_WORD_BYTES, "%d", (int)server->config->threads);
     bool ok = compiler_prepare(work->arena, server->config, &server->compiler, &execution->order,
-                               &execution->folder, err)
-              && file_write(arena_printf(work->arena, "%s/task.json", execution->folder),
+                               &work->folder, err)
+              && file_write(arena_printf(work->arena, "%s/task.json", work->folder),
                             bytes_of_text(work->task_json), err)
               && checkout_write(server->store.blobs, &work->files,
-                                arena_printf(work->arena, "%s/in", execution->folder), err);
+                                arena_printf(work->arena, "%s/in", work->folder), err);
     for (size_t i = 0; ok && i < work->shares.count; i++)
         ok = link_share(execution, &work->shares.items[i], err);
     return ok;
@@ -174,7 +172,7 @@ static bool run(Execution *execution, Error *err)
         return true;
     }
     return !judge(execution, &exit)
-           || outputs_store(work, arena_printf(work->arena, "%s/out", execution->folder), err);
+           || outputs_store(work, arena_printf(work->arena, "%s/out", work->folder), err);
 }
 
 bool execute_task(Work *work, Error *err)
@@ -185,7 +183,6 @@ bool execute_task(Work *work, Error *err)
                                      .bytes_left = (uint64_t)work->server->config->task_log_bytes,
                                      .line.arena = work->arena}};
     bool ok = furnish(&execution, err) && run(&execution, err);
-    disk_remove(execution.folder);
     for (size_t i = 0; i < execution.checkouts.count; i++)
         checkouts_release(work->server->checkouts, execution.checkouts.items[i]);
     return ok;

@@ -2,6 +2,7 @@
 
 #include "server/log.h"
 #include "storage/clock.h"
+#include "storage/disk.h"
 #include "storage/encoding.h"
 #include "storage/usage.h"
 
@@ -154,6 +155,8 @@ void work_on(Server *server, Task task, bool may_run)
                  .spec = decode_json(task.spec),
                  .outcome.diagnostics = json_array()};
     attempt(&work, may_run);
+    if (work.folder) /* only now, so that the next task does not wait for it */
+        disk_remove(work.folder);
     watch_close(&work.stop);
     graph_close(&work.outcome.plan);
     json_decref(work.outcome.diagnostics);

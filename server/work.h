@@ -25,6 +25,7 @@ typedef struct {
     LIST(Share) shares;
     Hash cache_key;
 
+    const char *folder; /* where it ran, or NULL */
     Outcome outcome;
 } Work;
 

@@ -178,5 +178,8 @@ void keeper_main(const Policy *policy, const Launch *launch, const int channels[
     if (enter_folder(policy, &launch->order, &verdict.error))
         keep(policy, launch, channels, &verdict.exit, &verdict.error);
     send(channels[CHANNEL_CONTROL], &verdict, sizeof verdict, MSG_NOSIGNAL);
+    /* Exiting would close them too, but only after unmapping all our libraries. */
+    close(channels[CHANNEL_OUTPUT]);
+    close(channels[CHANNEL_ERRORS]);
     _exit(0);
 }

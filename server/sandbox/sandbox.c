@@ -44,7 +44,7 @@ static bool open_channels(int ours[CHANNEL_COUNT], int theirs[CHANNEL_COUNT], Er
     return true;
 }
 
-/* Reads both pipes to their end, which comes when the keeper has exited. Returns whether the
+/* Reads both pipes to their end, which comes when the keeper has reported. Returns whether the
  * observer still wanted the child by then. */
 static bool follow(const int channels[CHANNEL_COUNT], const SandboxObserver *observer, char *errors,
                    size_t errors_room)

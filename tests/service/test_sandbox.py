@@ -142,7 +142,7 @@ def test_a_misbehaving_stage_fails_only_its_build(daemons, stage, script, settin
     assert bad["diagnostics"][-1]["code"] == bad["failure"]["code"]
     assert [each["name"] for each in bad["artifacts"]][-2:] == ["report.json", "manifest.json"]
     assert daemon.admin.finish(good)["state"] == "succeeded"
-    assert not list(daemon.data.glob("kilnd.scratch/sandbox/task-*"))
+    eventually(lambda: not list(daemon.data.glob("kilnd.scratch/sandbox/task-*")))
 
 
 def test_a_stage_cannot_speak_for_another(scripted):
