@@ -104,7 +104,7 @@ static void add_world_brush(Scene *scene, Level *level, const Solid *solid,
     if (solid->contents & (CONTENTS_WINDOW | CONTENTS_GRATE))
         add_plain_brush(scene, level, solid, collider->hull_sides,
                         CONTENTS_SOLID | CONTENTS_DETAIL);
-    else if (!is_plain && (solid->contents & (MASK_PLAYER | CONTENTS_MONSTER_CLIP)))
+    else if (!is_plain && (solid->contents & CONTENTS_SOLID))
         add_plain_brush(scene, level, solid, collider->hull_sides, solid->contents);
 }
 

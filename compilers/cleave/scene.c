@@ -99,6 +99,32 @@ static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
     return false;
 }
 
+static void set_origin(Scene *scene, Entity *entity, Vec3 origin)
+{
+    pairs_set(scene->arena, &entity->pairs, "origin",
+              arena_printf(scene->arena, "%.9g %.9g %.9g", origin.x, origin.y, origin.z));
+}
+
+static bool is_spawn(const char *class_name)
+{
+    return text_starts_any_case(class_name, "info_player_")
+           && !text_ends_any_case(class_name, "intermission");
+}
+
+/* Kerosene's player has its origin at the feet, and would stick in the ceiling if it started at
+ * the waist, where Quake's is. It reads `angles`, not `angle`. */
+static void stand_on_feet(Scene *scene, Entity *spawn, Vec3 origin)
+{
+    if (scene->dialect == DIALECT_KEROSENE || scene->dialect == DIALECT_SOURCE)
+        return;
+    origin.z -= scene->dialect == DIALECT_GOLDSRC ? 36 : 24;
+    set_origin(scene, spawn, origin);
+    double yaw = pairs_number(&spawn->pairs, "angle", 0);
+    if (yaw != 0 && !pairs_get(&spawn->pairs, "angles"))
+        pairs_set(scene->arena, &spawn->pairs, "angles",
+                  arena_printf(scene->arena, "0 %.9g 0", yaw));
+}
+
 static void add_point(Gatherer *gatherer, const MapEntity *from)
 {
     Scene *scene = gatherer->scene;
@@ -115,9 +141,9 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
     gatherer->has_start |= is_start;
     if (cut_off) {
         seed.origin = box_centre(scene->cordon);
-        pairs_set(scene->arena, &entity->pairs, "origin",
-                  arena_printf(scene->arena, "%.9g %.9g %.9g", seed.origin.x, seed.origin.y,
-                               seed.origin.z));
+        set_origin(scene, entity, seed.origin);
+    } else if (is_spawn(entity_class(entity))) {
+        stand_on_feet(scene, entity, seed.origin);
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
     seed.may_be_outside = (scene->dialect != DIALECT_KEROSENE && vec3_length(seed.origin) == 0)
@@ -180,13 +206,12 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
         gather_entity(&gatherer, &entities->items[i], i == 0);
     if (!findings_passed(&source->findings, err))
         return false;
+    cordon_add_walls(out, nodraw);
     if (!has_world_brushes(out)) {
         findings_add(&source->findings, TOPIC_NO_BRUSHES, (Where){entities->items[0].place},
-                     "the world has no brushes%s, so there is nothing to compile",
-                     box_is_empty(out->cordon) ? "" : " inside the cordon");
+                     "the world has no brushes, so there is nothing to compile");
         return findings_passed(&source->findings, err);
     }
-    cordon_add_walls(out, nodraw);
     index_solids(out);
     advice_on_entities(out, content);
     advice_on_solids(out);
