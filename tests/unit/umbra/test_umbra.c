@@ -1,0 +1,252 @@
+/* Who sees whom, in floor plans drawn as text. */
+#include "compilers/formats/kprt.h"
+#include "compilers/umbra/sight.h"
+#include "compilers/umbra/umbra.h"
+#include "tests/unit/support/scenes.h"
+
+enum { CELL = 64 };
+
+/* `#` is rock, `G` a grate, and a small letter a mark. Rows run along -Y. */
+static Vec3 centre_of(const char *plan, const char *cell)
+{
+    size_t stride = strcspn(plan, "\n") + 1, row = (size_t)(cell - plan) / stride,
+           column = (size_t)(cell - plan) % stride;
+    return vec3(((double)column + 0.5) * CELL, -((double)row + 0.5) * CELL, CELL / 2.0);
+}
+
+static void draw_plan(Sketch *sketch, const char *plan)
+{
+    Box inside = box_empty();
+    for (const char *cell = plan; *cell; cell++) {
+        Box box = box_grown((Box){centre_of(plan, cell), centre_of(plan, cell)}, CELL / 2.0);
+        inside = *cell == '\n' ? inside : box_union(inside, box);
+        if (*cell == '#' || *cell == 'G')
+            sketch_box(sketch, box, *cell == '#' ? WALL : "bars");
+        else if (*cell >= 'a')
+            sketch_point(sketch, "info_player_start", centre_of(plan, cell), "");
+    }
+    sketch_room(sketch, inside, WALL, 0);
+}
+
+static void compile(Sketch *sketch)
+{
+    sketch_cleave(sketch);
+    sketch_umbra(sketch);
+}
+
+static bool mark_sees(const Sketch *sketch, const char *plan, char from, char to)
+{
+    return sketch_sees(sketch, centre_of(plan, strchr(plan, from)),
+                       centre_of(plan, strchr(plan, to)));
+}
+
+static bool mark_hears(Sketch *sketch, const char *plan, char from, char to)
+{
+    Visibility sight = sketch->visibility;
+    sketch->visibility.visible = sight.audible;
+    bool hears = mark_sees(sketch, plan, from, to);
+    sketch->visibility = sight;
+    return hears;
+}
+
+static const char SWITCHBACK[] = "a##.c.##...\n"
+                                 ".##.#.##.#.\n"
+                                 ".##.#.##.#.\n"
+                                 ".m..#....#b\n";
+
+static void a_switchback_hides_its_far_end_and_muffles_it(void **state)
+{
+    draw_plan(*state, SWITCHBACK);
+    compile(*state);
+    assert_true(mark_sees(*state, SWITCHBACK, 'a', 'm'));
+    assert_false(mark_sees(*state, SWITCHBACK, 'a', 'c'));
+    assert_true(mark_hears(*state, SWITCHBACK, 'm', 'c'));
+    assert_false(mark_hears(*state, SWITCHBACK, 'a', 'b'));
+}
+
+static void full_flow_hides_what_the_rough_pass_keeps(void **state)
+{
+    static const char STAIRS[] = "a.......#########\n"
+                                 "#######.#########\n"
+                                 "#######.#########\n"
+                                 "#######.......###\n"
+                                 "#############.###\n"
+                                 "#############.###\n"
+                                 "#############...b\n";
+    Sketch *sketch = *state;
+    draw_plan(sketch, STAIRS);
+    compile(sketch);
+    assert_false(mark_sees(sketch, STAIRS, 'a', 'b'));
+    sketch->options.quality = QUALITY_FAST;
+    sketch_umbra(sketch);
+    assert_true(mark_sees(sketch, STAIRS, 'a', 'b'));
+}
+
+static void a_grate_in_a_doorway_hides_nothing(void **state)
+{
+    static const char PLAN[] = "...#...\n"
+                               ".a.G.b.\n"
+                               "...#...\n";
+    sketch_file(*state, "materials/bars.kmat", bytes_of_text("lit { $alphatest 1 }"));
+    draw_plan(*state, PLAN);
+    compile(*state);
+    assert_true(mark_sees(*state, PLAN, 'a', 'b') && mark_sees(*state, PLAN, 'b', 'a'));
+}
+
+static void draw_hint(Sketch *sketch, double x)
+{
+    sketch_painted_box(sketch, box_of(x, -CELL, 0, x + 8, 0, CELL),
+                       (const char *[]){"tools/hint", "tools/skip", "tools/skip", "tools/skip",
+                                        "tools/skip", "tools/skip"});
+}
+
+static void hints_split_a_corridor_and_hide_nothing(void **state)
+{
+    static const char PLAN[] = "a....b\n";
+    static const double GAPS[] = {0.01, 0.05, 0.125};
+    Sketch *sketch = *state;
+    for (size_t i = 0; i < COUNT_OF(GAPS); i++) {
+        sketch_restart(sketch);
+        draw_plan(sketch, PLAN);
+        draw_hint(sketch, 200.3);
+        draw_hint(sketch, 200.3 + GAPS[i]);
+        compile(sketch);
+        assert_true(sketch->level.cluster_count >= 2);
+        assert_true(mark_sees(sketch, PLAN, 'a', 'b') && mark_sees(sketch, PLAN, 'b', 'a'));
+    }
+}
+
+/* Gates across a corridor at the given places, each between cluster i and i + 1. */
+static Portals corridor(Arena *arena, const double *places, const double *offsets, uint32_t count)
+{
+    Portals portals = {count + 1};
+    for (uint32_t i = 0; i < count; i++) {
+        Box box = box_of(0, offsets[i], 0, places[i], offsets[i] + 64, 64);
+        LIST_PUSH(arena, &portals.portals,
+                  (Portal){{i + 1, i}, winding_of_plane(arena, box_side(box, 1), box)});
+    }
+    return portals;
+}
+
+static void flow_stays_exact_hundreds_of_portals_deep(void **state)
+{
+    enum { COUNT = 300 };
+    Sketch *sketch = *state;
+    double places[COUNT], offsets[COUNT] = {[COUNT - 1] = 200};
+    for (int i = 0; i < COUNT; i++)
+        places[i] = 16 * i;
+    Portals portals = corridor(&sketch->arena, places, offsets, COUNT);
+    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    assert_true(visibility_sees(&visibility, 0, COUNT - 1));
+    assert_false(visibility_sees(&visibility, 0, COUNT));
+}
+
+static void sight_crosses_a_cluster_without_thickness(void **state)
+{
+    Sketch *sketch = *state;
+    Portals portals =
+        corridor(&sketch->arena, (double[]){0, 100, 100.001, 100.002, 200}, (double[5]){0}, 5);
+    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    for (int32_t i = 0; i < 36; i++)
+        assert_true(visibility_sees(&visibility, i / 6, i % 6));
+}
+
+static void a_portal_of_many_corners_still_lets_sight_through(void **state)
+{
+    Sketch *sketch = *state;
+    Portals portals =
+        corridor(&sketch->arena, (double[]){0, 100, 110, 200}, (double[]){0, 0, 0, 900}, 4);
+    Vec3 round[100];
+    for (int i = 0; i < 100; i++)
+        round[i] = vec3(100, 32 + 30 * sin(i * M_PI / 50), 32 + 30 * cos(i * M_PI / 50));
+    portals.portals.items[1].winding = (Winding){round, 100};
+    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    assert_true(visibility_sees(&visibility, 0, 3));
+    assert_false(visibility_sees(&visibility, 0, 4));
+}
+
+static void two_clusters_share_one_portal_that_looks_into_the_first(void **state)
+{
+    Sketch *sketch = *state;
+    draw_plan(sketch, "a.........\n"
+                      ".#..#..#..\n"
+                      "..........\n"
+                      "..#..#..#.\n"
+                      "..........\n");
+    sketch_cleave(sketch);
+    Portals portals;
+    assert_true(kprt_read(&sketch->arena, "", sketch->out.portals, &portals, &sketch->err));
+    for (size_t i = 0; i < portals.portals.count; i++) {
+        const Portal *portal = &portals.portals.items[i];
+        Vec3 ahead = vec3_add(winding_centre(portal->winding),
+                              vec3_unit(winding_area_vector(portal->winding)));
+        assert_int_equal(sketch->level.leaves.items[level_leaf_at(&sketch->level, ahead)].cluster,
+                         portal->clusters[0]);
+        for (size_t k = 0; k < i; k++)
+            assert_memory_not_equal(portal->clusters, portals.portals.items[k].clusters,
+                                    sizeof portal->clusters);
+    }
+    assert_true(portals.portals.count
+                >= portals.cluster_count); /* control: the pillars make loops */
+}
+
+static void portals_of_another_level_are_refused(void **state)
+{
+    Sketch *sketch = *state;
+    draw_plan(sketch, SWITCHBACK);
+    sketch_cleave(sketch);
+    CleaveOutput first = sketch->out;
+    sketch_restart(sketch);
+    sketch->transform.shift = vec3(100, 0, 0);
+    draw_plan(sketch, SWITCHBACK);
+    sketch_cleave(sketch);
+    Bytes strangers[] = {sketch->out.portals, bytes_of_text("VPRT1\n1\n0\n")}, unused;
+    for (size_t i = 0; i < COUNT_OF(strangers); i++) {
+        assert_false(umbra_run(&sketch->job, &(UmbraInput){first.geometry, strangers[i], "a.kprt"},
+                               &unused, &sketch->err));
+        assert_string_equal(sketch->err.code, "stale_portals");
+        assert_string_equal(sketch->err.file, "a.kprt");
+    }
+}
+
+static void every_kernel_set_gives_the_same_bits(void **state)
+{
+    Sketch *sketch = *state;
+    if (!kernels_avx2()) {
+        print_message("skipped: this CPU runs only the portable kernels\n");
+        skip();
+    }
+    uint64_t random = 3;
+    draw_room(sketch, 0);
+    for (int i = 0; i < 12; i++) {
+        sketch->transform =
+            transform_of(vec3(1, 1, 1), vec3_scale(probe_random_direction(&random), 180),
+                         vec3_along(vec3(150, 150, 150), probe_random_direction(&random), 90));
+        sketch_box(sketch, box_of(-50, -50, -4, 50, 50, 4), WALL);
+    }
+    sketch_cleave(sketch);
+    Portals portals;
+    assert_true(kprt_read(&sketch->arena, "", sketch->out.portals, &portals, &sketch->err));
+    Visibility plain = sight_compute(&sketch->job, kernels_portable(), &portals, false);
+    Visibility vector = sight_compute(&sketch->job, kernels_avx2(), &portals, false);
+    assert_true(plain.cluster_count > 100);
+    assert_memory_equal(plain.visible, vector.visible, plain.cluster_count * plain.row_words * 8);
+    assert_memory_equal(plain.audible, vector.audible, plain.cluster_count * plain.row_words * 8);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SKETCH_TEST(a_switchback_hides_its_far_end_and_muffles_it),
+        SKETCH_TEST(full_flow_hides_what_the_rough_pass_keeps),
+        SKETCH_TEST(a_grate_in_a_doorway_hides_nothing),
+        SKETCH_TEST(hints_split_a_corridor_and_hide_nothing),
+        SKETCH_TEST(flow_stays_exact_hundreds_of_portals_deep),
+        SKETCH_TEST(sight_crosses_a_cluster_without_thickness),
+        SKETCH_TEST(a_portal_of_many_corners_still_lets_sight_through),
+        SKETCH_TEST(two_clusters_share_one_portal_that_looks_into_the_first),
+        SKETCH_TEST(portals_of_another_level_are_refused),
+        SKETCH_TEST(every_kernel_set_gives_the_same_bits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
