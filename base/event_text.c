@@ -37,6 +37,23 @@ static void print_excerpt(FILE *out, const char *excerpt, long long column)
     fputs("^\n", out);
 }
 
+static void print_whereabouts(FILE *out, const json_t *event)
+{
+    static const char *const IDS[] = {"entity", "brush"};
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(IDS); i++) {
+        if (json_object_get(event, IDS[i])) {
+            fprintf(out, "%s%s %lld", any ? ", " : "    ", IDS[i], number_of(event, IDS[i]));
+            any = true;
+        }
+    }
+    double x, y, z;
+    if (json_unpack(json_object_get(event, "position"), "[FFF]", &x, &y, &z) == 0)
+        fprintf(out, "%sat (%.9g %.9g %.9g)\n", any ? ", " : "    ", x, y, z);
+    else if (any)
+        fputc('\n', out);
+}
+
 static void print_diagnostic(FILE *out, const json_t *event)
 {
     const char *file = text_of(event, "file");
@@ -54,9 +71,7 @@ static void print_diagnostic(FILE *out, const json_t *event)
     print_plain(out, " [", text_of(event, "code"), "]\n");
     if (*text_of(event, "excerpt"))
         print_excerpt(out, text_of(event, "excerpt"), number_of(event, "column"));
-    double x, y, z;
-    if (json_unpack(json_object_get(event, "position"), "[FFF]", &x, &y, &z) == 0)
-        fprintf(out, "    at (%.9g %.9g %.9g)\n", x, y, z);
+    print_whereabouts(out, event);
     if (*text_of(event, "hint"))
         print_plain(out, "    hint: ", text_of(event, "hint"), "\n");
 }

@@ -123,6 +123,9 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const LeakP
                      "this is %s, and the leak passes through it", kind_of(wall));
         return;
     }
+    if (findings->counts[TOPIC_DROPPED_BRUSH])
+        where.hint =
+            "A brush was left out as invalid, and may be the missing wall. Mend that first.";
     findings_add(findings, topic, where,
                  "the level leaks: this %.60s reaches the void through a gap%s", class_name,
                  list_of(scene->arena, beside, count));

@@ -29,14 +29,24 @@ static void mend_axes(Scene *scene, TextureAxis axes[2], Vec3 normal, Place plac
         paint_default_axes(axes, normal, plain_scale);
         fault = "the texture axes do not span this face, and are replaced by the default";
     }
-    if (fault && drawn)
-        findings_add(&scene->source->findings, TOPIC_BAD_TEXTURE_AXES, (Where){place}, "%s", fault);
+    Place last = scene->last_bad_axes;
+    if (!fault || !drawn
+        || (last.offset && last.file == place.file && last.entity == place.entity
+            && last.brush == place.brush))
+        return;
+    scene->last_bad_axes = place;
+    findings_add(&scene->source->findings, TOPIC_BAD_TEXTURE_AXES, (Where){place}, "%s", fault);
 }
 
 static void check_texture(Scene *scene, uint32_t index, uint32_t flags, Place place)
 {
     const Texture *texture = &scene->source->textures.items[index];
     const char *name = scene->source->map.textures.items[index];
+    if ((flags & SURFACE_LIGHT) && !scene->told_of_surface_lights)
+        findings_add(
+            &scene->source->findings, TOPIC_UNSUPPORTED, (Where){place},
+            "Quake 2's compiler makes faces with the flag 1 give light, and kiln does not");
+    scene->told_of_surface_lights |= flags & SURFACE_LIGHT;
     if (scene->texture_checked[index] || (flags & SURFACE_NODRAW))
         return;
     scene->texture_checked[index] = true;

@@ -93,9 +93,10 @@ static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
         findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
                      "the origin \"%.60s\" is not three numbers, so this %.60s stands nowhere",
                      text, entity_class(&entity->keys));
-    else if (scene->dialect == DIALECT_KEROSENE)
-        findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where, "this %.60s has no origin",
-                     entity_class(&entity->keys));
+    else if (scene->dialect == DIALECT_KEROSENE
+             || text_starts_any_case(entity_class(&entity->keys), "func_"))
+        findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
+                     "this %.60s has neither an origin nor brushes", entity_class(&entity->keys));
     return false;
 }
 
@@ -113,22 +114,23 @@ static bool is_spawn(const char *class_name)
 
 /* Kerosene's player has its origin at the feet, and would stick in the ceiling if it started at
  * the waist, where Quake's is. It reads `angles`, not `angle`. */
-static void stand_on_feet(Scene *scene, Entity *spawn, Vec3 origin)
+static Vec3 stand_on_feet(Scene *scene, Entity *spawn, Vec3 origin)
 {
     if (scene->dialect == DIALECT_KEROSENE || scene->dialect == DIALECT_SOURCE)
-        return;
+        return origin;
     origin.z -= scene->dialect == DIALECT_GOLDSRC ? 36 : 24;
     set_origin(scene, spawn, origin);
     double yaw = pairs_number(&spawn->pairs, "angle", 0);
     if (yaw != 0 && !pairs_get(&spawn->pairs, "angles"))
         pairs_set(scene->arena, &spawn->pairs, "angles",
                   arena_printf(scene->arena, "0 %.9g 0", yaw));
+    return origin;
 }
 
 static void add_point(Gatherer *gatherer, const MapEntity *from)
 {
     Scene *scene = gatherer->scene;
-    Seed seed = {.entity = from};
+    Seed seed = {.entity = from, .body = box_empty()};
     if (!read_origin(scene, from, &seed.origin)) {
         add_entity(scene, from);
         return;
@@ -143,7 +145,8 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
         seed.origin = box_centre(scene->cordon);
         set_origin(scene, entity, seed.origin);
     } else if (is_spawn(entity_class(entity))) {
-        stand_on_feet(scene, entity, seed.origin);
+        Vec3 feet = stand_on_feet(scene, entity, seed.origin);
+        seed.body = (Box){vec3_add(feet, vec3(-16, -16, 0)), vec3_add(feet, vec3(16, 16, 72))};
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
     seed.may_be_outside = (scene->dialect != DIALECT_KEROSENE && vec3_length(seed.origin) == 0)

@@ -51,6 +51,7 @@ typedef struct {
     Vec3 origin;
     const MapEntity *entity;
     bool may_be_outside;
+    Box body; /* of a player who would start here; empty for other entities */
 } Seed;
 
 typedef struct {
@@ -71,6 +72,8 @@ typedef struct {
     EntityList entities;
     TextList missing_materials;
     bool *texture_checked;
+    Place last_bad_axes; /* so that one brush earns one warning */
+    bool told_of_surface_lights;
 } Scene;
 
 /* The scene lives in the job's arena. Every fault of the map is told before this fails. */

@@ -41,6 +41,6 @@ void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t 
 bool cordon_choose(Scene *scene, Error *err);
 void cordon_add_walls(Scene *scene, uint32_t texture);
 
-/* advice.c: warnings about what would otherwise show only in the game. */
+/* advice_entities.c, advice_solids.c: warnings about what would otherwise show only in the game. */
 void advice_on_entities(Scene *scene, Content *content);
 void advice_on_solids(Scene *scene);

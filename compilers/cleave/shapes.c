@@ -131,8 +131,8 @@ static void tell_out_of_range(Scene *scene, const MapBrush *brush, Box box)
 {
     Vec3 centre = box_centre(box);
     findings_add(&scene->source->findings, TOPIC_OUT_OF_RANGE, (Where){brush->place, &centre},
-                 "%s reaches %g units from the origin, and a Kerosene level ends at %d",
-                 name_of(scene, brush), farthest_coordinate(box), KBSP_MOST_COORDINATE);
+                 "%s reaches about %.10g units from the origin, and a Kerosene level ends at %d",
+                 name_of(scene, brush), round(farthest_coordinate(box)), KBSP_MOST_COORDINATE);
 }
 
 static bool is_valid(Scene *scene, const Shape *shape)

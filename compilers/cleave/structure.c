@@ -1,6 +1,5 @@
 #include "compilers/cleave/structure.h"
 
-#include "base/text.h"
 #include "compilers/cleave/csg.h"
 #include "compilers/cleave/leak.h"
 
@@ -97,36 +96,6 @@ static Flood seal_with_glass(Scene *scene, Structure *structure, Flood leaking)
     return flood_roughly(scene, structure);
 }
 
-/* Markers and logic work as well inside a wall. */
-static bool needs_room(const char *class_name)
-{
-    static const char *const PREFIXES[] = {"path_",   "info_null", "info_notnull", "info_target",
-                                           "target_", "trigger_",  "logic_",       "ambient_"};
-    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
-        if (text_starts_any_case(class_name, PREFIXES[i]))
-            return false;
-    return true;
-}
-
-static void warn_of_buried_entities(const Scene *scene, Arena *arena)
-{
-    for (const Seed *seed = scene->seeds.items;
-         seed && seed < scene->seeds.items + scene->seeds.count; seed++) {
-        IndexList near =
-            box_tree_search(scene->solid_index, arena, (Box){seed->origin, seed->origin});
-        bool buried = false;
-        for (size_t i = 0; i < near.count; i++) {
-            const Solid *solid = &scene->solids.items[near.items[i]];
-            buried |= (solid->contents & CONTENTS_SOLID) && !solid->model && !solid->is_slab
-                      && solid_holds(scene, solid, seed->origin, -CONTACT_EPSILON);
-        }
-        if (buried && !seed->may_be_outside && needs_room(entity_class(&seed->entity->keys)))
-            findings_add(&scene->source->findings, TOPIC_ENTITY_IN_SOLID,
-                         (Where){seed->entity->place, &seed->origin},
-                         "this %.60s is inside a solid brush", entity_class(&seed->entity->keys));
-    }
-}
-
 bool structure_flood(Scene *scene, Structure *out, Error *err)
 {
     Findings *findings = &scene->source->findings;
@@ -136,7 +105,6 @@ bool structure_flood(Scene *scene, Structure *out, Error *err)
         return false;
     if (flood.leaking_seeds)
         flood = seal_with_glass(scene, out, flood);
-    warn_of_buried_entities(scene, &out->arena);
     if (flood.leaking_seeds)
         out->leak = leak_report(scene, &out->rough, &flood);
     else if (!flood.sealed_seeds)

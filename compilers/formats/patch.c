@@ -16,8 +16,8 @@ static PatchPoint bezier(PatchPoint a, PatchPoint b, PatchPoint c, double t)
     return point;
 }
 
-/* The steps that one piece needs, judged by all `lines` of control points through it. Powers of
- * two, so that neighbouring patches mostly agree along their shared edge. */
+/* The steps that one piece needs, judged by all `lines` of control points through it. Always a
+ * power of two, so that a finer cut keeps the corners of a coarser one. */
 static uint32_t steps_needed(const PatchPoint *first, size_t along, size_t across, uint32_t lines)
 {
     double error = 0;
@@ -38,6 +38,11 @@ typedef struct {
 
 typedef LIST(Stop) StopList;
 
+static bool is_border(Stop stop)
+{
+    return stop.t == 1 || (stop.control == 0 && stop.t == 0);
+}
+
 static StopList stops_along(Arena *arena, const PatchPoint *points, uint32_t count, size_t along,
                             uint32_t lines, size_t across)
 {
@@ -51,14 +56,28 @@ static StopList stops_along(Arena *arena, const PatchPoint *points, uint32_t cou
     return stops;
 }
 
+/* A border is cut as its own three control points ask, whatever the rest of the patch needs, so
+ * that the patch on its other side agrees. Finer steps then lie along its straight parts. */
+static Vec3 on_border(const PatchPoint *first, size_t along, double t)
+{
+    double steps = steps_needed(first, along, 0, 1), step = smaller(floor(t * steps), steps - 1);
+    Vec3 from = bezier(first[0], first[along], first[2 * along], step / steps).position;
+    Vec3 to = bezier(first[0], first[along], first[2 * along], (step + 1) / steps).position;
+    return vec3_mix(from, to, t * steps - step);
+}
+
 static PatchPoint evaluate(const PatchPoint *points, uint32_t width, Stop row, Stop column)
 {
+    const PatchPoint *piece = &points[row.control * width + column.control];
     PatchPoint across[3];
-    for (uint32_t i = 0; i < 3; i++) {
-        const PatchPoint *line = &points[(row.control + i) * width + column.control];
-        across[i] = bezier(line[0], line[1], line[2], column.t);
-    }
-    return bezier(across[0], across[1], across[2], row.t);
+    for (size_t i = 0; i < 3; i++)
+        across[i] = bezier(piece[i * width], piece[i * width + 1], piece[i * width + 2], column.t);
+    PatchPoint point = bezier(across[0], across[1], across[2], row.t);
+    if (is_border(row))
+        point.position = on_border(piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
+    else if (is_border(column))
+        point.position = on_border(piece + (column.t == 1 ? 2 : 0), width, row.t);
+    return point;
 }
 
 /* With a `grid`, the paint's axes come from its points' coordinates. */

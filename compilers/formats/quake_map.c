@@ -10,7 +10,7 @@ typedef struct {
     Map *map;
     uint32_t file;
     LIST(MapSide) sides; /* of the brush in hand */
-    bool has_quake3_forms;
+    MapForms forms;
 } MapReader;
 
 static bool word_is(Word word, const char *text)
@@ -81,13 +81,16 @@ static bool read_primitive_axes(MapScanner *scanner, MapSide *side)
     return true;
 }
 
-static bool read_tail(MapScanner *scanner, Paint *paint)
+static bool read_tail(MapReader *reader, Paint *paint)
 {
     double tail[3] = {0};
     for (int i = 0; i < 3; i++) {
-        char next = scanner_peek_in_line(scanner);
-        if ((next == '-' || (next >= '0' && next <= '9')) && !scanner_numbers(scanner, &tail[i], 1))
+        char next = scanner_peek_in_line(&reader->scanner);
+        if (next != '-' && (next < '0' || next > '9'))
+            break;
+        if (!scanner_numbers(&reader->scanner, &tail[i], 1))
             return false;
+        reader->forms.tails = true;
     }
     paint->contents = (uint32_t)(int64_t)clamp(tail[0], INT32_MIN, UINT32_MAX);
     paint->flags = (uint32_t)(int64_t)clamp(tail[1], INT32_MIN, UINT32_MAX);
@@ -118,7 +121,7 @@ static bool read_side(MapReader *reader, bool primitive)
                   : read_texture(reader, &side.paint)
                         && (scanner_peek(scanner) == '[' ? read_valve_axes(scanner, &side)
                                                          : read_standard_axes(scanner, &side));
-    if (!ok || !read_tail(scanner, &side.paint))
+    if (!ok || !read_tail(reader, &side.paint))
         return false;
     apply_quark_comment(scanner, &side);
     LIST_PUSH(scanner->arena, &reader->sides, side);
@@ -218,7 +221,7 @@ static bool read_primitive(MapReader *reader, Place place, MapEntity *entity)
     bool is_patch = word_is(keyword, "patchDef2");
     if (!is_patch && !word_is(keyword, "brushDef"))
         return scanner_refuse(&before, "a side, brushDef or patchDef2");
-    reader->has_quake3_forms = true;
+    reader->forms.quake3_primitives = true;
     return scanner_expect(scanner, '{')
            && (is_patch ? read_patch(reader, place, entity)
                         : read_sides(reader, true, place, entity))
@@ -267,13 +270,13 @@ static bool read_entity(MapReader *reader, MapEntityList *out)
     return scanner_expect(scanner, '}');
 }
 
-bool quake_map_read(Map *map, uint32_t file, MapEntityList *out, bool *has_quake3_forms, Error *err)
+bool quake_map_read(Map *map, uint32_t file, MapEntityList *out, MapForms *forms, Error *err)
 {
     MapReader reader = {scanner_open(map->arena, &map->files.items[file], err), map, file};
     *out = (MapEntityList){0};
     while (scanner_peek(&reader.scanner))
         if (!read_entity(&reader, out))
             return false;
-    *has_quake3_forms = reader.has_quake3_forms;
+    *forms = reader.forms;
     return true;
 }

@@ -36,13 +36,6 @@ static bool header_names(const Map *map, const char *game)
            && bytes_start_with((Bytes){text.data + 9, text.size - 9}, game);
 }
 
-static bool is_half_life_entity(const Entity *entity)
-{
-    double colour[4];
-    return text_numbers(pairs_get(&entity->pairs, "_light"), colour, 4) >= 3
-           || text_equal(entity_class(entity), "light_environment");
-}
-
 /* Such as e1u1/floor. */
 static bool is_quake2_texture(const char *name)
 {
@@ -54,26 +47,52 @@ static void note_quake2_contents(void *found, Paint *paint)
     *(bool *)found |= (paint->contents & (SHARED_CONTENTS | 1 | QUAKE2_WINDOW | QUAKE2_LAVA)) != 0;
 }
 
-Dialect dialect_guess(const Map *map, const MapEntityList *entities)
+static bool has_texture(const Map *map, const char *prefix)
 {
+    for (size_t i = 0; i < map->textures.count; i++)
+        if (text_starts_any_case(map->textures.items[i], prefix))
+            return true;
+    return false;
+}
+
+static bool shows_quake2(const Map *map, const MapEntityList *entities)
+{
+    bool found = header_names(map, "Quake 2");
+    for (size_t i = 0; i < map->textures.count; i++)
+        found |= is_quake2_texture(map->textures.items[i]);
+    for (size_t i = 0; i < entities->count; i++)
+        map_visit_paints(&entities->items[i], note_quake2_contents, &found);
+    return found;
+}
+
+/* Quake's tools take a coloured `_light` too, so it is the last evidence, and needs a majority. */
+static bool shows_half_life(const Map *map, const MapEntityList *entities)
+{
+    if (header_names(map, "Half-Life") || has_texture(map, "aaatrigger"))
+        return true;
+    if (header_names(map, "Quake") || has_texture(map, "*")
+        || pairs_get(&entities->items[0].keys.pairs, "worldtype"))
+        return false;
+    size_t lights = 0, coloured = 0;
+    for (size_t i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i].keys;
+        double colour[4];
+        lights += text_starts_any_case(entity_class(entity), "light");
+        coloured += text_numbers(pairs_get(&entity->pairs, "_light"), colour, 4) >= 3;
+    }
+    return 2 * coloured > lights;
+}
+
+Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms)
+{
+    if (forms.quake3_primitives || has_texture(map, "common/"))
+        return DIALECT_QUAKE3;
     size_t in_folders = 0;
-    bool quake2 = header_names(map, "Quake 2"), half_life = header_names(map, "Half-Life");
-    for (size_t i = 0; i < map->textures.count; i++) {
-        const char *name = map->textures.items[i];
-        if (text_starts_any_case(name, "common/"))
-            return DIALECT_QUAKE3;
-        in_folders += strchr(name, '/') != NULL;
-        quake2 |= is_quake2_texture(name);
-        half_life |= text_equal_any_case(name, "aaatrigger");
-    }
-    if (in_folders * 2 > map->textures.count) {
-        for (size_t i = 0; i < entities->count; i++)
-            map_visit_paints(&entities->items[i], note_quake2_contents, &quake2);
-        return quake2 ? DIALECT_QUAKE : DIALECT_QUAKE3;
-    }
-    for (size_t i = 0; i < entities->count && !header_names(map, "Quake"); i++)
-        half_life |= is_half_life_entity(&entities->items[i].keys);
-    return half_life ? DIALECT_GOLDSRC : DIALECT_QUAKE;
+    for (size_t i = 0; i < map->textures.count; i++)
+        in_folders += strchr(map->textures.items[i], '/') != NULL;
+    if (forms.tails && 2 * in_folders > map->textures.count)
+        return shows_quake2(map, entities) ? DIALECT_QUAKE : DIALECT_QUAKE3;
+    return shows_half_life(map, entities) ? DIALECT_GOLDSRC : DIALECT_QUAKE;
 }
 
 static void translate_quake2_tail(void *unused, Paint *paint)

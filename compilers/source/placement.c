@@ -119,7 +119,9 @@ static void turn_and_move(Arena *arena, PairList *pairs, const Transform *transf
         set_vector(arena, pairs, "origin", transform_point(transform, origin));
     if (pairs_vector(pairs, "movedir", &angles))
         set_vector(arena, pairs, "movedir", transform_angles(transform, angles));
-    if (!is_point || !pairs_vector(pairs, "angles", &angles))
+    angles = (Vec3){0};
+    bool is_turned = transform->columns[0].x != 1 || transform->columns[1].y != 1;
+    if (!is_point || !(pairs_vector(pairs, "angles", &angles) || is_turned))
         return;
     /* A light's own pitch has the opposite sign, and outranks that of its angles. */
     angles.x = -pairs_number(pairs, "pitch", -angles.x);

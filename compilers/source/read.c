@@ -83,15 +83,15 @@ static bool put_world_first(const char *name, MapEntityList *entities, Error *er
 
 static bool read_classic(Map *map, uint32_t file, MapEntityList *out, Error *err)
 {
-    bool has_quake3_forms;
-    if (!quake_map_read(map, file, out, &has_quake3_forms, err)
+    MapForms forms;
+    if (!quake_map_read(map, file, out, &forms, err)
         || !put_world_first(map->files.items[file].name, out, err))
         return false;
     layers_omit(map->arena, out);
     if (map->dialect == DIALECT_AUTO)
         map->dialect = dialect_named_by(&out->items[0].keys);
     if (map->dialect == DIALECT_AUTO)
-        map->dialect = has_quake3_forms ? DIALECT_QUAKE3 : dialect_guess(map, out);
+        map->dialect = dialect_guess(map, out, forms);
     dialect_translate_tails(map->dialect, out);
     return true;
 }

@@ -163,7 +163,7 @@ static void a_concave_mesh_face_is_drawn_and_bears_weight(void **state)
     assert_float_equal(resting_height(sketch, 170, 170), 0.03125, 0.001);
     assert_int_equal(walk_rule_at(sketch, 64), WALK_ALLOW);
     assert_int_equal(sketch->level.nodes.count, 6);
-    for (size_t i = 0; i < sketch->level.materials.count; i++)
+    for (size_t i = 0; i < sketch->level.materials.count; i++) /* the mesh's own is measured too */
         assert_int_equal(sketch->level.materials.items[i].width, 256);
 }
 

@@ -149,6 +149,28 @@ static void every_code_is_explained_in_the_docs(void **state)
     }
 }
 
+static void a_spawn_without_headroom_is_warned_of(void **state)
+{
+    draw_room(*state, 0);
+    sketch_box(*state, box_of(0, 0, 104, 64, 64, 112),
+               WALL); /* the player's head just touches it */
+    sketch_cleave(*state);
+    assert_null(sketch_diagnostic(*state, "entity_in_solid"));
+    sketch_box(*state, box_of(40, 40, 100, 64, 64, 104), WALL);
+    sketch_cleave(*state);
+    assert_says(*state, "entity_in_solid", "stuck");
+}
+
+static void only_a_value_that_asks_for_something_is_unsupported(void **state)
+{
+    draw_room(*state, 0);
+    draw_entity_box(*state, "func_group", "_switchableshadow 0 _receiveshadows 1 _CastShadows 0",
+                    BLOCK, WALL);
+    sketch_cleave(*state);
+    assert_int_equal(sketch_diagnostic_count(*state, "unsupported"), 1);
+    assert_says(*state, "unsupported", "_CastShadows");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +182,8 @@ int main(void)
         SKETCH_TEST(a_sound_room_earns_no_diagnostic),
         SKETCH_TEST(repeats_are_grouped),
         SKETCH_TEST(every_code_is_explained_in_the_docs),
+        SKETCH_TEST(a_spawn_without_headroom_is_warned_of),
+        SKETCH_TEST(only_a_value_that_asks_for_something_is_unsupported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

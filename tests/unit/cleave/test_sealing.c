@@ -208,7 +208,7 @@ static void a_far_room_builds_or_names_the_limit(void **state)
         sketch->transform.shift = vec3(CENTRES[i], CENTRES[i], CENTRES[i]);
         draw_room(sketch, 0);
         assert_fails_with(sketch, ERROR_LIMIT, "out_of_range");
-        assert_says(sketch, "out_of_range", "brush 2 reaches");
+        assert_says(sketch, "out_of_range", "brush 2 reaches about");
         assert_says(sketch, "out_of_range", "16384");
         assert_null(sketch_diagnostic(sketch, "leak"));
     }

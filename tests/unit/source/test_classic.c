@@ -46,13 +46,15 @@ static void the_dialect_is_guessed_from_the_source(void **state)
         Dialect dialect;
     } CASES[] = {{"wall", "\"light\" \"300\"", DIALECT_QUAKE},
                  {"wall", "\"_light\" \"255 255 128 200\"", DIALECT_GOLDSRC},
-                 {"e1u1/floor", "", DIALECT_QUAKE},
+                 {"*water", "\"_light\" \"255 255 128 200\"", DIALECT_QUAKE},
+                 {"base/wall", "", DIALECT_QUAKE},
                  {"common/caulk", "", DIALECT_QUAKE3}};
     Sketch *sketch = *state;
     sketch->as_quake_map = true;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         sketch_restart(sketch);
-        draw_plain_room(sketch, CASES[i].material);
+        draw_plain_room(sketch, "wall");
+        sketch_box(sketch, BLOCK, CASES[i].material);
         sketch_point(sketch, "light", vec3(9, 9, 9), CASES[i].light);
         sketch_cleave(sketch);
         assert_int_equal(sketch->level.dialect, CASES[i].dialect);
@@ -90,12 +92,13 @@ static void quake2_numbers_give_contents(void **state)
     Sketch *sketch = *state;
     sketch->as_quake_map = true;
     draw_plain_room(sketch, "e1u1/wall");
-    sketch_text(sketch, "{\n( 0 0 16 ) ( 0 1 16 ) ( 1 1 16 ) e1u1/water 0 0 0 1 1 32 8 0\n"
+    sketch_text(sketch, "{\n( 0 0 16 ) ( 0 1 16 ) ( 1 1 16 ) e1u1/water 0 0 0 1 1 32 9 300\n"
                         "( 1 1 0 ) ( 0 1 0 ) ( 0 0 0 ) e1u1/water 0 0 0 1 1 32 8 0\n"
                         "( 0 0 0 ) ( 0 1 0 ) ( 0 0 1 ) e1u1/water 0 0 0 1 1\n"
                         "( 0 0 0 ) ( 0 0 1 ) ( 1 0 0 ) e1u1/water 0 0 0 1 1\n"
                         "( 200 0 0 ) ( 200 0 1 ) ( 0 200 0 ) e1u1/water 0 0 0 1 1\n}");
     compile_both_ways(sketch, "a.map");
+    assert_says(sketch, "unsupported", "give light");
     assert_int_equal(contents_at(sketch, 20, 20, 8), CONTENTS_WATER | CONTENTS_TRANSLUCENT);
 }
 
@@ -242,6 +245,7 @@ static void an_instance_is_placed_and_its_names_fixed(void **state)
     sketch_point(sketch, "light_spot", vec3(16, 0, 32),
                  "targetname lamp angles \"0 30 0\" _light \"$tint 200\" connections { OnUse "
                  "\"lamp,Off,,0,-1\" OnUse \"@all,Off,,0,-1\" }");
+    sketch_point(sketch, "light_spot", vec3(16, 0, 48), "");
     sketch_file(sketch, "instances/lamp.vmf", sketch_source(sketch));
     sketch_restart(sketch);
     draw_plain_room(sketch, "wall");
@@ -253,10 +257,37 @@ static void an_instance_is_placed_and_its_names_fixed(void **state)
     assert_int_equal(contents_at(sketch, 124, 90, 36), CONTENTS_SOLID);
     assert_string_equal(pairs_get(&lamp->pairs, "origin"), "128 80 64");
     assert_string_equal(pairs_get(&lamp->pairs, "angles"), "0 120 0");
+    assert_string_equal(pairs_get(&lamp[1].pairs, "angles"), "0 90 0");
     assert_string_equal(pairs_get(&lamp->pairs, "targetname"), "hall-lamp");
     assert_string_equal(pairs_get(&lamp->pairs, "_light"), "255 0 0 200");
     assert_string_equal(lamp->connections.items[0].value, "hall-lamp,Off,,0,-1");
     assert_string_equal(lamp->connections.items[1].value, "@all,Off,,0,-1");
+}
+
+static void patches_of_unequal_curvature_meet_without_a_crack(void **state)
+{
+    Sketch *sketch = *state;
+    sketch->as_quake_map = true;
+    draw_plain_room(sketch, "base/wall");
+    for (int y = 64; y <= 128; y += 64) {
+        int far = y == 64 ? 200 : 24; /* the shared edge, at y = 128, rises to 24 */
+        sketch_text(sketch,
+                    arena_printf(&sketch->arena,
+                                 "{ patchDef2 { base/hump ( 3 3 0 0 0 ) (\n"
+                                 "( ( 64 %d 8 0 0 ) ( 64 %d 8 0 1 ) ( 64 %d 8 0 2 ) )\n"
+                                 "( ( 128 %d %d 1 0 ) ( 128 %d 24 1 1 ) ( 128 %d 24 1 2 ) )\n"
+                                 "( ( 192 %d 8 2 0 ) ( 192 %d 8 2 1 ) ( 192 %d 8 2 2 ) ) ) } }",
+                                 y, y + 32, y + 64, y, far, y + 32, y + 64, y, y + 32, y + 64));
+    }
+    sketch_cleave(sketch);
+    for (int x = 70; x < 190; x += 7) {
+        double near, far;
+        probe_look(&sketch->arena, &sketch->level, vec3(x, 127.9, 200), vec3(0, 0, -1), &near,
+                   NULL);
+        probe_look(&sketch->arena, &sketch->level, vec3(x, 128.1, 200), vec3(0, 0, -1), &far, NULL);
+        assert_true(near < 192);
+        assert_float_equal(near, far, 0.2);
+    }
 }
 
 int main(void)
@@ -272,6 +303,7 @@ int main(void)
         SKETCH_TEST(hammer_leaves_out_what_it_hides),
         SKETCH_TEST(a_displacement_rises_from_its_start_corner),
         SKETCH_TEST(an_instance_is_placed_and_its_names_fixed),
+        SKETCH_TEST(patches_of_unequal_curvature_meet_without_a_crack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
