@@ -7,9 +7,6 @@
 #include "compilers/build/plan.h"
 #include "compilers/build/stopwatch.h"
 
-#include <ftw.h>
-#include <stdlib.h>
-
 typedef struct {
     const Build *build;
     Arena *arena;
@@ -176,20 +173,6 @@ static bool run_graph(Runner *runner, Error *err)
     return ok;
 }
 
-static bool make_scratch(Arena *arena, const char **out, Error *err)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    *out = mkdtemp(arena_printf(arena, "%s/kiln-XXXXXX", parent));
-    return *out || error_from_errno(err, "cannot make a folder in %s", parent);
-}
-
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 /* An empty report replaces the last build's at once. It also marks the folder as one of outputs,
  * which keeps them out of the vault when it lies inside the project. */
 static bool open_output(Arena *arena, const char *folder, Error *err)
@@ -204,15 +187,11 @@ bool build_run(const Build *build, Error *err)
     Runner runner = {.build = build, .arena = build->job.arena, .places = build->places};
     if (build->output && !open_output(runner.arena, build->output, err))
         return false;
-    if (build->places.upload && !make_scratch(runner.arena, &runner.places.source, err))
-        return false;
     runner.published = json_object();
     runner.diagnostics = json_array();
 
     bool ok = run_graph(&runner, err);
 
-    if (build->places.upload)
-        nftw(runner.places.source, remove_one, 16, FTW_DEPTH | FTW_PHYS);
     graph_close(&runner.graph);
     json_decref(runner.published);
     json_decref(runner.diagnostics);

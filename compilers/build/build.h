@@ -6,7 +6,7 @@
 typedef struct {
     Job job;            /* options are the request's; `stage` is not used */
     const char *name;   /* of the input, as an upload would be called */
-    Places places;      /* with `upload`, the source is unpacked to a temporary folder */
+    Places places;      /* with `upload`, `source` is an empty folder to unpack it in */
     const char *output; /* the folder for artifacts and report.json; NULL writes nothing */
 } Build;
 

@@ -1,5 +1,6 @@
 #include "base/folder.h"
 #include "compilers/build/build.h"
+#include "compilers/build/scratch.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
 
@@ -45,12 +46,19 @@ static bool run_build(const Arguments *arguments, Error *err)
     if ((!dry && !flags_require(arguments, &OUTPUT_FLAG, &build.output, err))
         || !place_input(arguments, &build, &options, err))
         return false;
+    Scratch scratch = {0};
+    if (build.places.upload) {
+        if (!scratch_open(arguments->arena, &scratch, err))
+            return false;
+        build.places.source = scratch.path;
+    }
 
     Console console = console_open(arguments->json, flags_value(arguments, &VERBOSE_FLAG) != NULL);
     Pool *pool = pool_create(arguments->arena, (unsigned)options.threads);
     build.job = (Job){NULL, &options, arguments->arena, pool, console_event, &console};
     bool ok = build_run(&build, err);
     pool_destroy(pool);
+    scratch_close(&scratch);
     return ok;
 }
 

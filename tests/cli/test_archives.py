@@ -1,11 +1,13 @@
 import io
+import os
+import signal
 import subprocess
 import tarfile
 import zipfile
 
 import pytest
 
-from .support import ROOM, errors, kiln, names, vault_paths, write
+from .support import PROGRAMS, REPOSITORY, ROOM, errors, kiln, names, vault_paths, write
 
 PROJECT = {"maps/room.kmap": ROOM, "scripts/Größe eins.kscr": "script", "readme.txt": "hello"}
 
@@ -92,3 +94,23 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(tmp_path, monkeypatch, case
     status = 3 if code == "archive_too_large" else 1
     assert errors(tmp_path, "build", "upload", "--dry-run", status=status)[0]["code"] == code
     assert names(tmp_path) == ["upload"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_build_leaves_no_temporary_folder(tmp_path, stop):
+    hall = (REPOSITORY / "examples/hall.kmap").read_text()
+    write(tmp_path, {"a.zip": zip_of({"hall.kmap": hall}), "scratch/other": ""})
+    with subprocess.Popen(
+        [PROGRAMS / "kiln", "build", "a.zip", "--dry-run", "--samples=8", "--cubemap-size=256"],
+        cwd=tmp_path,
+        env={"TMPDIR": str(tmp_path / "scratch")},
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        assert any("cleave: succeeded" in line for line in process.stdout)
+        assert len(names(tmp_path / "scratch")) == 2
+        os.killpg(process.pid, stop)
+        process.communicate(timeout=20)
+    assert process.returncode == -stop
+    assert names(tmp_path / "scratch") == ["other"]
