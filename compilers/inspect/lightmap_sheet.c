@@ -1,9 +1,8 @@
 #include "compilers/inspect/lightmap_sheet.h"
 
-#include "compilers/formats/image.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/formats/png.h"
 
-#include <png.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -86,17 +85,9 @@ bool lightmap_sheet(Arena *arena, const Compiled *compiled, Bytes *png, Error *e
         return error_set(err, ERROR_INPUT, "no_light", "the level has no light; run kiln radiance");
     Image sheet = arrange(tiles);
     sheet.texels = NEW(arena, Texel, (size_t)sheet.width * sheet.height);
+    for (size_t i = 0; i < (size_t)sheet.width * sheet.height; i++)
+        sheet.texels[i] = (Texel){0, 48, 64, 255}; /* not black, so that a dark face shows */
     for (size_t i = 0; i < tiles.count; i++)
         draw(sheet, &tiles.items[i]);
-
-    png_image header = {.version = PNG_IMAGE_VERSION,
-                        .width = sheet.width,
-                        .height = sheet.height,
-                        .format = PNG_FORMAT_RGBA};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
-    uint8_t *data = arena_take(arena, size, 1);
-    if (!png_image_write_to_memory(&header, data, &size, 0, sheet.texels, 0, NULL))
-        return error_set(err, ERROR_SERVER, "system", "cannot make the PNG: %s", header.message);
-    *png = (Bytes){data, size};
-    return true;
+    return png_encode(arena, sheet, png, err);
 }
