@@ -17,6 +17,13 @@ mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 strip --strip-unneeded -R .comment "$root"/usr/bin/* "$root/$library/libkilnclient.so.1"
 gzip -9n "$root"/usr/share/man/man1/*
 
+# Whoever builds the package stands as its maintainer, by Debian's variables or else by their login.
+maintainer="${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@$(uname -n)}>"
+printf 'kilnd (%s) unstable; urgency=medium\n\n  * Built from the source of kilnd %s.\n\n -- %s  %s\n' \
+    "$version" "$version" "$maintainer" "$(date -uR -d "@${SOURCE_DATE_EPOCH:-$(date +%s)}")" |
+    gzip -9n >"$root/usr/share/doc/kilnd/changelog.gz"
+install -D -m 644 packaging/debian/lintian-overrides "$root/usr/share/lintian/overrides/kilnd"
+
 install -d "$root/DEBIAN"
 install -m 644 packaging/debian/conffiles packaging/debian/triggers packaging/debian/shlibs "$root/DEBIAN/"
 install -m 755 packaging/debian/postinst packaging/debian/prerm "$root/DEBIAN/"
@@ -34,4 +41,6 @@ rm "$root/loaded"
 architecture=$(dpkg --print-architecture)
 sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@DEPENDS@/${depends#*=}/" \
     packaging/debian/control >"$root/DEBIAN/control"
+printf 'Maintainer: %s\nInstalled-Size: %s\n' "$maintainer" "$(du -sk "$root" | cut -f1)" \
+    >>"$root/DEBIAN/control"
 dpkg-deb --root-owner-group --build "$root" "$build/kilnd_${version}_$architecture.deb"
