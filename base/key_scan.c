@@ -6,30 +6,60 @@
 
 enum { MOST_TOKEN_BYTES = 16384, OPENING_TOKENS = 1000 };
 
-/* The next word, quoted string or bracket, without comments. False at the end of the file. */
-static bool next_token(FILE *file, char *token)
-{
-    int letter;
-    do {
-        letter = getc(file);
-        if (letter == '/')
-            while (letter != EOF && letter != '\n' && letter != '\r')
-                letter = getc(file);
-    } while (letter != EOF && letter <= ' ');
+typedef struct {
+    FILE *file;
+    size_t at, end;
+    unsigned char block[1 << 15];
+} Stream;
 
+static int peek(Stream *stream)
+{
+    if (stream->at == stream->end) {
+        stream->end = fread(stream->block, 1, sizeof stream->block, stream->file);
+        stream->at = 0;
+    }
+    return stream->end ? stream->block[stream->at] : EOF;
+}
+
+static void skip_line(Stream *stream, int also_until)
+{
+    for (int letter; (letter = peek(stream)) != EOF; stream->at++)
+        if (letter == '\n' || letter == '\r' || letter == also_until)
+            return;
+}
+
+/* Past white space, comments and a .map's lines of points, which are most of its bytes. */
+static int peek_token(Stream *stream)
+{
+    for (;;) {
+        int letter = peek(stream);
+        if (letter == '/' || letter == '(')
+            skip_line(stream, letter == '(' ? '"' : '\n');
+        else if (letter == EOF || letter > ' ')
+            return letter;
+        else
+            stream->at++;
+    }
+}
+
+/* The next word, quoted string or bracket. False at the end of the file. */
+static bool next_token(Stream *stream, char *token)
+{
+    int letter = peek_token(stream);
+    if (letter == EOF)
+        return false;
+    bool quoted = letter == '"';
+    stream->at += quoted;
     size_t length = 0;
-    bool quoted = letter == '"', found = letter != EOF;
-    if (quoted)
-        letter = getc(file);
-    while (letter != EOF && letter != '"' && letter != '\n' && (quoted || letter > ' ')) {
+    for (; (letter = peek(stream)) != EOF; stream->at++) {
+        if (letter == '"' || letter == '\n' || letter == '\r' || (!quoted && letter <= ' '))
+            break;
         if (length < MOST_TOKEN_BYTES - 1)
             token[length++] = (char)letter;
-        letter = getc(file);
     }
-    if (!quoted && letter == '"')
-        ungetc(letter, file);
+    stream->at += quoted && letter == '"';
     token[length] = '\0';
-    return found;
+    return true;
 }
 
 static bool holds(TextList values, const char *value)
@@ -40,26 +70,31 @@ static bool holds(TextList values, const char *value)
     return false;
 }
 
+static void keep(Arena *arena, KeySearch *search, const char *token)
+{
+    if (*token && !holds(search->values, token))
+        LIST_PUSH(arena, &search->values, arena_text(arena, token, strlen(token)));
+}
+
 static void scan(Arena *arena, const char *path, KeySearch *searches, size_t count,
                  size_t most_tokens)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
+    Stream stream = {.file = fopen(path, "rb")};
+    if (!stream.file)
         return;
     char token[MOST_TOKEN_BYTES];
     KeySearch *awaited = NULL;
-    while (most_tokens-- && next_token(file, token)) {
-        if (awaited) {
-            if (*token && !holds(awaited->values, token))
-                LIST_PUSH(arena, &awaited->values, arena_text(arena, token, strlen(token)));
-            awaited = NULL;
-            continue;
+    while (most_tokens-- && next_token(&stream, token)) {
+        KeySearch *owner = awaited;
+        awaited = NULL;
+        for (KeySearch *search = searches; search < searches + count; search++) {
+            if (search == owner || (search->kind && asset_has_extension(search->kind, token)))
+                keep(arena, search, token);
+            else if (!owner && search->key && text_equal_any_case(token, search->key))
+                awaited = search;
         }
-        for (size_t i = 0; i < count; i++)
-            if (text_equal_any_case(token, searches[i].key))
-                awaited = &searches[i];
     }
-    fclose(file);
+    fclose(stream.file);
 }
 
 void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count)

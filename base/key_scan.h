@@ -2,11 +2,12 @@
  * after a key for that key's value, and checks nothing: that is the compiler's job. The file is
  * streamed, so its size costs no memory. */
 #pragma once
-#include "base/arena.h"
+#include "base/assets.h"
 
 typedef struct {
-    const char *key; /* matches in any case */
-    TextList values; /* in the file's order, each once */
+    const char *key;       /* matches in any case; may be NULL */
+    const AssetKind *kind; /* if given, a word with one of its extensions counts under any key */
+    TextList values;       /* in the file's order, each once */
 } KeySearch;
 
 /* Adds to each search's values. A file that cannot be read holds none. */

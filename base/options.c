@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/event.h"
+#include "base/policy.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static const Option TABLE[] = {
     {FIELD(cubemap_size, OPTION_INTEGER), .read_by = READ_BY_RADIANCE, .least = 4, .most = 256,
      .initial = "32", .help = "Texels along a side of a cubemap probe."},
 
-    {FIELD(fail_on, OPTION_TEXT), .read_by = READ_BY_GATE,
+    {FIELD(fail_on, OPTION_TEXT), .read_by = READ_BY_GATE, .check = policy_check_codes,
      .help = "Fail on these diagnostics: note, warning or codes, with commas between."},
     {FIELD(max_faces, OPTION_INTEGER), .read_by = READ_BY_GATE, .most = INT32_MAX,
      .help = "Fail if the level has more faces."},
@@ -69,9 +70,9 @@ static const Option TABLE[] = {
      .help = "Fail if the level has more lights."},
     {FIELD(max_size, OPTION_INTEGER), .read_by = READ_BY_GATE, .most = INT32_MAX,
      .help = "Fail if the compiled level has more bytes."},
-    {FIELD(require, OPTION_TEXT), .read_by = READ_BY_GATE,
+    {FIELD(require, OPTION_TEXT), .read_by = READ_BY_GATE, .check = policy_check_rules,
      .help = "Fail unless an entity matches each CLASS[:KEY[=VALUE]], with commas between."},
-    {FIELD(forbid, OPTION_TEXT), .read_by = READ_BY_GATE,
+    {FIELD(forbid, OPTION_TEXT), .read_by = READ_BY_GATE, .check = policy_check_rules,
      .help = "Fail if an entity matches any CLASS[:KEY[=VALUE]], with commas between."},
 };
 _Static_assert(COUNT_OF(TABLE) <= 64, "Options.given has one bit a row");
@@ -152,6 +153,8 @@ static bool store(Options *options, const Option *option, const char *value, Err
     case OPTION_CHOICE:
         return set_choice(field, option, value, err);
     case OPTION_TEXT:
+        if (option->check && !option->check(option->name, value, err))
+            return false;
         *(const char **)field = value;
     }
     return true;

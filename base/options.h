@@ -72,6 +72,7 @@ typedef struct {
     const char *const *choices; /* ends with NULL; the field holds the index */
     const char *stage_flag;     /* its name on the stage's own command, where that differs */
     bool local_only;            /* never accepted from a request or a kiln.json */
+    bool (*check)(const char *name, const char *value, Error *err); /* of a text's form */
 } Option;
 
 /* The rows in order; NULL past the last. */

@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/key_scan.h"
+#include "base/prefabs.h"
 #include "base/text.h"
 
 enum { MOST_LEVELS = 6 };
@@ -135,6 +136,25 @@ static void add_wad_folders(Arena *arena, const char *map, const char *folder, N
     }
 }
 
+static bool has_prefab_above(Arena *arena, const Neighbourhood *near)
+{
+    LocatedList maps = {0};
+    LIST_PUSH(arena, &maps, (Located){near->path, path_join(arena, near->home, near->path)});
+    return prefabs_follow(arena, project_folders(arena, near), &maps);
+}
+
+/* The compiler opens nothing above its folders, so the home climbs until it holds the prefabs. The
+ * first home is still searched, next. */
+static void reach_prefabs(Arena *arena, Neighbourhood *near)
+{
+    TextList before = project_folders(arena, near);
+    for (int level = 0; level < MOST_LEVELS && has_prefab_above(arena, near); level++) {
+        near->path = path_join(arena, text_file_name(near->home), near->path);
+        near->home = path_folder(arena, near->home);
+        near->others = before;
+    }
+}
+
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err)
 {
@@ -160,6 +180,8 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
     }
     out->home = out->home ? out->home : folder;
     out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
+    if (project_is_map(file))
+        reach_prefabs(arena, out);
     out->shown_home = home_as_typed(arena, out, file);
     if (text_ends_any_case(file, ".map"))
         add_wad_folders(arena, file, folder, out);

@@ -3,6 +3,10 @@
 #pragma once
 #include "base/arena.h"
 
+/* The folder of an upload in which a client sends content from outside the map's own folder or
+ * project. Being hidden, it stays out of the vault and of the search for a map and a root. */
+#define PROJECT_SENT_CONTENT ".kiln-content"
+
 /* Whether the name ends in .kmap, .map or .vmf, in any case. */
 bool project_is_map(const char *name);
 
@@ -27,8 +31,8 @@ typedef struct {
 } Neighbourhood;
 
 /* `content` is what --content gave; without any, the root is sought from the file's folder and
- * then from the working folder. The folders of the WADs that a map names come last. Fails if the
- * file or a given folder is not there. */
+ * then from the working folder. A prefab above the home raises it. The folders of the WADs that a
+ * map names come last. Fails if the file or a given folder is not there. */
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err);
 

@@ -1,4 +1,4 @@
-#include "clients/c/library/search.h"
+#include "base/search.h"
 
 #include "base/folder.h"
 #include "base/text.h"

@@ -150,8 +150,6 @@ json_t *plan_document(const Task *task, Error *err)
         return NULL;
     const Options *options = &planner.survey.options;
     bool whole = options->quality != QUALITY_CHECK, gated = gate_is_wanted(options);
-    if (gated && !gate_check_options(planner.arena, options, err))
-        return NULL;
 
     planner.tasks = json_array();
     plan_cleave(&planner, whole);

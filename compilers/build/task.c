@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/graph.h"
+#include "base/project.h"
 #include "base/text.h"
 #include "compilers/build/map_tasks.h"
 #include "compilers/build/plan.h"
@@ -128,6 +129,7 @@ TextList task_content_folders(const Task *task)
     if (*root)
         LIST_PUSH(arena, &folders, path_join(arena, places->source, root));
     LIST_PUSH(arena, &folders, places->source);
+    LIST_PUSH(arena, &folders, path_join(arena, places->source, PROJECT_SENT_CONTENT));
     for (size_t i = 0; i < places->content.count; i++)
         LIST_PUSH(arena, &folders, places->content.items[i]);
     return folders;

@@ -62,7 +62,8 @@ bool task_input_entities(const Task *task, const char *name, EntityList *out, Er
 /* "" if the task has no such parameter. */
 const char *task_parameter(const Task *task, const char *name);
 
-/* The content root named by the parameter `root`, the rest of the source, and then the others. */
+/* The content root named by the parameter `root`, the rest of the source, its
+ * PROJECT_SENT_CONTENT, and then the others. */
 TextList task_content_folders(const Task *task);
 
 /* What diagnostics call a file of the source. */

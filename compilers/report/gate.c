@@ -1,14 +1,9 @@
 #include "compilers/report/gate.h"
 
+#include "base/policy.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
-
-/* CLASS[:KEY[=VALUE]], each part a shell pattern. */
-typedef struct {
-    const char *text;
-    const char *class_name, *key, *value; /* the last two may be NULL */
-} Rule;
 
 typedef struct {
     Task *task;
@@ -17,68 +12,12 @@ typedef struct {
     size_t broken;
 } Gate;
 
-static TextList split(Arena *arena, const char *list)
-{
-    TextList items = {0};
-    for (const char *at = list; at && *at; at += *at == ',') {
-        size_t length = strcspn(at, ",");
-        const char *item = text_trimmed(arena, arena_text(arena, at, length));
-        if (*item)
-            LIST_PUSH(arena, &items, item);
-        at += length;
-    }
-    return items;
-}
-
-static Rule rule_of(Arena *arena, const char *text)
-{
-    size_t class_length = strcspn(text, ":");
-    Rule rule = {.text = text, .class_name = arena_text(arena, text, class_length)};
-    if (text[class_length]) {
-        const char *pair = text + class_length + 1;
-        size_t key_length = strcspn(pair, "=");
-        rule.key = arena_text(arena, pair, key_length);
-        rule.value = pair[key_length] ? pair + key_length + 1 : NULL;
-    }
-    return rule;
-}
-
 bool gate_is_wanted(const Options *options)
 {
     json_t *given = options_to_json(options, READ_BY_GATE);
     bool wanted = json_object_size(given) > 0;
     json_decref(given);
     return wanted;
-}
-
-static bool check_rules(Arena *arena, const char *option, const char *list, Error *err)
-{
-    TextList texts = split(arena, list);
-    for (size_t i = 0; i < texts.count; i++) {
-        Rule rule = rule_of(arena, texts.items[i]);
-        if (!*rule.class_name || strpbrk(rule.class_name, " =;") || (rule.key && !*rule.key))
-            return error_set(err, ERROR_USAGE, "invalid_option",
-                             "%s takes CLASS[:KEY[=VALUE]] with commas between, not \"%.100s\"",
-                             option, rule.text);
-    }
-    return true;
-}
-
-bool gate_check_options(Arena *arena, const Options *options, Error *err)
-{
-    TextList names = split(arena, options->fail_on);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")]
-            || text_equal(name, "warnings") || text_equal(name, "warn")
-            || text_equal(name, "notes"))
-            return error_set(err, ERROR_USAGE, "invalid_option",
-                             "fail_on takes note, warning or codes with commas between, not "
-                             "\"%.100s\"",
-                             name);
-    }
-    return check_rules(arena, "require", options->require, err)
-           && check_rules(arena, "forbid", options->forbid, err);
 }
 
 static void fail(Gate *gate, Diagnostic diagnostic)
@@ -100,16 +39,18 @@ static bool is_fatal(TextList fail_on, const char *code, const char *severity)
 
 static void check_findings(Gate *gate, const char *file)
 {
-    TextList fail_on = split(gate->arena, gate->task->job.options->fail_on);
+    TextList fail_on = policy_items(gate->arena, gate->task->job.options->fail_on);
     json_t *findings = task_input_json(gate->task, file), *severity;
     const char *code, *stage = text_with_extension(gate->arena, file, "");
-    json_object_foreach(json_object_get(findings, "codes"), code,
-                        severity) if (json_is_string(severity)
-                                      && is_fatal(fail_on, code, json_string_value(severity)))
-        fail(gate, (Diagnostic){.code = "policy_diagnostic",
-                                .message =
-                                    arena_printf(gate->arena, "fail_on refuses the %s \"%s\" of %s",
-                                                 json_string_value(severity), code, stage)});
+    json_object_foreach(json_object_get(findings, "codes"), code, severity)
+    {
+        const char *level = json_string_value(severity);
+        if (!level || !is_fatal(fail_on, code, level))
+            continue;
+        const char *message =
+            arena_printf(gate->arena, "fail_on refuses the %s \"%s\" of %s", level, code, stage);
+        fail(gate, (Diagnostic){.code = "policy_diagnostic", .message = message});
+    }
     json_decref(findings);
 }
 
@@ -144,14 +85,14 @@ static bool has_pair(const PairList *pairs, const char *key, const char *value)
 }
 
 /* Every value of a repeated key counts, so that a second `classname` hides nothing. */
-static bool matches(const Rule *rule, const Entity *entity)
+static bool matches(const PolicyRule *rule, const Entity *entity)
 {
     return has_pair(&entity->pairs, "classname", rule->class_name)
            && (!rule->key || has_pair(&entity->pairs, rule->key, rule->value)
                || has_pair(&entity->connections, rule->key, rule->value));
 }
 
-static uint32_t count_matches(const Gate *gate, const Rule *rule, const Entity **first)
+static uint32_t count_matches(const Gate *gate, const PolicyRule *rule, const Entity **first)
 {
     uint32_t count = 0;
     for (size_t i = 0; i < gate->entities.count; i++)
@@ -160,7 +101,7 @@ static uint32_t count_matches(const Gate *gate, const Rule *rule, const Entity *
     return count;
 }
 
-static void check_required(Gate *gate, Rule rule)
+static void check_required(Gate *gate, PolicyRule rule)
 {
     const Entity *first;
     if (!count_matches(gate, &rule, &first))
@@ -169,7 +110,7 @@ static void check_required(Gate *gate, Rule rule)
                                     gate->arena, "no entity matches the required %s", rule.text)});
 }
 
-static void check_forbidden(Gate *gate, Rule rule)
+static void check_forbidden(Gate *gate, PolicyRule rule)
 {
     const Entity *first = NULL;
     uint32_t count = count_matches(gate, &rule, &first);
@@ -184,11 +125,11 @@ static void check_forbidden(Gate *gate, Rule rule)
                             .repeats = count - 1});
 }
 
-static void check_entities(Gate *gate, const char *list, void (*check)(Gate *, Rule))
+static void check_entities(Gate *gate, const char *list, void (*check)(Gate *, PolicyRule))
 {
-    TextList texts = split(gate->arena, list);
+    TextList texts = policy_items(gate->arena, list);
     for (size_t i = 0; i < texts.count; i++)
-        check(gate, rule_of(gate->arena, texts.items[i]));
+        check(gate, policy_rule(gate->arena, texts.items[i]));
 }
 
 bool gate_task(Task *task, Error *err)
@@ -212,7 +153,7 @@ bool gate_task(Task *task, Error *err)
             check_findings(&gate, task->inputs.items[i].name);
 
     if (gate.broken) {
-        error_set(err, ERROR_INPUT, "policy", "the level breaks %zu rules", gate.broken);
+        error_set(err, ERROR_INPUT, "policy_diagnostic", "the level breaks %zu rules", gate.broken);
         err->reported = true;
         return false;
     }

@@ -6,8 +6,5 @@
 /* Whether any of the gates' options is given. */
 bool gate_is_wanted(const Options *options);
 
-/* Checks the form of the rules, so that a typing slip fails before the compile and not after. */
-bool gate_check_options(Arena *arena, const Options *options, Error *err);
-
 /* Reads the entities, the report and every *.findings, and reports each rule that is broken. */
 bool gate_task(Task *task, Error *err);

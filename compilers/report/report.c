@@ -1,5 +1,6 @@
 #include "compilers/report/report.h"
 
+#include "base/assets.h"
 #include "base/text.h"
 #include "compilers/inspect/compiled.h"
 #include "compilers/report/game.h"
@@ -14,16 +15,24 @@ typedef struct {
     Game game;
 } Reporter;
 
-/* Where the operator or a hub describes the game, a submission cannot add to that. */
+/* Gives the game what it lacks, from the folders `first` up to `end`. */
+static void learn_from(Reporter *reporter, TextList folders, size_t first, size_t end)
+{
+    Game *game = &reporter->game, weaker = {0};
+    game_read(reporter->arena, folders.items + first, end - first, &weaker);
+    game->classes = game->classes ? game->classes : json_incref(weaker.classes);
+    game->assets = game->assets ? game->assets : json_incref(weaker.assets);
+    game_close(&weaker);
+}
+
+/* Where the operator or a hub describes the game, a submission cannot add to that. Between the two
+ * stands what a client sent from its --content, the last of the upload's folders. */
 static void learn_game(Reporter *reporter, TextList folders)
 {
-    TextList trusted = reporter->task->places->content;
-    Game *game = &reporter->game, own = {0};
-    game_read(reporter->arena, trusted.items, trusted.count, game);
-    game_read(reporter->arena, folders.items, folders.count - trusted.count, &own);
-    game->classes = game->classes ? game->classes : json_incref(own.classes);
-    game->assets = game->assets ? game->assets : json_incref(own.assets);
-    game_close(&own);
+    size_t trusted = folders.count - reporter->task->places->content.count;
+    learn_from(reporter, folders, trusted, folders.count);
+    learn_from(reporter, folders, trusted - 1, trusted);
+    learn_from(reporter, folders, 0, trusted - 1);
 }
 
 /* Turns a set into an array, and releases it. */
@@ -48,35 +57,20 @@ static json_t *not_in_game(Reporter *reporter, const json_t *names)
     return missing;
 }
 
-/* A kind of file that entities' values name. */
-typedef struct {
-    const char *name, *folder;
-    const char *compiled; /* the engine's own extension for it */
-    const char *extensions[6];
-} AssetKind;
-
-static const AssetKind MODELS = {"models", "models", ".kmdl", {".kmdl", ".mdl", ".md3", ".spr"}};
-static const AssetKind SOUNDS = {
-    "sounds", "sound", ".kaud", {".kaud", ".wav", ".ogg", ".mp3", ".flac"}};
-
 static bool names_asset(const AssetKind *kind, const Pair *pair)
 {
-    if (kind == &MODELS && text_equal(pair->key, "model"))
+    if (kind == &ASSET_MODELS && text_equal(pair->key, "model"))
         return *pair->value && *pair->value != '*'; /* *1 is a brush model */
-    for (const char *const *extension = kind->extensions; *extension; extension++)
-        if (text_ends_any_case(pair->value, *extension))
-            return true;
-    return false;
+    return asset_has_extension(kind, pair->value);
 }
 
-static bool is_at_hand(Reporter *reporter, const AssetKind *kind, const char *path)
+static bool is_at_hand(Reporter *reporter, const AssetKind *kind, const char *name)
 {
-    Arena *arena = reporter->arena;
-    const char *in_folder = arena_printf(arena, "%s/%s", kind->folder, path);
-    return game_has_asset(arena, &reporter->game, path) || content_has(reporter->content, path)
-           || content_has(reporter->content, in_folder)
-           || content_has(reporter->content, text_with_extension(arena, path, kind->compiled))
-           || content_has(reporter->content, text_with_extension(arena, in_folder, kind->compiled));
+    TextList places = asset_places(reporter->arena, kind, name);
+    for (size_t i = 0; i < places.count; i++)
+        if (content_has(reporter->content, places.items[i]))
+            return true;
+    return game_has_asset(reporter->arena, &reporter->game, name);
 }
 
 static json_t *missing_assets(Reporter *reporter, const AssetKind *kind)
@@ -123,8 +117,8 @@ static void add_needs(Reporter *reporter, json_t *report)
     json_t *missing = json_pack("{so so so so}", "materials",
                                 not_in_game(reporter, json_object_get(of_cleave, "materials")),
                                 "wads", not_in_game(reporter, json_object_get(of_cleave, "wads")),
-                                MODELS.name, missing_assets(reporter, &MODELS), SOUNDS.name,
-                                missing_assets(reporter, &SOUNDS));
+                                ASSET_MODELS.name, missing_assets(reporter, &ASSET_MODELS),
+                                ASSET_SOUNDS.name, missing_assets(reporter, &ASSET_SOUNDS));
     json_decref(of_cleave);
 
     /* Without the game's list, most of these would be its own stock files. */

@@ -182,3 +182,17 @@ def test_a_vault_unpacks_to_what_was_packed_and_shows_damage(tmp_path):
     assert errors(tmp_path, "vault", "verify", "a.vault")[0]["code"] == "corrupt_vault"
     write(tmp_path, {"in/EMPTY": ""})
     assert errors(tmp_path, "vault", "pack", "in", "-o", "b")[0]["code"] == "unpackable_name"
+
+
+def test_version_gives_the_limits_of_maps_and_archives(tmp_path):
+    limits = document(tmp_path, "version")["limits"]
+    assert limits["map"]["brushes"] >= 100_000 and limits["archive"]["entries"] == 50_000
+
+
+def test_convert_keeps_the_level_and_never_overwrites_its_input(folder):
+    kiln(folder, "convert", "room.kmap", "-o", "./room.kmap", status=2)
+    assert (folder / "room.kmap").read_text() == ROOM
+    kiln(folder, "convert", "room.kmap", "-o", "new/room.kmap")
+    for source in "room.kmap", "new/room.kmap":
+        kiln(folder, "cleave", source)
+    assert (folder / "room.kbsp").read_bytes() == (folder / "new/room.kbsp").read_bytes()

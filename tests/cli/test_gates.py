@@ -42,8 +42,12 @@ def test_a_gate_holds_back_the_vault(folder, passing, failing, code):
     assert report["diagnostics"][-1]["code"] == code
 
 
-def test_a_malformed_rule_fails_before_the_compile(folder):
-    assert errors(folder, *BUILD, "--forbid=a b", status=2)[0]["stage"] == "plan"
+@pytest.mark.parametrize(
+    "slip", ["--forbid=a b", "--require=:key", "--fail-on=leak,mising_asset", "--fail-on=warnings"]
+)
+def test_a_malformed_rule_or_unknown_code_fails_before_the_compile(folder, slip):
+    assert errors(folder, *BUILD, slip, status=2)[0]["code"] == "invalid_option"
+    assert names(folder) == ["room.kmap"]
 
 
 def test_a_check_says_which_budget_it_could_not_judge(folder):

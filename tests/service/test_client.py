@@ -22,12 +22,12 @@ SLOW = ("--quality=final", "--samples=8", "--bounces=8", "--cubemap-size=256")
 class Laptop:
     """A folder, a home and a token of one's own."""
 
-    def __init__(self, daemon, folder):
-        self.folder, self.api = folder, daemon.owner()
+    def __init__(self, daemon, folder, token=None):
+        self.folder, self.api = folder, None if token else daemon.owner()
         self.environment = {
             "HOME": str(folder / "home"),
             "KILN_SERVER": daemon.url,
-            "KILN_TOKEN": self.api.token,
+            "KILN_TOKEN": token or self.api.token,
             "KILN_PUBKEY": str(daemon.public_key),
         }
         shutil.copy(ROOM, folder)
@@ -58,10 +58,18 @@ class Laptop:
     def assert_same_as_local(self, *words):
         self.run("build", *words, "-o", "remote")
         subprocess.check_output([BIN / "kiln", "build", *words, "-o", "local"], cwd=self.folder)
-        for name in set(self.files("local")) - {"report.json"}:
+        for name in self.files("local"):
             remote, local = (self.folder / side / name for side in ("remote", "local"))
-            assert remote.read_bytes() == local.read_bytes(), name
+            assert comparable(remote) == comparable(local), name
         return json.loads((self.folder / "remote/report.json").read_text())
+
+
+def comparable(path):
+    """A file's bytes, or a report without the paths that its diagnostics were typed with."""
+    if path.name != "report.json":
+        return path.read_bytes()
+    report = json.loads(path.read_text())
+    return {**report, "diagnostics": sorted(d["code"] for d in report["diagnostics"])}
 
 
 @pytest.fixture
@@ -153,6 +161,60 @@ def test_a_kmap_goes_with_only_the_materials_that_it_names(laptop):
     laptop.write("game/materials/unused.kmat", "lit {}")
     assert laptop.assert_same_as_local("game/maps/room.kmap")["missing"]["materials"] == []
     assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("named", "place"),
+    [
+        ("../../parts/pillar.map", "parts/pillar.map"),
+        ("..\\Parts\\pillar.map", "mod/parts/pillar.map"),
+        ("parts/pillar.map", "id1/parts/pillar.map"),
+    ],
+)
+def test_a_prefab_above_the_map_or_in_the_content_is_found_on_both_sides(laptop, named, place):
+    prefab = quake_entity(classname="misc_external_map", origin="128 128 0", _external_map=named)
+    laptop.write("mod/maps/room.map", quake_room("none.wad") + prefab)
+    laptop.write(place, quake_entity(box([0] * 3, [32] * 3), classname="worldspawn"))
+    laptop.write("id1/readme.txt", "")
+    laptop.write("mod/maps/materials/brick.kmat", 'lit { "$basetexture" "dev/grid" }')
+    report = laptop.assert_same_as_local("mod/maps/room.map", "--content=id1", "--quality=fast")
+    assert report["classes"]["func_wall"] == 1 and report["missing"]["materials"] == []
+
+
+@pytest.mark.parametrize("source", ["mod", "mod/maps/room.kmap"])
+def test_the_content_gives_what_a_map_names_and_no_more(laptop, source):
+    speaker = '"classname" "prop" "origin" "96 64 32" "model" "crate" "noise" "doors/Slam.wav"'
+    nosy = '"classname" "prop" "origin" "96 96 32" "model" "diary.txt"'
+    room = ROOM.read_text().replace("dev/floor", "mine/floor")
+    laptop.write("mod/maps/room.kmap", f"{room}entity {{ {speaker} }}\nentity {{ {nosy} }}\n")
+    laptop.write("mod/maps/own.fgd", "@PointClass = prop []")
+    laptop.write("mod/own.fgd", "@PointClass = prop []")
+    laptop.write("game/game.fgd", "@PointClass = light [] @PointClass = info_player_start []")
+    glowing = 'lit { "$basetexture" "dev/grid" "$emission" "255 0 0 50" }'
+    laptop.write("game/materials/mine/floor.kmat", glowing)
+    for path in "models/crate.kmdl", "sound/doors/slam.kaud", "sound/unused.kaud", "unused.wad":
+        laptop.write(f"game/{path}", path)
+    report = laptop.assert_same_as_local(source, "--content=game", "--quality=fast")
+    missing = {"materials": [], "wads": [], "models": ["diary.txt"], "sounds": []}
+    assert (report["missing"], report["unknown_classes"]) == (missing, ["prop"])
+    laptop.write("game/diary.txt", "private")
+    with cutting_proxy(laptop.environment["KILN_SERVER"], budgets=[1 << 60]) as proxy:
+        laptop.run("build", source, "--content=game", "-o", "out", "--server", proxy.url)
+    assert b"slam.kaud" in proxy.sent.lower()
+    assert b"unused" not in proxy.sent and b"diary" not in proxy.sent
+
+
+def test_https_needs_a_trusted_certificate(daemons, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*make.split(), *names, "-out", certificate, "-keyout", key], check=True)
+    daemon = daemons.start(tls_certificate=certificate, tls_key=key)
+    laptop = Laptop(daemon, tmp_path, token=daemon.token_file.read_text().strip())
+    assert "certificate" in laptop.run("list", status=4)
+    laptop.run("login", "--ca-file", "certificate.pem")
+    laptop.environment = {"HOME": laptop.environment["HOME"]}
+    laptop.assert_same_as_local("room.kmap", "--quality=fast")
 
 
 @pytest.mark.parametrize("form", ["game", "game.tar.gz"])

@@ -26,6 +26,8 @@ static bool login(Remote *remote, Error *err)
         return false;
     profile_set(&remote->profile, remote->server, "token", remote->token);
     profile_set(&remote->profile, remote->server, "keys", keys);
+    if (remote->ca_file)
+        profile_set(&remote->profile, remote->server, "ca_file", remote->ca_file);
     profile_set_server(&remote->profile, remote->server);
     if (!profile_save(&remote->profile, err))
         return false;

@@ -1,5 +1,6 @@
 #include "clients/c/kilnctl/remote.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 #include "clients/c/library/client.h"
 
@@ -52,16 +53,27 @@ static bool choose_server_and_token(Remote *remote, Error *err)
     return true;
 }
 
+/* Made absolute, since `login` saves it for use from any folder. */
+static bool choose_ca_file(Remote *remote, Error *err)
+{
+    const char *file = setting(remote, &CA_FILE_FLAG, "KILN_CA_FILE");
+    file = file ? file : profile_get(&remote->profile, remote->server, "ca_file");
+    remote->ca_file = file ? path_resolve(remote->arena, file) : NULL;
+    return !file || remote->ca_file
+           || error_set(err, ERROR_USAGE, "unreadable_file", "there is no certificate file %s",
+                        file);
+}
+
 bool remote_run(const Arguments *arguments, bool (*work)(Remote *, Error *), Error *err)
 {
     Remote remote = {.arguments = arguments,
                      .arena = arguments->arena,
                      .console = console_open(arguments->json, false)};
-    bool ok =
-        profile_open(remote.arena, &remote.profile, err) && choose_server_and_token(&remote, err);
+    bool ok = profile_open(remote.arena, &remote.profile, err)
+              && choose_server_and_token(&remote, err) && choose_ca_file(&remote, err);
     if (ok) {
         remote.client = kiln_open(remote.server, remote.token);
-        kiln_set_ca_file(remote.client, setting(&remote, &CA_FILE_FLAG, "KILN_CA_FILE"));
+        kiln_set_ca_file(remote.client, remote.ca_file);
         ok = work(&remote, err);
     }
     console_clear(&remote.console);

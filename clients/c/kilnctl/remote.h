@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     Profile profile;
     const char *server, *token;
+    const char *ca_file; /* NULL for the system's certificates */
     KilnClient *client;
     Console console;
     char shown_error[48]; /* the code of the first error among the events */

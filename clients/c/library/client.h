@@ -17,7 +17,7 @@ struct KilnClient {
     bool has_connected;
 
     Arena upload; /* holds the next two, until the next kiln_submit */
-    GatheredList files;
+    LocatedList files;
     uint64_t *stamps;
 
     Arena arena; /* lasts for one call */

@@ -2,31 +2,43 @@
 
 #include "base/folder.h"
 #include "base/key_scan.h"
-#include "base/map_limits.h"
 #include "base/project.h"
+#include "base/search.h"
 #include "base/text.h"
-#include "clients/c/library/search.h"
 
-enum { MOST_SOURCES = MAP_MOST_INCLUDES + 1 };
-enum { WADS, PREFABS, INSTANCES, MATERIALS, MODELS, KEY_COUNT };
+enum { WADS, MATERIALS, MODELS, SOUNDS, KEY_COUNT };
 
 typedef struct {
     Arena *arena;
     TextList folders; /* of content */
-    TextList sources; /* the map, then its prefabs: absolute paths */
+    const char *home; /* the one of them that becomes the upload's top; NULL for a project */
+    LocatedList maps; /* with their prefabs */
     KeySearch named[KEY_COUNT];
-    GatheredList *files;
+    LocatedList *files;
 } Gatherer;
+
+static Gatherer gatherer_of(Arena *arena, TextList folders, LocatedList *files)
+{
+    return (Gatherer){.arena = arena,
+                      .folders = folders,
+                      .named = {[WADS] = {"wad"},
+                                [MATERIALS] = {"material"},
+                                [MODELS] = {"model", &ASSET_MODELS},
+                                [SOUNDS] = {NULL, &ASSET_SOUNDS}},
+                      .files = files};
+}
 
 /* The first file to claim a path keeps it, as the first content folder does in a local build. */
 static bool add(Gatherer *gatherer, const char *path, const char *local)
 {
     if (!path || !local)
         return false;
+    if (!gatherer->home || !path_below(gatherer->home, local))
+        path = path_join(gatherer->arena, PROJECT_SENT_CONTENT, path);
     for (size_t i = 0; i < gatherer->files->count; i++)
         if (text_equal_any_case(gatherer->files->items[i].path, path))
             return false;
-    LIST_PUSH(gatherer->arena, gatherer->files, (Gathered){path, local});
+    LIST_PUSH(gatherer->arena, gatherer->files, (Located){path, local});
     return true;
 }
 
@@ -40,69 +52,30 @@ static const char *add_content(Gatherer *gatherer, const char *folder, const cha
     return add(gatherer, path, local) ? local : NULL;
 }
 
-/* Only maps count as prefabs, so a stranger's map cannot have a private file sent. */
-static void add_source(Gatherer *gatherer, const char *namer, const char *name)
+static void add_settings(Gatherer *gatherer, const char *map)
 {
-    Arena *arena = gatherer->arena;
-    name = project_is_map(name) ? name : arena_printf(arena, "%s.vmf", name);
-    /* As the compiler does: beside the file that names it, then in each folder above. */
-    const char *home = gatherer->folders.items[0], *folder = path_folder(arena, namer);
-    const char *found = search_path(arena, folder, name);
-    while (!found && path_below(home, folder) && !text_equal(home, folder)) {
-        folder = path_folder(arena, folder);
-        found = search_path(arena, folder, name);
-    }
-    for (size_t i = 0; found && i < gatherer->sources.count; i++)
-        if (text_equal(gatherer->sources.items[i], found))
-            return;
-    if (found)
-        LIST_PUSH(arena, &gatherer->sources, found);
-}
-
-static void scan_sources(Gatherer *gatherer)
-{
-    for (size_t i = 0; i < gatherer->sources.count && i < MOST_SOURCES; i++) {
-        const char *source = gatherer->sources.items[i];
-        key_scan(gatherer->arena, source, gatherer->named, KEY_COUNT);
-        for (int key = PREFABS; key <= INSTANCES; key++) {
-            TextList names = gatherer->named[key].values;
-            gatherer->named[key].values = (TextList){0};
-            for (size_t j = 0; j < names.count; j++)
-                add_source(gatherer, source, names.items[j]);
-        }
+    for (const char *at = map; *at;) {
+        at = path_folder(gatherer->arena, at);
+        const char *path = path_join(gatherer->arena, at, "kiln.json");
+        const char *local = path_join(gatherer->arena, gatherer->home, path);
+        if (path_is_file(local))
+            add(gatherer, path, local);
     }
 }
 
-/* Sources keep their places around one another, so the upload starts at a folder above them all. */
-static void add_sources(Gatherer *gatherer, const char *home, const char *typed)
+/* As the compiler looks: at the path in each folder, and then for the name alone. */
+static void add_wad(Gatherer *gatherer, const char *named)
 {
     Arena *arena = gatherer->arena;
-    const char *top = home;
-    for (size_t i = 0; i < gatherer->sources.count; i++)
-        while (!path_below(top, gatherer->sources.items[i]) && strlen(top) > 1)
-            top = path_folder(arena, top);
-    for (size_t i = 0; i < gatherer->sources.count; i++) {
-        const char *source = gatherer->sources.items[i];
-        add(gatherer, path_below(top, source), i ? source : typed);
+    const char *path = path_is_absolute(named) ? NULL : path_tidy(arena, named);
+    const char *local = path ? search_folders(arena, gatherer->folders, path) : NULL;
+    if (!local) {
+        path = text_file_name(named);
+        local = search_by_name(arena, gatherer->folders, path);
     }
-    for (const char *at = gatherer->sources.items[0]; !text_equal(at, home);) {
-        at = path_folder(arena, at);
-        const char *settings = path_join(arena, at, "kiln.json");
-        if (path_is_file(settings))
-            add(gatherer, path_below(top, settings), settings);
-    }
-}
-
-/* The compiler finds these by their names alone. */
-static void add_by_name(Gatherer *gatherer, const char *path)
-{
-    Arena *arena = gatherer->arena;
-    TextList folders = gatherer->folders;
-    const char *name = text_file_name(path);
-    const char *found = search_path(arena, path_folder(arena, gatherer->sources.items[0]), path);
-    found = found ? found : search_folders(arena, folders, path);
-    add(gatherer, path_join(arena, "wads", name),
-        found ? found : search_by_name(arena, folders, name));
+    if (!local && gatherer->home) /* that search gives up in a very large tree */
+        local = search_path(arena, path_folder(arena, gatherer->maps.items[0].local), named);
+    add(gatherer, path, local);
 }
 
 static void add_wads(Gatherer *gatherer)
@@ -112,10 +85,10 @@ static void add_wads(Gatherer *gatherer)
     for (size_t i = 0; i < lists.count; i++) {
         TextList wads = project_wads(arena, lists.items[i]);
         for (size_t j = 0; j < wads.count; j++)
-            add_by_name(gatherer, wads.items[j]);
+            add_wad(gatherer, wads.items[j]);
     }
     if (lists.count)
-        add_by_name(gatherer, "palette.lmp");
+        add(gatherer, "palette.lmp", search_by_name(arena, gatherer->folders, "palette.lmp"));
 }
 
 static bool is_material(const char *path)
@@ -139,34 +112,46 @@ static void add_all_materials(Gatherer *gatherer)
     }
 }
 
+static void add_textures_of(Gatherer *gatherer, const char *material)
+{
+    KeySearch textures[] = {{.key = "$basetexture"}, {.key = "$selfillummask"}};
+    key_scan(gatherer->arena, material, textures, COUNT_OF(textures));
+    for (size_t i = 0; i < COUNT_OF(textures); i++)
+        for (size_t j = 0; j < textures[i].values.count; j++)
+            add_content(gatherer, "materials", textures[i].values.items[j], ".ktex");
+}
+
 /* False if the material has only a compiled form, whose textures' names cannot be scanned for. */
 static bool add_material(Gatherer *gatherer, const char *name)
 {
     add_content(gatherer, "materials", name, ".ktex");
     const char *source = add_content(gatherer, "materials", name, ".kmat");
-    if (!source)
-        return !add_content(gatherer, "materials", name, ".kmat_c");
-    KeySearch textures[] = {{.key = "$basetexture"}, {.key = "$selfillummask"}};
-    key_scan(gatherer->arena, source, textures, COUNT_OF(textures));
-    for (size_t i = 0; i < COUNT_OF(textures); i++)
-        for (size_t j = 0; j < textures[i].values.count; j++)
-            add_content(gatherer, "materials", textures[i].values.items[j], ".ktex");
-    return true;
+    if (source)
+        add_textures_of(gatherer, source);
+    return source || !add_content(gatherer, "materials", name, ".kmat_c");
 }
 
-static void add_materials_and_models(Gatherer *gatherer)
+static void add_materials(Gatherer *gatherer)
 {
-    TextList materials = gatherer->named[MATERIALS].values, models = gatherer->named[MODELS].values;
+    TextList materials = gatherer->named[MATERIALS].values;
+    bool all_known = true;
     /* A .map names its textures with no key before them. */
-    bool all_known = !text_ends_any_case(gatherer->sources.items[0], ".map");
+    for (size_t i = 0; i < gatherer->maps.count; i++)
+        all_known &= !text_ends_any_case(gatherer->maps.items[i].path, ".map");
     for (size_t i = 0; i < materials.count; i++)
         all_known &= add_material(gatherer, materials.items[i]);
     if (!all_known)
         add_all_materials(gatherer);
-    for (size_t i = 0; i < models.count; i++) {
-        const char *stem = text_with_extension(gatherer->arena, models.items[i], "");
-        add_content(gatherer, ".", stem, ".kmdl");
-        add_content(gatherer, "models", stem, ".kmdl");
+}
+
+/* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */
+static void add_assets(Gatherer *gatherer, const KeySearch *named)
+{
+    for (size_t i = 0; i < named->values.count; i++) {
+        TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
+        for (size_t j = 0; j < places.count; j++)
+            if (asset_has_extension(named->kind, places.items[j]))
+                add_content(gatherer, ".", places.items[j], "");
     }
 }
 
@@ -189,44 +174,66 @@ static void add_ambient(Gatherer *gatherer)
     }
 }
 
-bool gather_map(Arena *arena, const char *map, TextList content, GatheredList *out, Error *err)
+/* The maps that are listed so far have been added. */
+static void add_what_maps_name(Gatherer *gatherer)
+{
+    LocatedList *maps = &gatherer->maps;
+    size_t added = maps->count;
+    prefabs_follow(gatherer->arena, gatherer->folders, maps);
+    for (size_t i = 0; i < maps->count; i++) {
+        if (i >= added)
+            add(gatherer, maps->items[i].path, maps->items[i].local);
+        key_scan(gatherer->arena, maps->items[i].local, gatherer->named, KEY_COUNT);
+    }
+    add_wads(gatherer);
+    add_materials(gatherer);
+    add_assets(gatherer, &gatherer->named[MODELS]);
+    add_assets(gatherer, &gatherer->named[SOUNDS]);
+    add_ambient(gatherer);
+}
+
+bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out, Error *err)
 {
     Neighbourhood around;
     if (!project_neighbourhood(arena, map, content, &around, err))
         return false;
-    Gatherer gatherer = {.arena = arena,
-                         .folders = project_folders(arena, &around),
-                         .named = {[WADS] = {"wad"},
-                                   [PREFABS] = {"_external_map"},
-                                   [INSTANCES] = {"file"},
-                                   [MATERIALS] = {"material"},
-                                   [MODELS] = {"model"}},
-                         .files = out};
-    LIST_PUSH(arena, &gatherer.sources, path_join(arena, around.home, around.path));
-    scan_sources(&gatherer);
-    add_sources(&gatherer, around.home, map);
-    add_wads(&gatherer);
-    add_materials_and_models(&gatherer);
-    add_ambient(&gatherer);
+    Gatherer gatherer = gatherer_of(arena, project_folders(arena, &around), out);
+    gatherer.home = around.home;
+    LIST_PUSH(arena, out, (Located){around.path, map});
+    LIST_PUSH(arena, &gatherer.maps,
+              (Located){around.path, path_join(arena, around.home, around.path)});
+    add_settings(&gatherer, around.path);
+    add_what_maps_name(&gatherer);
     return true;
 }
 
-bool gather_project(Arena *arena, const char *folder, TextList content, GatheredList *out,
+/* The project's own materials may draw on the content's textures. */
+static void note_project_file(Gatherer *gatherer, Located file)
+{
+    if (project_is_map(file.path))
+        LIST_PUSH(gatherer->arena, &gatherer->maps, file);
+    else if (text_ends_any_case(file.path, ".kmat"))
+        add_textures_of(gatherer, file.local);
+}
+
+bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
                     Error *err)
 {
-    Gatherer gatherer = {.arena = arena, .files = out};
+    Gatherer gatherer = gatherer_of(arena, (TextList){0}, out);
     if (!project_resolve_content(arena, content, &gatherer.folders, err))
         return false;
     TextList files = project_files(arena, folder);
     for (size_t i = 0; i < files.count; i++)
-        LIST_PUSH(arena, out, (Gathered){files.items[i], path_join(arena, folder, files.items[i])});
-    for (size_t i = 0; i < gatherer.folders.count; i++) {
-        files = folder_files(arena, gatherer.folders.items[i]);
-        for (size_t j = 0; j < files.count; j++)
-            if (text_ends_any_case(files.items[j], ".wad")
-                || text_equal_any_case(text_file_name(files.items[j]), "palette.lmp"))
-                add(&gatherer, files.items[j],
-                    path_join(arena, gatherer.folders.items[i], files.items[j]));
+        LIST_PUSH(arena, out, (Located){files.items[i], path_join(arena, folder, files.items[i])});
+    if (!content.count)
+        return true;
+    bool has_compiled_material = false;
+    for (size_t i = 0; i < files.count; i++) {
+        note_project_file(&gatherer, out->items[i]);
+        has_compiled_material |= text_ends_any_case(files.items[i], ".kmat_c");
     }
+    add_what_maps_name(&gatherer);
+    if (has_compiled_material)
+        add_all_materials(&gatherer);
     return true;
 }

@@ -1,19 +1,12 @@
 /* Finds the files that a build of a map or a project folder needs. */
 #pragma once
-#include "base/arena.h"
-
-typedef struct {
-    const char *path;  /* in the upload */
-    const char *local; /* on this machine */
-} Gathered;
-
-typedef LIST(Gathered) GatheredList;
+#include "base/prefabs.h"
 
 /* The map comes first. Then its kiln.json files, its prefabs and instances, and whatever the
- * content has of its WADs, palette, materials and models. What cannot be found is left for the
- * compiler to report, since the server may have it. `content` is what --content gave. */
-bool gather_map(Arena *arena, const char *map, TextList content, GatheredList *out, Error *err);
+ * content has of its WADs, palette, materials, models and sounds. What cannot be found is left for
+ * the compiler to report, since the server may have it. `content` is what --content gave. */
+bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out, Error *err);
 
-/* All of the folder's files, and the WADs and palettes of `content`. */
-bool gather_project(Arena *arena, const char *folder, TextList content, GatheredList *out,
+/* All of the folder's files, and what its maps and materials name of `content`. */
+bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
                     Error *err);

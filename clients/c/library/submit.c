@@ -62,7 +62,7 @@ static bool gather(KilnClient *client, const char *input, TextList content)
 {
     Arena *arena = &client->upload;
     arena_destroy(arena);
-    client->files = (GatheredList){0};
+    client->files = (LocatedList){0};
     input = arena_printf(arena, "%s", input);
     bool ok = true;
     if (*input && path_is_folder(input))
@@ -76,7 +76,7 @@ static bool gather(KilnClient *client, const char *input, TextList content)
         ok = error_set(&client->err, ERROR_USAGE, "usage",
                        "an archive is sent as it is, so it must hold its own content");
     else
-        LIST_PUSH(arena, &client->files, (Gathered){text_file_name(input), input});
+        LIST_PUSH(arena, &client->files, (Located){text_file_name(input), input});
 
     client->stamps = NEW(arena, uint64_t, client->files.count);
     for (size_t i = 0; i < client->files.count; i++) {
@@ -105,7 +105,7 @@ static bool send_blob(Submission *submission, const char *sha256)
     for (size_t i = 0; sha256 && i < client->files.count; i++) {
         if (!text_equal(submission->digests[i].sha256, sha256))
             continue;
-        const Gathered *file = &client->files.items[i];
+        const Located *file = &client->files.items[i];
         client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
                    (unsigned long long)submission->digests[i].size);
         Request request = {.method = "PUT",
@@ -139,7 +139,7 @@ static bool send_missing(Submission *submission)
 /* A build that is named after a map is of that map alone, so a folder gets a closing word. */
 static json_t *listing_of(const Submission *submission, bool is_map)
 {
-    const GatheredList *files = &submission->client->files;
+    const LocatedList *files = &submission->client->files;
     json_t *list = json_array();
     for (size_t i = 0; i < files->count; i++)
         json_array_append_new(list, json_pack("{ss ss}", "path", files->items[i].path, "sha256",

@@ -1,0 +1,16 @@
+/* The models and sounds that entities' values name, and where they may lie in the content. The
+ * report looks for them there, and the client sends what it finds there. */
+#pragma once
+#include "base/arena.h"
+
+typedef struct {
+    const char *name, *folder;
+    const char *extensions[6]; /* the engine's own first; ends with NULL */
+} AssetKind;
+
+extern const AssetKind ASSET_MODELS, ASSET_SOUNDS;
+
+bool asset_has_extension(const AssetKind *kind, const char *name);
+
+/* Paths from a content folder. */
+TextList asset_places(Arena *arena, const AssetKind *kind, const char *name);
