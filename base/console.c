@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { BAR_COLUMNS = 30, BAR_LINE_COLUMNS = 52, MOST_TABLE_COLUMNS = 24 };
+enum { BAR_COLUMNS = 30, BAR_LINE_COLUMNS = 52, MOST_TABLE_COLUMNS = 24, SILENCE_SECONDS = 2 };
 
 Console console_open(bool json, bool verbose)
 {
-    return (Console){.json = json, .verbose = verbose, .terminal = isatty(fileno(stdout))};
+    return (Console){.json = json,
+                     .verbose = verbose,
+                     .terminal = isatty(fileno(stdout)),
+                     .last_line = time(NULL)};
 }
 
 static bool is_printable(const char *text)
@@ -57,7 +60,8 @@ static void print_progress(Console *console, const json_t *event)
             putchar(i < share * BAR_COLUMNS ? '#' : '.');
         printf("] %3.0f%%", share * 100);
         console->bar_shown = true;
-    } else if (console->verbose) {
+    } else if (console->verbose || time(NULL) - console->last_line >= SILENCE_SECONDS) {
+        console->last_line = time(NULL);
         printf("%s: %.0f%%\n", stage, share * 100);
     }
     fflush(stdout);
@@ -73,12 +77,16 @@ static bool says(const json_t *event, const char *key, const char *text)
 void console_event(void *context, const json_t *event)
 {
     Console *console = context;
-    if (console->json) {
+    if (console->kept) {
+        if (says(event, "type", "diagnostic"))
+            json_array_append_new(console->kept, json_deep_copy(event));
+    } else if (console->json) {
         event_print_json(stdout, event);
     } else if (says(event, "type", "progress")) {
         print_progress(console, event);
     } else if (console->verbose || !says(event, "status", "running")) {
         console_clear(console);
+        console->last_line = time(NULL);
         event_print_text(says(event, "severity", "error") ? stderr : stdout, event);
     }
 }

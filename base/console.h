@@ -3,10 +3,14 @@
 #pragma once
 #include "base/event.h"
 
+#include <time.h>
+
 typedef struct {
     bool json;
-    bool verbose; /* print progress in a pipe too */
+    bool verbose; /* print all progress in a pipe, not only after a silence */
     bool terminal, bar_shown;
+    time_t last_line;
+    json_t *kept; /* if set, an array that takes the diagnostics in place of all printing */
 } Console;
 
 Console console_open(bool json, bool verbose);

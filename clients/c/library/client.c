@@ -112,6 +112,18 @@ void client_tell(KilnClient *client, const json_t *event)
     free(text);
 }
 
+void client_progress(KilnClient *client, uint64_t bytes)
+{
+    Meter *meter = &client->meter;
+    uint64_t done = meter->done + bytes, percent = meter->total ? 100 * done / meter->total : 0;
+    if (percent == meter->told_percent)
+        return;
+    meter->told_percent = percent;
+    json_t *event = event_progress(meter->stage, done, meter->total);
+    client_tell(client, event);
+    json_decref(event);
+}
+
 void client_log(KilnClient *client, const char *stage, const char *format, ...)
 {
     char message[600];

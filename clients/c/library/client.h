@@ -5,6 +5,13 @@
 #include "clients/c/library/gather.h"
 #include "clients/c/library/signature.h"
 
+/* The progress of a run of transfers, in plain bytes. */
+typedef struct {
+    const char *stage;
+    uint64_t done, total; /* `done` counts whole files */
+    uint64_t told_percent;
+} Meter;
+
 struct KilnClient {
     Arena lasting;
     const char *server, *token, *ca_file;
@@ -21,6 +28,7 @@ struct KilnClient {
     uint64_t *stamps;
 
     Arena arena; /* lasts for one call */
+    Meter meter;
     Error err;
     bool interrupted;
 };
@@ -35,6 +43,9 @@ bool client_is_interrupted(KilnClient *client);
 /* Borrows the event. */
 void client_tell(KilnClient *client, const json_t *event);
 void client_log(KilnClient *client, const char *stage, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Tells how far the file in hand has come, at most once for each percent of the meter. */
+void client_progress(KilnClient *client, uint64_t bytes);
 
 /* "/v1/builds/ID" and then `rest`. */
 const char *client_build_path(KilnClient *client, const char *id, const char *rest);

@@ -58,6 +58,7 @@ static bool append(void *context, Bytes data)
         return client_bad_answer(part->client, "more of an artifact than it listed");
     part->size += data.size;
     part->patience = (Patience){0};
+    client_progress(part->client, part->size);
     return fwrite(data.data, 1, data.size, part->file) == data.size
            || error_from_errno(&part->client->err, "cannot write %s", part->path);
 }
@@ -133,6 +134,21 @@ static bool fetch_subject(Download *download, const Subject *subject, Bytes *sig
     return false;
 }
 
+static bool fetch_subjects(Download *download, Bytes *signatures)
+{
+    const Manifest *manifest = &download->manifest;
+    Meter *meter = &download->client->meter;
+    *meter = (Meter){.stage = "download"};
+    for (size_t i = 0; i < manifest->subjects.count; i++)
+        meter->total += listed_size(download, manifest->subjects.items[i].name);
+    for (size_t i = 0; i < manifest->subjects.count; i++) {
+        if (!fetch_subject(download, &manifest->subjects.items[i], &signatures[i]))
+            return false;
+        meter->done += listed_size(download, manifest->subjects.items[i].name);
+    }
+    return true;
+}
+
 static bool write_beside(Download *download, const char *name, const char *suffix, Bytes data)
 {
     return disk_write(download->arena,
@@ -195,9 +211,8 @@ static bool fetch_all(Download *download)
         return false;
 
     Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);
-    for (size_t i = 0; i < manifest->subjects.count; i++)
-        if (!fetch_subject(download, &manifest->subjects.items[i], &signatures[i]))
-            return false;
+    if (!fetch_subjects(download, signatures))
+        return false;
     remove_outdated(download);
     for (size_t i = 0; i < manifest->subjects.count; i++)
         if (!install(download, &manifest->subjects.items[i], signatures[i]))

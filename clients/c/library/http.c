@@ -62,6 +62,7 @@ static size_t on_room(char *room, size_t size, size_t count, void *context)
     size_t filled = 0;
     transfer->given_up =
         !squeezer_read(transfer->body, room, size * count, &filled, &transfer->client->err);
+    client_progress(transfer->client, squeezer_taken(transfer->body));
     return transfer->given_up ? CURL_READFUNC_ABORT : filled;
 }
 

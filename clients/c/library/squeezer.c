@@ -12,6 +12,7 @@ struct Squeezer {
     FILE *file;
     ZSTD_CCtx *stream;
     ZSTD_inBuffer input;
+    uint64_t taken;
     bool ended;
     char chunk[CHUNK_BYTES];
 };
@@ -36,9 +37,11 @@ bool squeezer_read(Squeezer *squeezer, void *room, size_t size, size_t *filled, 
 {
     ZSTD_outBuffer output = {room, size, 0};
     while (!output.pos && !squeezer->ended) {
-        if (squeezer->input.pos == squeezer->input.size && !feof(squeezer->file))
+        if (squeezer->input.pos == squeezer->input.size && !feof(squeezer->file)) {
             squeezer->input = (ZSTD_inBuffer){
                 squeezer->chunk, fread(squeezer->chunk, 1, CHUNK_BYTES, squeezer->file), 0};
+            squeezer->taken += squeezer->input.size;
+        }
         bool last = feof(squeezer->file);
         size_t left = ZSTD_compressStream2(squeezer->stream, &output, &squeezer->input,
                                            last ? ZSTD_e_end : ZSTD_e_continue);
@@ -48,6 +51,11 @@ bool squeezer_read(Squeezer *squeezer, void *room, size_t size, size_t *filled, 
     }
     *filled = output.pos;
     return true;
+}
+
+uint64_t squeezer_taken(const Squeezer *squeezer)
+{
+    return squeezer->taken;
 }
 
 void squeezer_close(Squeezer *squeezer)

@@ -99,21 +99,46 @@ static bool hash_files(Submission *submission)
     return true;
 }
 
-static bool send_blob(Submission *submission, const char *sha256)
+/* The count of files if none has that hash. */
+static size_t file_with_hash(const Submission *submission, const json_t *hash)
+{
+    const char *sha256 = json_string_value(hash);
+    size_t i = 0, count = submission->client->files.count;
+    while (i < count && !(sha256 && text_equal(submission->digests[i].sha256, sha256)))
+        i++;
+    return i;
+}
+
+static bool send_blob(Submission *submission, size_t index)
 {
     KilnClient *client = submission->client;
-    for (size_t i = 0; sha256 && i < client->files.count; i++) {
-        if (!text_equal(submission->digests[i].sha256, sha256))
-            continue;
-        const Located *file = &client->files.items[i];
-        client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
-                   (unsigned long long)submission->digests[i].size);
-        Request request = {.method = "PUT",
-                           .path = arena_printf(submission->arena, "/v1/blobs/%s", sha256),
-                           .file = file->local};
-        return http_text(client, &request, &(Bytes){0});
+    const Located *file = &client->files.items[index];
+    const Digest *digest = &submission->digests[index];
+    client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
+               (unsigned long long)digest->size);
+    Request request = {.method = "PUT",
+                       .path = arena_printf(submission->arena, "/v1/blobs/%s", digest->sha256),
+                       .file = file->local};
+    bool ok = http_text(client, &request, &(Bytes){0});
+    client->meter.done += digest->size;
+    return ok;
+}
+
+static bool send_blobs(Submission *submission, const json_t *hashes)
+{
+    KilnClient *client = submission->client;
+    size_t *indices = NEW(submission->arena, size_t, json_array_size(hashes));
+    client->meter = (Meter){.stage = "upload"};
+    for (size_t i = 0; i < json_array_size(hashes); i++) {
+        indices[i] = file_with_hash(submission, json_array_get(hashes, i));
+        if (indices[i] == client->files.count)
+            return client_bad_answer(client, "a hash that it was not asked about");
+        client->meter.total += submission->digests[indices[i]].size;
     }
-    return client_bad_answer(client, "a hash that it was not asked about");
+    for (size_t i = 0; i < json_array_size(hashes); i++)
+        if (!send_blob(submission, indices[i]))
+            return false;
+    return true;
 }
 
 static bool send_missing(Submission *submission)
@@ -123,14 +148,8 @@ static bool send_missing(Submission *submission)
     for (size_t i = 0; i < client->files.count; i++)
         json_array_append_new(hashes, json_string(submission->digests[i].sha256));
     Request request = {.method = "POST", .path = "/v1/blobs/missing", .json = question};
-    bool ok = http_json(client, &request, &answer);
-    const json_t *missing = json_object_get(answer, "missing");
-    for (size_t i = 0; ok && i < json_array_size(missing); i++) {
-        json_t *progress = event_progress("upload", i, json_array_size(missing));
-        client_tell(client, progress);
-        json_decref(progress);
-        ok = send_blob(submission, json_string_value(json_array_get(missing, i)));
-    }
+    bool ok = http_json(client, &request, &answer)
+              && send_blobs(submission, json_object_get(answer, "missing"));
     json_decref(question);
     json_decref(answer);
     return ok;
@@ -175,11 +194,14 @@ static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_
     bool is_folder = path_is_folder(submission->input);
     bool is_map = !is_folder && project_is_map(submission->input);
     add_parameters(submission, parameters, is_map);
+    if (!hash_files(submission))
+        return false;
     if (!is_folder && !is_map) {
+        submission->client->meter = (Meter){.stage = "upload", .total = submission->digests->size};
         add_parameter(submission, "name", text_file_name(submission->input));
         return create(submission, (Request){.file = submission->input}, id);
     }
-    if (!hash_files(submission) || !send_missing(submission))
+    if (!send_missing(submission))
         return false;
     json_t *listing = listing_of(submission, is_map);
     bool ok = create(submission, (Request){.json = listing}, id);
