@@ -1,6 +1,7 @@
 #include "base/flags.h"
 
 #include "base/event.h"
+#include "base/folder.h"
 #include "base/text.h"
 #include "base/version.h"
 
@@ -156,7 +157,10 @@ int flags_main(Arena *arena, const Program *program, int count, char **words)
 
     Error err = {.kind = ERROR_SERVER};
     Parser parser = {&arguments, words + at + 1, words + count};
-    if (!arguments.command)
+    if (!arguments.command && words[at][0] == '-')
+        error_set(&err, ERROR_USAGE, "usage", "the command comes first: %s COMMAND %.60s ...",
+                  program->name, words[at]);
+    else if (!arguments.command)
         error_set(&err, ERROR_USAGE, "usage", "there is no command \"%.60s\"; see %s --help",
                   words[at], program->name);
     else if (parse(&parser, program, &err) && arguments.command->run(&arguments, &err))
@@ -177,6 +181,15 @@ const char *flags_value(const Arguments *arguments, const Flag *flag)
 {
     TextList values = flags_values(arguments, flag);
     return values.count ? values.items[values.count - 1] : NULL;
+}
+
+bool flags_require_folder(const Arguments *arguments, const Flag *flag, const char **value,
+                          Error *err)
+{
+    return flags_require(arguments, flag, value, err)
+           && (!path_is_file(*value)
+               || error_set(err, ERROR_USAGE, "usage", "--%s must name a folder, and %s is a file",
+                            flag->name, *value));
 }
 
 bool flags_require(const Arguments *arguments, const Flag *flag, const char **value, Error *err)

@@ -64,3 +64,7 @@ bool flags_command_takes(const Command *command, const Option *option);
 
 /* The help of one command, or with NULL the list of them. */
 void flags_print_help(FILE *out, const Program *program, const Command *command);
+
+/* Fails too if the value names a file, which would otherwise show only once the work is done. */
+bool flags_require_folder(const Arguments *arguments, const Flag *flag, const char **value,
+                          Error *err);

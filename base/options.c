@@ -1,15 +1,27 @@
 #include "base/options.h"
 
 #include "base/event.h"
+#include "base/graph.h"
 #include "base/policy.h"
 #include "base/text.h"
 
 #include <math.h>
 
+enum { MOST_NAME_BYTES = 180 };
+
 static const char *const TARGETS[] = {"kerosene", NULL};
 static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
 static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",
                                        "quake3", "source",   NULL};
+
+bool options_check_map_name(const char *option, const char *name, Error *err)
+{
+    return (strlen(name) <= MOST_NAME_BYTES && graph_is_artifact_name(name))
+           || error_set(err, ERROR_USAGE, "invalid_option",
+                        "\"%.60s\" cannot name the outputs: give `%s` a file name of at most %d "
+                        "bytes, with no leading dot and none of / \\ : * ? \" < > |",
+                        name, option, MOST_NAME_BYTES);
+}
 
 #define FIELD(field, kind) .name = #field, .type = (kind), .offset = offsetof(Options, field)
 
@@ -24,7 +36,8 @@ static const Option TABLE[] = {
     {FIELD(dialect, OPTION_CHOICE), .read_by = READ_BY_CLEAVE | READ_BY_CONVERT,
      .choices = DIALECTS, .initial = "auto",
      .help = "Whose rules the source's textures, classes and lights follow."},
-    {FIELD(map_name, OPTION_TEXT), .read_by = READ_BY_PLAN, .help = "Names the outputs."},
+    {FIELD(map_name, OPTION_TEXT), .read_by = READ_BY_PLAN, .check = options_check_map_name,
+     .help = "Names the outputs."},
     {FIELD(entry, OPTION_TEXT), .read_by = READ_BY_PLAN,
      .help = "The map to build, when the input holds several."},
     {FIELD(threads, OPTION_INTEGER), .read_by = READ_BY_ANY, .most = 256, .initial = "0",

@@ -96,3 +96,6 @@ json_t *options_to_json(const Options *options, unsigned read_by);
 
 /* Gives `options` whatever it lacks and `weaker` was given. */
 void options_inherit(Options *options, const Options *weaker);
+
+/* The check of `map_name`, for a name that comes from elsewhere. */
+bool options_check_map_name(const char *option, const char *name, Error *err);

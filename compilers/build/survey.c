@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "compilers/build/settings.h"
 
-enum { MOST_NAME_BYTES = 180, MOST_LISTED_MAPS = 8 };
+enum { MOST_LISTED_MAPS = 8 };
 
 /* The deepest folder that holds all the files: "" unless an archive has a wrapping folder. */
 static const char *wrapping_folder(Arena *arena, TextList files)
@@ -94,13 +94,9 @@ static bool choose_name(Arena *arena, Survey *survey, Error *err)
         if ((unsigned char)*at < ' ' || strchr("\x7f:*?\"<>|", *at) || (at == name && *at == '.'))
             *at = '_';
     survey->name = name;
-    if (strlen(name) > MOST_NAME_BYTES || !graph_is_artifact_name(name))
-        return error_set(
-            err, ERROR_INPUT, "invalid_name",
-            "\"%.60s\" cannot name the outputs: give `map_name` a file name of at most "
-            "%d bytes, with no leading dot and none of / \\ : * ? \" < > |",
-            name, MOST_NAME_BYTES);
-    return true;
+    Error cause;
+    return options_check_map_name("map_name", name, &cause)
+           || error_set(err, ERROR_INPUT, "invalid_name", "%s", cause.message);
 }
 
 static bool inherit_settings(const Task *task, const char *folder, Options *options, Error *err)

@@ -43,7 +43,7 @@ static bool run_build(const Arguments *arguments, Error *err)
     Options options = arguments->options;
     Build build = {.name = arguments->operands.items[0]};
     bool dry = flags_value(arguments, &DRY_RUN_FLAG) != NULL;
-    if ((!dry && !flags_require(arguments, &OUTPUT_FLAG, &build.output, err))
+    if ((!dry && !flags_require_folder(arguments, &OUTPUT_FLAG, &build.output, err))
         || !place_input(arguments, &build, &options, err))
         return false;
     Scratch scratch = {0};

@@ -9,7 +9,7 @@
 const Flag CONTENT_FLAG = {"content", 0, "DIR",
                            "A folder of materials, WADs and prefabs. May be repeated."};
 const Flag DRY_RUN_FLAG = {"dry-run", 0, NULL, "Do the work, but write nothing."};
-const Flag VERBOSE_FLAG = {"verbose", 'v', NULL, "Print progress as lines, in a pipe too."};
+const Flag VERBOSE_FLAG = {"verbose", 'v', NULL, "In a pipe, print every step of progress."};
 
 static bool prepare(Session *session, Error *err)
 {
@@ -44,6 +44,8 @@ bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), E
         .console = console_open(arguments->json, flags_value(arguments, &VERBOSE_FLAG) != NULL)};
     if (!prepare(&session, err))
         return false;
+    if (arguments->json && !arguments->command->is_stage)
+        session.console.kept = json_array();
     Pool *pool = pool_create(session.arena, (unsigned)session.options.threads);
     session.job =
         (Job){stage, &session.options, session.arena, pool, console_event, &session.console};
@@ -56,6 +58,9 @@ bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), E
         err->reported = true;
     }
     send_and_release(&session, stopwatch_event(watch, stage, stage, ok));
+    if (session.console.kept)
+        console_document(true, json_pack("{ss so}", "state", ok ? "succeeded" : "failed",
+                                         "diagnostics", session.console.kept));
     pool_destroy(pool);
     content_close(session.content);
     return ok;

@@ -20,8 +20,8 @@ typedef struct {
     Job job;
 } Session;
 
-/* Runs `work` on the first operand, and ends with a `stage` event. An input error that names no
- * file is laid at that one. */
+/* Runs `work` on the first operand, and ends with a `stage` event, or for the JSON of a command
+ * that is no stage with one document. An input error that names no file is laid at that one. */
 bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), Error *err);
 
 /* Reads the file beside the operand that has this extension; empty if there is none. */

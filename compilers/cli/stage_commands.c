@@ -107,8 +107,9 @@ static bool resonance(Session *session, Error *err)
     ResonanceInput input = {.geometry = session->bytes,
                             .portals_name = portals_path(session),
                             .content = session->content};
+    bool is_named = flags_value(session->arguments, &PORTALS_FLAG) != NULL;
     Bytes output;
-    return (!file_exists(input.portals_name)
+    return ((!is_named && !file_exists(input.portals_name))
             || file_read(session->arena, input.portals_name, &input.portals, err))
            && session_read_beside(session, ".ksurf", &input.surfaces, err)
            && read_entities(session, &input.entities, err)
@@ -162,6 +163,8 @@ const Command UMBRA_COMMAND = {
 
 static bool run_resonance(const Arguments *arguments, Error *err)
 {
+    if (arguments->options.resonance_fast && arguments->options.resonance_extra)
+        return error_set(err, ERROR_USAGE, "usage", "give --fast or --extra, not both");
     return session_run(arguments, resonance, err);
 }
 

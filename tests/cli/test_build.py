@@ -137,6 +137,10 @@ def test_the_content_root_is_found_above_the_map(tmp_path):
         "build room.kmap -o out --samples 9",
         "build room.kmap -o out --content nowhere",
         "build room.kmap -o out --forbid a --forbid b",
+        "build room.kmap -o out --map-name a/b",
+        "build room.kmap -o room.kmap",
+        "--threads 2 build room.kmap -o out",
+        "resonance room.kbsp --fast --extra",
         "cleave room.kmap -o room.kmap",
         "umbra room.kbsp --samples 2",
         "inspect room.kbsp colours",
@@ -196,3 +200,18 @@ def test_convert_keeps_the_level_and_never_overwrites_its_input(folder):
     for source in "room.kmap", "new/room.kmap":
         kiln(folder, "cleave", source)
     assert (folder / "room.kbsp").read_bytes() == (folder / "new/room.kbsp").read_bytes()
+
+
+def test_convert_and_preview_answer_with_one_document(folder):
+    kiln(folder, "cleave", "room.kmap")
+    for words in ("convert", "room.kmap", "-o", "a.kmap"), ("preview", "room.kbsp", "-o", "a.png"):
+        assert document(folder, *words)["state"] == "succeeded"
+    write(folder, {"empty.map": ""})
+    failed = json.loads(kiln(folder, "convert", "empty.map", "-o", "b.kmap", "--json", status=1))
+    assert (failed["state"], failed["diagnostics"][0]["code"]) == ("failed", "not_a_map")
+
+
+def test_a_portal_file_that_is_named_must_be_there(folder):
+    kiln(folder, "cleave", "room.kmap")
+    [error] = errors(folder, "resonance", "room.kbsp", "--portals", "absent.kprt")
+    assert error["code"] == "unreadable_file"

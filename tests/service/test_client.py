@@ -204,6 +204,18 @@ def test_the_content_gives_what_a_map_names_and_no_more(laptop, source):
     assert b"unused" not in proxy.sent and b"diary" not in proxy.sent
 
 
+def test_progress_counts_the_bytes_of_uploads_and_downloads(laptop):
+    wad = brick_wad(1024)
+    laptop.write("brick.wad", wad)
+    laptop.write("room.map", quake_room("brick.wad"))
+    output = laptop.run("build", "room.map", "-o", "out", "--quality=fast", "--json")
+    events = [e for e in map(json.loads, output.splitlines()) if e["type"] == "progress"]
+    up, down = ([e for e in events if e["stage"] == stage] for stage in ("upload", "download"))
+    assert 5 < len(up) <= 100
+    assert up[-1]["done"] == up[-1]["total"] == len(wad) + len(quake_room("brick.wad"))
+    assert down[-1]["done"] == down[-1]["total"] > 0
+
+
 def test_https_needs_a_trusted_certificate(daemons, tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
@@ -358,6 +370,7 @@ def test_watch_builds_on_each_save_and_outlives_a_failure(laptop):
 
 def test_refusals_have_their_exit_codes(laptop, daemons):
     laptop.run("status", "0123", status=2)
+    laptop.run("build", "room.kmap", "-o", "room.kmap", status=2)
     laptop.run("build", "absent.kmap", "-o", "out", status=1)
     laptop.run("build", "room.kmap", "-o", "out", "--threads=2", status=2)
     small = daemons.start(max_upload="1k")

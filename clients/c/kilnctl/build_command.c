@@ -146,7 +146,8 @@ static bool build(Remote *remote, Error *err)
                    .watching = flags_value(arguments, &WATCH_FLAG) != NULL};
     LIST_PUSH(remote->arena, &order.content, NULL);
     list_parameters(&order);
-    if (!flags_require(arguments, &OUTPUT_FLAG, &order.output, err) || !remote_trust(remote, err))
+    if (!flags_require_folder(arguments, &OUTPUT_FLAG, &order.output, err)
+        || !remote_trust(remote, err))
         return false;
     system_catch_interrupt();
     return order.watching ? watch(&order, err) : build_once(&order, err);

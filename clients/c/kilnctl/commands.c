@@ -100,7 +100,8 @@ static bool get(Remote *remote, Error *err)
 {
     const char *folder;
     kiln_set_callbacks(remote->client, remote_print_event, NULL, remote);
-    return flags_require(remote->arguments, &OUTPUT_FLAG, &folder, err) && remote_trust(remote, err)
+    return flags_require_folder(remote->arguments, &OUTPUT_FLAG, &folder, err)
+           && remote_trust(remote, err)
            && remote_check(remote, kiln_download(remote->client, operand(remote), folder), err);
 }
 
