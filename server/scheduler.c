@@ -9,7 +9,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { QUICK_THREADS = 2, RETRY_MS = 1000 };
+enum { QUICK_THREADS = 2, RETRY_MS = 1000, LULL_MS = 30 };
 
 typedef struct {
     Server *server;
@@ -98,12 +98,22 @@ static bool fill_slots(Scheduler *scheduler, Error *err)
     return true;
 }
 
+/* Returns whether the server stops. A lull is the time to make ready for the next build. */
+static bool await_work(Scheduler *scheduler, int timeout_ms)
+{
+    struct pollfd waits[] = {{scheduler->queue.descriptor, POLLIN},
+                             {scheduler->server->stopping, POLLIN}};
+    if (!poll(waits, COUNT_OF(waits), LULL_MS)) {
+        sandbox_stock_up(scheduler->server->compiler.sandbox);
+        poll(waits, COUNT_OF(waits), timeout_ms);
+    }
+    return waits[1].revents;
+}
+
 static void *dispatch(void *context)
 {
     Scheduler *scheduler = context;
-    struct pollfd waits[] = {{scheduler->queue.descriptor, POLLIN},
-                             {scheduler->server->stopping, POLLIN}};
-    for (bool was_ok = true; !waits[1].revents;) {
+    for (bool was_ok = true, stops = false; !stops;) {
         watch_clear(&scheduler->queue);
         free_slots(scheduler, false);
         Error err;
@@ -113,7 +123,7 @@ static void *dispatch(void *context)
         was_ok = ok;
         if (!scheduler->busy && atomic_load(&scheduler->server->draining))
             eventfd_write(scheduler->drained, 1);
-        poll(waits, COUNT_OF(waits), ok ? -1 : RETRY_MS);
+        stops = await_work(scheduler, ok ? -1 : RETRY_MS);
     }
     free_slots(scheduler, true);
     return NULL;

@@ -13,13 +13,13 @@
 
 enum { MOST_OPEN_FILES = 128, STACK_BYTES = 8 << 20 };
 
-static bool die_with_keeper(int report, Error *err)
+static bool die_with_keeper(int keeper, Error *err)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
         return error_from_errno(err, "cannot ask for the parent-death signal");
-    /* If the keeper died before that call, its pipe has no reader. */
-    struct pollfd pipe = {.fd = report};
-    return poll(&pipe, 1, 0) == 0 || error_set(err, ERROR_SERVER, "system", "the keeper is gone");
+    /* If the keeper died before that call, its socket has hung up. */
+    struct pollfd socket = {.fd = keeper};
+    return poll(&socket, 1, 0) == 0 || error_set(err, ERROR_SERVER, "system", "the keeper is gone");
 }
 
 static bool connect_streams(const int channels[CHANNEL_COUNT], Error *err)
@@ -87,14 +87,17 @@ static bool load_filter(const Policy *policy, Error *err)
            || error_from_errno(err, "cannot load a seccomp filter");
 }
 
-static bool confine(const Policy *policy, const Launch *launch, Error *err)
+static bool await_order(int keeper, SandboxOrder *order, Error *err)
 {
-    const bool *layers = launch->layers;
-    return (!layers[LAYER_NAMESPACES] || map_ids(policy, err))
-           && (!layers[LAYER_MOUNTS] || mounts_confine(policy, &launch->order, err))
-           && forbid_privileges(err)
-           && (!layers[LAYER_LANDLOCK] || landlock_confine(policy, &launch->order, err))
-           && set_backstops(&launch->order.limits, err)
+    return (read(keeper, order, sizeof *order) == sizeof *order && chdir(order->folder) == 0)
+           || error_from_errno(err, "cannot enter a task's folder");
+}
+
+static bool confine(const Policy *policy, const bool *layers, const SandboxOrder *order, Error *err)
+{
+    return (!layers[LAYER_MOUNTS] || mounts_confine(policy, order, err)) && forbid_privileges(err)
+           && (!layers[LAYER_LANDLOCK] || landlock_confine(policy, order, err))
+           && set_backstops(&order->limits, err)
            && (!layers[LAYER_SECCOMP] || load_filter(policy, err));
 }
 
@@ -119,16 +122,18 @@ static void run_program(const Policy *policy, const SandboxOrder *order, Error *
 }
 
 void child_main(const Policy *policy, const Launch *launch, const int channels[CHANNEL_COUNT],
-                int report)
+                int keeper)
 {
     Error err;
-    if (die_with_keeper(report, &err) && connect_streams(channels, &err)
-        && confine(policy, launch, &err)) {
+    SandboxOrder order;
+    if (die_with_keeper(keeper, &err) && connect_streams(channels, &err)
+        && (!launch->layers[LAYER_NAMESPACES] || map_ids(policy, &err))
+        && await_order(keeper, &order, &err) && confine(policy, launch->layers, &order, &err)) {
         if (!launch->probe)
-            run_program(policy, &launch->order, &err);
+            run_program(policy, &order, &err);
         else if (layers_bite(launch->layers, &err))
             _exit(0);
     }
-    file_write_all(report, (Bytes){(const uint8_t *)&err, sizeof err});
+    file_write_all(keeper, (Bytes){(const uint8_t *)&err, sizeof err});
     _exit(ERROR_SERVER);
 }

@@ -44,9 +44,8 @@ enum {
 static const Condition CONDITIONS[] = {
     {"clone", 0, CLONE_THREAD | ANY_NAMESPACE, CLONE_THREAD},
     {"prlimit64", 0, UINT32_MAX, 0},
-    /* Shared anonymous pages can be kept without counting as the child's memory. */
+    /* Shared pages can be kept without counting as the child's memory, or as written. */
     {"mmap", 3, MAP_SHARED, 0},
-    {"mmap", 3, MAP_ANONYMOUS, 0},
     /* Not F_SETOWN, which would have the kernel signal another process. */
     {"fcntl", 1, UINT32_MAX, F_GETFD},
     {"fcntl", 1, UINT32_MAX, F_SETFD},

@@ -14,9 +14,9 @@ typedef struct {
     struct sock_fprog filter;
 } Policy;
 
-/* From the daemon to the launcher, with three descriptors. */
+/* From the daemon to the launcher, with three descriptors. A SandboxOrder follows when there is
+ * work, over the control channel. */
 typedef struct {
-    SandboxOrder order;
     bool layers[LAYER_COUNT];
     bool probe; /* instead of running the program, see that the layers bite */
 } Launch;
@@ -37,13 +37,48 @@ typedef struct {
 bool launcher_start(Policy *policy, pid_t *process, int *socket, Error *err);
 bool launcher_send(int socket, const Launch *launch, const int channels[CHANNEL_COUNT], Error *err);
 
+/* The daemon's ends of the channels to a keeper, whose child awaits one order. */
+typedef struct {
+    int channels[CHANNEL_COUNT];
+} Cell;
+
+/* Does not wait for the processes to start. */
+bool cell_open(int launcher, const Launch *launch, Cell *out, Error *err);
+void cell_close(const Cell *cell);
+bool cell_is_dead(const Cell *cell);
+
+/* As sandbox_run. Closes the cell. */
+bool cell_run(const Cell *cell, const SandboxOrder *order, const SandboxObserver *observer,
+              SandboxExit *out, Error *err);
+
+/* Reads what a peer sent before it ended, even if it left a message of ours unread. */
+bool receive_last(int socket, void *message, size_t size);
+
 _Noreturn void keeper_main(const Policy *policy, const Launch *launch,
                            const int channels[CHANNEL_COUNT]);
 
-/* Confines the calling process, then runs the program. If that fails it writes an Error to
- * `report`, a pipe that only the keeper reads. */
+/* Awaits its order on `keeper`, a socket, confines the calling process, then runs the program. If
+ * that fails it answers with an Error. */
 _Noreturn void child_main(const Policy *policy, const Launch *launch,
-                          const int channels[CHANNEL_COUNT], int report);
+                          const int channels[CHANNEL_COUNT], int keeper);
+
+/* What a child has used so far. */
+typedef struct {
+    int64_t wall_ms, cpu_ms, memory_bytes, disk_bytes, threads;
+} Use;
+
+/* A child's files under /proc, opened while it is still sure to be ours to read. */
+typedef struct {
+    int stat, io;
+} Meter;
+
+Meter meter_open(pid_t child);
+
+/* Fills in CPU time, memory and threads, and as disk all that the child has written. */
+void meter_read(Meter meter, Use *use);
+
+/* What the files in the child's `out` hold. */
+int64_t meter_folder_bytes(void);
 
 bool filter_compile(Arena *arena, struct sock_fprog *out, Error *err);
 

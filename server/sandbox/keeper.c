@@ -1,13 +1,10 @@
 #include "server/sandbox/inside.h"
 #include "storage/clock.h"
-#include "storage/disk.h"
 
-#include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -16,61 +13,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    LOOK_EVERY_MS = 20,
-    LOOKS_PER_DISK_LOOK = 10,
-    ENTRY_BYTES = 4096, /* what even an empty file or folder counts for */
-};
+enum { LOOK_EVERY_MS = 20, LOOKS_PER_FOLDER_LOOK = 10 };
 
 typedef struct {
-    int64_t wall_ms, cpu_ms, memory_bytes, disk_bytes, threads;
-} Use;
+    pid_t child;
+    int ended;   /* readable once the child has */
+    int socket;  /* to the child, until the program starts */
+    int control; /* to the daemon */
+    Meter meter;
+    SandboxOrder order;
+    int64_t started_ms;
+} Keeper;
 
-static bool enter_folder(const Policy *policy, const SandboxOrder *order, Error *err)
+/* Enters the sandbox's folder first, since the new user may not be able to reach it. */
+static bool give_up_root(const Policy *policy, Error *err)
 {
-    if (chdir(policy->folder) != 0 || chdir(order->folder) != 0)
-        return error_from_errno(err, "cannot enter %s", order->folder);
+    if (chdir(policy->folder) != 0)
+        return error_from_errno(err, "cannot enter %s", policy->folder);
     if (geteuid() != 0)
         return true;
     /* Changing user makes /proc/self root's, and the child must write its id maps there. */
-    return (chown("out", policy->user, policy->group) == 0 && setgroups(0, NULL) == 0
-            && setgid(policy->group) == 0 && setuid(policy->user) == 0
+    return (setgroups(0, NULL) == 0 && setgid(policy->group) == 0 && setuid(policy->user) == 0
             && prctl(PR_SET_DUMPABLE, 1) == 0)
            || error_from_errno(err, "cannot change from root to user %u", policy->user);
-}
-
-static bool add_entry(void *total, const DiskEntry *entry, Error *err)
-{
-    (void)err;
-    *(int64_t *)total += entry->size > ENTRY_BYTES ? (int64_t)entry->size : ENTRY_BYTES;
-    return true;
-}
-
-/* A folder that cannot be looked into could hide anything. */
-static int64_t measure_disk(void)
-{
-    int64_t total = 0;
-    Error unused;
-    return disk_walk("out", add_entry, &total, &unused) ? total : INT64_MAX;
-}
-
-/* The fields are numbered as in proc_pid_stat(5). */
-static void measure_process(pid_t child, Use *use)
-{
-    enum { STATE = 3, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20, RESIDENT_PAGES = 24 };
-    char path[32], text[1024] = "";
-    snprintf(path, sizeof path, "/proc/%d/stat", child);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    char *at = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
-    close(file);
-    int64_t fields[RESIDENT_PAGES + 1] = {0};
-    for (int i = STATE; at && i <= RESIDENT_PAGES && (at = strchr(at + 1, ' ')); i++)
-        fields[i] = strtoll(at, NULL, 10);
-    use->cpu_ms = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * SECOND_MS / sysconf(_SC_CLK_TCK);
-    use->threads = fields[THREADS];
-    use->memory_bytes = fields[RESIDENT_PAGES] * sysconf(_SC_PAGESIZE);
 }
 
 static Breach judge(const Use *use, const SandboxLimits *limits)
@@ -86,19 +51,22 @@ static Breach judge(const Use *use, const SandboxLimits *limits)
     return use->wall_ms > limits->wall_ms ? BREACH_TIME : BREACH_NONE;
 }
 
-/* Returns when the child has ended, the daemon has hung up, or a limit is passed. */
-static Breach watch(pid_t child, int ended, int control, const SandboxLimits *limits,
-                    int64_t started_ms)
+static Breach judge_folder(const SandboxLimits *limits)
 {
-    struct pollfd waits[] = {{ended, POLLIN}, {control, POLLIN}};
-    Use use = {0};
+    return judge(&(Use){.disk_bytes = meter_folder_bytes()}, limits);
+}
+
+/* Returns when the child has ended, the daemon has hung up, or a limit is passed. */
+static Breach watch(const Keeper *keeper)
+{
+    struct pollfd waits[] = {{keeper->ended, POLLIN}, {keeper->control, POLLIN}};
     Breach breach = BREACH_NONE;
     for (int look = 1; !breach && poll(waits, COUNT_OF(waits), LOOK_EVERY_MS) <= 0; look++) {
-        use.wall_ms = clock_steady_ms() - started_ms;
-        measure_process(child, &use);
-        if (look % LOOKS_PER_DISK_LOOK == 0)
-            use.disk_bytes = measure_disk();
-        breach = judge(&use, limits);
+        Use use = {.wall_ms = clock_steady_ms() - keeper->started_ms};
+        meter_read(keeper->meter, &use);
+        breach = judge(&use, &keeper->order.limits);
+        if (!breach && look % LOOKS_PER_FOLDER_LOOK == 0)
+            breach = judge_folder(&keeper->order.limits);
     }
     return breach;
 }
@@ -108,23 +76,25 @@ static int64_t milliseconds(struct timeval time)
     return time.tv_sec * SECOND_MS + time.tv_usec / 1000;
 }
 
-static void reap(pid_t child, const SandboxLimits *limits, int64_t started_ms, SandboxExit *exit)
+static void reap(const Keeper *keeper, SandboxExit *exit)
 {
+    Use use = {0};
+    meter_read(keeper->meter, &use); /* while there is a process to ask about */
     int status = 0;
     struct rusage usage = {0};
-    kill(child, SIGKILL); /* harmless if it has ended */
-    wait4(child, &status, 0, &usage);
+    kill(keeper->child, SIGKILL); /* harmless if it has ended */
+    wait4(keeper->child, &status, 0, &usage);
     exit->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     exit->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    exit->wall_ms = clock_steady_ms() - started_ms;
-    exit->cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
+    exit->wall_ms = clock_steady_ms() - keeper->started_ms;
+    exit->cpu_ms = use.cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
     exit->peak_rss_kb = usage.ru_maxrss;
+    use.memory_bytes = exit->peak_rss_kb * 1024;
     /* How it died says little, least of all for a namespace's first process: judge what it used. */
     if (!exit->breach)
-        exit->breach = judge(&(Use){.cpu_ms = exit->cpu_ms,
-                                    .memory_bytes = exit->peak_rss_kb * 1024,
-                                    .disk_bytes = measure_disk()},
-                             limits);
+        exit->breach = judge(&use, &keeper->order.limits);
+    if (!exit->breach)
+        exit->breach = judge_folder(&keeper->order.limits);
 }
 
 static pid_t fork_into_namespaces(const bool *layers)
@@ -148,35 +118,62 @@ static int open_end_signal(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
-static bool keep(const Policy *policy, const Launch *launch, const int channels[CHANNEL_COUNT],
-                 SandboxExit *exit, Error *err)
+static bool start_child(Keeper *keeper, const Policy *policy, const Launch *launch,
+                        const int channels[CHANNEL_COUNT], Error *err)
 {
-    int ended = open_end_signal(), report[2];
-    if (ended < 0 || pipe2(report, O_CLOEXEC) != 0)
+    int ends[2];
+    keeper->ended = open_end_signal();
+    if (keeper->ended < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return error_from_errno(err, "cannot watch a child");
-    int64_t started_ms = clock_steady_ms();
-    pid_t child = fork_into_namespaces(launch->layers);
-    if (child < 0)
+    keeper->child = fork_into_namespaces(launch->layers);
+    if (keeper->child < 0)
         return error_from_errno(err, "cannot start a process%s",
                                 launch->layers[LAYER_NAMESPACES] ? " in new namespaces" : "");
-    if (child == 0) {
-        close(report[0]);
-        child_main(policy, launch, channels, report[1]);
+    if (keeper->child == 0) {
+        close(ends[0]);
+        child_main(policy, launch, channels, ends[1]);
     }
-    close(report[1]);
+    close(ends[1]);
+    keeper->socket = ends[0];
+    keeper->meter = meter_open(keeper->child);
+    return true;
+}
 
-    const SandboxLimits *limits = &launch->order.limits;
-    exit->breach = watch(child, ended, channels[CHANNEL_CONTROL], limits, started_ms);
-    reap(child, limits, started_ms, exit);
-    /* The pipe closed when the program started, so only our own code can have written to it. */
-    return read(report[0], err, sizeof *err) <= 0;
+/* Fails if the daemon hangs up or the child ends first. */
+static bool pass_on_order(Keeper *keeper, Error *err)
+{
+    struct pollfd waits[] = {{keeper->ended, POLLIN}, {keeper->control, POLLIN}};
+    SandboxOrder *order = &keeper->order;
+    while (poll(waits, COUNT_OF(waits), -1) < 0)
+        continue;
+    if (waits[0].revents || recv(keeper->control, order, sizeof *order, 0) != sizeof *order)
+        return error_set(err, ERROR_SERVER, "system", "a child ended before it had work");
+    keeper->started_ms = clock_steady_ms();
+    return (chdir(order->folder) == 0
+            && send(keeper->socket, order, sizeof *order, MSG_NOSIGNAL) >= 0)
+           || error_from_errno(err, "cannot start a child in %s", order->folder);
+}
+
+static void keep(Keeper *keeper, Verdict *verdict)
+{
+    if (pass_on_order(keeper, &verdict->error)) {
+        verdict->exit.breach = watch(keeper);
+        reap(keeper, &verdict->exit);
+    } else {
+        kill(keeper->child, SIGKILL);
+        waitpid(keeper->child, NULL, 0);
+    }
+    /* The socket closed when the program started, so only our own code can have written to it. */
+    receive_last(keeper->socket, &verdict->error, sizeof verdict->error);
 }
 
 void keeper_main(const Policy *policy, const Launch *launch, const int channels[CHANNEL_COUNT])
 {
+    Keeper keeper = {.control = channels[CHANNEL_CONTROL]};
     Verdict verdict = {0};
-    if (enter_folder(policy, &launch->order, &verdict.error))
-        keep(policy, launch, channels, &verdict.exit, &verdict.error);
+    if (give_up_root(policy, &verdict.error)
+        && start_child(&keeper, policy, launch, channels, &verdict.error))
+        keep(&keeper, &verdict);
     send(channels[CHANNEL_CONTROL], &verdict, sizeof verdict, MSG_NOSIGNAL);
     /* Exiting would close them too, but only after unmapping all our libraries. */
     close(channels[CHANNEL_OUTPUT]);

@@ -1,5 +1,6 @@
 #include "server/sandbox/inside.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -35,6 +36,14 @@ bool launcher_send(int socket, const Launch *launch, const int channels[CHANNEL_
     memcpy(CMSG_DATA(rights), channels, sizeof(int[CHANNEL_COUNT]));
     return sendmsg(socket, &message.header, MSG_NOSIGNAL) >= 0
            || error_from_errno(err, "cannot reach the sandbox's launcher");
+}
+
+bool receive_last(int socket, void *message, size_t size)
+{
+    ssize_t got = recv(socket, message, size, 0);
+    if (got < 0 && errno == ECONNRESET) /* told once, ahead of what is queued */
+        got = recv(socket, message, size, 0);
+    return got == (ssize_t)size;
 }
 
 /* False once the daemon is gone. */

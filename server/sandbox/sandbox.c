@@ -4,16 +4,17 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
+#include <pthread.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const char *const SYSTEM_LIBRARIES[] = {"/lib",       "/lib64",         "/usr/lib",
                                                "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"};
+
+enum { SPARE_CELLS = 8 }; /* the tasks of one map */
 
 struct Sandbox {
     Arena arena;
@@ -21,90 +22,54 @@ struct Sandbox {
     pid_t launcher;
     int socket;
     const char *faults[LAYER_COUNT];
-    bool layers[LAYER_COUNT]; /* in use */
+    Launch launch; /* with the layers in use */
+    pthread_mutex_t mutex;
+    Cell spares[SPARE_CELLS];
+    size_t spare_count;
 };
 
-static void close_all(const int descriptors[CHANNEL_COUNT])
+/* A failure is left for the task that finds no spare, which can report it. */
+void sandbox_stock_up(Sandbox *sandbox)
 {
-    for (int i = 0; i < CHANNEL_COUNT; i++)
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
+    Error unused;
+    pthread_mutex_lock(&sandbox->mutex);
+    while (sandbox->spare_count < SPARE_CELLS
+           && cell_open(sandbox->socket, &sandbox->launch, &sandbox->spares[sandbox->spare_count],
+                        &unused))
+        sandbox->spare_count++;
+    pthread_mutex_unlock(&sandbox->mutex);
 }
 
-static bool open_channels(int ours[CHANNEL_COUNT], int theirs[CHANNEL_COUNT], Error *err)
+/* The oldest spare, as the likeliest to be ready. */
+static bool take_cell(Sandbox *sandbox, Cell *out, Error *err)
 {
-    for (int i = 0; i < CHANNEL_COUNT; i++) {
-        int ends[2];
-        if (i == CHANNEL_CONTROL ? socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)
-                                 : pipe2(ends, O_CLOEXEC))
-            return error_from_errno(err, "cannot make a child's channels");
-        ours[i] = ends[0];
-        theirs[i] = ends[1];
+    bool found = false;
+    pthread_mutex_lock(&sandbox->mutex);
+    while (!found && sandbox->spare_count) {
+        *out = sandbox->spares[0];
+        memmove(sandbox->spares, sandbox->spares + 1, --sandbox->spare_count * sizeof *out);
+        found = !cell_is_dead(out);
+        if (!found)
+            cell_close(out);
     }
-    return true;
+    pthread_mutex_unlock(&sandbox->mutex);
+    return found || cell_open(sandbox->socket, &sandbox->launch, out, err);
 }
 
-/* Reads both pipes to their end, which comes when the keeper has reported. Returns whether the
- * observer still wanted the child by then. */
-static bool follow(const int channels[CHANNEL_COUNT], const SandboxObserver *observer, char *errors,
-                   size_t errors_room)
+static bool hand_over_out(const Policy *policy, const SandboxOrder *order, Error *err)
 {
-    struct pollfd waits[] = {{channels[CHANNEL_OUTPUT], POLLIN},
-                             {channels[CHANNEL_ERRORS], POLLIN},
-                             {observer->stops[0], POLLIN},
-                             {observer->stops[1], POLLIN}};
-    bool wanted = true;
-    while (waits[0].fd >= 0 || waits[1].fd >= 0) {
-        if (poll(waits, wanted ? COUNT_OF(waits) : 2, -1) < 0)
-            continue;
-        for (int i = 0; i < 2; i++) {
-            if (!waits[i].revents)
-                continue;
-            uint8_t data[64 << 10];
-            ssize_t got = read(waits[i].fd, data, sizeof data);
-            size_t used = strlen(errors);
-            if (got <= 0)
-                waits[i].fd = -1;
-            else if (i == 1)
-                snprintf(errors + used, errors_room - used, "%.*s", (int)got, (const char *)data);
-            else if (wanted)
-                wanted = observer->output(observer->context, data, (size_t)got);
-        }
-        wanted = wanted && !waits[2].revents && !waits[3].revents;
-        if (!wanted)
-            shutdown(channels[CHANNEL_CONTROL], SHUT_WR);
-    }
-    return wanted;
-}
-
-static bool launch(Sandbox *sandbox, const Launch *wanted, const SandboxObserver *observer,
-                   SandboxExit *out, Error *err)
-{
-    int ours[CHANNEL_COUNT] = {-1, -1, -1}, theirs[CHANNEL_COUNT] = {-1, -1, -1};
-    bool ok =
-        open_channels(ours, theirs, err) && launcher_send(sandbox->socket, wanted, theirs, err);
-    close_all(theirs);
-
-    Verdict verdict = {0};
-    char errors[sizeof out->errors] = "";
-    bool stopped = ok && !follow(ours, observer, errors, sizeof errors);
-    if (ok && recv(ours[CHANNEL_CONTROL], &verdict, sizeof verdict, 0) != sizeof verdict)
-        error_set(&verdict.error, ERROR_SERVER, "system", "a child's keeper gave no report");
-    close_all(ours);
-    *out = verdict.exit;
-    out->stopped = stopped;
-    memcpy(out->errors, errors, sizeof errors);
-    if (verdict.error.kind)
-        *err = verdict.error;
-    return ok && !verdict.error.kind;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s/out", policy->folder, order->folder);
+    return geteuid() != 0 || chown(path, policy->user, policy->group) == 0
+           || error_from_errno(err, "cannot give %s to user %u", path, policy->user);
 }
 
 bool sandbox_run(Sandbox *sandbox, const SandboxOrder *order, const SandboxObserver *observer,
                  SandboxExit *out, Error *err)
 {
-    Launch wanted = {.order = *order};
-    memcpy(wanted.layers, sandbox->layers, sizeof wanted.layers);
-    return sandbox_check(sandbox, err) && launch(sandbox, &wanted, observer, out, err);
+    Cell cell;
+    return sandbox_check(sandbox, err) && hand_over_out(&sandbox->policy, order, err)
+           && take_cell(sandbox, &cell, err) && cell_run(&cell, order, observer, out, err);
 }
 
 static bool ignore_output(void *context, const uint8_t *data, size_t size)
@@ -116,13 +81,15 @@ static bool ignore_output(void *context, const uint8_t *data, size_t size)
 /* Runs a layer to its end in a child: some hosts allow its first steps, and refuse the last. */
 static const char *probe(Sandbox *sandbox, Layer layer)
 {
-    Launch wanted = {.probe = true,
-                     .order = {.folder = "probe", .limits = {1 << 30, 1 << 20, 10000, 10000, 1}}};
+    const SandboxOrder order = {.folder = "probe", .limits = {1 << 30, 1 << 20, 10000, 10000, 1}};
+    Launch wanted = {.probe = true};
     wanted.layers[layer] = true;
     wanted.layers[LAYER_NAMESPACES] |= layer == LAYER_MOUNTS;
     SandboxExit exit;
     Error err;
-    if (!launch(sandbox, &wanted, &(SandboxObserver){ignore_output, NULL, {-1, -1}}, &exit, &err))
+    Cell cell;
+    if (!cell_open(sandbox->socket, &wanted, &cell, &err)
+        || !cell_run(&cell, &order, &(SandboxObserver){ignore_output, NULL, {-1, -1}}, &exit, &err))
         return arena_printf(&sandbox->arena, "%s", err.message);
     return exit.signal || exit.exit_code ? "the child that tried it was killed" : NULL;
 }
@@ -131,10 +98,10 @@ static void choose_layers(Sandbox *sandbox)
 {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         sandbox->faults[layer] = probe(sandbox, layer);
-        sandbox->layers[layer] = !sandbox->faults[layer];
+        sandbox->launch.layers[layer] = !sandbox->faults[layer];
     }
     /* One barrier is enough, and a private root costs milliseconds for every task. */
-    sandbox->layers[LAYER_MOUNTS] &= !sandbox->layers[LAYER_LANDLOCK];
+    sandbox->launch.layers[LAYER_MOUNTS] &= !sandbox->launch.layers[LAYER_LANDLOCK];
 }
 
 static bool choose_user(const char *name, Policy *policy, Error *err)
@@ -194,7 +161,8 @@ bool sandbox_open(const SandboxSetup *setup, Sandbox **out, Error *err)
 {
     Arena arena = {0};
     Sandbox *sandbox = NEW(&arena, Sandbox, 1);
-    *sandbox = (Sandbox){.arena = arena, .policy.program = -1, .socket = -1};
+    *sandbox = (Sandbox){
+        .arena = arena, .policy.program = -1, .socket = -1, .mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!make_policy(&sandbox->arena, setup, &sandbox->policy, err)
         || !furnish_folder(&sandbox->arena, setup->folder, err)
         || !launcher_start(&sandbox->policy, &sandbox->launcher, &sandbox->socket, err)) {
@@ -210,6 +178,8 @@ void sandbox_close(Sandbox *sandbox)
 {
     if (!sandbox)
         return;
+    for (size_t i = 0; i < sandbox->spare_count; i++)
+        cell_close(&sandbox->spares[i]);
     if (sandbox->socket >= 0)
         close(sandbox->socket);
     if (sandbox->launcher > 0)
@@ -233,15 +203,15 @@ const char *sandbox_layer_fault(const Sandbox *sandbox, Layer layer)
 
 bool sandbox_uses(const Sandbox *sandbox, Layer layer)
 {
-    return sandbox->layers[layer];
+    return sandbox->launch.layers[layer];
 }
 
 bool sandbox_check(const Sandbox *sandbox, Error *err)
 {
-    if (!sandbox->layers[LAYER_SECCOMP])
+    if (!sandbox->launch.layers[LAYER_SECCOMP])
         return error_set(err, ERROR_SERVER, "no_sandbox", "the sandbox needs seccomp: %s",
                          sandbox->faults[LAYER_SECCOMP]);
-    if (!sandbox->layers[LAYER_LANDLOCK] && !sandbox->layers[LAYER_MOUNTS])
+    if (!sandbox->launch.layers[LAYER_LANDLOCK] && !sandbox->launch.layers[LAYER_MOUNTS])
         return error_set(err, ERROR_SERVER, "no_sandbox",
                          "the sandbox needs Landlock (%s) or a mount namespace (%s)",
                          sandbox->faults[LAYER_LANDLOCK], sandbox->faults[LAYER_MOUNTS]);

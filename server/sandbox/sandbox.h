@@ -5,7 +5,10 @@
  * The launcher is forked before the daemon has a thread or a secret. For each order it forks a
  * keeper, which gives up root, starts the child, measures it, ends it at a limit, and reports. The
  * keeper also ends the child when the daemon's socket closes, and the kernel does if the keeper
- * dies: so no child outlives the daemon. */
+ * dies: so no child outlives the daemon.
+ *
+ * Two forks and new namespaces take as long as a small task, so a few keepers and children are
+ * started ahead of their orders. Each still serves just one. */
 #pragma once
 #include "base/arena.h"
 
@@ -86,6 +89,9 @@ typedef struct {
     void *context;
     int stops[2]; /* the child is ended when either turns readable; -1 for none */
 } SandboxObserver;
+
+/* Starts children ahead of their orders, without waiting for them. For when there is no work. */
+void sandbox_stock_up(Sandbox *sandbox);
 
 /* Returns once the child is gone. Fails only if it could not be run. Safe from any thread. */
 bool sandbox_run(Sandbox *sandbox, const SandboxOrder *order, const SandboxObserver *observer,

@@ -10,6 +10,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -154,9 +155,19 @@ class Daemon:
     def descendants(self) -> list[int]:
         found = [self.process.pid]
         for pid in found:
-            for children in Path(f"/proc/{pid}/task").glob("*/children"):
-                found += [int(word) for word in children.read_text().split()]
+            with suppress(OSError):  # it has just ended
+                for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                    found += [int(word) for word in children.read_text().split()]
         return found[1:]
+
+    def tasks(self) -> list[int]:
+        """The descendants that run the compiler."""
+        found = []
+        for pid in self.descendants():
+            with suppress(OSError):
+                if Path(f"/proc/{pid}/cmdline").read_bytes().startswith(b"kiln\0task\0"):
+                    found.append(pid)
+        return found
 
 
 class Daemons:

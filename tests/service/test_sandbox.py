@@ -1,6 +1,7 @@
 """The test stage in the real sandbox, on each kind of host."""
 
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -96,10 +97,26 @@ def is_alive(pid):
 def test_no_child_outlives_the_daemon(daemons, stage, host):
     daemon = daemons.start(host, kiln=stage)
     daemon.admin.await_log(daemon.admin.submit("log up\nsleep 600000"))
-    family = [pid for pid in daemon.descendants() if is_alive(pid)]
-    assert len(family) == 3  # launcher, keeper, child
+    family = daemon.descendants()
+    assert len(daemon.tasks()) == 1
     daemon.stop(signal.SIGKILL)
     eventually(lambda: not any(map(is_alive, family)), seconds=5)
+
+
+@pytest.mark.parametrize("then", ["exit 0", "sleep 600000"])
+def test_unlinked_files_count_as_disk(daemons, stage, host, then):
+    admin = daemons.start(host, kiln=stage, task_disk="4M", task_time="10s").admin
+    assert admin.build(f"hide\n{then}")["failure"]["code"] == "disk_limit"
+    assert admin.build("count 400000")["state"] == "succeeded"
+
+
+def test_children_that_died_while_standing_by_fail_no_build(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    _launcher, *spares = eventually(lambda: len(pids := daemon.descendants()) == 17 and pids)
+    for pid in spares[:4] + spares[-4:]:  # four keepers, and the children of the other four
+        os.kill(pid, signal.SIGKILL)
+    eventually(lambda: not any(map(is_alive, spares)))
+    assert daemon.admin.build("put x")["state"] == "succeeded"
 
 
 def test_without_a_file_barrier_the_daemon_refuses_to_start(programs, stage, tmp_path):

@@ -45,9 +45,10 @@ def test_cancelling_ends_the_child(daemons, stage):
     daemon = daemons.start(kiln=stage)
     build = daemon.admin.submit(FOR_EVER)
     daemon.admin.await_log(build)
+    assert daemon.tasks()
     cancelled = daemon.admin.ok("POST", f"/v1/builds/{build['id']}/cancel")
     assert [s["status"] for s in cancelled["stages"]] == ["succeeded", "cancelled", "skipped"]
-    eventually(lambda: len(daemon.descendants()) == 1)
+    eventually(lambda: not daemon.tasks())
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,16 @@ static void nest_folders(void)
     }
 }
 
+/* Four files of 3 MiB that no folder lists. */
+static void hide_files(void)
+{
+    for (int i = 0; i < 4; i++) {
+        FILE *file = fopen("out/hidden", "w");
+        if (!file || unlink("out/hidden") != 0 || fprintf(file, "%*s", 3 << 20, "") < 0)
+            exit(4);
+    }
+}
+
 static void exhaust(const char *what, FILE *result)
 {
     enum { STEP = 1 << 20 };
@@ -128,6 +138,8 @@ static void obey(const char *command, const char *rest, FILE *result)
         exit((int)number);
     else if (is(command, "crash"))
         abort();
+    else if (is(command, "hide"))
+        hide_files();
     else if (is(command, "nest"))
         nest_folders();
     else if (is(command, "exhaust"))
