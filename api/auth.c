@@ -57,6 +57,17 @@ bool auth_check(Request *request, Error *err)
                         scope_name(scope));
 }
 
+bool auth_check_again(Request *request, Error *err)
+{
+    Token token;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool found = tokens_find(tx, request->token.id, &token);
+    return catalog_commit(tx, err)
+           && (found
+               || error_set(err, ERROR_USAGE, "unauthorized",
+                            "the token expired or was revoked during the request"));
+}
+
 bool create_link(Request *request, Error *err)
 {
     int64_t lifetime_s = DEFAULT_LINK_S;

@@ -18,7 +18,8 @@ bool read_wait(const Request *request, int64_t *seconds, Error *err)
 
 static bool await_end(Request *request, const char *id, int64_t wait_s, Error *err)
 {
-    if (!watch_open(catalog_watchers(request->server->store.catalog), id, &request->watch, err))
+    if (!watch_open(catalog_watchers(request->server->store.catalog),
+                    lifecycle_end_topic(request->arena, id), &request->watch, err))
         return false;
     int64_t end_ms = clock_steady_ms() + wait_s * SECOND_MS;
     for (ArenaMark mark = arena_mark(request->arena);; arena_rewind(request->arena, mark)) {
@@ -45,7 +46,8 @@ static bool commit_with_build(Request *request, Transaction *tx, const Build *bu
 bool answer_build(Request *request, const char *id, unsigned unfinished, Error *err)
 {
     int64_t wait_s;
-    if (!read_wait(request, &wait_s, err) || (wait_s && !await_end(request, id, wait_s, err)))
+    if (!read_wait(request, &wait_s, err)
+        || (wait_s && !(await_end(request, id, wait_s, err) && auth_check_again(request, err))))
         return false;
     Build build;
     Transaction *tx = request_begin(request, CATALOG_READ);

@@ -109,7 +109,9 @@ static bool handle(Exchange *exchange)
 {
     Request *request = &exchange->request;
     Error *refusal = &exchange->refusal;
-    return !refusal->kind && (!request->body || body_finish(request->body, refusal))
+    return !refusal->kind
+           && (!request->body
+               || (auth_check_again(request, refusal) && body_finish(request->body, refusal)))
            && request->route->handle(request, refusal);
 }
 

@@ -119,6 +119,11 @@ bool put_blob(Request *request, Error *err)
     if (!admit_blob(request, blob->size, err) || !blob_batch_commit(request->body->batch, err))
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    /* Again, since others of the party's blobs may have been stored meanwhile. */
+    if (!admit_by_quota(request, tx, &(Demand){request->token.party, .bytes = blob->size}, err)) {
+        catalog_commit(tx, err);
+        return false;
+    }
     holdings_add(tx, request->token.party, blob);
     return answer_committed(
         request, tx, MHD_HTTP_CREATED,

@@ -10,6 +10,8 @@ bool routes_match(Request *request, Error *err);
 
 /* auth.c. Fills in the request's token, from its header or link, and checks the route's scope. */
 bool auth_check(Request *request, Error *err);
+/* For after a body or a wait, either of which may have taken hours. */
+bool auth_check_again(Request *request, Error *err);
 Handler create_link;
 
 /* cors.c. Adds the headers that let a page of a configured origin read the answer. */

@@ -18,6 +18,7 @@ typedef struct {
     Tree files;
     bool is_archive;
     bool is_stored; /* its files are blobs that were sent before */
+    bool is_repeat; /* `build` is the one that the same request made before */
 } Submission;
 
 static bool read_options(const Request *request, Build *build, Error *err)
@@ -176,15 +177,20 @@ static bool find_content(Transaction *tx, Submission *submission, Error *err)
     return true;
 }
 
-/* Leaves the new build in the submission, or the one that the same request made before. */
-static bool enqueue(Request *request, Transaction *tx, Submission *submission, Error *err)
+/* Looks for an earlier build with the request's Idempotency-Key. */
+static bool find_earlier(Transaction *tx, Submission *submission, Error *err)
 {
     Build *build = &submission->build;
-    const char *fingerprint = fingerprint_of(request->arena, submission);
-    if (builds_find_by_key(tx, build->party, build->idempotency_key, build))
-        return text_equal(build->fingerprint, fingerprint)
-               || error_set(err, ERROR_USAGE, "idempotency_mismatch",
-                            "this Idempotency-Key was used for a different request");
+    const char *fingerprint = build->fingerprint;
+    submission->is_repeat = builds_find_by_key(tx, build->party, build->idempotency_key, build);
+    return text_equal(build->fingerprint, fingerprint)
+           || error_set(err, ERROR_USAGE, "idempotency_mismatch",
+                        "this Idempotency-Key was used for a different request");
+}
+
+static bool insert(Request *request, Transaction *tx, Submission *submission, Error *err)
+{
+    Build *build = &submission->build;
     if (!find_content(tx, submission, err)
         || !admit(request, tx, build, (uint64_t)build->bytes, err)
         || (submission->is_stored && !files_claim(request, tx, &submission->files, err)))
@@ -193,7 +199,6 @@ static bool enqueue(Request *request, Transaction *tx, Submission *submission, E
     build->upload = submission->is_archive ? tree : NULL;
     build->source = submission->is_archive ? NULL : tree;
     build->shared = request->server->shared;
-    build->fingerprint = fingerprint;
     quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);
     lifecycle_submit(tx, build, submission->labels);
     metrics_add(&request->server->metrics, METRIC_BUILDS_SUBMITTED, 1);
@@ -201,25 +206,36 @@ static bool enqueue(Request *request, Transaction *tx, Submission *submission, E
 }
 
 /* A refused upload must not reach the store, where it would lie until the next collection. */
-static bool store_upload(Request *request, const Build *build, Error *err)
+static bool store_upload(Request *request, Submission *submission, Error *err)
 {
-    Build earlier;
+    const Build *build = &submission->build;
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool is_repeat = builds_find_by_key(tx, build->party, build->idempotency_key, &earlier);
-    bool admitted = is_repeat || admit(request, tx, build, (uint64_t)build->bytes, err);
+    bool admitted = find_earlier(tx, submission, err)
+                    && (submission->is_repeat
+                        || (find_content(tx, submission, err)
+                            && admit(request, tx, build, (uint64_t)build->bytes, err)));
     return catalog_commit(tx, err) && admitted
-           && (is_repeat || blob_batch_commit(request->body->batch, err));
+           && (submission->is_repeat || blob_batch_commit(request->body->batch, err));
+}
+
+static bool enqueue(Request *request, Submission *submission, Error *err)
+{
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    bool queued = find_earlier(tx, submission, err)
+                  && (submission->is_repeat || insert(request, tx, submission, err));
+    return catalog_commit(tx, err) && queued;
 }
 
 bool create_build(Request *request, Error *err)
 {
     Submission submission;
-    if (!read_parameters(request, &submission, err) || !read_files(request, &submission, err)
-        || (!submission.is_stored && !store_upload(request, &submission.build, err)))
+    if (!read_parameters(request, &submission, err) || !read_files(request, &submission, err))
         return false;
-    Transaction *tx = request_begin(request, CATALOG_DURABLE);
-    bool queued = enqueue(request, tx, &submission, err);
-    if (!catalog_commit(tx, err) || !queued)
+    submission.build.fingerprint = fingerprint_of(request->arena, &submission);
+    /* A repeat's upload is not stored, so it must stay a repeat even if its build is now deleted.
+     */
+    if ((!submission.is_stored && !store_upload(request, &submission, err))
+        || (!submission.is_repeat && !enqueue(request, &submission, err)))
         return false;
     const Build *build = &submission.build;
     log_write("info", "build accepted",

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/commands.h"
 #include "server/names.h"
+#include "server/retention.h"
 #include "server/signing.h"
 #include "server/store.h"
 #include "storage/clock.h"
@@ -118,7 +119,8 @@ static bool rotate_key(Visit *visit, Error *err)
 {
     const Store *store = &visit->store;
     return signing_key_rotate(visit->arena, store->catalog, store->signing_key, err)
-           && signing_key_publish(visit->arena, store->signing_key, store->public_key, err)
+           && signing_key_publish(visit->arena, store->catalog, store->signing_key,
+                                  store->public_key, err)
            && list_keys(visit, err);
 }
 
@@ -133,8 +135,11 @@ bool command_key(const Arguments *arguments, Error *err)
 
 static bool collect(Visit *visit, Error *err)
 {
+    SettingValues daemons;
     Collected collected;
-    if (!store_collect(&visit->store, &visit->config, &collected, err))
+    if (!retention_recall(visit->arena, &visit->store, &daemons, err)
+        || !command_config_over(visit->arguments, daemons, &visit->config, err)
+        || !retention_collect(&visit->store, &visit->config, &collected, err))
         return false;
     console_document(visit->arguments->json, collected_json(&collected));
     return true;

@@ -44,6 +44,12 @@ const Flag *const *command_setting_flags(Arena *arena)
 
 bool command_config(const Arguments *arguments, Config *out, Error *err)
 {
+    return command_config_over(arguments, (SettingValues){0}, out, err);
+}
+
+bool command_config_over(const Arguments *arguments, SettingValues defaults, Config *out,
+                         Error *err)
+{
     SettingValues values = {0};
     const Setting *setting;
     for (size_t i = 0; (setting = setting_at(i)); i++) {
@@ -60,5 +66,5 @@ bool command_config(const Arguments *arguments, Config *out, Error *err)
     }
     const char *file = flags_value(arguments, &FLAG_CONFIG);
     file = file ? file : getenv("KILND_CONFIG");
-    return config_load(arguments->arena, file && *file ? file : NULL, values, out, err);
+    return config_load(arguments->arena, defaults, file && *file ? file : NULL, values, out, err);
 }

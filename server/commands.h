@@ -11,6 +11,10 @@ const Flag *const *command_setting_flags(Arena *arena);
 /* The settings, with the command line's over the rest. */
 bool command_config(const Arguments *arguments, Config *out, Error *err);
 
+/* The same, with `defaults` in place of the table's. */
+bool command_config_over(const Arguments *arguments, SettingValues defaults, Config *out,
+                         Error *err);
+
 bool command_serve(const Arguments *arguments, Error *err);
 bool command_doctor(const Arguments *arguments, Error *err);
 bool command_token(const Arguments *arguments, Error *err);

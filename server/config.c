@@ -245,7 +245,16 @@ static bool fit_to_host(Arena *arena, Config *config, Error *err)
     return true;
 }
 
-bool config_load(Arena *arena, const char *file, SettingValues flags, Config *out, Error *err)
+static bool apply_values(Arena *arena, Config *config, SettingValues values, Error *err)
+{
+    for (size_t i = 0; i < values.count; i++)
+        if (!set(arena, config, values.items[i].setting, values.items[i].value, err))
+            return false;
+    return true;
+}
+
+bool config_load(Arena *arena, SettingValues defaults, const char *file, SettingValues flags,
+                 Config *out, Error *err)
 {
     *out = (Config){0};
     const Setting *setting;
@@ -253,13 +262,11 @@ bool config_load(Arena *arena, const char *file, SettingValues flags, Config *ou
         if (setting->initial)
             set(arena, out, setting, setting->initial, err);
     EntryList entries = {0};
-    bool ok = (!file || read_entries(arena, file, &entries, err))
-              && apply_entries(arena, out, entries, false, file, err)
-              && apply_environment(arena, out, err);
-    for (size_t i = 0; ok && i < flags.count; i++)
-        ok = set(arena, out, flags.items[i].setting, flags.items[i].value, err);
-    return ok && apply_entries(arena, out, entries, true, file, err)
-           && fit_to_host(arena, out, err);
+    return apply_values(arena, out, defaults, err)
+           && (!file || read_entries(arena, file, &entries, err))
+           && apply_entries(arena, out, entries, false, file, err)
+           && apply_environment(arena, out, err) && apply_values(arena, out, flags, err)
+           && apply_entries(arena, out, entries, true, file, err) && fit_to_host(arena, out, err);
 }
 
 const Quotas *config_quotas(const Config *config, const char *owner)

@@ -72,9 +72,11 @@ typedef struct {
 
 typedef LIST(SettingValue) SettingValues;
 
-/* Takes the defaults, then `file` unless it is NULL, then the environment, then `flags`, and fills
- * in what depends on the host. A fault is ERROR_USAGE, and names its line if it is the file's. */
-bool config_load(Arena *arena, const char *file, SettingValues flags, Config *out, Error *err);
+/* Takes the table's defaults, `defaults`, `file` unless it is NULL, the environment and `flags`,
+ * each over the last, and fills in what depends on the host. A fault is ERROR_USAGE, and names its
+ * line if it is the file's. */
+bool config_load(Arena *arena, SettingValues defaults, const char *file, SettingValues flags,
+                 Config *out, Error *err);
 
 const Quotas *config_quotas(const Config *config, const char *owner);
 

@@ -15,6 +15,11 @@ const char *lifecycle_stop_topic(Arena *arena, const char *build)
     return arena_printf(arena, "stop %s", build);
 }
 
+const char *lifecycle_end_topic(Arena *arena, const char *build)
+{
+    return arena_printf(arena, "end %s", build);
+}
+
 /* Takes over `members`. */
 static void announce(Transaction *tx, const char *build, const char *type, json_t *members)
 {
@@ -120,6 +125,7 @@ static void end_build(Transaction *tx, Build *build, const char *state, const ch
     builds_update(tx, build);
     announce_state(tx, build, reason);
     queue_webhooks(tx, build);
+    catalog_announce(tx, lifecycle_end_topic(catalog_arena(tx), build->id));
     catalog_announce(tx, TOPIC_QUEUE); /* its owner may start another */
 }
 

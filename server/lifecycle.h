@@ -17,6 +17,9 @@ enum { POSITION_UNPACK, POSITION_PLAN, POSITION_GRAPH, POSITION_SEAL = 1 << 30 }
 /* The topic that is woken when a build's running tasks must stop. */
 const char *lifecycle_stop_topic(Arena *arena, const char *build);
 
+/* The topic that is woken when a build has ended. */
+const char *lifecycle_end_topic(Arena *arena, const char *build);
+
 /* Queues a build, and cancels those that it supersedes. */
 void lifecycle_submit(Transaction *tx, Build *build, TextList labels);
 

@@ -5,6 +5,7 @@
 #include "server/commands.h"
 #include "server/courier.h"
 #include "server/log.h"
+#include "server/retention.h"
 #include "server/scheduler.h"
 #include "storage/clock.h"
 
@@ -33,7 +34,7 @@ static void *janitor_main(void *context)
          interval_ms && !server_stops_within(server, wait_ms); wait_ms = interval_ms) {
         Collected collected;
         Error err;
-        if (store_collect(&server->store, server->config, &collected, &err))
+        if (retention_collect(&server->store, server->config, &collected, &err))
             log_write("info", "collected garbage", collected_json(&collected));
         else
             log_failure("cannot collect garbage", &err, NULL);

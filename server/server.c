@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "base/file.h"
+#include "server/retention.h"
 #include "server/shared_content.h"
 #include "storage/disk.h"
 
@@ -38,12 +39,14 @@ bool server_open(Arena *arena, const Config *config, Server *server, Error *err)
         return error_from_errno(err, "cannot start");
     /* The sandbox comes before the catalog and the keys, of which its launcher must hold nothing.
      */
-    return store_lock(arena, config->data, &server->store, err)
-           && compiler_open(arena, config, server->store.scratch, &server->compiler, err)
-           && compiler_identify(arena, config, &server->compiler, err)
-           && store_start(arena, &server->store, err) && load_link_key(arena, server, err)
+    if (!store_lock(arena, config->data, &server->store, err)
+        || !compiler_open(arena, config, server->store.scratch, &server->compiler, err)
+        || !compiler_identify(arena, config, &server->compiler, err))
+        return false;
+    sandbox_stock_up(server->compiler.sandbox);
+    return store_start(arena, &server->store, err) && load_link_key(arena, server, err)
            && shared_content_import(arena, &server->store, config->content, &server->shared, err)
-           && open_checkouts(server, err);
+           && retention_remember(arena, &server->store, config, err) && open_checkouts(server, err);
 }
 
 void server_close(Server *server)

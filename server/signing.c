@@ -99,6 +99,13 @@ json_t *signing_keys_json(Transaction *tx, const char *secret_path)
     return list;
 }
 
+static bool list_key(Arena *arena, Catalog *catalog, const PublicKey *key, Error *err)
+{
+    Transaction *tx = catalog_begin(catalog, CATALOG_DURABLE, arena);
+    public_keys_add(tx, key);
+    return catalog_commit(tx, err);
+}
+
 bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)
 {
     StoredKey stored;
@@ -107,12 +114,12 @@ bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error 
     PublicKey public_key = public_half(arena, &key);
     const char *text = arena_printf(arena, KEY_FILE_PREFIX "%s\n",
                                     encode_base64(arena, (Bytes){(void *)&stored, sizeof stored}));
-    Transaction *tx = catalog_begin(catalog, CATALOG_DURABLE, arena);
-    public_keys_add(tx, &public_key);
-    return catalog_commit(tx, err) && disk_write(path, bytes_of_text(text), 0600, err);
+    return list_key(arena, catalog, &public_key, err)
+           && disk_write(path, bytes_of_text(text), 0600, err);
 }
 
-bool signing_key_publish(Arena *arena, const char *secret_path, const char *public_path, Error *err)
+bool signing_key_publish(Arena *arena, Catalog *catalog, const char *secret_path,
+                         const char *public_path, Error *err)
 {
     SigningKey key;
     if (!load_key(secret_path, &key, err))
@@ -121,7 +128,8 @@ bool signing_key_publish(Arena *arena, const char *secret_path, const char *publ
     forget_key(&key);
     const char *text = arena_printf(arena, "untrusted comment: minisign public key %s\n%s\n",
                                     public_key.id, public_key.public_key);
-    return disk_write(public_path, bytes_of_text(text), 0644, err);
+    return list_key(arena, catalog, &public_key, err)
+           && disk_write(public_path, bytes_of_text(text), 0644, err);
 }
 
 static bool digest_piece(void *state, Bytes piece, Error *err)

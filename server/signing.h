@@ -11,9 +11,9 @@ json_t *signing_keys_json(Transaction *tx, const char *secret_path);
 /* Makes a new key, lists its public half in the catalog, and only then lets it replace the old. */
 bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err);
 
-/* Writes the public key file that minisign reads. */
-bool signing_key_publish(Arena *arena, const char *secret_path, const char *public_path,
-                         Error *err);
+/* Lists the key in the catalog unless it is there, and writes the file that minisign reads. */
+bool signing_key_publish(Arena *arena, Catalog *catalog, const char *secret_path,
+                         const char *public_path, Error *err);
 
 /* Reads the artifact's blob, which also proves it whole, and fills in its signature. */
 bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *build,

@@ -89,13 +89,16 @@ bool store_start(Arena *arena, Store *store, Error *err)
     bool is_new = public_keys_list(tx).count == 0;
     if (!catalog_commit(tx, err))
         return false;
-    /* The key comes last, so that a first start that was cut short starts over. */
+    /* The key comes last, so that a first start that was cut short starts over. One that is there
+     * already is kept: users trust it, whatever became of the catalog. */
     if (is_new
         && !(make_admin_token(arena, store, err)
-             && signing_key_rotate(arena, store->catalog, store->signing_key, err)))
+             && (file_exists(store->signing_key)
+                 || signing_key_rotate(arena, store->catalog, store->signing_key, err))))
         return false;
     return (file_exists(store->link_key) || make_link_key(store, err))
-           && signing_key_publish(arena, store->signing_key, store->public_key, err);
+           && signing_key_publish(arena, store->catalog, store->signing_key, store->public_key,
+                                  err);
 }
 
 bool store_visit(Arena *arena, const char *folder, Store *out, Error *err)
@@ -120,15 +123,6 @@ void store_close(Store *store)
     if (store->lock >= 0)
         close(store->lock);
     *store = (Store){.lock = -1};
-}
-
-bool store_collect(const Store *store, const Config *config, Collected *out, Error *err)
-{
-    Retention retention = {.builds_ms = config->keep_builds_ms,
-                           .cache_ms = config->keep_cache_ms,
-                           .holdings_ms = config->keep_blobs_ms,
-                           .grace_ms = config->gc_grace_ms};
-    return collect_garbage(store->catalog, store->blobs, retention, out, err);
 }
 
 static bool copy_keys(Arena *arena, const Store *store, const char *target, Error *err)

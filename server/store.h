@@ -24,8 +24,6 @@ bool store_visit(Arena *arena, const char *folder, Store *out, Error *err);
 /* Due after store_lock or store_visit, even if they failed. */
 void store_close(Store *store);
 
-bool store_collect(const Store *store, const Config *config, Collected *out, Error *err);
-
 /* Makes `target`, which must not exist, a data folder that holds all that this one held when the
  * call began. It appears whole or not at all. */
 bool store_backup(Arena *arena, const Store *store, const char *target, Error *err);

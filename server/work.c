@@ -99,9 +99,10 @@ static bool conclude(Work *work, Error *err)
     if (work->task.cpu_ms) /* even if it was cancelled */
         usage_record(tx, work->build.party, 0, work->task.cpu_ms);
     if (lifecycle_still_claimed(tx, &work->task, &work->build)) {
-        if (our_fault) /* a damaged blob must not fail the next build too */
+        bool stopping = server_stops_within(work->server, 0);
+        if (our_fault && !stopping) /* a damaged blob must not fail the next build too */
             cache_forget(tx, work->build.party.owner, work->build.id, work->cache_key.hex);
-        if (our_fault && server_stops_within(work->server, 0))
+        if (our_fault && stopping)
             lifecycle_release(tx, &work->task);
         else
             lifecycle_finish(tx, &work->build, &work->task, outcome);

@@ -55,19 +55,28 @@ static bool select_build(Transaction *tx, const char *statement, Bindings bindin
     return row;
 }
 
+/* Users see it as a cursor, where a plain count would tell them how much others have built. */
+static int64_t next_number(Transaction *tx, const Build *build)
+{
+    int64_t last = sql_value(tx, "SELECT max(number) FROM builds", WITH_NOTHING).integer;
+    int64_t created_us = build->created_ms * 1000;
+    return created_us > last ? created_us : last + 1;
+}
+
 void builds_insert(Transaction *tx, const Build *build, TextList labels)
 {
     sql_run(tx,
             "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, source,"
             " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots,"
-            " subject_slots, bytes, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,"
-            " $12, $13, $14, $15, $16, $17, $18, $19)",
+            " subject_slots, bytes, created, number) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,"
+            " $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
             WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
                  TEXT(build->name), TEXT(build->state), TEXT(build->options), TEXT(build->labels),
                  TEXT(build->upload), TEXT(build->source), TEXT(build->content),
                  TEXT(build->shared), TEXT(build->supersede), TEXT(build->idempotency_key),
                  TEXT(build->fingerprint), INTEGER(build->quick), INTEGER(build->owner_slots),
-                 INTEGER(build->subject_slots), INTEGER(build->bytes), INTEGER(build->created_ms)));
+                 INTEGER(build->subject_slots), INTEGER(build->bytes), INTEGER(build->created_ms),
+                 INTEGER(next_number(tx, build))));
     for (size_t i = 0; i < labels.count; i++)
         sql_run(tx, "INSERT INTO labels VALUES ($1, $2) ON CONFLICT DO NOTHING",
                 WITH(TEXT(build->id), TEXT(labels.items[i])));

@@ -2,7 +2,8 @@
  * Times are milliseconds since 1970, with 0 for none. An absent subject is the empty text. */
 #include "storage/sql.h"
 
-static const char FILES[] =
+static const char FIRST[] =
+    /* files */
     "CREATE TABLE trees (hash TEXT PRIMARY KEY, touched BIGINT NOT NULL);"
     "CREATE TABLE tree_files (tree TEXT NOT NULL REFERENCES trees ON DELETE CASCADE,"
     "  path TEXT NOT NULL, sha256 TEXT NOT NULL, size BIGINT NOT NULL,"
@@ -15,10 +16,11 @@ static const char FILES[] =
     "CREATE TABLE content_sets (owner TEXT NOT NULL, name TEXT NOT NULL, tree TEXT NOT NULL,"
     "  updated BIGINT NOT NULL, PRIMARY KEY (owner, name));"
     "CREATE TABLE cache (owner TEXT NOT NULL, key TEXT NOT NULL, outputs TEXT NOT NULL,"
-    "  diagnostics TEXT NOT NULL, failure TEXT, used BIGINT NOT NULL, PRIMARY KEY (owner, key));";
+    "  diagnostics TEXT NOT NULL, failure TEXT, used BIGINT NOT NULL, PRIMARY KEY (owner, key));"
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
-static const char BUILDS[] =
-    "CREATE TABLE builds (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,"
+    /* builds */
+    "CREATE TABLE builds (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
     "  owner TEXT NOT NULL, subject TEXT NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,"
     "  options TEXT NOT NULL, labels TEXT NOT NULL, failure TEXT,"
     "  upload TEXT, source TEXT, content TEXT, shared TEXT,"
@@ -40,9 +42,9 @@ static const char BUILDS[] =
     "CREATE TABLE artifacts (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
     "  name TEXT NOT NULL, sha256 TEXT NOT NULL, size BIGINT NOT NULL, signature TEXT NOT NULL,"
     "  seq BIGINT NOT NULL, PRIMARY KEY (build, name));"
-    "CREATE INDEX artifacts_by_blob ON artifacts (sha256);";
+    "CREATE INDEX artifacts_by_blob ON artifacts (sha256);"
 
-static const char QUEUE[] =
+    /* the queue */
     "CREATE TABLE tasks (build TEXT NOT NULL REFERENCES builds (id) ON DELETE CASCADE,"
     "  position INTEGER NOT NULL, id TEXT NOT NULL, stage TEXT NOT NULL, spec TEXT NOT NULL,"
     "  status TEXT NOT NULL, quick INTEGER NOT NULL, deferred INTEGER NOT NULL DEFAULT 0,"
@@ -57,9 +59,9 @@ static const char QUEUE[] =
     "  PRIMARY KEY (build, position, needs)) WITHOUT ROWID;"
     "CREATE TABLE turns (owner TEXT NOT NULL, subject TEXT NOT NULL, served BIGINT NOT NULL,"
     "  PRIMARY KEY (owner, subject)) WITHOUT ROWID;"
-    "CREATE INDEX turns_by_time ON turns (owner, served);";
+    "CREATE INDEX turns_by_time ON turns (owner, served);"
 
-static const char ACCOUNTS[] =
+    /* accounts */
     "CREATE TABLE tokens (id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, owner TEXT NOT NULL,"
     "  subject TEXT NOT NULL, scopes INTEGER NOT NULL, note TEXT NOT NULL,"
     "  parent TEXT REFERENCES tokens ON DELETE CASCADE,"
@@ -79,7 +81,7 @@ static const char ACCOUNTS[] =
     "CREATE INDEX deliveries_by_webhook ON deliveries (webhook, due);"
     "CREATE INDEX deliveries_by_time ON deliveries (due);";
 
-static const char *const MIGRATIONS[] = {FILES, BUILDS, QUEUE, ACCOUNTS};
+static const char *const MIGRATIONS[] = {FIRST};
 
 const char *schema_migration(int version)
 {

@@ -1,4 +1,5 @@
-/* The catalog in one SQLite file in WAL mode, through a pool of connections. */
+/* The catalog in one SQLite file in WAL mode, through a pool of connections. All writes share one,
+ * since a connection drops its page cache whenever another has written. */
 #include "base/text.h"
 #include "storage/sql.h"
 
@@ -27,8 +28,8 @@ typedef struct Connection {
 
 struct Catalog {
     char *path;
-    Connection connections[MOST_CONNECTIONS];
-    Connection *idle;
+    Connection connections[MOST_CONNECTIONS]; /* the first is the writers' */
+    Connection *idle;                         /* of the others */
     pthread_mutex_t pool_mutex;
     pthread_cond_t returned;
     pthread_mutex_t writer; /* our writers queue here, since SQLite's own wait is a sleep */
@@ -171,7 +172,8 @@ static void open_connection(Transaction *tx)
         fail(tx);
     else
         sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS);
-    run_script(tx, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL;"
+    /* Rows are small, and a commit logs every page that it touches whole. */
+    run_script(tx, "PRAGMA page_size = 1024; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL;"
                    "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216");
     if (tx->error.kind) {
         sqlite3_close(connection->handle);
@@ -179,19 +181,38 @@ static void open_connection(Transaction *tx)
     }
 }
 
+static Connection *take_writer(Catalog *catalog)
+{
+    pthread_mutex_lock(&catalog->writer);
+    return &catalog->connections[0];
+}
+
+static Connection *take_reader(Catalog *catalog)
+{
+    pthread_mutex_lock(&catalog->pool_mutex);
+    while (!catalog->idle)
+        pthread_cond_wait(&catalog->returned, &catalog->pool_mutex);
+    Connection *connection = catalog->idle;
+    catalog->idle = connection->next_idle;
+    pthread_mutex_unlock(&catalog->pool_mutex);
+    return connection;
+}
+
+static void return_reader(Catalog *catalog, Connection *connection)
+{
+    pthread_mutex_lock(&catalog->pool_mutex);
+    connection->next_idle = catalog->idle;
+    catalog->idle = connection;
+    pthread_cond_signal(&catalog->returned);
+    pthread_mutex_unlock(&catalog->pool_mutex);
+}
+
 /* A connection, with no transaction begun on it yet. */
 static Transaction *borrow(Catalog *catalog, CatalogMode mode, Arena *arena)
 {
     Transaction *tx = NEW(arena, Transaction, 1);
     *tx = (Transaction){.catalog = catalog, .mode = mode, .arena = arena};
-    if (mode != CATALOG_READ)
-        pthread_mutex_lock(&catalog->writer);
-    pthread_mutex_lock(&catalog->pool_mutex);
-    while (!catalog->idle)
-        pthread_cond_wait(&catalog->returned, &catalog->pool_mutex);
-    tx->connection = catalog->idle;
-    catalog->idle = tx->connection->next_idle;
-    pthread_mutex_unlock(&catalog->pool_mutex);
+    tx->connection = mode == CATALOG_READ ? take_reader(catalog) : take_writer(catalog);
     if (!tx->connection->handle)
         open_connection(tx);
     return tx;
@@ -199,14 +220,10 @@ static Transaction *borrow(Catalog *catalog, CatalogMode mode, Arena *arena)
 
 static bool give_back(Transaction *tx, Error *err)
 {
-    Catalog *catalog = tx->catalog;
-    pthread_mutex_lock(&catalog->pool_mutex);
-    tx->connection->next_idle = catalog->idle;
-    catalog->idle = tx->connection;
-    pthread_cond_signal(&catalog->returned);
-    pthread_mutex_unlock(&catalog->pool_mutex);
-    if (tx->mode != CATALOG_READ)
-        pthread_mutex_unlock(&catalog->writer);
+    if (tx->mode == CATALOG_READ)
+        return_reader(tx->catalog, tx->connection);
+    else
+        pthread_mutex_unlock(&tx->catalog->writer);
     if (tx->error.kind)
         *err = tx->error;
     return !tx->error.kind;
@@ -275,10 +292,8 @@ bool catalog_open(const char *path, Catalog **out, Error *err)
                          .returned = PTHREAD_COND_INITIALIZER,
                          .writer = PTHREAD_MUTEX_INITIALIZER,
                          .watchers.mutex = PTHREAD_MUTEX_INITIALIZER};
-    for (size_t i = 0; i < MOST_CONNECTIONS; i++) {
-        catalog->connections[i].next_idle = catalog->idle;
-        catalog->idle = &catalog->connections[i];
-    }
+    for (size_t i = 1; i < MOST_CONNECTIONS; i++)
+        return_reader(catalog, &catalog->connections[i]);
     create_private(path);
     Arena arena = {0};
     bool ok = migrate(catalog, &arena, err);

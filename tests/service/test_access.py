@@ -1,8 +1,13 @@
 """Tokens, owners, subjects and CORS."""
 
 import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from urllib.parse import urlsplit
 
-from harness import Client, eventually, problem, sha256
+import pytest
+from harness import OWNER_SCOPES, Client, eventually, problem, sha256
 
 
 def operations(daemon):
@@ -97,6 +102,37 @@ def test_a_minted_token_is_narrower_and_ends_with_its_parent(scripted):
     assert child.call("GET", "/v1/builds").status_code == 401
     for file in scripted.data.glob("catalog.db*"):
         assert parent["token"].encode() not in file.read_bytes()
+
+
+@pytest.mark.parametrize("path", ["/v1/builds?name=a.map", "/v1/tokens"])
+def test_revoking_stops_a_request_whose_body_is_on_its_way(scripted, path):
+    minted = scripted.admin.ok("POST", "/v1/tokens", json={"owner": "x", "scopes": OWNER_SCOPES})
+    head = f"POST {path} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {minted['token']}\r\n"
+    with socket.create_connection(("127.0.0.1", urlsplit(scripted.url).port)) as connection:
+        connection.sendall(f"{head}Content-Length: 2\r\nExpect: 100-continue\r\n\r\n".encode())
+        assert connection.recv(4096).startswith(b"HTTP/1.1 100")
+        scripted.admin.ok("DELETE", f"/v1/tokens/{minted['id']}")
+        connection.sendall(b"{}")
+        assert connection.recv(4096).startswith(b"HTTP/1.1 401")
+
+
+def test_a_wait_tells_a_revoked_token_nothing(scripted):
+    owner = scripted.owner()
+    minted = owner.ok("POST", "/v1/tokens")
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(Client(scripted, minted["token"]).send, "sleep 600000", wait=100)
+        (build,) = eventually(lambda: owner.ok("GET", "/v1/builds")["builds"])
+        owner.ok("DELETE", f"/v1/tokens/{minted['id']}")
+        owner.ok("POST", f"/v1/builds/{build['id']}/cancel")
+        assert problem(answer.result()) == (401, "unauthorized")
+
+
+def test_a_cursor_tells_only_when_ones_own_build_was_made(scripted):
+    owner = scripted.owner()
+    owner.build("put first")
+    created = datetime.fromisoformat(owner.build("put second")["created"].replace("Z", "+00:00"))
+    cursor = owner.ok("GET", "/v1/builds?limit=1")["next"]
+    assert int(cursor) == round(created.timestamp() * 1000) * 1000
 
 
 def test_cors_admits_only_configured_origins(daemons, stage):

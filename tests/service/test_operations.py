@@ -1,5 +1,6 @@
 """Restarts, settings, keys, collection, backup, TLS, logs and metrics."""
 
+import json
 import os
 import signal
 import sqlite3
@@ -137,6 +138,36 @@ def test_rotation_leaves_old_artifacts_verifiable(daemons, stage, tmp_path):
     assert not verifies(daemon.admin, after, old["public_key"], tmp_path)
 
 
+def test_a_new_catalog_keeps_the_signing_key_that_it_finds(daemons, stage, tmp_path):
+    daemon = daemons.start(kiln=stage)
+    public_key = daemon.public_key.read_text().split()[-1]
+    daemon.stop()
+    (daemon.data / "catalog.db").unlink()
+    daemon.start()
+    (key,) = daemon.stranger.ok("GET", "/v1/keys")["keys"]
+    assert (key["public_key"], key["active"]) == (public_key, True)
+    assert verifies(daemon.admin, daemon.admin.build("put x"), public_key, tmp_path)
+
+
+def test_a_stop_leaves_the_cache_alone(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    script = "log up\nsleep 600000"
+    daemon.admin.await_log(daemon.admin.submit(script))
+    daemon.stop()
+    daemon.start()
+    again = daemon.admin.submit(script, quality="check")  # another plan
+    same = daemon.admin.submit(script)
+    for build, cached in ((again, False), (same, True)):
+        ends = (event for event in daemon.admin.follow(build) if "cached" in event)
+        assert next(ends)["cached"] == cached
+
+
+def test_info_shows_the_compilers_limits(daemon):
+    told = json.loads(subprocess.check_output([BIN / "kiln", "version", "--json"]))["limits"]
+    limits = daemon.stranger.ok("GET", "/v1/info")["limits"]
+    assert (limits["map"], limits["archive"]) == (told["map"], told["archive"])
+
+
 def test_gc_removes_only_what_has_expired(daemons, stage):
     daemon = daemons.start(kiln=stage)
     owner = daemon.owner()
@@ -157,6 +188,16 @@ def test_gc_removes_only_what_has_expired(daemons, stage):
     assert owner.artifact(pinned, "result.txt") == b"pinned\n"
     build = owner.build("copy in/content/a.wad", content_set="jam")
     assert owner.artifact(build, "result.txt") == b"in a set"
+
+
+def test_gc_keeps_what_the_daemon_was_told_to_keep(daemons, stage):
+    daemon = daemons.start(kiln=stage, keep_builds=0)
+    daemon.admin.build("put x")
+    catalog = sqlite3.connect(daemon.data / "catalog.db")
+    catalog.executescript("UPDATE builds SET ended = 1000")
+    catalog.close()
+    assert daemon.command("gc")["builds"] == 0
+    assert daemon.command("gc", "--keep-builds=30d")["builds"] == 1
 
 
 def test_the_daemon_collects_by_itself(daemons, stage):
