@@ -31,6 +31,7 @@ typedef struct {
     FloatPlane source_plane;
     uint64_t *seen, *on_path;
     IndexList discovered; /* the seen clusters, in order */
+    uint32_t home;        /* the cluster that the source leaves */
     Polygon **polygons;   /* for each gate, once it is needed */
 } Walk;
 
@@ -89,6 +90,13 @@ static bool narrow_source(const Walk *walk, const Frame *frame, Frame *inner)
     return polygon_keep_within(walk->kernels, &inner->source, fence);
 }
 
+/* Sight is mutual: a gate whose reverse cannot see the source's cluster is out of the question. */
+static bool may_look_back(const Walk *walk, uint32_t gate)
+{
+    const Flow *flow = walk->flow;
+    return bits_has(flow->bound(flow->context, flow->gates->gates[gate].reverse), walk->home);
+}
+
 static void add_goal_if_in_reach(const Walk *walk, Frame *frame, uint32_t gate)
 {
     uint32_t to = walk->flow->gates->gates[gate].to;
@@ -111,7 +119,8 @@ static void update_goals(const Walk *walk, Frame *frame)
         uint32_t cluster = walk->discovered.items[frame->known];
         for (uint32_t gate = gates->first[cluster];
              gate < gates->first[cluster + 1] && bits_has(frame->might, cluster); gate++)
-            add_goal_if_in_reach(walk, frame, gate);
+            if (may_look_back(walk, gate))
+                add_goal_if_in_reach(walk, frame, gate);
     }
 }
 
@@ -167,7 +176,8 @@ static Frame *step(Walk *walk, Frame *frame)
     }
     uint32_t index = frame->next_gate++;
     const Gate *gate = &flow->gates->gates[index];
-    if (!bits_has(frame->might, gate->to) || bits_has(walk->on_path, gate->to))
+    if (!bits_has(frame->might, gate->to) || bits_has(walk->on_path, gate->to)
+        || !may_look_back(walk, index))
         return frame;
     Frame *inner = frame->inner = frame->inner ? frame->inner : new_frame(walk, frame);
     if (!walk->kernels->intersect_has_new(inner->might, frame->might,
@@ -180,7 +190,8 @@ static Frame *step(Walk *walk, Frame *frame)
     return inner;
 }
 
-void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *seen)
+bool flow_from_gate(const Flow *flow, uint32_t gate, size_t most_steps, Arena *scratch,
+                    uint64_t *seen)
 {
     const Gate *source = &flow->gates->gates[gate];
     size_t words = flow->gates->words;
@@ -189,6 +200,7 @@ void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *s
                  .arena = scratch,
                  .origin = source->centre,
                  .seen = seen,
+                 .home = source->from,
                  .on_path = NEW(scratch, uint64_t, words),
                  .polygons = NEW(scratch, Polygon *, flow->gates->count)};
     walk.source_plane = plane_of(&walk, source);
@@ -196,7 +208,10 @@ void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *s
     memcpy(frame->might, flow->bound(flow->context, gate), words * sizeof(uint64_t));
     polygon_load(&frame->source, source->winding, walk.origin);
     bits_add(walk.on_path, source->from);
+    for (size_t cluster = 0; (cluster = bits_next(seen, words, cluster)) < 64 * words; cluster++)
+        LIST_PUSH(scratch, &walk.discovered, (uint32_t)cluster);
     enter(&walk, frame, source->to);
-    while (frame)
+    for (; frame && most_steps; most_steps--)
         frame = step(&walk, frame);
+    return !frame;
 }

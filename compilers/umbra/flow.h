@@ -12,5 +12,7 @@ typedef struct {
     const void *context;
 } Flow;
 
-/* Adds to `seen` what the gate sees. */
-void flow_from_gate(const Flow *flow, uint32_t gate, Arena *scratch, uint64_t *seen);
+/* Adds to `seen` what the gate sees, and spends no time on what is there already. Returns false,
+ * having added only part, if `most_steps` were not enough. */
+bool flow_from_gate(const Flow *flow, uint32_t gate, size_t most_steps, Arena *scratch,
+                    uint64_t *seen);

@@ -54,13 +54,16 @@ Gates gates_build(Arena *arena, const Portals *portals)
     uint32_t *next = arena_copy(arena, gates.first, clusters, sizeof *next);
     for (size_t i = 0; i < portals->portals.count; i++) {
         Gate gate = gate_of(arena, &portals->portals.items[i]);
-        gates.gates[next[gate.from]++] = gate;
-        gates.gates[next[gate.to]++] = (Gate){winding_reversed(arena, gate.winding),
-                                              plane_flipped(gate.plane),
-                                              gate.centre,
-                                              gate.radius,
-                                              gate.to,
-                                              gate.from};
+        uint32_t forth = next[gate.from]++;
+        gate.reverse = next[gate.to]++;
+        gates.gates[forth] = gate;
+        gates.gates[gate.reverse] = (Gate){winding_reversed(arena, gate.winding),
+                                           plane_flipped(gate.plane),
+                                           gate.centre,
+                                           gate.radius,
+                                           gate.to,
+                                           gate.from,
+                                           forth};
     }
     return gates;
 }

@@ -12,6 +12,7 @@ typedef struct {
     Vec3 centre;
     double radius;
     uint32_t from, to;
+    uint32_t reverse; /* the gate that leads back */
 } Gate;
 
 typedef struct {

@@ -1,37 +1,16 @@
 #include "compilers/umbra/sight.h"
 
-#include "compilers/umbra/flow.h"
 #include "compilers/umbra/rough.h"
-
-#include <sched.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* A gate's flow is bounded by the finished results of simpler gates. Which those are must not
- * depend on timing, so it uses just the ones that started at least this many places before it,
- * and waits for one in the rare case that it is still running. */
-enum { HEAD_START = 64 };
-
-typedef struct {
-    uint32_t gate, cost;
-} Turn;
+#include "compilers/umbra/turns.h"
 
 typedef struct {
     Gates gates;
     const Kernels *kernels;
-    uint64_t *might, *seen; /* a row for each gate */
-    Turn *turns;
-    uint32_t *turn_of_gate;
-    atomic_bool *finished; /* for each gate */
-    uint64_t *one_way;     /* a row for each cluster */
+    uint64_t *might;      /* a row for each gate */
+    const uint64_t *seen; /* likewise */
+    uint64_t *one_way;    /* a row for each cluster */
     Visibility visibility;
 } Sight;
-
-typedef struct {
-    const Sight *sight;
-    size_t turn;
-} Viewpoint;
 
 static uint64_t *row_of(const Sight *sight, uint64_t *table, size_t index)
 {
@@ -41,50 +20,7 @@ static uint64_t *row_of(const Sight *sight, uint64_t *table, size_t index)
 static void flood_gate(void *context, size_t gate, Worker *worker)
 {
     const Sight *sight = context;
-    uint64_t *row = row_of(sight, sight->might, gate);
-    rough_flood(&sight->gates, (uint32_t)gate, worker->scratch, row);
-    sight->turns[gate] = (Turn){(uint32_t)gate, (uint32_t)bits_count(row, sight->gates.words)};
-}
-
-static int compare_turns(const void *left, const void *right)
-{
-    const Turn *a = left, *b = right;
-    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
-                              : (a->gate > b->gate) - (a->gate < b->gate);
-}
-
-static const uint64_t *bound_of(const void *context, uint32_t gate)
-{
-    const Viewpoint *viewpoint = context;
-    const Sight *sight = viewpoint->sight;
-    if (sight->turn_of_gate[gate] + HEAD_START > viewpoint->turn)
-        return row_of(sight, sight->might, gate);
-    while (!atomic_load_explicit(&sight->finished[gate], memory_order_acquire))
-        sched_yield();
-    return row_of(sight, sight->seen, gate);
-}
-
-static void flow_turn(void *context, size_t turn, Worker *worker)
-{
-    const Sight *sight = context;
-    uint32_t gate = sight->turns[turn].gate;
-    uint64_t *seen = NEW(worker->scratch, uint64_t, sight->gates.words);
-    flow_from_gate(&(Flow){&sight->gates, sight->kernels, bound_of, &(Viewpoint){sight, turn}},
-                   gate, worker->scratch, seen);
-    memcpy(row_of(sight, sight->seen, gate), seen, sight->gates.words * sizeof *seen);
-    atomic_store_explicit(&sight->finished[gate], true, memory_order_release);
-}
-
-static void flow_all(Job *job, Sight *sight)
-{
-    uint32_t count = sight->gates.count;
-    qsort(sight->turns, count, sizeof *sight->turns, compare_turns);
-    sight->turn_of_gate = NEW(job->arena, uint32_t, count);
-    for (uint32_t turn = 0; turn < count; turn++)
-        sight->turn_of_gate[sight->turns[turn].gate] = turn;
-    sight->seen = arena_take(job->arena, count, sight->gates.words * sizeof(uint64_t));
-    sight->finished = NEW(job->arena, atomic_bool, count);
-    job_parallel_for(job, count, flow_turn, sight, 0, count);
+    rough_flood(&sight->gates, (uint32_t)gate, worker->scratch, row_of(sight, sight->might, gate));
 }
 
 static void gather_cluster(void *context, size_t cluster, Worker *worker)
@@ -95,7 +31,7 @@ static void gather_cluster(void *context, size_t cluster, Worker *worker)
     bits_add(row, cluster);
     for (uint32_t gate = sight->gates.first[cluster]; gate < sight->gates.first[cluster + 1];
          gate++)
-        sight->kernels->unite(row, row_of(sight, sight->seen, gate), sight->gates.words);
+        sight->kernels->unite(row, sight->seen + gate * sight->gates.words, sight->gates.words);
 }
 
 /* Sight is mutual, and each direction errs only toward more, so both must agree. */
@@ -126,11 +62,9 @@ Visibility sight_compute(Job *job, const Kernels *kernels, const Portals *portal
     Arena *arena = job->arena;
     Sight sight = {gates_build(arena, portals), kernels};
     size_t clusters = portals->cluster_count, words = sight.gates.words;
-    sight.might = sight.seen = NEW(arena, uint64_t, sight.gates.count * words);
-    sight.turns = NEW(arena, Turn, sight.gates.count);
+    sight.might = NEW(arena, uint64_t, sight.gates.count * words);
     parallel_for(job->pool, sight.gates.count, flood_gate, &sight);
-    if (!rough)
-        flow_all(job, &sight);
+    sight.seen = rough ? sight.might : turns_flow_all(job, kernels, &sight.gates, sight.might);
     job_progress(job, sight.gates.count, sight.gates.count);
 
     sight.one_way = NEW(arena, uint64_t, clusters * words);

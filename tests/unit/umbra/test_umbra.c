@@ -234,6 +234,36 @@ static void every_kernel_set_gives_the_same_bits(void **state)
     assert_memory_equal(plain.audible, vector.audible, plain.cluster_count * plain.row_words * 8);
 }
 
+static void a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count(void **state)
+{
+    Sketch *sketch = *state;
+    uint64_t random = 7;
+    sketch_room(sketch, box_of(0, 0, 0, 2048, 2048, 128), WALL, 0);
+    sketch_point(sketch, "info_player_start", vec3(8, 8, 100), "");
+    for (int i = 0; i < 90; i++) { /* so many that some gates need the second round */
+        double x = 32 + floor(1900 * probe_random(&random)),
+               y = 32 + floor(1900 * probe_random(&random));
+        sketch_box(sketch, box_of(x, y, 0, x + 64, y + 64, i % 3 ? 128 : 64), WALL);
+    }
+    compile(sketch);
+    for (int line = 0; line < 20000; line++) {
+        Vec3 from = vec3(2048 * probe_random(&random), 2048 * probe_random(&random),
+                         128 * probe_random(&random));
+        Vec3 direction = probe_random_direction(&random);
+        IndexList clusters = {0};
+        probe_look(&sketch->arena, &sketch->level, from,
+                   vec3(direction.x, direction.y, direction.z / 16), NULL, &clusters);
+        for (size_t i = 1; i < clusters.count; i++)
+            assert_true(visibility_sees(&sketch->visibility, (int32_t)clusters.items[0],
+                                        (int32_t)clusters.items[i]));
+    }
+    Bytes on_two = sketch->visibility_file;
+    pool_destroy(sketch->job.pool);
+    sketch->job.pool = pool_create(&sketch->arena, 1);
+    sketch_umbra(sketch);
+    assert_true(bytes_equal(on_two, sketch->visibility_file));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +277,7 @@ int main(void)
         SKETCH_TEST(two_clusters_share_one_portal_that_looks_into_the_first),
         SKETCH_TEST(portals_of_another_level_are_refused),
         SKETCH_TEST(every_kernel_set_gives_the_same_bits),
+        SKETCH_TEST(a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
