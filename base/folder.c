@@ -93,17 +93,27 @@ static TextList sorted(TextList list)
     return list;
 }
 
-TextList folder_names(Arena *arena, const char *folder)
+static TextList names_in(Arena *arena, const char *folder, bool hidden)
 {
     TextList names = {0};
     DIR *listing = opendir(or_here(folder));
     if (!listing)
         return names;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && !text_equal(entry->d_name, "__MACOSX"))
+        if ((entry->d_name[0] == '.') == hidden && !text_equal(entry->d_name, "__MACOSX"))
             LIST_PUSH(arena, &names, arena_text(arena, entry->d_name, strlen(entry->d_name)));
     closedir(listing);
     return sorted(names);
+}
+
+TextList folder_names(Arena *arena, const char *folder)
+{
+    return names_in(arena, folder, false);
+}
+
+TextList folder_hidden_names(Arena *arena, const char *folder)
+{
+    return names_in(arena, folder, true);
 }
 
 static void add_files(Arena *arena, const char *top, const char *below, TextList *files)

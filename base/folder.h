@@ -26,5 +26,8 @@ bool path_is_file(const char *path);
  * cannot be read holds nothing. */
 TextList folder_names(Arena *arena, const char *folder);
 
+/* Those that start with a dot, `.` and `..` among them. */
+TextList folder_hidden_names(Arena *arena, const char *folder);
+
 /* The files at any depth, as sorted paths from `folder`. Links to folders are not followed. */
 TextList folder_files(Arena *arena, const char *folder);

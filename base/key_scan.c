@@ -90,7 +90,8 @@ static void scan(Arena *arena, const char *path, KeySearch *searches, size_t cou
         for (KeySearch *search = searches; search < searches + count; search++) {
             if (search == owner || (search->kind && asset_has_extension(search->kind, token)))
                 keep(arena, search, token);
-            else if (!owner && search->key && text_equal_any_case(token, search->key))
+            /* A value may look like a key, so it must not hide the word after it. */
+            if (search->key && text_equal_any_case(token, search->key))
                 awaited = search;
         }
     }

@@ -17,6 +17,8 @@ static bool run_inspect(const Arguments *arguments, Error *err)
     if (!topic || (picture && !text_equal(name, "lightmaps")))
         return error_set(err, ERROR_USAGE, "usage", "usage: kiln inspect %s",
                          INSPECT_COMMAND.usage);
+    if (picture && !text_ends_any_case(picture, ".png"))
+        return error_set(err, ERROR_USAGE, "usage", "-o must name a .png, not %s", picture);
 
     Bytes file, png = {0};
     Compiled compiled;

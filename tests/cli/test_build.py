@@ -144,6 +144,7 @@ def test_the_content_root_is_found_above_the_map(tmp_path):
         "cleave room.kmap -o room.kmap",
         "umbra room.kbsp --samples 2",
         "inspect room.kbsp colours",
+        "inspect room.kbsp lightmaps -o room.kbsp",
     ],
 )
 def test_wrong_usage_exits_with_2_and_writes_nothing(folder, words):

@@ -148,8 +148,10 @@ def test_a_map_goes_with_its_wads_prefabs_and_settings(laptop):
     assert "diary" not in (laptop.folder / "remote/manifest.json").read_text()
 
 
-def test_a_wad_is_found_by_its_path_from_the_map(laptop):
-    laptop.write("maps/room.map", quake_room("..\\wads\\brick.wad"))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " "])
+def test_a_wad_is_found_by_its_path_from_the_map(laptop, line_end):
+    room = quake_room("..\\wads\\brick.wad").replace('"wad"', '"message" "model"\n"wad"')
+    laptop.write("maps/room.map", room.replace("\n", line_end))
     laptop.write("wads/brick.wad", brick_wad())
     laptop.write("wads/palette.lmp", random.Random(2).randbytes(768))
     assert laptop.assert_same_as_local("maps/room.map")["diagnostics"] == []
@@ -290,10 +292,13 @@ def test_a_download_goes_on_from_an_earlier_runs_part(laptop, daemon, damaged):
     level = laptop.api.artifact(build, "room.kbsp")
     part = bytes(1000) if damaged else level[:1000]
     laptop.write(f"out/.room.kbsp.{sha256(level)[:16]}.part", part)
+    for name in "room", "other":
+        laptop.write(f"out/.{name}.kbsp.0123456789abcdef.part", "of a killed run")
     with cutting_proxy(daemon.url, budgets=[1 << 60]) as proxy:
         laptop.run("get", build["id"], "-o", "out", "--server", proxy.url)
     assert b"Range: bytes=1000-" in proxy.sent
     assert (laptop.folder / "out/room.kbsp").read_bytes() == level
+    assert [name[:6] for name in laptop.files("out") if name.startswith(".")] == [".other"]
 
 
 def test_a_leak_is_fetched_and_outdates_only_its_own_maps_files(laptop):

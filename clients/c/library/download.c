@@ -199,6 +199,22 @@ static void remove_outdated(Download *download)
     }
 }
 
+/* What killed runs left of these files' earlier versions. Another map's run may be at work on its
+ * report.json, so that is left alone. */
+static void remove_old_parts(Download *download)
+{
+    Arena *arena = download->arena;
+    TextList names = folder_hidden_names(arena, download->folder);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_any_case(names.items[i], ".part"))
+            continue;
+        const char *with_hash = text_with_extension(arena, names.items[i] + 1, "");
+        const char *name = text_with_extension(arena, with_hash, "");
+        if (manifest_find(&download->manifest, name) && !text_equal(name, "report.json"))
+            remove(path_join(arena, download->folder, names.items[i]));
+    }
+}
+
 static bool fetch_all(Download *download)
 {
     KilnClient *client = download->client;
@@ -217,6 +233,7 @@ static bool fetch_all(Download *download)
     for (size_t i = 0; i < manifest->subjects.count; i++)
         if (!install(download, &manifest->subjects.items[i], signatures[i]))
             return false;
+    remove_old_parts(download);
     if (!write_beside(download, MANIFEST_NAME, "", text)
         || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
         return false;
