@@ -2,74 +2,19 @@
 
 import json
 import os
-import random
 import re
 import shutil
 import signal
-import struct
 import subprocess
-import tarfile
 
 import pytest
 from cutting_proxy import cutting_proxy
 from harness import BIN, ROOM, ROOT, eventually, sha256
+from laptop import Laptop, brick_wad, quake_room
 
 HALL = ROOT / "examples/hall.kmap"
 LEAKING = ROOM.read_text().replace('"origin" "192 128 120"', '"origin" "192 128 900"')
 SLOW = ("--quality=final", "--samples=8", "--bounces=8", "--cubemap-size=256")
-
-
-class Laptop:
-    """A folder, a home and a token of one's own."""
-
-    def __init__(self, daemon, folder, token=None):
-        self.folder, self.api = folder, None if token else daemon.owner()
-        self.environment = {
-            "HOME": str(folder / "home"),
-            "KILN_SERVER": daemon.url,
-            "KILN_TOKEN": token or self.api.token,
-            "KILN_PUBKEY": str(daemon.public_key),
-        }
-        shutil.copy(ROOM, folder)
-
-    def start(self, *words):
-        return subprocess.Popen(
-            [BIN / "kilnctl", *words],
-            cwd=self.folder,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-
-    def run(self, *words, status=0):
-        process = self.start(*words)
-        output = process.communicate(timeout=100)[0]
-        assert process.returncode == status, output
-        return output
-
-    def write(self, path, data):
-        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / path).write_bytes(data.encode() if isinstance(data, str) else data)
-
-    def files(self, folder):
-        return sorted(p.name for p in (self.folder / folder).iterdir() if p.suffix != ".minisig")
-
-    def assert_same_as_local(self, *words):
-        self.run("build", *words, "-o", "remote")
-        subprocess.check_output([BIN / "kiln", "build", *words, "-o", "local"], cwd=self.folder)
-        for name in self.files("local"):
-            remote, local = (self.folder / side / name for side in ("remote", "local"))
-            assert comparable(remote) == comparable(local), name
-        return json.loads((self.folder / "remote/report.json").read_text())
-
-
-def comparable(path):
-    """A file's bytes, or a report without the paths that its diagnostics were typed with."""
-    if path.name != "report.json":
-        return path.read_bytes()
-    report = json.loads(path.read_text())
-    return {**report, "diagnostics": sorted(d["code"] for d in report["diagnostics"])}
 
 
 @pytest.fixture
@@ -81,129 +26,10 @@ def read_until(process, text):
     assert any(text in line for line in process.stdout), f"it ended without saying {text}"
 
 
-def box(low, high):
-    (a, b, c), (x, y, z) = low, high
-    planes = [
-        (a, b, c, a, b + 1, c, a, b, c + 1),
-        (a, b, c, a, b, c + 1, a + 1, b, c),
-        (a, b, c, a + 1, b, c, a, b + 1, c),
-        (x, y, z, x, y + 1, z, x + 1, y, z),
-        (x, y, z, x + 1, y, z, x, y, z + 1),
-        (x, y, z, x, y, z + 1, x, y + 1, z),
-    ]
-    side = "( {} {} {} ) ( {} {} {} ) ( {} {} {} ) brick 0 0 0 1 1\n"
-    return "{\n" + "".join(side.format(*plane) for plane in planes) + "}\n"
-
-
-def quake_entity(brushes="", **keys):
-    return "{\n" + "".join(f'"{key}" "{value}"\n' for key, value in keys.items()) + brushes + "}\n"
-
-
-def quake_room(wad):
-    walls = ""
-    for axis in range(3):
-        for start in -16, 256:
-            low, high = [-16] * 3, [272] * 3
-            low[axis], high[axis] = start, start + 16
-            walls += box(low, high)
-    return (
-        quake_entity(walls, classname="worldspawn", wad=wad)
-        + quake_entity(classname="info_player_start", origin="64 64 32")
-        + quake_entity(classname="light", origin="128 128 200")
-    )
-
-
-def brick_wad(side=64):
-    texels = side * side
-    offsets = [40 + texels * share // 64 for share in (0, 64, 80, 84)]
-    texture = struct.pack("<16s6I", b"brick", side, side, *offsets)
-    texture += random.Random(1).randbytes(texels * 85 // 64)
-    entry = struct.pack("<3I2B2x16s", 12, len(texture), len(texture), 0x44, 0, b"brick")
-    return struct.pack("<4s2I", b"WAD2", 1, 12 + len(texture)) + texture + entry
-
-
 def test_the_service_gives_the_bytes_of_a_local_build(laptop):
     shutil.copy(HALL, laptop.folder)
     report = laptop.assert_same_as_local("hall.kmap")
     assert report == json.loads((laptop.folder / "local/report.json").read_text())
-
-
-def test_a_map_goes_with_its_wads_prefabs_and_settings(laptop):
-    prefab = quake_entity(
-        classname="misc_external_map",
-        origin="128 128 0",
-        _external_map="prefabs\\Pillar.map",
-        _external_map_classname="func_detail",
-    )
-    laptop.write("maps/Größe 1.map", quake_room("C:\\quake\\BRICK.WAD") + prefab)
-    laptop.write(
-        "maps/prefabs/pillar.map", quake_entity(box([0] * 3, [32] * 3), classname="worldspawn")
-    )
-    laptop.write("maps/kiln.json", '{"samples": 1}')
-    laptop.write("maps/diary.txt", "private")
-    laptop.write("id1/gfx/brick.wad", brick_wad())
-    laptop.write("id1/gfx/palette.lmp", random.Random(2).randbytes(768))
-    report = laptop.assert_same_as_local("maps/Größe 1.map", "--content", "id1")
-    assert not any(report["missing"].values())
-    assert "diary" not in (laptop.folder / "remote/manifest.json").read_text()
-
-
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " "])
-def test_a_wad_is_found_by_its_path_from_the_map(laptop, line_end):
-    room = quake_room("..\\wads\\brick.wad").replace('"wad"', '"message" "model"\n"wad"')
-    laptop.write("maps/room.map", room.replace("\n", line_end))
-    laptop.write("wads/brick.wad", brick_wad())
-    laptop.write("wads/palette.lmp", random.Random(2).randbytes(768))
-    assert laptop.assert_same_as_local("maps/room.map")["diagnostics"] == []
-
-
-def test_a_kmap_goes_with_only_the_materials_that_it_names(laptop):
-    laptop.write("game/maps/room.kmap", ROOM.read_text().replace("dev/floor", "Mine/Floor"))
-    laptop.write("game/materials/mine/floor.kmat", 'lit { "$basetexture" "dev/grid" }')
-    laptop.write("game/materials/unused.kmat", "lit {}")
-    assert laptop.assert_same_as_local("game/maps/room.kmap")["missing"]["materials"] == []
-    assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
-
-
-@pytest.mark.parametrize(
-    ("named", "place"),
-    [
-        ("../../parts/pillar.map", "parts/pillar.map"),
-        ("..\\Parts\\pillar.map", "mod/parts/pillar.map"),
-        ("parts/pillar.map", "id1/parts/pillar.map"),
-    ],
-)
-def test_a_prefab_above_the_map_or_in_the_content_is_found_on_both_sides(laptop, named, place):
-    prefab = quake_entity(classname="misc_external_map", origin="128 128 0", _external_map=named)
-    laptop.write("mod/maps/room.map", quake_room("none.wad") + prefab)
-    laptop.write(place, quake_entity(box([0] * 3, [32] * 3), classname="worldspawn"))
-    laptop.write("id1/readme.txt", "")
-    laptop.write("mod/maps/materials/brick.kmat", 'lit { "$basetexture" "dev/grid" }')
-    report = laptop.assert_same_as_local("mod/maps/room.map", "--content=id1", "--quality=fast")
-    assert report["classes"]["func_wall"] == 1 and report["missing"]["materials"] == []
-
-
-@pytest.mark.parametrize("source", ["mod", "mod/maps/room.kmap"])
-def test_the_content_gives_what_a_map_names_and_no_more(laptop, source):
-    speaker = '"classname" "prop" "origin" "96 64 32" "model" "crate" "noise" "doors/Slam.wav"'
-    nosy = '"classname" "prop" "origin" "96 96 32" "model" "diary.txt"'
-    room = ROOM.read_text().replace("dev/floor", "mine/floor")
-    laptop.write("mod/maps/room.kmap", f"{room}entity {{ {speaker} }}\nentity {{ {nosy} }}\n")
-    laptop.write("mod/maps/own.fgd", "@PointClass = prop []")
-    laptop.write("mod/own.fgd", "@PointClass = prop []")
-    laptop.write("game/game.fgd", "@PointClass = light [] @PointClass = info_player_start []")
-    glowing = 'lit { "$basetexture" "dev/grid" "$emission" "255 0 0 50" }'
-    laptop.write("game/materials/mine/floor.kmat", glowing)
-    for path in "models/crate.kmdl", "sound/doors/slam.kaud", "sound/unused.kaud", "unused.wad":
-        laptop.write(f"game/{path}", path)
-    report = laptop.assert_same_as_local(source, "--content=game", "--quality=fast")
-    missing = {"materials": [], "wads": [], "models": ["diary.txt"], "sounds": []}
-    assert (report["missing"], report["unknown_classes"]) == (missing, ["prop"])
-    laptop.write("game/diary.txt", "private")
-    with cutting_proxy(laptop.environment["KILN_SERVER"], budgets=[1 << 60]) as proxy:
-        laptop.run("build", source, "--content=game", "-o", "out", "--server", proxy.url)
-    assert b"slam.kaud" in proxy.sent.lower()
-    assert b"unused" not in proxy.sent and b"diary" not in proxy.sent
 
 
 def test_progress_counts_the_bytes_of_uploads_and_downloads(laptop):
@@ -229,16 +55,6 @@ def test_https_needs_a_trusted_certificate(daemons, tmp_path):
     laptop.run("login", "--ca-file", "certificate.pem")
     laptop.environment = {"HOME": laptop.environment["HOME"]}
     laptop.assert_same_as_local("room.kmap", "--quality=fast")
-
-
-@pytest.mark.parametrize("form", ["game", "game.tar.gz"])
-def test_a_project_gives_the_local_vault(laptop, form):
-    laptop.write("game/maps/room.kmap", ROOM.read_text())
-    laptop.write("game/scripts/Ünïcode.kscr", "script")
-    with tarfile.open(laptop.folder / "game.tar.gz", "w:gz") as archive:
-        archive.add(laptop.folder / "game", "game")
-    laptop.assert_same_as_local(form, "--quality=fast")
-    assert "scripts/ünïcode.kscr".encode() in (laptop.folder / "remote/room.vault").read_bytes()
 
 
 def test_minisign_accepts_every_artifact_and_verify_refuses_any_changed_byte(laptop, daemon):

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "clients/c/library/http.h"
 #include "clients/c/library/manifest.h"
+#include "clients/c/library/stale.h"
 #include "clients/c/system/system.h"
 
 typedef struct {
@@ -165,56 +166,6 @@ static bool install(Download *download, const Subject *subject, Bytes signature)
     return write_beside(download, subject->name, SIGNATURE_SUFFIX, signature);
 }
 
-static bool same_stem(Arena *arena, const char *a, const char *b)
-{
-    return text_equal(text_with_extension(arena, a, ""), text_with_extension(arena, b, ""));
-}
-
-/* A file is outdated by a new one of the same map. A check makes none, yet it does outdate a leak
- * file. Other maps' files stay, as does whatever has no signature and so is not ours. */
-static bool is_outdated(Download *download, const char *name)
-{
-    const Manifest *manifest = &download->manifest;
-    if (manifest_find(manifest, name))
-        return false;
-    for (size_t i = 0; i < manifest->subjects.count; i++)
-        if (!text_equal(manifest->subjects.items[i].name, "report.json")
-            && same_stem(download->arena, manifest->subjects.items[i].name, name))
-            return true;
-    return text_ends_any_case(name, ".kleak")
-           && text_equal(member_text(download->build, "state"), "succeeded")
-           && same_stem(download->arena, member_text(download->build, "name"), name);
-}
-
-static void remove_outdated(Download *download)
-{
-    TextList names = signed_names(download->arena, download->folder);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!is_outdated(download, names.items[i]))
-            continue;
-        const char *path = path_join(download->arena, download->folder, names.items[i]);
-        remove(path);
-        remove(arena_printf(download->arena, "%s" SIGNATURE_SUFFIX, path));
-        client_log(download->client, "download", "removed the outdated %s", names.items[i]);
-    }
-}
-
-/* What killed runs left of these files' earlier versions. Another map's run may be at work on its
- * report.json, so that is left alone. */
-static void remove_old_parts(Download *download)
-{
-    Arena *arena = download->arena;
-    TextList names = folder_hidden_names(arena, download->folder);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!text_ends_any_case(names.items[i], ".part"))
-            continue;
-        const char *with_hash = text_with_extension(arena, names.items[i] + 1, "");
-        const char *name = text_with_extension(arena, with_hash, "");
-        if (manifest_find(&download->manifest, name) && !text_equal(name, "report.json"))
-            remove(path_join(arena, download->folder, names.items[i]));
-    }
-}
-
 static bool fetch_all(Download *download)
 {
     KilnClient *client = download->client;
@@ -229,11 +180,11 @@ static bool fetch_all(Download *download)
     Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);
     if (!fetch_subjects(download, signatures))
         return false;
-    remove_outdated(download);
+    stale_remove_outputs(client, download->folder, manifest, download->build);
     for (size_t i = 0; i < manifest->subjects.count; i++)
         if (!install(download, &manifest->subjects.items[i], signatures[i]))
             return false;
-    remove_old_parts(download);
+    stale_remove_parts(download->arena, download->folder, manifest);
     if (!write_beside(download, MANIFEST_NAME, "", text)
         || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
         return false;

@@ -1,0 +1,102 @@
+"""kilnctl sends the files that a local build reads, and no others."""
+
+import random
+import tarfile
+
+import pytest
+from cutting_proxy import cutting_proxy
+from harness import ROOM
+from laptop import Laptop, box, brick_wad, quake_entity, quake_room
+
+
+@pytest.fixture
+def laptop(daemon, tmp_path):
+    return Laptop(daemon, tmp_path)
+
+
+def test_a_map_goes_with_its_wads_prefabs_and_settings(laptop):
+    prefab = quake_entity(
+        classname="misc_external_map",
+        origin="128 128 0",
+        _external_map="prefabs\\Pillar.map",
+        _external_map_classname="func_detail",
+    )
+    laptop.write("maps/Größe 1.map", quake_room("C:\\quake\\BRICK.WAD") + prefab)
+    laptop.write(
+        "maps/prefabs/pillar.map", quake_entity(box([0] * 3, [32] * 3), classname="worldspawn")
+    )
+    laptop.write("maps/kiln.json", '{"samples": 1}')
+    laptop.write("maps/diary.txt", "private")
+    laptop.write("id1/gfx/brick.wad", brick_wad())
+    laptop.write("id1/gfx/palette.lmp", random.Random(2).randbytes(768))
+    report = laptop.assert_same_as_local("maps/Größe 1.map", "--content", "id1")
+    assert not any(report["missing"].values())
+    assert "diary" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " "])
+def test_a_wad_is_found_by_its_path_from_the_map(laptop, line_end):
+    room = quake_room("..\\wads\\brick.wad").replace('"wad"', '"message" "model"\n"wad"')
+    laptop.write("maps/room.map", room.replace("\n", line_end))
+    laptop.write("wads/brick.wad", brick_wad())
+    laptop.write("wads/palette.lmp", random.Random(2).randbytes(768))
+    assert laptop.assert_same_as_local("maps/room.map")["diagnostics"] == []
+
+
+def test_a_kmap_goes_with_only_the_materials_that_it_names(laptop):
+    laptop.write("game/maps/room.kmap", ROOM.read_text().replace("dev/floor", "Mine/Floor"))
+    laptop.write("game/materials/mine/floor.kmat", 'lit { "$basetexture" "dev/grid" }')
+    laptop.write("game/materials/unused.kmat", "lit {}")
+    assert laptop.assert_same_as_local("game/maps/room.kmap")["missing"]["materials"] == []
+    assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("named", "place"),
+    [
+        ("../../parts/pillar.map", "parts/pillar.map"),
+        ("..\\Parts\\pillar.map", "mod/parts/pillar.map"),
+        ("parts/pillar.map", "id1/parts/pillar.map"),
+    ],
+)
+def test_a_prefab_above_the_map_or_in_the_content_is_found_on_both_sides(laptop, named, place):
+    prefab = quake_entity(classname="misc_external_map", origin="128 128 0", _external_map=named)
+    laptop.write("mod/maps/room.map", quake_room("none.wad") + prefab)
+    laptop.write(place, quake_entity(box([0] * 3, [32] * 3), classname="worldspawn"))
+    laptop.write("id1/readme.txt", "")
+    laptop.write("mod/maps/materials/brick.kmat", 'lit { "$basetexture" "dev/grid" }')
+    report = laptop.assert_same_as_local("mod/maps/room.map", "--content=id1", "--quality=fast")
+    assert report["classes"]["func_wall"] == 1 and report["missing"]["materials"] == []
+
+
+@pytest.mark.parametrize("source", ["mod", "mod/maps/room.kmap"])
+def test_the_content_gives_what_a_map_names_and_no_more(laptop, source):
+    speaker = '"classname" "prop" "origin" "96 64 32" "model" "crate" "noise" "doors/Slam.wav"'
+    nosy = '"classname" "prop" "origin" "96 96 32" "model" "diary.txt"'
+    room = ROOM.read_text().replace("dev/floor", "mine/floor")
+    laptop.write("mod/maps/room.kmap", f"{room}entity {{ {speaker} }}\nentity {{ {nosy} }}\n")
+    laptop.write("mod/maps/own.fgd", "@PointClass = prop []")
+    laptop.write("mod/own.fgd", "@PointClass = prop []")
+    laptop.write("game/game.fgd", "@PointClass = light [] @PointClass = info_player_start []")
+    glowing = 'lit { "$basetexture" "dev/grid" "$emission" "255 0 0 50" }'
+    laptop.write("game/materials/mine/floor.kmat", glowing)
+    for path in "models/crate.kmdl", "sound/doors/slam.kaud", "sound/unused.kaud", "unused.wad":
+        laptop.write(f"game/{path}", path)
+    report = laptop.assert_same_as_local(source, "--content=game", "--quality=fast")
+    missing = {"materials": [], "wads": [], "models": ["diary.txt"], "sounds": []}
+    assert (report["missing"], report["unknown_classes"]) == (missing, ["prop"])
+    laptop.write("game/diary.txt", "private")
+    with cutting_proxy(laptop.environment["KILN_SERVER"], budgets=[1 << 60]) as proxy:
+        laptop.run("build", source, "--content=game", "-o", "out", "--server", proxy.url)
+    assert b"slam.kaud" in proxy.sent.lower()
+    assert b"unused" not in proxy.sent and b"diary" not in proxy.sent
+
+
+@pytest.mark.parametrize("form", ["game", "game.tar.gz"])
+def test_a_project_gives_the_local_vault(laptop, form):
+    laptop.write("game/maps/room.kmap", ROOM.read_text())
+    laptop.write("game/scripts/Ünïcode.kscr", "script")
+    with tarfile.open(laptop.folder / "game.tar.gz", "w:gz") as archive:
+        archive.add(laptop.folder / "game", "game")
+    laptop.assert_same_as_local(form, "--quality=fast")
+    assert "scripts/ünïcode.kscr".encode() in (laptop.folder / "remote/room.vault").read_bytes()
