@@ -4,9 +4,8 @@
 
 static const double MOST_COORDINATE = 1e6;
 
-/* Above the feet, where a spawn's origin is. Quake's, since its ceilings can be too low for more.
- */
-static const double EYE_HEIGHT = 48;
+/* Above the feet, where Cleave puts a spawn's origin in every dialect. The player is 72 tall. */
+static const double EYE_HEIGHT = 64;
 
 static Camera camera_of(Vec3 eye, double pitch, double yaw)
 {

@@ -7,6 +7,7 @@
 #include "compilers/formats/png.h"
 #include "compilers/preview/camera.h"
 #include "compilers/preview/scenery.h"
+#include "compilers/source/dialect.h"
 
 enum { PIXEL_SAMPLES = 4, PIXELS_IN_BATCH = RAY_BATCH / PIXEL_SAMPLES, TONE_STEPS = 16384 };
 
@@ -100,6 +101,9 @@ bool preview_run(Job *job, const PreviewInput *input, Bytes *png, Error *err)
         || !ksurf_apply(arena, input->surfaces, &level, err)
         || !entities_read(arena, kbsp.lumps[LUMP_ENTITIES], &entities, err))
         return false;
+    Dialect named = entities.count ? dialect_named_by(&entities.items[0]) : DIALECT_AUTO;
+    if (!input->surfaces.size && named != DIALECT_AUTO)
+        level.dialect = named;
     if (!input->camera)
         shot->camera = camera_at_spawn(&level, &entities);
     for (int i = 0; i <= TONE_STEPS; i++)

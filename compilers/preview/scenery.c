@@ -4,8 +4,9 @@
 static const double SEE_THROUGH = 0.45;
 enum { MOST_SHEETS = 4 };
 
-/* Light alone is drawn on this grey, which leaves room for what is brighter than full. */
-static const Vec3 BLANK = {{0.5, 0.5, 0.5}};
+/* The engine draws nothing darker than this share of full light. */
+static const double LEAST_LIGHT = 0.06;
+
 static const Vec3 SKY = {{0.30, 0.45, 0.75}};
 
 static void find_grids(Arena *arena, Scenery *scenery)
@@ -71,7 +72,7 @@ static Vec3 albedo_at(const Scenery *scenery, const Mapping *mapping, Vec3 point
     const Material *material = &scenery->level->materials.items[mapping->material];
     Image image = scenery->textures[mapping->material];
     if (!image.texels)
-        return scenery->light_only ? BLANK : material->reflectivity;
+        return material->reflectivity;
     /* The texture may have been resized since the level was compiled. */
     double u = projection_at(mapping->texture[0], point) * image.width / larger(material->width, 1);
     double v =
@@ -81,21 +82,31 @@ static Vec3 albedo_at(const Scenery *scenery, const Mapping *mapping, Vec3 point
     return vec3(linear[texel.red], linear[texel.green], linear[texel.blue]);
 }
 
+/* With 1 for full light, which a face without a lightmap has. */
+static Vec3 light_at(const Scenery *scenery, const Surface *surface, Vec3 point)
+{
+    const LuxelGrid *grid = &scenery->grids[surface->face];
+    if (!grid->width)
+        return vec3(1, 1, 1);
+    size_t first = (size_t)scenery->level->faces.items[surface->face].lightmap_offset;
+    const uint8_t *samples = scenery->lighting.data + first * LIGHT_SAMPLE_BYTES;
+    return vec3_scale(lightmap_filtered(grid, samples, point), 1.0 / FULL_LIGHT);
+}
+
 static Vec3 colour_at(const Scenery *scenery, const Surface *surface, Vec3 point)
 {
     if (surface->mapping->flags & SURFACE_SKY)
         return SKY;
-    Vec3 albedo = albedo_at(scenery, surface->mapping, point);
-    const LuxelGrid *grid = &scenery->grids[surface->face];
-    if (!grid->width)
-        return albedo;
-    size_t first = (size_t)scenery->level->faces.items[surface->face].lightmap_offset;
-    Vec3 light =
-        lightmap_filtered(grid, scenery->lighting.data + first * LIGHT_SAMPLE_BYTES, point);
-    Vec3 glow = scenery->light_only
-                    ? (Vec3){0}
-                    : scenery->level->materials.items[surface->mapping->material].emission;
-    return vec3_scale(vec3_add(colour_product(albedo, light), glow), 1.0 / FULL_LIGHT);
+    Vec3 light = light_at(scenery, surface, point);
+    /* Full light is mid grey and no light is bright enough to be white, so that a fault shows in
+     * sunlight too. */
+    if (scenery->light_only)
+        return vec3_scale(light, 1 / (1 + larger(larger(light.x, light.y), light.z)));
+    for (int channel = 0; channel < 3; channel++)
+        light.at[channel] = larger(light.at[channel], LEAST_LIGHT);
+    Vec3 glow = scenery->level->materials.items[surface->mapping->material].emission;
+    return vec3_along(colour_product(albedo_at(scenery, surface->mapping, point), light), glow,
+                      1.0 / FULL_LIGHT);
 }
 
 static bool is_see_through(const Level *level, const Surface *surface)

@@ -16,7 +16,7 @@ typedef struct {
     RayScene *scene;
 } Scenery;
 
-/* Without `materials`, every surface is white. */
+/* Without `materials`, only the light is drawn. */
 bool scenery_create(Job *job, const Level *level, Bytes lighting, MaterialLibrary *materials,
                     Scenery *out, Error *err);
 void scenery_destroy(Scenery *scenery);

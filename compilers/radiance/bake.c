@@ -9,6 +9,7 @@ void bake_step(Bake *bake, size_t count, WorkItem *item, void *context)
 /* A flood outward from the placed luxels, one ring at a time. */
 typedef struct {
     uint32_t width, height;
+    const Vec3 *deep;
     Packed *colours;
     uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
     uint32_t *queue;
@@ -33,19 +34,29 @@ static void flood_visit(Flood *flood, uint32_t luxel)
             }
         }
     }
-    if (weights > 0)
-        flood->colours[luxel] = packed(vec3_scale(sum, 1 / weights));
+    if (weights == 0)
+        return;
+    Vec3 mean = vec3_scale(sum, 1 / weights);
+    flood->colours[luxel] =
+        packed(flood->deep && ring > 2 ? vec3_mix(mean, *flood->deep, 0.75) : mean);
 }
 
-void bake_fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, Packed *colours)
+void bake_fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *deep,
+                    Packed *colours)
 {
     size_t count = lightmap_size(lightmap);
-    Flood flood = {lightmap->grid.width, lightmap->grid.height, colours,
-                   NEW(scratch, uint32_t, count), arena_take(scratch, count, sizeof(uint32_t))};
+    Flood flood = {lightmap->grid.width,
+                   lightmap->grid.height,
+                   deep,
+                   colours,
+                   NEW(scratch, uint32_t, count),
+                   arena_take(scratch, count, sizeof(uint32_t))};
     for (uint32_t i = 0; i < count; i++) {
         if (bake->luxels[lightmap->first + i].placed) {
             flood.rings[i] = 1;
             flood.queue[flood.queued++] = i;
+        } else if (deep) {
+            colours[i] = packed(*deep);
         }
     }
     bool has_gaps = flood.queued < count;

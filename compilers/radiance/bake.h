@@ -20,6 +20,11 @@ static inline Vec3 unpacked(Packed value)
     return vec3(value.x, value.y, value.z);
 }
 
+static inline Packed packed_larger(Packed a, Packed b)
+{
+    return (Packed){fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z)};
+}
+
 /* Where a luxel takes its light: in the open, just off its face. */
 typedef struct {
     Packed position, normal;
@@ -29,9 +34,14 @@ typedef struct {
 
 /* A luxel shows max(steady + indirect, floor) + late. */
 typedef struct {
-    Packed steady, indirect, floor, late;
+    Packed steady, indirect;
     float occlusion; /* from 0 in the open to 1 */
 } LuxelLight;
+
+/* The terms that most levels outside Quake do without. */
+typedef struct {
+    Packed floor, late;
+} LuxelExtra;
 
 typedef struct {
     LuxelGrid grid; /* of no size if the face is not lit */
@@ -61,6 +71,7 @@ typedef struct {
     size_t luxel_count;
     Luxel *luxels;
     LuxelLight *light;
+    LuxelExtra *extra; /* NULL if all would be 0 */
 
     uint64_t steps_done, step_count; /* for progress */
 } Bake;
@@ -74,8 +85,10 @@ static inline size_t lightmap_size(const Lightmap *lightmap)
 void bake_step(Bake *bake, size_t count, WorkItem *item, void *context);
 
 /* Gives each luxel of the face that is not placed the mean of its nearest placed ones. `colours`
- * has one for each of the face's luxels. */
-void bake_fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, Packed *colours);
+ * has one for each of the face's luxels. With a `deep` colour, those that no placed luxel is
+ * filtered with fade to it. */
+void bake_fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *deep,
+                    Packed *colours);
 
 /* The luxel on the front of a lit face that a ray along `direction` hit; false for any other hit.
  */

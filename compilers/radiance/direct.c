@@ -24,8 +24,11 @@ static void measure_occlusion(const Direct *direct, const Receivers *receivers, 
     Viewer viewer = {&bake->occluders, receivers->model, channels};
     RayRule rule = viewer_rule(&viewer);
     Frame frames[RAY_BATCH];
-    for (uint32_t i = 0; i < receivers->count; i++)
+    for (uint32_t i = 0; i < receivers->count; i++) {
         frames[i] = frame_around(receivers->normals[i]);
+        if (bake->settings.dirt_scatters)
+            frames[i] = frame_turned(frames[i], spread_in_cube(receivers->luxels[i]).z);
+    }
 
     RayBatch batch;
     RayHit hits[RAY_BATCH];
@@ -49,14 +52,16 @@ static void measure_occlusion(const Direct *direct, const Receivers *receivers, 
         bake->light[receivers->luxels[i]].occlusion = (float)(shortfalls[i] / (depth * DIRT_RAYS));
 }
 
-static void deposit(LuxelLight *luxel, LightRole role, Vec3 strength, Dirt dirt, double share)
+static void deposit(const Bake *bake, size_t luxel, LightRole role, Vec3 strength, Dirt dirt,
+                    double share)
 {
-    Packed amount = packed(vec3_scale(strength, share * dirt_factor(dirt, luxel->occlusion)));
-    Packed *sum = role == ROLE_STEADY ? &luxel->steady
-                  : role == ROLE_LATE ? &luxel->late
-                                      : &luxel->floor;
+    LuxelLight *light = &bake->light[luxel];
+    Packed amount = packed(vec3_scale(strength, share * dirt_factor(dirt, light->occlusion)));
+    Packed *sum = role == ROLE_STEADY ? &light->steady
+                  : role == ROLE_LATE ? &bake->extra[luxel].late
+                                      : &bake->extra[luxel].floor;
     if (role == ROLE_FLOOR)
-        *sum = (Packed){fmaxf(sum->x, amount.x), fmaxf(sum->y, amount.y), fmaxf(sum->z, amount.z)};
+        *sum = packed_larger(*sum, amount);
     else
         *sum = (Packed){sum->x + amount.x, sum->y + amount.y, sum->z + amount.z};
 }
@@ -88,8 +93,8 @@ static void add_lights(const Direct *direct, Arena *scratch, const Receivers *re
                        : receivers_shares(receivers, bake, light, shares);
         for (uint32_t i = 0; any && i < receivers->count; i++)
             if (shares[i] > 0)
-                deposit(&bake->light[receivers->luxels[i]], light->role, light->strength,
-                        light->dirt, shares[i]);
+                deposit(bake, receivers->luxels[i], light->role, light->strength, light->dirt,
+                        shares[i]);
     }
 }
 
@@ -113,10 +118,12 @@ static void light_tile(void *context, size_t index, Worker *worker)
     Vec3 minlight = face_rules_minlight(rules, bake->level->materials.items[material].name);
     Dirt minlight_dirt = bake->settings.dirt_on_minlight ? bake->settings.dirt : (Dirt){0};
     for (uint32_t i = 0; i < receivers.count; i++) {
-        LuxelLight *luxel = &bake->light[receivers.luxels[i]];
-        deposit(luxel, ROLE_FLOOR, minlight, minlight_dirt, 1);
+        size_t luxel = receivers.luxels[i];
+        if (bake->extra)
+            deposit(bake, luxel, ROLE_FLOOR, minlight, minlight_dirt, 1);
         if (!rules->ignores_lights)
-            deposit(luxel, ROLE_STEADY, bake->lighting.ambient, bake->lighting.ambient_dirt, 1);
+            deposit(bake, luxel, ROLE_STEADY, bake->lighting.ambient, bake->lighting.ambient_dirt,
+                    1);
     }
 }
 
@@ -130,16 +137,21 @@ static bool anything_takes_dirt(const Bake *bake)
     return any;
 }
 
+static Vec3 dirt_ray(const Settings *settings, int index)
+{
+    int ring = index / DIRT_TURNS;
+    double within_ring = settings->dirt_scatters ? spread_in_cube((size_t)index).y : 0.5;
+    double tilt = settings->dirt_angle * (ring + within_ring) / DIRT_TILTS;
+    return direction_of(360.0 * (index % DIRT_TURNS) / DIRT_TURNS, 90 - tilt);
+}
+
 void direct_run(Bake *bake)
 {
     Arena arena = arena_like(bake->job->arena);
     Direct direct = {bake, light_index_of(&arena, bake, bake->lighting.lights, UNSEEN_LIGHT),
                      anything_takes_dirt(bake)};
-    for (int i = 0; i < DIRT_RAYS; i++) {
-        int ring = i / DIRT_TURNS;
-        double tilt = bake->settings.dirt_angle * (ring + 0.5) / DIRT_TILTS;
-        direct.dirt_rays[i] = direction_of(360.0 * (i % DIRT_TURNS) / DIRT_TURNS, 90 - tilt);
-    }
+    for (int i = 0; i < DIRT_RAYS; i++)
+        direct.dirt_rays[i] = dirt_ray(&bake->settings, i);
     bake_step(bake, bake->tiles.count, light_tile, &direct);
     arena_destroy(&arena);
 }

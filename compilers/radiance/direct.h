@@ -2,7 +2,7 @@
 #pragma once
 #include "compilers/radiance/bake.h"
 
-/* One step. Fills all of `bake->light` but `indirect`. */
+/* One step. Fills `bake->extra`, and all of `bake->light` but `indirect`. */
 void direct_run(Bake *bake);
 
 /* The share of light that dirt leaves. */

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 8, USUAL_LUXEL_SIDE = 16 };
+enum { MOST_ROUNDS = 8, USUAL_LUXEL_SIDE = 16, UNSEEN_PASS_THINNING = 4 };
 
 /* Against a full light of 255. Hot spots are many, so this is well below one lamp's. */
 static const double UNSEEN_HOT_SPOT = 0.02;
@@ -15,7 +15,8 @@ static const double UNSEEN_HOT_SPOT = 0.02;
 typedef struct {
     Bake *bake;
     Sites sites;
-    Vec3 *directions;    /* `site_rays` of them, about +Z */
+    uint32_t ray_count;
+    Vec3 *directions;    /* that many, about +Z */
     Reflected reflected; /* none in the pass that gathers only the sky */
     LightIndex hot_spots;
 } Pass;
@@ -44,21 +45,21 @@ static Vec3 gather(const Pass *pass, const Luxel *luxel, uint32_t rounds, size_t
     Viewer viewer = {&bake->occluders, 0, 1};
     RayRule rule = viewer_rule(&viewer);
     Vec3 origin = unpacked(luxel->position), sum = {0};
-    uint32_t count = rounds * bake->settings.site_rays;
-    for (uint32_t first = 0; first < count; first += RAY_BATCH) {
-        double turns = spread_in_cube(seed + first / bake->settings.site_rays).y;
+    uint32_t count = rounds * pass->ray_count;
+    uint32_t at_once = pass->ray_count < RAY_BATCH ? pass->ray_count : RAY_BATCH;
+    for (uint32_t first = 0; first < count; first += at_once) {
+        double turns = spread_in_cube(seed + first / pass->ray_count).y;
         Frame frame = frame_turned(frame_around(unpacked(luxel->normal)), turns);
         Vec3 directions[RAY_BATCH];
         RayBatch batch;
         RayHit hits[RAY_BATCH];
         batch.count = 0;
-        for (uint32_t i = 0; i < RAY_BATCH; i++) {
-            directions[i] =
-                frame_apply(&frame, pass->directions[(first + i) % bake->settings.site_rays]);
+        for (uint32_t i = 0; i < at_once; i++) {
+            directions[i] = frame_apply(&frame, pass->directions[(first + i) % pass->ray_count]);
             ray_batch_add(&batch, origin, directions[i], RAY_ENDLESS);
         }
         rays_first_hits(bake->occluders.scene, &batch, &rule, hits);
-        for (uint32_t i = 0; i < RAY_BATCH; i++)
+        for (uint32_t i = 0; i < at_once; i++)
             sum = vec3_add(sum, light_along(pass, hits[i], origin, directions[i]));
     }
     return vec3_scale(sum, 1.0 / count);
@@ -177,11 +178,26 @@ uint32_t indirect_step_count(const Bake *bake)
     return 2 * (bake->settings.bounces + sky_glows(bake));
 }
 
-static void run_pass(Pass *pass)
+/* What a pass finds is seen only as a blur in the next, unless it `shows` in the result itself. */
+static void run_pass(Arena *arena, Pass *pass, bool shows)
 {
     Bake *bake = pass->bake;
+    pass->ray_count = bake->settings.site_rays / (shows ? 1 : UNSEEN_PASS_THINNING);
+    pass->directions = gather_directions(arena, pass->ray_count);
     bake_step(bake, pass->sites.blocks.count, gather_block, pass);
     bake_step(bake, bake->tiles.count, blend_tile, pass);
+}
+
+static void fill_with_sky(void *context, size_t face, Worker *worker)
+{
+    (void)worker;
+    const Bake *bake = context;
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    for (size_t i = 0; i < lightmap_size(lightmap); i++) {
+        LuxelLight *light = &bake->light[lightmap->first + i];
+        light->steady = packed_larger(light->steady, light->indirect);
+        light->indirect = (Packed){0};
+    }
 }
 
 void indirect_run(Bake *bake)
@@ -190,15 +206,18 @@ void indirect_run(Bake *bake)
         return;
     bake->settings.site_spacing *= coarseness(bake);
     Arena arena = arena_like(bake->job->arena);
-    Pass pass = {bake, sites_choose(&arena, bake),
-                 gather_directions(&arena, bake->settings.site_rays)};
+    Pass pass = {bake, sites_choose(&arena, bake)};
     if (sky_glows(bake))
-        run_pass(&pass);
+        run_pass(&arena, &pass, !bake->settings.bounces || bake->lighting.sky_only_fills);
+    if (bake->lighting.sky_only_fills) {
+        parallel_for(bake->job->pool, bake->level->faces.count, fill_with_sky, bake);
+        bake->lighting.sky_glow = (Vec3){0};
+    }
     for (uint32_t bounce = 0; bounce < bake->settings.bounces; bounce++) {
         ArenaMark mark = arena_mark(&arena);
         pass.reflected = reflected_light(&arena, bake);
         pass.hot_spots = light_index_of(&arena, bake, pass.reflected.hot_spots, UNSEEN_HOT_SPOT);
-        run_pass(&pass);
+        run_pass(&arena, &pass, bounce + 1 == bake->settings.bounces);
         arena_rewind(&arena, mark);
     }
     arena_destroy(&arena);

@@ -57,6 +57,11 @@ bool key_override(const PairList *keys, const char *key, bool otherwise)
     return number == 0 ? otherwise : number > 0;
 }
 
+bool entity_is_light(const Entity *entity)
+{
+    return text_starts_any_case(entity_class(entity), "light");
+}
+
 const Entity *entity_target(const EntityList *entities, const Entity *entity)
 {
     const char *target = pairs_get(&entity->pairs, "target");

@@ -24,6 +24,9 @@ bool key_is_on(const PairList *keys, const char *key);
 /* On above 0 and off below it. */
 bool key_override(const PairList *keys, const char *key, bool otherwise);
 
+/* Whether its class starts with "light". */
+bool entity_is_light(const Entity *entity);
+
 /* The first entity whose `targetname` is this one's `target`, in any case; or NULL. */
 const Entity *entity_target(const EntityList *entities, const Entity *entity);
 

@@ -1,5 +1,8 @@
 #include "compilers/radiance/lighting.h"
 
+#include "base/text.h"
+#include "compilers/radiance/keys.h"
+
 /* Glowing surfaces are cut into patches of this size, or larger where they would be too many. A
  * patch casts a hard shadow. */
 enum { GLOW_PATCH_SIZE = 32, GLOW_PATCH_BUDGET = 2048 };
@@ -102,9 +105,39 @@ static void drop_unusable(const LightingInput *input, LightList *lights)
                  MOST_COORDINATE, MOST_STRENGTH);
 }
 
+/* Commas may part the numbers of a vector, but then there are several, and no spaces beside them.
+ */
+static bool has_decimal_comma(const char *value)
+{
+    const char *comma = strchr(value, ',');
+    return comma && comma[1] >= '0' && comma[1] <= '9' && !value[strspn(value, "0123456789+-, ")]
+           && (comma == strrchr(value, ',') || strchr(value, ' '));
+}
+
+static void warn_of_decimal_commas(const LightingInput *input)
+{
+    size_t told = 0;
+    for (size_t i = 0; i < input->entities->count; i++) {
+        const Entity *entity = &input->entities->items[i];
+        Vec3 origin;
+        bool has_origin = pairs_vector(&entity->pairs, "origin", &origin);
+        for (size_t k = 0; k < entity->pairs.count && (i == 0 || entity_is_light(entity)); k++) {
+            const Pair *pair = &entity->pairs.items[k];
+            /* Cleave tells of an origin. */
+            if (!text_equal(pair->key, "origin") && has_decimal_comma(pair->value)
+                && told++ < MOST_WARNINGS)
+                job_warn(input->job, "bad_light_value", has_origin ? origin.at : NULL,
+                         "Write decimals with a point.",
+                         "the %.40s of this %.60s is \"%.60s\", whose comma is no decimal point",
+                         pair->key, entity_class(entity), pair->value);
+        }
+    }
+}
+
 bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
 {
     *out = (Lighting){0};
+    warn_of_decimal_commas(input);
     if (input->settings->dialect == DIALECT_QUAKE)
         lighting_add_quake(input, out);
     else if (input->settings->dialect == DIALECT_QUAKE3)

@@ -5,12 +5,16 @@
 /* Far above any real level's count; each light is tried against each cluster. */
 enum { MOST_LIGHTS = 1 << 18 };
 
+/* Of one kind, about single entities. */
+enum { MOST_WARNINGS = 10 };
+
 typedef struct {
     LightList lights;
     Vec3 ambient; /* added everywhere */
     Dirt ambient_dirt;
-    Vec3 sky_glow;      /* what a floor receives from a wholly open sky, beside the suns */
-    Vec3 sky_in_probes; /* the sky's colour in a cubemap */
+    Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */
+    bool sky_only_fills; /* the glow raises what lamps leave darker, and adds to nothing */
+    Vec3 sky_in_probes;  /* the sky's colour in a cubemap */
 } Lighting;
 
 typedef struct {

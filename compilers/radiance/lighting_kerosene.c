@@ -10,7 +10,8 @@ enum { SOFT_PARTS = 16, STARTS_DARK = 1 };
 /* A light's brightness is what it gives at this distance. */
 static const double UNIT_DISTANCE = 100;
 
-/* `r g b brightness`, or `r g b`; GoldSrc may give a brightness alone. */
+/* `r g b brightness`, or `r g b`; GoldSrc may give a brightness alone. Source's colours are as
+ * a screen shows them, and the others' are linear. */
 static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, Vec3 otherwise)
 {
     double numbers[4] = {[3] = 200};
@@ -19,6 +20,8 @@ static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, 
         return vec3_scale(WHITE, numbers[0]);
     if (count < 3)
         return otherwise;
+    for (int channel = 0; channel < 3 && dialect == DIALECT_SOURCE; channel++)
+        numbers[channel] = 255 * pow(larger(numbers[channel], 0) / 255, DISPLAY_GAMMA);
     return vec3_scale(vec3(numbers[0], numbers[1], numbers[2]), numbers[3] / 255);
 }
 
@@ -112,16 +115,34 @@ static void add_environment(const LightingInput *input, const Entity *entity, Li
     out->sky_glow = vec3_add(out->sky_glow, strength_of(keys, "_sky", dialect, glow));
 }
 
+static void warn_if_dark(const LightingInput *input, const Entity *entity, size_t *told)
+{
+    Vec3 origin = {0}, strength = strength_of(&entity->pairs, "_light", input->settings->dialect,
+                                              vec3(NAN, 0, 0));
+    pairs_vector(&entity->pairs, "origin", &origin);
+    if (isnan(strength.x) && (*told)++ < MOST_WARNINGS)
+        job_warn(input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
+                 "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
+                 entity_class(entity));
+}
+
 void lighting_add_kerosene(const LightingInput *input, Lighting *out)
 {
+    size_t suns = 0, dark = 0;
+    bool has_one_sun = input->settings->dialect == DIALECT_SOURCE;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
         const char *class = entity_class(entity);
-        if (text_equal(class, "light") || text_equal(class, "light_spot"))
+        if (text_equal(class, "light") || text_equal(class, "light_spot")) {
+            warn_if_dark(input, entity, &dark);
             add_lamp(input, entity, text_equal(class, "light_spot"), out);
-        else if (text_equal(class, "light_environment"))
+        } else if (text_equal(class, "light_environment") && (!suns++ || !has_one_sun)) {
             add_environment(input, entity, out);
+        }
     }
+    if (suns > 1 && has_one_sun)
+        job_warn(input->job, "extra_suns", NULL, "Keep one light_environment.",
+                 "of the %zu light_environment entities only the first shines, as in Source", suns);
     if (key_override(input->settings->world, "_ambient_dirt", true))
         out->ambient_dirt = input->settings->dirt;
 }

@@ -192,13 +192,16 @@ static bool takes_surface_light(const LightingInput *input, const Surface *surfa
                                 const char *texture, int32_t group)
 {
     const Level *level = input->occluders->level;
-    if (surface->face == NO_FACE || surface->winding.count < 3
-        || !text_equal_any_case(level->materials.items[surface->mapping->material].name, texture)
-        || input->rules[level->faces.items[surface->face].group].surface_light_group != group)
-        return false;
-    Vec3 front = vec3_along(winding_centre(surface->winding), surface->plane.normal, 0.5);
-    return !(surface->mapping->flags & SURFACE_WARP)
-           || !(level_contents_at(level, front) & MASK_LIQUID);
+    return surface->face != NO_FACE && surface->winding.count >= 3
+           && text_equal_any_case(level->materials.items[surface->mapping->material].name, texture)
+           && input->rules[level->faces.items[surface->face].group].surface_light_group == group;
+}
+
+static bool looks_into_its_liquid(const Level *level, const Surface *surface, Vec3 point)
+{
+    return (surface->mapping->flags & SURFACE_WARP)
+           && (level_contents_at(level, vec3_along(point, surface->plane.normal, 0.5))
+               & MASK_LIQUID);
 }
 
 /* Each piece gets a whole light, so a surface is as bright as it has pieces. Maps are lit to suit
@@ -243,8 +246,10 @@ static void add_surface_lights(const LightingInput *input, const PairList *keys,
             dice_as_quake_would(input->job->arena, surface->winding, surface->mapping->texture, 2,
                                 &pieces);
         for (size_t piece = 0; piece < pieces.count && out->lights.count <= MOST_LIGHTS; piece++) {
-            light.position = vec3_along(winding_centre(pieces.items[piece]), surface->plane.normal,
-                                        offset != 0 ? offset : 2);
+            Vec3 centre = winding_centre(pieces.items[piece]);
+            if (looks_into_its_liquid(input->occluders->level, surface, centre))
+                continue;
+            light.position = vec3_along(centre, surface->plane.normal, offset != 0 ? offset : 2);
             light.is_spot |= along_normal;
             light.aim = along_normal ? surface->plane.normal : light.aim;
             add_lamp(input, keys, light, out);
@@ -278,8 +283,7 @@ void lighting_add_quake(const LightingInput *input, Lighting *out)
         const PairList *keys = &entity->pairs;
         bool starts_off =
             key_text(keys, "_targetname") && (key_integer(keys, "_spawnflags", 0) & STARTS_OFF);
-        if (text_starts_any_case(entity_class(entity), "light") && !starts_off
-            && !key_override(keys, "_nostaticlight", false))
+        if (entity_is_light(entity) && !starts_off && !key_override(keys, "_nostaticlight", false))
             add_entity(input, entity, out);
     }
 }

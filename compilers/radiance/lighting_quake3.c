@@ -69,5 +69,6 @@ void lighting_add_quake3(const LightingInput *input, Lighting *out)
         out->ambient = STAND_IN_AMBIENT;
         out->ambient_dirt = input->settings->dirt;
     }
+    out->sky_only_fills = out->lights.count > 0;
     out->sky_glow = out->sky_in_probes = STAND_IN_SKY;
 }

@@ -149,18 +149,13 @@ static bool place_grid(const Placer *placer, Luxel *luxels)
     return any;
 }
 
-/* For a face whose every luxel is buried. A door's edge shows once the door moves, so it takes the
- * light at the door's centre. */
+/* For a face whose every luxel is buried, but which may still show in a crack. */
 static void place_one(const Placer *placer, Luxel *luxel)
 {
-    const Surface *surface = placer->surface;
-    luxel->normal = packed(surface->plane.normal);
-    if (try_place(placer, lifted(placer, placer->centre), luxel)
-        || try_place(placer, vec3_along(placer->centre, surface->plane.normal, 0.125), luxel))
-        return;
-    if (surface->model)
-        try_place(placer, box_centre(placer->bake->level->models.items[surface->model].bounds),
-                  luxel);
+    Vec3 normal = placer->surface->plane.normal;
+    luxel->normal = packed(normal);
+    if (!try_place(placer, lifted(placer, placer->centre), luxel) && !placer->surface->model)
+        try_place(placer, vec3_along(placer->centre, normal, 0.125), luxel);
 }
 
 static void place_face(void *context, size_t face, Worker *worker)
@@ -171,6 +166,8 @@ static void place_face(void *context, size_t face, Worker *worker)
     Luxel *luxels = &bake->luxels[lightmap->first];
     memset(luxels, 0, lightmap_size(lightmap) * sizeof *luxels);
     memset(&bake->light[lightmap->first], 0, lightmap_size(lightmap) * sizeof *bake->light);
+    if (bake->extra)
+        memset(&bake->extra[lightmap->first], 0, lightmap_size(lightmap) * sizeof *bake->extra);
     if (!lightmap->has_grid)
         return;
 

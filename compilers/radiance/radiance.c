@@ -4,19 +4,16 @@
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/radiance/direct.h"
+#include "compilers/radiance/encode.h"
 #include "compilers/radiance/indirect.h"
 #include "compilers/radiance/keys.h"
 #include "compilers/radiance/light_index.h"
 #include "compilers/radiance/placement.h"
 #include "compilers/radiance/probes.h"
+#include "compilers/source/dialect.h"
 
 /* Eight full atlases. */
 enum { MOST_LUXELS = 1 << 25 };
-
-static bool is_light(const Entity *entity)
-{
-    return text_starts_any_case(entity_class(entity), "light");
-}
 
 static Entity with_only(Arena *arena, const Entity *entity, const char *const *keys, size_t count)
 {
@@ -33,14 +30,14 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities)
     bool *is_target = NEW(arena, bool, entities->count);
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        const Entity *target = is_light(entity) ? entity_target(entities, entity) : NULL;
+        const Entity *target = entity_is_light(entity) ? entity_target(entities, entity) : NULL;
         if (target)
             is_target[target - entities->items] = true;
     }
     EntityList selected = {0};
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        if (i == 0 || is_light(entity))
+        if (i == 0 || entity_is_light(entity))
             LIST_PUSH(arena, &selected, (Entity){entity->pairs});
         else if (is_target[i] || text_equal(entity_class(entity), "env_cubemap"))
             LIST_PUSH(arena, &selected, with_only(arena, entity, PLACE_KEYS, COUNT_OF(PLACE_KEYS)));
@@ -57,6 +54,17 @@ static bool read_level(Arena *arena, const RadianceInput *input, Kbsp *kbsp, Lev
            && (!input->visibility.size || kbsp_open(input->visibility, &of_umbra, err))
            && kbsp_read_visibility(arena, of_umbra.lumps[LUMP_VISIBILITY], level->cluster_count,
                                    visibility, err);
+}
+
+static void do_without_surfaces(Job *job, const Entity *world, Level *level)
+{
+    Dialect named = dialect_named_by(world);
+    if (named == DIALECT_AUTO || named == DIALECT_KEROSENE)
+        return;
+    level->dialect = named;
+    job_warn(job, "missing_surfaces", NULL, "Run Cleave again, which writes that file.",
+             "there is no .ksurf file, so the keys of groups and models, smoothing and the holes "
+             "of textures are lost");
 }
 
 static void add_tiles(Bake *bake, uint32_t face)
@@ -96,47 +104,27 @@ static bool lay_out_lightmaps(Bake *bake, Level *level, const FaceRules *rules, 
         if (lightmap->has_grid)
             add_tiles(bake, i);
     }
-    /* Placement clears these face by face, which shares the page faults among the threads. */
-    bake->luxels = arena_take(arena, bake->luxel_count, sizeof *bake->luxels);
-    bake->light = arena_take(arena, bake->luxel_count, sizeof *bake->light);
     return true;
 }
 
-typedef struct {
-    const Bake *bake;
-    uint8_t *samples;
-} Encoding;
-
-static Vec3 total_light(const Settings *settings, const LuxelLight *light)
+static bool needs_extra(const Bake *bake, const FaceRules *rules)
 {
-    bool takes_dirt = settings->dirt_everywhere || settings->dialect == DIALECT_QUAKE;
-    double clean = takes_dirt ? dirt_factor(settings->dirt, light->occlusion) : 1;
-    Vec3 sum = vec3_along(unpacked(light->steady), unpacked(light->indirect), clean);
-    Vec3 raised = vec3(larger(sum.x, light->floor.x), larger(sum.y, light->floor.y),
-                       larger(sum.z, light->floor.z));
-    return vec3_add(raised, unpacked(light->late));
+    bool any = false;
+    for (size_t i = 0; i < bake->level->groups.count; i++)
+        any |= vec3_length(rules[i].minlight) > 0;
+    for (size_t i = 0; i < bake->lighting.lights.count; i++)
+        any |= bake->lighting.lights.items[i].role != ROLE_STEADY;
+    return any;
 }
 
-static void encode_face(void *context, size_t face, Worker *worker)
+/* Placement clears these face by face, which shares the page faults among the threads. */
+static void allocate_luxels(Bake *bake, const FaceRules *rules)
 {
-    const Encoding *encoding = context;
-    const Bake *bake = encoding->bake;
-    const Lightmap *lightmap = &bake->lightmaps[face];
-    size_t count = lightmap_size(lightmap);
-    Packed *colours = arena_take(worker->scratch, count, sizeof *colours);
-    for (size_t i = 0; i < count; i++)
-        colours[i] = packed(total_light(&bake->settings, &bake->light[lightmap->first + i]));
-    bake_fill_gaps(worker->scratch, bake, lightmap, colours);
-    for (size_t i = 0; i < count; i++)
-        light_sample_encode(settings_tone(&bake->settings, unpacked(colours[i])),
-                            encoding->samples + (lightmap->first + i) * LIGHT_SAMPLE_BYTES);
-}
-
-static Bytes encode_lighting(const Bake *bake)
-{
-    Encoding encoding = {bake, arena_take(bake->job->arena, bake->luxel_count, LIGHT_SAMPLE_BYTES)};
-    parallel_for(bake->job->pool, bake->level->faces.count, encode_face, &encoding);
-    return (Bytes){encoding.samples, bake->luxel_count * LIGHT_SAMPLE_BYTES};
+    Arena *arena = bake->job->arena;
+    bake->luxels = arena_take(arena, bake->luxel_count, sizeof *bake->luxels);
+    bake->light = arena_take(arena, bake->luxel_count, sizeof *bake->light);
+    if (needs_extra(bake, rules))
+        bake->extra = arena_take(arena, bake->luxel_count, sizeof *bake->extra);
 }
 
 static void announce(const Bake *bake, const FaceRules *rules)
@@ -160,6 +148,7 @@ static bool light_level(Bake *bake, const FaceRules *rules, const EntityList *en
         return false;
     announce(bake, rules);
     bake->step_count = 1 + indirect_step_count(bake);
+    allocate_luxels(bake, rules);
     find_clusters_seeing_sky(bake);
     placement_run(bake);
     direct_run(bake);
@@ -176,6 +165,9 @@ bool radiance_run(Job *job, const RadianceInput *input, Bytes *out, Error *err)
     Bake bake = {.job = job, .level = &level};
     if (!read_level(job->arena, input, &geometry, &level, &bake.visibility, err))
         return false;
+
+    if (!input->surfaces.size && input->entities.count)
+        do_without_surfaces(job, &input->entities.items[0], &level);
 
     PairList world = input->entities.count ? input->entities.items[0].pairs : (PairList){0};
     bake.settings = settings_of(job->options, level.dialect, &world);

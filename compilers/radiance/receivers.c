@@ -1,8 +1,19 @@
 #include "compilers/radiance/receivers.h"
 
 #include "compilers/radiance/placement.h"
+#include "compilers/rays/sampling.h"
 
-enum { GLIMPSE_STRIDE = 5 };
+enum { GLIMPSE_STRIDE = 5, LEAST_LAYERS = 8 };
+
+/* In luxels. Samples that kept to their own luxel would leave steps in every slanted shadow,
+ * however many they were, so shadows are taken from a disc that overlaps the neighbours. Falloff
+ * has no edges to hide, and is taken at this share of the way out, which keeps a near lamp's peak.
+ */
+static const double DISC_RADIUS = 0.9, FALLOFF_SPREAD = 0.45;
+
+/* The first pair of samples lies off both axes, along which most shadows run, and each later one is
+ * turned further. Of the angles tried on straight edges, these left the smallest steps. */
+static const double FIRST_PAIR_DEGREES = 32, PAIR_STEP_DEGREES = 62;
 
 /* A ray stops this short of its light, which may touch a wall. */
 static const double LIGHT_RADIUS = 0.05;
@@ -15,7 +26,7 @@ void receivers_start(Receivers *receivers)
     receivers->count = receivers->model = 0;
     receivers->bounds = box_empty();
     receivers->two_sided = receivers->flat = false;
-    receivers->side = 1;
+    receivers->layer_count = receivers->scout_count = 1;
     receivers->layers = NULL;
 }
 
@@ -59,6 +70,15 @@ static Vec3 footprint(const LuxelGrid *grid, int axis)
     return vec3_scale(vec3_unit(unit), smaller(length, WIDEST_FOOTPRINT));
 }
 
+/* In luxels, along X and Y. */
+static Vec3 layer_offset(uint32_t layer, uint32_t count)
+{
+    uint32_t pair = layer / 2;
+    double radius = DISC_RADIUS * sqrt(1 - (2.0 * pair + 1) / count);
+    return vec3_scale(direction_of(FIRST_PAIR_DEGREES + pair * PAIR_STEP_DEGREES, 0),
+                      layer % 2 ? -radius : radius);
+}
+
 void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, const Tile *tile)
 {
     uint32_t side = bake->settings.samples;
@@ -66,12 +86,13 @@ void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, co
         return;
     const LuxelGrid *grid = &bake->lightmaps[tile->face].grid;
     Vec3 across = footprint(grid, 0), down = footprint(grid, 1);
-    receivers->side = side;
-    receivers->layers = arena_take(scratch, (size_t)side * side, sizeof *receivers->layers);
-    for (uint32_t layer = 0; layer < side * side; layer++) {
-        uint32_t column = layer % side, row = (column + layer / side) % side;
-        Vec3 offset = vec3_along(vec3_scale(across, (column + 0.5) / side - 0.5), down,
-                                 (row + 0.5) / side - 0.5);
+    uint32_t count = side * side < LEAST_LAYERS ? LEAST_LAYERS : side * side + side % 2;
+    receivers->layer_count = count;
+    receivers->scout_count = side + side % 2;
+    receivers->layers = arena_take(scratch, count, sizeof *receivers->layers);
+    for (uint32_t layer = 0; layer < count; layer++) {
+        Vec3 in_luxels = layer_offset(layer, count);
+        Vec3 offset = vec3_along(vec3_scale(across, in_luxels.x), down, in_luxels.y);
         Vec3 *samples = receivers->layers[layer];
         for (uint32_t i = 0; i < receivers->count; i++)
             samples[i] = vec3_add(receivers->positions[i], offset);
@@ -86,9 +107,8 @@ void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, co
 
 const Vec3 *receivers_layer(const Receivers *receivers, size_t layer)
 {
-    return receivers->layers
-               ? receivers->layers[layer % ((size_t)receivers->side * receivers->side)]
-               : receivers->positions;
+    return receivers->layers ? receivers->layers[layer % receivers->layer_count]
+                             : receivers->positions;
 }
 
 /* One light's rays on their way. */
@@ -145,25 +165,28 @@ static void shadows_add(Shadows *shadows, const Receivers *receivers, size_t lay
 {
     const Light *light = shadows->light;
     const Vec3 *samples = receivers_layer(receivers, layer);
+    /* The edge of a hard cone is as sharp as a shadow's. */
+    double spread = light->is_spot && light->cone.inner <= light->cone.outer ? 1 : FALLOFF_SPREAD;
     for (uint32_t i = layer % stride; i < receivers->count; i += stride) {
-        Vec3 toward = vec3_scale(light->aim, -1), normal = receivers->normals[i];
+        Vec3 point = vec3_mix(receivers->positions[i], samples[i], spread);
+        Vec3 toward = vec3_scale(light->aim, -1), ray = toward, normal = receivers->normals[i];
         double distance = RAY_ENDLESS;
         if (light->kind != LIGHT_SUN) {
-            toward = vec3_sub(light->position, samples[i]);
+            toward = vec3_sub(light->position, point);
             distance = larger(vec3_length(toward), LIGHT_RADIUS);
             toward = vec3_scale(toward, 1 / distance);
+            ray = vec3_scale(vec3_sub(light->position, samples[i]), 1 / distance);
         }
         if (receivers->two_sided && vec3_dot(normal, toward) < 0)
             normal = vec3_scale(normal, -1);
-        double share = light_share(light, samples[i], normal, toward, distance);
+        double share = light_share(light, point, normal, toward, distance);
         if (!(share > 0)) {
-            /* The edge of a cone is as sharp as a shadow's. */
             shadows->dark += light->is_spot;
             continue;
         }
         shadows->shares[shadows->batch.count] = share;
         shadows->owners[shadows->batch.count] = (uint8_t)i;
-        ray_batch_add(&shadows->batch, samples[i], toward, distance - LIGHT_RADIUS);
+        ray_batch_add(&shadows->batch, samples[i], ray, distance - LIGHT_RADIUS);
         if (shadows->batch.count == RAY_BATCH)
             shadows_trace(shadows);
     }
@@ -195,13 +218,13 @@ bool receivers_shares(const Receivers *receivers, const Bake *bake, const Light 
 {
     Shadows shadows;
     shadows_start(&shadows, receivers, bake, light, shares);
-    uint32_t layer = 0, side = receivers->side;
-    while (layer < side)
+    uint32_t layer = 0;
+    while (layer < receivers->scout_count)
         shadows_add(&shadows, receivers, layer++, 1);
     shadows_trace(&shadows);
 
     /* The other layers tell something new only where an edge of light crosses the receivers. */
-    while (shadows.lit && shadows.dark && layer < side * side)
+    while (shadows.lit && shadows.dark && layer < receivers->layer_count)
         shadows_add(&shadows, receivers, layer++, 1);
     shadows_trace(&shadows);
     for (uint32_t i = 0; i < receivers->count; i++)

@@ -11,9 +11,9 @@ typedef struct {
     bool two_sided;
     bool flat; /* they lie in one plane, whose normal they all have */
 
-    /* A layer holds one sample of each receiver. The first `side` of the side * side layers take
-     * each row and each column of a luxel's samples once. */
-    uint32_t side;
+    /* A layer holds one sample of each receiver. Layers come in pairs that lie opposite each other,
+     * the outermost first. The first `scout_count` of them look for an edge of light. */
+    uint32_t layer_count, scout_count;
     Vec3 (*layers)[RAY_BATCH]; /* NULL until receivers_spread */
 } Receivers;
 

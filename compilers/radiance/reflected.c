@@ -58,7 +58,7 @@ static void reflect_face(void *context, size_t face, Worker *worker)
         total += coverage * brightest(given);
         peak = larger(peak, brightest(given));
     }
-    bake_fill_gaps(worker->scratch, bake, lightmap, broad);
+    bake_fill_gaps(worker->scratch, bake, lightmap, NULL, broad);
     double cell = vec3_length(vec3_cross(lightmap->grid.steps[0], lightmap->grid.steps[1]));
     double luxel_area = covered > 0 ? winding_area(surface->winding) / covered : 0;
     luxel_area = cell > 0 ? smaller(luxel_area, cell) : luxel_area;

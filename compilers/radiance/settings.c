@@ -6,7 +6,7 @@
 enum { MOST_BOUNCES = 8 };
 
 /* Quake multiplies stored colours, not linear ones, and shows a texture unchanged at this byte. */
-static const double QUAKE_NEUTRAL_BYTE = 128, DISPLAY_GAMMA = 2.2;
+static const double QUAKE_NEUTRAL_BYTE = 128;
 
 static const struct {
     uint32_t samples, bounces, site_spacing, site_rays;
@@ -70,6 +70,7 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
                  larger(key_number(world, "_dirtgain", 1), 0)},
         .dirt_everywhere = key_is_on(world, "_dirt"),
         .dirt_on_minlight = key_override(world, "_minlight_dirt", key_is_on(world, "_dirt")),
+        .dirt_scatters = key_integer(world, "_dirtmode", 0) == 1,
         /* Quake 3 doubles what it stores twice over, to Quake's once. */
         .range = 2,
         .gamma = 1,

@@ -6,10 +6,12 @@
 #include "compilers/model/material.h"
 #include "compilers/radiance/light.h"
 
+static const double DISPLAY_GAMMA = 2.2;
+
 typedef struct {
     Dialect dialect;
     const PairList *world; /* worldspawn's keys */
-    uint32_t samples;      /* along each side of a luxel */
+    uint32_t samples;      /* a luxel takes about this many, and their square at an edge */
     uint32_t bounces;
     double lift; /* of a sample off its face */
 
@@ -22,6 +24,7 @@ typedef struct {
     double dirt_depth, dirt_angle;
     Dirt dirt; /* for whatever has dirt and none of its own */
     bool dirt_everywhere, dirt_on_minlight;
+    bool dirt_scatters; /* its rays differ from luxel to luxel, which trades bands for grain */
 
     double most_light; /* 0 for no limit */
     double range, gamma, scale;

@@ -224,7 +224,7 @@ bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, Ra
     }
     ray_scene_destroy(scene);
     if (problem == RTC_ERROR_OUT_OF_MEMORY)
-        return error_set(err, ERROR_LIMIT, "out_of_memory", "no memory to trace %zu polygons",
+        return error_set(err, ERROR_LIMIT, "memory_limit", "no memory to trace %zu polygons",
                          count);
     return error_set(err, ERROR_SERVER, "no_ray_tracer", "Embree failed with error %d", problem);
 }

@@ -53,8 +53,17 @@ static void the_default_view_is_from_the_spawns_eyes(void **state)
     Bytes spawn, camera;
     Error err;
     assert_true(studio_preview(studio, NULL, "64x48", &spawn, &err));
-    assert_true(studio_preview(studio, "20 20 76 0 0", "64x48", &camera, &err));
+    assert_true(studio_preview(studio, "20 20 92 0 0", "64x48", &camera, &err));
     assert_true(bytes_equal(spawn, camera));
+}
+
+static void an_unlit_place_is_as_dim_as_the_engine_draws_it(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_KEROSENE);
+    studio_room(studio, "0 0 0 256 256 128", "dev/grey", "dev/grey", "dev/grey");
+    studio_bake(studio);
+    assert_in_range(pixel_from(studio, NULL, 20, 15).red, 29,
+                    31); /* 0.06 of 128, in linear light */
 }
 
 static void a_camera_outside_looks_through_the_backs_of_walls(void **state)
@@ -81,6 +90,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(full_light_shows_textures_unchanged_and_the_right_way_round),
         STUDIO_TEST(the_default_view_is_from_the_spawns_eyes),
+        STUDIO_TEST(an_unlit_place_is_as_dim_as_the_engine_draws_it),
         STUDIO_TEST(a_camera_outside_looks_through_the_backs_of_walls),
         STUDIO_TEST(a_bad_camera_or_size_is_a_usage_error),
     };

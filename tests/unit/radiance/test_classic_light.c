@@ -1,4 +1,5 @@
 /* The lights of Quake and the other classic dialects, in their own units. */
+#include "compilers/radiance/radiance.h"
 #include "tests/unit/support/studio.h"
 
 #include <float.h>
@@ -230,6 +231,108 @@ static void a_quake3_level_lit_only_by_shaders_gets_an_even_light(void **state)
     assert_int_equal(sketch_diagnostic_count(studio->sketch, "no_lights"), 1);
 }
 
+static void quake3s_stand_in_sky_adds_nothing_where_lamps_are_brighter(void **state)
+{
+    double reds[2][2];
+    for (int sky = 0; sky < 2; sky++) {
+        Studio *studio = studio_start(state, DIALECT_QUAKE3);
+        studio_room(studio, "-512 -512 0 512 512 128", "rock", "rock", sky ? "skies/day" : "rock");
+        studio_place(studio, "light", vec3(0, 0, 100), "'light' '100'");
+        studio_bake(studio);
+        reds[sky][0] = studio_red(studio, 0, 0, 0);
+        reds[sky][1] = studio_red(studio, 300, 0, 0);
+    }
+    assert_near(reds[1][0], reds[0][0], 0.001);
+    assert_true(reds[0][1] < 5 && reds[1][1] > 100);
+}
+
+static void source_has_one_sun_whose_colour_is_a_screens(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_SOURCE);
+    studio_option(studio, "bounces", "0");
+    studio_room(studio, "-64 -64 0 64 64 128", "rock", "rock", "tools/toolsskybox");
+    studio_place(studio, "light_environment", vec3(0, 0, 64),
+                 "'_light' '128 0 0 400' 'pitch' '-90'");
+    studio_place(studio, "light_environment", vec3(0, 0, 96),
+                 "'_light' '255 0 0 400' 'pitch' '-90'");
+    studio_bake(studio);
+    assert_near(studio_red(studio, 0, 0, 0), 400 * pow(128 / 255.0, 2.2), 0.01);
+    assert_int_equal(sketch_diagnostic_count(studio->sketch, "extra_suns"), 1);
+}
+
+static void a_doors_buried_parts_take_the_light_of_the_rest(void **state)
+{
+    static const char *const KEYS[] = {"", "'_shadow' '1'"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        Studio *studio =
+            quake_room(state, "'_dirt' '1' '_dirtscale' '9' '_dirtdepth' '32'", "rock");
+        studio_box(studio, "64 -256 0 256 256 256", "rock");
+        studio_model(studio, "func_door", KEYS[i], "-64 -64 64 128 64 80", "rock");
+        studio_place(studio, "light", vec3(0, 0, 200), "'light' '300' 'delay' '3'");
+        studio_bake(studio);
+        assert_true(sum_at(studio, 0, 0, 80) > 290);
+        assert_true(sum_at(studio, 64, 0, 80) < 10); /* the dirt, which must not spread inward */
+        assert_true(sum_at(studio, 112, 0, 80) > 50);
+        assert_true(studio_light(studio, vec3(128, 0, 72), vec3(1, 0, 0)).x > 7);
+    }
+}
+
+static void a_pool_glows_though_a_waterfall_meets_its_centre(void **state)
+{
+    Studio *studio = quake_room(state, "", "rock");
+    studio_box(studio, "-256 -256 0 256 256 32", "*water1");
+    studio_box(studio, "-8 -8 32.3 8 8 128", "*slime1");
+    studio_place(studio, "light", vec3(0, 0, 160), "'_surface' '*water1' 'light' '10' 'delay' '3'");
+    studio_bake(studio);
+    assert_true(studio_light(studio, vec3(64, 64, 256), vec3(0, 0, -1)).x > 0);
+}
+
+static void dirt_mode_1_scatters_the_rays_and_keeps_the_mean(void **state)
+{
+    double means[2] = {0}, ranges[2];
+    for (int mode = 0; mode < 2; mode++) {
+        Studio *studio = quake_room(
+            state, mode ? "'_dirt' '1' '_dirtmode' '1' 'light' '200'" : "'_dirt' '1' 'light' '200'",
+            "rock");
+        studio_bake(studio);
+        double least = INFINITY, most = 0;
+        for (int y = -96; y < 96; y += 16) {
+            double sum = sum_at(studio, 256, y, 0);
+            means[mode] += sum;
+            least = smaller(least, sum);
+            most = larger(most, sum);
+        }
+        ranges[mode] = most - least;
+    }
+    assert_true(ranges[0] < 0.1 && ranges[1] > 0.5);
+    assert_near(means[1], means[0], 0.1);
+}
+
+static void a_decimal_comma_in_a_light_key_is_told(void **state)
+{
+    Studio *studio = quake_room(state, "'_range' '0,5' 'message' '1,2 go'", "rock");
+    studio_place(studio, "light", vec3(0, 0, 64), "'_color' '1 0,5 1'");
+    studio_place(studio, "light", vec3(0, 0, 96), "'_color' '255,128,0' 'mangle' '0, 90, 0'");
+    studio_bake(studio);
+    assert_int_equal(sketch_diagnostic_count(studio->sketch, "bad_light_value"), 2);
+}
+
+static void without_its_ksurf_a_level_keeps_the_dialect_that_it_names(void **state)
+{
+    Studio *studio = quake_room(state, "'_dialect' 'quake'", "rock");
+    studio_place(studio, "light", vec3(0, 0, 128), "");
+    studio_bake(studio);
+    Sketch *sketch = studio->sketch;
+    RadianceInput input = {
+        sketch->out.geometry, {0}, sketch->visibility_file, sketch->out.entities};
+    Bytes file;
+    Kbsp lit;
+    assert_true(radiance_run(&sketch->job, &input, &file, &sketch->err));
+    assert_true(kbsp_open(file, &lit, &sketch->err));
+    assert_true(bytes_equal(lit.lumps[LUMP_LIGHTING], studio->kbsp.lumps[LUMP_LIGHTING]));
+    assert_int_equal(sketch_diagnostic_count(sketch, "missing_surfaces"), 1);
+}
+
 static void absurd_values_of_any_key_still_bake(void **state)
 {
     static const char *const KEYS[] = {
@@ -268,6 +371,13 @@ int main(void)
         STUDIO_TEST(quake_bounces_by_its_own_formula),
         STUDIO_TEST(later_dialects_have_their_own_lamps),
         STUDIO_TEST(a_quake3_level_lit_only_by_shaders_gets_an_even_light),
+        STUDIO_TEST(quake3s_stand_in_sky_adds_nothing_where_lamps_are_brighter),
+        STUDIO_TEST(source_has_one_sun_whose_colour_is_a_screens),
+        STUDIO_TEST(a_doors_buried_parts_take_the_light_of_the_rest),
+        STUDIO_TEST(a_pool_glows_though_a_waterfall_meets_its_centre),
+        STUDIO_TEST(dirt_mode_1_scatters_the_rays_and_keeps_the_mean),
+        STUDIO_TEST(a_decimal_comma_in_a_light_key_is_told),
+        STUDIO_TEST(without_its_ksurf_a_level_keeps_the_dialect_that_it_names),
         STUDIO_TEST(absurd_values_of_any_key_still_bake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,27 @@ static void a_radius_softens_a_shadow(void **state)
     }
 }
 
+static void a_slanted_shadow_has_only_low_steps(void **state)
+{
+    Studio *studio = without_bounce(state, "-256 -256 0 256 256 128", "tools/skybox");
+    Vec3 roof[] = {vec3(-256, -64, 0), vec3(256, 64, 0), vec3(256, -256, 0), vec3(-256, -256, 0)};
+    sketch_prism(studio->sketch, roof, 4, 96, 104, GREY);
+    studio_place(studio, "light_environment", vec3(0, 128, 64),
+                 "'_light' '255 0 0 100' 'pitch' '-90'");
+    studio_bake(studio);
+    assert_true(studio_red(studio, 0, 40, 0) == 100 && studio_red(studio, 0, -40, 0) == 0);
+    double worst = 0;
+    for (int side = -12; side <= 12; side += 4) {
+        double least = INFINITY, most = 0;
+        for (int x = -128; x < 128; x += 4) {
+            least = smaller(least, studio_red(studio, x, x / 4.0 + side, 0));
+            most = larger(most, studio_red(studio, x, x / 4.0 + side, 0));
+        }
+        worst = larger(worst, most - least);
+    }
+    assert_true(worst < 21); /* of 100; samples that keep to their own luxel give 25 */
+}
+
 static void a_dark_room_behind_a_thin_wall_stays_black_under_any_sun(void **state)
 {
     for (int sun = 0; sun < 24; sun++) {
@@ -224,6 +245,7 @@ static void a_level_without_usable_lights_warns_and_is_black(void **state)
     studio_bake(studio);
     assert_true(studio_red(studio, 64, 64, 0) == 0);
     assert_non_null(sketch_diagnostic(studio->sketch, "light_out_of_range"));
+    assert_int_equal(sketch_diagnostic_count(studio->sketch, "bad_light_value"), 1);
     assert_non_null(sketch_diagnostic(studio->sketch, "no_lights"));
 }
 
@@ -236,6 +258,7 @@ int main(void)
         STUDIO_TEST(the_sun_comes_through_sky_and_scale_multiplies_it),
         STUDIO_TEST(only_what_is_solid_casts_a_shadow),
         STUDIO_TEST(a_radius_softens_a_shadow),
+        STUDIO_TEST(a_slanted_shadow_has_only_low_steps),
         STUDIO_TEST(a_dark_room_behind_a_thin_wall_stays_black_under_any_sun),
         STUDIO_TEST(no_black_rim_forms_where_brushes_meet),
         STUDIO_TEST(ambient_light_dims_in_corners),
