@@ -63,6 +63,8 @@ static const Condition CONDITIONS[] = {
 /* Returns a negative errno, as libseccomp does. */
 static int add_rules(scmp_filter_ctx filter)
 {
+    /* As a tree, not a list: the kernel runs the filter for every call number when it is loaded. */
+    seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2);
     /* A filter cannot see clone3's flags. This answer sends the C library to clone. */
     int status = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
     for (size_t i = 0; !status && i < COUNT_OF(ALLOWED); i++)

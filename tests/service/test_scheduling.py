@@ -1,7 +1,9 @@
 """Quotas and fairness."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
-from harness import eventually, problem
+from harness import eventually, problem, sha256
 
 FOR_EVER = "log up\nsleep 600000"
 
@@ -84,3 +86,14 @@ def test_running_and_queued_builds_by_an_owners_section(daemons, stage, tmp_path
         other.await_log(other.submit(FOR_EVER))
     assert small.status(queued)["queue_position"] == 1
     assert small.send("put y", supersede="k").ok
+
+
+def test_blobs_sent_at_once_do_not_pass_the_storage_quota_together(daemons, stage):
+    owner = daemons.start(kiln=stage, quota_storage="100k").owner()
+
+    def put(number):
+        data = bytes([number]) * 60_000
+        return owner.call("PUT", f"/v1/blobs/{sha256(data)}", data=data).status_code
+
+    with ThreadPoolExecutor(16) as pool:
+        assert sorted(pool.map(put, range(16))) == [201] + [429] * 15
