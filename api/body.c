@@ -10,6 +10,7 @@ enum {
     MOST_WINDOW_LOG = 23, /* 8 MiB, as RFC 9659 sets for HTTP */
     ROOM_CHECK_BYTES = 16 << 20,
     MARKS_PER_FILE = 8,
+    SMALL_JSON_BYTES = 64 << 10,
 };
 
 static bool too_large(uint64_t most_bytes, Error *err)
@@ -48,6 +49,11 @@ bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *er
     if (kind != BODY_JSON)
         body->batch = blob_batch_create(request->server->store.blobs);
     return choose_encoding(body, err) && (kind != BODY_FORM || form_open(body, err));
+}
+
+bool body_expect_small_json(Request *request, Error *err)
+{
+    return body_expect(request, BODY_JSON, SMALL_JSON_BYTES, err);
 }
 
 static bool take_plain(Body *body, Bytes data, Error *err)

@@ -23,6 +23,7 @@ struct Body {
 
 /* Gives the request its body. Refuses at once one that declares more than `most_bytes`. */
 bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *err);
+bool body_expect_small_json(Request *request, Error *err);
 bool body_feed(Body *body, Bytes data, Error *err);
 bool body_finish(Body *body, Error *err);
 

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 
+#include "api/body.h"
 #include "base/text.h"
 
 /* api/openapi.json describes the same, and a test holds the two together. */
@@ -23,10 +24,10 @@ static const Route ROUTES[] = {
     {"PUT", "/v1/content-sets/*", SCOPE_MANAGE, put_content_set, .prepare = prepare_file_list},
     {"DELETE", "/v1/content-sets/*", SCOPE_MANAGE, delete_content_set},
 
-    {"POST", "/v1/tokens", SCOPE_TOKENS, create_token, .prepare = prepare_small_json},
+    {"POST", "/v1/tokens", SCOPE_TOKENS, create_token, .prepare = body_expect_small_json},
     {"GET", "/v1/tokens", SCOPE_TOKENS, list_tokens},
     {"DELETE", "/v1/tokens/*", SCOPE_TOKENS, delete_token},
-    {"POST", "/v1/webhooks", SCOPE_WEBHOOKS, create_webhook, .prepare = prepare_small_json},
+    {"POST", "/v1/webhooks", SCOPE_WEBHOOKS, create_webhook, .prepare = body_expect_small_json},
     {"GET", "/v1/webhooks", SCOPE_WEBHOOKS, list_webhooks},
     {"DELETE", "/v1/webhooks/*", SCOPE_WEBHOOKS, delete_webhook},
 

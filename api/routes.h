@@ -38,10 +38,12 @@ bool files_read(Request *request, const json_t *list, Tree *out, Error *err);
 /* Fills in the sizes, or fails as "missing_blobs". */
 bool files_claim(Request *request, Transaction *tx, Tree *files, Error *err);
 Handler prepare_file_list, find_missing_blobs, prepare_blob, put_blob;
+
+/* content_sets.c */
 Handler list_content_sets, get_content_set, put_content_set, delete_content_set;
 
-/* accounts.c */
-Handler prepare_small_json, create_token, list_tokens, delete_token;
+/* tokens.c, webhooks.c */
+Handler create_token, list_tokens, delete_token;
 Handler create_webhook, list_webhooks, delete_webhook;
 
 /* service.c, openapi.c */

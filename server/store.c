@@ -1,7 +1,7 @@
 #include "server/store.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/folder.h"
 #include "server/signing.h"
 #include "storage/disk.h"
 #include "storage/public_keys.h"
@@ -17,23 +17,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *inside(Arena *arena, const char *folder, const char *name)
-{
-    return arena_printf(arena, "%s/%s", folder, name);
-}
-
 static bool locate(Arena *arena, const char *folder, Store *out, Error *err)
 {
     char real[PATH_MAX];
     if (!realpath(folder, real))
         return error_from_errno(err, "cannot open the data folder %s", folder);
     *out = (Store){.folder = arena_printf(arena, "%s", real),
-                   .catalog_path = inside(arena, real, "catalog.db"),
-                   .signing_key = inside(arena, real, "kilnd.key"),
-                   .public_key = inside(arena, real, "kilnd.pub"),
-                   .link_key = inside(arena, real, "link.key"),
-                   .admin_token = inside(arena, real, "admin.token"),
-                   .scratch = inside(arena, real, "kilnd.scratch"),
+                   .catalog_path = path_join(arena, real, "catalog.db"),
+                   .signing_key = path_join(arena, real, "kilnd.key"),
+                   .public_key = path_join(arena, real, "kilnd.pub"),
+                   .link_key = path_join(arena, real, "link.key"),
+                   .admin_token = path_join(arena, real, "admin.token"),
+                   .scratch = path_join(arena, real, "kilnd.scratch"),
                    .lock = -1};
     return true;
 }
@@ -61,7 +56,7 @@ bool store_lock(Arena *arena, const char *folder, Store *out, Error *err)
 static bool open_parts(Arena *arena, Store *store, Error *err)
 {
     return catalog_open(store->catalog_path, &store->catalog, err)
-           && blobs_open(inside(arena, store->folder, "blobs"), &store->blobs, err);
+           && blobs_open(path_join(arena, store->folder, "blobs"), &store->blobs, err);
 }
 
 static bool make_admin_token(Arena *arena, Store *store, Error *err)
@@ -105,7 +100,7 @@ bool store_visit(Arena *arena, const char *folder, Store *out, Error *err)
 {
     *out = (Store){.lock = -1};
     struct stat status;
-    if (stat(inside(arena, folder, "catalog.db"), &status) != 0)
+    if (stat(path_join(arena, folder, "catalog.db"), &status) != 0)
         return error_set(err, ERROR_USAGE, "no_data",
                          "cannot find a catalog in %s (%s): give "
                          "--data or --config, or start kilnd there first",
@@ -123,45 +118,4 @@ void store_close(Store *store)
     if (store->lock >= 0)
         close(store->lock);
     *store = (Store){.lock = -1};
-}
-
-static bool copy_keys(Arena *arena, const Store *store, const char *target, Error *err)
-{
-    const char *const paths[] = {store->signing_key, store->public_key, store->link_key,
-                                 store->admin_token};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (file_exists(paths[i])
-            && !disk_copy(paths[i], inside(arena, target, text_file_name(paths[i])), err))
-            return false;
-    return true;
-}
-
-static bool publish_backup(const char *draft, const char *target, Error *err)
-{
-    int folder = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok =
-        (folder >= 0 && syncfs(folder) == 0 && rename(draft, target) == 0 && syncfs(folder) == 0)
-        || error_from_errno(err, "cannot finish %s", target);
-    if (folder >= 0)
-        close(folder);
-    return ok;
-}
-
-bool store_backup(Arena *arena, const Store *store, const char *target, Error *err)
-{
-    if (file_exists(target))
-        return error_set(err, ERROR_USAGE, "backup_exists", "%s exists already", target);
-    char *draft =
-        arena_printf(arena, "%s/.kilnd-backup-XXXXXX", dirname(arena_printf(arena, "%s", target)));
-    if (!mkdtemp(draft))
-        return error_from_errno(err, "cannot write beside %s", target);
-    /* Each step names only what the later ones will still find: keys before the catalog that lists
-     * them, and the catalog before its blobs, with every sweep held off. */
-    bool ok = blobs_hold(store->blobs, err) && copy_keys(arena, store, draft, err)
-              && catalog_backup(store->catalog, inside(arena, draft, "catalog.db"), err)
-              && blobs_backup(store->blobs, inside(arena, draft, "blobs"), err)
-              && publish_backup(draft, target, err);
-    if (!ok)
-        disk_remove(draft);
-    return ok;
 }

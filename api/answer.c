@@ -1,0 +1,57 @@
+/* Answers that are no refusals. */
+#include "api/request.h"
+#include "storage/encoding.h"
+
+void answer_header(Request *request, const char *name, const char *value)
+{
+    LIST_PUSH(request->arena, &request->answer_headers, (Parameter){name, value});
+}
+
+bool answer_with(Request *request, unsigned status, const char *type, struct MHD_Response *response)
+{
+    request->status = status;
+    request->response = response;
+    if (type)
+        answer_header(request, "Content-Type", type);
+    return true;
+}
+
+bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body)
+{
+    return answer_with(
+        request, status, type,
+        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
+}
+
+bool answer_empty(Request *request, unsigned status)
+{
+    return answer_bytes(request, status, NULL, (Bytes){0});
+}
+
+bool answer_json(Request *request, unsigned status, json_t *document)
+{
+    const char *text =
+        arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document));
+    return answer_bytes(request, status,
+                        status >= 400 ? "application/problem+json" : "application/json",
+                        bytes_of_text(text));
+}
+
+bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,
+                      Error *err)
+{
+    if (catalog_commit(tx, err))
+        return answer_json(request, status, document);
+    json_decref(document);
+    return false;
+}
+
+ssize_t answer_hand_over(Bytes *unsent, char *out, size_t room)
+{
+    size_t size = unsent->size < room ? unsent->size : room;
+    if (!size)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    memcpy(out, unsent->data, size);
+    *unsent = (Bytes){unsent->data + size, unsent->size - size};
+    return (ssize_t)size;
+}
