@@ -107,6 +107,7 @@ def test_a_stopped_build_leaves_no_temporary_folder(tmp_path, stop):
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` has it ignored
     ) as process:
         assert any("cleave: succeeded" in line for line in process.stdout)
         assert len(names(tmp_path / "scratch")) == 2
