@@ -53,7 +53,9 @@ static void encode_face(void *context, size_t face, Worker *worker)
     size_t count = lightmap_size(lightmap);
     Packed *colours = arena_take(worker->scratch, count, sizeof *colours);
     for (size_t i = 0; i < count; i++)
-        colours[i] = packed(total_light(bake, lightmap->first + i));
+        colours[i] =
+            packed(bake->luxels[lightmap->first + i].placed ? total_light(bake, lightmap->first + i)
+                                                            : lightmap->rules->minlight);
     uint32_t model = bake->occluders.surfaces.items[face].model;
     bake_fill_gaps(worker->scratch, bake, lightmap, model ? &encoding->model_means[model] : NULL,
                    colours);

@@ -7,6 +7,7 @@
 #include "compilers/resonance/echoes.h"
 #include "compilers/resonance/overrides.h"
 #include "compilers/resonance/rooms.h"
+#include "compilers/umbra/portal_check.h"
 
 EntityList resonance_select_entities(Arena *arena, const EntityList *entities)
 {
@@ -51,12 +52,8 @@ static bool read_portals(Job *job, const ResonanceInput *input, const Level *lev
                  "there is no portal file, so rooms are joined wherever their boxes touch");
         return true;
     }
-    if (!kprt_read(job->arena, input->portals_name, input->portals, portals, err))
-        return false;
-    return portals->cluster_count == level->cluster_count
-           || error_set(err, ERROR_INPUT, "stale_portals",
-                        "%s has %u clusters, and the level has %u; run Cleave again",
-                        input->portals_name, portals->cluster_count, level->cluster_count);
+    return kprt_read(job->arena, input->portals_name, input->portals, portals, err)
+           && portals_fit_level(portals, level, input->portals_name, err);
 }
 
 typedef struct {

@@ -277,6 +277,15 @@ static void a_doors_buried_parts_take_the_light_of_the_rest(void **state)
     }
 }
 
+static void a_face_in_a_hairline_crack_has_the_minimum_light(void **state)
+{
+    Studio *studio = quake_room(state, "'_minlight' '100'", "rock");
+    studio_model(studio, "func_detail", "", "-32 -32 0 32 32 32", "rock");
+    studio_model(studio, "func_detail_fence", "", "-40 -40 32.1 40 40 48", "rock");
+    studio_bake(studio);
+    assert_near(sum_at(studio, 0, 0, 32), 100, 0.01);
+}
+
 static void a_pool_glows_though_a_waterfall_meets_its_centre(void **state)
 {
     Studio *studio = quake_room(state, "", "rock");
@@ -374,6 +383,7 @@ int main(void)
         STUDIO_TEST(quake3s_stand_in_sky_adds_nothing_where_lamps_are_brighter),
         STUDIO_TEST(source_has_one_sun_whose_colour_is_a_screens),
         STUDIO_TEST(a_doors_buried_parts_take_the_light_of_the_rest),
+        STUDIO_TEST(a_face_in_a_hairline_crack_has_the_minimum_light),
         STUDIO_TEST(a_pool_glows_though_a_waterfall_meets_its_centre),
         STUDIO_TEST(dirt_mode_1_scatters_the_rays_and_keeps_the_mean),
         STUDIO_TEST(a_decimal_comma_in_a_light_key_is_told),

@@ -1,3 +1,4 @@
+#include "compilers/resonance/resonance.h"
 #include "compilers/resonance/reverb.h"
 #include "tests/unit/support/studio.h"
 
@@ -153,6 +154,20 @@ static void any_number_of_threads_gives_the_same_bytes(void **state)
     assert_true(bytes_equal(alone, studio->kbsp.lumps[LUMP_ACOUSTICS]));
 }
 
+static void portals_that_lie_elsewhere_are_refused(void **state)
+{
+    Studio *studio = two_rooms(state);
+    Sketch *sketch = studio->sketch;
+    sketch_cleave(sketch);
+    const char *portals =
+        arena_printf(studio->arena, "VPRT1\n%u\n1\n3 0 1 (9000 0 0) (9000 0 9) (9000 9 0)\n",
+                     sketch->level.cluster_count);
+    ResonanceInput input = {sketch->out.geometry, bytes_of_text(portals), "other.kprt"};
+    Bytes heard;
+    assert_false(resonance_run(&sketch->job, &input, &heard, &sketch->err));
+    assert_string_equal(sketch->err.code, "stale_portals");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +180,7 @@ int main(void)
         STUDIO_TEST(slanted_leaves_count_their_true_volume),
         STUDIO_TEST(unlike_rooms_stay_apart_with_or_without_portals),
         STUDIO_TEST(overrides_change_only_what_they_name_and_reach),
+        STUDIO_TEST(portals_that_lie_elsewhere_are_refused),
         STUDIO_TEST(any_number_of_threads_gives_the_same_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
