@@ -4,11 +4,15 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from statistics import mean
 
 from tests.bench.measure import CommandFailed, Run, print_table, run
 
+ROUNDS = 5
 STAGES = ("cleave", "umbra", "resonance", "radiance")
 SOURCES = (".kmap", ".map", ".vmf")
 LIGHT = ("--samples", "2", "--bounces", "1")
@@ -40,14 +44,18 @@ def collect(folder: Path, into: Path, only: list[str]) -> list[Path]:
     return sorted(chosen, key=lambda path: path.stat().st_size)
 
 
-def run_stages(setup: Setup, source: Path, threads: int) -> dict[str, Run]:
+def run_stage(setup: Setup, source: Path, stage: str, threads: int, copy: int = 0) -> Run:
     """Each stage is a process of its own, so that its peak memory is its own."""
-    level = setup.scratch / "level.kbsp"
+    level = setup.scratch / f"level{copy}.kbsp"
     operands = {"cleave": (source, "-o", level), "radiance": (level, *LIGHT)}
-    return {
-        stage: run([setup.kiln, stage, *operands.get(stage, (level,)), "--threads", threads])
-        for stage in STAGES
-    }
+    return run([setup.kiln, stage, *operands.get(stage, (level,)), "--threads", threads])
+
+
+def run_side_by_side(setup: Setup, source: Path, stage: str, copies: int) -> float:
+    """The seconds that each of several one-thread runs takes when all run at once."""
+    with ThreadPoolExecutor(copies) as pool:
+        runs = pool.map(lambda copy: run_stage(setup, source, stage, 1, copy), range(copies))
+        return mean(one.seconds for one in runs)
 
 
 def without_wad_folders(text: bytes) -> bytes:
@@ -75,12 +83,28 @@ def run_peer(setup: Setup, peer: Path, source: Path) -> dict[str, Run]:
 
 
 def stage_rows(setup: Setup, source: Path) -> list[list[object]]:
-    runs = {threads: run_stages(setup, source, threads) for threads in setup.threads}
-    rows: list[list[object]] = [[source.stem, count, *runs[count].values()] for count in runs]
-    if len(runs) > 1:
-        few, many = runs[min(runs)], runs[max(runs)]
-        gains = (f"{few[stage].seconds / many[stage].seconds:.2f}x" for stage in STAGES)
-        rows.append([source.stem, "gain", *gains])
+    """The best of several rounds, in which the counts of threads take turns."""
+    few, many = min(setup.threads), max(setup.threads)
+    best: dict[tuple[str, int], Run] = {}
+    crowded: dict[str, float] = {}
+    for _, stage in product(range(ROUNDS), STAGES):
+        for threads in setup.threads:
+            latest = run_stage(setup, source, stage, threads)
+            earlier = best.get((stage, threads), latest)
+            best[stage, threads] = min(earlier, latest, key=lambda one: one.seconds)
+        if few == 1 < many:
+            seconds = run_side_by_side(setup, source, stage, many)
+            crowded[stage] = min(crowded.get(stage, seconds), seconds)
+    rows: list[list[object]] = [
+        [source.stem, threads, *(best[stage, threads] for stage in STAGES)]
+        for threads in setup.threads
+    ]
+    if few < many:
+        gains = (best[stage, few].seconds / best[stage, many].seconds for stage in STAGES)
+        rows.append([source.stem, "gain", *(f"{gain:.2f}x" for gain in gains)])
+    if crowded:
+        gains = (many * best[stage, 1].seconds / crowded[stage] for stage in STAGES)
+        rows.append([source.stem, "machine's", *(f"{gain:.2f}x" for gain in gains)])
     return rows
 
 
