@@ -100,6 +100,7 @@ typedef struct {
     const Face *hit;
     double distance;
     IndexList clusters;
+    bool has_grazed; /* a solid leaf, so later clusters need not be in sight */
 } Look;
 
 static void look_in_leaf(Look *look, const Leaf *leaf, double near, double far)
@@ -112,12 +113,12 @@ static void look_in_leaf(Look *look, const Leaf *leaf, double near, double far)
                distance = -plane_height(plane, look->from) / slope;
         if (slope < 0 && distance >= 0 && distance < look->distance
             && face_holds(look->arena, level, face,
-                          vec3_along(look->from, look->direction, distance), SLACK / 2)) {
+                          vec3_along(look->from, look->direction, distance), SLACK)) {
             look->hit = face;
             look->distance = distance;
         }
     }
-    if (smaller(far, look->distance) - near > 0.5)
+    if (smaller(far, look->distance) - near > 0.5 && !look->has_grazed)
         LIST_PUSH(look->arena, &look->clusters, (uint32_t)leaf->cluster);
 }
 
@@ -132,6 +133,7 @@ static bool look_below(Look *look, int32_t child, double near, double far)
             look_in_leaf(look, leaf, near, far);
             return true;
         }
+        look->has_grazed = true;
         if (smaller(far, look->distance) - near < 1)
             return true; /* the tree may stand a hair proud of the faces at a corner */
         Vec3 wall = vec3_along(look->from, look->direction, near);
