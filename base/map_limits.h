@@ -2,10 +2,10 @@
 #pragma once
 
 enum {
-    MAP_MOST_BYTES = 96 << 20, /* with each use of a prefab or instance counted */
+    MAP_MOST_BYTES = 64 << 20, /* with each use of a prefab or instance counted */
     MAP_MOST_ENTITIES = 100000,
     MAP_MOST_KEYS = 4096, /* of one entity */
-    MAP_MOST_BRUSHES = 200000,
+    MAP_MOST_BRUSHES = 100000,
     MAP_MOST_SIDES = 1024,        /* of one brush, and corners of one mesh face */
     MAP_MOST_MESH_FACES = 500000, /* patches and displacements count by their triangles */
     MAP_MOST_TEXTURES = 16384,

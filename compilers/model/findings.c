@@ -142,18 +142,35 @@ bool findings_passed(const Findings *findings, Error *err)
     return false;
 }
 
+/* For errors that end the reading or writing of a file, and so have no topic. */
+static const char *hint_for(const char *code)
+{
+    static const char *const HINTS[][2] = {
+        {"syntax", "Mend the text there, or save the map again from its editor."},
+        {"not_a_map", "Send the .kmap, .map or .vmf that your editor saved."},
+        {"not_text", "Save the map again from its editor, or as plain text."},
+        {"invalid_cordon", "Give it two opposite corners, or build with --no-cordon."},
+        {"format_limit", "Make small structural brushes detail, or split the map."}};
+    for (size_t i = 0; i < COUNT_OF(HINTS); i++)
+        if (text_equal(code, HINTS[i][0]))
+            return HINTS[i][1];
+    return TOPICS[TOPIC_MAP_LIMIT].hint;
+}
+
 void findings_send_error(Findings *findings, Error *err)
 {
     if (err->reported || (err->kind != ERROR_INPUT && err->kind != ERROR_LIMIT))
         return;
-    Diagnostic diagnostic = {
-        .severity = SEVERITY_ERROR, .code = err->code, .message = err->message, .file = err->file};
+    Diagnostic diagnostic = {.severity = SEVERITY_ERROR,
+                             .code = err->code,
+                             .message = err->message,
+                             .hint = hint_for(err->code),
+                             .file = err->file};
     for (uint32_t i = 0; err->line && i < findings->map->files.count; i++) {
         const SourceText *file = &findings->map->files.items[i];
         if (text_equal(file->name, err->file)) {
             size_t offset = source_text_line_start(file, err->line) + err->column - 1;
             locate(findings, (Place){i, (uint32_t)offset}, &diagnostic);
-            diagnostic.hint = "Mend the text there, or save the map again from its editor.";
         }
     }
     job_diagnose(findings->job, &diagnostic);

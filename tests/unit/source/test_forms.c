@@ -40,6 +40,7 @@ static void assert_refused(Sketch *sketch, Bytes source, const char *code, const
     assert_int_equal(sketch->err.kind, ERROR_INPUT);
     assert_says(sketch, code, words);
     assert_string_equal(diagnostic_text(sketch, code, "file"), "sent.map");
+    assert_true(*diagnostic_text(sketch, code, "hint"));
 }
 
 static void assert_error_at(Sketch *sketch, const char *text, const char *culprit,
