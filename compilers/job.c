@@ -1,7 +1,8 @@
 #include "compilers/job.h"
 
+#include "compilers/timing.h"
+
 #include <stdarg.h>
-#include <time.h>
 
 enum { PROGRESS_INTERVAL_MS = 100 };
 
@@ -52,30 +53,23 @@ typedef struct {
     WorkItem *item;
     void *context;
     uint64_t first, total;
-    int64_t next_report_ms;
+    double next_report_ms;
 } Watched;
-
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void run_watched(void *context, size_t index, Worker *worker)
 {
     Watched *watched = context;
     watched->item(watched->context, index, worker);
     /* Worker 0 is the thread that owns the job. */
-    if (worker->index == 0 && now_ms() >= watched->next_report_ms) {
+    if (worker->index == 0 && timing_now_ms() >= watched->next_report_ms) {
         job_progress(watched->job, watched->first + index, watched->total);
-        watched->next_report_ms = now_ms() + PROGRESS_INTERVAL_MS;
+        watched->next_report_ms = timing_now_ms() + PROGRESS_INTERVAL_MS;
     }
 }
 
 void job_parallel_for(Job *job, size_t count, WorkItem *item, void *context, uint64_t first,
                       uint64_t total)
 {
-    Watched watched = {job, item, context, first, total, now_ms() + PROGRESS_INTERVAL_MS};
+    Watched watched = {job, item, context, first, total, timing_now_ms() + PROGRESS_INTERVAL_MS};
     parallel_for(job->pool, count, run_watched, &watched);
 }

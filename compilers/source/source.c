@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "compilers/source/include.h"
 #include "compilers/source/read.h"
-
-#include <time.h>
+#include "compilers/timing.h"
 
 static void check_count(Source *source, Place place, size_t count, int most, const char *what)
 {
@@ -83,22 +82,15 @@ static void open_materials(Job *job, Source *source, Content *content)
         map_visit_paints(&map->entities.items[i], count_in_texels, source);
 }
 
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 bool source_load(Job *job, const SourceInput *input, Source *out, Error *err)
 {
     *out = (Source){.map = map_empty(job->arena), .findings = {.job = job, .map = &out->map}};
     out->map.dialect = (Dialect)job->options->dialect;
-    double start_ms = now_ms();
+    double start_ms = timing_now_ms();
     if (!source_read(&out->map, input->name, input->source, &out->findings, &out->map.entities,
                      err))
         return false;
-    job_log(job, "read %zu bytes in %.2f ms", input->source.size, now_ms() - start_ms);
+    job_log(job, "read %zu bytes in %.2f ms", input->source.size, timing_now_ms() - start_ms);
     if (!includes_expand(out, input, err) || !check_limits(out, err))
         return false;
     open_materials(job, out, input->content);

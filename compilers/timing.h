@@ -1,0 +1,10 @@
+/* Time for logs and progress. No output may depend on it. */
+#pragma once
+#include <time.h>
+
+static inline double timing_now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
