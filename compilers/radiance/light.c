@@ -5,6 +5,9 @@
 /* Nearer than this many times its own width, a patch no longer looks like a disc. */
 static const double PATCH_NEAR_WIDTHS = 4;
 
+/* Suns further apart than this cast shadows that can be told apart. */
+static const double SPARSE_DEGREES = 4;
+
 Light light_of_kind(LightKind kind, Vec3 strength)
 {
     return (Light){.kind = kind,
@@ -119,6 +122,7 @@ void lights_add_soft(Arena *arena, LightList *lights, Light light, double spread
         return;
     }
     light.parts = parts;
+    light.is_sparse = light.kind == LIGHT_SUN && 2 * spread / sqrt(parts) > SPARSE_DEGREES;
     light.strength = vec3_scale(light.strength, 1.0 / parts);
     double yaw = atan2(light.aim.y, light.aim.x) / radians(1);
     double elevation = asin(clamp(light.aim.z, -1, 1)) / radians(1);

@@ -39,6 +39,7 @@ typedef struct {
     Vec3 aim; /* the way that the light travels */
     Falloff falloff;
     bool is_spot;
+    bool is_sparse; /* one of many suns that stand too far apart to blur each other's shadows */
     Cone cone;
     double flatness; /* the share that arrives whatever the angle of incidence */
     double area;     /* of a patch */

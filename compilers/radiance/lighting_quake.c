@@ -37,6 +37,7 @@ static void add_dome(Arena *arena, LightList *lights, Light sun, int up)
 {
     sun.strength = vec3_scale(sun.strength, 1.0 / DOME_PARTS);
     sun.parts = DOME_PARTS;
+    sun.is_sparse = true;
     for (int i = 0; i < DOME_PARTS; i++) {
         int ring = i / SUNS_IN_RING;
         double yaw = 360.0 / SUNS_IN_RING * (i % SUNS_IN_RING + (double)ring / DOME_RINGS);

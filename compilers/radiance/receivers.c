@@ -3,17 +3,17 @@
 #include "compilers/radiance/placement.h"
 #include "compilers/rays/sampling.h"
 
-enum { GLIMPSE_STRIDE = 5, LEAST_LAYERS = 8 };
+enum { GLIMPSE_STRIDE = 5, LEAST_LAYERS = 8, SPARSE_LAYERS = 4 };
 
 /* In luxels. Samples that kept to their own luxel would leave steps in every slanted shadow,
  * however many they were, so shadows are taken from a disc that overlaps the neighbours. Falloff
  * has no edges to hide, and is taken at this share of the way out, which keeps a near lamp's peak.
  */
-static const double DISC_RADIUS = 0.9, FALLOFF_SPREAD = 0.45;
+static const double DISC_RADIUS = 0.95, FALLOFF_SPREAD = 0.45;
 
-/* The first pair of samples lies off both axes, along which most shadows run, and each later one is
- * turned further. Of the angles tried on straight edges, these left the smallest steps. */
-static const double FIRST_PAIR_DEGREES = 32, PAIR_STEP_DEGREES = 62;
+/* The first pair of samples lies on a diagonal, and each later one is turned by this much. Of the
+ * angles tried on straight edges, it left the lowest steps. */
+static const double PAIR_STEP_DEGREES = 106;
 
 /* A ray stops this short of its light, which may touch a wall. */
 static const double LIGHT_RADIUS = 0.05;
@@ -70,13 +70,16 @@ static Vec3 footprint(const LuxelGrid *grid, int axis)
     return vec3_scale(vec3_unit(unit), smaller(length, WIDEST_FOOTPRINT));
 }
 
-/* In luxels, along X and Y. */
+/* In luxels, along X and Y. No sample lies outside the first pair's square: an edge along an axis
+ * that the scouts missed would show on one face and not on the next. */
 static Vec3 layer_offset(uint32_t layer, uint32_t count)
 {
     uint32_t pair = layer / 2;
     double radius = DISC_RADIUS * sqrt(1 - (2.0 * pair + 1) / count);
-    return vec3_scale(direction_of(FIRST_PAIR_DEGREES + pair * PAIR_STEP_DEGREES, 0),
-                      layer % 2 ? -radius : radius);
+    double most = DISC_RADIUS * sqrt((1 - 1.0 / count) / 2);
+    Vec3 offset =
+        vec3_scale(direction_of(45 + pair * PAIR_STEP_DEGREES, 0), layer % 2 ? -radius : radius);
+    return vec3(clamp(offset.x, -most, most), clamp(offset.y, -most, most), 0);
 }
 
 void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, const Tile *tile)
@@ -210,6 +213,15 @@ bool receivers_shares_in_layer(const Receivers *receivers, const Bake *bake, con
     shadows_start(&shadows, receivers, bake, light, shares);
     shadows_add(&shadows, receivers, layer, 1);
     shadows_trace(&shadows);
+    if (!light->is_sparse || !receivers->layers || !shadows.lit || !shadows.dark)
+        return shadows.lit;
+
+    /* Where few of the suns arrive, one sample of each would leave blotches. */
+    for (uint32_t more = 1; more < SPARSE_LAYERS; more++)
+        shadows_add(&shadows, receivers, layer ^ more, 1);
+    shadows_trace(&shadows);
+    for (uint32_t i = 0; i < receivers->count; i++)
+        shares[i] /= SPARSE_LAYERS;
     return shadows.lit;
 }
 

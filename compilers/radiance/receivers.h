@@ -34,7 +34,8 @@ const Vec3 *receivers_layer(const Receivers *receivers, size_t layer);
 bool receivers_glimpse(const Receivers *receivers, const Bake *bake, const Light *light,
                        size_t layer);
 
-/* The share of the light that each receiver gets, from one layer or as the mean of all. Both
+/* The share of the light that each receiver gets, from one layer (a few, at the edge of a sparse
+ * sun) or as the mean of all. Both
  * return false if every share is 0. */
 bool receivers_shares_in_layer(const Receivers *receivers, const Bake *bake, const Light *light,
                                size_t layer, double shares[RAY_BATCH]);

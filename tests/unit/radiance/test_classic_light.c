@@ -286,6 +286,24 @@ static void a_face_in_a_hairline_crack_has_the_minimum_light(void **state)
     assert_near(sum_at(studio, 0, 0, 32), 100, 0.01);
 }
 
+static void a_dome_lights_the_floor_of_a_well_without_blotches(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_QUAKE);
+    studio_world(studio, "'_sunlight2' '400'");
+    studio_room(studio, "-256 -256 0 256 256 256", "floor", "rock", "sky1");
+    studio_box(studio, "-256 -256 128 -32 256 136", "rock");
+    studio_box(studio, "32 -256 128 256 256 136", "rock");
+    studio_bake(studio);
+    double roughness = 0;
+    for (int x = -160; x <= 160; x += 16)
+        for (int y = -128; y <= 128; y += 16)
+            roughness += fabs(sum_at(studio, x - 16, y, 0) + sum_at(studio, x + 16, y, 0)
+                              - 2 * sum_at(studio, x, y, 0))
+                         / (21 * 17);
+    assert_true(sum_at(studio, 0, 0, 0) > 20);
+    assert_true(roughness < 9); /* one sample of each sun gives 10 */
+}
+
 static void a_pool_glows_though_a_waterfall_meets_its_centre(void **state)
 {
     Studio *studio = quake_room(state, "", "rock");
@@ -384,6 +402,7 @@ int main(void)
         STUDIO_TEST(source_has_one_sun_whose_colour_is_a_screens),
         STUDIO_TEST(a_doors_buried_parts_take_the_light_of_the_rest),
         STUDIO_TEST(a_face_in_a_hairline_crack_has_the_minimum_light),
+        STUDIO_TEST(a_dome_lights_the_floor_of_a_well_without_blotches),
         STUDIO_TEST(a_pool_glows_though_a_waterfall_meets_its_centre),
         STUDIO_TEST(dirt_mode_1_scatters_the_rays_and_keeps_the_mean),
         STUDIO_TEST(a_decimal_comma_in_a_light_key_is_told),
