@@ -39,15 +39,15 @@ static bool compile(Scene *scene, CleaveOutput *out, Error *err)
     job_progress(job, STEP_READ, STEP_WRITTEN);
     Structure structure;
     bool ok = structure_flood(scene, &structure, err);
-    bool goes_on = ok && job->options->quality != QUALITY_CHECK;
     out->leak = structure.leak;
+    if (!ok || job->options->quality == QUALITY_CHECK) {
+        structure_destroy(&structure);
+        return ok;
+    }
     job_progress(job, STEP_FLOODED, STEP_WRITTEN);
-    Space space = goes_on ? structure_refine(scene, &structure) : (Space){0};
+    Space space = structure_refine(scene, &structure);
     structure_destroy(&structure);
-    ok = ok && (!goes_on || write_level(scene, &space, out, err));
-    if (ok)
-        job_progress(job, STEP_WRITTEN, STEP_WRITTEN);
-    return ok;
+    return write_level(scene, &space, out, err);
 }
 
 bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *err)
@@ -58,7 +58,9 @@ bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *er
     bool ok = source_load(job, input, &source, err)
               && scene_build(job, &source, input->content, &scene, err)
               && compile(&scene, out, err);
-    if (!ok)
+    if (ok)
+        job_progress(job, STEP_WRITTEN, STEP_WRITTEN);
+    else
         findings_send_error(&source.findings, err);
     findings_finish(&source.findings);
     out->entities = scene.entities;

@@ -59,7 +59,7 @@ static void add_wall(Scene *scene, Box box, uint32_t texture)
         paint_default_axes(paint.axes, plane.normal, 1);
         wall.sides[i] = (SolidSide){.plane = planes_intern(&scene->planes, plane, box_centre(box)),
                                     .winding = winding_of_plane(scene->arena, plane, box)};
-        mappings_paint(scene, &wall.sides[i], &paint, 0, wall.place);
+        mappings_paint(scene, &wall.sides[i], &paint, SURFACE_NODRAW, wall.place);
     }
     LIST_PUSH(scene->arena, &scene->solids, wall);
 }

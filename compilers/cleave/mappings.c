@@ -86,11 +86,9 @@ static uint32_t intern(Scene *scene, const Mapping *mapping)
     return index;
 }
 
-void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t more_flags,
-                    Place place)
+void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t flags, Place place)
 {
-    side->flags =
-        scene->source->textures.items[paint->texture].rule.flags | paint->flags | more_flags;
+    side->flags = flags;
     side->smoothing_groups = paint->smoothing_groups;
     side->walk = paint->walk;
     check_texture(scene, paint->texture, side->flags, place);

@@ -30,12 +30,13 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner);
 uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints, uint32_t count,
                          bool detail, const Owner *owner);
 
+uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *paint);
+
 /* slabs.c */
 void slabs_add_mesh(Scene *scene, const MapMesh *mesh, const Owner *owner);
 
 /* mappings.c: fills in the side's mapping, flags and rules from its paint. */
-void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t more_flags,
-                    Place place);
+void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t flags, Place place);
 
 /* cordon.c: settles `scene->cordon` from the options and the map, and walls it in. */
 bool cordon_choose(Scene *scene, Error *err);

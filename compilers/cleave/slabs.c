@@ -55,7 +55,8 @@ static void add_piece(const Slabber *slabber, Winding piece)
                   .is_slab = true};
     uint32_t more_flags = solids_classify(scene, &slab, &paint, 1, true, slabber->owner);
     shape_slab(scene, &slab, piece, normal);
-    mappings_paint(scene, &slab.sides[0], paint, more_flags, slab.place);
+    mappings_paint(scene, &slab.sides[0], paint,
+                   solids_side_flags(scene, &slab, paint) | more_flags, slab.place);
     for (uint32_t i = 1; i < slab.side_count; i++) {
         slab.sides[i].mapping = slab.sides[0].mapping;
         slab.sides[i].flags = SURFACE_NODRAW;

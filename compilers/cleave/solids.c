@@ -1,8 +1,6 @@
 /* What a brush is, from its textures, its class and the dialect. */
 #include "compilers/cleave/scene_parts.h"
 
-enum { ANY_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP };
-
 /* What all the sides of a brush say, taken together. */
 typedef struct {
     uint32_t first;   /* the contents of the first side that has any */
@@ -39,9 +37,14 @@ static bool goes_by_first_side(const Scene *scene)
     return scene->dialect == DIALECT_QUAKE || scene->dialect == DIALECT_GOLDSRC;
 }
 
+static bool is_hint(const Scene *scene, const Survey *survey)
+{
+    return survey->any_hint && (!survey->drawn || goes_by_first_side(scene));
+}
+
 static uint32_t contents_by_textures(const Scene *scene, const Survey *survey)
 {
-    if (survey->any_hint && !survey->drawn)
+    if (is_hint(scene, survey))
         return 0;
     if (goes_by_first_side(scene))
         return survey->first;
@@ -60,7 +63,7 @@ static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
 {
     if (solid->structural)
         return RANK_SOLID;
-    if (!survey->drawn || solid->is_slab || (solid->contents & (ANY_CLIP | CONTENTS_TRIGGER)))
+    if (!survey->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
         return RANK_NONE;
     if (solid->contents & MASK_LIQUID)
         return solid->contents & CONTENTS_SLIME ? RANK_SLIME : RANK_WATER;
@@ -73,46 +76,73 @@ static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
     return role == ROLE_WALL ? RANK_WALL : RANK_SOLID;
 }
 
+static void warn_if_mixed(Scene *scene, const Survey *survey, uint32_t sides, Place place)
+{
+    if (goes_by_first_side(scene) && (survey->special & MASK_LIQUID) && survey->any_solid
+        && survey->drawn == sides)
+        findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
+                     "this brush has both liquid and solid sides; its first makes it %s",
+                     survey->first & MASK_LIQUID ? "liquid" : "solid");
+}
+
+/* The class outranks the textures, except for a pivot, and for clip in a classic door. */
+static uint32_t contents_in_class(const Scene *scene, uint32_t contents, const Owner *owner)
+{
+    bool stays_clip = scene->dialect != DIALECT_KEROSENE && (contents & MASK_CLIP)
+                      && owner->class.contents != CONTENTS_TRIGGER;
+    if (stays_clip || (contents & CONTENTS_ORIGIN))
+        return contents;
+    if (owner->class.sets_contents)
+        return owner->class.contents;
+    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID))
+        return CONTENTS_SOLID; /* Quake's models hold no liquid */
+    return contents == CONTENTS_NO_SUBSTANCE ? 0 : contents;
+}
+
+/* A solid brush is a wall of the level, glass or a grate, or detail. */
+static void settle_solid(const Scene *scene, Solid *solid, const Survey *survey, bool is_detail)
+{
+    /* In Quake sky is a kind of contents, which detail does not replace. */
+    bool is_sky = goes_by_first_side(scene) && survey->first_is_sky;
+    bool may_seal = (is_sky || !is_detail) && !solid->model && !solid->is_slab;
+    if (see_through_contents(survey)) {
+        solid->contents = see_through_contents(survey);
+        solid->could_seal = may_seal;
+    } else if (may_seal) {
+        solid->structural = true;
+    } else if (!solid->model) {
+        solid->contents |= CONTENTS_DETAIL;
+    }
+}
+
 uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints, uint32_t count,
                          bool detail, const Owner *owner)
 {
     Survey survey = survey_sides(scene, paints, count);
-    uint32_t contents = contents_by_textures(scene, &survey), more_flags = 0;
-    bool classic = scene->dialect != DIALECT_KEROSENE;
-    if (goes_by_first_side(scene) && (survey.special & MASK_LIQUID) && survey.any_solid
-        && survey.drawn == count)
-        findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){solid->place},
-                     "this brush has both liquid and solid sides; its first makes it %s",
-                     contents & MASK_LIQUID ? "liquid" : "solid");
-    if (classic && ((contents & ANY_CLIP) || owner->class.contents == CONTENTS_TRIGGER))
-        more_flags = SURFACE_NODRAW;
-    bool keeps_own =
-        (contents & CONTENTS_ORIGIN)
-        || (classic && (contents & ANY_CLIP) && owner->class.contents != CONTENTS_TRIGGER);
-    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID))
-        contents = CONTENTS_SOLID; /* Quake's models hold no liquid */
-    if (owner->class.sets_contents && !keeps_own)
-        contents = owner->class.contents;
-
-    /* In Quake sky is a kind of contents, which detail does not replace. */
-    bool is_sky = goes_by_first_side(scene) && survey.first_is_sky && !owner->model;
-    bool may_seal = (is_sky || (owner->class.role == ROLE_WORLD && !detail)) && !solid->is_slab;
-    if (contents == CONTENTS_SOLID && see_through_contents(&survey)) {
-        contents = see_through_contents(&survey);
-        solid->could_seal = may_seal;
-    }
-    solid->structural = may_seal && contents == CONTENTS_SOLID;
-    if (contents == CONTENTS_SOLID && !solid->structural && !owner->model)
-        contents |= CONTENTS_DETAIL;
-    solid->contents = contents == CONTENTS_NO_SUBSTANCE ? 0 : contents;
-    solid->rank = more_flags ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
-    solid->two_sided = owner->mirrors_inside || (classic && (contents & MASK_LIQUID));
+    warn_if_mixed(scene, &survey, count, solid->place);
     solid->model = owner->model;
     solid->group = owner->group;
     solid->section = owner->model ? 0 : solid->section;
-    if ((contents & MASK_LIQUID) && !scene->lit_water)
-        more_flags |= SURFACE_NOLIGHT;
-    return more_flags;
+    solid->contents = contents_in_class(scene, contents_by_textures(scene, &survey), owner);
+    if (solid->contents == CONTENTS_SOLID)
+        settle_solid(scene, solid, &survey, detail || owner->class.role != ROLE_WORLD);
+    solid->rank = is_hint(scene, &survey) ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
+
+    /* The classic games hide hints, clips and triggers whatever their textures. */
+    bool classic = scene->dialect != DIALECT_KEROSENE, liquid = solid->contents & MASK_LIQUID;
+    solid->two_sided = owner->mirrors_inside || (classic && liquid);
+    if (is_hint(scene, &survey) || (classic && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
+        return SURFACE_NODRAW;
+    return liquid && !scene->lit_water ? SURFACE_NOLIGHT : 0;
+}
+
+uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *paint)
+{
+    TextureRule rule = scene->source->textures.items[paint->texture].rule;
+    /* In Quake a stray clip side of a solid brush is drawn, and so leaves no hole. */
+    bool is_stray = (rule.contents & MASK_CLIP) && (solid->contents & CONTENTS_SOLID)
+                    && goes_by_first_side(scene);
+    return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 
 /* A side that the cordon cut takes after the one most nearly parallel to it. */
@@ -161,7 +191,8 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
         if (i >= brush->sides.count)
             paint_default_axes(paint.axes, scene_plane(scene, side->plane).normal,
                                paint.axes[0].scale);
-        mappings_paint(scene, side, &paint, more_flags, place_at(brush->place, from->offset));
+        mappings_paint(scene, side, &paint, solids_side_flags(scene, &solid, &paint) | more_flags,
+                       place_at(brush->place, from->offset));
     }
     LIST_PUSH(scene->arena, &scene->solids, solid);
 }

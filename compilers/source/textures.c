@@ -10,7 +10,6 @@ enum {
     LIQUID = SURFACE_WARP | SURFACE_TRANSLUCENT,
     WATER = CONTENTS_WATER | CONTENTS_TRANSLUCENT,
     SLIME = CONTENTS_SLIME | CONTENTS_TRANSLUCENT, /* lava too: Kerosene has none */
-    ANY_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP,
     /* Stops players and shots, but neither sight nor light. */
     INVISIBLE_WALL = CONTENTS_GRATE,
 };
@@ -41,7 +40,7 @@ static const Row KEROSENE[] = {
 };
 
 static const Row QUAKE[] = {
-    {"clip", ANY_CLIP, UNDRAWN},
+    {"clip", MASK_CLIP, UNDRAWN},
     {"skip", CONTENTS_SOLID, UNDRAWN},
     {"null", CONTENTS_SOLID, UNDRAWN},
     {"bevel", CONTENTS_SOLID, UNDRAWN},
@@ -69,8 +68,8 @@ static const Row QUAKE3[] = {
     {"common/caulk", CONTENTS_SOLID, UNDRAWN},
     {"common/clip", CONTENTS_PLAYER_CLIP, UNDRAWN},
     {"common/playerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"common/fullclip", ANY_CLIP, UNDRAWN},
-    {"common/full_clip", ANY_CLIP, UNDRAWN},
+    {"common/fullclip", MASK_CLIP, UNDRAWN},
+    {"common/full_clip", MASK_CLIP, UNDRAWN},
     {"common/botclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
     {"common/monsterclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
     {"common/weapclip", INVISIBLE_WALL, UNDRAWN},
@@ -97,7 +96,7 @@ static const Row QUAKE3[] = {
 static const Row SOURCE[] = {
     {"tools/toolsnodraw", CONTENTS_SOLID, UNDRAWN},
     {"tools/toolsskybox*", CONTENTS_SOLID, SKY},
-    {"tools/toolsclip", ANY_CLIP, UNDRAWN},
+    {"tools/toolsclip", MASK_CLIP, UNDRAWN},
     {"tools/toolsplayerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
     {"tools/toolsnpcclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
     {"tools/toolsinvisibleladder", CONTENTS_LADDER, UNDRAWN},

@@ -290,6 +290,32 @@ static void patches_of_unequal_curvature_meet_without_a_crack(void **state)
     }
 }
 
+static void a_quake_brush_of_mixed_sides_goes_by_its_first_or_its_hint(void **state)
+{
+    static const struct {
+        const char *first, *top;
+        uint32_t contents;
+        size_t top_faces;
+    } MIXES[] = {{"wall", "clip", 0x1, 1},
+                 {"clip", "wall", 0x30000, 0},
+                 {"hint", "wall", 0, 0},
+                 {"wall", "*water", 0x1, 1},
+                 {"*water", "wall", 0x10000020, 1}};
+    Sketch *sketch = *state;
+    sketch->as_quake_map = true;
+    for (size_t i = 0; i < COUNT_OF(MIXES); i++) {
+        sketch_restart(sketch);
+        draw_plain_room(sketch, "wall");
+        sketch_painted_box(
+            sketch, BLOCK,
+            (const char *[]){MIXES[i].first, "wall", "wall", "wall", "wall", MIXES[i].top});
+        compile_both_ways(sketch, "a.map");
+        assert_int_equal(contents_at(sketch, 128, 128, 32), MIXES[i].contents);
+        assert_int_equal(faces_at(sketch, vec3(120, 120, 64), UP), MIXES[i].top_faces);
+        assert_int_equal(sketch_diagnostic_count(sketch, "mixed_contents"), i >= 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +330,7 @@ int main(void)
         SKETCH_TEST(a_displacement_rises_from_its_start_corner),
         SKETCH_TEST(an_instance_is_placed_and_its_names_fixed),
         SKETCH_TEST(patches_of_unequal_curvature_meet_without_a_crack),
+        SKETCH_TEST(a_quake_brush_of_mixed_sides_goes_by_its_first_or_its_hint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
