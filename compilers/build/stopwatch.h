@@ -1,8 +1,9 @@
 /* Times a stage that runs in this process. */
 #pragma once
+#include "compilers/timing.h"
+
 #include <jansson.h>
 #include <stdbool.h>
-#include <time.h>
 
 typedef struct {
     json_int_t start_ms;
@@ -10,9 +11,7 @@ typedef struct {
 
 static inline Stopwatch stopwatch_start(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (Stopwatch){now.tv_sec * 1000 + now.tv_nsec / 1000000};
+    return (Stopwatch){(json_int_t)timing_now_ms()};
 }
 
 /* A new `stage` event that tells of the task's end. */
