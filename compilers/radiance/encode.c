@@ -1,6 +1,7 @@
 #include "compilers/radiance/encode.h"
 
 #include "compilers/radiance/direct.h"
+#include "compilers/radiance/seams.h"
 
 typedef struct {
     const Bake *bake;
@@ -72,5 +73,6 @@ Bytes encode_lighting(const Bake *bake)
                          arena_take(arena, bake->luxel_count, LIGHT_SAMPLE_BYTES)};
     parallel_for(bake->job->pool, models - 1, find_model_mean, &encoding);
     parallel_for(bake->job->pool, bake->level->faces.count, encode_face, &encoding);
+    seams_mend(bake, encoding.samples);
     return (Bytes){encoding.samples, bake->luxel_count * LIGHT_SAMPLE_BYTES};
 }

@@ -196,6 +196,21 @@ static void coplanar_faces_meet_without_a_seam(void **state)
                            1.5);
 }
 
+static void a_shadow_crosses_between_unlike_grids_without_a_seam(void **state)
+{
+    Studio *studio = without_bounce(state, "0 0 0 256 256 160", GREY);
+    studio_box(studio, "0 0 0 103 256 16", "dev/wall");
+    studio_box(studio, "103 7 0 256 250 16", "dev/floor"); /* so that the two grids differ */
+    studio_model(studio, "detail", "", "60 100 60 100 150 68", GREY);
+    studio_place(studio, "light", vec3(70, 128, 140), "'_light' '255 255 255 300'");
+    studio_place(studio, "light", vec3(240, 128, 140), "'_light' '255 255 255 300'");
+    studio_bake(studio);
+    for (int y = 10; y < 248; y += 3) {
+        double west = studio_red(studio, 102.99, y, 16), east = studio_red(studio, 103.01, y, 16);
+        assert_true(fabs(west - east) < 0.06 * west); /* 13% if seams are not mended */
+    }
+}
+
 /* How much the light jumps across one upright edge of a pillar. */
 static double jump_on_pillar(void **state, bool smooth)
 {
@@ -263,6 +278,7 @@ int main(void)
         STUDIO_TEST(no_black_rim_forms_where_brushes_meet),
         STUDIO_TEST(ambient_light_dims_in_corners),
         STUDIO_TEST(coplanar_faces_meet_without_a_seam),
+        STUDIO_TEST(a_shadow_crosses_between_unlike_grids_without_a_seam),
         STUDIO_TEST(a_smoothing_group_rounds_a_pillar),
         STUDIO_TEST(a_probe_sees_lit_colour_and_the_sun_in_the_sky),
         STUDIO_TEST(a_level_without_usable_lights_warns_and_is_black),

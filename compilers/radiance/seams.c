@@ -1,0 +1,170 @@
+/* Points along each shared edge give equations: what one face filters there must equal what the
+ * other does. They are met in turn, each by the least change to its eight luxels (Kaczmarz's
+ * method). A luxel's share of a change grows with its light, so that black stays black. */
+#include "compilers/radiance/seams.h"
+
+#include "base/index_table.h"
+
+enum { ROUNDS = 8, POINTS_PER_LUXEL = 2, MOST_POINTS = 256, TAPS = 8 };
+
+/* No luxel moves by more than this factor, so a real edge of light is never smeared far. */
+static const double MOST_CHANGE = 3;
+
+typedef struct {
+    uint32_t luxels[TAPS]; /* among those of the plane that are in play */
+    float weights[TAPS];   /* the second face's are negative */
+} Equation;
+
+typedef struct {
+    size_t index; /* in the level */
+    Vec3 baked, light;
+} Loose;
+
+typedef struct {
+    const Bake *bake;
+    uint8_t *samples;
+    IndexList *faces_of_plane;
+} Seams;
+
+typedef struct {
+    const Seams *seams;
+    Arena *arena;
+    IndexTable loose_of_luxel;
+    LIST(Loose) loose;
+    LIST(Equation) equations;
+} Mender;
+
+static uint32_t loosen(Mender *mender, size_t luxel)
+{
+    uint32_t index = (uint32_t)mender->loose.count;
+    if (!index_table_get(&mender->loose_of_luxel, luxel, &index)) {
+        Vec3 light = light_sample_decode(mender->seams->samples + luxel * LIGHT_SAMPLE_BYTES);
+        index_table_add(&mender->loose_of_luxel, luxel, index);
+        LIST_PUSH(mender->arena, &mender->loose, (Loose){luxel, light, light});
+    }
+    return index;
+}
+
+static void add_taps(Mender *mender, uint32_t face, Vec3 point, int side, Equation *equation)
+{
+    const Lightmap *lightmap = &mender->seams->bake->lightmaps[face];
+    const LuxelGrid *grid = &lightmap->grid;
+    double column = clamp(projection_at(grid->to_grid[0], point), 0, grid->width - 1);
+    double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
+    size_t left = (size_t)smaller(column, grid->width - 2),
+           top = (size_t)smaller(row, grid->height - 2);
+    for (int tap = 0; tap < 4; tap++) {
+        size_t x = left + tap % 2, y = top + tap / 2;
+        double weight = (1 - fabs(column - (double)x)) * (1 - fabs(row - (double)y));
+        equation->luxels[4 * side + tap] = loosen(mender, lightmap->first + y * grid->width + x);
+        equation->weights[4 * side + tap] = (float)(side ? -weight : weight);
+    }
+}
+
+/* Under a wall, or along its foot, the two sides of an edge are rightly different. */
+static bool is_in_the_open(const Bake *bake, const Surface *surface, Vec3 point, Vec3 across)
+{
+    int32_t unused;
+    point = vec3_along(point, surface->plane.normal, bake->settings.lift);
+    return !occluders_bury(&bake->occluders, surface->model, vec3_along(point, across, 0.5),
+                           &unused)
+           && !occluders_bury(&bake->occluders, surface->model, vec3_along(point, across, -0.5),
+                              &unused);
+}
+
+static void add_edge(Mender *mender, const uint32_t faces[2], Vec3 from, Vec3 to)
+{
+    const Bake *bake = mender->seams->bake;
+    const Surface *surface = &bake->occluders.surfaces.items[faces[0]];
+    Vec3 edge = vec3_sub(to, from), across = vec3_unit(vec3_cross(edge, surface->plane.normal));
+    double luxels = 0;
+    for (int i = 0; i < 4; i++)
+        luxels = larger(
+            luxels, fabs(vec3_dot(bake->lightmaps[faces[i / 2]].grid.to_grid[i % 2].axis, edge)));
+    int points = (int)clamp(ceil(luxels * POINTS_PER_LUXEL), 2, MOST_POINTS);
+    for (int i = 0; i < points; i++) {
+        Vec3 point = vec3_along(from, edge, (i + 0.5) / points);
+        if (!is_in_the_open(bake, surface, point, across))
+            continue;
+        Equation equation;
+        for (int side = 0; side < 2; side++)
+            add_taps(mender, faces[side], point, side, &equation);
+        LIST_PUSH(mender->arena, &mender->equations, equation);
+    }
+}
+
+/* Faces of two groups or models may be lit apart on purpose. */
+static bool are_lit_alike(const Bake *bake, const uint32_t faces[2])
+{
+    const FaceRules *a = bake->lightmaps[faces[0]].rules, *b = bake->lightmaps[faces[1]].rules;
+    return bake->occluders.surfaces.items[faces[0]].model
+               == bake->occluders.surfaces.items[faces[1]].model
+           && a->channels == b->channels && a->ignores_lights == b->ignores_lights
+           && vec3_distance(a->minlight, b->minlight) == 0 && !a->without_minlight[0]
+           && !b->without_minlight[0];
+}
+
+static void find_equations(Mender *mender, IndexList faces)
+{
+    const Level *level = mender->seams->bake->level;
+    IndexTable face_of_edge = {.arena = mender->arena};
+    for (size_t i = 0; i < faces.count; i++) {
+        Range corners = level->faces.items[faces.items[i]].corners;
+        for (uint32_t k = 0; k < corners.count; k++) {
+            uint64_t from = level->corners.items[corners.first + k];
+            uint64_t to = level->corners.items[corners.first + (k + 1) % corners.count];
+            uint32_t pair[2] = {faces.items[i]};
+            if (!index_table_get(&face_of_edge, to << 32 | from, &pair[1]))
+                index_table_add(&face_of_edge, from << 32 | to, pair[0]);
+            else if (pair[0] != pair[1] && are_lit_alike(mender->seams->bake, pair))
+                add_edge(mender, pair, level->vertices.items[from], level->vertices.items[to]);
+        }
+    }
+}
+
+static void meet(const Equation *equation, Loose *loose, int channel)
+{
+    double error = 0, give = 0;
+    for (int tap = 0; tap < TAPS; tap++) {
+        const Loose *luxel = &loose[equation->luxels[tap]];
+        error += equation->weights[tap] * luxel->light.at[channel];
+        give += equation->weights[tap] * equation->weights[tap] * luxel->baked.at[channel];
+    }
+    double step = give > 1e-9 ? error / give : 0;
+    for (int tap = 0; tap < TAPS; tap++) {
+        Loose *luxel = &loose[equation->luxels[tap]];
+        double baked = luxel->baked.at[channel];
+        luxel->light.at[channel] =
+            clamp(luxel->light.at[channel] - step * equation->weights[tap] * baked,
+                  baked * (1 / MOST_CHANGE), baked * MOST_CHANGE);
+    }
+}
+
+static void mend_plane(void *context, size_t plane, Worker *worker)
+{
+    const Seams *seams = context;
+    Mender mender = {seams, worker->scratch, {.arena = worker->scratch}};
+    if (seams->faces_of_plane[plane].count > 1)
+        find_equations(&mender, seams->faces_of_plane[plane]);
+    for (int round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < mender.equations.count; i++)
+            for (int channel = 0; channel < 3; channel++)
+                meet(&mender.equations.items[i], mender.loose.items, channel);
+    for (size_t i = 0; i < mender.loose.count; i++)
+        light_sample_encode(mender.loose.items[i].light,
+                            seams->samples + mender.loose.items[i].index * LIGHT_SAMPLE_BYTES);
+}
+
+void seams_mend(const Bake *bake, uint8_t *samples)
+{
+    const Level *level = bake->level;
+    Arena arena = arena_like(bake->job->arena);
+    Seams seams = {bake, samples, NEW(&arena, IndexList, level->planes.count)};
+    for (uint32_t face = 0; face < level->faces.count; face++) {
+        const Lightmap *lightmap = &bake->lightmaps[face];
+        if (lightmap->has_grid && lightmap->grid.width > 1 && lightmap->grid.height > 1)
+            LIST_PUSH(&arena, &seams.faces_of_plane[level->faces.items[face].plane], face);
+    }
+    parallel_for(bake->job->pool, level->planes.count, mend_plane, &seams);
+    arena_destroy(&arena);
+}
