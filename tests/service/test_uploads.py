@@ -4,7 +4,7 @@ import socket
 
 import pytest
 import zstandard
-from harness import problem, sha256
+from harness import eventually, problem, sha256
 
 ZSTD = {"Content-Encoding": "zstd"}
 
@@ -66,7 +66,8 @@ def test_a_body_over_the_limit_however_it_comes(daemons, stage):
             f"Authorization: Bearer {daemon.token}\r\nExpect: 100-continue\r\n\r\n".encode()
         )
         assert raw.recv(100).startswith(b"HTTP/1.1 413")
-    assert not list(daemon.data.glob("blobs/drafts/*"))
+    # The accepted upload's own build may still have drafts in hand.
+    eventually(lambda: not list(daemon.data.glob("blobs/drafts/*")))
 
 
 def test_below_the_floor_of_free_space_uploads_get_503(daemons, stage):
