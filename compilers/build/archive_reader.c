@@ -1,8 +1,11 @@
 #include "compilers/build/archive_reader.h"
 
+#include "compilers/formats/file_kind.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <dlfcn.h>
+#include <stdio.h>
 
 enum { CHUNK_BYTES = 256 << 10 };
 
@@ -50,6 +53,20 @@ static bool damaged(const ArchiveReader *reader, Error *err)
                      cause ? cause : "it is cut short");
 }
 
+static bool refuse_as_what_it_is(const char *path, Error *err)
+{
+    uint8_t start[FILE_KIND_BYTES] = {0};
+    FILE *file = fopen(path, "rbe");
+    const char *kind = file ? file_kind((Bytes){start, fread(start, 1, sizeof start, file)}) : NULL;
+    if (file)
+        fclose(file);
+    if (kind && !strstr(kind, "zip") && !strstr(kind, "zstd"))
+        return error_set(err, ERROR_INPUT, "not_a_map", "this is %s, not a map's source", kind);
+    return error_set(err, ERROR_INPUT, "bad_archive",
+                     "this is no whole zip, tar, tar.gz or tar.zst, and a map's name must end in "
+                     ".kmap, .map or .vmf");
+}
+
 bool archive_reader_open(Arena *arena, const char *path, ArchiveReader **out, Error *err)
 {
     ArchiveReader *reader = *out = NEW(arena, ArchiveReader, 1);
@@ -63,9 +80,7 @@ bool archive_reader_open(Arena *arena, const char *path, ArchiveReader **out, Er
     if (reader->read_open_filename(reader->archive, path, CHUNK_BYTES) == ARCHIVE_OK)
         return true;
     archive_reader_close(reader);
-    return error_set(err, ERROR_INPUT, "bad_archive",
-                     "this is no whole zip, tar, tar.gz or tar.zst, and a map's name must end in "
-                     ".kmap, .map or .vmf");
+    return refuse_as_what_it_is(path, err);
 }
 
 void archive_reader_close(ArchiveReader *reader)

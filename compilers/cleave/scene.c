@@ -1,6 +1,7 @@
 /* Sorts a map's entities into the world, models and points, and gathers the scene from them. */
 #include "base/text.h"
 #include "compilers/cleave/scene_parts.h"
+#include "compilers/source/dialect.h"
 
 typedef struct {
     Scene *scene;
@@ -59,6 +60,10 @@ static void add_model(Scene *scene, const MapEntity *from, const char *class_nam
     /* To Hammer an origin is a pivot inside the brushes. Kerosene would add it to them. */
     if (scene->dialect == DIALECT_SOURCE)
         pairs_remove(&entity->pairs, "origin");
+    /* So that the level can be lit again when its .ksurf is not at hand. */
+    if (!scene->model_origins.count
+        && (scene->dialect != DIALECT_KEROSENE || pairs_get(&entity->pairs, "_dialect")))
+        pairs_set(scene->arena, &entity->pairs, "_dialect", dialect_name(scene->dialect));
     Vec3 origin = {0};
     if (scene->model_origins.count)
         pairs_vector(&entity->pairs, "origin", &origin);

@@ -1,42 +1,12 @@
 #include "compilers/source/read.h"
 
 #include "base/text.h"
+#include "compilers/formats/file_kind.h"
 #include "compilers/formats/kmap.h"
 #include "compilers/formats/map_scanner.h"
 #include "compilers/formats/quake_map.h"
 #include "compilers/source/dialect.h"
 #include "compilers/source/layers.h"
-
-static const char *what_it_is(Bytes bytes)
-{
-    static const struct {
-        const char *magic;
-        size_t size;
-        const char *what;
-    } KINDS[] = {
-        {"KROS", 4, "a compiled Kerosene level"},
-        {"\x1D\0\0\0", 4, "a compiled Quake level"},
-        {"BSP2", 4, "a compiled Quake level"},
-        {"2PSB", 4, "a compiled Quake level"},
-        {"\x1E\0\0\0", 4, "a compiled Half-Life level"},
-        {"IBSP", 4, "a compiled Quake 2 or Quake 3 level"},
-        {"FBSP", 4, "a compiled Qfusion level"},
-        {"VBSP", 4, "a compiled Source level"},
-        {"KVLT", 4, "a Kerosene vault"},
-        {"WAD2", 4, "a WAD of textures"},
-        {"WAD3", 4, "a WAD of textures"},
-        {"\x89PNG", 4, "a PNG picture"},
-        {"\xFF\xD8\xFF", 3, "a JPEG picture"},
-        {"GIF8", 4, "a GIF picture"},
-        {"PK\3\4", 4, "a zip archive"},
-        {"\x1F\x8B", 2, "a gzip file"},
-        {"\x28\xB5\x2F\xFD", 4, "a zstd file"},
-    };
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-        if (bytes.size >= KINDS[i].size && memcmp(bytes.data, KINDS[i].magic, KINDS[i].size) == 0)
-            return KINDS[i].what;
-    return NULL;
-}
 
 static bool refuse(const char *name, const char *message, Error *err)
 {
@@ -54,7 +24,7 @@ static bool open_text(Map *map, const char *name, Bytes bytes, SourceText *out, 
                   "the map has %zu bytes of source, and the limit is %d", total, MAP_MOST_BYTES);
         return error_locate(err, name, 0, 0);
     }
-    const char *what = what_it_is(bytes);
+    const char *what = file_kind(bytes);
     if (what)
         return refuse(name, arena_printf(map->arena, "this is %s, not a map's source", what), err);
     return source_text_open(name, bytes, out, err);

@@ -82,6 +82,7 @@ REFUSED = {
     "cut short": (lambda: tar_of(PROJECT)[:2000], "bad_archive"),
     "no archive": (lambda: ROOM.encode(), "bad_archive"),
     "empty": (lambda: b"", "bad_archive"),
+    "a compiled level": (lambda: b"BSP2" + bytes(range(256)) * 9, "not_a_map"),
     "no map": (lambda: zip_of({"readme.txt": "x"}), "no_map"),
 }
 

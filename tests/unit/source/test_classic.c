@@ -1,5 +1,6 @@
 /* What each classic editor's files mean, and that they mean the same once converted. */
 #include "compilers/source/convert.h"
+#include "compilers/source/dialect.h"
 #include "tests/unit/support/scenes.h"
 
 static const Box BLOCK = {{{96, 96, 0}}, {{160, 160, 64}}};
@@ -58,6 +59,7 @@ static void the_dialect_is_guessed_from_the_source(void **state)
         sketch_point(sketch, "light", vec3(9, 9, 9), CASES[i].light);
         sketch_cleave(sketch);
         assert_int_equal(sketch->level.dialect, CASES[i].dialect);
+        assert_int_equal(dialect_named_by(&sketch->out.entities.items[0]), CASES[i].dialect);
     }
 }
 

@@ -1,0 +1,8 @@
+/* Files that people send by mistake. */
+#pragma once
+#include "base/bytes.h"
+
+enum { FILE_KIND_BYTES = 4 };
+
+/* What a binary file that starts so is, such as "a PNG picture"; or NULL. */
+const char *file_kind(Bytes bytes);
