@@ -12,7 +12,7 @@ from statistics import mean
 
 from tests.bench.measure import CommandFailed, Run, print_table, run
 
-ROUNDS = 5
+ROUNDS = 9
 STAGES = ("cleave", "umbra", "resonance", "radiance")
 SOURCES = (".kmap", ".map", ".vmf")
 LIGHT = ("--samples", "2", "--bounces", "1")
