@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, LARGEST_GROWTH_BYTES = 1 << 20 };
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct ArenaBlock {
     ArenaBlock *previous;
@@ -29,6 +33,20 @@ static size_t aligned_size(const Arena *arena, size_t count, size_t size)
     return (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
+/* Faulting small pages in one by one can take longer than parsing a map into them. */
+static void *allocate(size_t size)
+{
+#ifdef __linux__
+    if (size >= HUGE_PAGE_BYTES) {
+        void *memory = NULL;
+        if (posix_memalign(&memory, HUGE_PAGE_BYTES, size) == 0)
+            madvise(memory, size, MADV_HUGEPAGE);
+        return memory;
+    }
+#endif
+    return malloc(size);
+}
+
 static void add_block(Arena *arena, size_t bytes)
 {
     ArenaBlock *block = arena->spare;
@@ -36,9 +54,9 @@ static void add_block(Arena *arena, size_t bytes)
         arena->spare = NULL;
     } else {
         size_t size = arena->block ? arena->block->size * 2 : FIRST_BLOCK_BYTES;
-        size = size > LARGEST_GROWTH_BYTES ? LARGEST_GROWTH_BYTES : size;
+        size = size > HUGE_PAGE_BYTES - sizeof *block ? HUGE_PAGE_BYTES - sizeof *block : size;
         size = size < bytes ? bytes : size;
-        block = malloc(sizeof *block + size);
+        block = allocate(sizeof *block + size);
         if (!block)
             give_up(arena, size);
         block->size = size;

@@ -127,6 +127,9 @@ static void read_solid(KmapReader *reader, const Block *block, MapEntity *entity
         .detail =
             text_equal(detail, "1") || text_equal(detail, "true") || text_equal(detail, "yes")};
     brush.section = read_section(reader, brush.place, block);
+    for (const Block *child = block->first_child; child; child = child->next)
+        brush.sides.capacity += is_named(child, "side");
+    brush.sides.items = arena_take(reader->map->arena, brush.sides.capacity, sizeof(MapSide));
     bool whole = true;
     for (const Block *child = block->first_child; child; child = child->next)
         if (is_named(child, "side"))
