@@ -10,9 +10,12 @@ from itertools import product
 from pathlib import Path
 from statistics import mean
 
+from tests.bench.crates import write_crates
 from tests.bench.measure import CommandFailed, Run, print_table, run
 
 ROUNDS = 9
+# A smaller file is read in a millisecond, most of which is the first touch of memory.
+LEAST_PARSED_BYTES = 200_000
 STAGES = ("cleave", "umbra", "resonance", "radiance")
 SOURCES = (".kmap", ".map", ".vmf")
 LIGHT = ("--samples", "2", "--bounces", "1")
@@ -125,12 +128,13 @@ def total_row(setup: Setup, source: Path) -> list[object]:
 
 
 def parse_row(setup: Setup, source: Path) -> list[object]:
-    """The best of five, by Cleave's own log."""
+    """The best of several runs, by Cleave's own log."""
     command = [setup.kiln, "cleave", source, "--quality=check", "--dry-run", "--ignore-leaks"]
-    logs = (re.search(r"read (\d+) bytes in ([\d.]+) ms", run(command).output) for _ in range(5))
+    outputs = (run(command).output for _ in range(ROUNDS))
+    logs = (re.search(r"read (\d+) bytes in ([\d.]+) ms", output) for output in outputs)
     milliseconds, size = min((float(log[2]), int(log[1])) for log in logs if log)
     speed = f"{size / milliseconds / 1000:.0f}" if milliseconds else "too quick to tell"
-    return [source.stem, size, milliseconds, speed]
+    return [source.name, size, milliseconds, speed]
 
 
 def bench_levels(setup: Setup, maps: list[Path], sections: list[str]) -> bool:
@@ -142,7 +146,7 @@ def bench_levels(setup: Setup, maps: list[Path], sections: list[str]) -> bool:
     for source in maps:
         print(f"measuring {source.name}", file=sys.stderr, flush=True)
         try:
-            if "parse" in sections:
+            if "parse" in sections and source.stat().st_size >= LEAST_PARSED_BYTES:
                 parses.append(parse_row(setup, source))
             if "stages" in sections:
                 stages += stage_rows(setup, source)
@@ -151,6 +155,8 @@ def bench_levels(setup: Setup, maps: list[Path], sections: list[str]) -> bool:
         except CommandFailed as failure:
             print(failure, file=sys.stderr)
             all_built = False
+    if "parse" in sections:
+        parses += [parse_row(setup, path) for path in write_crates(setup.kiln, setup.scratch)]
     print_table("Stages", ["Level", "Threads", *STAGES], stages)
     head = ["Level", "kiln build", *PEER_FLAGS, "Peer's time over ours"]
     print_table(f"Whole builds, {max(setup.threads)} threads", head, totals)
