@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #endif
 
-enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, HUGE_PAGE_BYTES = 2 << 20 };
+enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, LARGEST_GROWTH_BYTES = 1 << 20 };
 
 struct ArenaBlock {
     ArenaBlock *previous;
@@ -33,20 +33,6 @@ static size_t aligned_size(const Arena *arena, size_t count, size_t size)
     return (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
-/* Faulting small pages in one by one can take longer than parsing a map into them. */
-static void *allocate(size_t size)
-{
-#ifdef __linux__
-    if (size >= HUGE_PAGE_BYTES) {
-        void *memory = NULL;
-        if (posix_memalign(&memory, HUGE_PAGE_BYTES, size) == 0)
-            madvise(memory, size, MADV_HUGEPAGE);
-        return memory;
-    }
-#endif
-    return malloc(size);
-}
-
 static void add_block(Arena *arena, size_t bytes)
 {
     ArenaBlock *block = arena->spare;
@@ -54,9 +40,9 @@ static void add_block(Arena *arena, size_t bytes)
         arena->spare = NULL;
     } else {
         size_t size = arena->block ? arena->block->size * 2 : FIRST_BLOCK_BYTES;
-        size = size > HUGE_PAGE_BYTES - sizeof *block ? HUGE_PAGE_BYTES - sizeof *block : size;
+        size = size > LARGEST_GROWTH_BYTES ? LARGEST_GROWTH_BYTES : size;
         size = size < bytes ? bytes : size;
-        block = allocate(sizeof *block + size);
+        block = malloc(sizeof *block + size);
         if (!block)
             give_up(arena, size);
         block->size = size;
@@ -76,6 +62,20 @@ void arena_destroy(Arena *arena)
     arena_rewind(arena, (ArenaMark){0});
     free(arena->spare);
     arena->spare = NULL;
+}
+
+void arena_expect(Arena *arena, size_t bytes)
+{
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    if (bytes < HUGE_PAGE_BYTES)
+        return;
+    add_block(arena, aligned_size(arena, bytes, 1));
+#ifdef __linux__
+    /* Only the huge pages that lie wholly inside the block. */
+    size_t lead = -(uintptr_t)arena->block->data % HUGE_PAGE_BYTES;
+    madvise(arena->block->data + lead, (bytes - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+            MADV_HUGEPAGE);
+#endif
 }
 
 void *arena_take(Arena *arena, size_t count, size_t size)

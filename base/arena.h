@@ -26,6 +26,10 @@ typedef struct {
 Arena arena_like(const Arena *parent);
 void arena_destroy(Arena *arena);
 
+/* Says that about this much will be taken soon and all be written, so that huge pages are worth
+ * having: faulting small ones in takes as long as parsing a map into them. */
+void arena_expect(Arena *arena, size_t bytes);
+
 /* Uninitialised and aligned to 16 bytes. */
 void *arena_take(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_zeroed(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -8,6 +8,8 @@
 #include "compilers/source/dialect.h"
 #include "compilers/source/layers.h"
 
+enum { MEMORY_PER_SOURCE_BYTE = 4 };
+
 static bool refuse(const char *name, const char *message, Error *err)
 {
     error_set(err, ERROR_INPUT, "not_a_map", "%s", message);
@@ -74,6 +76,7 @@ bool source_read(Map *map, const char *name, Bytes bytes, Findings *findings, Ma
         return false;
     uint32_t file = (uint32_t)map->files.count;
     LIST_PUSH(map->arena, &map->files, text);
+    arena_expect(map->arena, MEMORY_PER_SOURCE_BYTE * text.bytes.size);
     MapScanner scanner = scanner_open(map->arena, &text, err);
     char first = scanner_peek(&scanner);
     if (!first)
