@@ -43,10 +43,10 @@ static const char *value_any_case(const Block *block, const char *key)
 
 static WalkRule read_walk_rule(KmapReader *reader, const Block *block)
 {
-    static const char *const RULES[] = {"allow", "deny", "avoid", "always"};
     const Pair *pair = kmap_pair(block, "walkmap");
-    for (WalkRule rule = 0; pair && rule < COUNT_OF(RULES); rule++)
-        if (text_equal_any_case(text_trimmed(reader->map->arena, pair->value), RULES[rule]))
+    for (WalkRule rule = 0; pair && rule <= WALK_ALWAYS; rule++)
+        if (text_equal_any_case(text_trimmed(reader->map->arena, pair->value),
+                                walk_rule_name(rule)))
             return rule;
     return WALK_ALLOW;
 }

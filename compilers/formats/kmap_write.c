@@ -40,7 +40,6 @@ static void open_with_id(KmapWriter *writer, int depth, const char *name)
 
 static void write_paint(KmapWriter *writer, const Paint *paint)
 {
-    static const char *const RULES[] = {"allow", "deny", "avoid", "always"};
     Buffer *out = &writer->out;
     keyvalues_write_pair(out, 3, "material", writer->map->textures.items[paint->texture]);
     for (int row = 0; row < 2; row++) {
@@ -53,7 +52,7 @@ static void write_paint(KmapWriter *writer, const Paint *paint)
     if (paint->smoothing_groups)
         write_number(out, 3, "smoothing_groups", paint->smoothing_groups);
     if (paint->walk != WALK_ALLOW)
-        keyvalues_write_pair(out, 3, "walkmap", RULES[paint->walk]);
+        keyvalues_write_pair(out, 3, "walkmap", walk_rule_name(paint->walk));
     if (paint->flags)
         write_number(out, 3, "_flags", paint->flags);
     if (paint->contents)

@@ -112,11 +112,6 @@ void pool_destroy(Pool *pool)
     pthread_mutex_destroy(&pool->lock);
 }
 
-unsigned pool_size(const Pool *pool)
-{
-    return pool->size;
-}
-
 void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context)
 {
     pthread_mutex_lock(&pool->lock);

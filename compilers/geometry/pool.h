@@ -8,7 +8,7 @@
 typedef struct Pool Pool;
 
 typedef struct {
-    unsigned index; /* below pool_size; the calling thread is 0 */
+    unsigned index; /* the calling thread is 0 */
     Arena *scratch; /* rewound after each item */
     Arena *results; /* lasts until pool_release_results */
 } Worker;
@@ -19,7 +19,6 @@ typedef void WorkItem(void *context, size_t index, Worker *worker);
  * system refuses a thread, the pool is just smaller. */
 Pool *pool_create(Arena *model, unsigned threads);
 void pool_destroy(Pool *pool);
-unsigned pool_size(const Pool *pool);
 
 /* Runs items 0 to count - 1, starting them in order, and returns when all are done. One thread
  * calls it at a time, and never from inside an item. */

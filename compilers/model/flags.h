@@ -39,3 +39,9 @@ enum {
 
 /* Whether the path finder may use a face. */
 typedef enum { WALK_ALLOW, WALK_DENY, WALK_AVOID, WALK_ALWAYS } WalkRule;
+
+static inline const char *walk_rule_name(WalkRule rule)
+{
+    static const char *const NAMES[] = {"allow", "deny", "avoid", "always"};
+    return NAMES[rule];
+}
