@@ -9,7 +9,8 @@
 
 enum { MOST_NAME_BYTES = 180 };
 
-static const char *const TARGETS[] = {"kerosene", NULL};
+static const char *const TARGETS[] = {"kerosene", "quake",   "bsp2", "goldsrc",
+                                      "quake3",   "qfusion", NULL};
 static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
 static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",
                                        "quake3", "source",   NULL};

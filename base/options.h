@@ -20,7 +20,14 @@ enum {
     READ_BY_ANY = (1 << 10) - 1,
 };
 
-typedef enum { TARGET_KEROSENE } Target;
+typedef enum {
+    TARGET_KEROSENE,
+    TARGET_QUAKE,
+    TARGET_BSP2,
+    TARGET_GOLDSRC,
+    TARGET_QUAKE3,
+    TARGET_QFUSION,
+} Target;
 typedef enum { QUALITY_CHECK, QUALITY_FAST, QUALITY_NORMAL, QUALITY_FINAL } Quality;
 typedef enum {
     DIALECT_AUTO, /* only as an option: guess from the source */

@@ -17,6 +17,10 @@ enum {
     CONTENTS_DETAIL = 0x8000000,
     CONTENTS_TRANSLUCENT = 0x10000000,
 
+    /* Not Kerosene's, and never in a .kbsp. Each narrows another bit, and comes only with it. */
+    CONTENTS_LAVA = 0x100, /* with SLIME */
+    CONTENTS_SKY = 0x200,  /* with SOLID */
+
     MASK_LIQUID = CONTENTS_SLIME | CONTENTS_WATER,
     MASK_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP,
     MASK_SOLID = CONTENTS_SOLID | CONTENTS_WINDOW | CONTENTS_GRATE | CONTENTS_MOVEABLE,

@@ -13,6 +13,10 @@
 enum { LEVEL_MOST_DEPTH = 4096 };
 
 enum { NO_CLUSTER = -1, NO_MAPPING = -1, NO_LIGHTMAP = -1 };
+enum { MOST_STYLES = 4, NO_STYLE = 255 };
+
+/* Quake's formats trace a box as a point through a tree of brushes that were grown by it. */
+enum { MOST_CLIP_HULLS = 3, CLIP_OPEN = -1, CLIP_SOLID = -2 };
 
 typedef struct {
     uint32_t first, count;
@@ -49,8 +53,9 @@ typedef struct {
     Range corners;  /* clockwise from the front; some may lie along an edge */
     uint32_t mapping;
     int32_t lightmap_mins[2];
-    uint32_t lightmap_size[2]; /* in samples, stretched over the exact range; 0 for none */
-    int32_t lightmap_offset;   /* in samples, or NO_LIGHTMAP */
+    uint32_t lightmap_size[2];   /* in samples, stretched over the exact range; 0 for none */
+    int32_t lightmap_offset;     /* in samples, or NO_LIGHTMAP */
+    uint8_t styles[MOST_STYLES]; /* of its layers, ended by NO_STYLE; a .kbsp has none */
     uint32_t section;
     uint32_t group;
     uint32_t smoothing_groups; /* a bit set: faces that share a bit and a corner blend */
@@ -61,9 +66,17 @@ typedef struct {
     uint32_t plane;
     int32_t children[2]; /* front, back */
     Box bounds;
+    Range faces; /* those in its plane; only in Quake's formats */
 } Node;
 
-/* Contents are SOLID or 0. Water, clips and detail show only in the listed brushes. */
+/* A child of 0 or more is a clip node, and any other is CLIP_OPEN or CLIP_SOLID. */
+typedef struct {
+    uint32_t plane;
+    int32_t children[2]; /* front, back */
+} ClipNode;
+
+/* In a format with brushes, contents are SOLID or 0, and water, clips and detail show only in the
+ * listed brushes. Quake's formats have no brushes, so their leaves hold liquids and sky too. */
 typedef struct {
     uint32_t contents;
     int32_t cluster;
@@ -85,12 +98,14 @@ typedef struct {
     uint32_t section;
 } Brush;
 
-/* Model 0 is the world. The head of any other is one leaf, which lists its brushes. */
+/* Model 0 is the world. In a format with brushes, the head of any other is one leaf, which lists
+ * them. In Quake's it is a tree. */
 typedef struct {
     Box bounds;
     Vec3 origin;
     int32_t head;
     Range faces;
+    int32_t clip_heads[MOST_CLIP_HULLS];
 } Model;
 
 typedef struct {
@@ -105,6 +120,7 @@ typedef struct {
     IndexList corners; /* into vertices */
     LIST(Face) faces;
     LIST(Node) nodes;
+    LIST(ClipNode) clip_nodes;
     LIST(Leaf) leaves;
     IndexList leaf_faces, leaf_brushes;
     LIST(Model) models;

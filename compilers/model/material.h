@@ -1,6 +1,6 @@
 /* What the compilers know of a material. It travels from Cleave to later stages in the .ksurf. */
 #pragma once
-#include "base/arena.h"
+#include "base/bytes.h"
 #include "compilers/geometry/vector.h"
 
 enum { BAND_COUNT = 4 }; /* 125, 500, 2000 and 8000 Hz */
@@ -17,6 +17,7 @@ typedef struct {
     /* A bit a texel, rows from the top with no padding, low bit first; set where light is
      * stopped. NULL unless `masked` and the texture was found. */
     const uint8_t *mask;
+    Bytes miptex; /* the record that a WAD or one of Quake's formats holds for it; may be empty */
 } Material;
 
 typedef LIST(Material) MaterialList;
