@@ -2,6 +2,7 @@
 
 #include "base/graph.h"
 #include "compilers/build/survey.h"
+#include "compilers/model/target.h"
 #include "compilers/report/gate.h"
 #include "compilers/vault/pack.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     const char *stage;
     json_t *parameters, *inputs, *outputs;
     TextList findings;
+    const TargetRules *target;
 } Planner;
 
 static void begin(Planner *planner, const char *name)
@@ -76,17 +78,25 @@ static void writes_findings(Planner *planner)
     LIST_PUSH(planner->arena, &planner->findings, name);
 }
 
+static bool is_kerosene(const Planner *planner)
+{
+    return planner->target->family == FAMILY_KEROSENE;
+}
+
 static void plan_cleave(Planner *planner, bool whole)
 {
     begin(planner, "cleave");
     parameter(planner, "map", planner->survey.map);
     reads_content(planner);
     writes(planner, NAMES("entities", "missing"));
-    serves(planner, "leak", ".kleak", true);
+    serves(planner, "leak", planner->target->leak_extension, true);
     writes_findings(planner);
-    if (whole) {
+    if (whole && is_kerosene(planner)) {
         writes(planner, NAMES("geometry", "portals", "surfaces", "lights", "overrides"));
         serves(planner, "walkmap", ".kwalk", false);
+    } else if (whole) {
+        writes(planner, NAMES("geometry", "surfaces", "lights"));
+        serves(planner, "portals", planner->target->portals_extension, false);
     }
 }
 
@@ -97,10 +107,12 @@ static void plan_later_stages(Planner *planner)
     writes(planner, NAMES("visibility"));
     writes_findings(planner);
 
-    begin(planner, "resonance");
-    reads(planner, NAMES("geometry", "portals", "surfaces", "overrides"));
-    writes(planner, NAMES("acoustics"));
-    writes_findings(planner);
+    if (is_kerosene(planner)) {
+        begin(planner, "resonance");
+        reads(planner, NAMES("geometry", "portals", "surfaces", "overrides"));
+        writes(planner, NAMES("acoustics"));
+        writes_findings(planner);
+    }
 
     begin(planner, "radiance");
     reads(planner, NAMES("geometry", "surfaces", "visibility", "lights"));
@@ -108,8 +120,10 @@ static void plan_later_stages(Planner *planner)
     writes_findings(planner);
 
     begin(planner, "link");
-    reads(planner, NAMES("geometry", "entities", "visibility", "acoustics", "lighting"));
-    serves(planner, "level", ".kbsp", false);
+    reads(planner, NAMES("geometry", "entities", "visibility", "lighting"));
+    if (is_kerosene(planner))
+        reads(planner, NAMES("acoustics"));
+    serves(planner, "level", planner->target->level_extension, false);
 }
 
 static void plan_report(Planner *planner, bool whole)
@@ -151,6 +165,7 @@ json_t *plan_document(const Task *task, Error *err)
     const Options *options = &planner.survey.options;
     bool whole = options->quality != QUALITY_CHECK, gated = gate_is_wanted(options);
 
+    planner.target = target_rules((Target)options->target);
     planner.tasks = json_array();
     plan_cleave(&planner, whole);
     if (whole)
@@ -158,7 +173,7 @@ json_t *plan_document(const Task *task, Error *err)
     plan_report(&planner, whole);
     if (gated)
         plan_gate(&planner);
-    if (whole)
+    if (whole && is_kerosene(&planner))
         plan_vault(&planner, gated);
     return json_pack("{si ss so so}", "version", GRAPH_VERSION, "name", planner.survey.name,
                      "options", options_to_json(options, READ_BY_ANY), "tasks", planner.tasks);

@@ -43,8 +43,9 @@ static void check_target(Scene *scene, const IndexTable *names, const MapEntity 
 static void check_model(Scene *scene, Content *content, const MapEntity *entity)
 {
     const char *name = pairs_get(&entity->keys.pairs, "model");
-    if (!name || !*name || name[0] == '*' || text_equal_any_case(name, "props/crate")
-        || text_equal_any_case(name, "props/cube"))
+    /* The classic games' own models are not ours to see. */
+    if (scene->target->family != FAMILY_KEROSENE || !name || !*name || name[0] == '*'
+        || text_equal_any_case(name, "props/crate") || text_equal_any_case(name, "props/cube"))
         return;
     const char *path = scene->dialect != DIALECT_KEROSENE || text_ends_any_case(name, "kmdl")
                            ? name
@@ -93,18 +94,22 @@ static void check_world(Scene *scene)
 {
     Findings *findings = &scene->source->findings;
     const MapEntity *world = &scene->source->map.entities.items[0];
-    bool has_start = false;
-    for (size_t i = 0; i < scene->entities.count; i++)
-        has_start |= text_equal(entity_class(&scene->entities.items[i]), "info_player_start");
+    bool has_start = false, is_kerosene = scene->target->family == FAMILY_KEROSENE;
+    for (size_t i = 0; i < scene->entities.count; i++) {
+        const char *class_name = entity_class(&scene->entities.items[i]);
+        has_start |= is_kerosene ? text_equal(class_name, "info_player_start")
+                                 : text_starts_any_case(class_name, "info_player_");
+    }
     if (!has_start)
-        findings_add(
-            findings, TOPIC_NO_SPAWN, (Where){world->place},
-            "there is no info_player_start, so the player will start at the world's origin");
+        findings_add(findings, TOPIC_NO_SPAWN, (Where){world->place},
+                     "there is no info_player_start, so %s",
+                     is_kerosene ? "the player will start at the world's origin"
+                                 : "the game has nowhere to put the player");
     TextList wads = materials_missing_wads(scene->source->library);
     for (size_t i = 0; i < wads.count && scene->missing_materials.count; i++)
         findings_add(findings, TOPIC_MISSING_WAD, (Where){map_key_place(world, "wad")},
                      "the WAD %.200s was not found", wads.items[i]);
-    if (scene->model_origins.count > KBSP_MOST_MOVING_MODELS)
+    if (is_kerosene && scene->model_origins.count > KBSP_MOST_MOVING_MODELS)
         findings_add(findings, TOPIC_ENGINE_LIMIT, (Where){place_nowhere()},
                      "the level has %zu models, and the engine can move only the first %d",
                      scene->model_origins.count, KBSP_MOST_MOVING_MODELS);

@@ -82,8 +82,8 @@ static void check_room_for(Scene *scene, const Seed *seed)
              && is_buried(scene, box_grown(seed->body, -CONTACT_EPSILON), 0))
         findings_add(
             &scene->source->findings, TOPIC_ENTITY_IN_SOLID, where,
-            "a player at this %.60s, 32 units wide and 72 tall, would be stuck in a solid brush",
-            class_name);
+            "a player at this %.60s, %g units wide and %g tall, would be stuck in a solid brush",
+            class_name, box_size(scene->target->player).x, box_size(scene->target->player).z);
 }
 
 void advice_on_solids(Scene *scene)

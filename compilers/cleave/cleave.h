@@ -7,12 +7,12 @@ typedef SourceInput CleaveInput;
 /* All of it lives in the job's arena. At quality `check` there is no geometry, portals, surfaces
  * or walkmap. */
 typedef struct {
-    Bytes geometry;      /* a .kbsp without its entities */
+    Bytes geometry;      /* a file of the target's format, without its entities */
     EntityList entities; /* as the level will hold them; entities_write makes the lump */
-    Bytes portals;       /* .kprt */
+    Bytes portals;       /* .kprt or .prt */
     Bytes surfaces;      /* .ksurf */
-    Bytes walkmap;       /* .kwalk */
-    Bytes leak;          /* .kleak; set whenever the map leaks, on failure too */
+    Bytes walkmap;       /* .kwalk; only for Kerosene */
+    Bytes leak;          /* .kleak or .pts; set whenever the map leaks, on failure too */
     Dialect dialect;
     TextList missing_materials, missing_wads;
 } CleaveOutput;

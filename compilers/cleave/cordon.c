@@ -1,7 +1,6 @@
 /* The box to which a compile is cut down, and the walls that seal it. */
 #include "base/text.h"
 #include "compilers/cleave/scene_parts.h"
-#include "compilers/formats/kbsp.h"
 
 enum { WALL_THICKNESS = 16 };
 
@@ -11,11 +10,11 @@ static bool has_volume(Box box)
     return size.x >= 1 && size.y >= 1 && size.z >= 1;
 }
 
-static Box within_the_world(Box box)
+static Box within_the_world(Box box, int most_coordinate)
 {
     for (int axis = 0; axis < 3; axis++) {
-        box.mins.at[axis] = larger(box.mins.at[axis], WALL_THICKNESS - KBSP_MOST_COORDINATE);
-        box.maxs.at[axis] = smaller(box.maxs.at[axis], KBSP_MOST_COORDINATE - WALL_THICKNESS);
+        box.mins.at[axis] = larger(box.mins.at[axis], WALL_THICKNESS - most_coordinate);
+        box.maxs.at[axis] = smaller(box.maxs.at[axis], most_coordinate - WALL_THICKNESS);
     }
     return box;
 }
@@ -38,7 +37,7 @@ bool cordon_choose(Scene *scene, Error *err)
     } else {
         return true;
     }
-    scene->cordon = within_the_world(scene->cordon);
+    scene->cordon = within_the_world(scene->cordon, scene->target->most_coordinate);
     return has_volume(scene->cordon)
            || error_set(err, ERROR_INPUT, "invalid_cordon",
                         "the cordon must enclose at least one unit of the world along each axis");

@@ -6,6 +6,9 @@
 
 enum { MOST_BRUSHES_NAMED = 6, NEAR_THE_GAP = 64 };
 
+/* Quake has 2048 particles, unless told otherwise. */
+enum { PARTICLE_SPACING = 8, MOST_PARTICLES = 1500 };
+
 /* The share of 26 directions in which the void can be seen. */
 static double exposure(const Space *space, Vec3 point)
 {
@@ -134,6 +137,32 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const LeakP
                      "this brush is beside the gap");
 }
 
+static void write_point(Buffer *text, Vec3 point)
+{
+    buffer_printf(text, "%.9g %.9g %.9g\n", point.x + 0.0, point.y + 0.0, point.z + 0.0);
+}
+
+/* Editors join the points with lines. Quake shows each as one particle, so a .pts has many. */
+static Bytes path_text(const Scene *scene, const LeakPath *path)
+{
+    const Vec3 *points = path->points.items;
+    double length = 0;
+    for (size_t i = 1; i < path->points.count; i++)
+        length += vec3_distance(points[i - 1], points[i]);
+    double spacing = scene->target->family == FAMILY_KEROSENE
+                         ? INFINITY
+                         : larger(PARTICLE_SPACING, length / MOST_PARTICLES);
+    Buffer text = {.arena = scene->arena};
+    write_point(&text, points[0]);
+    for (size_t i = 1; i < path->points.count; i++) {
+        int steps = (int)ceil(vec3_distance(points[i - 1], points[i]) / spacing);
+        for (int step = 1; step < steps; step++)
+            write_point(&text, vec3_mix(points[i - 1], points[i], (double)step / steps));
+        write_point(&text, points[i]);
+    }
+    return buffer_bytes(&text);
+}
+
 Bytes leak_report(const Scene *scene, const Space *space, const Flood *flood)
 {
     LeakPath path = leak_path_find(scene, scene->arena, space, flood);
@@ -150,9 +179,5 @@ Bytes leak_report(const Scene *scene, const Space *space, const Flood *flood)
     } else {
         report_gap(scene, topic, where, &path);
     }
-    Buffer text = {.arena = scene->arena};
-    for (const Vec3 *point = path.points.items; point < path.points.items + path.points.count;
-         point++)
-        buffer_printf(&text, "%.9g %.9g %.9g\n", point->x + 0.0, point->y + 0.0, point->z + 0.0);
-    return buffer_bytes(&text);
+    return path_text(scene, &path);
 }

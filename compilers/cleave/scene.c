@@ -1,7 +1,6 @@
 /* Sorts a map's entities into the world, models and points, and gathers the scene from them. */
 #include "base/text.h"
 #include "compilers/cleave/scene_parts.h"
-#include "compilers/source/dialect.h"
 
 typedef struct {
     Scene *scene;
@@ -57,25 +56,20 @@ static void add_model(Scene *scene, const MapEntity *from, const char *class_nam
     pairs_set(scene->arena, &entity->pairs, "classname", class_name);
     pairs_set(scene->arena, &entity->pairs, "model",
               arena_printf(scene->arena, "*%zu", scene->model_origins.count));
-    /* To Hammer an origin is a pivot inside the brushes. Kerosene would add it to them. */
-    if (scene->dialect == DIALECT_SOURCE)
-        pairs_remove(&entity->pairs, "origin");
-    /* So that the level can be lit again when its .ksurf is not at hand. */
-    if (!scene->model_origins.count
-        && (scene->dialect != DIALECT_KEROSENE || pairs_get(&entity->pairs, "_dialect")))
-        pairs_set(scene->arena, &entity->pairs, "_dialect", dialect_name(scene->dialect));
     Vec3 origin = {0};
-    if (scene->model_origins.count)
+    if (scene->model_origins.count) {
+        adapt_model(scene, entity);
         pairs_vector(&entity->pairs, "origin", &origin);
-    else
-        entity->connections.count = 0;
+    } else {
+        adapt_world(scene, entity);
+    }
     LIST_PUSH(scene->arena, &scene->model_origins, vec3_length(origin) < 1e9 ? origin : (Vec3){0});
 }
 
 static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_world)
 {
     Scene *scene = gatherer->scene;
-    Owner owner = {brush_class(is_world ? "worldspawn" : entity_class(&entity->keys))};
+    Owner owner = {adapt_class(scene, is_world ? "worldspawn" : entity_class(&entity->keys))};
     owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
     owner.group = is_world ? 0 : group_of(gatherer, entity, owner.class.role);
     owner.mirrors_inside = !is_world && pairs_switch(&entity->keys.pairs, "_mirrorinside", false);
@@ -105,31 +99,10 @@ static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
     return false;
 }
 
-static void set_origin(Scene *scene, Entity *entity, Vec3 origin)
-{
-    pairs_set(scene->arena, &entity->pairs, "origin",
-              arena_printf(scene->arena, "%.9g %.9g %.9g", origin.x, origin.y, origin.z));
-}
-
 static bool is_spawn(const char *class_name)
 {
     return text_starts_any_case(class_name, "info_player_")
            && !text_ends_any_case(class_name, "intermission");
-}
-
-/* Kerosene's player has its origin at the feet, and would stick in the ceiling if it started at
- * the waist, where Quake's is. It reads `angles`, not `angle`. */
-static Vec3 stand_on_feet(Scene *scene, Entity *spawn, Vec3 origin)
-{
-    if (scene->dialect == DIALECT_KEROSENE || scene->dialect == DIALECT_SOURCE)
-        return origin;
-    origin.z -= scene->dialect == DIALECT_GOLDSRC ? 36 : 24;
-    set_origin(scene, spawn, origin);
-    double yaw = pairs_number(&spawn->pairs, "angle", 0);
-    if (yaw != 0 && !pairs_get(&spawn->pairs, "angles"))
-        pairs_set(scene->arena, &spawn->pairs, "angles",
-                  arena_printf(scene->arena, "0 %.9g 0", yaw));
-    return origin;
 }
 
 static void add_point(Gatherer *gatherer, const MapEntity *from)
@@ -148,10 +121,9 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
     gatherer->has_start |= is_start;
     if (cut_off) {
         seed.origin = box_centre(scene->cordon);
-        set_origin(scene, entity, seed.origin);
+        pairs_set_vector(scene->arena, &entity->pairs, "origin", seed.origin);
     } else if (is_spawn(entity_class(entity))) {
-        Vec3 feet = stand_on_feet(scene, entity, seed.origin);
-        seed.body = (Box){vec3_add(feet, vec3(-16, -16, 0)), vec3_add(feet, vec3(16, 16, 72))};
+        seed.body = adapt_spawn(scene, entity, seed.origin);
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
     seed.may_be_outside = (scene->dialect != DIALECT_KEROSENE && vec3_length(seed.origin) == 0)
@@ -200,7 +172,9 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                    .arena = arena,
                    .source = source,
                    .dialect = source->map.dialect,
-                   .lit_water = pairs_switch(&entities->items[0].keys.pairs, "_litwater", true),
+                   .target = target_rules((Target)job->options->target),
+                   .lit_water = job->options->target != TARGET_GOLDSRC
+                                && pairs_switch(&entities->items[0].keys.pairs, "_litwater", true),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};
     if (!cordon_choose(out, err))
@@ -208,6 +182,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
     uint32_t nodraw = source_texture(source, "tools/nodraw");
     out->texture_checked = NEW(arena, bool, source->textures.count);
     LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
+    if (out->target->family != FAMILY_KEROSENE)
+        pivots_apply(out);
 
     Gatherer gatherer = {out, shapes_find(out), {.arena = arena}};
     for (size_t i = 0; i < entities->count; i++)

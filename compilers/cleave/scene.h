@@ -3,7 +3,7 @@
 #pragma once
 #include "compilers/cleave/planes.h"
 #include "compilers/geometry/box_tree.h"
-#include "compilers/model/level.h"
+#include "compilers/model/target.h"
 #include "compilers/source/classes.h"
 #include "compilers/source/source.h"
 
@@ -59,6 +59,7 @@ typedef struct {
     Arena *arena;
     Source *source;
     Dialect dialect;
+    const TargetRules *target;
     bool lit_water;
     Box cordon; /* empty if there is none */
     Planes planes;

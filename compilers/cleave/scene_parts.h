@@ -20,6 +20,15 @@ typedef struct {
 
 #define NO_PLANE UINT32_MAX
 
+/* pivots.c: for the classic targets, moves each model's pivot to the origin. */
+void pivots_apply(Scene *scene);
+
+/* adapt.c: classes and keys for the target's game. A spawn gives the box of its player. */
+BrushClass adapt_class(Scene *scene, const char *name);
+void adapt_world(Scene *scene, Entity *world);
+void adapt_model(Scene *scene, Entity *model);
+Box adapt_spawn(Scene *scene, Entity *spawn, Vec3 origin);
+
 /* shapes.c: the shapes of all brushes in file order. Those that are invalid are told and, like
  * those outside the cordon, have no polygons. */
 Shape *shapes_find(Scene *scene);

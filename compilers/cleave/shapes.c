@@ -1,10 +1,9 @@
 /* From each brush's planes to its polygons, and what is wrong with it if it has none. */
 #include "compilers/cleave/scene_parts.h"
-#include "compilers/formats/kbsp.h"
 
 #include <inttypes.h>
 
-enum { CORDON_SIDES = 6, SEARCHED_COORDINATE = 8 * KBSP_MOST_COORDINATE };
+enum { CORDON_SIDES = 6, SEARCHED_COORDINATE = 1 << 18 };
 
 /* Far above the rounding of doubles, and far below anything that an editor can draw. */
 static const double CUT_EPSILON = 1e-5;
@@ -131,15 +130,16 @@ static void tell_out_of_range(Scene *scene, const MapBrush *brush, Box box)
 {
     Vec3 centre = box_centre(box);
     findings_add(&scene->source->findings, TOPIC_OUT_OF_RANGE, (Where){brush->place, &centre},
-                 "%s reaches about %.10g units from the origin, and a Kerosene level ends at %d",
-                 name_of(scene, brush), round(farthest_coordinate(box)), KBSP_MOST_COORDINATE);
+                 "%s reaches about %.10g units from the origin, and a %s level ends at %d",
+                 name_of(scene, brush), round(farthest_coordinate(box)), scene->target->name,
+                 scene->target->most_coordinate);
 }
 
 static bool is_valid(Scene *scene, const Shape *shape)
 {
     const MapBrush *brush = shape->brush;
     double farthest = farthest_coordinate(shape->bounds);
-    if (shape->polygon_count >= 4 && farthest <= KBSP_MOST_COORDINATE + CUT_EPSILON)
+    if (shape->polygon_count >= 4 && farthest <= scene->target->most_coordinate + CUT_EPSILON)
         return true;
     if (!box_is_empty(scene->cordon) && shape->polygon_count < 4)
         return false; /* outside the cordon, for all that we know */

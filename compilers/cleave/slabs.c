@@ -1,7 +1,6 @@
 /* Meshes: each face is cut into flat, convex pieces, and each piece gets a slab behind it for
  * things to collide with. */
 #include "compilers/cleave/scene_parts.h"
-#include "compilers/formats/kbsp.h"
 
 enum { SLAB_DEPTH = 8 };
 
@@ -129,11 +128,11 @@ void slabs_add_mesh(Scene *scene, const MapMesh *mesh, const Owner *owner)
         return;
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         const Vec3 *vertex = &mesh->vertices.items[i];
-        if (!box_holds(box_grown((Box){0}, KBSP_MOST_COORDINATE), *vertex)) {
-            findings_add(
-                &scene->source->findings, TOPIC_OUT_OF_RANGE, (Where){mesh->place, vertex},
-                "this mesh reaches %g units from the origin, and a Kerosene level ends at %d",
-                fabs(vertex->at[vec3_major_axis(*vertex)]), KBSP_MOST_COORDINATE);
+        if (!box_holds(box_grown((Box){0}, scene->target->most_coordinate), *vertex)) {
+            findings_add(&scene->source->findings, TOPIC_OUT_OF_RANGE, (Where){mesh->place, vertex},
+                         "this mesh reaches %g units from the origin, and a %s level ends at %d",
+                         fabs(vertex->at[vec3_major_axis(*vertex)]), scene->target->name,
+                         scene->target->most_coordinate);
             return;
         }
     }

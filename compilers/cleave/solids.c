@@ -42,6 +42,15 @@ static bool is_hint(const Scene *scene, const Survey *survey)
     return survey->any_hint && (!survey->drawn || goes_by_first_side(scene));
 }
 
+/* Takes away the narrower kinds that the target cannot tell apart. */
+static uint32_t known_to_target(const Scene *scene, uint32_t contents)
+{
+    if (scene->target->format != FORMAT_BSP30)
+        contents &= ~(uint32_t)MASK_CURRENT;
+    return scene->target->family == FAMILY_KEROSENE ? contents & ~(uint32_t)CONTENTS_LAVA
+                                                    : contents;
+}
+
 static uint32_t contents_by_textures(const Scene *scene, const Survey *survey)
 {
     if (is_hint(scene, survey))
@@ -94,7 +103,8 @@ static uint32_t contents_in_class(const Scene *scene, uint32_t contents, const O
         return contents;
     if (owner->class.sets_contents)
         return owner->class.contents;
-    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID))
+    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID)
+        && scene->target->format != FORMAT_BSP30)
         return CONTENTS_SOLID; /* Quake's models hold no liquid */
     return contents == CONTENTS_NO_SUBSTANCE ? 0 : contents;
 }
@@ -110,6 +120,8 @@ static void settle_solid(const Scene *scene, Solid *solid, const Survey *survey,
         solid->could_seal = may_seal;
     } else if (may_seal) {
         solid->structural = true;
+        solid->contents |=
+            survey->first_is_sky && scene->target->family == FAMILY_QUAKE ? CONTENTS_SKY : 0;
     } else if (!solid->model) {
         solid->contents |= CONTENTS_DETAIL;
     }
@@ -123,7 +135,8 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->model = owner->model;
     solid->group = owner->group;
     solid->section = owner->model ? 0 : solid->section;
-    solid->contents = contents_in_class(scene, contents_by_textures(scene, &survey), owner);
+    solid->contents = contents_in_class(
+        scene, known_to_target(scene, contents_by_textures(scene, &survey)), owner);
     if (solid->contents == CONTENTS_SOLID)
         settle_solid(scene, solid, &survey, detail || owner->class.role != ROLE_WORLD);
     solid->rank = is_hint(scene, &survey) ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
@@ -142,6 +155,9 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
     /* In Quake a stray clip side of a solid brush is drawn, and so leaves no hole. */
     bool is_stray = (rule.contents & MASK_CLIP) && (solid->contents & CONTENTS_SOLID)
                     && goes_by_first_side(scene);
+    /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
+    if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
+        return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT : SURFACE_NODRAW;
     return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 
@@ -178,7 +194,7 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
                    .place = brush->place};
     uint32_t more_flags =
         solids_classify(scene, &solid, paints, (uint32_t)brush->sides.count, brush->detail, owner);
-    /* Kerosene turns a model about the centre of its box, so a pivot has no use. */
+    /* pivots_apply has used it; or the target is Kerosene, which turns a model about its centre. */
     if (solid.contents & CONTENTS_ORIGIN)
         return;
     for (uint32_t i = 0; i < shape->side_count; i++) {

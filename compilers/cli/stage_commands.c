@@ -7,6 +7,7 @@
 #include "compilers/cli/session.h"
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/keyvalues.h"
+#include "compilers/model/target.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
@@ -30,10 +31,12 @@ static bool replace_beside(Session *session, const char *level, const char *exte
 static bool write_side_files(Session *session, const char *level, const CleaveOutput *output,
                              Error *err)
 {
-    return replace_beside(session, level, ".kprt", output->portals, err)
-           && replace_beside(session, level, ".kwalk", output->walkmap, err)
+    const TargetRules *target = target_rules((Target)session->options.target);
+    return replace_beside(session, level, target->portals_extension, output->portals, err)
+           && (target->family != FAMILY_KEROSENE
+               || replace_beside(session, level, ".kwalk", output->walkmap, err))
            && replace_beside(session, level, ".ksurf", output->surfaces, err)
-           && replace_beside(session, level, ".kleak", output->leak, err);
+           && replace_beside(session, level, target->leak_extension, output->leak, err);
 }
 
 static bool write_level(Session *session, const char *path, const CleaveOutput *output, Error *err)
@@ -48,11 +51,13 @@ static bool write_level(Session *session, const char *path, const CleaveOutput *
 
 static bool cleave(Session *session, Error *err)
 {
+    const TargetRules *target = target_rules((Target)session->options.target);
     const char *level = flags_value(session->arguments, &OUTPUT_FLAG);
-    level = level ? level : text_with_extension(session->arena, session->path, ".kbsp");
+    level =
+        level ? level : text_with_extension(session->arena, session->path, target->level_extension);
     if (project_is_map(level) || path_is_folder(level))
-        return error_set(err, ERROR_USAGE, "usage", "-o must name the .kbsp to write, not %s",
-                         level);
+        return error_set(err, ERROR_USAGE, "usage", "-o must name the %s to write, not %s",
+                         target->level_extension, level);
     CleaveInput input = {.name = session->path,
                          .source = session->bytes,
                          .content = session->content,
@@ -60,7 +65,7 @@ static bool cleave(Session *session, Error *err)
     CleaveOutput output = {0};
     bool ok = cleave_run(&session->job, &input, &output, err);
     if (session->options.quality == QUALITY_CHECK && (ok || output.leak.size))
-        return replace_beside(session, level, ".kleak", output.leak, err) && ok;
+        return replace_beside(session, level, target->leak_extension, output.leak, err) && ok;
     if (ok)
         return write_level(session, level, &output, err);
     if (output.leak.size) {

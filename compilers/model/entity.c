@@ -25,6 +25,11 @@ void pairs_set(Arena *arena, PairList *pairs, const char *key, const char *value
         LIST_PUSH(arena, pairs, (Pair){key, value});
 }
 
+void pairs_set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 value)
+{
+    pairs_set(arena, pairs, key, arena_printf(arena, "%.9g %.9g %.9g", value.x, value.y, value.z));
+}
+
 void pairs_remove(PairList *pairs, const char *key)
 {
     size_t kept = 0;

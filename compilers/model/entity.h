@@ -24,6 +24,7 @@ const char *pairs_get(const PairList *pairs, const char *key);
 
 /* Replaces the first value of the key, or appends the pair. */
 void pairs_set(Arena *arena, PairList *pairs, const char *key, const char *value);
+void pairs_set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 value);
 void pairs_remove(PairList *pairs, const char *key);
 
 /* `otherwise` when the key is absent or is not exactly one number. */

@@ -20,6 +20,9 @@ enum {
     /* Not Kerosene's, and never in a .kbsp. Each narrows another bit, and comes only with it. */
     CONTENTS_LAVA = 0x100, /* with SLIME */
     CONTENTS_SKY = 0x200,  /* with SOLID */
+    /* With WATER, a field: 1 to 6 flow toward yaw 0, 90, 180 and 270, up and down. */
+    CONTENTS_CURRENT = 0x400,
+    MASK_CURRENT = 7 * CONTENTS_CURRENT,
 
     MASK_LIQUID = CONTENTS_SLIME | CONTENTS_WATER,
     MASK_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP,

@@ -9,7 +9,8 @@ enum {
     SKY = SURFACE_SKY | SURFACE_NOLIGHT,
     LIQUID = SURFACE_WARP | SURFACE_TRANSLUCENT,
     WATER = CONTENTS_WATER | CONTENTS_TRANSLUCENT,
-    SLIME = CONTENTS_SLIME | CONTENTS_TRANSLUCENT, /* lava too: Kerosene has none */
+    SLIME = CONTENTS_SLIME | CONTENTS_TRANSLUCENT,
+    LAVA = SLIME | CONTENTS_LAVA,
     /* Stops players and shots, but neither sight nor light. */
     INVISIBLE_WALL = CONTENTS_GRATE,
 };
@@ -44,8 +45,8 @@ static const Row QUAKE[] = {
     {"skip", CONTENTS_SOLID, UNDRAWN},
     {"null", CONTENTS_SOLID, UNDRAWN},
     {"bevel", CONTENTS_SOLID, UNDRAWN},
-    {"trigger", CONTENTS_SOLID, UNDRAWN},
-    {"aaatrigger", CONTENTS_SOLID, UNDRAWN},
+    {"trigger", CONTENTS_SOLID, UNDRAWN | SURFACE_TRIGGER},
+    {"aaatrigger", CONTENTS_SOLID, UNDRAWN | SURFACE_TRIGGER},
     {"hint", 0, UNDRAWN | SURFACE_HINT},
     {"hintskip", 0, UNDRAWN | SURFACE_SKIP},
     {"origin", CONTENTS_ORIGIN, UNDRAWN},
@@ -57,9 +58,15 @@ static const Row QUAKE[] = {
 static const Row QUAKE_LIQUIDS[] = {
     {"waterskip", WATER, UNDRAWN},
     {"slimeskip", SLIME, UNDRAWN},
-    {"lavaskip", SLIME, UNDRAWN},
+    {"lavaskip", LAVA, UNDRAWN},
     {"slime*", SLIME, LIQUID},
-    {"lava*", SLIME, LIQUID},
+    {"lava*", LAVA, LIQUID},
+    {"cur_0*", WATER | CONTENTS_CURRENT, LIQUID},
+    {"cur_90*", WATER | 2 * CONTENTS_CURRENT, LIQUID},
+    {"cur_180*", WATER | 3 * CONTENTS_CURRENT, LIQUID},
+    {"cur_270*", WATER | 4 * CONTENTS_CURRENT, LIQUID},
+    {"cur_up*", WATER | 5 * CONTENTS_CURRENT, LIQUID},
+    {"cur_dwn*", WATER | 6 * CONTENTS_CURRENT, LIQUID},
     {"*", WATER, LIQUID},
     {NULL},
 };
@@ -170,6 +177,8 @@ TextureRule texture_rule(Dialect dialect, const char *name)
 
 const char *texture_tool_like(TextureRule rule)
 {
+    if (!(rule.contents & CONTENTS_TRIGGER))
+        rule.flags &= ~(uint32_t)SURFACE_TRIGGER;
     for (const Row *row = KEROSENE; row->name && (rule.flags & UNDRAWN); row++)
         if (row->flags == rule.flags
             && (row->contents ? (row->contents & ~rule.contents) == 0 : !rule.contents))
