@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "compilers/cleave/cleave.h"
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
@@ -101,21 +101,18 @@ bool radiance_task(Task *task, Error *err)
 
 bool link_task(Task *task, Error *err)
 {
-    static const struct {
-        const char *input;
-        uint32_t lumps;
-    } LAYERS[] = {{"entities", 1 << LUMP_ENTITIES},
-                  {"visibility", LUMPS_OF_UMBRA},
-                  {"acoustics", LUMPS_OF_RESONANCE},
-                  {"lighting", LUMPS_OF_RADIANCE}};
-    Kbsp level, layer;
-    if (!kbsp_open(task_input(task, "geometry"), &level, err))
+    static const char *const INPUTS[] = {[PART_ENTITIES] = "entities",
+                                         [PART_VISIBILITY] = "visibility",
+                                         [PART_ACOUSTICS] = "acoustics",
+                                         [PART_LIGHTING] = "lighting"};
+    LevelFile level;
+    if (!level_file_open(task_input(task, "geometry"), &level, err))
         return false;
-    for (size_t i = 0; i < COUNT_OF(LAYERS); i++) {
-        if (!kbsp_open(task_input(task, LAYERS[i].input), &layer, err))
+    for (LevelPart part = 0; part < COUNT_OF(INPUTS); part++) {
+        Bytes layer = task_input(task, INPUTS[part]);
+        if (layer.size && !level_file_overlay_bytes(&level, layer, part, err))
             return false;
-        kbsp_overlay(&level, &layer, LAYERS[i].lumps);
     }
-    task_output(task, "level", kbsp_write(task->job.arena, &level));
+    task_output(task, "level", level_file_write(task->job.arena, &level));
     return true;
 }

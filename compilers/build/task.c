@@ -7,8 +7,7 @@
 #include "compilers/build/map_tasks.h"
 #include "compilers/build/plan.h"
 #include "compilers/build/unpack.h"
-#include "compilers/formats/kbsp.h"
-#include "compilers/formats/keyvalues.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/report/gate.h"
 #include "compilers/report/report.h"
 #include "compilers/vault/pack.h"
@@ -102,16 +101,16 @@ json_t *task_input_json(const Task *task, const char *name)
 
 void task_output_entities(Task *task, const char *name, const EntityList *entities)
 {
-    Kbsp file = {0};
-    file.lumps[LUMP_ENTITIES] = entities_write(task->job.arena, entities);
-    task_output(task, name, kbsp_write(task->job.arena, &file));
+    LevelFile file = {level_format_of_target(task->job.options->target)};
+    level_file_store_entities(task->job.arena, &file, entities);
+    task_output(task, name, level_file_write(task->job.arena, &file));
 }
 
 bool task_input_entities(const Task *task, const char *name, EntityList *out, Error *err)
 {
-    Kbsp file;
-    return kbsp_open(task_input(task, name), &file, err)
-           && entities_read(task->job.arena, file.lumps[LUMP_ENTITIES], out, err);
+    LevelFile file;
+    return level_file_open(task_input(task, name), &file, err)
+           && level_file_read_entities(task->job.arena, &file, out, err);
 }
 
 const char *task_parameter(const Task *task, const char *name)

@@ -55,7 +55,7 @@ void task_output_json(Task *task, const char *name, json_t *document);
 /* A new reference, or NULL if the input is absent or not JSON. */
 json_t *task_input_json(const Task *task, const char *name);
 
-/* An entity list travels as a .kbsp that holds only that lump. */
+/* An entity list travels as a file of the target's format that holds only that lump. */
 void task_output_entities(Task *task, const char *name, const EntityList *entities);
 bool task_input_entities(const Task *task, const char *name, EntityList *out, Error *err);
 

@@ -75,14 +75,13 @@ static bool cleave(Session *session, Error *err)
     return false;
 }
 
-/* Puts the lumps `which` of a stage's output into the level. */
-static bool rewrite(Session *session, Bytes output, uint32_t which, Error *err)
+/* Puts a stage's output into the level. */
+static bool rewrite(Session *session, Bytes output, LevelPart part, Error *err)
 {
-    Kbsp level, lumps;
-    if (!kbsp_open(session->bytes, &level, err) || !kbsp_open(output, &lumps, err))
-        return false;
-    kbsp_overlay(&level, &lumps, which);
-    return session_write(session, session->path, kbsp_write(session->arena, &level), err);
+    LevelFile level;
+    return level_file_open(session->bytes, &level, err)
+           && level_file_overlay_bytes(&level, output, part, err)
+           && session_write(session, session->path, level_file_write(session->arena, &level), err);
 }
 
 static const char *portals_path(const Session *session)
@@ -93,9 +92,9 @@ static const char *portals_path(const Session *session)
 
 static bool read_entities(Session *session, EntityList *out, Error *err)
 {
-    Kbsp level;
-    return kbsp_open(session->bytes, &level, err)
-           && entities_read(session->arena, level.lumps[LUMP_ENTITIES], out, err);
+    LevelFile level;
+    return level_file_open(session->bytes, &level, err)
+           && level_file_read_entities(session->arena, &level, out, err);
 }
 
 static bool umbra(Session *session, Error *err)
@@ -104,7 +103,7 @@ static bool umbra(Session *session, Error *err)
     Bytes output;
     return file_read(session->arena, input.portals_name, &input.portals, err)
            && umbra_run(&session->job, &input, &output, err)
-           && rewrite(session, output, LUMPS_OF_UMBRA, err);
+           && rewrite(session, output, PART_VISIBILITY, err);
 }
 
 static bool resonance(Session *session, Error *err)
@@ -119,7 +118,7 @@ static bool resonance(Session *session, Error *err)
            && session_read_beside(session, ".ksurf", &input.surfaces, err)
            && read_entities(session, &input.entities, err)
            && resonance_run(&session->job, &input, &output, err)
-           && rewrite(session, output, LUMPS_OF_RESONANCE, err);
+           && rewrite(session, output, PART_ACOUSTICS, err);
 }
 
 static bool radiance(Session *session, Error *err)
@@ -129,7 +128,7 @@ static bool radiance(Session *session, Error *err)
     return session_read_beside(session, ".ksurf", &input.surfaces, err)
            && read_entities(session, &input.entities, err)
            && radiance_run(&session->job, &input, &output, err)
-           && rewrite(session, output, LUMPS_OF_RADIANCE, err);
+           && rewrite(session, output, PART_LIGHTING, err);
 }
 
 static bool run_cleave(const Arguments *arguments, Error *err)

@@ -3,8 +3,7 @@
  * A stage's output is a .kbsp that holds only the stage's own lumps, so one versioned container
  * serves for task files and finished levels alike. */
 #pragma once
-#include "compilers/model/level.h"
-#include "compilers/model/visibility.h"
+#include "compilers/formats/level_file.h"
 
 typedef enum {
     LUMP_ENTITIES,
@@ -53,14 +52,9 @@ enum {
     KBSP_ATLAS_SIDE = 2048,
 };
 
-typedef struct {
-    Bytes lumps[LUMP_COUNT];
-    uint32_t revision;
-} Kbsp;
+typedef LevelFile Kbsp;
 
-const char *kbsp_lump_name(Lump lump);
-
-/* The lumps borrow from `file`. Every failure here and below is "corrupt_level". */
+/* As level_file_open, but any other format is refused. */
 bool kbsp_open(Bytes file, Kbsp *out, Error *err);
 Bytes kbsp_write(Arena *arena, const Kbsp *kbsp);
 

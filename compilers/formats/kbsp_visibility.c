@@ -1,44 +1,6 @@
 /* The visibility lump: two rows a cluster, with their runs of zeros packed. */
-#include "base/index_table.h"
 #include "compilers/formats/kbsp.h"
-
-static uint8_t row_byte(const uint64_t *row, size_t at)
-{
-    return (uint8_t)(row[at / 8] >> at % 8 * 8);
-}
-
-static void pack_row(Buffer *out, const uint64_t *row, size_t size)
-{
-    uint8_t *start = buffer_extend(out, 2 * size), *next = start;
-    for (size_t at = 0; at < size;) {
-        uint8_t byte = row_byte(row, at++), run = 1;
-        *next++ = byte;
-        if (byte)
-            continue;
-        for (; at < size && run < UINT8_MAX && !row_byte(row, at); at++)
-            run++;
-        *next++ = run;
-    }
-    out->size -= 2 * size - (size_t)(next - start);
-}
-
-/* Appends the row unless an equal one is there, and returns its offset. */
-static uint32_t store_row(Buffer *out, IndexTable *stored, const uint64_t *row, size_t size)
-{
-    size_t offset = out->size;
-    pack_row(out, row, size);
-    Bytes packed = {out->data + offset, out->size - offset};
-    uint64_t key = bytes_hash(packed);
-    IndexSearch search = index_table_search(stored, key);
-    for (uint32_t earlier; index_search_next(&search, &earlier);) {
-        if (bytes_equal(packed, (Bytes){out->data + earlier, packed.size})) {
-            out->size = offset;
-            return earlier;
-        }
-    }
-    index_table_add(stored, key, (uint32_t)offset);
-    return (uint32_t)offset;
-}
+#include "compilers/formats/packed_rows.h"
 
 Bytes kbsp_write_visibility(Arena *arena, const Visibility *visibility)
 {
@@ -49,7 +11,8 @@ Bytes kbsp_write_visibility(Arena *arena, const Visibility *visibility)
     buffer_zeros(&out, 8 * count);
     for (size_t i = 0; i < 2 * count; i++) {
         const uint64_t *table = i % 2 ? visibility->audible : visibility->visible;
-        uint32_t offset = store_row(&out, &stored, table + i / 2 * visibility->row_words, size);
+        uint32_t offset =
+            packed_row_store(&out, &stored, table + i / 2 * visibility->row_words, size);
         buffer_patch_u32(&out, 4 + 4 * i, offset);
     }
     return buffer_bytes(&out);

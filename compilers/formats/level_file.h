@@ -17,27 +17,57 @@ typedef enum {
 /* What is added to a level after its geometry. Each is a set of lumps that the format decides. */
 typedef enum { PART_ENTITIES, PART_VISIBILITY, PART_ACOUSTICS, PART_LIGHTING } LevelPart;
 
-enum { MOST_LUMPS = 24 };
+enum { MOST_LUMPS = 24, MOST_EXTENSIONS = 32, EXTENSION_NAME_BYTES = 24 };
+
+/* A named lump of the BSPX directory, which newer tools put after a classic format's own. */
+typedef struct {
+    const char *name; /* EXTENSION_NAME_BYTES, which need not end in a NUL */
+    Bytes data;
+} Extension;
 
 typedef struct {
     LevelFormat format;
     Bytes lumps[MOST_LUMPS]; /* by the format's own numbers */
     uint32_t revision;       /* of a .kbsp */
+    bool swapped;            /* Blue Shift: the header lists the planes before the entities */
+    uint32_t extension_count;
+    Extension extensions[MOST_EXTENSIONS];
 } LevelFile;
+
+LevelFormat level_format_of_target(Target target);
+Target level_format_target(LevelFormat format);
+
+/* "BSP29", "IBSP" and so on. */
+const char *level_format_name(LevelFormat format);
+
+/* NULL past the format's last lump. */
+const char *level_lump_name(LevelFormat format, unsigned lump);
 
 /* The lumps borrow from `bytes`. Every failure here and below is "corrupt_level", and names the
  * lump. */
 bool level_file_open(Bytes bytes, LevelFile *out, Error *err);
 Bytes level_file_write(Arena *arena, const LevelFile *file);
 
-/* Takes the part's lumps from `from`, which has the same format; empty ones too. */
+/* Takes the part's lumps from `from`, which has the same format; empty ones too. New lighting
+ * drops the extensions that belonged to the old. */
 void level_file_overlay(LevelFile *file, const LevelFile *from, LevelPart part);
 
+/* The same from a stage's output as it was written. Fails if that has another format. */
+bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error *err);
+
+/* A stage's output: a file of the same format that holds only the part's lumps. */
+Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part);
+
+/* In Quake's formats the clusters come from the visibility lumps, so overlay those first. */
 bool level_file_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err);
 
 /* By the clusters that level_file_read_level gives the same file. */
 bool level_file_read_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                 Visibility *out, Error *err);
+
+/* `level` is the file's own, but its leaves name the clusters of `visibility`. */
+void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *level,
+                                 const Visibility *visibility);
 
 bool level_file_read_entities(Arena *arena, const LevelFile *file, EntityList *out, Error *err);
 void level_file_store_entities(Arena *arena, LevelFile *file, const EntityList *entities);

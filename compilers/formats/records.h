@@ -1,7 +1,6 @@
 /* Vectors and boxes as binary formats store them: 32-bit floats. */
 #pragma once
-#include "base/bytes.h"
-#include "compilers/geometry/vector.h"
+#include "compilers/model/level.h"
 
 static inline void buffer_vec3(Buffer *out, Vec3 vector)
 {
@@ -35,4 +34,22 @@ static inline Box reader_box(Reader *reader)
 {
     Vec3 mins = reader_vec3(reader);
     return (Box){mins, reader_vec3(reader)};
+}
+
+static inline Box reader_short_box(Reader *reader)
+{
+    Box box;
+    for (int axis = 0; axis < 3; axis++)
+        box.mins.at[axis] = (int16_t)reader_u16(reader);
+    for (int axis = 0; axis < 3; axis++)
+        box.maxs.at[axis] = (int16_t)reader_u16(reader);
+    return box;
+}
+
+static inline void reader_projections(Reader *reader, Projection rows[2])
+{
+    for (int row = 0; row < 2; row++) {
+        rows[row].axis = reader_vec3(reader);
+        rows[row].offset = reader_finite(reader);
+    }
 }

@@ -9,7 +9,8 @@ static json_t *info(Arena *arena, const Compiled *compiled)
     const Bytes *held = compiled->kbsp.lumps;
     json_t *lumps = json_object();
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
-        json_object_set_new(lumps, kbsp_lump_name(lump), json_integer((json_int_t)held[lump].size));
+        json_object_set_new(lumps, level_lump_name(FORMAT_KBSP, lump),
+                            json_integer((json_int_t)held[lump].size));
     return json_pack("{ss sI sb sb sb so so}", "format", "kbsp", "revision",
                      (json_int_t)compiled->kbsp.revision, "visibility",
                      held[LUMP_VISIBILITY].size > 0, "acoustics", held[LUMP_ACOUSTICS].size > 0,
