@@ -2,6 +2,7 @@
 
 #include "compilers/formats/entity_text.h"
 #include "compilers/formats/file_kind.h"
+#include "compilers/formats/ibsp.h"
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/keyvalues.h"
 #include "compilers/formats/loader.h"
@@ -64,10 +65,10 @@ static const Family QUAKE3 = {
     {"entities", "shaders", "planes", "nodes", "leaves", "leafsurfaces", "leafbrushes", "models",
      "brushes", "brushsides", "vertices", "indices", "fogs", "surfaces", "lightmaps", "lightgrid",
      "visibility", "lightarray"},
-    {1 << ENTITIES, 1 << 16, 0, 1 << 10 | 1 << 13 | 1 << 14 | 1 << 15 | 1 << 17},
-    NULL,
-    NULL,
-    NULL,
+    {1 << ENTITIES, 1 << IBSP_VISIBILITY, 0, IBSP_LUMPS_OF_RADIANCE},
+    ibsp_read_level,
+    ibsp_read_visibility,
+    ibsp_store_visibility,
     entity_text_read,
     entity_text_write,
 };
@@ -86,8 +87,8 @@ static const Format FORMATS[] = {
     [FORMAT_BSP2] = {"BSP2", "BSP2", 0, QUAKE_LUMP_COUNT, TARGET_BSP2, &QUAKE},
     [FORMAT_2PSB] = {"2PSB", "2PSB", 0, QUAKE_LUMP_COUNT, TARGET_BSP2, &QUAKE},
     [FORMAT_BSP30] = {"BSP30", "\x1E\0\0", 0, QUAKE_LUMP_COUNT, TARGET_GOLDSRC, &QUAKE},
-    [FORMAT_IBSP] = {"IBSP", "IBSP", 46, 17, TARGET_QUAKE3, &QUAKE3},
-    [FORMAT_FBSP] = {"FBSP", "FBSP", 1, 18, TARGET_QFUSION, &QUAKE3},
+    [FORMAT_IBSP] = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, TARGET_QUAKE3, &QUAKE3},
+    [FORMAT_FBSP] = {"FBSP", "FBSP", 1, FBSP_LUMP_COUNT, TARGET_QFUSION, &QUAKE3},
 };
 
 LevelFormat level_format_of_target(Target target)

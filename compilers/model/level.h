@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/options.h"
 #include "compilers/geometry/winding.h"
+#include "compilers/model/drawing.h"
 #include "compilers/model/entity.h"
 #include "compilers/model/flags.h"
 #include "compilers/model/material.h"
@@ -13,14 +14,9 @@
 enum { LEVEL_MOST_DEPTH = 4096 };
 
 enum { NO_CLUSTER = -1, NO_MAPPING = -1, NO_LIGHTMAP = -1 };
-enum { MOST_STYLES = 4, NO_STYLE = 255 };
 
 /* Quake's formats trace a box as a point through a tree of brushes that were grown by it. */
 enum { MOST_CLIP_HULLS = 3, CLIP_OPEN = -1, CLIP_SOLID = -2 };
-
-typedef struct {
-    uint32_t first, count;
-} Range;
 
 /* A coordinate is `axis . p + offset`. */
 typedef struct {
@@ -82,6 +78,7 @@ typedef struct {
     int32_t cluster;
     Range faces, brushes; /* of leaf_faces and leaf_brushes */
     Box bounds;
+    int32_t area; /* only in Quake 3's formats, where doors part areas; -1 for none */
 } Leaf;
 
 typedef struct {
@@ -96,6 +93,7 @@ typedef struct {
     Range sides;
     uint32_t contents;
     uint32_t section;
+    uint32_t material; /* only in Quake 3's formats, where it gives the contents */
 } Brush;
 
 /* Model 0 is the world. In a format with brushes, the head of any other is one leaf, which lists
@@ -131,6 +129,7 @@ typedef struct {
     LIST(Group) groups;
     LIST(Section) sections;
     uint32_t cluster_count;
+    Drawings drawings; /* only in Quake 3's formats */
 } Level;
 
 static inline double projection_at(Projection projection, Vec3 point)

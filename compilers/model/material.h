@@ -18,6 +18,7 @@ typedef struct {
      * stopped. NULL unless `masked` and the texture was found. */
     const uint8_t *mask;
     Bytes miptex; /* the record that a WAD or one of Quake's formats holds for it; may be empty */
+    uint32_t shader_flags, shader_contents; /* SHADER_* and HOLDS_*, as Quake 3 counts them */
 } Material;
 
 typedef LIST(Material) MaterialList;
