@@ -184,7 +184,7 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
 {
     Pool *pool = scene->job->pool;
     Space space = {
-        tree_build(arena, pool, &scene->planes, facets, earlier ? TREE_CAREFUL : TREE_QUICK),
+        tree_build(arena, pool, &scene->planes, NULL, facets, earlier ? TREE_CAREFUL : TREE_QUICK),
         world_bounds(scene)};
     if (space.tree.too_deep)
         findings_add(

@@ -21,7 +21,8 @@ Splinter splinter_of(Facet facet, uint32_t order)
                          .area = (float)winding_area(facet.winding),
                          .plane = facet.plane & ~1U,
                          .order = order,
-                         .is_hint = facet.is_hint};
+                         .is_hint = facet.is_hint,
+                         .is_face = facet.is_face};
     Box box = winding_bounds(facet.winding);
     for (int axis = 0; axis < 3; axis++) {
         splinter.centre[axis] = (float)box_centre(box).at[axis];

@@ -9,7 +9,7 @@ typedef struct {
     float area;
     uint32_t plane; /* the even one */
     uint32_t order;
-    bool is_hint;
+    bool is_hint, is_face;
 } Splinter;
 
 Splinter splinter_of(Facet facet, uint32_t order);

@@ -2,13 +2,10 @@
 
 #include "compilers/cleave/scene.h"
 #include "compilers/cleave/splitter.h"
+#include "compilers/geometry/sort.h"
 
-#include <stdlib.h>
-
-enum {
-    /* Larger sets are split a level at a time on the pool; smaller ones are one item each. */
-    MOST_IN_ONE_ITEM = 256,
-};
+/* Smaller sets are not worth offering to another thread. */
+enum { LEAST_TO_SHARE = 96 };
 
 /* A facet may reach CONTACT_EPSILON across a plane without being split, or every corner that is a
  * hair off the grid would cost a leaf. What reaches across is remembered as a fringe. It matters
@@ -20,27 +17,30 @@ typedef LIST(Splinter) SplinterList;
 
 typedef struct Branch Branch;
 struct Branch {
-    SplinterList splinters; /* in the order of their planes */
-    FacetList fringes;
-    const Branch *parent;
-    uint32_t plane;
-    bool is_hint;
     Branch *children; /* front, back; none for a leaf */
+    LandingList landings;
+    uint32_t plane;
+    int32_t base; /* the base's node or leaf */
+    bool is_hint, too_deep;
 };
 
 typedef struct {
+    Pool *pool;
     const Planes *planes;
+    const Tree *base;
     TreeEffort effort;
-    LIST(Branch *) frontier;
 } Grower;
 
-static int compare_splinters(const void *left, const void *right)
-{
-    const Splinter *a = left, *b = right;
-    if (a->plane != b->plane)
-        return a->plane < b->plane ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
-}
+/* A branch while it grows, with what lies in its cell. */
+typedef struct Bud Bud;
+struct Bud {
+    const Grower *grower;
+    Branch *branch;
+    const Bud *parent;
+    uint32_t depth;
+    SplinterList splinters; /* in the order of their planes */
+    FacetList fringes;
+};
 
 static bool lies_in(const Grower *grower, Facet facet, uint32_t plane_index)
 {
@@ -52,118 +52,148 @@ static bool lies_in(const Grower *grower, Facet facet, uint32_t plane_index)
 }
 
 /* Gives the children in `sides` their parts of the facet, as fringes. */
-static void share_fringe(const Grower *grower, Branch *branch, Arena *arena, Facet facet,
-                         unsigned sides)
+static void share_fringe(const Bud *bud, Bud children[2], Arena *arena, Facet facet, unsigned sides)
 {
     Winding parts[2];
-    winding_split(arena, facet.winding, planes_at(grower->planes, branch->plane), FRINGE_EPSILON,
-                  sides & SIDE_FRONT ? &parts[0] : NULL, sides & SIDE_BACK ? &parts[1] : NULL);
+    winding_split(arena, facet.winding, planes_at(bud->grower->planes, bud->branch->plane),
+                  FRINGE_EPSILON, sides & SIDE_FRONT ? &parts[0] : NULL,
+                  sides & SIDE_BACK ? &parts[1] : NULL);
     for (int side = 0; side < 2; side++)
         if ((sides >> side & 1) && parts[side].count)
-            LIST_PUSH(arena, &branch->children[side].fringes, (Facet){parts[side], facet.plane});
+            LIST_PUSH(arena, &children[side].fringes, (Facet){parts[side], facet.plane});
 }
 
-static void share_splinter(const Grower *grower, Branch *branch, Arena *arena,
+static void land(Branch *branch, Arena *arena, const Splinter *splinter)
+{
+    branch->is_hint |= splinter->is_hint;
+    if (splinter->is_face)
+        LIST_PUSH(arena, &branch->landings,
+                  (Landing){winding_copy(arena, splinter->winding), splinter->order});
+}
+
+static void share_splinter(const Bud *bud, Bud children[2], Worker *worker,
                            const Splinter *splinter, Side side)
 {
-    Plane plane = planes_at(grower->planes, branch->plane);
-    Facet facet = {splinter->winding, splinter->plane, splinter->is_hint};
+    Arena *arena = worker->scratch;
+    Plane plane = planes_at(bud->grower->planes, bud->branch->plane);
+    Facet facet = {splinter->winding, splinter->plane, splinter->is_hint, splinter->is_face};
     if (side == SIDE_BOTH) {
         Winding parts[2];
         winding_split(arena, facet.winding, plane, FRINGE_EPSILON, &parts[0], &parts[1]);
-        for (int child = 0; child < 2; child++)
-            LIST_PUSH(
-                arena, &branch->children[child].splinters,
-                splinter_of((Facet){parts[child], facet.plane, facet.is_hint}, splinter->order));
-    } else if (side == SIDE_ON && lies_in(grower, facet, branch->plane)) {
-        branch->is_hint |= facet.is_hint;
-    } else {
-        if (side != SIDE_ON)
-            LIST_PUSH(arena, &branch->children[side == SIDE_BACK].splinters, *splinter);
-        if (!facet.is_hint && splinter_may_touch(splinter, plane))
-            share_fringe(grower, branch, arena, facet, SIDE_BOTH ^ side);
+        for (int child = 0; child < 2; child++) {
+            facet.winding = parts[child];
+            LIST_PUSH(arena, &children[child].splinters, splinter_of(facet, splinter->order));
+        }
+        return;
     }
+    if (side == SIDE_ON && lies_in(bud->grower, facet, bud->branch->plane)) {
+        land(bud->branch, worker->results, splinter);
+        return;
+    }
+    /* However narrow, a face needs a node, or it would leave a crack. */
+    if (side == SIDE_ON && facet.is_face)
+        side = plane_height(plane, winding_centre(facet.winding)) < 0 ? SIDE_BACK : SIDE_FRONT;
+    if (side != SIDE_ON)
+        LIST_PUSH(arena, &children[side == SIDE_BACK].splinters, *splinter);
+    if (!facet.is_hint && splinter_may_touch(splinter, plane))
+        share_fringe(bud, children, arena, facet, SIDE_BOTH ^ side);
 }
 
-static void split_branch(const Grower *grower, Branch *branch, Arena *lasting, Arena *passing)
+static void share_out(const Bud *bud, Bud children[2], Worker *worker)
 {
-    const Splinter *splinters = branch->splinters.items;
-    uint32_t count = (uint32_t)branch->splinters.count, counts[2] = {0};
-    branch->plane = splitter_choose(grower->planes, splinters, count, grower->effort);
-    Plane plane = planes_at(grower->planes, branch->plane);
-    uint8_t *sides = arena_take(passing, count, 1);
+    const Splinter *splinters = bud->splinters.items;
+    uint32_t count = (uint32_t)bud->splinters.count, counts[2] = {0}, index = bud->branch->plane;
+    Plane plane = planes_at(bud->grower->planes, index);
+    uint8_t *sides = arena_take(worker->scratch, count, 1);
     for (uint32_t i = 0; i < count; i++) {
-        sides[i] =
-            splinters[i].plane == branch->plane ? SIDE_ON : splinter_side(&splinters[i], plane);
+        sides[i] = splinters[i].plane == index ? SIDE_ON : splinter_side(&splinters[i], plane);
         counts[0] += (sides[i] & SIDE_FRONT) != 0;
         counts[1] += (sides[i] & SIDE_BACK) != 0;
     }
-    branch->children = NEW(lasting, Branch, 2);
-    for (int side = 0; side < 2; side++) {
-        branch->children[side].parent = branch;
-        LIST_RESERVE(passing, &branch->children[side].splinters, counts[side]);
-    }
+    for (int side = 0; side < 2; side++)
+        LIST_RESERVE(worker->scratch, &children[side].splinters, counts[side]);
     for (uint32_t i = 0; i < count; i++)
-        share_splinter(grower, branch, passing, &splinters[i], (Side)sides[i]);
-    for (size_t i = 0; i < branch->fringes.count; i++)
-        if (!lies_in(grower, branch->fringes.items[i], branch->plane))
-            share_fringe(grower, branch, passing, branch->fringes.items[i], SIDE_BOTH);
+        share_splinter(bud, children, worker, &splinters[i], (Side)sides[i]);
+    for (size_t i = 0; i < bud->fringes.count; i++)
+        if (!lies_in(bud->grower, bud->fringes.items[i], index))
+            share_fringe(bud, children, worker->scratch, bud->fringes.items[i], SIDE_BOTH);
 }
 
-/* The side of the branch's cell that its parent's plane makes, looking out. */
-static Plane outer_wall(const Grower *grower, const Branch *branch)
+/* The side of the bud's cell that its parent's plane makes, looking out. */
+static Plane outer_wall(const Bud *bud)
 {
-    return planes_at(grower->planes, branch->parent->plane ^ (branch == branch->parent->children));
+    const Branch *parent = bud->parent->branch;
+    return planes_at(bud->grower->planes, parent->plane ^ (bud->branch == parent->children));
 }
 
-static bool is_thin_at(const Grower *grower, const Branch *cell, Vec3 point)
+static bool is_thin_at(const Bud *cell, Vec3 point)
 {
-    for (const Branch *one = cell; one->parent; one = one->parent) {
-        Plane wall = outer_wall(grower, one);
-        for (const Branch *other = one->parent; other->parent && plane_height(wall, point) > -THIN;
+    for (const Bud *one = cell; one->parent; one = one->parent) {
+        Plane wall = outer_wall(one);
+        for (const Bud *other = one->parent; other->parent && plane_height(wall, point) > -THIN;
              other = other->parent)
-            if (vec3_dot(outer_wall(grower, other).normal, wall.normal) < -PARALLEL
-                && plane_height(outer_wall(grower, other), point) > -THIN)
+            if (vec3_dot(outer_wall(other).normal, wall.normal) < -PARALLEL
+                && plane_height(outer_wall(other), point) > -THIN)
                 return true;
     }
     return false;
 }
 
-static void promote_fringes(const Grower *grower, Branch *branch, Arena *arena)
+static void promote_fringes(Bud *bud, Arena *arena)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < branch->fringes.count; i++) {
-        Facet fringe = branch->fringes.items[i];
-        if (is_thin_at(grower, branch, winding_centre(fringe.winding)))
-            LIST_PUSH(arena, &branch->splinters, splinter_of(fringe, 0));
+    for (size_t i = 0; i < bud->fringes.count; i++) {
+        Facet fringe = bud->fringes.items[i];
+        if (is_thin_at(bud, winding_centre(fringe.winding)))
+            LIST_PUSH(arena, &bud->splinters, splinter_of(fringe, 0));
         else
-            branch->fringes.items[kept++] = fringe;
+            bud->fringes.items[kept++] = fringe;
     }
-    branch->fringes.count = kept;
+    bud->fringes.count = kept;
 }
 
-static void grow_wholly(const Grower *grower, Branch *branch, Worker *worker)
+/* False for a leaf. */
+static bool choose_plane(Bud *bud, Arena *scratch)
 {
+    const Grower *grower = bud->grower;
+    Branch *branch = bud->branch;
+    if (branch->base >= 0) {
+        branch->plane = grower->base->nodes[branch->base].plane;
+        return true;
+    }
+    if (!bud->splinters.count)
+        promote_fringes(bud, scratch);
+    branch->too_deep = bud->splinters.count && bud->depth + 1 >= LEVEL_MOST_DEPTH;
+    if (!bud->splinters.count || branch->too_deep)
+        return false;
+    branch->plane = splitter_choose(grower->planes, bud->splinters.items,
+                                    (uint32_t)bud->splinters.count, grower->effort);
+    return true;
+}
+
+static void grow(void *buds, size_t index, Worker *worker)
+{
+    Bud *bud = (Bud *)buds + index, children[2];
+    Branch *branch = bud->branch;
+    if (!choose_plane(bud, worker->scratch))
+        return;
     ArenaMark mark = arena_mark(worker->scratch);
-    if (!branch->splinters.count)
-        promote_fringes(grower, branch, worker->scratch);
-    if (branch->splinters.count) {
-        split_branch(grower, branch, worker->results, worker->scratch);
-        grow_wholly(grower, &branch->children[0], worker);
-        grow_wholly(grower, &branch->children[1], worker);
+    branch->children = NEW(worker->results, Branch, 2);
+    for (int side = 0; side < 2; side++) {
+        children[side] = (Bud){bud->grower, &branch->children[side], bud, bud->depth + 1};
+        branch->children[side].base =
+            branch->base < 0 ? branch->base : bud->grower->base->nodes[branch->base].children[side];
     }
-    branch->splinters = (SplinterList){0};
+    share_out(bud, children, worker);
+    if (children[0].splinters.count >= LEAST_TO_SHARE / 4
+        && children[1].splinters.count >= LEAST_TO_SHARE / 4
+        && bud->splinters.count >= LEAST_TO_SHARE) {
+        parallel_for(bud->grower->pool, 2, grow, children);
+    } else {
+        grow(children, 0, worker);
+        grow(children, 1, worker);
+    }
     arena_rewind(worker->scratch, mark);
-}
-
-static void grow(void *context, size_t index, Worker *worker)
-{
-    const Grower *grower = context;
-    Branch *branch = grower->frontier.items[index];
-    if (branch->splinters.count > MOST_IN_ONE_ITEM)
-        split_branch(grower, branch, worker->results, worker->results);
-    else
-        grow_wholly(grower, branch, worker);
 }
 
 static uint32_t count_nodes(const Branch *branch)
@@ -175,40 +205,48 @@ static uint32_t count_nodes(const Branch *branch)
 
 static int32_t flatten(Tree *tree, const Branch *branch)
 {
-    if (!branch->children)
+    if (!branch->children) {
+        tree->too_deep |= branch->too_deep;
+        tree->base_leaves[tree->leaf_count] = (uint32_t)(-1 - branch->base);
         return -1 - (int32_t)tree->leaf_count++;
+    }
     uint32_t index = tree->node_count++;
     tree->nodes[index].plane = branch->plane;
     tree->is_hint[index] = branch->is_hint;
+    tree->landings[index] = branch->landings;
     for (int side = 0; side < 2; side++)
         tree->nodes[index].children[side] = flatten(tree, &branch->children[side]);
     return (int32_t)index;
 }
 
-Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, FacetList facets, TreeEffort effort)
+/* By plane, and then in their own order. */
+static SplinterList sorted_splinters(Arena *arena, FacetList facets)
 {
-    Branch root = {0};
-    LIST_RESERVE(arena, &root.splinters, facets.count + 1);
+    uint64_t *keys = arena_take(arena, facets.count, sizeof *keys);
     for (uint32_t i = 0; i < facets.count; i++)
-        LIST_PUSH(arena, &root.splinters, splinter_of(facets.items[i], i));
-    qsort(root.splinters.items, facets.count, sizeof(Splinter), compare_splinters);
+        keys[i] = (uint64_t)(facets.items[i].plane / 2) << 32 | i;
+    sort_keys(arena, keys, facets.count);
+    SplinterList splinters = {0};
+    LIST_RESERVE(arena, &splinters, facets.count);
+    for (size_t i = 0; i < facets.count; i++)
+        LIST_PUSH(arena, &splinters,
+                  splinter_of(facets.items[(uint32_t)keys[i]], (uint32_t)keys[i]));
+    return splinters;
+}
 
-    Grower grower = {planes, effort};
-    LIST_PUSH(arena, &grower.frontier, &root);
-    for (int depth = 0; grower.frontier.count && depth < LEVEL_MOST_DEPTH - 2 * MOST_IN_ONE_ITEM;
-         depth++) {
-        parallel_for(pool, grower.frontier.count, grow, &grower);
-        Grower next = {planes, effort};
-        for (size_t i = 0; i < grower.frontier.count; i++)
-            for (int side = 0;
-                 side < 2 && grower.frontier.items[i]->splinters.count > MOST_IN_ONE_ITEM; side++)
-                LIST_PUSH(arena, &next.frontier, &grower.frontier.items[i]->children[side]);
-        grower = next;
-    }
+Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, const Tree *base, FacetList facets,
+                TreeEffort effort)
+{
+    Arena scratch = arena_like(arena);
+    Grower grower = {pool, planes, base, effort};
+    Branch root = {.base = base ? base->head : -1};
+    Bud bud = {&grower, &root, .splinters = sorted_splinters(&scratch, facets)};
+    parallel_for(pool, 1, grow, &bud);
+    arena_destroy(&scratch);
 
     uint32_t count = count_nodes(&root);
-    Tree tree = {planes, NEW(arena, Node, count), NEW(arena, bool, count)};
-    tree.too_deep = grower.frontier.count > 0;
+    Tree tree = {planes, NEW(arena, Node, count), NEW(arena, bool, count),
+                 NEW(arena, LandingList, count), NEW(arena, uint32_t, count + 1)};
     tree.head = flatten(&tree, &root);
     return tree;
 }

@@ -9,15 +9,26 @@ typedef struct {
     Winding winding;
     uint32_t plane;
     bool is_hint;
+    bool is_face; /* its parts are listed on the nodes that they lie in */
 } Facet;
 
 typedef LIST(Facet) FacetList;
+
+/* A part of a facet that lies in a node's plane, within the node's cell. */
+typedef struct {
+    Winding winding;
+    uint32_t facet;
+} Landing;
+
+typedef LIST(Landing) LandingList;
 
 /* Nodes and leaves are numbered depth first, front first. Node bounds are not set. */
 typedef struct {
     const Planes *planes;
     Node *nodes;
-    bool *is_hint; /* for each node */
+    bool *is_hint;         /* for each node */
+    LandingList *landings; /* for each node */
+    uint32_t *base_leaves; /* for each leaf: the one of the base that it lies in */
     uint32_t node_count, leaf_count;
     int32_t head;
     bool too_deep; /* it stopped near LEVEL_MOST_DEPTH with facets left, and is of no use */
@@ -28,7 +39,9 @@ typedef enum {
     TREE_CAREFUL, /* few leaves and portals, for visibility */
 } TreeEffort;
 
-Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, FacetList facets,
+/* With a `base`, the tree starts as that one and splits its leaves further. Landings are in the
+ * pool's results. May be called from a work item. */
+Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, const Tree *base, FacetList facets,
                 TreeEffort effort);
 
 uint32_t tree_leaf_at(const Tree *tree, Vec3 point);

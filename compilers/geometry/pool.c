@@ -12,11 +12,25 @@ enum {
     BATCHES_PER_THREAD = 1024,
 };
 
+/* One call of parallel_for, on its caller's stack. */
+typedef struct Loop Loop;
+struct Loop {
+    WorkItem *item;
+    void *context;
+    size_t count, batch;
+    const Loop *outer; /* whose item made the call */
+    Loop *younger;
+    unsigned helpers;
+    char padding[CACHE_LINE_BYTES];
+    atomic_size_t next;
+};
+
 typedef struct {
     Pool *pool;
     pthread_t thread;
     Worker worker;
     Arena scratch, results;
+    const Loop *inside;
     char padding[2 * CACHE_LINE_BYTES]; /* keeps neighbours' arenas off each other's lines */
 } Member;
 
@@ -24,47 +38,60 @@ struct Pool {
     Member *members;
     unsigned size;
     pthread_mutex_t lock;
-    pthread_cond_t started, finished;
-    uint64_t round;
-    unsigned busy;
+    pthread_cond_t changed; /* a loop has opened, or lost its last helper */
+    Loop *oldest;
     bool closing;
-
-    WorkItem *item;
-    void *context;
-    size_t count, batch;
-    char padding[CACHE_LINE_BYTES];
-    atomic_size_t next;
 };
 
-static void work(Member *member)
+/* Runs the batch that starts at `first`, and then whatever else it can claim. */
+static void work(Member *member, Loop *loop, size_t first)
 {
-    Pool *pool = member->pool;
+    const Loop *before = member->inside;
     ArenaMark mark = arena_mark(&member->scratch);
-    for (size_t first; (first = atomic_fetch_add(&pool->next, pool->batch)) < pool->count;) {
-        for (size_t i = first; i < first + pool->batch && i < pool->count; i++) {
-            pool->item(pool->context, i, &member->worker);
+    member->inside = loop;
+    for (; first < loop->count; first = atomic_fetch_add(&loop->next, loop->batch)) {
+        for (size_t i = first; i < first + loop->batch && i < loop->count; i++) {
+            loop->item(loop->context, i, &member->worker);
             arena_rewind(&member->scratch, mark);
         }
     }
+    member->inside = before;
+}
+
+static bool is_within(const Loop *loop, const Loop *outer)
+{
+    while (loop && loop != outer)
+        loop = loop->outer;
+    return loop == outer;
+}
+
+/* With the lock held, does some work or sleeps. The oldest loop has the largest items. A thread
+ * that waits for `awaited` takes only work that stands in its way, so it is free when that ends. */
+static void help(Member *member, const Loop *awaited)
+{
+    Pool *pool = member->pool;
+    Loop *loop = pool->oldest;
+    while (loop && (atomic_load(&loop->next) >= loop->count || !is_within(loop, awaited)))
+        loop = loop->younger;
+    if (!loop) {
+        pthread_cond_wait(&pool->changed, &pool->lock);
+        return;
+    }
+    loop->helpers++;
+    pthread_mutex_unlock(&pool->lock);
+    work(member, loop, atomic_fetch_add(&loop->next, loop->batch));
+    pthread_mutex_lock(&pool->lock);
+    if (--loop->helpers == 0)
+        pthread_cond_broadcast(&pool->changed);
 }
 
 static void *serve(void *argument)
 {
     Member *member = argument;
-    Pool *pool = member->pool;
-    pthread_mutex_lock(&pool->lock);
-    for (uint64_t done = 0;; done = pool->round) {
-        while (pool->round == done && !pool->closing)
-            pthread_cond_wait(&pool->started, &pool->lock);
-        if (pool->closing)
-            break;
-        pthread_mutex_unlock(&pool->lock);
-        work(member);
-        pthread_mutex_lock(&pool->lock);
-        if (--pool->busy == 0)
-            pthread_cond_signal(&pool->finished);
-    }
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_lock(&member->pool->lock);
+    while (!member->pool->closing)
+        help(member, NULL);
+    pthread_mutex_unlock(&member->pool->lock);
     return NULL;
 }
 
@@ -80,8 +107,7 @@ Pool *pool_create(Arena *model, unsigned threads)
     Pool *pool = NEW(model, Pool, 1);
     pool->members = NEW(model, Member, threads);
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->started, NULL);
-    pthread_cond_init(&pool->finished, NULL);
+    pthread_cond_init(&pool->changed, NULL);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -102,36 +128,51 @@ void pool_destroy(Pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->started);
+    pthread_cond_broadcast(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 1; i < pool->size; i++)
         pthread_join(pool->members[i].thread, NULL);
     pool_release_results(pool);
-    pthread_cond_destroy(&pool->started);
-    pthread_cond_destroy(&pool->finished);
+    pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
+}
+
+static Member *calling_member(Pool *pool)
+{
+    for (unsigned i = 1; i < pool->size; i++)
+        if (pthread_equal(pool->members[i].thread, pthread_self()))
+            return &pool->members[i];
+    return &pool->members[0];
+}
+
+static Loop **link_to(Pool *pool, const Loop *loop)
+{
+    Loop **link = &pool->oldest;
+    while (*link != loop)
+        link = &(*link)->younger;
+    return link;
 }
 
 void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context)
 {
-    pthread_mutex_lock(&pool->lock);
-    pool->item = item;
-    pool->context = context;
-    pool->count = count;
-    pool->batch = 1 + count / ((size_t)pool->size * BATCHES_PER_THREAD);
-    atomic_store(&pool->next, 0);
-    if (count > 1) {
-        pool->busy = pool->size - 1;
-        pool->round++;
-        pthread_cond_broadcast(&pool->started);
+    Member *member = calling_member(pool);
+    size_t batch = 1 + count / ((size_t)pool->size * BATCHES_PER_THREAD);
+    Loop loop = {item, context, count, batch, member->inside, .next = batch};
+    if (count < 2 || pool->size == 1) {
+        work(member, &loop, 0);
+        return;
     }
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, NULL) = &loop;
+    pthread_cond_broadcast(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
 
-    work(&pool->members[0]);
+    work(member, &loop, 0);
 
     pthread_mutex_lock(&pool->lock);
-    while (pool->busy)
-        pthread_cond_wait(&pool->finished, &pool->lock);
+    *link_to(pool, &loop) = loop.younger;
+    while (loop.helpers)
+        help(member, &loop);
     pthread_mutex_unlock(&pool->lock);
 }
 

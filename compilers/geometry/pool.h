@@ -20,8 +20,9 @@ typedef void WorkItem(void *context, size_t index, Worker *worker);
 Pool *pool_create(Arena *model, unsigned threads);
 void pool_destroy(Pool *pool);
 
-/* Runs items 0 to count - 1, starting them in order, and returns when all are done. One thread
- * calls it at a time, and never from inside an item. */
+/* Runs items 0 to count - 1, starting them in order, and returns when all are done. Item 0 runs on
+ * the calling thread. An item may call this in turn; apart from that, one thread calls it at a
+ * time. */
 void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context);
 
 /* Frees every worker's `results`. A stage calls it when it has written its output. */
