@@ -6,7 +6,7 @@
  * that is retired stays, since requests name it. */
 static const char KNOWN_WORDS[] =
     " note warning error archive_too_large bad_archive bad_connection bad_light_value bad_origin "
-    "bad_texture_axes broken_material broken_wad corrupt_level corrupt_vault "
+    "bad_texture_axes broken_material broken_shader broken_wad corrupt_level corrupt_vault "
     "dropped_brush dropped_entity dropped_side duplicate_brush engine_limit "
     "entity_in_solid extra_suns file_too_large format_limit glass_seals invalid_cordon "
     "invalid_entity "

@@ -1,7 +1,8 @@
 #include "compilers/content/content.h"
 
+#include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/formats/vault.h"
+#include "compilers/formats/pk3.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -25,7 +26,8 @@ struct Content {
     Arena arena;
     LIST(Item) roots;
     LIST(Vault) vaults;
-    bool vaults_opened;
+    LIST(Pk3) packages;
+    bool vaults_opened, packages_opened;
     LIST(Bytes) mappings;
 };
 
@@ -174,6 +176,34 @@ static void open_vaults(Content *content)
     content->vaults_opened = true;
 }
 
+static void open_packages(Content *content)
+{
+    for (size_t r = 0; !content->packages_opened && r < content->roots.count; r++) {
+        Item *root = &content->roots.items[r];
+        list_folder(content, root);
+        for (size_t i = root->children.count; i--;) {
+            Item *child = &root->children.items[i];
+            Bytes file;
+            Pk3 package;
+            Error ignored;
+            if (!child->is_folder && text_ends_any_case(child->name, ".pk3")
+                && map_file(content, child, &file)
+                && pk3_open(&content->arena, file, &package, &ignored))
+                LIST_PUSH(&content->arena, &content->packages, package);
+        }
+    }
+    content->packages_opened = true;
+}
+
+static const Pk3 *find_package(Content *content, const char *key)
+{
+    open_packages(content);
+    for (size_t i = 0; i < content->packages.count; i++)
+        if (pk3_find(&content->packages.items[i], key))
+            return &content->packages.items[i];
+    return NULL;
+}
+
 static Item *find_loose(Content *content, const char *key)
 {
     Item *found = NULL;
@@ -211,19 +241,31 @@ static bool read_packed(const VaultEntry *entry, Bytes *out)
     return true;
 }
 
-bool content_read(Content *content, const char *path, Bytes *out)
+bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out)
 {
     const char *key = vault_key(&content->arena, path);
     if (!key)
         return false;
     Item *file = find_loose(content, key);
-    return file ? map_file(content, file, out) : read_packed(find_packed(content, key), out);
+    if (file)
+        return map_file(content, file, out);
+    if (read_packed(find_packed(content, key), out))
+        return true;
+    const Pk3 *package = find_package(content, key);
+    Error ignored;
+    return package && pk3_read(arena, package, pk3_find(package, key), out, &ignored);
+}
+
+bool content_read(Content *content, const char *path, Bytes *out)
+{
+    return content_read_into(content, &content->arena, path, out);
 }
 
 bool content_has(Content *content, const char *path)
 {
     const char *key = vault_key(&content->arena, path);
-    return key && (find_loose(content, key) || find_packed(content, key));
+    return key
+           && (find_loose(content, key) || find_packed(content, key) || find_package(content, key));
 }
 
 bool content_read_by_name(Content *content, const char *path, Bytes *out)
@@ -235,4 +277,54 @@ bool content_read_by_name(Content *content, const char *path, Bytes *out)
             return map_file(content, file, out);
     }
     return read_packed(find_packed_by_name(content, name), out);
+}
+
+typedef struct {
+    const char *prefix, *extension;
+    IndexTable seen;
+    TextList keys;
+} Listing;
+
+static void list_if_wanted(Listing *listing, const char *key)
+{
+    if (!key || !text_starts_any_case(key, listing->prefix)
+        || strchr(key + strlen(listing->prefix), '/')
+        || !text_ends_any_case(key, listing->extension))
+        return;
+    uint64_t hash = bytes_hash(bytes_of_text(key));
+    IndexSearch search = index_table_search(&listing->seen, hash);
+    for (uint32_t index; index_search_next(&search, &index);)
+        if (text_equal(listing->keys.items[index], key))
+            return;
+    index_table_add(&listing->seen, hash, (uint32_t)listing->keys.count);
+    LIST_PUSH(listing->seen.arena, &listing->keys, key);
+}
+
+static void list_loose(Content *content, Item *root, const char *name, Listing *listing)
+{
+    list_folder(content, root);
+    for (size_t i = 0; i < root->children.count; i++) {
+        Item *folder = &root->children.items[i];
+        if (!folder->is_folder || !text_equal_any_case(folder->name, name))
+            continue;
+        list_folder(content, folder);
+        for (size_t k = 0; k < folder->children.count; k++) {
+            const Item *file = &folder->children.items[k];
+            if (!file->is_folder && file->name[0] != '.')
+                list_if_wanted(listing,
+                               vault_key(&content->arena, file->path + strlen(root->path) + 1));
+        }
+    }
+}
+
+TextList content_list(Content *content, const char *folder, const char *extension)
+{
+    Listing listing = {arena_printf(&content->arena, "%s/", folder), extension, {&content->arena}};
+    for (size_t i = 0; i < content->roots.count; i++)
+        list_loose(content, &content->roots.items[i], folder, &listing);
+    open_packages(content);
+    for (size_t i = 0; i < content->packages.count; i++)
+        for (size_t k = 0; k < content->packages.items[i].entries.count; k++)
+            list_if_wanted(&listing, content->packages.items[i].entries.items[k].key);
+    return listing.keys;
 }

@@ -1,5 +1,6 @@
 /* The files that a map refers to: materials, textures, WADs, models, prefabs. Folders are
- * searched in order, then the .vault archives directly inside them. Names match in any case and
+ * searched in order, then the .vault and then the .pk3 archives directly inside them, of
+ * which a later name in a folder beats an earlier one. Names match in any case and
  * with either slash. Nothing outside the folders is ever opened, so symbolic links inside them
  * are not followed. For one thread. */
 #pragma once
@@ -15,6 +16,13 @@ void content_close(Content *content);
 /* `path` is relative to a folder. The bytes last until content_close. */
 bool content_read(Content *content, const char *path, Bytes *out);
 bool content_has(Content *content, const char *path);
+
+/* The same, but what must be inflated goes into `arena`, and lasts no longer. */
+bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out);
+
+/* The files with that extension directly inside `folder`, as keys, each once, in the order in
+ * which their places are searched. */
+TextList content_list(Content *content, const char *folder, const char *extension);
 
 /* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. Within
  * a folder the shallowest wins. */

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "compilers/content/absorption.h"
 #include "compilers/content/builtin.h"
+#include "compilers/content/shader_material.h"
 #include "compilers/content/wad_set.h"
 #include "compilers/formats/kmat.h"
 #include "compilers/formats/ktex.h"
+#include "compilers/model/target.h"
 
 enum { HALF_ALPHA = 128, CLASSIC_TEXTURE_SIDE = 64 };
 
@@ -14,12 +16,14 @@ struct MaterialLibrary {
     Content *content;
     Dialect dialect;
     WadSet wads;
+    ShaderSet shaders;
 };
 
 MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, const char *wads)
 {
     MaterialLibrary *library = NEW(job->arena, MaterialLibrary, 1);
-    *library = (MaterialLibrary){job, content, dialect, wad_set_open(job, content, wads)};
+    *library =
+        (MaterialLibrary){job, content, dialect, wad_set_open(job, content, wads), {job, content}};
     return library;
 }
 
@@ -146,6 +150,12 @@ static bool describe_from_wads(MaterialLibrary *library, Arena *scratch, Materia
     return true;
 }
 
+static bool heeds_shaders(const MaterialLibrary *library)
+{
+    return library->dialect == DIALECT_QUAKE3
+           || target_rules((Target)library->job->options->target)->family == FAMILY_QUAKE3;
+}
+
 bool materials_find(MaterialLibrary *library, const char *name, Material *out)
 {
     *out = material_default(name);
@@ -156,6 +166,8 @@ bool materials_find(MaterialLibrary *library, const char *name, Material *out)
     Arena scratch = arena_like(library->job->arena);
     bool found =
         describe_from_wads(library, &scratch, out) || describe_from_files(library, &scratch, out);
+    if (heeds_shaders(library))
+        found |= shader_set_describe(&library->shaders, &scratch, found, out);
     arena_destroy(&scratch);
     return found;
 }
@@ -163,6 +175,8 @@ bool materials_find(MaterialLibrary *library, const char *name, Material *out)
 bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
     if (wad_set_image(&library->wads, arena, name, out))
+        return true;
+    if (heeds_shaders(library) && shader_set_image(&library->shaders, arena, name, out))
         return true;
     PairList keys = read_keys(library, arena, name);
     name = base_texture(arena, &keys, name);

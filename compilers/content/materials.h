@@ -1,4 +1,5 @@
-/* From a material's name to what it is: .kmat and .ktex files, the built-in set, WADs. */
+/* From a material's name to what it is: .kmat and .ktex files, the built-in set, WADs, and
+ * Quake 3's shaders and images. */
 #pragma once
 #include "compilers/content/content.h"
 #include "compilers/formats/image.h"

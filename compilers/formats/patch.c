@@ -123,9 +123,10 @@ static void add_grid_faces(Arena *arena, MapMesh *mesh, uint32_t width, uint32_t
     }
 }
 
-void patch_to_mesh(Arena *arena, const PatchPoint *points, uint32_t width, uint32_t height,
-                   Paint paint, MapMesh *mesh)
+void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh)
 {
+    const PatchPoint *points = mesh->patch.points;
+    uint32_t width = mesh->patch.width, height = mesh->patch.height;
     StopList columns = stops_along(arena, points, width, 1, height, width);
     StopList rows = stops_along(arena, points, height, width, width, 1);
     PatchPoint *grid = NEW(arena, PatchPoint, rows.count * columns.count);

@@ -5,14 +5,8 @@
 
 enum { PATCH_MOST_SIDE = 31, DISPLACEMENT_MOST_SIDE = 17 };
 
-typedef struct {
-    Vec3 position;
-    double uv[2]; /* in image repeats */
-} PatchPoint;
-
-/* Quake 3's grid of quadratic Bezier pieces: `points[row * width + column]`, both sizes odd. */
-void patch_to_mesh(Arena *arena, const PatchPoint *points, uint32_t width, uint32_t height,
-                   Paint paint, MapMesh *mesh);
+/* Fills the mesh's vertices and faces from its patch. */
+void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh);
 
 /* Source's displacement: a quadrilateral, clockwise from the grid's first corner, and how far
  * each of its `side` by `side` points has moved. */

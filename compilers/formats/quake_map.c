@@ -197,9 +197,9 @@ static bool read_patch(MapReader *reader, Place place, MapEntity *entity)
     PatchPoint *points = NEW(scanner->arena, PatchPoint, (size_t)width * height);
     if (!read_patch_points(scanner, points, width, height) || !skip_pairs(scanner))
         return false;
-    MapMesh mesh = {.place = place};
+    MapMesh mesh = {.place = place, .patch = {points, width, height}};
     if (reader->map->mesh_face_count <= MAP_MOST_MESH_FACES)
-        patch_to_mesh(scanner->arena, points, width, height, paint, &mesh);
+        patch_to_mesh(scanner->arena, paint, &mesh);
     map_add_mesh(reader->map, entity, mesh);
     return scanner_expect(scanner, '}');
 }

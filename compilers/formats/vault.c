@@ -37,7 +37,7 @@ static int by_key(const void *a, const void *b)
     return strcmp(((const VaultEntry *)a)->key, ((const VaultEntry *)b)->key);
 }
 
-static void sort_entries(Vault *vault)
+void vault_sort(Vault *vault)
 {
     if (vault->count)
         qsort(vault->items, vault->count, sizeof *vault->items, by_key);
@@ -102,7 +102,7 @@ bool vault_open(Arena *arena, Bytes file, Vault *out, Error *err)
             return false;
         LIST_PUSH(arena, out, entry);
     }
-    sort_entries(out);
+    vault_sort(out);
     return true;
 }
 
@@ -121,7 +121,7 @@ bool vault_entry_is_intact(const VaultEntry *entry)
 
 Bytes vault_write(Arena *arena, Vault *vault)
 {
-    sort_entries(vault);
+    vault_sort(vault);
     Buffer directory = {.arena = arena};
     uint64_t blob_size = 0;
     for (size_t i = 0; i < vault->count; i++) {

@@ -25,5 +25,8 @@ const VaultEntry *vault_find(const Vault *vault, const char *key);
 /* Whether the entry's data matches its CRC. */
 bool vault_entry_is_intact(const VaultEntry *entry);
 
+/* By key. */
+void vault_sort(Vault *vault);
+
 /* Sorts `vault`, so the same files always give the same bytes. Keys must come from vault_key. */
 Bytes vault_write(Arena *arena, Vault *vault);

@@ -52,12 +52,24 @@ typedef struct {
     uint32_t offset;
 } MapFace;
 
+typedef struct {
+    Vec3 position;
+    double uv[2]; /* in image repeats */
+} PatchPoint;
+
+/* Quake 3's grid of quadratic Bezier pieces: `points[row * width + column]`, both sizes odd. */
+typedef struct {
+    PatchPoint *points;
+    uint32_t width, height;
+} Patch;
+
 /* Patches and displacements are read as meshes too. */
 typedef struct {
     Place place;
     LIST(Vec3) vertices;
     LIST(MapFace) faces;
     uint32_t section;
+    Patch patch; /* that it was cut from; else without points */
 } MapMesh;
 
 typedef struct {

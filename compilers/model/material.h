@@ -5,6 +5,15 @@
 
 enum { BAND_COUNT = 4 }; /* 125, 500, 2000 and 8000 Hz */
 
+/* A sun that shines through a sky. */
+typedef struct {
+    Vec3 strength;
+    double yaw, pitch; /* of the way toward it, in degrees */
+    double spread;     /* in degrees */
+} Sun;
+
+typedef LIST(Sun) SunList;
+
 typedef struct {
     const char *name;       /* as the source spells it */
     uint32_t width, height; /* of its texture, in texels */
@@ -18,7 +27,13 @@ typedef struct {
      * stopped. NULL unless `masked` and the texture was found. */
     const uint8_t *mask;
     Bytes miptex; /* the record that a WAD or one of Quake's formats holds for it; may be empty */
-    uint32_t shader_flags, shader_contents; /* SHADER_* and HOLDS_*, as Quake 3 counts them */
+
+    /* From Quake 3's scripts, or the shader records of its formats. */
+    bool has_shader; /* the scripts have spoken, so nothing is guessed from its name */
+    bool two_sided;
+    uint32_t shader_flags, shader_contents; /* SHADER_* and HOLDS_* */
+    const char *flare;                      /* the name of its flare's shader, or NULL */
+    SunList suns;
 } Material;
 
 typedef LIST(Material) MaterialList;

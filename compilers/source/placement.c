@@ -23,8 +23,23 @@ static void move_brush(const MapBrush *brush, const Transform *transform, bool m
     }
 }
 
+static void move_patch(Patch patch, const Transform *transform, bool mirrored)
+{
+    for (size_t row = 0; row < patch.height; row++) {
+        PatchPoint *points = patch.points + row * patch.width;
+        for (size_t i = 0; i < patch.width; i++)
+            points[i].position = transform_point(transform, points[i].position);
+        for (size_t low = 0, high = patch.width - 1; mirrored && low < high; low++, high--) {
+            PatchPoint point = points[low];
+            points[low] = points[high];
+            points[high] = point;
+        }
+    }
+}
+
 static void move_mesh(const MapMesh *mesh, const Transform *transform, bool mirrored)
 {
+    move_patch(mesh->patch, transform, mirrored);
     for (size_t i = 0; i < mesh->vertices.count; i++)
         mesh->vertices.items[i] = transform_point(transform, mesh->vertices.items[i]);
     for (size_t i = 0; mirrored && i < mesh->faces.count; i++) {

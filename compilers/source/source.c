@@ -1,6 +1,7 @@
 #include "compilers/source/source.h"
 
 #include "base/text.h"
+#include "compilers/model/target.h"
 #include "compilers/source/include.h"
 #include "compilers/source/read.h"
 #include "compilers/timing.h"
@@ -41,10 +42,13 @@ static bool check_limits(Source *source, Error *err)
 static void look_up_new_textures(Source *source)
 {
     const Map *map = &source->map;
+    Family family = target_rules((Target)source->findings.job->options->target)->family;
     while (source->textures.count < map->textures.count) {
         const char *name = map->textures.items[source->textures.count];
         Texture texture = {.rule = texture_rule(map->dialect, name)};
         texture.found = materials_find(source->library, name, &texture.material);
+        if (texture.material.has_shader)
+            texture.rule = texture_rule_of_shader(&texture.material, family == FAMILY_QUAKE3);
         /* Without Valve's material files, its folder for glass is the evidence. */
         if (!texture.found && map->dialect == DIALECT_SOURCE)
             texture.material.translucent |= text_starts_any_case(name, "glass/");

@@ -1,6 +1,7 @@
 #include "compilers/source/textures.h"
 
 #include "base/text.h"
+#include "compilers/model/shader_flags.h"
 
 #include <strings.h>
 
@@ -141,7 +142,7 @@ static bool is_letter(char letter)
     return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z';
 }
 
-/* Quake 3 learns of sky and fog from shader scripts. Without them, the name is the evidence. */
+/* Quake 3 learns of sky and fog from shader scripts. Without one, the name is the evidence. */
 static const Row *find_by_words(const char *name)
 {
     static const Row SKY_ROW = {"", CONTENTS_SOLID, SKY};
@@ -173,6 +174,26 @@ TextureRule texture_rule(Dialect dialect, const char *name)
     if (row)
         return (TextureRule){row->contents, row->flags};
     return (TextureRule){CONTENTS_SOLID, 0, text_starts_any_case(name, "tools/")};
+}
+
+TextureRule texture_rule_of_shader(const Material *material, bool for_quake3)
+{
+    uint32_t flags = material->shader_flags, holds = material->shader_contents;
+    TextureRule rule = {contents_of_shader(flags, holds), flags_of_shader(flags, holds)};
+    if (holds & HOLDS_ORIGIN)
+        rule.contents = CONTENTS_ORIGIN;
+    else if (flags & (SHADER_HINT | SHADER_SKIP))
+        rule.contents = 0;
+    else if (rule.contents == CONTENTS_SOLID && (holds & HOLDS_DETAIL))
+        rule.contents |= CONTENTS_DETAIL;
+    if (!for_quake3 && (holds & HOLDS_FOG) && !(holds & HOLDS_LIQUID))
+        rule.flags |= UNDRAWN;
+    if (for_quake3 && (holds & HOLDS_AREA_PORTAL))
+        rule.flags |= SURFACE_HINT;
+    /* Quake 3 lights such a surface at its corners, or lets its stages glow. */
+    if (!for_quake3 && !(rule.flags & (SURFACE_SKY | SURFACE_WARP)) && !material->translucent)
+        rule.flags &= ~(uint32_t)SURFACE_NOLIGHT;
+    return rule;
 }
 
 const char *texture_tool_like(TextureRule rule)

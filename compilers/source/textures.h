@@ -2,6 +2,7 @@
 #pragma once
 #include "base/options.h"
 #include "compilers/model/flags.h"
+#include "compilers/model/material.h"
 
 enum {
     /* Alone, this bit means a brush that is there but stops nothing. */
@@ -17,6 +18,10 @@ typedef struct {
 
 /* Kerosene's `tools/...` names keep their meaning in every dialect. */
 TextureRule texture_rule(Dialect dialect, const char *name);
+
+/* What a material's shader says. Fog and area portals mean something only `for_quake3`, the two
+ * targets whose engines read the same scripts. */
+TextureRule texture_rule_of_shader(const Material *material, bool for_quake3);
 
 /* The Kerosene tool material that is undrawn like the rule and has most of its contents, or
  * NULL. */

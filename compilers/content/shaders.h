@@ -1,0 +1,20 @@
+/* The shaders of all the content's scripts, and the images that they name. Of two shaders with one
+ * name, that of the script which content_list gives first counts. */
+#pragma once
+#include "compilers/content/content.h"
+#include "compilers/formats/shader_script.h"
+#include "compilers/job.h"
+
+typedef struct Shaders Shaders;
+
+/* Warns of a broken script, if `job` is not NULL. The result borrows `content`. */
+Shaders *shaders_open(Arena *arena, Content *content, Job *job);
+
+bool shaders_any(const Shaders *shaders);
+
+/* `name` is as a compiled level holds it, with `textures/`. False if no script defines it. Warns
+ * of a bad value. */
+bool shaders_find(Shaders *shaders, const char *name, Shader *out);
+
+/* The file that the engine would load for an image, whose extension may differ; or NULL. */
+const char *shaders_image_path(Arena *arena, Content *content, const char *image);

@@ -1,0 +1,8 @@
+/* TGA, JPEG and PNG files. Only this module sees stb_image. */
+#pragma once
+#include "compilers/formats/image.h"
+
+enum { PICTURE_MOST_SIDE = 8192 };
+
+/* The bytes decide the format. Fails with the code "broken_material". Safe on any thread. */
+bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err);

@@ -1,0 +1,33 @@
+/* Quake 3's shader scripts: what in them matters before the game runs. A game has thousands of
+ * shaders and a map uses few, so a script is first only split, and a shader read when needed. */
+#pragma once
+#include "compilers/formats/source_text.h"
+#include "compilers/model/material.h"
+#include "compilers/model/shader_flags.h"
+
+typedef struct {
+    const char *name; /* in lower case, with plain slashes */
+    size_t offset;    /* just inside its opening brace */
+} ShaderStart;
+
+typedef LIST(ShaderStart) ShaderStartList;
+
+/* Appends the script's shaders. On a fault of its braces, those before it have been appended. */
+bool shader_script_split(Arena *arena, const SourceText *script, ShaderStartList *out, Error *err);
+
+typedef struct {
+    uint32_t flags, contents; /* SHADER_* and HOLDS_* */
+    bool is_two_sided;
+
+    /* Paths, or NULL. An image's extension is only a suggestion. */
+    const char *editor_image, *light_image, *stage_image, *flare;
+    TextList images;  /* that the game loads: those of the stages and sky boxes */
+    uint32_t size[2]; /* in texels, if it is told */
+
+    double surface_light, sky_light;
+    Vec3 light_colour; /* black if it is not told */
+    SunList suns;
+} Shader;
+
+/* Unknown keywords are passed over. On a bad value, `out` holds all else and `err` the first. */
+bool shader_read(Arena *arena, const SourceText *script, size_t offset, Shader *out, Error *err);
