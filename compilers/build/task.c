@@ -7,7 +7,7 @@
 #include "compilers/build/map_tasks.h"
 #include "compilers/build/plan.h"
 #include "compilers/build/unpack.h"
-#include "compilers/formats/level_file.h"
+#include "compilers/model/target.h"
 #include "compilers/report/gate.h"
 #include "compilers/report/report.h"
 #include "compilers/vault/pack.h"
@@ -101,7 +101,7 @@ json_t *task_input_json(const Task *task, const char *name)
 
 void task_output_entities(Task *task, const char *name, const EntityList *entities)
 {
-    LevelFile file = {level_format_of_target(task->job.options->target)};
+    LevelFile file = {target_rules((Target)task->job.options->target)->format};
     level_file_store_entities(task->job.arena, &file, entities);
     task_output(task, name, level_file_write(task->job.arena, &file));
 }

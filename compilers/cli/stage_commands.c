@@ -5,8 +5,6 @@
 #include "compilers/cleave/cleave.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
-#include "compilers/formats/kbsp.h"
-#include "compilers/formats/keyvalues.h"
 #include "compilers/model/target.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
@@ -15,7 +13,7 @@
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
                                  "The level to write; the other files go beside it."};
 static const Flag PORTALS_FLAG = {"portals", 0, "FILE",
-                                  "The portal file, if not the .kprt beside the level."};
+                                  "The portal file, if not the one beside the level."};
 
 /* Empty data removes the file, which would otherwise pass for this compile's. */
 static bool replace_beside(Session *session, const char *level, const char *extension, Bytes data,
@@ -41,12 +39,12 @@ static bool write_side_files(Session *session, const char *level, const CleaveOu
 
 static bool write_level(Session *session, const char *path, const CleaveOutput *output, Error *err)
 {
-    Kbsp level;
-    if (!kbsp_open(output->geometry, &level, err))
+    LevelFile level;
+    if (!level_file_open(output->geometry, &level, err))
         return false;
-    level.lumps[LUMP_ENTITIES] = entities_write(session->arena, &output->entities);
+    level_file_store_entities(session->arena, &level, &output->entities);
     return write_side_files(session, path, output, err)
-           && session_write(session, path, kbsp_write(session->arena, &level), err);
+           && session_write(session, path, level_file_write(session->arena, &level), err);
 }
 
 static bool cleave(Session *session, Error *err)
@@ -84,10 +82,11 @@ static bool rewrite(Session *session, Bytes output, LevelPart part, Error *err)
            && session_write(session, session->path, level_file_write(session->arena, &level), err);
 }
 
-static const char *portals_path(const Session *session)
+static const char *portals_path(const Session *session, LevelFormat format)
 {
     const char *given = flags_value(session->arguments, &PORTALS_FLAG);
-    return given ? given : text_with_extension(session->arena, session->path, ".kprt");
+    const char *extension = target_of_format(format)->portals_extension;
+    return given ? given : text_with_extension(session->arena, session->path, extension);
 }
 
 static bool read_entities(Session *session, EntityList *out, Error *err)
@@ -99,7 +98,11 @@ static bool read_entities(Session *session, EntityList *out, Error *err)
 
 static bool umbra(Session *session, Error *err)
 {
-    UmbraInput input = {.geometry = session->bytes, .portals_name = portals_path(session)};
+    LevelFile level;
+    if (!level_file_open(session->bytes, &level, err))
+        return false;
+    UmbraInput input = {.geometry = session->bytes,
+                        .portals_name = portals_path(session, level.format)};
     Bytes output;
     return file_read(session->arena, input.portals_name, &input.portals, err)
            && umbra_run(&session->job, &input, &output, err)
@@ -109,7 +112,7 @@ static bool umbra(Session *session, Error *err)
 static bool resonance(Session *session, Error *err)
 {
     ResonanceInput input = {.geometry = session->bytes,
-                            .portals_name = portals_path(session),
+                            .portals_name = portals_path(session, FORMAT_KBSP),
                             .content = session->content};
     bool is_named = flags_value(session->arguments, &PORTALS_FLAG) != NULL;
     Bytes output;

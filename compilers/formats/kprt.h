@@ -4,6 +4,3 @@
 #include "compilers/model/portals.h"
 
 Bytes kprt_write(Arena *arena, const Portals *portals);
-
-/* `name` is for messages. */
-bool kprt_read(Arena *arena, const char *name, Bytes text, Portals *out, Error *err);

@@ -20,7 +20,8 @@ typedef struct {
     void (*store_visibility)(Arena *, LevelFile *, const Level *, const Visibility *);
     bool (*read_entities)(Arena *, Bytes, EntityList *, Error *);
     Bytes (*write_entities)(Arena *, const EntityList *);
-} Family;
+    bool (*read_tree)(Arena *, const LevelFile *, Level *, Error *); /* NULL if no quicker */
+} Codec;
 
 static bool read_kerosene_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                      Visibility *out, Error *err)
@@ -36,7 +37,7 @@ static void store_kerosene_visibility(Arena *arena, LevelFile *file, const Level
         level->cluster_count ? kbsp_write_visibility(arena, visibility) : (Bytes){0};
 }
 
-static const Family KEROSENE = {
+static const Codec KEROSENE = {
     {"entities",   "planes",         "vertices",  "edges",           "surfedges",      "faces",
      "nodes",      "leaves",         "leaffaces", "leafbrushes",     "models",         "brushes",
      "brushsides", "texinfo",        "texdata",   "texdata_strings", "visibility",     "lighting",
@@ -47,9 +48,10 @@ static const Family KEROSENE = {
     store_kerosene_visibility,
     entities_read,
     entities_write,
+    kbsp_read_tree,
 };
 
-static const Family QUAKE = {
+static const Codec QUAKE = {
     {"entities", "planes", "textures", "vertices", "visibility", "nodes", "texinfo", "faces",
      "lighting", "clipnodes", "leaves", "marksurfaces", "edges", "surfedges", "models"},
     {1 << ENTITIES, 1 << QUAKE_VISIBILITY | 1 << QUAKE_LEAVES, 0,
@@ -59,9 +61,10 @@ static const Family QUAKE = {
     quake_store_visibility,
     entity_text_read,
     entity_text_write,
+    quake_read_tree,
 };
 
-static const Family QUAKE3 = {
+static const Codec QUAKE3 = {
     {"entities", "shaders", "planes", "nodes", "leaves", "leafsurfaces", "leafbrushes", "models",
      "brushes", "brushsides", "vertices", "indices", "fogs", "surfaces", "lightmaps", "lightgrid",
      "visibility", "lightarray"},
@@ -77,32 +80,18 @@ typedef struct {
     const char *name, *tag;
     uint32_t version; /* follows the tag, unless 0 */
     unsigned lump_count;
-    Target target;
-    const Family *family;
+    const Codec *codec;
 } Format;
 
 static const Format FORMATS[] = {
-    [FORMAT_KBSP] = {"KBSP", "KROS", 2, LUMP_COUNT, TARGET_KEROSENE, &KEROSENE},
-    [FORMAT_BSP29] = {"BSP29", "\x1D\0\0", 0, QUAKE_LUMP_COUNT, TARGET_QUAKE, &QUAKE},
-    [FORMAT_BSP2] = {"BSP2", "BSP2", 0, QUAKE_LUMP_COUNT, TARGET_BSP2, &QUAKE},
-    [FORMAT_2PSB] = {"2PSB", "2PSB", 0, QUAKE_LUMP_COUNT, TARGET_BSP2, &QUAKE},
-    [FORMAT_BSP30] = {"BSP30", "\x1E\0\0", 0, QUAKE_LUMP_COUNT, TARGET_GOLDSRC, &QUAKE},
-    [FORMAT_IBSP] = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, TARGET_QUAKE3, &QUAKE3},
-    [FORMAT_FBSP] = {"FBSP", "FBSP", 1, FBSP_LUMP_COUNT, TARGET_QFUSION, &QUAKE3},
+    [FORMAT_KBSP] = {"KBSP", "KROS", 2, LUMP_COUNT, &KEROSENE},
+    [FORMAT_BSP29] = {"BSP29", "\x1D\0\0", 0, QUAKE_LUMP_COUNT, &QUAKE},
+    [FORMAT_BSP2] = {"BSP2", "BSP2", 0, QUAKE_LUMP_COUNT, &QUAKE},
+    [FORMAT_2PSB] = {"2PSB", "2PSB", 0, QUAKE_LUMP_COUNT, &QUAKE},
+    [FORMAT_BSP30] = {"BSP30", "\x1E\0\0", 0, QUAKE_LUMP_COUNT, &QUAKE},
+    [FORMAT_IBSP] = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, &QUAKE3},
+    [FORMAT_FBSP] = {"FBSP", "FBSP", 1, FBSP_LUMP_COUNT, &QUAKE3},
 };
-
-LevelFormat level_format_of_target(Target target)
-{
-    LevelFormat format = 0;
-    while (FORMATS[format].target != target)
-        format++;
-    return format;
-}
-
-Target level_format_target(LevelFormat format)
-{
-    return FORMATS[format].target;
-}
 
 const char *level_format_name(LevelFormat format)
 {
@@ -111,7 +100,7 @@ const char *level_format_name(LevelFormat format)
 
 const char *level_lump_name(LevelFormat format, unsigned lump)
 {
-    return lump < FORMATS[format].lump_count ? FORMATS[format].family->lump_names[lump] : NULL;
+    return lump < FORMATS[format].lump_count ? FORMATS[format].codec->lump_names[lump] : NULL;
 }
 
 static size_t padded(size_t size)
@@ -292,7 +281,7 @@ static bool describes_lighting(const Extension *extension)
 void level_file_overlay(LevelFile *file, const LevelFile *from, LevelPart part)
 {
     for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
-        if (FORMATS[file->format].family->parts[part] >> lump & 1)
+        if (FORMATS[file->format].codec->parts[part] >> lump & 1)
             file->lumps[lump] = from->lumps[lump];
     uint32_t kept = 0;
     for (uint32_t i = 0; i < file->extension_count; i++)
@@ -322,27 +311,33 @@ Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)
 
 bool level_file_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err)
 {
-    return FORMATS[file->format].family->read_level(arena, file, out, err);
+    return FORMATS[file->format].codec->read_level(arena, file, out, err);
+}
+
+bool level_file_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err)
+{
+    const Codec *codec = FORMATS[file->format].codec;
+    return (codec->read_tree ? codec->read_tree : codec->read_level)(arena, file, out, err);
 }
 
 bool level_file_read_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                 Visibility *out, Error *err)
 {
-    return FORMATS[file->format].family->read_visibility(arena, file, level, out, err);
+    return FORMATS[file->format].codec->read_visibility(arena, file, level, out, err);
 }
 
 void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                                  const Visibility *visibility)
 {
-    FORMATS[file->format].family->store_visibility(arena, file, level, visibility);
+    FORMATS[file->format].codec->store_visibility(arena, file, level, visibility);
 }
 
 bool level_file_read_entities(Arena *arena, const LevelFile *file, EntityList *out, Error *err)
 {
-    return FORMATS[file->format].family->read_entities(arena, file->lumps[ENTITIES], out, err);
+    return FORMATS[file->format].codec->read_entities(arena, file->lumps[ENTITIES], out, err);
 }
 
 void level_file_store_entities(Arena *arena, LevelFile *file, const EntityList *entities)
 {
-    file->lumps[ENTITIES] = FORMATS[file->format].family->write_entities(arena, entities);
+    file->lumps[ENTITIES] = FORMATS[file->format].codec->write_entities(arena, entities);
 }

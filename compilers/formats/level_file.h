@@ -34,9 +34,6 @@ typedef struct {
     Extension extensions[MOST_EXTENSIONS];
 } LevelFile;
 
-LevelFormat level_format_of_target(Target target);
-Target level_format_target(LevelFormat format);
-
 /* "BSP29", "IBSP" and so on. */
 const char *level_format_name(LevelFormat format);
 
@@ -61,11 +58,15 @@ Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)
 /* In Quake's formats the clusters come from the visibility lumps, so overlay those first. */
 bool level_file_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err);
 
+/* Only the planes, nodes, leaves and models, which is much quicker. Their ranges of faces and
+ * brushes may lead nowhere, and in Quake's formats no leaf has a cluster. */
+bool level_file_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err);
+
 /* By the clusters that level_file_read_level gives the same file. */
 bool level_file_read_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                 Visibility *out, Error *err);
 
-/* `level` is the file's own, but its leaves name the clusters of `visibility`. */
+/* `level` is the file's own tree at least, but its leaves name the clusters of `visibility`. */
 void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                                  const Visibility *visibility);
 

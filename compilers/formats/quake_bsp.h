@@ -65,6 +65,8 @@ void quake_face_extents(const Level *level, Face *face);
  * that share a row share a cluster. */
 bool quake_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err);
 
+bool quake_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err);
+
 /* Gives the leaves of a level that has been read this far their clusters. */
 bool quake_read_clusters(Arena *arena, const LevelFile *file, Level *level, Error *err);
 
@@ -75,6 +77,7 @@ uint32_t quake_row_leaves(const LevelFile *file);
 bool quake_read_visibility(Arena *arena, const LevelFile *file, const Level *level, Visibility *out,
                            Error *err);
 
-/* Also gives each leaf its row's offset and its ambient sounds. */
+/* Also gives each leaf its row's offset and its ambient sounds. Each of the row's leaves must have
+ * a cluster. */
 void quake_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                             const Visibility *visibility);

@@ -364,7 +364,7 @@ static void reserve_lists(Loader *loader)
     LIST_RESERVE(loader->arena, &level->leaf_faces, counts[QUAKE_MARKS]);
 }
 
-bool quake_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err)
+static bool read_lumps(Loader *loader, uint32_t which, Error *err)
 {
     LumpReader readers[] = {
         {QUAKE_PLANES, .read = read_plane},    {QUAKE_VERTICES, .read = loader_read_vertex},
@@ -375,16 +375,29 @@ bool quake_read_level(Arena *arena, const LevelFile *file, Level *out, Error *er
         {QUAKE_MODELS, .read = read_model},
     };
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        readers[i].size = quake_record_size(file->format, readers[i].lump);
-    *out = (Level){.dialect = file->format == FORMAT_BSP30 ? DIALECT_GOLDSRC : DIALECT_QUAKE};
-    LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
-    LIST_PUSH(arena, &out->sections, (Section){"world"});
-    Loader loader = {.arena = arena, .file = file, .level = out};
-    if (!loader_count(&loader, readers, COUNT_OF(readers), err))
+        readers[i].size = quake_record_size(loader->file->format, readers[i].lump);
+    Level *level = loader->level;
+    level->dialect = loader->file->format == FORMAT_BSP30 ? DIALECT_GOLDSRC : DIALECT_QUAKE;
+    LIST_PUSH(loader->arena, &level->groups, (Group){GROUP_WORLD});
+    LIST_PUSH(loader->arena, &level->sections, (Section){"world"});
+    if (!loader_count(loader, readers, COUNT_OF(readers), err))
         return false;
-    reserve_lists(&loader);
-    return read_textures(&loader, err)
-           && loader_read(&loader, readers, COUNT_OF(readers), UINT32_MAX, err)
-           && loader_check_trees(&loader, QUAKE_MODELS, QUAKE_NODES, err)
+    reserve_lists(loader);
+    return loader_read(loader, readers, COUNT_OF(readers), which, err)
+           && loader_check_trees(loader, QUAKE_MODELS, QUAKE_NODES, err);
+}
+
+bool quake_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err)
+{
+    enum { TREE = 1 << QUAKE_PLANES | 1 << QUAKE_NODES | 1 << QUAKE_LEAVES | 1 << QUAKE_MODELS };
+    *out = (Level){0};
+    return read_lumps(&(Loader){.arena = arena, .file = file, .level = out}, TREE, err);
+}
+
+bool quake_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err)
+{
+    *out = (Level){0};
+    Loader loader = {.arena = arena, .file = file, .level = out};
+    return read_textures(&loader, err) && read_lumps(&loader, UINT32_MAX, err)
            && check_clip_nodes(&loader, err) && quake_read_clusters(arena, file, out, err);
 }

@@ -1,6 +1,7 @@
 /* The visibility of Quake's formats: a packed row for each leaf, with a bit for each leaf. */
 #include "compilers/formats/loader.h"
 #include "compilers/formats/packed_rows.h"
+#include "compilers/formats/quake_ambient.h"
 #include "compilers/formats/quake_bsp.h"
 #include "compilers/geometry/bits.h"
 
@@ -92,27 +93,63 @@ bool quake_read_visibility(Arena *arena, const LevelFile *file, const Level *lev
     return true;
 }
 
+/* The leaves of each cluster in a row: cluster c has `leaves[first[c]]` up to the next's. */
+typedef struct {
+    uint32_t *first, *leaves;
+} Members;
+
+static Members list_members(Arena *arena, const Level *level, uint32_t leaves)
+{
+    Members members = {NEW(arena, uint32_t, level->cluster_count + 2),
+                       NEW(arena, uint32_t, leaves)};
+    for (uint32_t leaf = 1; leaf <= leaves; leaf++)
+        members.first[level->leaves.items[leaf].cluster + 2]++;
+    for (uint32_t cluster = 0; cluster < level->cluster_count; cluster++)
+        members.first[cluster + 2] += members.first[cluster + 1];
+    for (uint32_t leaf = 1; leaf <= leaves; leaf++)
+        members.leaves[members.first[level->leaves.items[leaf].cluster + 1]++] = leaf;
+    return members;
+}
+
+/* Sets a bit for each leaf that the cluster sees, and returns the sounds that those make. */
+static unsigned expand_row(const Visibility *visibility, uint32_t cluster, Members members,
+                           const uint8_t *sounds, uint64_t *row)
+{
+    const uint64_t *seen = visibility->visible + cluster * visibility->row_words;
+    unsigned heard = 0;
+    for (size_t word = 0; word < visibility->row_words; word++) {
+        for (uint64_t rest = seen[word]; rest; rest &= rest - 1) {
+            size_t other = 64 * word + (size_t)__builtin_ctzll(rest);
+            heard |= sounds[other];
+            for (uint32_t i = members.first[other]; i < members.first[other + 1]; i++)
+                bits_add(row, members.leaves[i] - 1);
+        }
+    }
+    return heard;
+}
+
 void quake_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                             const Visibility *visibility)
 {
     uint32_t leaves = quake_row_leaves(file);
-    size_t record = quake_record_size(file->format, QUAKE_LEAVES), words = bits_words(leaves);
-    Buffer rows = {.arena = arena}, records = {.arena = arena};
+    size_t size = quake_record_size(file->format, QUAKE_LEAVES), words = bits_words(leaves);
+    Members members = list_members(arena, level, leaves);
+    const uint8_t *sounds = quake_cluster_sounds(arena, file, level);
+    uint64_t *row = NEW(arena, uint64_t, words);
+    Buffer records = {.arena = arena}, rows = {.arena = arena};
     buffer_append(&records, file->lumps[QUAKE_LEAVES].data, file->lumps[QUAKE_LEAVES].size);
     IndexTable stored = {.arena = arena};
-    uint32_t *offsets = NEW(arena, uint32_t, visibility->cluster_count);
-    uint64_t *row = NEW(arena, uint64_t, words);
+    index_table_reserve(&stored, visibility->cluster_count);
     for (uint32_t cluster = 0; cluster < visibility->cluster_count; cluster++) {
         memset(row, 0, words * sizeof *row);
-        for (uint32_t leaf = 1; leaf <= leaves; leaf++)
-            if (visibility_sees(visibility, (int32_t)cluster, level->leaves.items[leaf].cluster))
-                bits_add(row, leaf - 1);
-        offsets[cluster] = packed_row_store(&rows, &stored, row, (leaves + 7) / 8);
-    }
-    for (uint32_t leaf = 1; leaf <= leaves; leaf++) {
-        int32_t cluster = level->leaves.items[leaf].cluster;
-        buffer_patch_u32(&records, leaf * record + ROW_OFFSET_AT,
-                         cluster == NO_CLUSTER ? SEES_ALL : offsets[cluster]);
+        unsigned heard = expand_row(visibility, cluster, members, sounds, row);
+        uint32_t offset = packed_row_store(&rows, &stored, row, (leaves + 7) / 8);
+        for (uint32_t i = members.first[cluster]; i < members.first[cluster + 1]; i++) {
+            size_t at = members.leaves[i] * size;
+            buffer_patch_u32(&records, at + ROW_OFFSET_AT, offset);
+            for (size_t sound = 0; sound < AMBIENT_COUNT; sound++)
+                records.data[at + size - AMBIENT_COUNT + sound] = heard >> sound & 1 ? 255 : 0;
+        }
     }
     file->lumps[QUAKE_VISIBILITY] = buffer_bytes(&rows);
     file->lumps[QUAKE_LEAVES] = buffer_bytes(&records);

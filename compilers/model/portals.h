@@ -10,4 +10,6 @@ typedef struct {
 typedef struct {
     uint32_t cluster_count;
     LIST(Portal) portals;
+    /* In Quake's formats: the cluster of leaf k + 1. Empty if that is k. */
+    IndexList leaf_clusters;
 } Portals;

@@ -2,8 +2,8 @@
 
 #include "compilers/content/materials.h"
 #include "compilers/formats/kbsp.h"
-#include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/formats/portal_file.h"
 #include "compilers/resonance/echoes.h"
 #include "compilers/resonance/overrides.h"
 #include "compilers/resonance/rooms.h"
@@ -52,7 +52,8 @@ static bool read_portals(Job *job, const ResonanceInput *input, const Level *lev
                  "there is no portal file, so rooms are joined wherever their boxes touch");
         return true;
     }
-    return kprt_read(job->arena, input->portals_name, input->portals, portals, err)
+    return portal_file_read(job->arena, FAMILY_KEROSENE, input->portals_name, input->portals,
+                            portals, err)
            && portals_fit_level(portals, level, input->portals_name, err);
 }
 

@@ -1,9 +1,12 @@
 #include "compilers/umbra/portal_check.h"
 
+#include "compilers/formats/quake_bsp.h"
+
 /* Another compiler's portals may stray from its planes by its own tolerances. */
 static const double REACH = 0.6;
+enum { COVERED_ANYWAY = 16 };
 
-static bool has_cluster_near(const Level *level, int32_t child, Vec3 point, uint32_t cluster)
+static bool has_cluster_near(const Level *level, int32_t child, Vec3 point, int32_t cluster)
 {
     while (child >= 0) {
         const Node *node = &level->nodes.items[child];
@@ -13,15 +16,34 @@ static bool has_cluster_near(const Level *level, int32_t child, Vec3 point, uint
             return true;
         child = node->children[height < 0];
     }
-    return level->leaves.items[-1 - child].cluster == (int32_t)cluster;
+    return level->leaves.items[-1 - child].cluster == cluster;
 }
 
 static bool refuse(const char *name, Error *err)
 {
-    error_set(err, ERROR_INPUT, "stale_portals",
-              "the portal file is not this level's: %s; run Cleave again, which writes both",
-              err->message);
+    error_set(
+        err, ERROR_INPUT, "stale_portals",
+        "the portal file is not this level's: %s; compile its geometry again, which writes both",
+        err->message);
     return error_locate(err, name, 0, 0);
+}
+
+bool portals_name_clusters(const Portals *portals, const LevelFile *file, Level *level,
+                           const char *name, Error *err)
+{
+    if (target_of_format(file->format)->family != FAMILY_QUAKE)
+        return true;
+    IndexList clusters = portals->leaf_clusters;
+    size_t count = clusters.count ? clusters.count : portals->cluster_count;
+    if (count != quake_row_leaves(file)) {
+        error_set(err, ERROR_INPUT, "", "it has %zu leaves, and the level has %u", count,
+                  quake_row_leaves(file));
+        return refuse(name, err);
+    }
+    for (size_t i = 0; i < count; i++)
+        level->leaves.items[i + 1].cluster = (int32_t)(clusters.count ? clusters.items[i] : i);
+    level->cluster_count = portals->cluster_count;
+    return true;
 }
 
 bool portals_fit_level(const Portals *portals, const Level *level, const char *name, Error *err)
@@ -31,11 +53,17 @@ bool portals_fit_level(const Portals *portals, const Level *level, const char *n
                   portals->cluster_count, level->cluster_count);
         return refuse(name, err);
     }
-    for (size_t i = 0; i < 2 * portals->portals.count; i++) {
+    /* In Quake's formats detail is solid leaves, which may cover any portal, but hardly all. */
+    bool has_solid_detail = !level->brushes.count;
+    size_t sides = 2 * portals->portals.count, covered = 0;
+    int32_t head = level->models.items[0].head;
+    for (size_t i = 0; i < sides; i++) {
         const Portal *portal = &portals->portals.items[i / 2];
         Vec3 centre = winding_centre(portal->winding);
-        if (!has_cluster_near(level, level->models.items[0].head, centre,
-                              portal->clusters[i % 2])) {
+        if (has_cluster_near(level, head, centre, (int32_t)portal->clusters[i % 2]))
+            continue;
+        if (!has_solid_detail || !has_cluster_near(level, head, centre, NO_CLUSTER)
+            || ++covered > COVERED_ANYWAY + sides * 3 / 4) {
             error_set(err, ERROR_INPUT, "",
                       "portal %zu, at (%g %g %g), does not touch its cluster %u", i / 2, centre.x,
                       centre.y, centre.z, portal->clusters[i % 2]);

@@ -4,6 +4,7 @@
 #include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/kwalk.h"
+#include "compilers/formats/portal_file.h"
 #include "tests/unit/support/scenes.h"
 
 #include <zlib.h>
@@ -163,8 +164,8 @@ static void a_portal_looks_into_its_first_cluster(void **state)
 {
     Sketch *sketch = *state;
     Portals portals;
-    assert_true(kprt_read(
-        &sketch->arena, "",
+    assert_true(portal_file_read(
+        &sketch->arena, FAMILY_KEROSENE, "",
         bytes_of_text("VPRT1\r\n2\r\n1\r\n\r\n4 0 1 (0 0 -0.25) (0 0 64) (0 64 64) (0 64 0)"),
         &portals, &sketch->err));
     assert_true(winding_area_vector(portals.portals.items[0].winding).x > 0);
@@ -189,8 +190,8 @@ static void a_faulty_portal_file_names_its_line(void **state)
     Sketch *sketch = *state;
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         Portals portals;
-        assert_false(kprt_read(&sketch->arena, "a.kprt", bytes_of_text(FILES[i].text), &portals,
-                               &sketch->err));
+        assert_false(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "a.kprt",
+                                      bytes_of_text(FILES[i].text), &portals, &sketch->err));
         assert_int_equal(sketch->err.line, FILES[i].line);
     }
 }

@@ -1,5 +1,5 @@
 /* Who sees whom, in floor plans drawn as text. */
-#include "compilers/formats/kprt.h"
+#include "compilers/formats/portal_file.h"
 #include "compilers/umbra/sight.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/unit/support/scenes.h"
@@ -175,7 +175,8 @@ static void two_clusters_share_one_portal_that_looks_into_the_first(void **state
                       "..........\n");
     sketch_cleave(sketch);
     Portals portals;
-    assert_true(kprt_read(&sketch->arena, "", sketch->out.portals, &portals, &sketch->err));
+    assert_true(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "", sketch->out.portals, &portals,
+                                 &sketch->err));
     for (size_t i = 0; i < portals.portals.count; i++) {
         const Portal *portal = &portals.portals.items[i];
         Vec3 ahead = vec3_add(winding_centre(portal->winding),
@@ -226,7 +227,8 @@ static void every_kernel_set_gives_the_same_bits(void **state)
     }
     sketch_cleave(sketch);
     Portals portals;
-    assert_true(kprt_read(&sketch->arena, "", sketch->out.portals, &portals, &sketch->err));
+    assert_true(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "", sketch->out.portals, &portals,
+                                 &sketch->err));
     Visibility plain = sight_compute(&sketch->job, kernels_portable(), &portals, false);
     Visibility vector = sight_compute(&sketch->job, kernels_avx2(), &portals, false);
     assert_true(plain.cluster_count > 100);
