@@ -52,7 +52,7 @@ typedef struct {
 
     bool resonance_fast, resonance_extra, rooms;
 
-    bool radiance_fast;
+    bool radiance_fast, soft, dirt, exhaustive;
     int samples, bounces, cubemap_size;
     double scale, ambient_scale;
 

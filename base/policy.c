@@ -19,7 +19,8 @@ static const char KNOWN_WORDS[] =
     "nothing_to_pack out_of_range override_in_solid policy_budget policy_diagnostic "
     "policy_forbidden policy_required policy_unchecked probe_in_solid repeated_id repeated_side "
     "several_maps several_sections stale_portals stale_surfaces syntax system too_large "
-    "too_many_lights too_many_luxels too_many_probes too_many_rooms unknown_class unknown_tool "
+    "too_many_lights too_many_luxels too_many_probes too_many_rooms too_many_switches "
+    "crowded_styles unknown_class unknown_tool "
     "unpackable_name unreadable_file unsafe_archive unsupported usage ";
 
 TextList policy_items(Arena *arena, const char *list)

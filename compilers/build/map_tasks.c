@@ -5,6 +5,7 @@
 #include "compilers/cleave/cleave.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/radiance/radiance.h"
+#include "compilers/radiance/switches.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
 
@@ -91,11 +92,13 @@ bool radiance_task(Task *task, Error *err)
     RadianceInput input = {.geometry = task_input(task, "geometry"),
                            .surfaces = task_input(task, "surfaces"),
                            .visibility = task_input(task, "visibility")};
-    Bytes lumps;
+    RadianceOutput output;
     if (!task_input_entities(task, "lights", &input.entities, err)
-        || !radiance_run(&task->job, &input, &lumps, err))
+        || !radiance_run(&task->job, &input, &output, err))
         return false;
-    task_output(task, "lighting", lumps);
+    task_output(task, "lighting", output.lighting);
+    if (output.lit.size)
+        task_output(task, "lit", output.lit);
     return true;
 }
 
@@ -113,6 +116,8 @@ bool link_task(Task *task, Error *err)
         if (layer.size && !level_file_overlay_bytes(&level, layer, part, err))
             return false;
     }
+    if (!switches_store(task->job.arena, &level, err))
+        return false;
     task_output(task, "level", level_file_write(task->job.arena, &level));
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/graph.h"
 #include "compilers/build/survey.h"
+#include "compilers/formats/lightmap.h"
 #include "compilers/model/target.h"
 #include "compilers/report/gate.h"
 #include "compilers/vault/pack.h"
@@ -117,6 +118,8 @@ static void plan_later_stages(Planner *planner)
     begin(planner, "radiance");
     reads(planner, NAMES("geometry", "surfaces", "visibility", "lights"));
     writes(planner, NAMES("lighting"));
+    if (format_has_lit(planner->target->format))
+        serves(planner, "lit", ".lit", true);
     writes_findings(planner);
 
     begin(planner, "link");

@@ -5,8 +5,10 @@
 #include "compilers/cleave/cleave.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
+#include "compilers/formats/lightmap.h"
 #include "compilers/model/target.h"
 #include "compilers/radiance/radiance.h"
+#include "compilers/radiance/switches.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
 
@@ -126,12 +128,18 @@ static bool resonance(Session *session, Error *err)
 
 static bool radiance(Session *session, Error *err)
 {
-    RadianceInput input = {.geometry = session->bytes, .visibility = session->bytes};
-    Bytes output;
+    RadianceInput input = {.geometry = session->bytes};
+    RadianceOutput output;
+    LevelFile level;
     return session_read_beside(session, ".ksurf", &input.surfaces, err)
            && read_entities(session, &input.entities, err)
            && radiance_run(&session->job, &input, &output, err)
-           && rewrite(session, output, PART_LIGHTING, err);
+           && level_file_open(session->bytes, &level, err)
+           && level_file_overlay_bytes(&level, output.lighting, PART_LIGHTING, err)
+           && switches_store(session->arena, &level, err)
+           && session_write(session, session->path, level_file_write(session->arena, &level), err)
+           && (!format_has_lit(level.format)
+               || replace_beside(session, session->path, ".lit", output.lit, err));
 }
 
 static bool run_cleave(const Arguments *arguments, Error *err)

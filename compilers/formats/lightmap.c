@@ -3,6 +3,32 @@
 /* Axes flatter than this against the plane put a luxel's neighbour off the map. */
 static const double LEAST_AXIS_VOLUME = 1e-4;
 
+static const uint8_t LIT_HEADER[8] = {'Q', 'L', 'I', 'T', 1};
+
+void colour_to_bytes(Vec3 colour, uint8_t out[3])
+{
+    /* So that a sum which is whole but for rounding is not stored as one less. */
+    static const double SLACK = 1e-3;
+    colour = colour_limited(colour, 255);
+    for (int channel = 0; channel < 3; channel++)
+        out[channel] = colour.at[channel] > 0 ? (uint8_t)(colour.at[channel] + SLACK) : 0;
+}
+
+uint8_t *lit_create(Arena *arena, size_t samples, Bytes *file)
+{
+    size_t size = sizeof LIT_HEADER + 3 * samples;
+    uint8_t *data = memcpy(NEW(arena, uint8_t, size), LIT_HEADER, sizeof LIT_HEADER);
+    *file = (Bytes){data, size};
+    return data + sizeof LIT_HEADER;
+}
+
+Bytes lit_samples(Bytes file, size_t samples)
+{
+    bool fits = file.size == sizeof LIT_HEADER + 3 * samples
+                && memcmp(file.data, LIT_HEADER, sizeof LIT_HEADER) == 0;
+    return fits ? (Bytes){file.data + sizeof LIT_HEADER, 3 * samples} : (Bytes){0};
+}
+
 void light_sample_encode(Vec3 light, uint8_t out[LIGHT_SAMPLE_BYTES])
 {
     double most = 0;
@@ -29,7 +55,7 @@ Vec3 light_sample_decode(const uint8_t sample[LIGHT_SAMPLE_BYTES])
     return vec3_scale(vec3(sample[0], sample[1], sample[2]), scale);
 }
 
-bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out)
+static bool grid_of(const Level *level, const Face *face, bool is_stretched, LuxelGrid *out)
 {
     *out = (LuxelGrid){face->lightmap_size[0], face->lightmap_size[1]};
     const Projection *axes = level->mappings.items[face->mapping].lightmap;
@@ -53,7 +79,9 @@ bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out)
             most = larger(most, at);
         }
         uint32_t gaps = face->lightmap_size[i] - 1;
-        double stretch = gaps ? (most - least) / gaps : 0, shrink = stretch > 0 ? 1 / stretch : 0;
+        double stretch = !is_stretched ? 1 : gaps ? (most - least) / gaps : 0;
+        double shrink = stretch > 0 ? 1 / stretch : 0;
+        least = is_stretched ? least : face->lightmap_mins[i];
         out->units[i] = vec3_scale(across[i], 1 / volume);
         out->steps[i] = vec3_scale(out->units[i], stretch);
         out->origin = vec3_along(out->origin, out->units[i], least - projection_at(axes[i], start));
@@ -61,6 +89,16 @@ bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out)
             (Projection){vec3_scale(axes[i].axis, shrink), (axes[i].offset - least) * shrink};
     }
     return true;
+}
+
+bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out)
+{
+    return grid_of(level, face, true, out);
+}
+
+bool luxel_grid_on_lattice(const Level *level, const Face *face, LuxelGrid *out)
+{
+    return grid_of(level, face, false, out);
 }
 
 Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point)

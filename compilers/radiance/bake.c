@@ -1,67 +1,55 @@
 #include "compilers/radiance/bake.h"
 
-void bake_step(Bake *bake, size_t count, WorkItem *item, void *context)
+Packed *tile_term(Arena *arena, Tile *tile, uint8_t style, LightRole role)
 {
-    job_parallel_for(bake->job, count, item, context, bake->steps_done++ * count,
-                     bake->step_count * count);
+    Term **link = &tile->terms;
+    while (*link && ((*link)->style != style || (*link)->role != role))
+        link = &(*link)->next;
+    if (!*link) {
+        size_t slots = (size_t)tile->width * tile->height;
+        *link = arena_zeroed(arena, 1, sizeof(Term) + slots * sizeof(Packed));
+        (*link)->style = style;
+        (*link)->role = role;
+    }
+    return (*link)->light;
 }
 
-/* A flood outward from the placed luxels, one ring at a time. */
 typedef struct {
-    uint32_t width, height;
-    const Vec3 *deep;
-    Packed *colours;
-    uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
-    uint32_t *queue;
-    size_t queued;
-} Flood;
+    Bake *bake;
+    BakeItem *item;
+    void *context;
+} Step;
 
-static void flood_visit(Flood *flood, uint32_t luxel)
+static void run_item(void *context, size_t index, Worker *worker)
 {
-    uint32_t column = luxel % flood->width, row = luxel / flood->width, ring = flood->rings[luxel];
-    Vec3 sum = {0};
-    double weights = 0;
-    for (uint32_t y = row ? row - 1 : 0; y <= row + 1 && y < flood->height; y++) {
-        for (uint32_t x = column ? column - 1 : 0; x <= column + 1 && x < flood->width; x++) {
-            uint32_t other = y * flood->width + x;
-            if (!flood->rings[other]) {
-                flood->rings[other] = ring + 1;
-                flood->queue[flood->queued++] = other;
-            } else if (flood->rings[other] < ring) {
-                double weight = x == column || y == row ? 4 : 1;
-                sum = vec3_along(sum, unpacked(flood->colours[other]), weight);
-                weights += weight;
-            }
-        }
-    }
-    if (weights == 0)
-        return;
-    Vec3 mean = vec3_scale(sum, 1 / weights);
-    flood->colours[luxel] =
-        packed(flood->deep && ring > 2 ? vec3_mix(mean, *flood->deep, 0.75) : mean);
+    const Step *step = context;
+    Tracer tracer = {step->bake, worker->scratch, worker->results};
+    step->item(step->context, index, &tracer);
+    if (tracer.rays_traced)
+        atomic_fetch_add(&step->bake->rays_traced, tracer.rays_traced);
 }
 
-void bake_fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *deep,
-                    Packed *colours)
+void bake_each(Bake *bake, size_t count, BakeItem *item, void *context)
 {
-    size_t count = lightmap_size(lightmap);
-    Flood flood = {lightmap->grid.width,
-                   lightmap->grid.height,
-                   deep,
-                   colours,
-                   NEW(scratch, uint32_t, count),
-                   arena_take(scratch, count, sizeof(uint32_t))};
-    for (uint32_t i = 0; i < count; i++) {
-        if (bake->luxels[lightmap->first + i].placed) {
-            flood.rings[i] = 1;
-            flood.queue[flood.queued++] = i;
-        } else if (deep) {
-            colours[i] = packed(*deep);
-        }
-    }
-    bool has_gaps = flood.queued < count;
-    for (size_t next = 0; has_gaps && next < flood.queued; next++)
-        flood_visit(&flood, flood.queue[next]);
+    parallel_for(bake->job->pool, count, run_item, &(Step){bake, item, context});
+}
+
+void bake_step(Bake *bake, size_t count, BakeItem *item, void *context)
+{
+    job_parallel_for(bake->job, count, run_item, &(Step){bake, item, context},
+                     bake->steps_done++ * count, bake->step_count * count);
+}
+
+uint64_t tracer_blocked(Tracer *tracer, Viewer viewer, const RayBatch *batch)
+{
+    tracer->rays_traced += batch->count;
+    return occluders_block(&tracer->bake->occluders, viewer, batch);
+}
+
+void tracer_first_hits(Tracer *tracer, Viewer viewer, const RayBatch *batch, RayHit hits[RAY_BATCH])
+{
+    tracer->rays_traced += batch->count;
+    occluders_first_hits(&tracer->bake->occluders, viewer, batch, hits);
 }
 
 bool bake_luxel_hit(const Bake *bake, RayHit hit, Vec3 origin, Vec3 direction, size_t *luxel)
@@ -69,7 +57,7 @@ bool bake_luxel_hit(const Bake *bake, RayHit hit, Vec3 origin, Vec3 direction, s
     if (hit.polygon == NO_POLYGON || (size_t)hit.polygon >= bake->level->faces.count)
         return false;
     const Lightmap *lightmap = &bake->lightmaps[hit.polygon];
-    if (!lightmap->has_grid
+    if (!lightmap->tiles.count
         || vec3_dot(bake->occluders.surfaces.items[hit.polygon].plane.normal, direction) >= 0)
         return false;
     *luxel = lightmap->first

@@ -1,77 +1,108 @@
 #include "compilers/radiance/direct.h"
 
-#include "compilers/radiance/light_index.h"
-#include "compilers/rays/sampling.h"
-
-enum { DIRT_TILTS = 3, DIRT_TURNS = 16, DIRT_RAYS = DIRT_TILTS * DIRT_TURNS };
+#include "compilers/radiance/dirt.h"
+#include "compilers/radiance/placement.h"
 
 /* Against a full light of 255. A light below the first is left out. One below the second cannot
- * show a jagged shadow, so one sample of each luxel will do. */
-static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3;
+ * show a jagged shadow, and one below the third cannot show the steps of four samples. */
+static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3, MODEST_LIGHT = 16;
+
+/* Every fifth slot, which makes no straight line in a tile of eight or four. */
+static const uint64_t GLIMPSE_SLOTS = 0x1084210842108421;
+enum { GLIMPSE_STRIDE = 5 };
 
 typedef struct {
     Bake *bake;
-    LightIndex index;
-    bool needs_occlusion;
-    Vec3 dirt_rays[DIRT_RAYS]; /* about +Z */
+    DirtRays dirt; /* none if nothing takes dirt */
 } Direct;
 
-/* Occlusion is how much short of the dirt's depth the rays fall, in the mean. */
-static void measure_occlusion(const Direct *direct, const Receivers *receivers, uint32_t channels)
-{
-    const Bake *bake = direct->bake;
-    double depth = bake->settings.dirt_depth, shortfalls[RAY_BATCH] = {0};
-    Viewer viewer = {&bake->occluders, receivers->model, channels};
-    RayRule rule = viewer_rule(&viewer);
-    Frame frames[RAY_BATCH];
-    for (uint32_t i = 0; i < receivers->count; i++) {
-        frames[i] = frame_around(receivers->normals[i]);
-        if (bake->settings.dirt_scatters)
-            frames[i] = frame_turned(frames[i], spread_in_cube(receivers->luxels[i]).z);
-    }
+/* One tile while it is lit. */
+typedef struct {
+    Tile *tile;
+    Receivers receivers;
+    float occlusion[RAY_BATCH];
+} Canvas;
 
-    RayBatch batch;
-    RayHit hits[RAY_BATCH];
-    uint32_t ways_at_once = RAY_BATCH / receivers->count;
-    for (uint32_t way = 0; way < DIRT_RAYS;) {
-        batch.count = 0;
-        for (uint32_t end = way + ways_at_once; way < end && way < DIRT_RAYS; way++) {
-            const Vec3 *samples = receivers_layer(receivers, way + way / DIRT_TURNS);
-            for (uint32_t i = 0; i < receivers->count; i++)
-                ray_batch_add(&batch, samples[i], frame_apply(&frames[i], direct->dirt_rays[way]),
-                              depth);
+static void deposit(Canvas *canvas, const Light *light, uint8_t style, uint64_t slots,
+                    const double *shares)
+{
+    if (!slots)
+        return;
+    Packed *sums = tile_term(canvas->receivers.tracer->results, canvas->tile, style, light->role);
+    EACH_SLOT (slot, slots) {
+        double share = shares[slot] * dirt_factor(light->dirt, canvas->occlusion[slot]);
+        Packed amount = packed(vec3_scale(light->strength, share));
+        sums[slot] = light->role == ROLE_FLOOR ? packed_larger(sums[slot], amount)
+                                               : packed_sum(sums[slot], amount);
+    }
+}
+
+static Effort effort_for(const Settings *settings, const Light *light, Candidate candidate)
+{
+    uint32_t scouts = settings->pattern.scouts;
+    if (settings->exhaustive)
+        return (Effort){MOST_SAMPLES, MOST_SAMPLES};
+    /* The parts of a soft light take turns at the scouts, and so use them all between them. Where
+     * few of a dome's suns arrive, though, one sample of each would leave blotches. */
+    bool is_part = light->parts > 1 && light->kind != LIGHT_PATCH;
+    if (is_part || candidate.peak < FAINT_LIGHT)
+        return (Effort){1, light->is_sparse || candidate.peak >= FAINT_LIGHT ? scouts : 1,
+                        candidate.light};
+    if (candidate.peak < MODEST_LIGHT)
+        return (Effort){scouts < 2 ? 1 : 2, scouts, candidate.light};
+    return (Effort){scouts, MOST_SAMPLES};
+}
+
+static bool may_shade(const Shutter *shutter, const Light *light, Box region)
+{
+    Vec3 source = light->kind == LIGHT_SUN
+                      ? vec3_along(box_centre(region), light->aim, -RAY_ENDLESS)
+                      : light->position;
+    return box_overlaps(shutter->bounds, box_with_point(region, source));
+}
+
+/* What each shutter takes from a steady light goes into the shutter's own style. */
+static void add_light(Canvas *canvas, const Light *light, Effort effort)
+{
+    Receivers *receivers = &canvas->receivers;
+    const Occluders *occluders = &receivers->tracer->bake->occluders;
+    double shares[RAY_BATCH];
+    receivers->shutters = light->style ? (uint32_t)occluders->shutters.count : 0;
+    uint64_t lit = receivers_shares(receivers, light, receivers->slots, effort, shares);
+    while (lit && receivers->shutters < occluders->shutters.count) {
+        const Shutter *shutter = &occluders->shutters.items[receivers->shutters++];
+        if (!may_shade(shutter, light, receivers->region.bounds))
+            continue;
+        double left[RAY_BATCH], taken[RAY_BATCH];
+        uint64_t shaded = 0;
+        receivers_shares(receivers, light, lit, effort, left);
+        EACH_SLOT (slot, lit) {
+            taken[slot] = larger(shares[slot] - left[slot], 0);
+            shares[slot] -= taken[slot];
+            shaded |= (uint64_t)(taken[slot] > 0) << slot;
         }
-        rays_first_hits(bake->occluders.scene, &batch, &rule, hits);
-        for (uint32_t first = 0; first < batch.count; first += receivers->count)
-            for (uint32_t i = 0; i < receivers->count; i++)
-                if (hits[first + i].polygon != NO_POLYGON
-                    && !occluders_hit_sky(&bake->occluders, hits[first + i]))
-                    shortfalls[i] += depth - hits[first + i].distance;
+        deposit(canvas, light, shutter->style, shaded, taken);
     }
-    for (uint32_t i = 0; i < receivers->count; i++)
-        bake->light[receivers->luxels[i]].occlusion = (float)(shortfalls[i] / (depth * DIRT_RAYS));
+    deposit(canvas, light, light->style, lit, shares);
 }
 
-static void deposit(const Bake *bake, size_t luxel, LightRole role, Vec3 strength, Dirt dirt,
-                    double share)
+/* Whether a few of the receivers get the light. Other lights try other receivers. */
+static bool is_glimpsed(Receivers *receivers, const Light *light, uint32_t turn)
 {
-    LuxelLight *light = &bake->light[luxel];
-    Packed amount = packed(vec3_scale(strength, share * dirt_factor(dirt, light->occlusion)));
-    Packed *sum = role == ROLE_STEADY ? &light->steady
-                  : role == ROLE_LATE ? &bake->extra[luxel].late
-                                      : &bake->extra[luxel].floor;
-    if (role == ROLE_FLOOR)
-        *sum = packed_larger(*sum, amount);
-    else
-        *sum = (Packed){sum->x + amount.x, sum->y + amount.y, sum->z + amount.z};
+    double shares[RAY_BATCH];
+    uint64_t few = receivers->slots & GLIMPSE_SLOTS << turn % GLIMPSE_STRIDE;
+    receivers->shutters = 0;
+    return receivers_shares(receivers, light, few ? few : receivers->slots, (Effort){1, 1, turn},
+                            shares);
 }
 
-static void add_lights(const Direct *direct, Arena *scratch, const Receivers *receivers,
-                       uint32_t channels)
+static void add_lights(Canvas *canvas, uint32_t channels)
 {
-    const Bake *bake = direct->bake;
-    CandidateList candidates = light_index_find(scratch, &direct->index, receivers);
-    bool outdoors = false;
+    Receivers *receivers = &canvas->receivers;
+    const Bake *bake = receivers->tracer->bake;
+    CandidateList candidates =
+        light_index_find(receivers->tracer->scratch, &bake->index, &receivers->region);
+    bool outdoors = bake->settings.exhaustive;
     for (size_t k = 0; k < candidates.count; k++) {
         Candidate candidate = candidates.items[k];
         const Light *light = &bake->lighting.lights.items[candidate.light];
@@ -80,78 +111,53 @@ static void add_lights(const Direct *direct, Arena *scratch, const Receivers *re
         /* Most tiles that may see sky do not. Until one does, the many parts of a dome or a soft
          * sun each try only a few of its luxels. */
         if (light->kind == LIGHT_SUN && light->parts > 1 && !outdoors) {
-            outdoors = receivers_glimpse(receivers, bake, light, candidate.light);
+            outdoors = is_glimpsed(receivers, light, candidate.light);
             if (!outdoors)
                 continue;
         }
-        /* The parts of a soft light take turns at the layers, and so use them all between them. */
-        bool one_layer =
-            candidate.peak < FAINT_LIGHT || (light->parts > 1 && light->kind != LIGHT_PATCH);
-        double shares[RAY_BATCH];
-        bool any = one_layer
-                       ? receivers_shares_in_layer(receivers, bake, light, candidate.light, shares)
-                       : receivers_shares(receivers, bake, light, shares);
-        for (uint32_t i = 0; any && i < receivers->count; i++)
-            if (shares[i] > 0)
-                deposit(bake, receivers->luxels[i], light->role, light->strength, light->dirt,
-                        shares[i]);
+        add_light(canvas, light, effort_for(&bake->settings, light, candidate));
     }
 }
 
-static void light_tile(void *context, size_t index, Worker *worker)
+static void add_ambient(Canvas *canvas, const Lighting *lighting)
+{
+    Light ambient = {.strength = lighting->ambient, .dirt = lighting->ambient_dirt};
+    double shares[RAY_BATCH];
+    EACH_SLOT (slot, canvas->tile->placed)
+        shares[slot] = 1;
+    deposit(canvas, &ambient, 0, canvas->tile->placed, shares);
+}
+
+static void light_tile(void *context, size_t index, Tracer *tracer)
 {
     const Direct *direct = context;
     const Bake *bake = direct->bake;
-    const Tile *tile = &bake->tiles.items[index];
+    Canvas canvas;
+    Tile *tile = canvas.tile = &bake->tiles.items[index];
     const FaceRules *rules = bake->lightmaps[tile->face].rules;
-    Receivers receivers;
-    receivers_of_tile(&receivers, bake, tile);
-    if (!receivers.count)
+    placement_of_tile(tracer, tile);
+    if (!tile->placed)
         return;
-    receivers_spread(&receivers, worker->scratch, bake, tile);
-    if (direct->needs_occlusion && rules->takes_dirt && !receivers.two_sided)
-        measure_occlusion(direct, &receivers, rules->channels);
-    if (!rules->ignores_lights)
-        add_lights(direct, worker->scratch, &receivers, rules->channels);
-
-    uint32_t material = bake->occluders.surfaces.items[tile->face].mapping->material;
-    Vec3 minlight = face_rules_minlight(rules, bake->level->materials.items[material].name);
-    Dirt minlight_dirt = bake->settings.dirt_on_minlight ? bake->settings.dirt : (Dirt){0};
-    for (uint32_t i = 0; i < receivers.count; i++) {
-        size_t luxel = receivers.luxels[i];
-        if (bake->extra)
-            deposit(bake, luxel, ROLE_FLOOR, minlight, minlight_dirt, 1);
-        if (!rules->ignores_lights)
-            deposit(bake, luxel, ROLE_STEADY, bake->lighting.ambient, bake->lighting.ambient_dirt,
-                    1);
+    receivers_of_tile(&canvas.receivers, tracer, tile);
+    receivers_spread(&canvas.receivers, tile);
+    memset(canvas.occlusion, 0, sizeof canvas.occlusion);
+    if (direct->dirt.count && rules->takes_dirt && canvas.receivers.facing == FACING_FRONT) {
+        dirt_measure(&direct->dirt, &canvas.receivers, rules->channels, canvas.occlusion);
+        EACH_SLOT (slot, tile->placed)
+            bake_luxel(bake, tile, slot)->occlusion = canvas.occlusion[slot];
     }
-}
-
-static bool anything_takes_dirt(const Bake *bake)
-{
-    const Lighting *lighting = &bake->lighting;
-    bool any = bake->settings.dirt_everywhere || bake->settings.dirt_on_minlight
-               || (lighting->ambient_dirt.scale > 0 && vec3_length(lighting->ambient) > 0);
-    for (size_t i = 0; i < lighting->lights.count; i++)
-        any |= lighting->lights.items[i].dirt.scale > 0;
-    return any;
-}
-
-static Vec3 dirt_ray(const Settings *settings, int index)
-{
-    int ring = index / DIRT_TURNS;
-    double within_ring = settings->dirt_scatters ? spread_in_cube((size_t)index).y : 0.5;
-    double tilt = settings->dirt_angle * (ring + within_ring) / DIRT_TILTS;
-    return direction_of(360.0 * (index % DIRT_TURNS) / DIRT_TURNS, 90 - tilt);
+    if (rules->ignores_lights)
+        return;
+    add_lights(&canvas, rules->channels);
+    if (vec3_length(bake->lighting.ambient) > 0)
+        add_ambient(&canvas, &bake->lighting);
 }
 
 void direct_run(Bake *bake)
 {
-    Arena arena = arena_like(bake->job->arena);
-    Direct direct = {bake, light_index_of(&arena, bake, bake->lighting.lights, UNSEEN_LIGHT),
-                     anything_takes_dirt(bake)};
-    for (int i = 0; i < DIRT_RAYS; i++)
-        direct.dirt_rays[i] = dirt_ray(&bake->settings, i);
+    bake->index =
+        light_index_of(bake->job->arena, bake->job->pool, &bake->sight, bake->lighting.lights,
+                       bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
+    Direct direct = {bake, dirt_rays_of(bake)};
     bake_step(bake, bake->tiles.count, light_tile, &direct);
-    arena_destroy(&arena);
 }

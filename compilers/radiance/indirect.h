@@ -5,5 +5,5 @@
 
 uint32_t indirect_step_count(const Bake *bake);
 
-/* Fills each luxel's `indirect`. */
-void indirect_run(Bake *bake);
+/* Gives the tiles their indirect terms, and sets `bake->indirect`, which lives in `arena`. */
+void indirect_run(Arena *arena, Bake *bake);

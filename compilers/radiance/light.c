@@ -96,23 +96,42 @@ double light_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, dou
     return share * falloff_at(&light->falloff, distance);
 }
 
-double light_peak(const Light *light, Box box)
+static double peak_at(const Light *light, double distance)
 {
-    Vec3 strength = light->strength, gap;
+    Vec3 strength = light->strength;
     double most = larger(larger(fabs(strength.x), fabs(strength.y)), fabs(strength.z));
+    const Falloff *falloff = &light->falloff;
     if (light->kind == LIGHT_SUN)
         return most;
+    if (light->kind == LIGHT_PATCH)
+        return most * light->area / (M_PI * distance * distance + light->area);
+    /* With a negative term, a light need not be brightest where it is nearest. */
+    if (falloff->constant < 0 || falloff->linear < 0 || falloff->quadratic < 0)
+        return INFINITY;
+    return most * falloff_at(falloff, distance);
+}
+
+double light_peak(const Light *light, Box box)
+{
+    Vec3 gap;
     for (int axis = 0; axis < 3; axis++) {
         double at = light->position.at[axis];
         gap.at[axis] = at - clamp(at, box.mins.at[axis], box.maxs.at[axis]);
     }
-    if (light->kind == LIGHT_PATCH)
-        return most * light->area / (M_PI * vec3_dot(gap, gap) + light->area);
-    /* With a negative term, a light need not be brightest where it is nearest. */
-    const Falloff *falloff = &light->falloff;
-    if (falloff->constant < 0 || falloff->linear < 0 || falloff->quadratic < 0)
-        return INFINITY;
-    return most * falloff_at(falloff, vec3_length(gap));
+    return peak_at(light, vec3_length(gap));
+}
+
+double light_reach(const Light *light, double least)
+{
+    enum { FURTHEST_POWER = 26 };
+    double reach = 1;
+    for (int power = 0; power < FURTHEST_POWER && peak_at(light, reach) > least; power++)
+        reach *= 2;
+    for (int halving = 2; halving < 6; halving++) {
+        double nearer = reach - ldexp(reach, -halving);
+        reach = peak_at(light, nearer) > least ? reach : nearer;
+    }
+    return reach;
 }
 
 void lights_add_soft(Arena *arena, LightList *lights, Light light, double spread, uint32_t parts)

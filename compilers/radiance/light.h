@@ -10,9 +10,11 @@ typedef enum {
 } LightKind;
 
 typedef enum {
-    ROLE_STEADY, /* counts toward the minimum light, and bounces */
-    ROLE_LATE,   /* added on top of the minimum light, and does not bounce */
-    ROLE_FLOOR,  /* raises the minimum light of what it sees */
+    ROLE_STEADY,   /* counts toward the minimum light, and bounces */
+    ROLE_LATE,     /* added on top of the minimum light, and does not bounce */
+    ROLE_FLOOR,    /* raises the minimum light of what it sees */
+    ROLE_INDIRECT, /* no light's own: what has bounced, or comes from the sky's glow */
+    ROLE_COUNT,
 } LightRole;
 
 /* At distance d, which counts as at least `nearest`, what is left of a point light is
@@ -34,6 +36,7 @@ typedef struct {
 typedef struct {
     LightKind kind;
     LightRole role;
+    uint8_t style;
     Vec3 strength; /* negative to take light away */
     Vec3 position;
     Vec3 aim; /* the way that the light travels */
@@ -63,6 +66,9 @@ double light_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, dou
 
 /* The most that any channel can bring to a point in the box. */
 double light_peak(const Light *light, Box box);
+
+/* A distance beyond which a light that is no sun brings less than `least`. */
+double light_reach(const Light *light, double least);
 
 /* Adds the light as `parts` copies, scattered up to `spread` units (for a sun, degrees) each way.
  * With no spread it is added whole. */

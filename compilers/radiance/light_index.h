@@ -1,19 +1,33 @@
-/* Which lights may matter where: those within reach of a cluster, in a cluster that it may see. */
+/* Which lights may matter where: those within reach, in a cluster that may be seen from there. */
 #pragma once
-#include "compilers/radiance/receivers.h"
+#include "compilers/geometry/box_tree.h"
+#include "compilers/radiance/sight.h"
 
 typedef struct {
-    const Bake *bake;
+    const Sight *sight;
     LightList lights;
     double least; /* a light that brings less than this is left out */
-    size_t row_words;
-    uint64_t *rows; /* a bit a light, for each cluster and then for points in none */
+    IndexList suns, lamps;
+    int32_t *clusters;      /* of each lamp */
+    const BoxTree *reaches; /* likewise */
 } LightIndex;
 
-/* Fills `bake->cluster_sees_sky`, which an index needs. */
-void find_clusters_seeing_sky(Bake *bake);
+LightIndex light_index_of(Arena *arena, Pool *pool, const Sight *sight, LightList lights,
+                          double least);
 
-LightIndex light_index_of(Arena *arena, const Bake *bake, LightList lights, double least);
+/* Somewhere that takes light. */
+typedef struct {
+    Box bounds;
+    bool is_flat; /* it lies in `plane`, and takes no light from behind */
+    Plane plane;
+    uint32_t cluster_count;
+    int32_t clusters[RAY_BATCH];
+} Region;
+
+/* It has room for RAY_BATCH points. */
+void region_add(Region *region, Vec3 point, int32_t cluster);
+
+bool region_may_see_sky(const Region *region, const Sight *sight);
 
 typedef struct {
     uint32_t light;
@@ -22,5 +36,5 @@ typedef struct {
 
 typedef LIST(Candidate) CandidateList;
 
-/* The lights that may bring something to the receivers, in order. */
-CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Receivers *receivers);
+/* The lights that may bring something to the region: lamps in order, then suns in order. */
+CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Region *region);

@@ -33,6 +33,21 @@ Vec3 lighting_nudged(const Level *level, Vec3 position)
     return position;
 }
 
+bool lighting_apply_style(const Settings *settings, const PairList *keys, Light *light)
+{
+    enum { STARTS_OFF = 1 };
+    int32_t style = key_integer(keys, "_style", 0);
+    bool is_switched = key_text(keys, "_targetname") != NULL;
+    if (settings->storage.has_layers) {
+        light->style = style > 0 && style < NO_STYLE ? (uint8_t)style : 0;
+        return true;
+    }
+    if ((style || is_switched) && light->role == ROLE_STEADY && !settings->styles_bounce)
+        light->role = ROLE_LATE;
+    return !is_switched || !(key_integer(keys, "_spawnflags", 0) & STARTS_OFF)
+           || settings->dialect == DIALECT_KEROSENE;
+}
+
 static Vec3 glow_of(const Level *level, const Surface *surface)
 {
     bool shines = surface->face != NO_FACE && surface->winding.count >= 3;
@@ -153,6 +168,8 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
                          MOST_LIGHTS);
 
     drop_unusable(input, &out->lights);
+    for (size_t i = 0; i < out->lights.count; i++)
+        out->has_style[out->lights.items[i].style] = true;
     out->ambient = vec3_scale(out->ambient, input->job->options->ambient_scale);
     if (!input->occluders->has_sky)
         out->sky_glow = (Vec3){0};

@@ -2,7 +2,7 @@
 #pragma once
 #include "compilers/radiance/occluders.h"
 
-/* Far above any real level's count; each light is tried against each cluster. */
+/* Far above any real level's count. */
 enum { MOST_LIGHTS = 1 << 18 };
 
 /* Of one kind, about single entities. */
@@ -10,6 +10,7 @@ enum { MOST_WARNINGS = 10 };
 
 typedef struct {
     LightList lights;
+    bool has_style[NO_STYLE];
     Vec3 ambient; /* added everywhere */
     Dirt ambient_dirt;
     Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */
@@ -32,6 +33,10 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
 void lighting_add_kerosene(const LightingInput *input, Lighting *out); /* GoldSrc and Source too */
 void lighting_add_quake(const LightingInput *input, Lighting *out);
 void lighting_add_quake3(const LightingInput *input, Lighting *out);
+
+/* Gives the light the `style` of its entity. False if it is to be left out: where the level has one
+ * layer, that holds every light that starts on. */
+bool lighting_apply_style(const Settings *settings, const PairList *keys, Light *light);
 
 /* The nearest open spot for a light that stands in or against a wall, if there is one. */
 Vec3 lighting_nudged(const Level *level, Vec3 position);

@@ -5,7 +5,7 @@
 #include "compilers/radiance/lighting.h"
 #include "compilers/rays/sampling.h"
 
-enum { SOFT_PARTS = 16, STARTS_DARK = 1 };
+enum { SOFT_PARTS = 16 };
 
 /* A light's brightness is what it gives at this distance. */
 static const double UNIT_DISTANCE = 100;
@@ -85,10 +85,9 @@ static void add_lamp(const LightingInput *input, const Entity *entity, bool is_s
 {
     const PairList *keys = &entity->pairs;
     Dialect dialect = input->settings->dialect;
-    if (dialect != DIALECT_KEROSENE && key_text(keys, "_targetname")
-        && (key_integer(keys, "_spawnflags", 0) & STARTS_DARK))
-        return;
     Light light = light_of(input, entity, LIGHT_POINT);
+    if (!lighting_apply_style(input->settings, keys, &light))
+        return;
     light.position = lighting_nudged(input->occluders->level, light.position);
     light.falloff = falloff_of(keys, dialect);
     light.is_spot = is_spot;
@@ -103,7 +102,8 @@ static void add_environment(const LightingInput *input, const Entity *entity, Li
     Dialect dialect = input->settings->dialect;
     Light sun = light_of(input, entity, LIGHT_SUN);
     double spread = pairs_number(keys, "_spread", pairs_number(keys, "SunSpreadAngle", 0));
-    lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_PARTS);
+    if (lighting_apply_style(input->settings, keys, &sun))
+        lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_PARTS);
     out->sky_in_probes = sun.strength;
 
     /* GoldSrc's sky gives a share of the sun's light. Only Kerosene's ambient reaches indoors. */

@@ -1,11 +1,10 @@
-/* Quake's lights, with the keys that today's maps use. The level has one layer of light, so it
- * gets every style that starts on. */
+/* Quake's lights, with the keys that today's maps use. */
 #include "base/text.h"
 #include "compilers/radiance/keys.h"
 #include "compilers/radiance/lighting.h"
 #include "compilers/rays/sampling.h"
 
-enum { STARTS_OFF = 1, PENUMBRA_PARTS = 64, SURFACE_LIGHT_SPACING = 128, MOST_PARTS = 256 };
+enum { PENUMBRA_PARTS = 64, SURFACE_LIGHT_SPACING = 128, MOST_PARTS = 256 };
 enum { DOME_RINGS = 4, SUNS_IN_RING = 16, DOME_PARTS = DOME_RINGS * SUNS_IN_RING + 1 };
 enum { WIDEST_FACE_TEXELS = 240, STRIP_TEXELS = 224 };
 enum { UPPER_DOME = 1, LOWER_DOME = -1 };
@@ -126,12 +125,11 @@ static Falloff falloff_of(const PairList *keys, const PairList *world, double le
     }
 }
 
-static LightRole role_of(const PairList *keys, const PairList *world, double level)
+static LightRole role_of(const PairList *keys, double level)
 {
     if (key_integer(keys, "_delay", DELAY_LINEAR) == DELAY_FLOOR)
         return ROLE_FLOOR;
-    bool styled = key_integer(keys, "_style", 0) != 0 || key_text(keys, "_targetname");
-    return level < 0 || (styled && !key_is_on(world, "_bouncestyled")) ? ROLE_LATE : ROLE_STEADY;
+    return level < 0 ? ROLE_LATE : ROLE_STEADY;
 }
 
 static void aim_light(const LightingInput *input, const Entity *entity, Light *light)
@@ -160,7 +158,7 @@ static Light light_of(const LightingInput *input, const Entity *entity)
     Light light = light_of_kind(LIGHT_POINT, vec3_scale(colour, level));
     pairs_vector(keys, "origin", &light.position);
     aim_light(input, entity, &light);
-    light.role = role_of(keys, settings->world, level);
+    light.role = role_of(keys, level);
     light.falloff = falloff_of(keys, settings->world, level);
     light.flatness =
         light.role == ROLE_FLOOR ? 1 : flatness_of(keys, flatness_of(settings->world, 0.5));
@@ -262,7 +260,10 @@ static void add_entity(const LightingInput *input, const Entity *entity, Lightin
 {
     Arena *arena = input->job->arena;
     const PairList *keys = &entity->pairs;
-    Light light = light_of(input, entity), sun = light;
+    Light light = light_of(input, entity);
+    if (!lighting_apply_style(input->settings, keys, &light))
+        return;
+    Light sun = light;
     sun.kind = LIGHT_SUN;
     if (key_is_on(keys, "_sun"))
         lights_add_soft(arena, &out->lights, sun, key_number(keys, "_deviance", 0), PENUMBRA_PARTS);
@@ -281,10 +282,7 @@ void lighting_add_quake(const LightingInput *input, Lighting *out)
     add_world_suns(input->job->arena, input->settings, out);
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
-        const PairList *keys = &entity->pairs;
-        bool starts_off =
-            key_text(keys, "_targetname") && (key_integer(keys, "_spawnflags", 0) & STARTS_OFF);
-        if (entity_is_light(entity) && !starts_off && !key_override(keys, "_nostaticlight", false))
+        if (entity_is_light(entity) && !key_override(&entity->pairs, "_nostaticlight", false))
             add_entity(input, entity, out);
     }
 }

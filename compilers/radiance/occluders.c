@@ -1,5 +1,8 @@
 #include "compilers/radiance/occluders.h"
 
+#include "compilers/radiance/switches.h"
+#include "compilers/rays/standing_level.h"
+
 static bool is_masked(const Level *level, const Surface *surface)
 {
     return level->materials.items[surface->mapping->material].masked;
@@ -29,7 +32,7 @@ static Occluder occluder_of(const Level *level, const FaceRules *groups, const S
         uint32_t group = level->faces.items[surface->face].group;
         occluder.channels = groups[group].channels;
         occluder.shadows = groups[group].shadows;
-        /* Without a .ksurf, a model's faces are in the world's group. */
+        /* A model that no entity names has its faces in the world's group. */
         if (surface->model && level->groups.items[group].kind != GROUP_MODEL)
             occluder.shadows = 0;
     }
@@ -56,13 +59,63 @@ static void list_solid_models(Arena *arena, Occluders *occluders)
         Range faces = level->models.items[model].faces;
         if (faces.count && occluders->of_surface[faces.first].shadows == SHADOWS_ALL
             && (occluders->of_surface[faces.first].channels & 1)
+            && !occluders->of_surface[faces.first].shutter
             && !is_masked(level, &occluders->surfaces.items[faces.first]))
             LIST_PUSH(arena, &occluders->solid_models, model);
     }
+    Box *bounds = NEW(arena, Box, occluders->solid_models.count);
+    for (size_t i = 0; i < occluders->solid_models.count; i++)
+        bounds[i] = level->models.items[occluders->solid_models.items[i]].bounds;
+    occluders->solid_bounds = box_tree_build(arena, bounds, occluders->solid_models.count);
 }
 
-bool occluders_create(Job *job, const Level *level, const FaceRules *rules, Occluders *out,
-                      Error *err)
+/* Models that switch together are one shutter. */
+static void add_shutter(Arena *arena, Occluders *occluders, const Model *model, uint8_t style)
+{
+    size_t at = 0;
+    while (at < occluders->shutters.count && occluders->shutters.items[at].style != style)
+        at++;
+    if (at == occluders->shutters.count)
+        LIST_PUSH(arena, &occluders->shutters, (Shutter){box_empty(), style});
+    Shutter *shutter = &occluders->shutters.items[at];
+    shutter->bounds = box_union(shutter->bounds, model->bounds);
+    for (uint32_t i = model->faces.first; i < model->faces.first + model->faces.count; i++)
+        if (has_substance(occluders->level, &occluders->surfaces.items[i]))
+            occluders->of_surface[i].shutter = (uint8_t)(at + 1);
+}
+
+static void find_shutters(Arena *arena, Occluders *occluders, const EntityList *entities)
+{
+    for (size_t i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i];
+        double style = pairs_number(&entity->pairs, SHADOW_STYLE_KEY, 0);
+        if (style >= FIRST_SWITCH_STYLE && style < NO_STYLE && entity_has_switchable_shadow(entity)
+            && entity_model(entity) < occluders->level->models.count)
+            add_shutter(arena, occluders, &occluders->level->models.items[entity_model(entity)],
+                        (uint8_t)style);
+    }
+}
+
+static bool create_scene(Arena *arena, Occluders *occluders, Error *err)
+{
+    Arena scratch = arena_like(arena);
+    size_t count = occluders->surfaces.count;
+    RayPolygon *polygons = NEW(&scratch, RayPolygon, count);
+    for (size_t i = 0; i < count; i++) {
+        const Surface *surface = &occluders->surfaces.items[i];
+        Occluder occluder = occluders->of_surface[i];
+        bool plain = occluder.shadows == SHADOWS_ALL && occluder.channels == 1 && !occluder.shutter
+                     && !is_masked(occluders->level, surface);
+        if (occluder.shadows || occluder.shutter)
+            polygons[i] = (RayPolygon){surface->winding, !plain};
+    }
+    bool ok = ray_scene_create(arena, polygons, count, &occluders->scene, err);
+    arena_destroy(&scratch);
+    return ok;
+}
+
+bool occluders_create(Job *job, const Level *level, const FaceRules *rules,
+                      const EntityList *entities, Occluders *out, Error *err)
 {
     bool quake = level->dialect == DIALECT_QUAKE;
     *out = (Occluders){
@@ -73,18 +126,13 @@ bool occluders_create(Job *job, const Level *level, const FaceRules *rules, Occl
     size_t count = out->surfaces.count;
     out->of_surface = NEW(job->arena, Occluder, count);
     out->has_sky = out->void_is_sky;
-    RayPolygon *polygons = NEW(job->arena, RayPolygon, count);
     for (size_t i = 0; i < count; i++) {
-        const Surface *surface = &out->surfaces.items[i];
-        Occluder occluder = out->of_surface[i] = occluder_of(level, rules, surface);
-        bool plain =
-            occluder.shadows == SHADOWS_ALL && occluder.channels == 1 && !is_masked(level, surface);
-        if (occluder.shadows)
-            polygons[i] = (RayPolygon){surface->winding, !plain};
-        out->has_sky |= occluder.is_sky;
+        out->of_surface[i] = occluder_of(level, rules, &out->surfaces.items[i]);
+        out->has_sky |= out->of_surface[i].is_sky;
     }
+    find_shutters(job->arena, out, entities);
     list_solid_models(job->arena, out);
-    return ray_scene_create(job->arena, polygons, count, &out->scene, err);
+    return create_scene(job->arena, out, err);
 }
 
 void occluders_destroy(Occluders *occluders)
@@ -92,43 +140,113 @@ void occluders_destroy(Occluders *occluders)
     ray_scene_destroy(occluders->scene);
 }
 
+typedef struct {
+    const Occluders *occluders;
+    Viewer viewer;
+} View;
+
 static bool stops_viewer(const void *context, uint32_t polygon, Vec3 point)
 {
-    const Viewer *viewer = context;
-    const Occluders *occluders = viewer->occluders;
+    const Occluders *occluders = ((const View *)context)->occluders;
+    Viewer viewer = ((const View *)context)->viewer;
     const Surface *surface = &occluders->surfaces.items[polygon];
     const Occluder *occluder = &occluders->of_surface[polygon];
-    unsigned whose = !viewer->model                    ? SHADOWS_WORLD
-                     : viewer->model == surface->model ? SHADOWS_ITSELF
-                                                       : SHADOWS_OTHER_MODELS;
-    return (occluder->shadows & whose) && (occluder->channels & viewer->channels)
+    unsigned whose = !viewer.model                    ? SHADOWS_WORLD
+                     : viewer.model == surface->model ? SHADOWS_ITSELF
+                                                      : SHADOWS_OTHER_MODELS;
+    bool shadows = occluder->shutter && whose != SHADOWS_ITSELF
+                       ? occluder->shutter <= viewer.shutters
+                       : occluder->shadows & whose;
+    return shadows && (occluder->channels & viewer.channels)
            && !surface_has_hole_at(occluders->level, surface, point);
 }
 
-RayRule viewer_rule(const Viewer *viewer)
+static RayRule rule_of(const View *view)
 {
-    return (RayRule){stops_viewer, viewer, .only_filtered = !(viewer->channels & 1)};
+    return (RayRule){stops_viewer, view, .only_filtered = !(view->viewer.channels & 1)};
 }
 
-static bool model_buries(const Level *level, uint32_t model, Vec3 point)
+uint64_t occluders_block(const Occluders *occluders, Viewer viewer, const RayBatch *batch)
 {
-    return box_holds(level->models.items[model].bounds, point)
-           && model_contents_at(level, model, point);
+    View view = {occluders, viewer};
+    RayRule rule = rule_of(&view);
+    return rays_blocked(occluders->scene, batch, &rule);
 }
 
-bool occluders_bury(const Occluders *occluders, uint32_t model, Vec3 point, int32_t *cluster)
+void occluders_first_hits(const Occluders *occluders, Viewer viewer, const RayBatch *batch,
+                          RayHit hits[RAY_BATCH])
 {
+    View view = {occluders, viewer};
+    RayRule rule = rule_of(&view);
+    rays_first_hits(occluders->scene, batch, &rule, hits);
+}
+
+/* Points that go down the tree together. Most planes miss the box round them. */
+typedef struct {
+    const Level *level;
+    const Vec3 *points;
+    Box bounds;
+    uint32_t *leaves;
+} Descent;
+
+static void descend(const Descent *descent, int32_t child, uint64_t slots)
+{
+    const Level *level = descent->level;
+    Vec3 centre = box_centre(descent->bounds);
+    while (child >= 0) {
+        const Node *node = &level->nodes.items[child];
+        Plane plane = level->planes.items[node->plane];
+        double height = plane_height(plane, centre);
+        uint64_t behind = height < 0 ? slots : 0;
+        if (fabs(height) <= box_reach(descent->bounds, plane.normal)) {
+            behind = 0;
+            EACH_SLOT (slot, slots)
+                behind |= (uint64_t)(plane_height(plane, descent->points[slot]) < 0) << slot;
+        }
+        if (behind && behind != slots) {
+            descend(descent, node->children[1], behind);
+            slots &= ~behind;
+        }
+        child = node->children[behind == slots];
+    }
+    EACH_SLOT (slot, slots)
+        descent->leaves[slot] = (uint32_t)(-1 - child);
+}
+
+static uint64_t model_buries(const Level *level, uint32_t model, const Vec3 *points, uint64_t slots)
+{
+    uint64_t buried = 0;
+    EACH_SLOT (slot, slots)
+        if (box_holds(level->models.items[model].bounds, points[slot])
+            && (model_contents_at(level, model, points[slot]) & ~(uint32_t)MASK_LIQUID))
+            buried |= slot_bit(slot);
+    return buried;
+}
+
+uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t model,
+                        const Vec3 *points, uint64_t slots, uint32_t *leaves)
+{
+    if (!slots)
+        return 0;
     const Level *level = occluders->level;
-    const Leaf *leaf = &level->leaves.items[level_leaf_at(level, point)];
-    if ((leaf->contents & CONTENTS_SOLID) || leaf_contents_at(level, leaf, point, MASK_LIGHT))
-        return true;
-    for (size_t i = 0; i < occluders->solid_models.count; i++)
-        if (model_buries(level, occluders->solid_models.items[i], point))
-            return true;
+    Descent descent = {level, points, box_empty(), leaves};
+    EACH_SLOT (slot, slots)
+        descent.bounds = box_with_point(descent.bounds, points[slot]);
+    descend(&descent, level->models.items[0].head, slots);
+
+    uint64_t buried = 0;
+    EACH_SLOT (slot, slots) {
+        const Leaf *leaf = &level->leaves.items[leaves[slot]];
+        if ((leaf->contents & CONTENTS_SOLID)
+            || (leaf->brushes.count && leaf_contents_at(level, leaf, points[slot], MASK_LIGHT)))
+            buried |= slot_bit(slot);
+    }
+    IndexList near = box_tree_search(occluders->solid_bounds, scratch, descent.bounds);
+    for (size_t i = 0; i < near.count; i++)
+        buried |= model_buries(level, occluders->solid_models.items[near.items[i]], points,
+                               slots & ~buried);
     Range faces = level->models.items[model].faces;
-    if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF)
-        && model_buries(level, model, point))
-        return true;
-    *cluster = leaf->cluster;
-    return false;
+    if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF))
+        buried |= model_buries(level, model, points, slots & ~buried);
+    return buried;
 }

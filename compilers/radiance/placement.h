@@ -1,15 +1,24 @@
-/* Finds each luxel a place to take its light.
+/* Finds luxels and their samples a place to take light.
  *
- * Many luxels lie on or past their face's outline. Each starts at the nearest point inside it, and
- * moves out to its own point of the grid only if nothing is in the way. So light never comes from
- * behind a wall, while faces side by side in a plane sample one and the same field of light. */
+ * Many lie on or past their face's outline. Such a point crosses to the face beyond the edge, if
+ * that is in the same plane or is shaded as one with it, and otherwise stops at the edge. So light
+ * never comes from behind a wall, while faces side by side sample one and the same field of light.
+ */
 #pragma once
 #include "compilers/radiance/bake.h"
 
-/* Fills `bake->luxels`. */
-void placement_run(Bake *bake);
+/* Gives each lightmap its outline. */
+void placement_prepare(Bake *bake);
 
-/* Tries to move each of `count` points to its goal, and returns a bit for each that got there with
- * room to spare. */
-uint64_t placement_reach(const Bake *bake, uint32_t model, const Vec3 *starts, const Vec3 *goals,
-                         uint32_t count);
+/* Fills the tile's luxels, and its set of placed ones. */
+void placement_of_tile(Tracer *tracer, Tile *tile);
+
+/* Samples of one face on their way to their places. */
+typedef struct {
+    uint32_t count;
+    Vec3 points[RAY_BATCH]; /* on the face's plane */
+    Vec3 homes[RAY_BATCH];  /* their luxels' positions, where those that find no place go */
+} SampleBatch;
+
+/* Replaces each point by its place. */
+void placement_of_samples(Tracer *tracer, uint32_t face, SampleBatch *samples);

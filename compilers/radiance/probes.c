@@ -37,14 +37,12 @@ static void render_row(void *context, size_t index, Worker *worker)
     uint32_t size = probes->cubemaps.size, row = index % size, face = index / size % CUBE_FACES;
     size_t probe = index / size / CUBE_FACES;
     Vec3 origin = probes->cubemaps.origins.items[probe];
-    Viewer viewer = {&probes->bake->occluders, 0, 1};
-    RayRule rule = viewer_rule(&viewer);
     for (uint32_t first = 0; first < size && !probes->buried[probe]; first += RAY_BATCH) {
         RayBatch batch = {0};
         RayHit hits[RAY_BATCH];
         for (uint32_t x = first; x < size && batch.count < RAY_BATCH; x++)
             ray_batch_add(&batch, origin, cubemap_direction(size, face, x, row), RAY_ENDLESS);
-        rays_first_hits(probes->bake->occluders.scene, &batch, &rule, hits);
+        occluders_first_hits(&probes->bake->occluders, WORLD_VIEWER, &batch, hits);
         for (uint32_t i = 0; i < batch.count; i++) {
             Vec3 light =
                 light_seen(probes, hits[i], origin, cubemap_direction(size, face, first + i, row));

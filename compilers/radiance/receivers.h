@@ -2,42 +2,47 @@
 #pragma once
 #include "compilers/radiance/bake.h"
 
-typedef struct {
-    uint32_t count;
-    size_t luxels[RAY_BATCH];
-    Vec3 positions[RAY_BATCH], normals[RAY_BATCH];
-    Box bounds;
-    uint32_t model;
-    bool two_sided;
-    bool flat; /* they lie in one plane, whose normal they all have */
+typedef enum {
+    FACING_FRONT,
+    FACING_BOTH_SIDES,
+    FACING_THE_LIGHT, /* a point in the air, which has no normal */
+} Facing;
 
-    /* A layer holds one sample of each receiver. Layers come in pairs that lie opposite each other,
-     * the outermost first. The first `scout_count` of them look for an edge of light. */
-    uint32_t layer_count, scout_count;
-    Vec3 (*layers)[RAY_BATCH]; /* NULL until receivers_spread */
+typedef struct {
+    Tracer *tracer;
+    uint64_t slots; /* which of the following are there */
+    Vec3 positions[RAY_BATCH], normals[RAY_BATCH];
+    Region region;
+    Facing facing;
+    uint32_t model;
+    uint32_t shutters; /* how many of the level's are closed */
+
+    /* A layer holds one sample of each luxel of a tile. The scouts' layers come first, and the
+     * rest are placed only for the luxels that need them. */
+    const Tile *tile; /* NULL until receivers_spread */
+    Vec3 (*layers)[RAY_BATCH];
+    uint64_t refined;
 } Receivers;
 
 /* Empty, for receivers_add. */
-void receivers_start(Receivers *receivers);
-void receivers_add(Receivers *receivers, const Bake *bake, size_t luxel);
+void receivers_start(Receivers *receivers, Tracer *tracer);
+void receivers_add(Receivers *receivers, uint64_t slot, const Luxel *luxel);
 
 /* The tile's placed luxels. */
-void receivers_of_tile(Receivers *receivers, const Bake *bake, const Tile *tile);
+void receivers_of_tile(Receivers *receivers, Tracer *tracer, const Tile *tile);
 
-/* Gives a tile's receivers their samples. One that a wall cuts off from its luxel stays on it. */
-void receivers_spread(Receivers *receivers, Arena *scratch, const Bake *bake, const Tile *tile);
+/* Gives a tile's receivers their samples. */
+void receivers_spread(Receivers *receivers, const Tile *tile);
 
-/* Any number names a layer. */
-const Vec3 *receivers_layer(const Receivers *receivers, size_t layer);
+/* The samples of a layer, placed for at least these slots. Any number names a layer. */
+const Vec3 *receivers_layer(Receivers *receivers, uint32_t layer, uint64_t slots);
 
-/* Whether any of a few of the receivers gets the light. Other layers try other receivers. */
-bool receivers_glimpse(const Receivers *receivers, const Bake *bake, const Light *light,
-                       size_t layer);
+/* How many samples a light is worth: `least` for every receiver, and up to `most` where an edge of
+ * the light passes. Both are powers of two. Lights with another `turn` start at other scouts. */
+typedef struct {
+    uint32_t least, most, turn;
+} Effort;
 
-/* The share of the light that each receiver gets, from one layer (a few, at the edge of a sparse
- * sun) or as the mean of all. Both
- * return false if every share is 0. */
-bool receivers_shares_in_layer(const Receivers *receivers, const Bake *bake, const Light *light,
-                               size_t layer, double shares[RAY_BATCH]);
-bool receivers_shares(const Receivers *receivers, const Bake *bake, const Light *light,
-                      double shares[RAY_BATCH]);
+/* The share of the light that each of the `slots` gets. Returns those that get any. */
+uint64_t receivers_shares(Receivers *receivers, const Light *light, uint64_t slots, Effort effort,
+                          double shares[RAY_BATCH]);

@@ -1,6 +1,6 @@
 #include "compilers/radiance/reflected.h"
 
-#include "compilers/radiance/sites.h"
+#include "compilers/radiance/face_light.h"
 
 /* Light above this many times the mean goes to hot spots. */
 static const double HOT_RATIO = 4;
@@ -13,16 +13,23 @@ typedef struct {
     double total, peak; /* of what it gives back */
 } FaceSummary;
 
+/* While it is summed, a spot's `power` is light times area. */
 typedef struct {
-    const Bake *bake;
+    Packed power;
+    float area, peak;
+    const Luxel *brightest; /* which is sure to be in the open, as the spot's centre is not */
+} Heat;
+
+typedef LIST(Heat) HeatList;
+
+typedef struct {
+    uint8_t style;
     Packed *broad;
     FaceSummary *faces;
+    const Blocks *blocks;
+    double limit; /* of the broad part */
+    HeatList *of_block;
 } Reflecting;
-
-static double brightest(Vec3 colour)
-{
-    return larger(larger(colour.x, colour.y), colour.z);
-}
 
 /* Luxels on the grid's border lie on the face's edge, and stand for half as much of it. */
 static double luxel_coverage(const LuxelGrid *grid, size_t index)
@@ -32,106 +39,151 @@ static double luxel_coverage(const LuxelGrid *grid, size_t index)
            * (row == 0 || row + 1 == grid->height ? 0.5 : 1);
 }
 
-static void reflect_face(void *context, size_t face, Worker *worker)
+static void add_received(const Tile *tile, const Lightmap *lightmap, uint8_t style, Packed *sums)
+{
+    for (const Term *term = tile->terms; term; term = term->next) {
+        if (term->style != style || (term->role != ROLE_STEADY && term->role != ROLE_INDIRECT))
+            continue;
+        EACH_SLOT (slot, tile->placed) {
+            Packed *sum = &sums[tile_luxel(tile, lightmap, slot)];
+            *sum = packed_sum(*sum, term->light[slot]);
+        }
+    }
+}
+
+static void reflect_face(void *context, size_t face, Tracer *tracer)
 {
     const Reflecting *work = context;
-    const Bake *bake = work->bake;
+    const Bake *bake = tracer->bake;
     const Lightmap *lightmap = &bake->lightmaps[face];
     const Surface *surface = &bake->occluders.surfaces.items[face];
     const Material *material = &bake->level->materials.items[surface->mapping->material];
-    size_t count = lightmap_size(lightmap);
-    Packed *broad = memset(&work->broad[lightmap->first], 0, count * sizeof *broad);
+    Packed *broad =
+        memset(&work->broad[lightmap->first], 0, lightmap_size(lightmap) * sizeof *broad);
+    work->faces[face] = (FaceSummary){0};
     if (!takes_indirect_light(lightmap) || !lightmap->rules->reflects || material->masked
         || bake->occluders.of_surface[face].shadows != SHADOWS_ALL)
         return;
 
     Vec3 reflectance = settings_reflectance(&bake->settings, material);
     double covered = 0, total = 0, peak = 0;
-    for (size_t i = 0; i < count; i++) {
-        const LuxelLight *light = &bake->light[lightmap->first + i];
-        Vec3 given = colour_product(vec3_add(unpacked(light->steady), unpacked(light->indirect)),
-                                    reflectance);
-        broad[i] = packed(given);
-        double coverage =
-            bake->luxels[lightmap->first + i].placed ? luxel_coverage(&lightmap->grid, i) : 0;
-        covered += coverage;
-        total += coverage * brightest(given);
-        peak = larger(peak, brightest(given));
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        add_received(tile, lightmap, work->style, broad);
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            Vec3 given = colour_product(unpacked(broad[luxel]), reflectance);
+            broad[luxel] = packed(given);
+            double coverage = luxel_coverage(&lightmap->grid, luxel);
+            covered += coverage;
+            total += coverage * colour_brightest(given);
+            peak = larger(peak, colour_brightest(given));
+        }
     }
-    bake_fill_gaps(worker->scratch, bake, lightmap, NULL, broad);
-    double cell = vec3_length(vec3_cross(lightmap->grid.steps[0], lightmap->grid.steps[1]));
+    fill_gaps(tracer->scratch, bake, lightmap, NULL, broad);
+    double cell = luxel_grid_area(&lightmap->grid);
     double luxel_area = covered > 0 ? winding_area(surface->winding) / covered : 0;
     luxel_area = cell > 0 ? smaller(luxel_area, cell) : luxel_area;
     work->faces[face] = (FaceSummary){luxel_area, total * luxel_area, peak};
 }
 
-/* While they are summed, a spot's `strength` is its whole power. */
 typedef struct {
-    Arena *arena;
     IndexTable by_cell;
-    LightList spots;
-    LIST(double) peaks;
-} HotSpots;
+    HeatList spots;
+} Skimming;
 
-static void add_heat(HotSpots *hot, const Luxel *luxel, Vec3 excess, double area)
+static void add_heat(Skimming *skimming, const Luxel *luxel, Vec3 excess, double area)
 {
-    uint64_t key = luxel_cell_key(luxel, HOT_SPOT_SIDE);
-    uint32_t at = (uint32_t)hot->spots.count;
-    if (!index_table_get(&hot->by_cell, key, &at)) {
-        index_table_add(&hot->by_cell, key, at);
-        LIST_PUSH(hot->arena, &hot->spots, light_of_kind(LIGHT_PATCH, (Vec3){0}));
-        LIST_PUSH(hot->arena, &hot->peaks, -1);
+    uint64_t key = luxel_cell_key(luxel, HOT_SPOT_SIDE, NULL);
+    uint32_t at = (uint32_t)skimming->spots.count;
+    if (!index_table_get(&skimming->by_cell, key, &at)) {
+        index_table_add(&skimming->by_cell, key, at);
+        LIST_PUSH(skimming->by_cell.arena, &skimming->spots, (Heat){.peak = -1});
     }
-    Light *spot = &hot->spots.items[at];
-    spot->strength = vec3_along(spot->strength, excess, area);
-    spot->area += area;
-    /* Its brightest luxel is sure to be in the open, which its centre is not. */
-    if (brightest(excess) > hot->peaks.items[at]) {
-        hot->peaks.items[at] = brightest(excess);
-        spot->position = unpacked(luxel->position);
-        spot->aim = unpacked(luxel->normal);
+    Heat *spot = &skimming->spots.items[at];
+    spot->power = packed(vec3_along(unpacked(spot->power), excess, area));
+    spot->area += (float)area;
+    if (colour_brightest(excess) > spot->peak) {
+        spot->peak = (float)colour_brightest(excess);
+        spot->brightest = luxel;
     }
 }
 
-static void skim_face(const Reflecting *work, size_t face, double limit, HotSpots *hot)
+static void skim_block(void *context, size_t block, Tracer *tracer)
 {
-    const Lightmap *lightmap = &work->bake->lightmaps[face];
-    for (size_t i = 0; i < lightmap_size(lightmap); i++) {
-        Packed *broad = &work->broad[lightmap->first + i];
-        const Luxel *luxel = &work->bake->luxels[lightmap->first + i];
-        Vec3 given = unpacked(*broad);
-        if (brightest(given) <= limit)
-            continue;
-        *broad = packed(vec3_scale(given, limit / brightest(given)));
-        if (luxel->placed)
-            add_heat(hot, luxel, vec3_sub(given, unpacked(*broad)),
-                     work->faces[face].luxel_area * luxel_coverage(&lightmap->grid, i));
+    const Reflecting *work = context;
+    const Bake *bake = tracer->bake;
+    Skimming skimming = {{.arena = tracer->scratch}};
+    Range range = work->blocks->ranges.items[block];
+    for (uint32_t i = range.first; i < range.first + range.count; i++) {
+        const Tile *tile = &bake->tiles.items[work->blocks->members[i].tile];
+        const Lightmap *lightmap = &bake->lightmaps[tile->face];
+        const FaceSummary *summary = &work->faces[tile->face];
+        EACH_SLOT (slot, summary->peak > work->limit ? work->blocks->members[i].slots : 0) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            Vec3 given = unpacked(work->broad[lightmap->first + luxel]);
+            if (colour_brightest(given) > work->limit)
+                add_heat(&skimming, &bake->luxels[lightmap->first + luxel],
+                         vec3_sub(given, colour_limited(given, work->limit)),
+                         summary->luxel_area * luxel_coverage(&lightmap->grid, luxel));
+        }
     }
+    HeatList spots = skimming.spots;
+    work->of_block[block] = (HeatList){
+        arena_copy(tracer->results, spots.items, spots.count, sizeof(Heat)), spots.count};
 }
 
-Reflected reflected_light(Arena *arena, const Bake *bake)
+static void cool_face(void *context, size_t face, Tracer *tracer)
+{
+    const Reflecting *work = context;
+    const Lightmap *lightmap = &tracer->bake->lightmaps[face];
+    Packed *broad = &work->broad[lightmap->first];
+    for (size_t i = 0; work->faces[face].peak > work->limit && i < lightmap_size(lightmap); i++)
+        broad[i] = packed(colour_limited(unpacked(broad[i]), work->limit));
+}
+
+static Light light_of_heat(const Heat *heat, const Settings *settings)
+{
+    double area = larger(heat->area, LEAST_HOT_AREA);
+    Light spot = light_of_kind(LIGHT_PATCH, vec3_scale(unpacked(heat->power), 1 / area));
+    spot.area = area;
+    spot.position = unpacked(heat->brightest->position);
+    spot.aim = unpacked(heat->brightest->normal);
+    spot.falloff.nearest = settings->bounce_nearest;
+    return spot;
+}
+
+static LightList skim_hot_spots(Arena *arena, Bake *bake, Reflecting *work)
+{
+    double total = 0, area = 1;
+    for (size_t face = 0; face < bake->level->faces.count; face++) {
+        const FaceSummary *summary = &work->faces[face];
+        total += summary->total;
+        if (summary->total > 0 || !work->style)
+            area += summary->luxel_area * (double)lightmap_size(&bake->lightmaps[face]);
+    }
+    work->limit = larger(HOT_RATIO * total / area, 0);
+    size_t block_count = work->blocks->ranges.count, count = 0;
+    work->of_block = arena_take(arena, block_count, sizeof *work->of_block);
+    bake_each(bake, block_count, skim_block, work);
+    bake_each(bake, bake->level->faces.count, cool_face, work);
+
+    LightList spots = {0};
+    for (size_t block = 0; block < block_count; block++)
+        count += work->of_block[block].count;
+    LIST_RESERVE(arena, &spots, count);
+    for (size_t block = 0; block < block_count; block++)
+        for (size_t i = 0; i < work->of_block[block].count; i++)
+            LIST_PUSH(arena, &spots,
+                      light_of_heat(&work->of_block[block].items[i], &bake->settings));
+    return spots;
+}
+
+Reflected reflected_light(Arena *arena, Bake *bake, const Blocks *blocks, uint8_t style)
 {
     size_t face_count = bake->level->faces.count;
-    Reflecting work = {bake, arena_take(arena, bake->luxel_count, sizeof(Packed)),
-                       NEW(arena, FaceSummary, face_count)};
-    parallel_for(bake->job->pool, face_count, reflect_face, &work);
-
-    double total = 0, area = 1;
-    for (size_t face = 0; face < face_count; face++) {
-        total += work.faces[face].total;
-        area += work.faces[face].luxel_area * (double)lightmap_size(&bake->lightmaps[face]);
-    }
-    double limit = larger(HOT_RATIO * total / area, 0);
-    HotSpots hot = {arena, {.arena = arena}};
-    for (size_t face = 0; face < face_count; face++)
-        if (work.faces[face].peak > limit)
-            skim_face(&work, face, limit, &hot);
-
-    for (size_t i = 0; i < hot.spots.count; i++) {
-        Light *spot = &hot.spots.items[i];
-        spot->area = larger(spot->area, LEAST_HOT_AREA);
-        spot->strength = vec3_scale(spot->strength, 1 / spot->area);
-        spot->falloff.nearest = bake->settings.bounce_nearest;
-    }
-    return (Reflected){work.broad, hot.spots};
+    Reflecting work = {style, arena_take(arena, bake->luxel_count, sizeof(Packed)),
+                       arena_take(arena, face_count, sizeof(FaceSummary)), blocks};
+    bake_each(bake, face_count, reflect_face, &work);
+    return (Reflected){work.broad, blocks ? skim_hot_spots(arena, bake, &work) : (LightList){0}};
 }

@@ -62,14 +62,14 @@ static void add_taps(Mender *mender, uint32_t face, Vec3 point, int side, Equati
 }
 
 /* Under a wall, or along its foot, the two sides of an edge are rightly different. */
-static bool is_in_the_open(const Bake *bake, const Surface *surface, Vec3 point, Vec3 across)
+static bool is_in_the_open(const Mender *mender, const Surface *surface, Vec3 point, Vec3 across)
 {
-    int32_t unused;
+    const Bake *bake = mender->seams->bake;
     point = vec3_along(point, surface->plane.normal, bake->settings.lift);
-    return !occluders_bury(&bake->occluders, surface->model, vec3_along(point, across, 0.5),
-                           &unused)
-           && !occluders_bury(&bake->occluders, surface->model, vec3_along(point, across, -0.5),
-                              &unused);
+    Vec3 sides[2] = {vec3_along(point, across, 0.5), vec3_along(point, across, -0.5)};
+    uint32_t leaves[2];
+    return !occluders_bury(&bake->occluders, mender->arena, surface->model, sides, first_slots(2),
+                           leaves);
 }
 
 static void add_edge(Mender *mender, const uint32_t faces[2], Vec3 from, Vec3 to)
@@ -84,7 +84,7 @@ static void add_edge(Mender *mender, const uint32_t faces[2], Vec3 from, Vec3 to
     int points = (int)clamp(ceil(luxels * POINTS_PER_LUXEL), 2, MOST_POINTS);
     for (int i = 0; i < points; i++) {
         Vec3 point = vec3_along(from, edge, (i + 0.5) / points);
-        if (!is_in_the_open(bake, surface, point, across))
+        if (!is_in_the_open(mender, surface, point, across))
             continue;
         Equation equation;
         for (int side = 0; side < 2; side++)
@@ -162,7 +162,7 @@ void seams_mend(const Bake *bake, uint8_t *samples)
     Seams seams = {bake, samples, NEW(&arena, IndexList, level->planes.count)};
     for (uint32_t face = 0; face < level->faces.count; face++) {
         const Lightmap *lightmap = &bake->lightmaps[face];
-        if (lightmap->has_grid && lightmap->grid.width > 1 && lightmap->grid.height > 1)
+        if (lightmap->tiles.count && lightmap->grid.width > 1 && lightmap->grid.height > 1)
             LIST_PUSH(&arena, &seams.faces_of_plane[level->faces.items[face].plane], face);
     }
     parallel_for(bake->job->pool, level->planes.count, mend_plane, &seams);

@@ -3,7 +3,10 @@
 #include "compilers/formats/lightmap.h"
 #include "compilers/radiance/keys.h"
 
-enum { MOST_BOUNCES = 8 };
+enum { MOST_BOUNCES = 8, EXHAUSTIVE_RAYS = 4096 };
+
+/* In luxels: what `--soft` adds to the blur. */
+static const double SOFTENING = 1;
 
 /* Quake multiplies stored colours, not linear ones, and shows a texture unchanged at this byte. */
 static const double QUAKE_NEUTRAL_BYTE = 128;
@@ -48,19 +51,26 @@ static void read_quake_keys(Settings *settings, const PairList *world)
     settings->gamma = larger(key_number(world, "_gamma", 1), 0.01);
 }
 
-Settings settings_of(const Options *options, Dialect dialect, const PairList *world)
+Settings settings_of(const Options *options, Dialect dialect, const PairList *world,
+                     Storage storage)
 {
+    bool dirt_given = options_given(options, "dirt");
+    bool dirt = dirt_given ? options->dirt : key_is_on(world, "_dirt");
     int quality = options->radiance_fast ? QUALITY_FAST : options->quality;
     bool samples_given = options_given(options, "samples") && !options->radiance_fast;
 
     Settings settings = {
         .dialect = dialect,
+        .storage = storage,
         .world = world,
+        .exhaustive = options->exhaustive,
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
         .bounces = bounces_of(options, dialect, world, QUALITIES[quality].bounces),
         .lift = 0.5,
         .site_spacing = QUALITIES[quality].site_spacing,
-        .site_rays = QUALITIES[quality].site_rays,
+        .site_rays = options->exhaustive ? EXHAUSTIVE_RAYS : QUALITIES[quality].site_rays,
+        .styles_bounce =
+            key_is_on(world, "_bouncestyled") || (!storage.has_layers && dialect != DIALECT_QUAKE),
         .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),
         .bounce_colour = 1,
         .dirt_depth =
@@ -68,14 +78,18 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .dirt_angle = clamp(key_number(world, "_dirtangle", 88), 1, 90),
         .dirt = {larger(key_number(world, "_dirtscale", 1), 0),
                  larger(key_number(world, "_dirtgain", 1), 0)},
-        .dirt_everywhere = key_is_on(world, "_dirt"),
-        .dirt_on_minlight = key_override(world, "_minlight_dirt", key_is_on(world, "_dirt")),
+        .dirt_everywhere = dirt,
+        .dirt_forbidden = dirt_given && !dirt,
+        .dirt_is_rough = quality <= QUALITY_FAST && !options->exhaustive,
+        .dirt_on_minlight = key_override(world, "_minlight_dirt", dirt),
         .dirt_scatters = key_integer(world, "_dirtmode", 0) == 1,
         /* Quake 3 doubles what it stores twice over, to Quake's once. */
         .range = 2,
         .gamma = 1,
         .scale = options->scale,
     };
+    settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, options->soft ? SOFTENING : 0);
+    settings.pattern = pattern_of(settings.samples, settings.blur);
     if (dialect == DIALECT_QUAKE)
         read_quake_keys(&settings, world);
     return settings;
@@ -89,31 +103,44 @@ Vec3 settings_reflectance(const Settings *settings, const Material *material)
     return vec3_scale(vec3_mix(grey, colour, settings->bounce_colour), settings->bounce_scale);
 }
 
-/* Keeps the hue. */
-static Vec3 limited_to(Vec3 colour, double limit)
+/* `unit` becomes `new_unit`, and the rest follow the power. */
+static Vec3 raised(Vec3 colour, double unit, double power, double new_unit)
 {
-    double most = larger(larger(colour.x, colour.y), colour.z);
-    return most > limit ? vec3_scale(colour, limit / most) : colour;
+    for (int channel = 0; channel < 3; channel++)
+        colour.at[channel] = new_unit * powf((float)(colour.at[channel] / unit), (float)power);
+    return colour;
 }
 
-static Vec3 raised(Vec3 colour, double unit, double power)
+static Vec3 without_negatives(Vec3 sum)
 {
-    float x = (float)(colour.x / unit), y = (float)(colour.y / unit), z = (float)(colour.z / unit);
-    return vec3_scale(vec3(powf(x, (float)power), powf(y, (float)power), powf(z, (float)power)),
-                      FULL_LIGHT);
+    return vec3(larger(sum.x, 0), larger(sum.y, 0), larger(sum.z, 0));
+}
+
+static Vec3 classic_bytes(const Settings *settings, Vec3 sum)
+{
+    sum = without_negatives(sum);
+    if (settings->most_light > 0)
+        sum = colour_limited(sum, settings->most_light);
+    Vec3 bytes = vec3_scale(sum, larger(settings->range, 0));
+    return settings->gamma != 1 ? raised(bytes, 255, 1 / settings->gamma, 255) : bytes;
 }
 
 Vec3 settings_tone(const Settings *settings, Vec3 sum)
 {
-    sum = vec3(larger(sum.x, 0), larger(sum.y, 0), larger(sum.z, 0));
-    if (!is_classic(settings->dialect))
-        return vec3_scale(sum, settings->scale);
-
-    if (settings->most_light > 0)
-        sum = limited_to(sum, settings->most_light);
-    Vec3 bytes = vec3_scale(sum, larger(settings->range, 0));
-    if (settings->gamma != 1)
-        bytes = raised(bytes, 255, 1 / settings->gamma);
-    Vec3 linear = raised(limited_to(bytes, 255), QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA);
+    Vec3 linear = is_classic(settings->dialect)
+                      ? raised(colour_limited(classic_bytes(settings, sum), 255),
+                               QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA, FULL_LIGHT)
+                      : without_negatives(sum);
     return vec3_scale(linear, settings->scale);
+}
+
+Vec3 settings_bytes(const Settings *settings, Vec3 sum)
+{
+    if (is_classic(settings->dialect))
+        return vec3_scale(classic_bytes(settings, sum), settings->scale);
+    Vec3 linear = settings_tone(settings, sum);
+    /* Half-Life's compiler limits the light, and then stores its square root. */
+    if (settings->storage.format == FORMAT_BSP30)
+        return raised(colour_limited(linear, 256), 256, 0.5, 256);
+    return raised(linear, FULL_LIGHT, 1 / DISPLAY_GAMMA, QUAKE_NEUTRAL_BYTE);
 }

@@ -2,38 +2,57 @@
  * quality level. */
 #pragma once
 #include "base/options.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/model/entity.h"
 #include "compilers/model/material.h"
 #include "compilers/radiance/light.h"
+#include "compilers/radiance/pattern.h"
 
 static const double DISPLAY_GAMMA = 2.2;
 
+/* What the bake must know of how its light will be stored. */
+typedef struct {
+    LevelFormat format;
+    bool has_layers; /* if not, every style that starts on is lit as style 0 */
+    double blur;     /* in luxels, as for pattern_of */
+} Storage;
+
 typedef struct {
     Dialect dialect;
+    Storage storage;
     const PairList *world; /* worldspawn's keys */
-    uint32_t samples;      /* a luxel takes about this many, and their square at an edge */
-    uint32_t bounces;
+    bool exhaustive;       /* every light, sample and luxel is traced in full */
+    uint32_t samples, bounces;
+    double blur; /* the storage's, and more for soft light */
+    Pattern pattern;
     double lift; /* of a sample off its face */
 
     double site_spacing; /* between the points at which indirect light is gathered */
     uint32_t site_rays;  /* a multiple of RAY_BATCH */
+    bool styles_bounce;
     double bounce_scale;
     double bounce_colour;  /* from 0, where every surface is grey, to 1 */
     double bounce_nearest; /* surfaces nearer than this give as much as they would from there */
 
     double dirt_depth, dirt_angle;
     Dirt dirt; /* for whatever has dirt and none of its own */
-    bool dirt_everywhere, dirt_on_minlight;
+    bool dirt_everywhere, dirt_on_minlight, dirt_forbidden;
+    bool dirt_is_rough; /* it takes a quarter of its rays */
     bool dirt_scatters; /* its rays differ from luxel to luxel, which trades bands for grain */
 
     double most_light; /* 0 for no limit */
     double range, gamma, scale;
 } Settings;
 
-Settings settings_of(const Options *options, Dialect dialect, const PairList *world);
+Settings settings_of(const Options *options, Dialect dialect, const PairList *world,
+                     Storage storage);
 
 /* The share of what it receives that a surface gives back. */
 Vec3 settings_reflectance(const Settings *settings, const Material *material);
 
-/* From a sum of light in the dialect's units to the level's linear ones. */
+/* From a sum of light in the dialect's units to a .kbsp's linear ones. */
 Vec3 settings_tone(const Settings *settings, Vec3 sum);
+
+/* The same to bytes that multiply a texture's stored colours, of which Quake shows 128 unchanged.
+ * They are not yet limited to 255. */
+Vec3 settings_bytes(const Settings *settings, Vec3 sum);

@@ -11,22 +11,20 @@ static const uint32_t *corners_of(const Level *level, size_t face)
     return &level->corners.items[level->faces.items[face].corners.first];
 }
 
-Smoothing smoothing_of(const Bake *bake)
+Smoothing smoothing_of(Arena *arena, const Bake *bake)
 {
     const Level *level = bake->level;
-    uint32_t *first = NEW(bake->job->arena, uint32_t, level->vertices.count + 1);
+    uint32_t *first = NEW(arena, uint32_t, level->vertices.count + 1);
     for (size_t face = 0; face < level->faces.count; face++)
-        for (uint32_t i = 0; may_blend(bake, face) && i < level->faces.items[face].corners.count;
-             i++)
+        for (uint32_t i = 0; i < level->faces.items[face].corners.count; i++)
             first[corners_of(level, face)[i]]++;
     for (size_t vertex = 0; vertex < level->vertices.count; vertex++)
         first[vertex + 1] += first[vertex];
 
     /* Each count is now the end of its vertex's run, and filling backward makes it the start. */
-    uint32_t *faces = NEW(bake->job->arena, uint32_t, first[level->vertices.count]);
+    uint32_t *faces = NEW(arena, uint32_t, first[level->vertices.count]);
     for (size_t face = level->faces.count; face--;)
-        for (uint32_t i = 0; may_blend(bake, face) && i < level->faces.items[face].corners.count;
-             i++)
+        for (uint32_t i = 0; i < level->faces.items[face].corners.count; i++)
             faces[--first[corners_of(level, face)[i]]] = (uint32_t)face;
     return (Smoothing){bake, first, faces};
 }
@@ -46,6 +44,37 @@ static bool blends(const Bake *bake, uint32_t face, uint32_t other)
     return ours->phong_group == theirs->phong_group
            && cosine >= (concave ? larger(ours->phong_concave, theirs->phong_concave)
                                  : larger(ours->phong_convex, theirs->phong_convex));
+}
+
+static bool walks_edge(const Level *level, uint32_t face, uint32_t from, uint32_t to)
+{
+    const uint32_t *corners = corners_of(level, face);
+    uint32_t count = level->faces.items[face].corners.count;
+    for (uint32_t i = 0, last = count - 1; i < count; last = i++)
+        if (corners[last] == from && corners[i] == to)
+            return true;
+    return false;
+}
+
+int32_t smoothing_face_across(const Smoothing *smoothing, uint32_t face, uint32_t corner)
+{
+    static const double SAME_WAY = 1 - 1e-6;
+    const Bake *bake = smoothing->bake;
+    const Surface *surfaces = bake->occluders.surfaces.items;
+    const uint32_t *corners = corners_of(bake->level, face);
+    uint32_t from = corners[corner], to = corners[(corner + 1) % surfaces[face].winding.count];
+    for (uint32_t k = smoothing->first_of_vertex[to]; k < smoothing->first_of_vertex[to + 1]; k++) {
+        uint32_t other = smoothing->faces[k];
+        if (other == face || !bake->lightmaps[other].tiles.count
+            || surfaces[other].model != surfaces[face].model)
+            continue;
+        bool goes_on =
+            vec3_dot(surfaces[face].plane.normal, surfaces[other].plane.normal) > SAME_WAY
+            || (may_blend(bake, face) && blends(bake, face, other));
+        if (goes_on && walks_edge(bake->level, other, to, from))
+            return (int32_t)other;
+    }
+    return NO_FACE;
 }
 
 /* The face's angle at the vertex. Quake's tools weigh by area too, which lets a cut show. */

@@ -24,8 +24,15 @@ uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint
 
 uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point)
 {
-    int32_t head = level->models.items[model].head;
-    return head < 0 ? leaf_contents_at(level, &level->leaves.items[-1 - head], point, ~0U) : 0;
+    point = vec3_sub(point, level->models.items[model].origin);
+    int32_t child = level->models.items[model].head;
+    bool has_tree = child >= 0;
+    while (child >= 0) {
+        const Node *node = &level->nodes.items[child];
+        child = node->children[plane_height(level->planes.items[node->plane], point) < 0];
+    }
+    const Leaf *leaf = &level->leaves.items[-1 - child];
+    return has_tree ? leaf->contents : leaf_contents_at(level, leaf, point, ~0U);
 }
 
 typedef struct {

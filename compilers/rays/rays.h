@@ -8,6 +8,22 @@
 
 enum { RAY_BATCH = 64, NO_POLYGON = -1 };
 
+/* A set of a batch's slots is a word with a bit for each. This loops over one, in rising order. */
+#define EACH_SLOT(slot, set) \
+    for (uint64_t rest_of_##slot = (set), slot; \
+         rest_of_##slot && ((slot) = (uint64_t)__builtin_ctzll(rest_of_##slot), true); \
+         rest_of_##slot &= rest_of_##slot - 1)
+
+static inline uint64_t slot_bit(uint64_t slot)
+{
+    return (uint64_t)1 << slot;
+}
+
+static inline uint64_t first_slots(uint32_t count)
+{
+    return count < RAY_BATCH ? slot_bit(count) - 1 : UINT64_MAX;
+}
+
 /* Longer than any level is wide. */
 static const double RAY_ENDLESS = 1 << 22;
 

@@ -24,6 +24,13 @@ static inline Vec3 spread_in_cube(size_t index)
     return vec3(point.x - floor(point.x), point.y - floor(point.y), point.z - floor(point.z));
 }
 
+/* A share of a whole turn, which is far from those of the points 16 or 32 units round about. A room
+ * that is moved by 4,096 units keeps its turns. */
+static inline double turn_at(Vec3 point)
+{
+    return vec3_dot(point, vec3(105, 86, 70)) / 4096;
+}
+
 /* `z` is a unit vector. */
 Frame frame_around(Vec3 z);
 

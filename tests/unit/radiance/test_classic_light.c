@@ -332,7 +332,8 @@ static void dirt_mode_1_scatters_the_rays_and_keeps_the_mean(void **state)
         ranges[mode] = most - least;
     }
     assert_true(ranges[0] < 0.1 && ranges[1] > 0.5);
-    assert_near(means[1], means[0], 0.1);
+    /* Two of the sixteen fixed headings run along the wall, so nine are open, not eight. */
+    assert_near(means[1], means[0] * 8 / 9, 0.05);
 }
 
 static void a_decimal_comma_in_a_light_key_is_told(void **state)
@@ -352,10 +353,10 @@ static void without_its_ksurf_a_level_keeps_the_dialect_that_it_names(void **sta
     Sketch *sketch = studio->sketch;
     RadianceInput input = {
         sketch->out.geometry, {0}, sketch->visibility_file, sketch->out.entities};
-    Bytes file;
+    RadianceOutput file;
     Kbsp lit;
     assert_true(radiance_run(&sketch->job, &input, &file, &sketch->err));
-    assert_true(kbsp_open(file, &lit, &sketch->err));
+    assert_true(kbsp_open(file.lighting, &lit, &sketch->err));
     assert_true(bytes_equal(lit.lumps[LUMP_LIGHTING], studio->kbsp.lumps[LUMP_LIGHTING]));
     assert_int_equal(sketch_diagnostic_count(sketch, "missing_surfaces"), 1);
 }

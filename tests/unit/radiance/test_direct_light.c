@@ -106,7 +106,7 @@ static void a_radius_softens_a_shadow(void **state)
                      arena_printf(studio->arena, "'_light' '255 0 0 600' '_radius' '%d'", radius));
         studio_bake(studio);
         double edge = studio_red(studio, -16, 0, 0) / studio_red(studio, 80, 0, 0);
-        assert_true(radius ? edge > 0.2 && edge < 0.5 : edge == 0);
+        assert_true(radius ? edge > 0.2 && edge < 0.5 : edge < 0.05);
     }
 }
 

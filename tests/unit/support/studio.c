@@ -124,9 +124,9 @@ void studio_bake(Studio *studio)
     sketch_umbra(sketch);
     RadianceInput input = {sketch->out.geometry, sketch->out.surfaces, sketch->visibility_file,
                            radiance_select_entities(studio->arena, &sketch->out.entities)};
-    Bytes lit;
+    RadianceOutput lit;
     assert_true(radiance_run(&sketch->job, &input, &lit, &sketch->err));
-    take_lumps(studio, lit, LUMPS_OF_RADIANCE);
+    take_lumps(studio, lit.lighting, LUMPS_OF_RADIANCE);
 }
 
 void studio_listen(Studio *studio, bool with_portals)

@@ -1,0 +1,200 @@
+#include "compilers/radiance/face_light.h"
+
+#include "compilers/radiance/dirt.h"
+
+/* A flood outward from the placed luxels, one ring at a time. */
+typedef struct {
+    uint32_t width, height;
+    const Vec3 *deep;
+    Packed *colours;
+    uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
+    uint32_t *queue;
+    size_t queued;
+} Flood;
+
+static void flood_visit(Flood *flood, uint32_t luxel)
+{
+    uint32_t column = luxel % flood->width, row = luxel / flood->width, ring = flood->rings[luxel];
+    Vec3 sum = {0};
+    double weights = 0;
+    for (uint32_t y = row ? row - 1 : 0; y <= row + 1 && y < flood->height; y++) {
+        for (uint32_t x = column ? column - 1 : 0; x <= column + 1 && x < flood->width; x++) {
+            uint32_t other = y * flood->width + x;
+            if (!flood->rings[other]) {
+                flood->rings[other] = ring + 1;
+                flood->queue[flood->queued++] = other;
+            } else if (flood->rings[other] < ring) {
+                double weight = x == column || y == row ? 4 : 1;
+                sum = vec3_along(sum, unpacked(flood->colours[other]), weight);
+                weights += weight;
+            }
+        }
+    }
+    if (weights == 0)
+        return;
+    Vec3 mean = vec3_scale(sum, 1 / weights);
+    flood->colours[luxel] =
+        packed(flood->deep && ring > 2 ? vec3_mix(mean, *flood->deep, 0.75) : mean);
+}
+
+static size_t placed_count(const Bake *bake, const Lightmap *lightmap)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        count += (size_t)__builtin_popcountll(bake->tiles.items[lightmap->tiles.first + i].placed);
+    return count;
+}
+
+void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *deep,
+               Packed *colours)
+{
+    size_t count = lightmap_size(lightmap);
+    if (placed_count(bake, lightmap) == count)
+        return;
+    Flood flood = {lightmap->grid.width,
+                   lightmap->grid.height,
+                   deep,
+                   colours,
+                   NEW(scratch, uint32_t, count),
+                   arena_take(scratch, count, sizeof(uint32_t))};
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            flood.rings[luxel] = 1;
+            flood.queue[flood.queued++] = (uint32_t)luxel;
+        }
+    }
+    for (size_t i = 0; deep && !flood.queued && i < count; i++)
+        colours[i] = packed(*deep);
+    for (size_t next = 0; next < flood.queued; next++)
+        flood_visit(&flood, flood.queue[next]);
+}
+
+static Vec3 minlight_of(const Bake *bake, uint32_t face)
+{
+    uint32_t material = bake->occluders.surfaces.items[face].mapping->material;
+    return face_rules_minlight(bake->lightmaps[face].rules,
+                               bake->level->materials.items[material].name);
+}
+
+/* A luxel shows max(steady + indirect, floor) + late. */
+static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, Packed *colours)
+{
+    static const Packed DARK[RAY_BATCH];
+    const Packed *terms[ROLE_COUNT] = {DARK, DARK, DARK, DARK};
+    for (const Term *term = tile->terms; term; term = term->next)
+        if (term->style == style)
+            terms[term->role] = term->light;
+
+    const Settings *settings = &bake->settings;
+    const Lightmap *lightmap = &bake->lightmaps[tile->face];
+    bool bounce_takes_dirt = settings->dirt_everywhere || settings->dialect == DIALECT_QUAKE;
+    Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
+    EACH_SLOT (slot, tile->placed) {
+        size_t luxel = tile_luxel(tile, lightmap, slot);
+        double clean = dirt_factor(settings->dirt, bake->luxels[lightmap->first + luxel].occlusion);
+        Vec3 sum = vec3_along(unpacked(terms[ROLE_STEADY][slot]),
+                              unpacked(terms[ROLE_INDIRECT][slot]), bounce_takes_dirt ? clean : 1);
+        Packed least = packed(vec3_scale(minlight, settings->dirt_on_minlight ? clean : 1));
+        least = packed_larger(least, terms[ROLE_FLOOR][slot]);
+        colours[luxel] = packed_sum(packed_larger(packed(sum), least), terms[ROLE_LATE][slot]);
+    }
+}
+
+/* Luxels that are not placed get `unplaced`. */
+static Packed *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightmap, uint8_t style,
+                        Vec3 unplaced)
+{
+    Packed *colours = arena_take(scratch, lightmap_size(lightmap), sizeof *colours);
+    for (size_t i = 0; i < lightmap_size(lightmap); i++)
+        colours[i] = packed(unplaced);
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, colours);
+    return colours;
+}
+
+/* What is buried of a door shows once the door moves. The light at the door's centre would not do
+ * for it: an edge faces away from every lamp, and a door that casts a shadow is dark inside. So it
+ * takes the mean of what is in the open, or else the door's minimum light. */
+static void find_model_mean(void *context, size_t index, Tracer *tracer)
+{
+    Bake *bake = context;
+    size_t model = index + 1, count = 0;
+    Range faces = bake->level->models.items[model].faces;
+    Vec3 sum = {0}, minlight = {0};
+    for (uint32_t face = faces.first; face < faces.first + faces.count; face++) {
+        const Lightmap *lightmap = &bake->lightmaps[face];
+        const Packed *colours = sum_face(tracer->scratch, bake, lightmap, 0, (Vec3){0});
+        for (size_t i = 0; i < lightmap_size(lightmap); i++)
+            sum = vec3_add(sum, unpacked(colours[i]));
+        count += placed_count(bake, lightmap);
+        minlight = lightmap->rules->minlight;
+    }
+    bake->model_means[model] = count ? vec3_scale(sum, 1 / (double)count) : minlight;
+}
+
+void face_light_prepare(Bake *bake)
+{
+    size_t models = bake->level->models.count;
+    bake->model_means = NEW(bake->job->arena, Vec3, models);
+    bake_each(bake, models - 1, find_model_mean, bake);
+}
+
+static void add_layer(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,
+                      LayerList *layers)
+{
+    for (size_t i = 0; i < layers->count; i++)
+        if (layers->items[i].style == style)
+            return;
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    /* A face that is buried all over may still show in a crack. */
+    Packed least = packed_larger(packed(minlight_of(bake, face)), packed(bake->lighting.ambient));
+    Packed *colours = sum_face(scratch, bake, lightmap, style, style ? (Vec3){0} : unpacked(least));
+    uint32_t model = bake->occluders.surfaces.items[face].model;
+    fill_gaps(scratch, bake, lightmap, model && !style ? &bake->model_means[model] : NULL, colours);
+    LIST_PUSH(scratch, layers, (Layer){style, colours});
+}
+
+LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face)
+{
+    LayerList layers = {0};
+    add_layer(scratch, bake, face, 0, &layers);
+    Range tiles = bake->lightmaps[face].tiles;
+    for (uint32_t i = tiles.first; i < tiles.first + tiles.count; i++)
+        for (const Term *term = bake->tiles.items[i].terms; term; term = term->next)
+            add_layer(scratch, bake, face, term->style, &layers);
+    return layers;
+}
+
+/* The sum of its light, or 0 if none of that would be stored as a byte of 1. */
+static double brightness_of(const Bake *bake, const Packed *colours, size_t count)
+{
+    double sum = 0, peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        double mean = (colours[i].x + colours[i].y + colours[i].z) / 3.0;
+        sum += larger(mean, 0);
+        peak = larger(peak, mean);
+    }
+    return settings_bytes(&bake->settings, vec3(peak, peak, peak)).x >= 1 ? sum : 0;
+}
+
+void layers_keep_brightest(const Bake *bake, uint32_t face, LayerList *layers, size_t most)
+{
+    double brightness[NO_STYLE];
+    size_t kept = 0;
+    for (size_t i = 0; i < layers->count; i++) {
+        Layer layer = layers->items[i];
+        double own = brightness_of(bake, layer.colours, lightmap_size(&bake->lightmaps[face]));
+        if (!(own > 0))
+            continue;
+        size_t at = kept++;
+        for (; at && brightness[at - 1] < own; at--) {
+            brightness[at] = brightness[at - 1];
+            layers->items[at] = layers->items[at - 1];
+        }
+        brightness[at] = own;
+        layers->items[at] = layer;
+    }
+    layers->count = kept < most ? kept : most;
+}

@@ -1,0 +1,78 @@
+#include "compilers/radiance/switches.h"
+
+#include "base/text.h"
+#include "compilers/model/target.h"
+#include "compilers/radiance/keys.h"
+#include "compilers/rays/standing_level.h"
+
+bool entity_has_switchable_shadow(const Entity *entity)
+{
+    return entity_model(entity) && pairs_number(&entity->pairs, "_switchableshadow", 0) > 0;
+}
+
+typedef struct {
+    const char *name; /* NULL for a shadow that has none, and so shares its style with nothing */
+    bool is_shadow;
+} Switch;
+
+typedef LIST(Switch) SwitchList;
+
+static size_t switch_number(Arena *arena, SwitchList *switches, Switch wanted)
+{
+    for (size_t i = 0; wanted.name && i < switches->count; i++) {
+        Switch known = switches->items[i];
+        if (known.name && known.is_shadow == wanted.is_shadow
+            && text_equal(known.name, wanted.name))
+            return i;
+    }
+    LIST_PUSH(arena, switches, wanted);
+    return switches->count - 1;
+}
+
+bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, bool *changed,
+                     Error *err)
+{
+    *changed = false;
+    if (target_of_format(format)->family != FAMILY_QUAKE)
+        return true;
+    SwitchList switches = {0};
+    for (size_t i = 1; i < entities->count; i++) {
+        Entity *entity = &entities->items[i];
+        PairList *keys = &entity->pairs;
+        Switch own = {key_text(keys, "_targetname"), entity_has_switchable_shadow(entity)};
+        bool is_baked = entity_is_light(entity) && !key_override(keys, "_nostaticlight", false);
+        if (!own.is_shadow && !(own.name && is_baked))
+            continue;
+        size_t number = switch_number(arena, &switches, own);
+        if (number == MOST_SWITCHES)
+            return error_set(
+                err, ERROR_INPUT, "too_many_switches",
+                "the game has %d styles for switched lights and shadows, and the %.60s "
+                "named \"%.60s\" needs one more; give lights that switch together one "
+                "targetname, and those that never do none",
+                MOST_SWITCHES, entity_class(entity), own.name ? own.name : "");
+        const char *key = own.is_shadow ? SHADOW_STYLE_KEY : "style";
+        if (pairs_number(keys, key, 0) == (double)(FIRST_SWITCH_STYLE + number))
+            continue;
+        /* The pairs may be shared with another list. */
+        *keys = (PairList){arena_copy(arena, keys->items, keys->count, sizeof(Pair)), keys->count,
+                           keys->count};
+        pairs_set(arena, keys, key, arena_printf(arena, "%zu", FIRST_SWITCH_STYLE + number));
+        *changed = true;
+    }
+    return true;
+}
+
+bool switches_store(Arena *arena, LevelFile *file, Error *err)
+{
+    if (target_of_format(file->format)->family != FAMILY_QUAKE)
+        return true;
+    EntityList entities;
+    bool changed;
+    if (!level_file_read_entities(arena, file, &entities, err)
+        || !switches_assign(arena, file->format, &entities, &changed, err))
+        return false;
+    if (changed)
+        level_file_store_entities(arena, file, &entities);
+    return true;
+}
