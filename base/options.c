@@ -52,6 +52,8 @@ static const Option TABLE[] = {
      .help = "Compile only this box: \"x0 y0 z0 x1 y1 z1\"."},
     {FIELD(no_cordon, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
      .help = "Ignore the map's own cordon."},
+    {FIELD(external_textures, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
+     .help = "For goldsrc: leave textures in their WADs, which players then need."},
 
     {FIELD(umbra_fast, OPTION_SWITCH), .read_by = READ_BY_UMBRA, .stage_flag = "fast",
      .help = "Stop after the rough visibility pass."},

@@ -45,7 +45,7 @@ typedef struct {
     const char *map_name, *entry;
     int threads; /* 0: one a core */
 
-    bool ignore_leaks, no_fill, no_cordon;
+    bool ignore_leaks, no_fill, no_cordon, external_textures;
     const char *cordon;
 
     bool umbra_fast;

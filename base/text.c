@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/index_table.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -23,6 +25,14 @@ bool text_ends_any_case(const char *text, const char *suffix)
 {
     size_t length = strlen(text), wanted = strlen(suffix);
     return length >= wanted && text_equal_any_case(text + length - wanted, suffix);
+}
+
+uint64_t text_hash_any_case(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = index_key(hash + 1, (uint8_t)(*text >= 'A' && *text <= 'Z' ? *text | 0x20 : *text));
+    return hash;
 }
 
 char *text_lower(Arena *arena, const char *text)

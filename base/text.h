@@ -6,6 +6,7 @@ bool text_equal(const char *a, const char *b);
 bool text_equal_any_case(const char *a, const char *b);
 bool text_starts_any_case(const char *text, const char *prefix);
 bool text_ends_any_case(const char *text, const char *suffix);
+uint64_t text_hash_any_case(const char *text);
 char *text_lower(Arena *arena, const char *text);
 
 /* Without the white space at either end. */

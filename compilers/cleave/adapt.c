@@ -1,5 +1,6 @@
 /* An entity's keys, as the target's game expects them whatever the source's dialect. */
 #include "base/text.h"
+#include "compilers/cleave/quake_textures.h"
 #include "compilers/cleave/scene_parts.h"
 #include "compilers/source/dialect.h"
 
@@ -20,9 +21,27 @@ BrushClass adapt_class(Scene *scene, const char *name)
         ROLE_MODEL, .name = is_short ? arena_printf(scene->arena, "func_%s", class.name) : name};
 }
 
+/* Half-Life stops if it cannot open every WAD that a level names, so it names only what it needs,
+ * and without its author's folders. */
+static void name_wads(Scene *scene, Entity *world)
+{
+    const WadSet *wads = materials_wads(scene->source->library);
+    Buffer list = {.arena = scene->arena};
+    for (size_t i = 0; i < wads->names.count; i++)
+        buffer_printf(&list, "%s;", wads->names.items[i]);
+    for (size_t i = 0; i < wads->missing.count; i++)
+        buffer_printf(&list, "%s;", wads->missing.items[i]);
+    if (quake_textures_are_external(scene))
+        pairs_set(scene->arena, &world->pairs, "wad", buffer_string(&list));
+    else
+        pairs_remove(&world->pairs, "wad");
+}
+
 void adapt_world(Scene *scene, Entity *world)
 {
     world->connections.count = 0;
+    if (scene->target->format == FORMAT_BSP30)
+        name_wads(scene, world);
     /* So that the level can be lit again when its .ksurf is not at hand. */
     if (scene->dialect != scene->target->dialect || pairs_get(&world->pairs, "_dialect"))
         pairs_set(scene->arena, &world->pairs, "_dialect", dialect_name(scene->dialect));

@@ -105,7 +105,7 @@ static void check_world(Scene *scene)
                      "there is no info_player_start, so %s",
                      is_kerosene ? "the player will start at the world's origin"
                                  : "the game has nowhere to put the player");
-    TextList wads = materials_missing_wads(scene->source->library);
+    TextList wads = materials_wads(scene->source->library)->missing;
     for (size_t i = 0; i < wads.count && scene->missing_materials.count; i++)
         findings_add(findings, TOPIC_MISSING_WAD, (Where){map_key_place(world, "wad")},
                      "the WAD %.200s was not found", wads.items[i]);

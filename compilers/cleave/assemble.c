@@ -3,6 +3,7 @@
 #include "compilers/cleave/collision.h"
 #include "compilers/cleave/compact.h"
 #include "compilers/cleave/lightmaps.h"
+#include "compilers/cleave/listing.h"
 #include "compilers/cleave/stitch.h"
 
 typedef struct {
@@ -10,7 +11,6 @@ typedef struct {
     const Space *space;
     const Clusters *clusters;
     Level *level;
-    IndexList *leaves_of_face;
 } Assembler;
 
 static Box bounds_of(const Level *level, int32_t child)
@@ -68,64 +68,12 @@ static void add_models(Assembler *assembler)
     }
 }
 
-typedef struct {
-    const Level *level;
-    Arena *arena;
-    IndexList leaves;
-} Lister;
-
-static bool list_open_leaf(void *context, uint32_t leaf, Winding part)
+static void list_faces(Scene *scene, Level *level)
 {
-    Lister *lister = context;
-    (void)part;
-    for (size_t i = 0; i < lister->leaves.count; i++)
-        if (lister->leaves.items[i] == leaf)
-            return true;
-    if (!lister->level->leaves.items[leaf].contents)
-        LIST_PUSH(lister->arena, &lister->leaves, leaf);
-    return true;
-}
-
-/* A face may lie a little behind the tree's plane, so the leaves just in front count too. */
-static void find_leaves_of_face(void *context, size_t index, Worker *worker)
-{
-    const Assembler *assembler = context;
-    const Level *level = assembler->level;
-    const Face *face = &level->faces.items[index];
-    Tree tree = {&assembler->scene->planes, level->nodes.items,
-                 .head = level->models.items[0].head};
-    Vec3 normal = scene_plane(assembler->scene, face->plane).normal;
-    Winding winding = level_face_winding(worker->scratch, level, face);
-    Lister lister = {level, worker->scratch};
-    tree_cut(&tree, worker->scratch, tree.head, winding, normal, 0.02, list_open_leaf, &lister);
-    tree_cut(&tree, worker->scratch, tree.head, space_lifted(worker->scratch, winding, normal),
-             normal, 0.02, list_open_leaf, &lister);
-    lister.leaves.items =
-        arena_copy(worker->results, lister.leaves.items, lister.leaves.count, sizeof(uint32_t));
-    assembler->leaves_of_face[index] = lister.leaves;
-}
-
-static Range append_list(Arena *arena, IndexList *all, IndexList list)
-{
-    Range range = {(uint32_t)all->count, (uint32_t)list.count};
-    for (size_t i = 0; i < list.count; i++)
-        LIST_PUSH(arena, all, list.items[i]);
-    return range;
-}
-
-static void list_faces(Assembler *assembler)
-{
-    Arena *arena = assembler->scene->arena;
-    Level *level = assembler->level;
-    uint32_t count = level->models.items[0].faces.count;
-    assembler->leaves_of_face = NEW(arena, IndexList, count);
-    parallel_for(assembler->scene->job->pool, count, find_leaves_of_face, assembler);
-    IndexList *lists = NEW(arena, IndexList, level->leaves.count);
-    for (uint32_t face = 0; face < count; face++)
-        for (size_t i = 0; i < assembler->leaves_of_face[face].count; i++)
-            LIST_PUSH(arena, &lists[assembler->leaves_of_face[face].items[i]], face);
+    const IndexList *lists = listing_of_faces(scene, level);
     for (size_t leaf = 0; leaf < level->leaves.count; leaf++)
-        level->leaves.items[leaf].faces = append_list(arena, &level->leaf_faces, lists[leaf]);
+        level->leaves.items[leaf].faces =
+            listing_append(scene->arena, &level->leaf_faces, lists[leaf]);
 }
 
 static void list_brushes(Assembler *assembler)
@@ -140,7 +88,8 @@ static void list_brushes(Assembler *assembler)
                   (Leaf){contents, NO_CLUSTER, .bounds = level->models.items[i].bounds});
     }
     for (size_t leaf = 0; leaf < level->leaves.count; leaf++)
-        level->leaves.items[leaf].brushes = append_list(arena, &level->leaf_brushes, lists[leaf]);
+        level->leaves.items[leaf].brushes =
+            listing_append(arena, &level->leaf_brushes, lists[leaf]);
 }
 
 Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters, PieceList pieces)
@@ -149,7 +98,7 @@ Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters,
     Assembler assembler = {scene, space, clusters, &level};
     add_models(&assembler);
     stitch_faces(scene, pieces, &level);
-    list_faces(&assembler);
+    list_faces(scene, &level);
     list_brushes(&assembler);
     compact_level(scene, &level);
     lightmaps_measure(scene->arena, &level, &scene->source->findings);

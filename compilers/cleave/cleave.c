@@ -1,6 +1,7 @@
 #include "compilers/cleave/cleave.h"
 
 #include "compilers/cleave/assemble.h"
+#include "compilers/cleave/quake_level.h"
 #include "compilers/cleave/structure.h"
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/kprt.h"
@@ -9,7 +10,7 @@
 
 enum { STEP_READ = 1, STEP_FLOODED, STEP_PARTITIONED, STEP_FACED, STEP_WRITTEN };
 
-static bool write_level(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
+static bool write_kerosene_level(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Job *job = scene->job;
     Clusters clusters = clusters_build(scene->arena, space);
@@ -47,7 +48,9 @@ static bool compile(Scene *scene, CleaveOutput *out, Error *err)
     job_progress(job, STEP_FLOODED, STEP_WRITTEN);
     Space space = structure_refine(scene, &structure);
     structure_destroy(&structure);
-    return write_level(scene, &space, out, err);
+    if (scene->target->family == FAMILY_QUAKE)
+        return quake_level_make(scene, &space, out, err);
+    return write_kerosene_level(scene, &space, out, err);
 }
 
 bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *err)
@@ -67,7 +70,7 @@ bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *er
     out->dialect = source.map.dialect;
     out->missing_materials = scene.missing_materials;
     if (source.library)
-        out->missing_wads = materials_missing_wads(source.library);
+        out->missing_wads = materials_wads(source.library)->missing;
     pool_release_results(job->pool);
     return ok;
 }

@@ -82,7 +82,7 @@ static void compact_sections(const Scene *scene, Level *level)
         if (i == 0 || !box_is_empty(level->sections.items[i].bounds))
             level->sections.items[renumber(&sections, i)] = level->sections.items[i];
     level->sections.count = sections.old.count;
-    for (size_t i = 0; i < level->faces.count; i++)
+    for (size_t i = 0; i < level->faces.count && sections.old.count; i++)
         level->faces.items[i].section = renumber(&sections, level->faces.items[i].section);
     for (size_t i = 0; i < level->brushes.count; i++)
         level->brushes.items[i].section = renumber(&sections, level->brushes.items[i].section);

@@ -27,7 +27,7 @@ static bool hides(const Solid *cutter, const Solid *victim)
     if (cutter->rank == RANK_NONE || cutter->rank < victim->rank)
         return false;
     return cutter->rank >= RANK_WALL || cutter->rank == victim->rank
-           || (cutter->rank == RANK_SLIME && victim->rank == RANK_WATER);
+           || ((cutter->contents & MASK_LIQUID) && (victim->contents & MASK_LIQUID));
 }
 
 /* Of two faces in one plane that look the same way, exactly one must stay. */
@@ -38,6 +38,8 @@ static bool wins_tie(const Carver *carver, uint32_t cutter, const SolidSide *riv
         return carver->side->flags & SURFACE_NODRAW;
     if (solids[cutter].rank != solids[carver->solid].rank)
         return solids[cutter].rank > solids[carver->solid].rank;
+    if ((solids[cutter].contents ^ solids[carver->solid].contents) & CONTENTS_SKY)
+        return solids[carver->solid].contents & CONTENTS_SKY;
     return (cutter < carver->solid) == (carver->scene->dialect == DIALECT_KEROSENE);
 }
 

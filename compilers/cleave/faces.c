@@ -57,8 +57,8 @@ static void carve_solid(void *context, size_t index, Worker *worker)
         /* Structure has cut each part, so it is wholly inside the level or wholly outside. */
         for (size_t k = 0; k < parts.count; k++)
             if (solid->model
-                || space_faces(work->space, work->space->open, worker->scratch, parts.items[k],
-                               normal))
+                || tree_faces(&work->space->tree, work->space->open, worker->scratch,
+                              parts.items[k], normal))
                 LIST_PUSH(worker->scratch, &found,
                           (Piece){look_of(solid, &solid->sides[i]),
                                   winding_copy(worker->results, parts.items[k])});
@@ -126,17 +126,22 @@ static void finish_run(void *context, size_t index, Worker *worker)
     Look look = work->sorted.items[work->run_starts.items[index]].look, reverse = look;
     const Mapping *mapping = &work->scene->mappings.items[look.mapping];
     Vec3 normal = scene_plane(work->scene, look.plane).normal;
+    Family family = work->scene->target->family;
     WindingList parts = {0}, cut = {0};
     for (uint32_t i = work->run_starts.items[index]; i < work->run_starts.items[index + 1]; i++)
         LIST_PUSH(worker->scratch, &parts, work->sorted.items[i].winding);
     parts = merge_polygons(worker->scratch, parts, normal);
     for (size_t i = 0; i < parts.count; i++) {
-        if (is_walkable(work, look, parts.items[i]))
+        if (family == FAMILY_KEROSENE && is_walkable(work, look, parts.items[i]))
             LIST_PUSH(worker->results, &out->walkable,
                       (WalkFace){winding_copy(worker->results, parts.items[i]), normal,
                                  (WalkRule)look.walk});
-        if (!(mapping->flags & SURFACE_NODRAW) && winding_width(parts.items[i]) > LEAST_WIDTH)
-            lightmaps_cut_to_size(worker->scratch, mapping, parts.items[i], &cut);
+        if ((mapping->flags & SURFACE_NODRAW) || winding_width(parts.items[i]) <= LEAST_WIDTH)
+            continue;
+        if (family == FAMILY_QUAKE) /* its tree cuts them first */
+            LIST_PUSH(worker->scratch, &cut, parts.items[i]);
+        else
+            lightmaps_cut_to_size(worker->scratch, family, mapping, parts.items[i], &cut);
     }
     reverse.plane ^= 1;
     LIST_RESERVE(worker->results, &out->drawn, cut.count);

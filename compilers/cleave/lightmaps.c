@@ -9,6 +9,9 @@ enum {
     MOST_SPAN = MOST_SAMPLES - 2,
     /* A face that needs more along an axis is longer than the atlas, and is coarsened anyway. */
     MOST_PARTS = 64,
+    QUAKE_MOST_LUXELS = 16,
+    /* A face that needs more has a broken texture scale, and is left for the limits to name. */
+    QUAKE_MOST_PARTS = 512,
     UNLIT = SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW,
 };
 
@@ -26,7 +29,24 @@ static Span span_of(Projection projection, Winding winding)
     return span;
 }
 
-static void cut_along(Arena *arena, const Mapping *mapping, int row, Winding winding,
+/* One luxel of slack lets each cut move to a whole luxel. */
+static int kerosene_parts(Span span)
+{
+    return span.high - span.low <= MOST_SPAN
+               ? 1
+               : (int)smaller(ceil((span.high - span.low) / (MOST_SPAN - 1)), MOST_PARTS);
+}
+
+/* Quake rounds both ends outward to whole luxels, and welding may yet move them by `slack`. */
+static int quake_parts(Span span, double slack)
+{
+    double width = span.high - span.low, parts = ceil(width / (QUAKE_MOST_LUXELS - 1 - 2 * slack));
+    bool fits = width <= QUAKE_MOST_LUXELS - 1
+                && ceil(span.high + slack) - floor(span.low - slack) <= QUAKE_MOST_LUXELS;
+    return fits || parts < 1 || parts > QUAKE_MOST_PARTS ? 1 : (int)parts;
+}
+
+static void cut_along(Arena *arena, Family family, const Mapping *mapping, int row, Winding winding,
                       WindingList *out)
 {
     if (row == 2) {
@@ -36,25 +56,24 @@ static void cut_along(Arena *arena, const Mapping *mapping, int row, Winding win
     Projection projection = mapping->lightmap[row];
     Span span = span_of(projection, winding);
     double length = vec3_length(projection.axis);
-    /* One luxel of slack lets each cut move to a whole luxel. */
-    int parts = span.high - span.low <= MOST_SPAN
-                    ? 1
-                    : (int)smaller(ceil((span.high - span.low) / (MOST_SPAN - 1)), MOST_PARTS);
+    int parts = family == FAMILY_QUAKE ? quake_parts(span, 0.1 * length) : kerosene_parts(span);
     for (int part = 1; part < parts && winding.count; part++) {
-        double at = round(span.low + (span.high - span.low) * part / parts);
+        double at = span.low + (span.high - span.low) * part / parts;
+        at = family == FAMILY_QUAKE ? at : round(at);
         Winding before;
         Plane plane = {vec3_unit(projection.axis), (at - projection.offset) / length};
         if (winding_split(arena, winding, plane, 0.01, &winding, &before) != SIDE_ON
             && before.count)
-            cut_along(arena, mapping, row + 1, before, out);
+            cut_along(arena, family, mapping, row + 1, before, out);
     }
     if (winding.count)
-        cut_along(arena, mapping, row + 1, winding, out);
+        cut_along(arena, family, mapping, row + 1, winding, out);
 }
 
-void lightmaps_cut_to_size(Arena *arena, const Mapping *mapping, Winding winding, WindingList *out)
+void lightmaps_cut_to_size(Arena *arena, Family family, const Mapping *mapping, Winding winding,
+                           WindingList *out)
 {
-    cut_along(arena, mapping, mapping->flags & UNLIT ? 2 : 0, winding, out);
+    cut_along(arena, family, mapping, mapping->flags & UNLIT ? 2 : 0, winding, out);
 }
 
 static void measure_face(Arena *scratch, const Level *level, Face *face)

@@ -1,10 +1,12 @@
 /* How many light samples each face gets. */
 #pragma once
 #include "compilers/model/findings.h"
-#include "compilers/model/level.h"
+#include "compilers/model/target.h"
 
-/* Appends the polygon to `out`, cut so that no part needs more than 64 samples a side. */
-void lightmaps_cut_to_size(Arena *arena, const Mapping *mapping, Winding winding, WindingList *out);
+/* Appends the polygon to `out`, cut so that no part needs more samples a side than the family's
+ * engines take: 64 in Kerosene, and 17 in Quake. */
+void lightmaps_cut_to_size(Arena *arena, Family family, const Mapping *mapping, Winding winding,
+                           WindingList *out);
 
 /* Gives every lit face its size. Where a section would overflow the engine's atlas, coarsens its
  * largest faces and warns; if even that cannot help, that is an error. */

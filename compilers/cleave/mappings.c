@@ -1,5 +1,7 @@
 /* From a side's paint to the mapping that the level stores. */
+#include "compilers/cleave/quake_textures.h"
 #include "compilers/cleave/scene_parts.h"
+#include "compilers/formats/quake_bsp.h"
 
 /* Below this, texture axes are so skewed to their face that luxels along them would smear. */
 static const double LEAST_SQUARENESS = 0.5;
@@ -53,11 +55,14 @@ static void check_texture(Scene *scene, uint32_t index, uint32_t flags, Place pl
     if (texture->rule.unknown_tool)
         findings_add(&scene->source->findings, TOPIC_UNKNOWN_TOOL, (Where){place},
                      "\"%.100s\" is no tool that kiln knows, so it is drawn and solid", name);
-    if (texture->found || (flags & SURFACE_SKY))
+    if (texture->found
+        || (flags & (scene->target->family == FAMILY_QUAKE ? SURFACE_TRIGGER : SURFACE_SKY)))
         return;
     LIST_PUSH(scene->arena, &scene->missing_materials, name);
     findings_add(&scene->source->findings, TOPIC_MISSING_MATERIAL, (Where){place},
-                 "the texture of \"%.100s\" was not found, so it counts as grey and %u by %u", name,
+                 "the texture of \"%.100s\" was not found, so it %s and %u by %u", name,
+                 scene->target->family == FAMILY_QUAKE ? "gets a placeholder, checkered"
+                                                       : "counts as grey",
                  texture->material.width, texture->material.height);
 }
 
@@ -66,6 +71,21 @@ static Projection in_floats(Vec3 axis, double offset)
 {
     return (Projection){vec3((float)axis.x + 0.0F, (float)axis.y + 0.0F, (float)axis.z + 0.0F),
                         (float)offset + 0.0F};
+}
+
+/* There the texture may have another size, and luxels follow its texels. */
+static void fit_to_quake(const Scene *scene, Mapping *mapping)
+{
+    const Material *material = &scene->source->textures.items[mapping->material].material;
+    uint32_t size[2], own[2] = {material->width, material->height};
+    quake_texture_size(scene, mapping->material, size);
+    for (int row = 0; row < 2; row++) {
+        double shrink = (double)size[row] / own[row], to_luxels = 1.0 / QUAKE_LUXEL_TEXELS;
+        Projection *texture = &mapping->texture[row];
+        *texture = in_floats(vec3_scale(texture->axis, shrink), texture->offset * shrink);
+        mapping->lightmap[row] =
+            (Projection){vec3_scale(texture->axis, to_luxels), texture->offset * to_luxels};
+    }
 }
 
 static uint32_t intern(Scene *scene, const Mapping *mapping)
@@ -108,5 +128,7 @@ void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t 
         mapping.lightmap[row] =
             in_floats(vec3_scale(vec3_unit(light_axes[row].axis), 1 / luxel_size), 0);
     }
+    if (scene->target->family == FAMILY_QUAKE)
+        fit_to_quake(scene, &mapping);
     side->mapping = intern(scene, &mapping);
 }

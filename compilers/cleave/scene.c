@@ -148,7 +148,14 @@ static void gather_entity(Gatherer *gatherer, const MapEntity *entity, bool is_w
     }
 }
 
-static void index_solids(Scene *scene)
+void scene_tell_too_deep(const Scene *scene)
+{
+    findings_add(&scene->source->findings, TOPIC_MAP_LIMIT, (Where){place_nowhere()},
+                 "the brushes need a tree more than %d deep; make the finest ones %s",
+                 LEVEL_MOST_DEPTH, scene->target->family == FAMILY_QUAKE ? "simpler" : "detail");
+}
+
+void scene_index_solids(Scene *scene)
 {
     Box *boxes = arena_take(scene->arena, scene->solids.count, sizeof *boxes);
     for (size_t i = 0; i < scene->solids.count; i++)
@@ -196,7 +203,7 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                      "the world has no brushes, so there is nothing to compile");
         return findings_passed(&source->findings, err);
     }
-    index_solids(out);
+    scene_index_solids(out);
     advice_on_entities(out, content);
     advice_on_solids(out);
     return true;

@@ -16,6 +16,7 @@ typedef enum {
     RANK_ILLUSIONARY,
     RANK_WATER,
     RANK_SLIME,
+    RANK_LAVA,
     RANK_FENCE,
     RANK_GLASS,
     RANK_WALL,
@@ -79,6 +80,19 @@ typedef struct {
 
 /* The scene lives in the job's arena. Every fault of the map is told before this fails. */
 bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *err);
+
+/* Makes `solid_index`, once all solids are there. */
+void scene_index_solids(Scene *scene);
+
+/* The error for a tree whose `too_deep` is set. */
+void scene_tell_too_deep(const Scene *scene);
+
+/* Those that may hold the point, or all but touch it. */
+static inline IndexList scene_solids_near(const Scene *scene, Arena *arena, Vec3 point)
+{
+    return box_tree_search(scene->solid_index, arena,
+                           box_grown((Box){point, point}, CONTACT_EPSILON));
+}
 
 static inline Plane scene_plane(const Scene *scene, uint32_t index)
 {

@@ -75,7 +75,9 @@ static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
     if (!survey->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
         return RANK_NONE;
     if (solid->contents & MASK_LIQUID)
-        return solid->contents & CONTENTS_SLIME ? RANK_SLIME : RANK_WATER;
+        return solid->contents & CONTENTS_LAVA    ? RANK_LAVA
+               : solid->contents & CONTENTS_SLIME ? RANK_SLIME
+                                                  : RANK_WATER;
     if (!(solid->contents & MASK_SOLID))
         return RANK_ILLUSIONARY;
     if (survey->translucent)
@@ -157,7 +159,8 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
                     && goes_by_first_side(scene);
     /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
     if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
-        return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT : SURFACE_NODRAW;
+        return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT | SURFACE_TRIGGER
+                                                     : SURFACE_NODRAW;
     return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 

@@ -118,8 +118,7 @@ static bool is_open_at(const Surveyor *surveyor, Arena *scratch, Vec3 point)
     if (surveyor->earlier)
         return surveyor->earlier->open[tree_leaf_at(&surveyor->earlier->tree, point)];
     const Scene *scene = surveyor->scene;
-    IndexList near = box_tree_search(scene->solid_index, scratch,
-                                     box_grown((Box){point, point}, CONTACT_EPSILON));
+    IndexList near = scene_solids_near(scene, scratch, point);
     for (size_t i = 0; i < near.count; i++) {
         const Solid *solid = &scene->solids.items[near.items[i]];
         if (solid->structural && solid_holds(scene, solid, point, CONTACT_EPSILON))
@@ -187,10 +186,7 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
         tree_build(arena, pool, &scene->planes, NULL, facets, earlier ? TREE_CAREFUL : TREE_QUICK),
         world_bounds(scene)};
     if (space.tree.too_deep)
-        findings_add(
-            &scene->source->findings, TOPIC_MAP_LIMIT, (Where){place_nowhere()},
-            "the structural brushes need a tree more than %d deep; make the finest ones detail",
-            LEVEL_MOST_DEPTH);
+        scene_tell_too_deep(scene);
     uint32_t nodes = space.tree.node_count, leaves = space.tree.leaf_count;
     Surveyor surveyor = {scene, earlier, &space, NEW(arena, int32_t, nodes),
                          NEW(arena, OpeningList, nodes + 6)};
@@ -203,26 +199,4 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
     space.open = NEW(arena, bool, leaves);
     parallel_for(pool, leaves, survey_leaf, &surveyor);
     return space;
-}
-
-Winding space_lifted(Arena *scratch, Winding winding, Vec3 normal)
-{
-    Vec3 *points = arena_take(scratch, winding.count, sizeof *points);
-    for (uint32_t i = 0; i < winding.count; i++)
-        points[i] = vec3_along(winding.points[i], normal, 1.5 * CONTACT_EPSILON);
-    return (Winding){points, winding.count};
-}
-
-static bool is_not_chosen(void *chosen, uint32_t leaf, Winding part)
-{
-    (void)part;
-    return !((const bool *)chosen)[leaf];
-}
-
-bool space_faces(const Space *space, const bool *chosen, Arena *scratch, Winding winding,
-                 Vec3 normal)
-{
-    return !tree_cut(&space->tree, scratch, space->tree.head,
-                     space_lifted(scratch, winding, normal), normal, CONTACT_EPSILON / 4,
-                     is_not_chosen, (void *)chosen);
 }

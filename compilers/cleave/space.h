@@ -31,10 +31,3 @@ static inline uint32_t opening_beyond(const Opening *opening, uint32_t leaf)
 {
     return opening->leaves[opening->leaves[0] == leaf];
 }
-
-/* Whether what lies just in front of the polygon is one of the `chosen` leaves anywhere. */
-bool space_faces(const Space *space, const bool *chosen, Arena *scratch, Winding winding,
-                 Vec3 normal);
-
-/* The polygon, lifted clear of the error that the tree is allowed. */
-Winding space_lifted(Arena *scratch, Winding winding, Vec3 normal);

@@ -80,7 +80,7 @@ static bool still_faces(const Stitcher *stitcher, IndexList outline, uint32_t pl
     return vec3_dot(area, scene_plane(stitcher->scene, plane).normal) > 1e-4;
 }
 
-static void add_face(Stitcher *stitcher, const Piece *piece)
+static bool add_face(Stitcher *stitcher, const Piece *piece)
 {
     Level *level = stitcher->level;
     Look look = piece->look;
@@ -92,7 +92,7 @@ static void add_face(Stitcher *stitcher, const Piece *piece)
             LIST_PUSH(stitcher->scratch, &outline, vertex);
     }
     if (!still_faces(stitcher, outline, look.plane))
-        return; /* a sliver that welding closed */
+        return false; /* a sliver that welding closed */
     level->models.items[look.model].faces.count++;
     stitcher->outlines[level->faces.count] = outline;
     LIST_PUSH(stitcher->scene->arena, &level->faces,
@@ -101,6 +101,7 @@ static void add_face(Stitcher *stitcher, const Piece *piece)
                      .section = look.section,
                      .group = look.group,
                      .smoothing_groups = look.smoothing_groups});
+    return true;
 }
 
 /* Appends the candidates that lie on the edge, in order along it. */
@@ -159,7 +160,7 @@ static void mend_face(void *context, size_t index, Worker *worker)
                         mended.count, mended.count};
 }
 
-void stitch_faces(const Scene *scene, PieceList pieces, Level *level)
+IndexList stitch_faces(const Scene *scene, PieceList pieces, Level *level)
 {
     Arena scratch = arena_like(scene->arena);
     Stitcher stitcher = {scene,
@@ -169,8 +170,11 @@ void stitch_faces(const Scene *scene, PieceList pieces, Level *level)
                          .outlines = NEW(&scratch, IndexList, pieces.count)};
     index_table_reserve(&stitcher.cells, pieces.count * 2);
     LIST_RESERVE(scene->arena, &level->faces, pieces.count);
-    for (size_t i = 0; i < pieces.count; i++)
-        add_face(&stitcher, &pieces.items[i]);
+    IndexList sources = {0};
+    LIST_RESERVE(scene->arena, &sources, pieces.count);
+    for (uint32_t i = 0; i < pieces.count; i++)
+        if (add_face(&stitcher, &pieces.items[i]))
+            LIST_PUSH(scene->arena, &sources, i);
     for (Model *model = level->models.items + 1; model < level->models.items + level->models.count;
          model++)
         model->faces.first = model[-1].faces.first + model[-1].faces.count;
@@ -189,4 +193,5 @@ void stitch_faces(const Scene *scene, PieceList pieces, Level *level)
             LIST_PUSH(scene->arena, &level->corners, outline.items[k]);
     }
     arena_destroy(&scratch);
+    return sources;
 }

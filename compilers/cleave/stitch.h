@@ -3,5 +3,6 @@
 #include "compilers/cleave/faces.h"
 
 /* Fills the level's vertices, corners and faces, and each model's range of faces. Near corners are
- * welded, and a corner that lies on another face's edge is added to that face. */
-void stitch_faces(const Scene *scene, PieceList pieces, Level *level);
+ * welded, and a corner that lies on another face's edge is added to that face. Returns the
+ * piece of each face: they keep their order, but a sliver may be dropped. */
+IndexList stitch_faces(const Scene *scene, PieceList pieces, Level *level);

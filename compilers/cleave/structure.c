@@ -24,9 +24,7 @@ static void find_facets(void *context, size_t index, Worker *worker)
                 worker->scratch, &found,
                 (Facet){winding_copy(worker->results, parts.items[k]), solid->sides[i].plane});
     }
-    pass->structure->facets[index] =
-        (FacetList){arena_copy(worker->results, found.items, found.count, sizeof(Facet)),
-                    found.count, found.count};
+    pass->structure->facets[index] = facets_copy(worker->results, found);
 }
 
 static FacetList all_facets(const Scene *scene, Structure *structure)
@@ -52,8 +50,8 @@ static bool faces_the_void(const Scene *scene, Structure *structure, const Flood
 {
     for (size_t i = 0; i < structure->facets[solid].count; i++) {
         Facet facet = structure->facets[solid].items[i];
-        if (space_faces(&structure->rough, flood->outside, &structure->arena, facet.winding,
-                        scene_plane(scene, facet.plane).normal))
+        if (tree_faces(&structure->rough.tree, flood->outside, &structure->arena, facet.winding,
+                       scene_plane(scene, facet.plane).normal))
             return true;
     }
     return false;
@@ -128,8 +126,8 @@ static void keep_inner_facets(void *context, size_t index, Worker *worker)
     size_t kept = 0;
     for (size_t i = 0; i < facets->count; i++) {
         Facet facet = facets->items[i];
-        if (!space_faces(rough, rough->open, worker->scratch, facet.winding,
-                         scene_plane(pass->scene, facet.plane).normal))
+        if (!tree_faces(&rough->tree, rough->open, worker->scratch, facet.winding,
+                        scene_plane(pass->scene, facet.plane).normal))
             continue;
         facets->items[kept++] = facet;
         for (uint32_t k = 0; k < solid->side_count; k++)

@@ -280,6 +280,26 @@ bool tree_cut(const Tree *tree, Arena *scratch, int32_t child, Winding winding, 
     return visit(context, (uint32_t)(-1 - child), winding);
 }
 
+Winding tree_lifted(Arena *scratch, Winding winding, Vec3 normal)
+{
+    Vec3 *points = arena_take(scratch, winding.count, sizeof *points);
+    for (uint32_t i = 0; i < winding.count; i++)
+        points[i] = vec3_along(winding.points[i], normal, 1.5 * CONTACT_EPSILON);
+    return (Winding){points, winding.count};
+}
+
+static bool is_not_chosen(void *chosen, uint32_t leaf, Winding part)
+{
+    (void)part;
+    return !((const bool *)chosen)[leaf];
+}
+
+bool tree_faces(const Tree *tree, const bool *chosen, Arena *scratch, Winding winding, Vec3 normal)
+{
+    return !tree_cut(tree, scratch, tree->head, tree_lifted(scratch, winding, normal), normal,
+                     CONTACT_EPSILON / 4, is_not_chosen, (void *)chosen);
+}
+
 static bool line_is_open(const Tree *tree, const bool *open, int32_t child, Vec3 from, Vec3 to)
 {
     while (child >= 0) {

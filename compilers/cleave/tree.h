@@ -14,6 +14,13 @@ typedef struct {
 
 typedef LIST(Facet) FacetList;
 
+/* Not their windings. */
+static inline FacetList facets_copy(Arena *arena, FacetList facets)
+{
+    return (FacetList){arena_copy(arena, facets.items, facets.count, sizeof(Facet)), facets.count,
+                       facets.count};
+}
+
 /* A part of a facet that lies in a node's plane, within the node's cell. */
 typedef struct {
     Winding winding;
@@ -37,6 +44,7 @@ typedef struct {
 typedef enum {
     TREE_QUICK,   /* good enough to flood */
     TREE_CAREFUL, /* few leaves and portals, for visibility */
+    TREE_SMALL,   /* few nodes and few cuts, for a format that counts them */
 } TreeEffort;
 
 /* With a `base`, the tree starts as that one and splits its leaves further. Landings are in the
@@ -52,6 +60,12 @@ typedef bool LeafVisitor(void *context, uint32_t leaf, Winding part);
  * does. A part within `epsilon` of a node's plane goes the way `normal` looks. */
 bool tree_cut(const Tree *tree, Arena *scratch, int32_t child, Winding winding, Vec3 normal,
               double epsilon, LeafVisitor *visit, void *context);
+
+/* Whether what lies just in front of the polygon is one of the `chosen` leaves anywhere. */
+bool tree_faces(const Tree *tree, const bool *chosen, Arena *scratch, Winding winding, Vec3 normal);
+
+/* The polygon, lifted clear of the error that a tree is allowed. */
+Winding tree_lifted(Arena *scratch, Winding winding, Vec3 normal);
 
 /* Whether every leaf between the points is `open`. */
 bool tree_line_is_open(const Tree *tree, const bool *open, Vec3 from, Vec3 to);

@@ -4,7 +4,6 @@
 #include "compilers/content/absorption.h"
 #include "compilers/content/builtin.h"
 #include "compilers/content/shader_material.h"
-#include "compilers/content/wad_set.h"
 #include "compilers/formats/kmat.h"
 #include "compilers/formats/ktex.h"
 #include "compilers/model/target.h"
@@ -27,9 +26,9 @@ MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, con
     return library;
 }
 
-TextList materials_missing_wads(const MaterialLibrary *library)
+WadSet *materials_wads(MaterialLibrary *library)
 {
-    return library->wads.missing;
+    return &library->wads;
 }
 
 static void warn_broken(MaterialLibrary *library, const char *path, const Error *problem)

@@ -1,7 +1,7 @@
 /* From a material's name to what it is: .kmat and .ktex files, the built-in set, WADs, and
  * Quake 3's shaders and images. */
 #pragma once
-#include "compilers/content/content.h"
+#include "compilers/content/wad_set.h"
 #include "compilers/formats/image.h"
 #include "compilers/job.h"
 #include "compilers/model/material.h"
@@ -13,8 +13,7 @@ typedef struct MaterialLibrary MaterialLibrary;
  * since the caller knows the line. */
 MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, const char *wads);
 
-/* The file names in `wads` that were not found. */
-TextList materials_missing_wads(const MaterialLibrary *library);
+WadSet *materials_wads(MaterialLibrary *library);
 
 /* Always fills `out`: with a stand-in that suits the dialect when it returns false. A Quake name
  * that starts with `{` is masked. */

@@ -21,9 +21,21 @@ static void add_wad(WadSet *set, const char *path)
     }
 }
 
+static void index_textures(WadSet *set)
+{
+    for (uint32_t wad = (uint32_t)set->wads.count; wad--;) {
+        for (size_t i = set->wads.items[wad].textures.count; i--;) {
+            const WadTexture *texture = &set->wads.items[wad].textures.items[i];
+            index_table_add(&set->index, text_hash_any_case(texture->name),
+                            (uint32_t)set->entries.count);
+            LIST_PUSH(set->job->arena, &set->entries, (WadEntry){texture, wad});
+        }
+    }
+}
+
 WadSet wad_set_open(Job *job, Content *content, const char *list)
 {
-    WadSet set = {.job = job, .content = content};
+    WadSet set = {.job = job, .content = content, .index.arena = job->arena};
     while (list && *list) {
         size_t length = strcspn(list, ";");
         const char *path = text_trimmed(job->arena, arena_text(job->arena, list, length));
@@ -31,6 +43,7 @@ WadSet wad_set_open(Job *job, Content *content, const char *list)
             add_wad(&set, path);
         list += length + (list[length] == ';');
     }
+    index_textures(&set);
     return set;
 }
 
@@ -47,7 +60,7 @@ static const uint8_t *seek_palette(const WadSet *set)
     return NULL;
 }
 
-static const uint8_t *shared_palette(WadSet *set)
+const uint8_t *wad_set_palette(WadSet *set)
 {
     if (!set->palette_sought)
         set->palette = seek_palette(set);
@@ -55,31 +68,40 @@ static const uint8_t *shared_palette(WadSet *set)
     return set->palette;
 }
 
-static const WadTexture *last_named(const Wad *wad, const char *name)
+static WadEntry *last_named(const WadSet *set, const char *name)
 {
-    for (size_t i = wad->textures.count; i--;)
-        if (text_equal_any_case(wad->textures.items[i].name, name))
-            return &wad->textures.items[i];
-    return NULL;
+    WadEntry *last = NULL;
+    IndexSearch search = index_table_search(&set->index, text_hash_any_case(name));
+    for (uint32_t i; index_search_next(&search, &i);) {
+        WadEntry *entry = &set->entries.items[i];
+        if ((!last || entry < last) && !entry->is_broken
+            && text_equal_any_case(entry->texture->name, name))
+            last = entry;
+    }
+    return last;
+}
+
+bool wad_set_miptex(WadSet *set, const char *name, Miptex *out)
+{
+    for (WadEntry *entry; (entry = last_named(set, name));) {
+        Error problem;
+        if (miptex_open(entry->texture->record, set->wads.items[entry->wad].textures_have_palettes,
+                        out, &problem))
+            return true;
+        entry->is_broken = true;
+        job_warn(set->job, "broken_wad", NULL, "Save the WAD again.",
+                 "the texture %s in %s is left out: %s", name, set->names.items[entry->wad],
+                 problem.message);
+    }
+    return false;
 }
 
 bool wad_set_image(WadSet *set, Arena *arena, const char *name, Image *out)
 {
-    for (size_t i = set->wads.count; i--;) {
-        const Wad *wad = &set->wads.items[i];
-        const WadTexture *texture = last_named(wad, name);
-        Miptex miptex;
-        Error problem;
-        if (!texture)
-            continue;
-        if (miptex_open(texture->record, wad->textures_have_palettes, &miptex, &problem)) {
-            const uint8_t *palette = miptex.palette ? miptex.palette : shared_palette(set);
-            *out = miptex_decode(arena, &miptex, palette, name[0] == '{');
-            return true;
-        }
-        job_warn(set->job, "broken_wad", NULL, "Save the WAD again.",
-                 "the texture %s in %s is left out: %s", name, set->names.items[i],
-                 problem.message);
-    }
-    return false;
+    Miptex miptex;
+    if (!wad_set_miptex(set, name, &miptex))
+        return false;
+    *out = miptex_decode(arena, &miptex, miptex.palette ? miptex.palette : wad_set_palette(set),
+                         name[0] == '{');
+    return true;
 }

@@ -1,8 +1,15 @@
 /* The WADs that a map lists, as one collection of textures. The last WAD to hold a name wins. */
 #pragma once
+#include "base/index_table.h"
 #include "compilers/content/content.h"
 #include "compilers/formats/wad.h"
 #include "compilers/job.h"
+
+typedef struct {
+    const WadTexture *texture;
+    uint32_t wad;
+    bool is_broken;
+} WadEntry;
 
 typedef struct {
     Job *job;
@@ -10,6 +17,8 @@ typedef struct {
     LIST(Wad) wads;
     TextList names; /* of `wads` */
     TextList missing;
+    LIST(WadEntry) entries; /* the last first */
+    IndexTable index;
     const uint8_t *palette;
     bool palette_sought;
 } WadSet;
@@ -17,5 +26,11 @@ typedef struct {
 /* `list` is split by `;`, or NULL. A broken WAD is left out with a warning. */
 WadSet wad_set_open(Job *job, Content *content, const char *list);
 
-/* Decodes the texture of that name, in any case, into `arena`. */
+/* Finds the texture of that name, in any case. A broken one is passed over, with a warning. */
+bool wad_set_miptex(WadSet *set, const char *name, Miptex *out);
+
+/* The same, decoded into `arena`. */
 bool wad_set_image(WadSet *set, Arena *arena, const char *name, Image *out);
+
+/* The game's palette, which WAD2 textures use. NULL, with one warning, if it is not found. */
+const uint8_t *wad_set_palette(WadSet *set);

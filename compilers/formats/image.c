@@ -41,3 +41,46 @@ const uint8_t *image_mask(Arena *arena, Image image, uint8_t least_alpha)
         mask[i / 8] |= (uint8_t)((image.texels[i].alpha >= least_alpha) << i % 8);
     return mask;
 }
+
+/* The texels that become number `at` of `count` along a side of `own`: at least one. */
+static void source_run(uint32_t at, uint32_t count, uint32_t own, size_t *first, size_t *end)
+{
+    *first = (size_t)at * own / count;
+    *end = ((size_t)(at + 1) * own + count - 1) / count;
+}
+
+static Texel mean_texel(Image image, size_t left, size_t right, size_t top, size_t bottom)
+{
+    uint64_t red = 0, green = 0, blue = 0, alpha = 0, weight = 0;
+    for (size_t y = top; y < bottom; y++) {
+        for (size_t x = left; x < right; x++) {
+            Texel texel = image.texels[y * image.width + x];
+            uint64_t share = 1U + 255U * texel.alpha; /* so that a hole's colour does not bleed */
+            red += share * texel.red;
+            green += share * texel.green;
+            blue += share * texel.blue;
+            alpha += texel.alpha;
+            weight += share;
+        }
+    }
+    size_t count = (right - left) * (bottom - top);
+    return weight ? (Texel){(uint8_t)((red + weight / 2) / weight),
+                            (uint8_t)((green + weight / 2) / weight),
+                            (uint8_t)((blue + weight / 2) / weight),
+                            (uint8_t)((alpha + count / 2) / count)}
+                  : (Texel){0};
+}
+
+Image image_resized(Arena *arena, Image image, uint32_t width, uint32_t height)
+{
+    Image out = {width, height, arena_take(arena, (size_t)width * height, sizeof(Texel))};
+    for (uint32_t y = 0; y < height; y++) {
+        for (uint32_t x = 0; x < width; x++) {
+            size_t left, right, top, bottom;
+            source_run(x, width, image.width, &left, &right);
+            source_run(y, height, image.height, &top, &bottom);
+            out.texels[(size_t)y * width + x] = mean_texel(image, left, right, top, bottom);
+        }
+    }
+    return out;
+}

@@ -24,6 +24,9 @@ void image_mean_colours(Image image, uint8_t least_alpha, Vec3 *stored, Vec3 *li
 /* A bit a texel, low bit first, set where alpha is at least `least_alpha`. */
 const uint8_t *image_mask(Arena *arena, Image image, uint8_t least_alpha);
 
+/* Each texel is the mean of those that it covers. */
+Image image_resized(Arena *arena, Image image, uint32_t width, uint32_t height);
+
 /* The index of the texel at (u, v) in a picture that repeats for ever. */
 static inline size_t texel_index(uint32_t width, uint32_t height, double u, double v)
 {

@@ -8,13 +8,8 @@ enum { FACE_BYTES = 52, LIGHTMAP_OFFSET_AT = 24 };
 
 static void store_planes(const Level *level, Buffer *lumps)
 {
-    for (size_t i = 0; i < level->planes.count; i++) {
-        Plane plane = level->planes.items[i];
-        int axis = vec3_major_axis(plane.normal);
-        buffer_vec3(&lumps[LUMP_PLANES], plane.normal);
-        buffer_f32(&lumps[LUMP_PLANES], plane.distance);
-        buffer_u32(&lumps[LUMP_PLANES], (uint32_t)(plane_is_axial(plane) ? axis : axis + 3));
-    }
+    for (size_t i = 0; i < level->planes.count; i++)
+        buffer_typed_plane(&lumps[LUMP_PLANES], level->planes.items[i]);
     for (size_t i = 0; i < level->vertices.count; i++)
         buffer_vec3(&lumps[LUMP_VERTICES], level->vertices.items[i]);
     if (!level->vertices.count) /* the dummy edge needs one */
@@ -71,15 +66,6 @@ static void store_faces(Arena *scratch, const Level *level, Buffer *lumps)
     }
 }
 
-static void store_short_box(Buffer *out, Box box)
-{
-    box = box_is_empty(box) ? (Box){0} : box;
-    for (int axis = 0; axis < 3; axis++)
-        buffer_u16(out, (uint16_t)(int16_t)clamp(floor(box.mins.at[axis]), INT16_MIN, INT16_MAX));
-    for (int axis = 0; axis < 3; axis++)
-        buffer_u16(out, (uint16_t)(int16_t)clamp(ceil(box.maxs.at[axis]), INT16_MIN, INT16_MAX));
-}
-
 static void store_indices(Buffer *out, const IndexList *indices)
 {
     for (size_t i = 0; i < indices->count; i++)
@@ -93,7 +79,7 @@ static void store_tree(const Level *level, Buffer *lumps)
         buffer_u32(&lumps[LUMP_NODES], node->plane);
         buffer_u32(&lumps[LUMP_NODES], (uint32_t)node->children[0]);
         buffer_u32(&lumps[LUMP_NODES], (uint32_t)node->children[1]);
-        store_short_box(&lumps[LUMP_NODES], node->bounds);
+        buffer_short_box(&lumps[LUMP_NODES], node->bounds);
         buffer_zeros(&lumps[LUMP_NODES], 8);
     }
     for (size_t i = 0; i < level->leaves.count; i++) {
@@ -106,7 +92,7 @@ static void store_tree(const Level *level, Buffer *lumps)
         buffer_u16(out, (uint16_t)leaf->brushes.count);
         buffer_u16(out, (uint16_t)leaf->cluster);
         buffer_u16(out, 0);
-        store_short_box(out, leaf->bounds);
+        buffer_short_box(out, leaf->bounds);
     }
     store_indices(&lumps[LUMP_LEAF_FACES], &level->leaf_faces);
     store_indices(&lumps[LUMP_LEAF_BRUSHES], &level->leaf_brushes);
@@ -137,14 +123,6 @@ static void store_solids(const Level *level, Buffer *lumps)
     }
 }
 
-static void store_projections(Buffer *out, const Projection rows[2])
-{
-    for (int row = 0; row < 2; row++) {
-        buffer_vec3(out, rows[row].axis);
-        buffer_f32(out, rows[row].offset);
-    }
-}
-
 static void store_name(Buffer *names, const char *name)
 {
     buffer_text(names, text_as_utf8(names->arena, name));
@@ -155,8 +133,8 @@ static void store_surfaces(const Level *level, Buffer *lumps)
 {
     for (size_t i = 0; i < level->mappings.count; i++) {
         const Mapping *mapping = &level->mappings.items[i];
-        store_projections(&lumps[LUMP_TEXINFO], mapping->texture);
-        store_projections(&lumps[LUMP_TEXINFO], mapping->lightmap);
+        buffer_projections(&lumps[LUMP_TEXINFO], mapping->texture);
+        buffer_projections(&lumps[LUMP_TEXINFO], mapping->lightmap);
         buffer_u32(&lumps[LUMP_TEXINFO], mapping->flags);
         buffer_u32(&lumps[LUMP_TEXINFO], mapping->material);
     }

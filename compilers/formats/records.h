@@ -14,6 +14,31 @@ static inline void buffer_box(Buffer *out, Box box)
     buffer_vec3(out, box.maxs);
 }
 
+static inline void buffer_short_box(Buffer *out, Box box)
+{
+    box = box_is_empty(box) ? (Box){0} : box_rounded_out(box);
+    for (int axis = 0; axis < 3; axis++)
+        buffer_u16(out, (uint16_t)(int16_t)clamp(box.mins.at[axis], INT16_MIN, INT16_MAX));
+    for (int axis = 0; axis < 3; axis++)
+        buffer_u16(out, (uint16_t)(int16_t)clamp(box.maxs.at[axis], INT16_MIN, INT16_MAX));
+}
+
+/* The type is the axis of an axial plane, and 3 more than the major axis of any other. */
+static inline void buffer_typed_plane(Buffer *out, Plane plane)
+{
+    buffer_vec3(out, plane.normal);
+    buffer_f32(out, plane.distance);
+    buffer_u32(out, (uint32_t)vec3_major_axis(plane.normal) + (plane_is_axial(plane) ? 0 : 3));
+}
+
+static inline void buffer_projections(Buffer *out, const Projection rows[2])
+{
+    for (int row = 0; row < 2; row++) {
+        buffer_vec3(out, rows[row].axis);
+        buffer_f32(out, rows[row].offset);
+    }
+}
+
 /* A number that is not finite counts as an overrun. */
 static inline double reader_finite(Reader *reader)
 {

@@ -6,7 +6,6 @@ enum {
     TYPE_PALETTE = 0x40,
     TYPE_WAD3_TEXTURE = 0x43,
     TYPE_WAD2_TEXTURE = 0x44,
-    HOLE_INDEX = 255,
 };
 
 /* NULL unless all of the range lies in `bytes`. */
@@ -56,7 +55,7 @@ bool miptex_open(Bytes record, bool has_palette, Miptex *out, Error *err)
     Reader reader = {.bytes = record};
     reader_bytes(&reader, NAME_BYTES);
     uint32_t width = reader_u32(&reader), height = reader_u32(&reader);
-    uint32_t levels[4];
+    uint32_t levels[MIPTEX_LEVELS];
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         levels[i] = reader_u32(&reader);
     if (!width || !height || width > MIPTEX_MOST_SIDE || height > MIPTEX_MOST_SIDE)
@@ -65,6 +64,10 @@ bool miptex_open(Bytes record, bool has_palette, Miptex *out, Error *err)
                          MIPTEX_MOST_SIDE);
 
     *out = (Miptex){width, height, range_in(record, levels[0], (uint64_t)width * height)};
+    for (int level = 1; level < MIPTEX_LEVELS; level++)
+        if (levels[level])
+            out->smaller[level - 1] =
+                range_in(record, levels[level], (uint64_t)(width >> level) * (height >> level));
     /* A count of colours stands between the smallest level and the palette. */
     uint64_t palette_at = levels[3] + (uint64_t)(width / 8) * (height / 8) + sizeof(uint16_t);
     out->palette = has_palette ? range_in(record, palette_at, PALETTE_BYTES) : NULL;
@@ -79,7 +82,7 @@ Image miptex_decode(Arena *arena, const Miptex *miptex, const uint8_t *palette, 
     Texel colours[256];
     for (size_t i = 0; i < COUNT_OF(colours); i++) {
         const uint8_t *colour = palette ? palette + 3 * i : GREY;
-        colours[i] = (Texel){colour[0], colour[1], colour[2], masked && i == HOLE_INDEX ? 0 : 255};
+        colours[i] = (Texel){colour[0], colour[1], colour[2], masked && i == MIPTEX_HOLE ? 0 : 255};
     }
     size_t count = (size_t)miptex->width * miptex->height;
     Texel *texels = arena_take(arena, count, sizeof *texels);

@@ -2,7 +2,7 @@
 #pragma once
 #include "compilers/formats/image.h"
 
-enum { PALETTE_BYTES = 768, MIPTEX_MOST_SIDE = 8192 };
+enum { PALETTE_BYTES = 768, MIPTEX_MOST_SIDE = 8192, MIPTEX_LEVELS = 4, MIPTEX_HOLE = 255 };
 
 typedef struct {
     const char *name;
@@ -18,8 +18,9 @@ typedef struct {
 
 typedef struct {
     uint32_t width, height;
-    const uint8_t *indices; /* of the largest level */
-    const uint8_t *palette; /* its own, or NULL */
+    const uint8_t *indices;                    /* of the largest level */
+    const uint8_t *palette;                    /* its own, or NULL */
+    const uint8_t *smaller[MIPTEX_LEVELS - 1]; /* NULL where the record lacks one */
 } Miptex;
 
 /* Both fail with the code "corrupt_wad". */

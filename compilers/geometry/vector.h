@@ -146,6 +146,12 @@ static inline Box box_grown(Box box, double margin)
     return (Box){vec3_sub(box.mins, step), vec3_add(box.maxs, step)};
 }
 
+static inline Box box_rounded_out(Box box)
+{
+    return (Box){vec3(floor(box.mins.x), floor(box.mins.y), floor(box.mins.z)),
+                 vec3(ceil(box.maxs.x), ceil(box.maxs.y), ceil(box.maxs.z))};
+}
+
 /* Touching counts. */
 static inline bool box_overlaps(Box a, Box b)
 {

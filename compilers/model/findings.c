@@ -22,6 +22,8 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
     [TOPIC_OUT_OF_RANGE] = {"out_of_range", SEVERITY_ERROR,
                             "Move the level toward the origin, or delete the stray part.", true},
     [TOPIC_MAP_LIMIT] = {"map_limit", SEVERITY_ERROR, "Simplify the map, or split it.", true},
+    [TOPIC_TARGET_LIMIT] = {"format_limit", SEVERITY_ERROR,
+                            "Build for a roomier --target, or simplify the map.", true},
     [TOPIC_MISSING_PREFAB] = {"missing_prefab", SEVERITY_ERROR,
                               "Put the file beside the map, or in the content, under that path."},
     [TOPIC_NO_BRUSHES] = {"no_brushes", SEVERITY_ERROR, "Build a closed room of solid brushes."},

@@ -30,8 +30,9 @@ const TargetRules *target_of_format(LevelFormat format);
 typedef struct {
     const char *name; /* a plural, such as "clip nodes" */
     size_t used;
-    size_t most;     /* that the format and today's engines hold */
-    size_t original; /* that the game's first engine holds; 0 if that is no fewer */
+    size_t most;         /* that the format and today's engines hold */
+    size_t original;     /* that the game's first engine holds; 0 if that is no fewer */
+    const char *roomier; /* a related target that would hold `used`, or NULL */
 } Limit;
 
 typedef LIST(Limit) LimitList;

@@ -17,6 +17,7 @@ typedef struct {
     char folder[32];
     Job job;
     Buffer warnings;
+    Options options;
     Content *content;
 } Shelf;
 
@@ -31,7 +32,7 @@ static int open_shelf(void **state)
     memcpy(shelf->folder, "/tmp/kiln-content-XXXXXX", sizeof "/tmp/kiln-content-XXXXXX");
     assert_non_null(mkdtemp(shelf->folder));
     shelf->warnings.arena = &shelf->arena;
-    shelf->job = (Job){"cleave", .arena = &shelf->arena, .sink = note_code,
+    shelf->job = (Job){"cleave", &shelf->options, .arena = &shelf->arena, .sink = note_code,
                        .sink_context = &shelf->warnings};
     const char *root = arena_printf(&shelf->arena, "%s/content", shelf->folder);
     shelf->content = content_open(&shelf->arena, &root, 1);
@@ -230,8 +231,9 @@ static void the_last_wad_wins_and_the_palette_may_lie_anywhere(void **state)
     assert_true(bars.mask[0] == 0xFF && bars.mask[31] == 0);
     assert_string_equal(buffer_string(&shelf->warnings), "");
 
-    TextList missing = materials_missing_wads(
-        materials_open(&shelf->job, shelf->content, DIALECT_QUAKE, "second.wad;gfx/lost.wad"));
+    TextList missing = materials_wads(materials_open(&shelf->job, shelf->content, DIALECT_QUAKE,
+                                                     "second.wad;gfx/lost.wad"))
+                           ->missing;
     assert_int_equal(missing.count, 1);
     assert_string_equal(missing.items[0], "lost.wad");
 }
