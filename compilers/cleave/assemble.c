@@ -99,8 +99,12 @@ Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters,
     add_models(&assembler);
     stitch_faces(scene, pieces, &level);
     list_faces(scene, &level);
-    list_brushes(&assembler);
+    /* Quake 3's writer makes brushes and luxels by its own rules. */
+    bool is_kerosene = scene->target->family == FAMILY_KEROSENE;
+    if (is_kerosene)
+        list_brushes(&assembler);
     compact_level(scene, &level);
-    lightmaps_measure(scene->arena, &level, &scene->source->findings);
+    if (is_kerosene)
+        lightmaps_measure(scene->arena, &level, &scene->source->findings);
     return level;
 }

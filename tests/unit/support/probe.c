@@ -74,6 +74,43 @@ double probe_sweep(const Level *level, Box box, Vec3 from, Vec3 to, uint32_t mas
     return sweep.fraction;
 }
 
+/* The first share of the way, from `near` to `far`, that is solid; or 1. */
+static double first_solid(const Level *level, int32_t child, const Vec3 ends[2], double near,
+                          double far)
+{
+    if (child < 0)
+        return child == CLIP_SOLID ? near : 1;
+    const ClipNode *node = &level->clip_nodes.items[child];
+    Plane plane = level->planes.items[node->plane];
+    double height = plane_height(plane, ends[0]), slope = plane_height(plane, ends[1]) - height;
+    bool starts_behind = height + slope * near < 0, ends_behind = height + slope * far < 0;
+    if (starts_behind == ends_behind)
+        return first_solid(level, node->children[starts_behind], ends, near, far);
+    double first = first_solid(level, node->children[starts_behind], ends, near, -height / slope);
+    return first < 1 ? first
+                     : first_solid(level, node->children[ends_behind], ends, -height / slope, far);
+}
+
+double probe_hull(const Level *level, uint32_t model, uint32_t hull, Vec3 from, Vec3 to)
+{
+    double first =
+        first_solid(level, level->models.items[model].clip_heads[hull], (Vec3[]){from, to}, 0, 1);
+    return first > 0 ? first : -1;
+}
+
+bool probe_is_clear(const Level *level, Vec3 point)
+{
+    if (level->brushes.count)
+        return probe_sweep(level, box_grown((Box){0}, 0.5), point, point, MASK_SOLID) == 1;
+    for (int corner = 0; corner < 8; corner++)
+        if (level_contents_at(level,
+                              vec3(point.x + (corner & 1) - 0.5, point.y + (corner >> 1 & 1) - 0.5,
+                                   point.z + (corner >> 2) - 0.5))
+            & CONTENTS_SOLID)
+            return false;
+    return true;
+}
+
 static bool face_holds(Arena *arena, const Level *level, const Face *face, Vec3 point, double slack)
 {
     ArenaMark mark = arena_mark(arena);

@@ -12,6 +12,12 @@ static inline Box player_box(void)
  * starts in a brush. */
 double probe_sweep(const Level *level, Box box, Vec3 from, Vec3 to, uint32_t mask);
 
+/* The same through one of a model's clip hulls, as Quake's engines trace a point. */
+double probe_hull(const Level *level, uint32_t model, uint32_t hull, Vec3 from, Vec3 to);
+
+/* Whether nothing solid is within half a unit. */
+bool probe_is_clear(const Level *level, Vec3 point);
+
 /* The first world face that a line meets from its front, among those that the leaves on its way
  * list; NULL if it reaches solid first, which is a hole. Either output may be NULL. */
 const Face *probe_look(Arena *arena, const Level *level, Vec3 from, Vec3 direction,

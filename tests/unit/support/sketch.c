@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "compilers/formats/kbsp.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/umbra/umbra.h"
 
@@ -199,10 +198,9 @@ bool sketch_try_source(Sketch *sketch, const char *name, Bytes source)
     if (!cleave_run(&sketch->job, &(CleaveInput){name, source, sketch->content, ""}, &sketch->out,
                     &sketch->err))
         return false;
-    Kbsp kbsp;
     if (sketch->options.quality != QUALITY_CHECK
-        && !(kbsp_open(sketch->out.geometry, &kbsp, &sketch->err)
-             && kbsp_read_level(&sketch->arena, &kbsp, &sketch->level, &sketch->err)
+        && !(level_file_open(sketch->out.geometry, &sketch->file, &sketch->err)
+             && level_file_read_level(&sketch->arena, &sketch->file, &sketch->level, &sketch->err)
              && ksurf_apply(&sketch->arena, sketch->out.surfaces, &sketch->level, &sketch->err)))
         fail_msg("Cleave's output does not read back: %s", sketch->err.message);
     return true;
@@ -223,12 +221,16 @@ void sketch_cleave(Sketch *sketch)
 void sketch_umbra(Sketch *sketch)
 {
     UmbraInput input = {sketch->out.geometry, sketch->out.portals, "sketch.kprt"};
-    Kbsp kbsp;
+    Arena *arena = &sketch->arena;
+    LevelFile *file = &sketch->file;
+    Error *err = &sketch->err;
     sketch->job.stage = "umbra";
-    if (!(umbra_run(&sketch->job, &input, &sketch->visibility_file, &sketch->err)
-          && kbsp_open(sketch->visibility_file, &kbsp, &sketch->err)
-          && kbsp_read_visibility(&sketch->arena, kbsp.lumps[LUMP_VISIBILITY],
-                                  sketch->level.cluster_count, &sketch->visibility, &sketch->err)))
+    /* In Quake's formats, the clusters are known only now. */
+    if (!(umbra_run(&sketch->job, &input, &sketch->visibility_file, err)
+          && level_file_overlay_bytes(file, sketch->visibility_file, PART_VISIBILITY, err)
+          && level_file_read_level(arena, file, &sketch->level, err)
+          && ksurf_apply(arena, sketch->out.surfaces, &sketch->level, err)
+          && level_file_read_visibility(arena, file, &sketch->level, &sketch->visibility, err)))
         fail_msg("Umbra failed: %s", sketch->err.message);
 }
 

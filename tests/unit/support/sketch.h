@@ -2,9 +2,8 @@
  * level about points. Each call fails the running test if it cannot do its job. */
 #pragma once
 #include "compilers/cleave/cleave.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/geometry/transform.h"
-#include "compilers/model/level.h"
-#include "compilers/model/visibility.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -21,6 +20,7 @@ typedef struct {
 
     /* After sketch_cleave. */
     CleaveOutput out;
+    LevelFile file;
     Level level; /* read back from the bytes, with its surfaces */
     Error err;
     json_t *events;
