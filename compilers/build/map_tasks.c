@@ -4,8 +4,10 @@
 #include "base/folder.h"
 #include "compilers/cleave/cleave.h"
 #include "compilers/formats/level_file.h"
+#include "compilers/model/target.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
+#include "compilers/radiance/texture_lights.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
 
@@ -19,7 +21,8 @@ static json_t *array_of(TextList texts)
 
 /* Each later stage gets a file of just the entities that it reads, so that an edit to any other
  * entity leaves its cache key as it was. */
-static void give_cleave_outputs(Task *task, const CleaveOutput *output)
+static bool give_cleave_outputs(Task *task, const CleaveInput *input, const CleaveOutput *output,
+                                Error *err)
 {
     task_output_entities(task, "entities", &output->entities);
     task_output_json(task, "missing",
@@ -27,15 +30,19 @@ static void give_cleave_outputs(Task *task, const CleaveOutput *output)
                                array_of(output->missing_materials), "wads",
                                array_of(output->missing_wads)));
     if (task->job.options->quality == QUALITY_CHECK)
-        return;
+        return true;
     task_output(task, "geometry", output->geometry);
     task_output(task, "portals", output->portals);
     task_output(task, "surfaces", output->surfaces);
     task_output(task, "walkmap", output->walkmap);
     EntityList lights = radiance_select_entities(task->job.arena, &output->entities);
+    Dialect usual = target_rules((Target)task->job.options->target)->dialect;
+    if (!texture_lights_read(task->job.arena, input->content, input->name, usual, &lights, err))
+        return false;
     EntityList overrides = resonance_select_entities(task->job.arena, &output->entities);
     task_output_entities(task, "lights", &lights);
     task_output_entities(task, "overrides", &overrides);
+    return true;
 }
 
 bool cleave_task(Task *task, Error *err)
@@ -55,8 +62,7 @@ bool cleave_task(Task *task, Error *err)
     bool ok = cleave_run(&task->job, &input, &output, err);
     if (output.leak.size)
         task_output(task, "leak", output.leak);
-    if (ok)
-        give_cleave_outputs(task, &output);
+    ok = ok && give_cleave_outputs(task, &input, &output, err);
     content_close(input.content);
     return ok;
 }

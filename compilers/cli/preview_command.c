@@ -24,6 +24,7 @@ static bool preview(Session *session, Error *err)
         return error_set(err, ERROR_USAGE, "usage", "-o must name a .png, not %s", output);
     Bytes png;
     return session_read_beside(session, ".ksurf", &input.surfaces, err)
+           && session_read_beside(session, ".lit", &input.lit, err)
            && preview_run(&session->job, &input, &png, err)
            && session_write(session, output, png, err);
 }

@@ -9,6 +9,7 @@
 #include "compilers/model/target.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
+#include "compilers/radiance/texture_lights.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
 
@@ -133,8 +134,10 @@ static bool radiance(Session *session, Error *err)
     LevelFile level;
     return session_read_beside(session, ".ksurf", &input.surfaces, err)
            && read_entities(session, &input.entities, err)
-           && radiance_run(&session->job, &input, &output, err)
            && level_file_open(session->bytes, &level, err)
+           && texture_lights_read(session->arena, session->content, session->path,
+                                  target_of_format(level.format)->dialect, &input.entities, err)
+           && radiance_run(&session->job, &input, &output, err)
            && level_file_overlay_bytes(&level, output.lighting, PART_LIGHTING, err)
            && switches_store(session->arena, &level, err)
            && session_write(session, session->path, level_file_write(session->arena, &level), err)

@@ -5,6 +5,11 @@
 
 enum { LIGHT_SAMPLE_BYTES = 4, FULL_LIGHT = 255 };
 
+/* Quake and Half-Life multiply stored colours, not linear ones, and show a texture unchanged at
+ * these bytes. */
+enum { QUAKE_NEUTRAL_BYTE = 128, GOLDSRC_NEUTRAL_BYTE = 256 };
+static const double DISPLAY_GAMMA = 2.2, GOLDSRC_GAMMA = 2;
+
 static inline Vec3 colour_product(Vec3 a, Vec3 b)
 {
     return vec3(a.x * b.x, a.y * b.y, a.z * b.z);

@@ -4,8 +4,11 @@
 
 static const double MOST_COORDINATE = 1e6;
 
-/* Above the feet, where Cleave puts a spawn's origin in every dialect. The player is 72 tall. */
-static const double EYE_HEIGHT = 64;
+/* Above a spawn's origin, which in a .kbsp is at the feet, and otherwise in the body. */
+static double eye_height(LevelFormat format)
+{
+    return format == FORMAT_KBSP ? 64 : format == FORMAT_BSP30 ? 28 : 22;
+}
 
 static Camera camera_of(Vec3 eye, double pitch, double yaw)
 {
@@ -42,7 +45,7 @@ static Camera in_largest_leaf(const Level *level)
     return camera_of(eye, 0, 0);
 }
 
-Camera camera_at_spawn(const Level *level, const EntityList *entities)
+Camera camera_at_spawn(const Level *level, LevelFormat format, const EntityList *entities)
 {
     static const char *const PREFIXES[] = {"info_player_start", "info_player_"};
     for (size_t p = 0; p < COUNT_OF(PREFIXES); p++) {
@@ -54,7 +57,7 @@ Camera camera_at_spawn(const Level *level, const EntityList *entities)
                 || vec3_length(eye) > MOST_COORDINATE)
                 continue;
             pairs_vector(&entity->pairs, "angles", &angles);
-            eye.z += EYE_HEIGHT;
+            eye.z += eye_height(format);
             return camera_of(eye, angles.x, angles.y);
         }
     }

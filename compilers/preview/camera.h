@@ -1,6 +1,6 @@
 /* Where a picture is taken from. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/rays/sampling.h"
 
 typedef struct {
@@ -12,4 +12,4 @@ typedef struct {
 bool camera_parse(const char *text, Camera *out, Error *err);
 
 /* At the eyes of a player on the spawn point, or else in the middle of the largest open leaf. */
-Camera camera_at_spawn(const Level *level, const EntityList *entities);
+Camera camera_at_spawn(const Level *level, LevelFormat format, const EntityList *entities);

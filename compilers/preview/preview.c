@@ -1,13 +1,12 @@
 #include "compilers/preview/preview.h"
 
 #include "base/text.h"
-#include "compilers/formats/kbsp.h"
-#include "compilers/formats/keyvalues.h"
-#include "compilers/formats/ksurf.h"
+#include "compilers/content/materials.h"
 #include "compilers/formats/png.h"
+#include "compilers/model/target.h"
 #include "compilers/preview/camera.h"
 #include "compilers/preview/scenery.h"
-#include "compilers/source/dialect.h"
+#include "compilers/rays/standing_level.h"
 
 enum { PIXEL_SAMPLES = 4, PIXELS_IN_BATCH = RAY_BATCH / PIXEL_SAMPLES, TONE_STEPS = 16384 };
 
@@ -79,39 +78,62 @@ static void draw_row(void *context, size_t row, Worker *worker)
     }
 }
 
-static MaterialLibrary *open_materials(Job *job, Content *content, const Level *level,
-                                       const EntityList *entities)
+/* A texture that the level holds comes before one of the content. */
+static const Image *find_textures(Job *job, Content *content, const Level *level,
+                                  LevelFormat format, const EntityList *entities)
 {
     PairList world = entities->count ? entities->items[0].pairs : (PairList){0};
     const char *wads = pairs_get(&world, "_wad");
-    return materials_open(job, content, level->dialect,
-                          wads && *wads ? wads : pairs_get(&world, "wad"));
+    MaterialLibrary *library = materials_open(job, content, level->dialect,
+                                              wads && *wads ? wads : pairs_get(&world, "wad"));
+    Image *textures = NEW(job->arena, Image, level->materials.count);
+    for (size_t i = 0; i < level->materials.count; i++) {
+        const Material *material = &level->materials.items[i];
+        Miptex miptex;
+        Error ignored;
+        if (miptex_open(material->miptex, format == FORMAT_BSP30, &miptex, &ignored))
+            textures[i] = miptex_decode(job->arena, &miptex,
+                                        miptex.palette ? miptex.palette
+                                                       : wad_set_palette(materials_wads(library)),
+                                        material->masked);
+        else
+            materials_image(library, job->arena, material->name, &textures[i]);
+    }
+    return textures;
+}
+
+static bool open_level(Bytes bytes, LevelFile *file, Error *err)
+{
+    return level_file_open(bytes, file, err)
+           && (target_of_format(file->format)->family != FAMILY_QUAKE3
+               || error_set(err, ERROR_INPUT, "unsupported", "there is no preview of %s levels",
+                            level_format_name(file->format)));
 }
 
 bool preview_run(Job *job, const PreviewInput *input, Bytes *png, Error *err)
 {
     Arena *arena = job->arena;
     Shot *shot = NEW(arena, Shot, 1);
-    Kbsp kbsp;
+    LevelFile file;
     Level level;
     EntityList entities;
     if (!parse_size(input->size, &shot->image, err)
         || (input->camera && !camera_parse(input->camera, &shot->camera, err))
-        || !kbsp_open(input->level, &kbsp, err) || !kbsp_read_level(arena, &kbsp, &level, err)
-        || !ksurf_apply(arena, input->surfaces, &level, err)
-        || !entities_read(arena, kbsp.lumps[LUMP_ENTITIES], &entities, err))
+        || !open_level(input->level, &file, err)
+        || !level_file_read_entities(arena, &file, &entities, err)
+        || !standing_level_read(arena, &file, input->surfaces, &entities, &level, err))
         return false;
-    Dialect named = entities.count ? dialect_named_by(&entities.items[0]) : DIALECT_AUTO;
-    if (!input->surfaces.size && named != DIALECT_AUTO)
-        level.dialect = named;
     if (!input->camera)
-        shot->camera = camera_at_spawn(&level, &entities);
+        shot->camera = camera_at_spawn(&level, file.format, &entities);
     for (int i = 0; i <= TONE_STEPS; i++)
         shot->byte_of_linear[i] = (uint8_t)lround(255 * linear_to_srgb((double)i / TONE_STEPS));
 
-    MaterialLibrary *materials =
-        input->light_only ? NULL : open_materials(job, input->content, &level, &entities);
-    if (!scenery_create(job, &level, kbsp.lumps[LUMP_LIGHTING], materials, &shot->scenery, err))
+    shot->scenery = (Scenery){
+        &level, shown_light_of(arena, &file, input->lit, &level, &entities),
+        file.format == FORMAT_KBSP,
+        input->light_only ? NULL
+                          : find_textures(job, input->content, &level, file.format, &entities)};
+    if (!scenery_create(job, &shot->scenery, err))
         return false;
     shot->image.texels =
         arena_take(arena, (size_t)shot->image.width * shot->image.height, sizeof(Texel));

@@ -4,48 +4,31 @@
 static const double SEE_THROUGH = 0.45;
 enum { MOST_SHEETS = 4 };
 
-/* The engine draws nothing darker than this share of full light. */
+/* Kerosene draws nothing darker than this share of full light. */
 static const double LEAST_LIGHT = 0.06;
 
 static const Vec3 SKY = {{0.30, 0.45, 0.75}};
 
-static void find_grids(Arena *arena, Scenery *scenery)
-{
-    const Level *level = scenery->level;
-    scenery->grids = NEW(arena, LuxelGrid, level->faces.count);
-    uint64_t samples = scenery->lighting.size / LIGHT_SAMPLE_BYTES;
-    for (size_t i = 0; i < level->faces.count; i++) {
-        const Face *face = &level->faces.items[i];
-        uint64_t size = (uint64_t)face->lightmap_size[0] * face->lightmap_size[1];
-        if (face->lightmap_offset >= 0 && size && size <= samples
-            && (uint64_t)face->lightmap_offset <= samples - size)
-            luxel_grid_of(level, face, &scenery->grids[i]);
-    }
-}
-
-static bool is_drawn(const Surface *surface)
+static bool is_drawn(const Level *level, const Surface *surface)
 {
     return !(surface->mapping->flags & (SURFACE_NODRAW | SURFACE_TRIGGER))
-           && !(surface->model && (surface->contents & CONTENTS_TRIGGER));
+           && !(surface->model
+                && ((surface->contents & CONTENTS_TRIGGER)
+                    || has_trigger_texture(level, surface->mapping)));
 }
 
-bool scenery_create(Job *job, const Level *level, Bytes lighting, MaterialLibrary *materials,
-                    Scenery *out, Error *err)
+bool scenery_create(Job *job, Scenery *scenery, Error *err)
 {
     Arena *arena = job->arena;
-    *out = (Scenery){level, lighting, !materials, level_surfaces(arena, job->pool, level, 0)};
-    find_grids(arena, out);
-    out->textures = NEW(arena, Image, level->materials.count);
-    for (size_t i = 0; materials && i < level->materials.count; i++)
-        materials_image(materials, arena, level->materials.items[i].name, &out->textures[i]);
+    scenery->surfaces = level_surfaces(arena, job->pool, scenery->level, 0);
     for (int byte = 0; byte < 256; byte++)
-        out->linear_of_byte[byte] = srgb_to_linear(byte / 255.0);
+        scenery->linear_of_byte[byte] = srgb_to_linear(byte / 255.0);
 
-    RayPolygon *polygons = NEW(arena, RayPolygon, out->surfaces.count);
-    for (size_t i = 0; i < out->surfaces.count; i++)
-        if (is_drawn(&out->surfaces.items[i]))
-            polygons[i] = (RayPolygon){out->surfaces.items[i].winding, .filtered = true};
-    return ray_scene_create(arena, polygons, out->surfaces.count, &out->scene, err);
+    RayPolygon *polygons = NEW(arena, RayPolygon, scenery->surfaces.count);
+    for (size_t i = 0; i < scenery->surfaces.count; i++)
+        if (is_drawn(scenery->level, &scenery->surfaces.items[i]))
+            polygons[i] = (RayPolygon){scenery->surfaces.items[i].winding, .filtered = true};
+    return ray_scene_create(arena, polygons, scenery->surfaces.count, &scenery->scene, err);
 }
 
 void scenery_destroy(Scenery *scenery)
@@ -82,26 +65,17 @@ static Vec3 albedo_at(const Scenery *scenery, const Mapping *mapping, Vec3 point
     return vec3(linear[texel.red], linear[texel.green], linear[texel.blue]);
 }
 
-/* With 1 for full light, which a face without a lightmap has. */
-static Vec3 light_at(const Scenery *scenery, const Surface *surface, Vec3 point)
-{
-    const LuxelGrid *grid = &scenery->grids[surface->face];
-    if (!grid->width)
-        return vec3(1, 1, 1);
-    size_t first = (size_t)scenery->level->faces.items[surface->face].lightmap_offset;
-    const uint8_t *samples = scenery->lighting.data + first * LIGHT_SAMPLE_BYTES;
-    return vec3_scale(lightmap_filtered(grid, samples, point), 1.0 / FULL_LIGHT);
-}
-
 static Vec3 colour_at(const Scenery *scenery, const Surface *surface, Vec3 point)
 {
     if (surface->mapping->flags & SURFACE_SKY)
         return SKY;
-    Vec3 light = light_at(scenery, surface, point);
+    Vec3 light = shown_light_at(&scenery->light, (uint32_t)surface->face, point);
     /* Full light is mid grey and no light is bright enough to be white, so that a fault shows in
      * sunlight too. */
-    if (scenery->light_only)
+    if (!scenery->textures)
         return vec3_scale(light, 1 / (1 + larger(larger(light.x, light.y), light.z)));
+    if (!scenery->is_kerosene)
+        return colour_product(albedo_at(scenery, surface->mapping, point), light);
     for (int channel = 0; channel < 3; channel++)
         light.at[channel] = larger(light.at[channel], LEAST_LIGHT);
     Vec3 glow = scenery->level->materials.items[surface->mapping->material].emission;

@@ -69,6 +69,13 @@ typedef struct {
 } Lightmap;
 
 typedef struct {
+    uint8_t style;
+    Vec3 light;
+} StyleMean;
+
+typedef LIST(StyleMean) StyleMeanList;
+
+typedef struct {
     Job *job;
     const Level *level;
     Settings settings;
@@ -82,7 +89,7 @@ typedef struct {
     LIST(Tile) tiles;
     size_t luxel_count;
     Luxel *luxels;
-    Vec3 *model_means; /* see face_light.h */
+    StyleMeanList *model_means; /* see face_light.h; the world has none */
 
     uint64_t steps_done, step_count; /* for progress */
     atomic_uint_fast64_t rays_traced;

@@ -1,5 +1,6 @@
 #include "compilers/radiance/face_light.h"
 
+#include "compilers/model/target.h"
 #include "compilers/radiance/dirt.h"
 
 /* A flood outward from the placed luxels, one ring at a time. */
@@ -73,9 +74,13 @@ void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const
 
 static Vec3 minlight_of(const Bake *bake, uint32_t face)
 {
-    uint32_t material = bake->occluders.surfaces.items[face].mapping->material;
-    return face_rules_minlight(bake->lightmaps[face].rules,
-                               bake->level->materials.items[material].name);
+    const Material *material =
+        &bake->level->materials.items[bake->occluders.surfaces.items[face].mapping->material];
+    Vec3 least = face_rules_minlight(bake->lightmaps[face].rules, material->name);
+    /* Quake's and Half-Life's engines know nothing of glow, so it goes into the face's own light.
+     */
+    bool is_quake = target_of_format(bake->settings.storage.format)->family == FAMILY_QUAKE;
+    return is_quake ? unpacked(packed_larger(packed(least), packed(material->emission))) : least;
 }
 
 /* A luxel shows max(steady + indirect, floor) + late. */
@@ -117,53 +122,75 @@ static Packed *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightm
 /* What is buried of a door shows once the door moves. The light at the door's centre would not do
  * for it: an edge faces away from every lamp, and a door that casts a shadow is dark inside. So it
  * takes the mean of what is in the open, or else the door's minimum light. */
-static void find_model_mean(void *context, size_t index, Tracer *tracer)
+static Vec3 mean_of_model(Arena *scratch, const Bake *bake, Range faces, uint8_t style)
 {
-    Bake *bake = context;
-    size_t model = index + 1, count = 0;
-    Range faces = bake->level->models.items[model].faces;
+    size_t count = 0;
     Vec3 sum = {0}, minlight = {0};
     for (uint32_t face = faces.first; face < faces.first + faces.count; face++) {
         const Lightmap *lightmap = &bake->lightmaps[face];
-        const Packed *colours = sum_face(tracer->scratch, bake, lightmap, 0, (Vec3){0});
+        const Packed *colours = sum_face(scratch, bake, lightmap, style, (Vec3){0});
         for (size_t i = 0; i < lightmap_size(lightmap); i++)
             sum = vec3_add(sum, unpacked(colours[i]));
         count += placed_count(bake, lightmap);
         minlight = lightmap->rules->minlight;
     }
-    bake->model_means[model] = count ? vec3_scale(sum, 1 / (double)count) : minlight;
+    return count ? vec3_scale(sum, 1 / (double)count) : minlight;
+}
+
+static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE])
+{
+    Range tiles = bake->lightmaps[face].tiles;
+    for (uint32_t i = tiles.first; i < tiles.first + tiles.count; i++)
+        for (const Term *term = bake->tiles.items[i].terms; term; term = term->next)
+            has_style[term->style] = true;
+}
+
+static void find_model_means(void *context, size_t index, Tracer *tracer)
+{
+    Bake *bake = context;
+    Range faces = bake->level->models.items[index + 1].faces;
+    bool has_style[NO_STYLE] = {true};
+    for (uint32_t face = faces.first; face < faces.first + faces.count; face++)
+        mark_styles(bake, face, has_style);
+    for (unsigned style = 0; style < NO_STYLE; style++)
+        if (has_style[style])
+            LIST_PUSH(tracer->results, &bake->model_means[index + 1],
+                      (StyleMean){(uint8_t)style,
+                                  mean_of_model(tracer->scratch, bake, faces, (uint8_t)style)});
 }
 
 void face_light_prepare(Bake *bake)
 {
     size_t models = bake->level->models.count;
-    bake->model_means = NEW(bake->job->arena, Vec3, models);
-    bake_each(bake, models - 1, find_model_mean, bake);
+    bake->model_means = NEW(bake->job->arena, StyleMeanList, models);
+    bake_each(bake, models - 1, find_model_means, bake);
 }
 
-static void add_layer(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,
-                      LayerList *layers)
+static Layer layer_of(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,
+                      const Vec3 *deep)
 {
-    for (size_t i = 0; i < layers->count; i++)
-        if (layers->items[i].style == style)
-            return;
     const Lightmap *lightmap = &bake->lightmaps[face];
     /* A face that is buried all over may still show in a crack. */
     Packed least = packed_larger(packed(minlight_of(bake, face)), packed(bake->lighting.ambient));
     Packed *colours = sum_face(scratch, bake, lightmap, style, style ? (Vec3){0} : unpacked(least));
-    uint32_t model = bake->occluders.surfaces.items[face].model;
-    fill_gaps(scratch, bake, lightmap, model && !style ? &bake->model_means[model] : NULL, colours);
-    LIST_PUSH(scratch, layers, (Layer){style, colours});
+    fill_gaps(scratch, bake, lightmap, deep, colours);
+    return (Layer){style, colours};
 }
 
 LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face)
 {
     LayerList layers = {0};
-    add_layer(scratch, bake, face, 0, &layers);
-    Range tiles = bake->lightmaps[face].tiles;
-    for (uint32_t i = tiles.first; i < tiles.first + tiles.count; i++)
-        for (const Term *term = bake->tiles.items[i].terms; term; term = term->next)
-            add_layer(scratch, bake, face, term->style, &layers);
+    bool has_style[NO_STYLE] = {true};
+    mark_styles(bake, face, has_style);
+    bool is_buried = !placed_count(bake, &bake->lightmaps[face]);
+    StyleMeanList means = bake->model_means[bake->occluders.surfaces.items[face].model];
+    for (size_t i = 0; i < means.count; i++)
+        if (has_style[means.items[i].style] || is_buried)
+            LIST_PUSH(scratch, &layers,
+                      layer_of(scratch, bake, face, means.items[i].style, &means.items[i].light));
+    for (unsigned style = 0; !means.count && style < NO_STYLE; style++)
+        if (has_style[style])
+            LIST_PUSH(scratch, &layers, layer_of(scratch, bake, face, (uint8_t)style, NULL));
     return layers;
 }
 

@@ -1,6 +1,5 @@
 #include "compilers/radiance/face_rules.h"
 
-#include "base/text.h"
 #include "compilers/radiance/keys.h"
 #include "compilers/rays/sampling.h"
 
@@ -81,7 +80,7 @@ const FaceRules *face_rules_of_groups(Arena *arena, const Level *level, const Se
 Vec3 face_rules_minlight(const FaceRules *rules, const char *texture)
 {
     for (size_t i = 0; i < COUNT_OF(rules->without_minlight); i++)
-        if (rules->without_minlight[i] && text_equal_any_case(rules->without_minlight[i], texture))
+        if (rules->without_minlight[i] && key_names_texture(rules->without_minlight[i], texture))
             return (Vec3){0};
     return rules->minlight;
 }

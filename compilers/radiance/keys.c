@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <strings.h>
+
 static const char *value_of(const PairList *keys, const char *key)
 {
     const char *value = pairs_get(keys, key);
@@ -55,6 +57,17 @@ bool key_override(const PairList *keys, const char *key, bool otherwise)
 {
     double number = key_number(keys, key, 0);
     return number == 0 ? otherwise : number > 0;
+}
+
+bool key_names_texture(const char *value, const char *texture)
+{
+    enum { STORED_LETTERS = 15 };
+    if (text_equal_any_case(value, texture))
+        return true;
+    value = text_file_name(value);
+    size_t marks = strspn(value, "*!") && strspn(texture, "*!");
+    return strlen(texture) <= STORED_LETTERS
+           && strncasecmp(value + marks, texture + marks, STORED_LETTERS - marks) == 0;
 }
 
 bool entity_is_light(const Entity *entity)

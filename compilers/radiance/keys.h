@@ -24,6 +24,12 @@ bool key_is_on(const PairList *keys, const char *key);
 /* On above 0 and off below it. */
 bool key_override(const PairList *keys, const char *key, bool otherwise);
 
+/* Whether a key's value names the texture. Quake's formats keep 15 letters of a name and none of
+ * its folders, and Half-Life marks liquids with `!` for `*`. */
+bool key_names_texture(const char *value, const char *texture);
+
+enum { LIGHT_STARTS_OFF = 1 }; /* among `spawnflags` */
+
 /* Whether its class starts with "light". */
 bool entity_is_light(const Entity *entity);
 

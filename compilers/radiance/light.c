@@ -35,10 +35,11 @@ static double cone_share(const Cone *cone, double cosine)
 {
     if (cosine < cone->outer)
         return 0;
+    double whole = cone->follows_cosine ? larger(cosine, 0) : 1;
     if (cosine >= cone->inner)
-        return 1;
+        return whole;
     double share = (cosine - cone->outer) / (cone->inner - cone->outer);
-    return cone->exponent == 1 ? share : pow(share, cone->exponent);
+    return whole * (cone->exponent == 1 ? share : pow(share, cone->exponent));
 }
 
 /* One edge's term in Lambert's formula for the light from a polygon. */

@@ -26,6 +26,7 @@ typedef struct {
 /* Cosines to the axis. Light is whole inside `inner`, and gone outside `outer`. */
 typedef struct {
     double inner, outer, exponent;
+    bool follows_cosine; /* it is also multiplied by the cosine */
 } Cone;
 
 /* Darkens by `scale * occlusion ^ gain`. */

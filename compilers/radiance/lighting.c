@@ -35,7 +35,6 @@ Vec3 lighting_nudged(const Level *level, Vec3 position)
 
 bool lighting_apply_style(const Settings *settings, const PairList *keys, Light *light)
 {
-    enum { STARTS_OFF = 1 };
     int32_t style = key_integer(keys, "_style", 0);
     bool is_switched = key_text(keys, "_targetname") != NULL;
     if (settings->storage.has_layers) {
@@ -44,7 +43,7 @@ bool lighting_apply_style(const Settings *settings, const PairList *keys, Light 
     }
     if ((style || is_switched) && light->role == ROLE_STEADY && !settings->styles_bounce)
         light->role = ROLE_LATE;
-    return !is_switched || !(key_integer(keys, "_spawnflags", 0) & STARTS_OFF)
+    return !is_switched || !(key_integer(keys, "_spawnflags", 0) & LIGHT_STARTS_OFF)
            || settings->dialect == DIALECT_KEROSENE;
 }
 

@@ -14,7 +14,7 @@ static const double UNIT_DISTANCE = 100;
  * a screen shows them, and the others' are linear. */
 static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, Vec3 otherwise)
 {
-    double numbers[4] = {[3] = 200};
+    double numbers[4] = {[3] = dialect == DIALECT_GOLDSRC ? 255 : 200};
     int count = text_numbers(pairs_get(keys, key), numbers, 4);
     if (count == 1 && dialect != DIALECT_KEROSENE)
         return vec3_scale(WHITE, numbers[0]);
@@ -81,6 +81,17 @@ static Light light_of(const LightingInput *input, const Entity *entity, LightKin
     return light;
 }
 
+/* Its lamps grow with the cube of their brightness, and a black one takes a default. */
+static void make_goldsrc_lamp(const LightingInput *input, const Entity *entity, Light *light)
+{
+    light->is_spot |= entity_target(input->entities, entity) != NULL;
+    if (vec3_length(light->strength) == 0)
+        light->strength = vec3_scale(WHITE, light->is_spot ? 500 : 300);
+    double most = larger(colour_brightest(light->strength), 1e-3);
+    light->falloff = (Falloff){.quadratic = 10 / (most * most), .nearest = 1};
+    light->cone.follows_cosine = true;
+}
+
 static void add_lamp(const LightingInput *input, const Entity *entity, bool is_spot, Lighting *out)
 {
     const PairList *keys = &entity->pairs;
@@ -92,6 +103,8 @@ static void add_lamp(const LightingInput *input, const Entity *entity, bool is_s
     light.falloff = falloff_of(keys, dialect);
     light.is_spot = is_spot;
     light.cone = spot_cone(keys, dialect);
+    if (dialect == DIALECT_GOLDSRC)
+        make_goldsrc_lamp(input, entity, &light);
     lights_add_soft(input->job->arena, &out->lights, light, pairs_number(keys, "_radius", 0),
                     SOFT_PARTS);
 }
@@ -120,7 +133,8 @@ static void warn_if_dark(const LightingInput *input, const Entity *entity, size_
     Vec3 origin = {0}, strength = strength_of(&entity->pairs, "_light", input->settings->dialect,
                                               vec3(NAN, 0, 0));
     pairs_vector(&entity->pairs, "origin", &origin);
-    if (isnan(strength.x) && (*told)++ < MOST_WARNINGS)
+    if (isnan(strength.x) && input->settings->dialect != DIALECT_GOLDSRC
+        && (*told)++ < MOST_WARNINGS)
         job_warn(input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
                  "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
                  entity_class(entity));

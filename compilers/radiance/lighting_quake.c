@@ -192,7 +192,7 @@ static bool takes_surface_light(const LightingInput *input, const Surface *surfa
 {
     const Level *level = input->occluders->level;
     return surface->face != NO_FACE && surface->winding.count >= 3
-           && text_equal_any_case(level->materials.items[surface->mapping->material].name, texture)
+           && key_names_texture(texture, level->materials.items[surface->mapping->material].name)
            && input->rules[level->faces.items[surface->face].group].surface_light_group == group;
 }
 

@@ -9,6 +9,7 @@
 #include "compilers/radiance/placement.h"
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/target.h"
+#include "compilers/radiance/texture_lights.h"
 #include "compilers/rays/standing_level.h"
 #include "compilers/source/dialect.h"
 
@@ -48,7 +49,7 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities)
         const Entity *entity = &entities->items[i];
         const char *class = entity_class(entity);
         bool is_moved = entity_model(entity) && pairs_get(&entity->pairs, "origin");
-        if (i == 0 || entity_is_light(entity) || text_equal(class, "info_texlights"))
+        if (i == 0 || entity_is_light(entity) || text_equal(class, TEXTURE_LIGHTS_CLASS))
             LIST_PUSH(arena, &selected, (Entity){entity->pairs});
         else if (is_target[i] || is_moved || entity_has_switchable_shadow(entity)
                  || text_equal(class, "env_cubemap"))
@@ -87,8 +88,9 @@ static bool lay_out_lightmaps(Bake *bake, const LightTarget *target, const FaceR
         const Face *face = &level->faces.items[i];
         Lightmap *lightmap = &bake->lightmaps[i];
         *lightmap = (Lightmap){.first = bake->luxel_count, .rules = &rules[face->group]};
-        uint32_t flags = level->mappings.items[face->mapping].flags;
-        bool has_grid = !(flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW))
+        const Mapping *mapping = &level->mappings.items[face->mapping];
+        bool has_grid = !(mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW))
+                        && !has_trigger_texture(level, mapping)
                         && target->grid_of(level, face, &lightmap->grid);
         if (lightmap_size(lightmap) > MOST_LUXELS - bake->luxel_count)
             return error_set(err, ERROR_LIMIT, "too_many_luxels",
@@ -153,6 +155,7 @@ static bool read_input(Job *job, const RadianceInput *input, LevelFile *file, En
         || !switches_assign(arena, file->format, entities, &changed, err)
         || !standing_level_read(arena, file, input->surfaces, entities, level, err))
         return false;
+    texture_lights_apply(entities, level);
     /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
     Dialect named = count ? dialect_named_by(&entities->items[0]) : DIALECT_AUTO;
     if (!input->surfaces.size && named != DIALECT_AUTO && named != DIALECT_KEROSENE)

@@ -1,15 +1,11 @@
 #include "compilers/radiance/settings.h"
 
-#include "compilers/formats/lightmap.h"
 #include "compilers/radiance/keys.h"
 
 enum { MOST_BOUNCES = 8, EXHAUSTIVE_RAYS = 4096 };
 
 /* In luxels: what `--soft` adds to the blur. */
 static const double SOFTENING = 1;
-
-/* Quake multiplies stored colours, not linear ones, and shows a texture unchanged at this byte. */
-static const double QUAKE_NEUTRAL_BYTE = 128;
 
 static const struct {
     uint32_t samples, bounces, site_spacing, site_rays;
@@ -141,6 +137,7 @@ Vec3 settings_bytes(const Settings *settings, Vec3 sum)
     Vec3 linear = settings_tone(settings, sum);
     /* Half-Life's compiler limits the light, and then stores its square root. */
     if (settings->storage.format == FORMAT_BSP30)
-        return raised(colour_limited(linear, 256), 256, 0.5, 256);
+        return raised(colour_limited(linear, GOLDSRC_NEUTRAL_BYTE), GOLDSRC_NEUTRAL_BYTE,
+                      1 / GOLDSRC_GAMMA, GOLDSRC_NEUTRAL_BYTE);
     return raised(linear, FULL_LIGHT, 1 / DISPLAY_GAMMA, QUAKE_NEUTRAL_BYTE);
 }

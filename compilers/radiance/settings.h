@@ -2,13 +2,11 @@
  * quality level. */
 #pragma once
 #include "base/options.h"
-#include "compilers/formats/level_file.h"
+#include "compilers/formats/lightmap.h"
 #include "compilers/model/entity.h"
 #include "compilers/model/material.h"
 #include "compilers/radiance/light.h"
 #include "compilers/radiance/pattern.h"
-
-static const double DISPLAY_GAMMA = 2.2;
 
 /* What the bake must know of how its light will be stored. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "compilers/rays/level_surfaces.h"
 
+#include "base/text.h"
 #include "compilers/formats/image.h"
 
 /* More than welding moves a corner, and less than a brush is thick. */
@@ -106,6 +107,12 @@ SurfaceList level_surfaces(Arena *arena, Pool *pool, const Level *level, uint32_
     }
     arena_destroy(&scratch);
     return surfaces;
+}
+
+bool has_trigger_texture(const Level *level, const Mapping *mapping)
+{
+    const char *name = level->materials.items[mapping->material].name;
+    return text_equal_any_case(name, "trigger") || text_equal_any_case(name, "aaatrigger");
 }
 
 bool surface_has_hole_at(const Level *level, const Surface *surface, Vec3 point)

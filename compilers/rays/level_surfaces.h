@@ -28,6 +28,9 @@ uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint
 /* The contents of a model of a standing level (standing_level.h) that is not the world. */
 uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point);
 
+/* In Quake's formats a trigger is a model like any other, which the game hides. */
+bool has_trigger_texture(const Level *level, const Mapping *mapping);
+
 /* Whether a point of the surface lies in a hole of its masked material. */
 bool surface_has_hole_at(const Level *level, const Surface *surface, Vec3 point);
 

@@ -4,15 +4,15 @@
 
 /* Each list is names between spaces. */
 static const char CLASSES[] =
-    " misc_model _decal _skybox func_illusionary_visblocker func_viscluster info_texlights"
-    " light_surface info_lighting info_no_dynamic_shadow info_hullshape info_compile_parameters"
+    " misc_model _decal _skybox func_illusionary_visblocker func_viscluster"
+    " info_lighting info_no_dynamic_shadow info_hullshape info_compile_parameters"
     " prop_detail ";
 static const char HAMMER_CLASSES[] =
     " prop_static info_overlay func_areaportal func_areaportalwindow func_occluder ";
 
 static const char KEYS[] =
     /* ericw-tools */
-    " _switchableshadow _project_texture _project_mangle _surface_radiosity _surflight_style"
+    " _project_texture _project_mangle _surface_radiosity _surflight_style"
     " _surflight_color _surflight_atten _surflight_rescale _surflight_minlight_scale"
     " _surflightscale _surflightskyscale _sky_surface _sun_surface _suntexture _light_alpha"
     " _light_twosided _lightcolorscale _minlight_mottle _minlightMottle _autominlight"
