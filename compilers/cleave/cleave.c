@@ -1,6 +1,7 @@
 #include "compilers/cleave/cleave.h"
 
 #include "compilers/cleave/assemble.h"
+#include "compilers/cleave/quake3.h"
 #include "compilers/cleave/quake_level.h"
 #include "compilers/cleave/structure.h"
 #include "compilers/formats/kbsp.h"
@@ -50,6 +51,8 @@ static bool compile(Scene *scene, CleaveOutput *out, Error *err)
     structure_destroy(&structure);
     if (scene->target->family == FAMILY_QUAKE)
         return quake_level_make(scene, &space, out, err);
+    if (scene->target->family == FAMILY_QUAKE3)
+        return quake3_write(scene, &space, out, err);
     return write_kerosene_level(scene, &space, out, err);
 }
 
@@ -58,9 +61,10 @@ bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *er
     Source source;
     Scene scene = {0};
     *out = (CleaveOutput){0};
-    bool ok = source_load(job, input, &source, err)
-              && scene_build(job, &source, input->content, &scene, err)
-              && compile(&scene, out, err);
+    bool ok = source_load(job, input, &source, err);
+    if (ok && target_rules((Target)job->options->target)->family == FAMILY_QUAKE3)
+        quake3_prepare_source(&source);
+    ok = ok && scene_build(job, &source, input->content, &scene, err) && compile(&scene, out, err);
     if (ok)
         job_progress(job, STEP_WRITTEN, STEP_WRITTEN);
     else

@@ -59,9 +59,11 @@ static void take_shader(ShaderSet *set, Arena *scratch, const Shader *shader, Ma
     material->two_sided = shader->is_two_sided;
     material->flare = shader->flare;
     material->suns = shader->suns;
+    material->shape = shader->shape;
     material->masked |=
         (shader->flags & SHADER_ALPHA_SHADOW) && (shader->contents & HOLDS_TRANSLUCENT);
-    material->translucent |= (shader->contents & HOLDS_TRANSLUCENT) && !material->masked;
+    material->translucent |=
+        (shader->contents & (HOLDS_TRANSLUCENT | HOLDS_FOG)) && !material->masked;
     if (shader->size[0]) {
         material->width = shader->size[0];
         material->height = shader->size[1];

@@ -1,9 +1,18 @@
 #include "compilers/formats/ksurf.h"
 
 #include "base/index_table.h"
+#include "compilers/formats/entity_text.h"
 #include "compilers/formats/records.h"
 
-enum { VERSION = 1, TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4 };
+enum { VERSION = 1, TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8 };
+enum { SUN_BYTES = 24, MOST_TEXTURE_SIDE = 1 << 16 };
+
+static uint64_t with_point(uint64_t key, Vec3 point)
+{
+    for (int axis = 0; axis < 3; axis++)
+        key = index_key(key, (uint64_t)(int64_t)((float)point.at[axis] * 16));
+    return key;
+}
 
 /* Of what survives a trip through the level's file, and no later stage changes. */
 static uint64_t fingerprint(const Level *level)
@@ -12,13 +21,13 @@ static uint64_t fingerprint(const Level *level)
     for (size_t i = 0; i < level->faces.count; i++) {
         const Face *face = &level->faces.items[i];
         key = index_key(key, level->mappings.items[face->mapping].material);
-        for (uint32_t k = 0; k < face->corners.count; k++) {
-            Vec3 point = level->vertices.items[level->corners.items[face->corners.first + k]];
-            for (int axis = 0; axis < 3; axis++)
-                key = index_key(key, (uint64_t)(int64_t)((float)point.at[axis] * 16));
-        }
+        for (uint32_t k = 0; k < face->corners.count; k++)
+            key = with_point(key,
+                             level->vertices.items[level->corners.items[face->corners.first + k]]);
     }
-    for (size_t i = 0; i < level->materials.count; i++)
+    for (size_t i = 0; i < level->drawings.vertices.count; i++)
+        key = with_point(key, level->drawings.vertices.items[i].position);
+    for (size_t i = 0; i < level->materials.count && !level->drawings.of_face; i++)
         key = index_key(index_key(key, level->materials.items[i].width),
                         level->materials.items[i].height);
     return key;
@@ -36,9 +45,29 @@ static void write_material(Buffer *out, const Material *material)
     for (int band = 0; band < BAND_COUNT; band++)
         buffer_f32(out, material->absorption[band]);
     buffer_u32(out, material->translucent * TRANSLUCENT | material->masked * MASKED
-                        | (material->mask ? HAS_MASK : 0));
+                        | (material->mask ? HAS_MASK : 0) | material->has_shader * HAS_SHADER);
     if (material->mask)
         buffer_append(out, material->mask, mask_size(material));
+    if (!material->has_shader)
+        return;
+    buffer_u32(out, (uint32_t)material->suns.count);
+    for (size_t i = 0; i < material->suns.count; i++) {
+        Sun sun = material->suns.items[i];
+        buffer_vec3(out, sun.strength);
+        buffer_vec3(out, vec3(sun.yaw, sun.pitch, sun.spread));
+    }
+}
+
+/* Quake 3's formats hold neither lights nor anything of an image. */
+static void write_drawings(Buffer *out, const Level *level)
+{
+    for (size_t i = 0; i < level->materials.count; i++) {
+        buffer_u32(out, level->materials.items[i].width);
+        buffer_u32(out, level->materials.items[i].height);
+        buffer_vec3(out, level->materials.items[i].reflectivity);
+    }
+    buffer_counted_text(out,
+                        (const char *)entity_text_write(out->arena, &level->drawings.lights).data);
 }
 
 static void write_group(Buffer *out, const Group *group)
@@ -58,6 +87,8 @@ Bytes ksurf_write(Arena *arena, const Level *level)
     buffer_u32(&out, VERSION);
     buffer_u64(&out, fingerprint(level));
     buffer_u32(&out, level->dialect);
+    if (level->drawings.of_face)
+        write_drawings(&out, level);
     for (size_t i = 0; i < level->materials.count; i++)
         write_material(&out, &level->materials.items[i]);
     buffer_u32(&out, (uint32_t)level->groups.count);
@@ -70,7 +101,7 @@ Bytes ksurf_write(Arena *arena, const Level *level)
     return buffer_bytes(&out);
 }
 
-static void read_material(Reader *reader, Material *material)
+static void read_material(Arena *arena, Reader *reader, Material *material)
 {
     material->mean_colour = reader_vec3(reader);
     material->emission = reader_vec3(reader);
@@ -80,6 +111,24 @@ static void read_material(Reader *reader, Material *material)
     material->translucent = flags & TRANSLUCENT;
     material->masked = flags & MASKED;
     material->mask = flags & HAS_MASK ? reader_bytes(reader, mask_size(material)).data : NULL;
+    material->has_shader = flags & HAS_SHADER;
+    for (uint32_t left = material->has_shader ? reader_count(reader, SUN_BYTES) : 0; left; left--) {
+        Vec3 strength = reader_vec3(reader), way = reader_vec3(reader);
+        LIST_PUSH(arena, &material->suns, (Sun){strength, way.x, way.y, way.z});
+    }
+}
+
+static void read_drawings(Arena *arena, Reader *reader, Level *level)
+{
+    for (size_t i = 0; i < level->materials.count; i++) {
+        Material *material = &level->materials.items[i];
+        material->width = (uint32_t)clamp(reader_u32(reader), 1, MOST_TEXTURE_SIDE);
+        material->height = (uint32_t)clamp(reader_u32(reader), 1, MOST_TEXTURE_SIDE);
+        material->reflectivity = reader_vec3(reader);
+    }
+    Error problem;
+    Bytes text = bytes_of_text(reader_counted_text(reader, arena));
+    reader->overrun |= !entity_text_read(arena, text, &level->drawings.lights, &problem);
 }
 
 static Group read_group(Arena *arena, Reader *reader)
@@ -96,8 +145,10 @@ static Group read_group(Arena *arena, Reader *reader)
 static void read_body(Arena *arena, Reader *reader, Level *level)
 {
     level->dialect = (Dialect)reader_u32(reader);
+    if (level->drawings.of_face)
+        read_drawings(arena, reader, level);
     for (size_t i = 0; i < level->materials.count; i++)
-        read_material(reader, &level->materials.items[i]);
+        read_material(arena, reader, &level->materials.items[i]);
     level->groups.count = 0;
     for (uint32_t left = reader_count(reader, 8); left; left--)
         LIST_PUSH(arena, &level->groups, read_group(arena, reader));

@@ -66,13 +66,18 @@ static Vec3 on_border(const PatchPoint *first, size_t along, double t)
     return vec3_mix(from, to, t * steps - step);
 }
 
+static PatchPoint on_curve(const PatchPoint *piece, size_t width, double down, double across)
+{
+    PatchPoint rows[3];
+    for (size_t i = 0; i < 3; i++)
+        rows[i] = bezier(piece[i * width], piece[i * width + 1], piece[i * width + 2], across);
+    return bezier(rows[0], rows[1], rows[2], down);
+}
+
 static PatchPoint evaluate(const PatchPoint *points, uint32_t width, Stop row, Stop column)
 {
     const PatchPoint *piece = &points[row.control * width + column.control];
-    PatchPoint across[3];
-    for (size_t i = 0; i < 3; i++)
-        across[i] = bezier(piece[i * width], piece[i * width + 1], piece[i * width + 2], column.t);
-    PatchPoint point = bezier(across[0], across[1], across[2], row.t);
+    PatchPoint point = on_curve(piece, width, row.t, column.t);
     if (is_border(row))
         point.position = on_border(piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
     else if (is_border(column))
@@ -123,19 +128,73 @@ static void add_grid_faces(Arena *arena, MapMesh *mesh, uint32_t width, uint32_t
     }
 }
 
+static const double *places_of(Arena *arena, StopList stops)
+{
+    double *places = NEW(arena, double, stops.count);
+    for (size_t i = 0; i < stops.count; i++)
+        places[i] = stops.items[i].control / 2.0 + stops.items[i].t;
+    return places;
+}
+
+PatchGrid patch_cut(Arena *arena, Patch patch)
+{
+    StopList columns = stops_along(arena, patch.points, patch.width, 1, patch.height, patch.width);
+    StopList rows = stops_along(arena, patch.points, patch.height, patch.width, patch.width, 1);
+    PatchGrid grid = {NEW(arena, PatchPoint, rows.count * columns.count),
+                      {(uint32_t)columns.count, (uint32_t)rows.count},
+                      {places_of(arena, columns), places_of(arena, rows)}};
+    for (size_t i = 0; i < rows.count * columns.count; i++)
+        grid.points[i] = evaluate(patch.points, patch.width, rows.items[i / columns.count],
+                                  columns.items[i % columns.count]);
+    return grid;
+}
+
 void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh)
 {
-    const PatchPoint *points = mesh->patch.points;
-    uint32_t width = mesh->patch.width, height = mesh->patch.height;
-    StopList columns = stops_along(arena, points, width, 1, height, width);
-    StopList rows = stops_along(arena, points, height, width, width, 1);
-    PatchPoint *grid = NEW(arena, PatchPoint, rows.count * columns.count);
-    for (size_t i = 0; i < rows.count * columns.count; i++) {
-        grid[i] = evaluate(points, width, rows.items[i / columns.count],
-                           columns.items[i % columns.count]);
-        LIST_PUSH(arena, &mesh->vertices, grid[i].position);
+    PatchGrid grid = patch_cut(arena, mesh->patch);
+    for (size_t i = 0; i < (size_t)grid.counts[0] * grid.counts[1]; i++)
+        LIST_PUSH(arena, &mesh->vertices, grid.points[i].position);
+    add_grid_faces(arena, mesh, grid.counts[0], grid.counts[1], paint, grid.points);
+}
+
+Box patch_bounds(Patch patch)
+{
+    Box bounds = box_empty();
+    for (uint32_t i = 0; i < patch.width * patch.height; i++)
+        bounds = box_with_point(bounds, patch.points[i].position);
+    return bounds;
+}
+
+static Stop stop_at(double place, uint32_t count)
+{
+    place = clamp(place, 0, (count - 1) / 2.0);
+    uint32_t piece = (uint32_t)smaller(place, (count - 3) / 2.0);
+    return (Stop){2 * piece, place - piece};
+}
+
+static Vec3 curve_point(Patch patch, double across, double down)
+{
+    Stop column = stop_at(across, patch.width), row = stop_at(down, patch.height);
+    return on_curve(&patch.points[row.control * patch.width + column.control], patch.width, row.t,
+                    column.t)
+        .position;
+}
+
+Vec3 patch_normal(Patch patch, double across, double down)
+{
+    /* Where a row is collapsed to a point, the normal is that of the surface just beside it. */
+    static const double STEPS[] = {0.01, 0.25, 1};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        double step = STEPS[i];
+        Vec3 falling = vec3_sub(curve_point(patch, across + step, down + step),
+                                curve_point(patch, across - step, down - step));
+        Vec3 rising = vec3_sub(curve_point(patch, across + step, down - step),
+                               curve_point(patch, across - step, down + step));
+        Vec3 normal = vec3_cross(rising, falling);
+        if (vec3_length(normal) > 1e-9)
+            return vec3_unit(normal);
     }
-    add_grid_faces(arena, mesh, (uint32_t)columns.count, (uint32_t)rows.count, paint, grid);
+    return vec3(0, 0, 1);
 }
 
 void displacement_to_mesh(Arena *arena, const Vec3 corners[4], const Vec3 *moves, uint32_t side,

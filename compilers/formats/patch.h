@@ -5,6 +5,21 @@
 
 enum { PATCH_MOST_SIDE = 31, DISPLACEMENT_MOST_SIDE = 17 };
 
+/* A place on a patch counts pieces, across and then down: control point i stands at i / 2. */
+typedef struct {
+    PatchPoint *points; /* by rows */
+    uint32_t counts[2];
+    const double *places[2]; /* of each column and each row, rising */
+} PatchGrid;
+
+/* Two patches that share a border are cut alike along it. */
+PatchGrid patch_cut(Arena *arena, Patch patch);
+
+/* Of its control points. */
+Box patch_bounds(Patch patch);
+
+Vec3 patch_normal(Patch patch, double across, double down);
+
 /* Fills the mesh's vertices and faces from its patch. */
 void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh);
 

@@ -277,6 +277,13 @@ static void read_general_line(Line *line)
         read_sun(line);
     else if (token_is(keyword, "q3map_textureSize"))
         read_size(line);
+    else if (token_is(keyword, "tessSize") || token_is(keyword, "q3map_tessSize"))
+        read_numbers(line, &shader->shape.piece_size, 1, 1);
+    else if (token_is(keyword, "q3map_globalTexture"))
+        shader->shape.keeps_coordinates = true;
+    else if (token_is(keyword, "deformVertexes") && line->count > 1)
+        shader->shape.is_sprite |=
+            token_is(line->words[1], "autosprite") || token_is(line->words[1], "autosprite2");
     else if (token_is(keyword, "skyparms"))
         read_sky_boxes(line);
     else if (token_is(keyword, "fogparms"))

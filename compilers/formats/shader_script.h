@@ -18,6 +18,7 @@ bool shader_script_split(Arena *arena, const SourceText *script, ShaderStartList
 typedef struct {
     uint32_t flags, contents; /* SHADER_* and HOLDS_* */
     bool is_two_sided;
+    ShaderShape shape;
 
     /* Paths, or NULL. An image's extension is only a suggestion. */
     const char *editor_image, *light_image, *stage_image, *flare;

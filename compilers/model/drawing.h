@@ -3,7 +3,7 @@
  * its material, flags and styles and has no corners; its plane and projections mean nothing. */
 #pragma once
 #include "base/bytes.h"
-#include "compilers/geometry/vector.h"
+#include "compilers/model/entity.h"
 
 enum { MOST_STYLES = 4, NO_STYLE = 255 };
 enum { NO_FOG = -1, NO_AREA = -1, NO_PAGE = -1, PAGE_BY_VERTEX = -3 };
@@ -57,7 +57,8 @@ typedef struct {
     IndexList indices;
     LIST(Fog) fogs;
     uint32_t page_side, page_count;
-    Bytes pages; /* RGB, rows from the top */
+    Bytes pages;       /* RGB, rows from the top */
+    EntityList lights; /* which the game has no use for; they travel in the .ksurf */
 } Drawings;
 
 /* A patch counts as the engine cuts it at its default detail, which depends on how it bends. */

@@ -14,6 +14,13 @@ typedef struct {
 
 typedef LIST(Sun) SunList;
 
+/* What a shader asks of the surfaces that it is drawn on. */
+typedef struct {
+    bool is_sprite;         /* the engine turns it to the viewer, and needs just its four corners */
+    bool keeps_coordinates; /* its stages scale them, so whole repeats may not be taken off */
+    double piece_size;      /* its corners move, and should lie this close; or 0 */
+} ShaderShape;
+
 typedef struct {
     const char *name;       /* as the source spells it */
     uint32_t width, height; /* of its texture, in texels */
@@ -34,6 +41,7 @@ typedef struct {
     uint32_t shader_flags, shader_contents; /* SHADER_* and HOLDS_* */
     const char *flare;                      /* the name of its flare's shader, or NULL */
     SunList suns;
+    ShaderShape shape;
 } Material;
 
 typedef LIST(Material) MaterialList;
