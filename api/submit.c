@@ -128,7 +128,7 @@ static bool read_upload(Request *request, Submission *submission, Error *err)
             && !request_phrase("the file's name", files->items[0].path, &build->name, err))
             return false;
         build->name = text_file_name(build->name);
-        submission->is_archive = !project_is_map(build->name);
+        submission->is_archive = !project_is_lone(build->name);
         files->items[0].path = submission->is_archive ? "upload" : build->name;
     }
     tree_sort(files);
@@ -150,7 +150,7 @@ static bool read_files(Request *request, Submission *submission, Error *err)
     if (!files->count)
         return error_set(err, ERROR_USAGE, "empty_upload", "the upload is empty");
     if (!submission->build.name)
-        submission->build.name = files->count == 1 && project_is_map(files->items[0].path)
+        submission->build.name = files->count == 1 && project_is_lone(files->items[0].path)
                                      ? text_file_name(files->items[0].path)
                                      : PROJECT_NAME;
     return *submission->build.name

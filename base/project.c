@@ -16,6 +16,11 @@ bool project_is_map(const char *name)
            || text_ends_any_case(name, ".vmf");
 }
 
+bool project_is_compiled(const char *name)
+{
+    return text_ends_any_case(name, ".bsp") || text_ends_any_case(name, ".kbsp");
+}
+
 static const char *root_by_project_file(Arena *arena, const char *folder)
 {
     TextList names = folder_names(arena, folder);

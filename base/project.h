@@ -10,6 +10,15 @@
 /* Whether the name ends in .kmap, .map or .vmf, in any case. */
 bool project_is_map(const char *name);
 
+/* Whether it ends in .bsp or .kbsp. */
+bool project_is_compiled(const char *name);
+
+/* Either of those: a file that is built as it is, not unpacked. */
+static inline bool project_is_lone(const char *name)
+{
+    return project_is_map(name) || project_is_compiled(name);
+}
+
 /* The content root of a file in `folder`, or NULL. Climbs six levels for a .kproj, then six for a
  * folder (or its `content` child) that holds kerosene.kdef, or both maps/ and materials/.
  * `folder` and the result are paths from `top`, which the search never leaves. */

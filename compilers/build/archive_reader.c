@@ -61,7 +61,10 @@ static bool refuse_as_what_it_is(const char *path, Error *err)
     if (file)
         fclose(file);
     if (kind && !strstr(kind, "zip") && !strstr(kind, "zstd"))
-        return error_set(err, ERROR_INPUT, "not_a_map", "this is %s, not a map's source", kind);
+        return error_set(err, ERROR_INPUT, "not_a_map", "this is %s, not a map's source%s", kind,
+                         strstr(kind, "compiled")
+                             ? "; for a report on it, give it a name that ends in .bsp"
+                             : "");
     return error_set(err, ERROR_INPUT, "bad_archive",
                      "this is no whole zip, tar, tar.gz or tar.zst, and a map's name must end in "
                      ".kmap, .map or .vmf");

@@ -1,6 +1,7 @@
 #include "compilers/build/plan.h"
 
 #include "base/graph.h"
+#include "base/project.h"
 #include "compilers/build/survey.h"
 #include "compilers/formats/lightmap.h"
 #include "compilers/model/target.h"
@@ -129,6 +130,20 @@ static void plan_later_stages(Planner *planner)
     serves(planner, "level", planner->target->level_extension, false);
 }
 
+/* A compiled level is only described. */
+static void plan_load_and_audit(Planner *planner)
+{
+    begin(planner, "load");
+    parameter(planner, "map", planner->survey.map);
+    reads_content(planner);
+    writes(planner, NAMES("level", "entities", "missing"));
+
+    begin(planner, "audit");
+    reads(planner, NAMES("level"));
+    json_array_append_new(planner->outputs,
+                          json_pack("{ss ss}", "name", "audit", "artifact", "audit.json"));
+}
+
 static void plan_report(Planner *planner, bool whole)
 {
     begin(planner, "report");
@@ -166,14 +181,18 @@ json_t *plan_document(const Task *task, Error *err)
     if (!survey_source(task, &planner.survey, err))
         return NULL;
     const Options *options = &planner.survey.options;
-    bool whole = options->quality != QUALITY_CHECK, gated = gate_is_wanted(options);
+    bool is_compiled = project_is_compiled(planner.survey.map);
+    bool whole = !is_compiled && options->quality != QUALITY_CHECK, gated = gate_is_wanted(options);
 
     planner.target = target_rules((Target)options->target);
     planner.tasks = json_array();
-    plan_cleave(&planner, whole);
+    if (is_compiled)
+        plan_load_and_audit(&planner);
+    else
+        plan_cleave(&planner, whole);
     if (whole)
         plan_later_stages(&planner);
-    plan_report(&planner, whole);
+    plan_report(&planner, whole || is_compiled);
     if (gated)
         plan_gate(&planner);
     if (whole && is_kerosene(&planner))

@@ -33,12 +33,13 @@ static bool ends_with_path(const char *path, const char *ending)
 }
 
 /* An entry may leave out leading folders, so that it need not know of a wrapping one. */
-static TextList candidate_maps(Arena *arena, TextList files, const char *entry)
+static TextList candidate_maps(Arena *arena, TextList files, const char *entry,
+                               bool (*is_kind)(const char *))
 {
     TextList levels = {0}, others = {0};
     for (size_t i = 0; i < files.count; i++) {
         const char *path = files.items[i];
-        if (project_is_map(path) && (!entry || ends_with_path(path, entry)))
+        if (is_kind(path) && (!entry || ends_with_path(path, entry)))
             LIST_PUSH(arena, is_level(arena, path) ? &levels : &others, path);
     }
     return levels.count ? levels : others;
@@ -63,13 +64,19 @@ static bool choose_map(const Task *task, const char *entry, const char **map, Er
     /* Asked first, because a lone map's folder may be somebody's whole home. */
     if (entry && graph_is_safe_path(entry) && path_is_file(path_join(arena, source, entry)))
         return true;
-    TextList maps = candidate_maps(arena, folder_files(arena, source), entry);
+    TextList files = folder_files(arena, source),
+             maps = candidate_maps(arena, files, entry, project_is_map);
+    TextList compiled = candidate_maps(arena, files, entry, project_is_compiled);
+    /* A .pk3 is a released level, even where its source comes with it. */
+    if (!maps.count || (compiled.count && text_ends_any_case(task_parameter(task, "name"), ".pk3")))
+        maps = compiled;
     if (maps.count > 1)
         return refuse_several(arena, maps, err);
     if (!maps.count && entry)
         return error_set(err, ERROR_INPUT, "no_map", "the input holds no map \"%.200s\"", entry);
     if (!maps.count)
-        return error_set(err, ERROR_INPUT, "no_map", "the input holds no .kmap, .map or .vmf file");
+        return error_set(err, ERROR_INPUT, "no_map",
+                         "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file");
     *map = maps.items[0];
     return true;
 }
@@ -123,7 +130,7 @@ bool survey_source(const Task *task, Survey *out, Error *err)
     Arena *arena = task->job.arena;
     const char *upload = task_parameter(task, "name"), *entry = task->job.options->entry;
     *out =
-        (Survey){.root = "", .is_project = !project_is_map(upload), .options = *task->job.options};
+        (Survey){.root = "", .is_project = !project_is_lone(upload), .options = *task->job.options};
     bool found = out->is_project ? survey_project(task, out, err)
                                  : choose_map(task, entry ? entry : upload, &out->map, err);
     return found && inherit_settings(task, path_folder(arena, out->map), &out->options, err)

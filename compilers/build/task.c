@@ -9,6 +9,7 @@
 #include "compilers/build/unpack.h"
 #include "compilers/model/target.h"
 #include "compilers/report/gate.h"
+#include "compilers/report/level_tasks.h"
 #include "compilers/report/report.h"
 #include "compilers/vault/pack.h"
 
@@ -20,6 +21,8 @@ static const Stage STAGES[] = {
     {"resonance", resonance_task, READ_BY_RESONANCE, .rays = true},
     {"radiance", radiance_task, READ_BY_RADIANCE, .rays = true},
     {"link", link_task, 0},
+    {"load", load_task, 0},
+    {"audit", audit_task, 0},
     {"report", report_task, READ_BY_REPORT},
     {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT},

@@ -26,7 +26,7 @@ static bool place_input(const Arguments *arguments, Build *build, Options *optio
     if (*input && path_is_folder(input)) {
         build->name = "project";
         build->places = (Places){.source = input, .shown_source = input};
-    } else if (project_is_map(input)) {
+    } else if (project_is_lone(input)) {
         return place_map(arguments, &build->places, options, err);
     } else if (path_is_file(input)) {
         build->places = (Places){.upload = input, .shown_source = ""};
@@ -65,7 +65,8 @@ static bool run_build(const Arguments *arguments, Error *err)
 const Command BUILD_COMMAND = {
     .name = "build",
     .usage = "INPUT -o DIR [OPTIONS]",
-    .summary = "Run every stage on a map, a project folder or an archive.",
+    .summary =
+        "Run every stage on a map, a project folder or an archive; or report on a compiled level.",
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,

@@ -10,8 +10,9 @@ static const Program KILN = {
     .summary = "Compile maps for the Kerosene engine.",
     .commands = (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
                                          &RESONANCE_COMMAND, &RADIANCE_COMMAND, &VAULT_COMMAND,
-                                         &CONVERT_COMMAND, &INSPECT_COMMAND, &PREVIEW_COMMAND,
-                                         &TASK_COMMAND, &VERSION_COMMAND, NULL},
+                                         &CONVERT_COMMAND, &INSPECT_COMMAND, &ENTITIES_COMMAND,
+                                         &AUDIT_COMMAND, &PREVIEW_COMMAND, &TASK_COMMAND,
+                                         &VERSION_COMMAND, NULL},
 };
 
 /* These two run on any thread and with no memory left, so their text is ready made. */

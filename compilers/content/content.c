@@ -1,5 +1,6 @@
 #include "compilers/content/content.h"
 
+#include "base/folder.h"
 #include "base/index_table.h"
 #include "base/text.h"
 #include "compilers/formats/pk3.h"
@@ -15,7 +16,7 @@
  * spells them, which is what keeps a look-up inside the folders. */
 typedef struct Item Item;
 struct Item {
-    const char *name, *path;
+    const char *name, *path; /* a root has no name, and may be a link */
     bool is_folder;
     bool loaded;         /* a folder has been listed, or a file mapped */
     LIST(Item) children; /* sorted by name, in any case */
@@ -27,6 +28,7 @@ struct Content {
     LIST(Item) roots;
     LIST(Vault) vaults;
     LIST(Pk3) packages;
+    TextList package_paths;
     bool vaults_opened, packages_opened;
     LIST(Bytes) mappings;
 };
@@ -37,7 +39,8 @@ Content *content_open(Arena *arena, const char *const *folders, size_t count)
     content->arena = arena_like(arena);
     for (size_t i = 0; i < count; i++) {
         const char *path = arena_printf(&content->arena, "%s", folders[i]);
-        LIST_PUSH(&content->arena, &content->roots, (Item){.path = path, .is_folder = true});
+        bool is_package = text_ends_any_case(path, ".pk3") && path_is_file(path);
+        LIST_PUSH(&content->arena, &content->roots, (Item){.path = path, .is_folder = !is_package});
     }
     return content;
 }
@@ -68,7 +71,9 @@ static unsigned char type_of(DIR *listing, const struct dirent *entry)
 
 static void list_folder(Content *content, Item *folder)
 {
-    DIR *listing = folder->loaded ? NULL : opendir(folder->path);
+    if (folder->loaded || !folder->is_folder)
+        return;
+    DIR *listing = opendir(folder->path);
     folder->loaded = true;
     if (!listing)
         return;
@@ -89,7 +94,8 @@ static void list_folder(Content *content, Item *folder)
 /* Mapped, not read: a map lists many megabytes of WADs to use a few textures. */
 static bool map_file(Content *content, Item *file, Bytes *out)
 {
-    int descriptor = file->loaded ? -1 : open(file->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    int descriptor =
+        file->loaded ? -1 : open(file->path, O_RDONLY | O_CLOEXEC | (file->name ? O_NOFOLLOW : 0));
     struct stat status;
     if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
         size_t size = (size_t)status.st_size;
@@ -176,21 +182,26 @@ static void open_vaults(Content *content)
     content->vaults_opened = true;
 }
 
+static void open_package(Content *content, Item *item)
+{
+    Bytes file;
+    Pk3 package;
+    Error ignored;
+    if (item->is_folder || !text_ends_any_case(item->path, ".pk3")
+        || !map_file(content, item, &file) || !pk3_open(&content->arena, file, &package, &ignored))
+        return;
+    LIST_PUSH(&content->arena, &content->packages, package);
+    LIST_PUSH(&content->arena, &content->package_paths, item->path);
+}
+
 static void open_packages(Content *content)
 {
     for (size_t r = 0; !content->packages_opened && r < content->roots.count; r++) {
         Item *root = &content->roots.items[r];
         list_folder(content, root);
-        for (size_t i = root->children.count; i--;) {
-            Item *child = &root->children.items[i];
-            Bytes file;
-            Pk3 package;
-            Error ignored;
-            if (!child->is_folder && text_ends_any_case(child->name, ".pk3")
-                && map_file(content, child, &file)
-                && pk3_open(&content->arena, file, &package, &ignored))
-                LIST_PUSH(&content->arena, &content->packages, package);
-        }
+        open_package(content, root);
+        for (size_t i = root->children.count; i--;)
+            open_package(content, &root->children.items[i]);
     }
     content->packages_opened = true;
 }
@@ -202,6 +213,15 @@ static const Pk3 *find_package(Content *content, const char *key)
         if (pk3_find(&content->packages.items[i], key))
             return &content->packages.items[i];
     return NULL;
+}
+
+bool content_has_package(Content *content, const char *path)
+{
+    open_packages(content);
+    for (size_t i = 0; i < content->package_paths.count; i++)
+        if (text_equal(content->package_paths.items[i], path))
+            return true;
+    return false;
 }
 
 static Item *find_loose(Content *content, const char *key)
@@ -261,11 +281,21 @@ bool content_read(Content *content, const char *path, Bytes *out)
     return content_read_into(content, &content->arena, path, out);
 }
 
-bool content_has(Content *content, const char *path)
+const char *content_place(Content *content, const char *path)
 {
     const char *key = vault_key(&content->arena, path);
-    return key
-           && (find_loose(content, key) || find_packed(content, key) || find_package(content, key));
+    const Item *file = key ? find_loose(content, key) : NULL;
+    if (!key || file)
+        return file ? file->path : NULL;
+    if (find_packed(content, key))
+        return "a vault";
+    const Pk3 *package = find_package(content, key);
+    return package ? content->package_paths.items[package - content->packages.items] : NULL;
+}
+
+bool content_has(Content *content, const char *path)
+{
+    return content_place(content, path) != NULL;
 }
 
 bool content_read_by_name(Content *content, const char *path, Bytes *out)

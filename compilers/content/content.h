@@ -9,13 +9,19 @@
 typedef struct Content Content;
 
 /* Cannot fail: a folder that is missing holds nothing. Folders are listed on first use, so a map
- * that needs no content costs none. */
+ * that needs no content costs none. A .pk3 may stand for a folder that holds only it. */
 Content *content_open(Arena *arena, const char *const *folders, size_t count);
 void content_close(Content *content);
 
 /* `path` is relative to a folder. The bytes last until content_close. */
 bool content_read(Content *content, const char *path, Bytes *out);
 bool content_has(Content *content, const char *path);
+
+/* Whether the .pk3 of that path opened. */
+bool content_has_package(Content *content, const char *path);
+
+/* For people: the loose file's own path, or that of the .pk3 which holds it. NULL if none does. */
+const char *content_place(Content *content, const char *path);
 
 /* The same, but what must be inflated goes into `arena`, and lasts no longer. */
 bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out);

@@ -83,6 +83,14 @@ bool shaders_find(Shaders *shaders, const char *name, Shader *out)
     return true;
 }
 
+const char *shaders_script(const Shaders *shaders, const char *name)
+{
+    uint32_t index;
+    return find_start(shaders, text_lower(shaders->arena, name), &index)
+               ? shaders->scripts.items[shaders->script_of_start.items[index]].name
+               : NULL;
+}
+
 const char *shaders_image_path(Arena *arena, Content *content, const char *image)
 {
     static const char *const EXTENSIONS[] = {".tga", ".jpg", ".jpeg", ".png"};

@@ -16,5 +16,8 @@ bool shaders_any(const Shaders *shaders);
  * of a bad value. */
 bool shaders_find(Shaders *shaders, const char *name, Shader *out);
 
+/* The path of the script that defines the shader, or NULL. */
+const char *shaders_script(const Shaders *shaders, const char *name);
+
 /* The file that the engine would load for an image, whose extension may differ; or NULL. */
 const char *shaders_image_path(Arena *arena, Content *content, const char *image);

@@ -1,6 +1,6 @@
-/* Every lit face's lightmap, side by side in one picture. */
+/* All of a level's lightmaps in one picture: each layer of each lit face, or Quake 3's pages. */
 #pragma once
 #include "compilers/inspect/compiled.h"
 
-/* A PNG in sRGB, clear between the faces. Fails as ERROR_INPUT if the level has no light. */
+/* A PNG in sRGB. Fails as ERROR_INPUT if the level has no light. */
 bool lightmap_sheet(Arena *arena, const Compiled *compiled, Bytes *png, Error *err);

@@ -1,9 +1,15 @@
-/* What `kiln inspect` can say of a level. */
+/* What `kiln inspect` can say of a level by itself. */
 #pragma once
 #include "compilers/inspect/compiled.h"
 
-/* Returns a new object or array. */
-typedef json_t *Topic(Arena *arena, const Compiled *compiled);
+typedef struct {
+    const char *name;
+    json_t *(*describe)(Arena *arena, const Compiled *compiled); /* a new object or array */
+    json_t *(*for_people)(json_t *document);                     /* takes it over; may be NULL */
+} LevelTopic;
 
 /* NULL if there is none. */
-Topic *topic_named(const char *name);
+const LevelTopic *topic_named(const char *name);
+
+/* A new array of {entity, class, keys, connections}. */
+json_t *entities_document(const EntityList *entities);

@@ -2,7 +2,8 @@
 
 #include "base/assets.h"
 #include "base/text.h"
-#include "compilers/inspect/compiled.h"
+#include "compilers/inspect/limits.h"
+#include "compilers/inspect/needs.h"
 #include "compilers/report/game.h"
 
 enum { MOST_WARNINGS = 20 }; /* of one kind */
@@ -57,33 +58,16 @@ static json_t *not_in_game(Reporter *reporter, const json_t *names)
     return missing;
 }
 
-static bool names_asset(const AssetKind *kind, const Pair *pair)
+static json_t *missing_assets(Reporter *reporter, NeedList needs, const char *kind)
 {
-    if (kind == &ASSET_MODELS && text_equal(pair->key, "model"))
-        return *pair->value && *pair->value != '*'; /* *1 is a brush model */
-    return asset_has_extension(kind, pair->value);
-}
-
-static bool is_at_hand(Reporter *reporter, const AssetKind *kind, const char *name)
-{
-    TextList places = asset_places(reporter->arena, kind, name);
-    for (size_t i = 0; i < places.count; i++)
-        if (content_has(reporter->content, places.items[i]))
-            return true;
-    return game_has_asset(reporter->arena, &reporter->game, name);
-}
-
-static json_t *missing_assets(Reporter *reporter, const AssetKind *kind)
-{
-    json_t *missing = json_object();
-    for (size_t i = 0; i < reporter->entities.count; i++) {
-        const PairList *pairs = &reporter->entities.items[i].pairs;
-        for (size_t j = 0; j < pairs->count; j++)
-            if (names_asset(kind, &pairs->items[j])
-                && !is_at_hand(reporter, kind, pairs->items[j].value))
-                json_object_set_new(missing, pairs->items[j].value, json_true());
+    json_t *missing = json_array();
+    for (size_t i = 0; i < needs.count; i++) {
+        const Need *need = &needs.items[i];
+        if (!need->path && text_equal(need->kind, kind)
+            && !game_has_asset(reporter->arena, &reporter->game, need->name))
+            json_array_append_new(missing, event_string(need->name));
     }
-    return names_of(missing);
+    return missing;
 }
 
 static json_t *unknown_classes(Reporter *reporter)
@@ -92,7 +76,7 @@ static json_t *unknown_classes(Reporter *reporter)
     for (size_t i = 1; reporter->game.classes && i < reporter->entities.count; i++) {
         const char *name = entity_class(&reporter->entities.items[i]);
         if (!game_has_class(reporter->arena, &reporter->game, name))
-            json_object_set_new(unknown, name, json_true());
+            json_object_set_new(unknown, text_as_utf8(reporter->arena, name), json_true());
     }
     return names_of(unknown);
 }
@@ -113,12 +97,13 @@ static void warn_of_each(Reporter *reporter, const json_t *names, const char *co
 
 static void add_needs(Reporter *reporter, json_t *report)
 {
+    NeedList needs = needs_of_entities(reporter->arena, reporter->content, &reporter->entities);
     json_t *of_cleave = task_input_json(reporter->task, "missing"), *names;
     json_t *missing = json_pack("{so so so so}", "materials",
                                 not_in_game(reporter, json_object_get(of_cleave, "materials")),
                                 "wads", not_in_game(reporter, json_object_get(of_cleave, "wads")),
-                                ASSET_MODELS.name, missing_assets(reporter, &ASSET_MODELS),
-                                ASSET_SOUNDS.name, missing_assets(reporter, &ASSET_SOUNDS));
+                                ASSET_MODELS.name, missing_assets(reporter, needs, "model"),
+                                ASSET_SOUNDS.name, missing_assets(reporter, needs, "sound"));
     json_decref(of_cleave);
 
     /* Without the game's list, most of these would be its own stock files. */
@@ -142,8 +127,12 @@ bool report_task(Task *task, Error *err)
     json_t *report =
         json_pack("{si so so so}", "version", 1, "counts",
                   level.size ? compiled_counts(&compiled) : entity_counts(&reporter.entities),
-                  "limits", level.size ? compiled_limits(reporter.arena, &compiled) : json_array(),
+                  "limits", level.size ? limits_document(reporter.arena, &compiled) : json_array(),
                   "classes", class_counts(&reporter.entities));
+    if (level.size)
+        json_object_set_new(
+            report, "format",
+            json_string(text_lower(reporter.arena, level_format_name(compiled.file.format))));
 
     TextList folders = task_content_folders(task);
     reporter.content = content_open(reporter.arena, folders.items, folders.count);
