@@ -23,11 +23,13 @@ static void copy_tree(Dresser *dresser)
         LIST_PUSH(arena, &level->nodes, node);
     }
     /* The engine starts every walk at node 0. */
-    if (!level->nodes.count)
+    if (!level->nodes.count) {
+        Plane any = {vec3(1, 0, 0)};
         LIST_PUSH(arena, &level->nodes,
-                  (Node){planes_intern(&dresser->planes, box_side((Box){0}, 1), vec3(0, 0, 0)),
+                  (Node){planes_intern(&dresser->planes, any, vec3(0, 0, 0)),
                          {-1, -1},
                          from->leaves.items[0].bounds});
+    }
     for (size_t i = 0; i < (from->nodes.count + 1); i++)
         LIST_PUSH(arena, &level->leaves, from->leaves.items[i]);
     for (size_t i = 0; i < from->models.count; i++)

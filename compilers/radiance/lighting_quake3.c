@@ -1,15 +1,15 @@
-/* Quake 3's light entities. */
+/* Quake 3's light entities, and the suns of its shaders. */
 #include "base/text.h"
 #include "compilers/radiance/keys.h"
 #include "compilers/radiance/lighting.h"
 #include "compilers/rays/sampling.h"
 
-enum { FADES_LINEARLY = 1 };
+enum { FADES_LINEARLY = 1, IGNORES_ANGLE = 2, SUN_PARTS = 16 };
 
 static const double POINT_SCALE = 7500, LINEAR_SCALE = 0.9375, NEAREST = 16;
 
-/* Quake 3 keeps its suns and glowing surfaces in shader scripts, which are not read. These stand
- * in for them: the second only in a level that has no other light. */
+/* Quake 3 keeps its suns and glowing surfaces in shader scripts. Where those were not found these
+ * stand in for them: the second only in a level that has no other light. */
 static const Vec3 STAND_IN_SKY = {{56, 58, 64}}, STAND_IN_AMBIENT = {{32, 32, 32}};
 
 static Vec3 hue_of(const PairList *keys)
@@ -38,12 +38,18 @@ static Light lamp_of(const LightingInput *input, const Entity *entity)
     const PairList *keys = &entity->pairs;
     double strength = key_number(keys, "_light", 300) * key_number(keys, "_scale", 1);
     Falloff falloff = {.quadratic = 1 / POINT_SCALE, .nearest = NEAREST};
-    if ((key_integer(keys, "_spawnflags", 0) & FADES_LINEARLY) && strength != 0) {
+    int32_t flags = key_integer(keys, "_spawnflags", 0);
+    if ((flags & FADES_LINEARLY) && strength != 0) {
         strength *= LINEAR_SCALE;
-        falloff = (Falloff){.fade = 1 / fabs(strength), .constant = 1, .nearest = NEAREST};
+        falloff = (Falloff){.fade = larger(key_number(keys, "_fade", 1), 1e-3) / fabs(strength),
+                            .constant = 1,
+                            .nearest = NEAREST};
     }
     Light light = light_of_kind(LIGHT_POINT, vec3_scale(hue_of(keys), strength));
     light.falloff = falloff;
+    light.flatness = flags & IGNORES_ANGLE ? 1 : 0;
+    if (input->settings->storage.has_layers)
+        lighting_apply_style(input->settings, keys, &light);
     pairs_vector(keys, "origin", &light.position);
     light.position = lighting_nudged(input->occluders->level, light.position);
     aim_spot(input, entity, &light);
@@ -52,23 +58,54 @@ static Light lamp_of(const LightingInput *input, const Entity *entity)
     return light;
 }
 
+/* What the shaders of the drawn surfaces say. */
+typedef struct {
+    bool any_glow, sky_has_shader;
+    SunList suns; /* of the first sky that has any */
+} ShaderSurvey;
+
+static ShaderSurvey survey_shaders(const Occluders *occluders)
+{
+    ShaderSurvey survey = {0};
+    for (size_t i = 0; i < occluders->level->faces.count; i++) {
+        const Material *material =
+            &occluders->level->materials.items[occluders->surfaces.items[i].mapping->material];
+        survey.any_glow |= vec3_length(material->emission) > 0;
+        survey.sky_has_shader |= material->has_shader && occluders->of_surface[i].is_sky;
+        if (!survey.suns.count && occluders->of_surface[i].is_sky)
+            survey.suns = material->suns;
+    }
+    return survey;
+}
+
 void lighting_add_quake3(const LightingInput *input, Lighting *out)
 {
+    Arena *arena = input->job->arena;
     for (size_t i = 0; i < input->entities->count; i++) {
         const Entity *entity = &input->entities->items[i];
         if (text_equal_any_case(entity_class(entity), "light"))
-            LIST_PUSH(input->job->arena, &out->lights, lamp_of(input, entity));
+            LIST_PUSH(arena, &out->lights, lamp_of(input, entity));
+    }
+    ShaderSurvey survey = survey_shaders(input->occluders);
+    for (size_t i = 0; i < survey.suns.count; i++) {
+        Sun from = survey.suns.items[i];
+        Light sun = light_of_kind(LIGHT_SUN, from.strength);
+        sun.aim = vec3_scale(direction_of(from.yaw, from.pitch), -1);
+        lights_add_soft(arena, &out->lights, sun, from.spread, SUN_PARTS);
     }
     const PairList *world = input->settings->world;
     out->ambient = vec3_scale(hue_of(world), key_number(world, "_ambient", 0));
-    if (!out->lights.count && vec3_length(out->ambient) == 0) {
+    if (!out->lights.count && vec3_length(out->ambient) == 0 && !survey.any_glow) {
         job_warn(input->job, "no_lights", NULL,
-                 "Add light entities, or an ambient key on worldspawn.",
-                 "there are no light entities and shaders are not read, so the level gets an even "
-                 "light");
+                 "Add light entities or an ambient key on worldspawn, or name the game's folder "
+                 "with --content.",
+                 "no entity or shader gives light, so the level gets an even light");
         out->ambient = STAND_IN_AMBIENT;
         out->ambient_dirt = input->settings->dirt;
     }
-    out->sky_only_fills = out->lights.count > 0;
-    out->sky_glow = out->sky_in_probes = STAND_IN_SKY;
+    out->sky_in_probes = STAND_IN_SKY;
+    if (!survey.sky_has_shader) {
+        out->sky_only_fills = out->lights.count > 0;
+        out->sky_glow = STAND_IN_SKY;
+    }
 }

@@ -20,6 +20,8 @@ enum { MOST_LUXELS = 1 << 25 };
 
 static const LightTarget *light_target_of(LevelFormat format)
 {
+    if (target_of_format(format)->family == FAMILY_QUAKE3)
+        return format == FORMAT_FBSP ? &QFUSION_LIGHT_TARGET : &QUAKE3_LIGHT_TARGET;
     return target_of_format(format)->family == FAMILY_QUAKE ? &QUAKE_LIGHT_TARGET
                                                             : &KEROSENE_LIGHT_TARGET;
 }
@@ -141,10 +143,11 @@ static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *
     return ok;
 }
 
-static bool read_input(Job *job, const RadianceInput *input, LevelFile *file, EntityList *entities,
-                       Level *level, Error *err)
+static bool read_input(Job *job, const RadianceInput *input, Encoding *encoding,
+                       EntityList *entities, Level *level, Error *err)
 {
     Arena *arena = job->arena;
+    LevelFile *file = &encoding->file;
     size_t count = input->entities.count;
     *entities =
         (EntityList){arena_copy(arena, input->entities.items, count, sizeof(Entity)), count, count};
@@ -152,8 +155,11 @@ static bool read_input(Job *job, const RadianceInput *input, LevelFile *file, En
     if (!level_file_open(input->geometry, file, err)
         || (input->visibility.size
             && !level_file_overlay_bytes(file, input->visibility, PART_VISIBILITY, err))
-        || !switches_assign(arena, file->format, entities, &changed, err)
-        || !standing_level_read(arena, file, input->surfaces, entities, level, err))
+        || !switches_assign(arena, file->format, entities, &changed, err))
+        return false;
+    const LightTarget *target = light_target_of(file->format);
+    if (target->read ? !target->read(arena, input->surfaces, entities, encoding, level, err)
+                     : !standing_level_read(arena, file, input->surfaces, entities, level, err))
         return false;
     texture_lights_apply(entities, level);
     /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
@@ -170,7 +176,7 @@ bool radiance_run(Job *job, const RadianceInput *input, RadianceOutput *out, Err
     Level level;
     EntityList entities;
     Encoding encoding = {&entities};
-    if (!read_input(job, input, &encoding.file, &entities, &level, err))
+    if (!read_input(job, input, &encoding, &entities, &level, err))
         return false;
 
     const LightTarget *target = light_target_of(encoding.file.format);

@@ -29,11 +29,16 @@ static size_t switch_number(Arena *arena, SwitchList *switches, Switch wanted)
     return switches->count - 1;
 }
 
+static bool has_styles(LevelFormat format)
+{
+    return target_of_format(format)->family == FAMILY_QUAKE || format == FORMAT_FBSP;
+}
+
 bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, bool *changed,
                      Error *err)
 {
     *changed = false;
-    if (target_of_format(format)->family != FAMILY_QUAKE)
+    if (!has_styles(format))
         return true;
     SwitchList switches = {0};
     for (size_t i = 1; i < entities->count; i++) {
@@ -65,7 +70,7 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
 
 bool switches_store(Arena *arena, LevelFile *file, Error *err)
 {
-    if (target_of_format(file->format)->family != FAMILY_QUAKE)
+    if (!has_styles(file->format))
         return true;
     EntityList entities;
     bool changed;
