@@ -19,11 +19,11 @@ static bool write_kerosene_level(Scene *scene, const Space *space, CleaveOutput 
     Faces faces = faces_build(scene, space);
     Level level = assemble_level(scene, space, &clusters, faces.drawn);
     job_progress(job, STEP_FACED, STEP_WRITTEN);
-    Kbsp kbsp;
+    LevelFile kbsp;
     if (!findings_passed(&scene->source->findings, err)
         || !kbsp_store_level(scene->arena, &level, &kbsp, err))
         return false;
-    out->geometry = kbsp_write(job->arena, &kbsp);
+    out->geometry = level_file_write(job->arena, &kbsp);
     out->portals = kprt_write(job->arena, &clusters.portals);
     out->surfaces = ksurf_write(job->arena, &level);
     out->walkmap = kwalk_write(job->arena, faces.walkable.items, faces.walkable.count);

@@ -1,6 +1,6 @@
 #include "compilers/formats/kbsp.h"
 
-bool kbsp_open(Bytes file, Kbsp *out, Error *err)
+bool kbsp_open(Bytes file, LevelFile *out, Error *err)
 {
     return level_file_open(file, out, err)
            && (out->format == FORMAT_KBSP
@@ -9,12 +9,7 @@ bool kbsp_open(Bytes file, Kbsp *out, Error *err)
                             level_format_name(out->format)));
 }
 
-Bytes kbsp_write(Arena *arena, const Kbsp *kbsp)
-{
-    return level_file_write(arena, kbsp);
-}
-
-void kbsp_overlay(Kbsp *kbsp, const Kbsp *from, uint32_t which)
+void kbsp_overlay(LevelFile *kbsp, const LevelFile *from, uint32_t which)
 {
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
         if (which >> lump & 1)

@@ -52,25 +52,22 @@ enum {
     KBSP_ATLAS_SIDE = 2048,
 };
 
-typedef LevelFile Kbsp;
-
 /* As level_file_open, but any other format is refused. */
-bool kbsp_open(Bytes file, Kbsp *out, Error *err);
-Bytes kbsp_write(Arena *arena, const Kbsp *kbsp);
+bool kbsp_open(Bytes file, LevelFile *out, Error *err);
 
 /* Takes the lumps in `which` from `from`, empty ones too. */
-void kbsp_overlay(Kbsp *kbsp, const Kbsp *from, uint32_t which);
+void kbsp_overlay(LevelFile *kbsp, const LevelFile *from, uint32_t which);
 
 /* Gives default surfaces: the Kerosene dialect, group 0, and materials that know only what the
  * file holds. ksurf_apply adds the rest. */
-bool kbsp_read_level(Arena *arena, const Kbsp *kbsp, Level *out, Error *err);
+bool kbsp_read_level(Arena *arena, const LevelFile *kbsp, Level *out, Error *err);
 
 /* Only the planes, nodes, leaves and models, which is much quicker. Their ranges of faces and
  * brushes lead nowhere. */
-bool kbsp_read_tree(Arena *arena, const Kbsp *kbsp, Level *out, Error *err);
+bool kbsp_read_tree(Arena *arena, const LevelFile *kbsp, Level *out, Error *err);
 
 /* Fills the lumps of geometry and sections. Fails as ERROR_LIMIT past a limit of the format. */
-bool kbsp_store_level(Arena *arena, const Level *level, Kbsp *out, Error *err);
+bool kbsp_store_level(Arena *arena, const Level *level, LevelFile *out, Error *err);
 
 /* A copy of a faces lump, with each face's `lightmap_offset` taken from the level. */
 Bytes kbsp_faces_with_lightmaps(Arena *arena, Bytes faces, const Level *level);

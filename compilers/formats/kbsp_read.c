@@ -227,7 +227,7 @@ static bool read_section_numbers(Loader *loader, Lump lump, size_t count, uint32
     return true;
 }
 
-bool kbsp_read_tree(Arena *arena, const Kbsp *kbsp, Level *out, Error *err)
+bool kbsp_read_tree(Arena *arena, const LevelFile *kbsp, Level *out, Error *err)
 {
     enum { TREE = 1 << LUMP_PLANES | 1 << LUMP_NODES | 1 << LUMP_LEAVES | 1 << LUMP_MODELS };
     *out = (Level){.dialect = DIALECT_KEROSENE};
@@ -235,7 +235,7 @@ bool kbsp_read_tree(Arena *arena, const Kbsp *kbsp, Level *out, Error *err)
     return read_arrays(&loader, TREE, err);
 }
 
-bool kbsp_read_level(Arena *arena, const Kbsp *kbsp, Level *out, Error *err)
+bool kbsp_read_level(Arena *arena, const LevelFile *kbsp, Level *out, Error *err)
 {
     *out = (Level){.dialect = DIALECT_KEROSENE};
     Loader loader = {.arena = arena, .file = kbsp, .level = out};

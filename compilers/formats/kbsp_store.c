@@ -183,7 +183,7 @@ static bool check_limits(const Level *level, Error *err)
            && fits(level->sections.count, KBSP_MOST_SECTIONS, "sections", err);
 }
 
-bool kbsp_store_level(Arena *arena, const Level *level, Kbsp *out, Error *err)
+bool kbsp_store_level(Arena *arena, const Level *level, LevelFile *out, Error *err)
 {
     if (!check_limits(level, err))
         return false;
@@ -197,7 +197,7 @@ bool kbsp_store_level(Arena *arena, const Level *level, Kbsp *out, Error *err)
     store_solids(level, lumps);
     store_surfaces(level, lumps);
     store_sections(level, &lumps[LUMP_SECTIONS]);
-    *out = (Kbsp){.revision = 1};
+    *out = (LevelFile){.revision = 1};
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
         out->lumps[lump] =
             (Bytes){arena_copy(arena, lumps[lump].data, lumps[lump].size, 1), lumps[lump].size};

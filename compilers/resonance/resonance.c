@@ -107,7 +107,7 @@ static void log_rooms(Job *job, const Acoustics *acoustics)
 bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err)
 {
     Arena *arena = job->arena;
-    Kbsp geometry;
+    LevelFile geometry;
     Level level;
     Portals portals = {0};
     if (!kbsp_open(input->geometry, &geometry, err)
@@ -135,9 +135,9 @@ bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err
             acoustics.rooms.count == 1 ? "" : "s");
     if (job->options->rooms)
         log_rooms(job, &acoustics);
-    Kbsp heard = {.revision = geometry.revision};
+    LevelFile heard = {.revision = geometry.revision};
     acoustics_write(arena, &acoustics, &heard.lumps[LUMP_ACOUSTICS],
                     &heard.lumps[LUMP_ACOUSTIC_LEAVES]);
-    *out = kbsp_write(arena, &heard);
+    *out = level_file_write(arena, &heard);
     return true;
 }

@@ -253,7 +253,7 @@ static void too_many_brushes_in_a_leaf_name_the_limit(void **state)
     Sketch *sketch = *state;
     draw_room(sketch, 0);
     sketch_cleave(sketch);
-    Kbsp unused;
+    LevelFile unused;
     sketch->level.leaves.items[0].brushes.count = 70000;
     assert_false(kbsp_store_level(&sketch->arena, &sketch->level, &unused, &sketch->err));
     assert_int_equal(sketch->err.kind, ERROR_LIMIT);

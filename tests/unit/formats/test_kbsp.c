@@ -53,7 +53,7 @@ static Level slab_level(Arena *arena)
 static Bytes slab_file(Arena *arena)
 {
     Level level = slab_level(arena);
-    Kbsp kbsp;
+    LevelFile kbsp;
     Error err;
     assert_true(kbsp_store_level(arena, &level, &kbsp, &err));
     Pair pairs[] = {{"classname", "worldspawn"}, {"model", "*0"}};
@@ -64,12 +64,12 @@ static Bytes slab_file(Arena *arena)
     for (int i = 0; i < 9; i++)
         buffer_u32(&light, 0xFFFFFF);
     kbsp.lumps[LUMP_LIGHTING] = buffer_bytes(&light);
-    return kbsp_write(arena, &kbsp);
+    return level_file_write(arena, &kbsp);
 }
 
 static bool read_level(Sketch *sketch, Bytes file)
 {
-    Kbsp kbsp;
+    LevelFile kbsp;
     return kbsp_open(file, &kbsp, &sketch->err)
            && kbsp_read_level(&sketch->arena, &kbsp, &sketch->level, &sketch->err);
 }
@@ -122,7 +122,7 @@ static void a_tree_with_a_cycle_is_refused(void **state)
 {
     Sketch *sketch = *state;
     Level level = slab_level(&sketch->arena);
-    Kbsp kbsp;
+    LevelFile kbsp;
     level.nodes.items[0].children[1] = 0;
     assert_true(kbsp_store_level(&sketch->arena, &level, &kbsp, &sketch->err));
     assert_false(kbsp_read_level(&sketch->arena, &kbsp, &level, &sketch->err));

@@ -356,7 +356,7 @@ static void without_its_ksurf_a_level_keeps_the_dialect_that_it_names(void **sta
     RadianceInput input = {
         sketch->out.geometry, {0}, sketch->visibility_file, sketch->out.entities};
     RadianceOutput file;
-    Kbsp lit;
+    LevelFile lit;
     assert_true(radiance_run(&sketch->job, &input, &file, &sketch->err));
     assert_true(kbsp_open(file.lighting, &lit, &sketch->err));
     assert_true(bytes_equal(lit.lumps[LUMP_LIGHTING], studio->kbsp.lumps[LUMP_LIGHTING]));

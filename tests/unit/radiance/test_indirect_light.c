@@ -143,10 +143,10 @@ static void any_number_of_threads_gives_the_same_bytes(void **state)
     studio_option(studio, "bounces", "2");
     studio_option(studio, "threads", "1");
     studio_bake(studio);
-    Bytes alone = kbsp_write(studio->arena, &studio->kbsp);
+    Bytes alone = level_file_write(studio->arena, &studio->kbsp);
     studio_option(studio, "threads", "5");
     studio_bake(studio);
-    assert_true(bytes_equal(alone, kbsp_write(studio->arena, &studio->kbsp)));
+    assert_true(bytes_equal(alone, level_file_write(studio->arena, &studio->kbsp)));
 }
 
 static bool ceiling_is_lit(Studio *studio)

@@ -109,7 +109,7 @@ void studio_model(Studio *studio, const char *class, const char *keys, const cha
 static void take_lumps(Studio *studio, Bytes output, uint32_t lumps)
 {
     Sketch *sketch = studio->sketch;
-    Kbsp stage;
+    LevelFile stage;
     assert_true(kbsp_open(sketch->out.geometry, &studio->kbsp, &sketch->err));
     assert_true(kbsp_open(output, &stage, &sketch->err));
     kbsp_overlay(&studio->kbsp, &stage, lumps);
@@ -151,7 +151,7 @@ void studio_listen(Studio *studio, bool with_portals)
 bool studio_preview(Studio *studio, const char *camera, const char *size, Bytes *png, Error *err)
 {
     Sketch *sketch = studio->sketch;
-    PreviewInput input = {kbsp_write(studio->arena, &studio->kbsp), sketch->out.surfaces,
+    PreviewInput input = {level_file_write(studio->arena, &studio->kbsp), sketch->out.surfaces,
                           sketch->content, camera, size};
     return preview_run(&sketch->job, &input, png, err);
 }

@@ -7,8 +7,8 @@
 
 typedef struct {
     Sketch *sketch;
-    Arena *arena; /* the sketch's */
-    Kbsp kbsp;    /* with the lumps of the stages that have run */
+    Arena *arena;   /* the sketch's */
+    LevelFile kbsp; /* with the lumps of the stages that have run */
     Level level;
     Acoustics acoustics;
 } Studio;
