@@ -73,4 +73,5 @@ bench: all
 		$(if $(THREADS),--threads '$(THREADS)')
 
 check-engine: all
-	KILN_BIN=$(abspath $(BUILD)/bin) python3 tests/engine/check_engine.py
+	@mk/install-packages.sh engine
+	KILN_BIN=$(abspath $(BUILD)/bin) python3 -m tests.engine

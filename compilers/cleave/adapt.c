@@ -28,7 +28,8 @@ static void name_wads(Scene *scene, Entity *world)
     const WadSet *wads = materials_wads(scene->source->library);
     Buffer list = {.arena = scene->arena};
     for (size_t i = 0; i < wads->names.count; i++)
-        buffer_printf(&list, "%s;", wads->names.items[i]);
+        if (wads->wads.items[i].textures_have_palettes)
+            buffer_printf(&list, "%s;", wads->names.items[i]);
     for (size_t i = 0; i < wads->missing.count; i++)
         buffer_printf(&list, "%s;", wads->missing.items[i]);
     if (quake_textures_are_external(scene))
@@ -37,11 +38,21 @@ static void name_wads(Scene *scene, Entity *world)
         pairs_remove(&world->pairs, "wad");
 }
 
+/* Quake's engines have no use for the list, but a long one overflows their parsers. */
+static void drop_long_wad_list(Entity *world)
+{
+    const char *list = pairs_get(&world->pairs, "wad");
+    if (list && strlen(list) >= CLASSIC_WORD_BYTES)
+        pairs_remove(&world->pairs, "wad");
+}
+
 void adapt_world(Scene *scene, Entity *world)
 {
     world->connections.count = 0;
     if (scene->target->format == FORMAT_BSP30)
         name_wads(scene, world);
+    else if (!is_kerosene(scene))
+        drop_long_wad_list(world);
     /* So that the level can be lit again when its .ksurf is not at hand. */
     if (scene->dialect != scene->target->dialect || pairs_get(&world->pairs, "_dialect"))
         pairs_set(scene->arena, &world->pairs, "_dialect", dialect_name(scene->dialect));

@@ -71,6 +71,25 @@ static void tell_unsupported(Scene *scene, IndexTable *told, Place place, const 
         kind, name);
 }
 
+static void check_classic_keys(Scene *scene, const Entity *entity, Place place)
+{
+    Findings *findings = &scene->source->findings;
+    for (size_t i = 0; i < entity->pairs.count; i++) {
+        const Pair *pair = &entity->pairs.items[i];
+        size_t bytes = (size_t)larger((double)strlen(pair->key), (double)strlen(pair->value));
+        if (bytes >= CLASSIC_WORD_BYTES && !text_equal(pair->key, "wad"))
+            findings_add(findings, TOPIC_ENGINE_LIMIT,
+                         (Where){place_at(place, pair->offset), .hint = "Shorten it."},
+                         "the %.40s of this %.60s has %zu bytes, and most engines read only %d",
+                         pair->key, entity_class(entity), bytes, CLASSIC_WORD_BYTES - 1);
+    }
+    if (entity->connections.count)
+        findings_add(findings, TOPIC_NOT_CARRIED,
+                     (Where){place, .hint = "Join the entities with target and targetname."},
+                     "the wires of this %.60s are left out, since the target %s has none",
+                     entity_class(entity), scene->target->name);
+}
+
 static void check_keys(Scene *scene, const IndexTable *names, IndexTable *told,
                        const MapEntity *entity)
 {
@@ -122,6 +141,8 @@ void advice_on_entities(Scene *scene, Content *content)
     for (size_t i = 0; i < entities->count; i++) {
         const MapEntity *entity = &entities->items[i];
         check_keys(scene, &names, &told, entity);
+        if (scene->target->family != FAMILY_KEROSENE)
+            check_classic_keys(scene, &entity->keys, entity->place);
         if (!map_entity_has_geometry(entity)
             && !unsupported_class(scene->dialect, entity_class(&entity->keys)))
             check_model(scene, content, entity);

@@ -59,11 +59,12 @@ static void check_texture(Scene *scene, uint32_t index, uint32_t flags, Place pl
         || (flags & (scene->target->family == FAMILY_QUAKE ? SURFACE_TRIGGER : SURFACE_SKY)))
         return;
     LIST_PUSH(scene->arena, &scene->missing_materials, name);
+    const char *stand_in = scene->target->family == FAMILY_QUAKE
+                               ? "gets a checkered placeholder"
+                               : arena_printf(scene->arena, "counts as grey and %u by %u",
+                                              texture->material.width, texture->material.height);
     findings_add(&scene->source->findings, TOPIC_MISSING_MATERIAL, (Where){place},
-                 "the texture of \"%.100s\" was not found, so it %s and %u by %u", name,
-                 scene->target->family == FAMILY_QUAKE ? "gets a placeholder, checkered"
-                                                       : "counts as grey",
-                 texture->material.width, texture->material.height);
+                 "the texture of \"%.100s\" was not found, so it %s", name, stand_in);
 }
 
 /* As the level's file will hold it, so that mappings which end up equal are one. */
@@ -71,6 +72,13 @@ static Projection in_floats(Vec3 axis, double offset)
 {
     return (Projection){vec3((float)axis.x + 0.0F, (float)axis.y + 0.0F, (float)axis.z + 0.0F),
                         (float)offset + 0.0F};
+}
+
+/* Editors write 6.1e-17 for 0, which is enough to tip a corner over a luxel line. */
+static double snapped(double value, double epsilon)
+{
+    double eighths = round(value * 8) / 8;
+    return fabs(value - eighths) < epsilon ? eighths : value;
 }
 
 /* There the texture may have another size, and luxels follow its texels. */
@@ -82,7 +90,9 @@ static void fit_to_quake(const Scene *scene, Mapping *mapping)
     for (int row = 0; row < 2; row++) {
         double shrink = (double)size[row] / own[row], to_luxels = 1.0 / QUAKE_LUXEL_TEXELS;
         Projection *texture = &mapping->texture[row];
-        *texture = in_floats(vec3_scale(texture->axis, shrink), texture->offset * shrink);
+        for (int axis = 0; axis < 3; axis++)
+            texture->axis.at[axis] = snapped(texture->axis.at[axis] * shrink, 2e-6);
+        *texture = in_floats(texture->axis, snapped(texture->offset * shrink, 2e-3));
         mapping->lightmap[row] =
             (Projection){vec3_scale(texture->axis, to_luxels), texture->offset * to_luxels};
     }

@@ -73,6 +73,7 @@ void pivots_apply(Scene *scene)
             pivot.at[axis] = round(pivot.at[axis] * 8) / 8 + 0.0;
         Transform shift = transform_of(vec3(1, 1, 1), (Vec3){0}, vec3_scale(pivot, -1));
         placement_move_geometry(entity, &shift);
+        entity->pivot = pivot;
         pairs_set_vector(scene->arena, &entity->keys.pairs, "origin", pivot);
     }
 }

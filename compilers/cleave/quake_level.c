@@ -1,13 +1,13 @@
 #include "compilers/cleave/quake_level.h"
 
 #include "compilers/cleave/compact.h"
+#include "compilers/cleave/extents.h"
 #include "compilers/cleave/hulls.h"
 #include "compilers/cleave/limits.h"
 #include "compilers/cleave/quake_textures.h"
 #include "compilers/cleave/quake_tree.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/prt_write.h"
-#include "compilers/formats/quake_bsp.h"
 #include "compilers/formats/quake_bsp_store.h"
 #include "compilers/formats/quake_limits.h"
 
@@ -32,9 +32,7 @@ static void make_what_is_seen(Maker *maker)
         layouts_build(scene, maker->space, faces_build(scene, maker->space).drawn);
     quake_tree_assemble(scene, layouts, &clusters, level);
     compact_level(scene, level);
-    for (Face *face = level->faces.items; face < level->faces.items + level->faces.count; face++)
-        if (!(level->mappings.items[face->mapping].flags & SURFACE_NOLIGHT))
-            quake_face_extents(level, face);
+    extents_settle(scene->arena, level);
     quake_textures_embed(scene, level);
     maker->out->portals = prt_write(scene->job->arena, &clusters.portals, level);
     maker->out->surfaces = ksurf_write(scene->job->arena, level);

@@ -46,8 +46,20 @@ static bool is_goldsrc(const Scene *scene)
 
 bool quake_textures_are_external(const Scene *scene)
 {
-    return is_goldsrc(scene) && scene->job->options->external_textures
-           && scene->dialect == DIALECT_GOLDSRC;
+    return is_goldsrc(scene) && scene->job->options->external_textures;
+}
+
+/* The engine reads only WAD3, and looks there for the stored name. One that we did not find may
+ * yet be in a WAD that the player has. */
+static bool stays_in_its_wad(const Scene *scene, const Texture *texture, const char *name,
+                             const char *stored_name)
+{
+    Miptex miptex;
+    if (!quake_textures_are_external(scene) || !text_equal(name, stored_name))
+        return false;
+    if (wad_set_miptex(materials_wads(scene->source->library), name, &miptex))
+        return miptex.palette != NULL;
+    return !texture->found && materials_wads(scene->source->library)->missing.count;
 }
 
 /* The engine knows sky, liquids and holes by the first letters of a name. */
@@ -115,7 +127,7 @@ static void embed(Scene *scene, IndexTable *names, Material *material)
     material->name = take_name(names, engine_name(scene, texture, own_name));
 
     Arena scratch = arena_like(scene->arena);
-    bool is_external = quake_textures_are_external(scene) && text_equal(material->name, own_name);
+    bool is_external = stays_in_its_wad(scene, texture, own_name, material->name);
     Miptex miptex =
         is_external ? (Miptex){size[0], size[1]} : pixels_of(scene, &scratch, index, size);
     material->miptex = miptex_write(scene->arena, material->name, &miptex,

@@ -73,14 +73,14 @@ static uint32_t intern_side(Scene *scene, const Shape *shape, size_t index)
     return interned;
 }
 
-static void intern_cordon(Scene *scene, uint32_t planes[CORDON_SIDES])
+static void intern_cordon(Scene *scene, Vec3 pivot, uint32_t planes[CORDON_SIDES])
 {
+    Box cordon = {vec3_sub(scene->cordon.mins, pivot), vec3_sub(scene->cordon.maxs, pivot)};
     for (int side = 0; side < CORDON_SIDES; side++)
-        planes[side] =
-            planes_intern(&scene->planes, box_side(scene->cordon, side), scene->cordon.mins);
+        planes[side] = planes_intern(&scene->planes, box_side(cordon, side), cordon.mins);
 }
 
-static Shape shape_with_planes(Scene *scene, const MapBrush *brush)
+static Shape shape_with_planes(Scene *scene, const MapBrush *brush, Vec3 pivot)
 {
     size_t own = brush->sides.count;
     Shape shape = {brush, arena_take(scene->arena, own + CORDON_SIDES, sizeof(uint32_t))};
@@ -90,7 +90,7 @@ static Shape shape_with_planes(Scene *scene, const MapBrush *brush)
         shape.planes[shape.side_count] = intern_side(scene, &shape, shape.side_count);
     if (box_is_empty(scene->cordon))
         return shape;
-    intern_cordon(scene, shape.planes + own);
+    intern_cordon(scene, pivot, shape.planes + own);
     for (; shape.side_count < own + CORDON_SIDES; shape.side_count++)
         for (size_t i = 0; i < own; i++)
             if (shape.planes[i] == shape.planes[shape.side_count])
@@ -167,7 +167,8 @@ Shape *shapes_find(Scene *scene)
     ShapeWork work = {scene, NEW(scene->arena, Shape, count)};
     for (size_t i = 0, next = 0; i < entities->count; i++)
         for (size_t k = 0; k < entities->items[i].brushes.count; k++)
-            work.shapes[next++] = shape_with_planes(scene, &entities->items[i].brushes.items[k]);
+            work.shapes[next++] = shape_with_planes(scene, &entities->items[i].brushes.items[k],
+                                                    entities->items[i].pivot);
     parallel_for(scene->job->pool, count, cut_polygons, &work);
     for (size_t i = 0; i < count; i++)
         if (!is_valid(scene, &work.shapes[i]))

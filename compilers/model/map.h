@@ -77,6 +77,7 @@ typedef struct {
     Place place;
     LIST(MapBrush) brushes;
     LIST(MapMesh) meshes;
+    Vec3 pivot; /* that has been taken off its geometry */
 } MapEntity;
 
 /* The world comes first. */

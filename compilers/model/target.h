@@ -9,6 +9,9 @@ typedef enum {
     FAMILY_QUAKE3, /* surfaces and brushes listed in leaves */
 } Family;
 
+/* The classic engines read a key or a value into a buffer of this size. */
+enum { CLASSIC_WORD_BYTES = 1024 };
+
 typedef struct {
     const char *name; /* as --target spells it */
     Family family;

@@ -100,15 +100,15 @@ double maze_first_touch(const Maze *maze, Box box, Vec3 from, Vec3 way, double m
          prism++) {
         Approach approach = {box, from, way, margin, -INFINITY, INFINITY};
         Vec3 up = vec3_unit(vec3_sub(prism->points[prism->corners], prism->points[0]));
-        for (int i = 0; i <= prism->corners; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            separate(&approach, prism, box_side(box, 2 * axis).normal);
+        for (int i = 0; i <= prism->corners && approach.entry <= approach.leave; i++) {
             Vec3 edge = i < prism->corners
                             ? vec3_sub(prism->points[(i + 1) % prism->corners], prism->points[i])
                             : up;
             separate(&approach, prism, i < prism->corners ? vec3_cross(edge, up) : up);
-            for (int axis = 0; axis < 3; axis++) {
+            for (int axis = 0; axis < 3; axis++)
                 separate(&approach, prism, vec3_cross(edge, box_side(box, 2 * axis).normal));
-                separate(&approach, prism, box_side(box, 2 * axis).normal);
-            }
         }
         if (approach.entry <= approach.leave && approach.leave >= 0)
             first = smaller(first, approach.entry);

@@ -1,0 +1,64 @@
+"""Checks our levels in real engines, which are run as black boxes; see docs/targets.md.
+
+TARGETS names the targets to check, MAPS more sources beside our own, CONTENT their content folders,
+and ENGINE the folder of Kerosene's programs if they are not on PATH. Spaces part the names.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from . import kerosene, quake
+from .running import ROOT, Fault, Unfit
+
+Check = Callable[[Path, Path], str]
+
+KEROSENE = shutil.which("kerosene", path=os.environ.get("ENGINE") or None)
+TARGETS = ["kerosene", "quake", "bsp2", "goldsrc"]
+
+
+def checks_of(target: str, source: Path) -> list[Check]:
+    if target != "kerosene":
+        return [partial(quake.play, target)]
+    engine = Path(KEROSENE or "").parent
+    rebaking = [partial(kerosene.read_upstreams_level, engine)] if source.suffix == ".kmap" else []
+    return [partial(kerosene.play, engine), *rebaking]
+
+
+def holds(check: Check, target: str, source: Path) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            print(f"{source.name}, {target}: {check(source, Path(folder))}", flush=True)
+        except Unfit as limit:
+            print(f"{source.name}, {target}: skipped: {limit}")
+        except Fault as fault:
+            print(f"{source.name}, {target}: FAILED: {fault}")
+            return False
+    return True
+
+
+def main() -> int:
+    wanted = os.environ.get("TARGETS", "").split()
+    targets = wanted or list(TARGETS)
+    if "kerosene" in targets and not KEROSENE:
+        print("kerosene: skipped: its engine is not on PATH, nor in the folder ENGINE")
+        if wanted:
+            return 4
+        targets.remove("kerosene")
+    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map"]
+    sources += map(Path, os.environ.get("MAPS", "").split())
+    results = [
+        holds(check, target, source)
+        for source in sources
+        for target in targets
+        for check in checks_of(target, source)
+    ]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

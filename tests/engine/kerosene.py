@@ -1,0 +1,57 @@
+"""Our levels in the Kerosene engine 1.0.0-a4, and its own levels in kiln."""
+
+import re
+import shutil
+import struct
+from pathlib import Path
+
+from .running import KILN, NAME, build, demand, run
+
+SOLID, MOVEABLE = 0x1, 0x4000
+
+
+def plain_fixed_brushes(level: bytes) -> int:
+    """The brushes that must each give the engine's physics a hull."""
+
+    def records(lump: int) -> list[tuple[int, ...]]:
+        offset, size = struct.unpack_from("<2I", level, 8 + 16 * lump)
+        return list(struct.iter_unpack("<3I", level[offset : offset + size]))
+
+    sides = records(12)
+    return sum(
+        contents & (SOLID | MOVEABLE) == SOLID
+        and not any(bevel for _, _, bevel in sides[first : first + count])
+        for first, count, contents in records(11)
+    )
+
+
+def play(engine: Path, source: Path, folder: Path) -> str:
+    build(source, "kerosene", folder)
+    vault, empty = folder / f"{NAME}.vault", folder / "empty"
+    empty.mkdir()
+    verdict = run(engine / "kerosene-tools", "vault", "verify", vault)
+    demand("entries verified" in verdict, "upstream to verify the vault", verdict)
+
+    headless = ["--portable", "--headless", "640", "+map", NAME]
+    log = run(engine / "kerosene", "--content", empty, "--vault", vault, *headless)
+    hulls = plain_fixed_brushes((folder / f"{NAME}.kbsp").read_bytes())
+    # A material that the map names and nobody supplied is the map's doing, not the compiler's.
+    warnings = [line for line in re.findall(r"\[(?:WARN|ERROR).*", log) if ".kmat_c" not in line]
+    demand(f"mounted {vault}" in log, "the vault to be mounted", log)
+    demand(f"map: {NAME} (" in log, "the map to load", log)
+    demand("on ground: true" in log, "the player on the ground", log)
+    demand("no warnings" in log and not warnings, "no warnings", log)
+    demand(f" {hulls} static hulls" in log, f"{hulls} static hulls", log)
+    return f"plays, with {hulls} hulls"
+
+
+def read_upstreams_level(engine: Path, source: Path, folder: Path) -> str:
+    copy = Path(shutil.copy(source, folder / "theirs.kmap"))
+    level = copy.with_suffix(".kbsp")
+    run(engine / "kerosene-tools", "cleave", copy)
+    for stage in ("umbra", "resonance", "radiance"):
+        run(engine / "kerosene-tools", stage, level)
+    run(KILN, "inspect", level)
+    for stage in ("umbra", "resonance", "radiance"):
+        run(KILN, stage, level)
+    return "upstream's level is read and rebaked"
