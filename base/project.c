@@ -39,7 +39,8 @@ static bool looks_like_root(Arena *arena, const char *folder)
 {
     return path_is_file(path_join(arena, folder, "kerosene.kdef"))
            || (path_is_folder(path_join(arena, folder, "maps"))
-               && path_is_folder(path_join(arena, folder, "materials")));
+               && (path_is_folder(path_join(arena, folder, "materials"))
+                   || path_is_folder(path_join(arena, folder, "scripts"))));
 }
 
 static const char *root_by_layout(Arena *arena, const char *folder)

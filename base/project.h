@@ -20,7 +20,7 @@ static inline bool project_is_lone(const char *name)
 }
 
 /* The content root of a file in `folder`, or NULL. Climbs six levels for a .kproj, then six for a
- * folder (or its `content` child) that holds kerosene.kdef, or both maps/ and materials/.
+ * folder (or its `content` child) that holds kerosene.kdef, or maps/ with materials/ or scripts/.
  * `folder` and the result are paths from `top`, which the search never leaves. */
 const char *project_root(Arena *arena, const char *top, const char *folder);
 

@@ -62,6 +62,9 @@ bool cleave_task(Task *task, Error *err)
     bool ok = cleave_run(&task->job, &input, &output, err);
     if (output.leak.size)
         task_output(task, "leak", output.leak);
+    if (output.leak.size
+        && target_rules((Target)task->job.options->target)->family == FAMILY_QUAKE3)
+        task_output(task, "leak_line", output.leak);
     ok = ok && give_cleave_outputs(task, &input, &output, err);
     content_close(input.content);
     return ok;

@@ -92,6 +92,8 @@ static void plan_cleave(Planner *planner, bool whole)
     reads_content(planner);
     writes(planner, NAMES("entities", "missing"));
     serves(planner, "leak", planner->target->leak_extension, true);
+    if (planner->target->family == FAMILY_QUAKE3) /* Radiant knows it by this name */
+        serves(planner, "leak_line", ".lin", true);
     writes_findings(planner);
     if (whole && is_kerosene(planner)) {
         writes(planner, NAMES("geometry", "portals", "surfaces", "lights", "overrides"));
@@ -175,6 +177,16 @@ static void plan_vault(Planner *planner, bool gated)
     serves(planner, "vault", ".vault", false);
 }
 
+static void plan_package(Planner *planner, bool gated)
+{
+    begin(planner, "package");
+    parameter(planner, "name", planner->survey.name);
+    parameter(planner, "slug", vault_slug(planner->arena, planner->survey.name));
+    reads_content(planner);
+    reads(planner, gated ? NAMES("level", "verdict") : NAMES("level"));
+    serves(planner, "package", ".pk3", false);
+}
+
 json_t *plan_document(const Task *task, Error *err)
 {
     Planner planner = {.arena = task->job.arena};
@@ -197,6 +209,8 @@ json_t *plan_document(const Task *task, Error *err)
         plan_gate(&planner);
     if (whole && is_kerosene(&planner))
         plan_vault(&planner, gated);
+    if (whole && planner.target->family == FAMILY_QUAKE3)
+        plan_package(&planner, gated);
     return json_pack("{si ss so so}", "version", GRAPH_VERSION, "name", planner.survey.name,
                      "options", options_to_json(options, READ_BY_ANY), "tasks", planner.tasks);
 }

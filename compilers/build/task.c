@@ -12,6 +12,7 @@
 #include "compilers/report/level_tasks.h"
 #include "compilers/report/report.h"
 #include "compilers/vault/pack.h"
+#include "compilers/vault/package.h"
 
 static const Stage STAGES[] = {
     {"unpack", unpack_task, 0},
@@ -26,6 +27,7 @@ static const Stage STAGES[] = {
     {"report", report_task, READ_BY_REPORT},
     {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT},
+    {"package", package_task, 0},
 };
 
 const Stage *stage_named(const char *name)

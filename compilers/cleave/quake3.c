@@ -10,33 +10,6 @@
 #include "compilers/formats/patch.h"
 #include "compilers/formats/prt_write.h"
 
-static void copy_tree(Dresser *dresser)
-{
-    Arena *arena = dresser->scene->arena;
-    const Level *from = dresser->from;
-    Level *level = dresser->level;
-    for (size_t i = 0; i < from->nodes.count; i++) {
-        Node node = from->nodes.items[i];
-        Plane plane = from->planes.items[node.plane];
-        node.plane =
-            planes_intern(&dresser->planes, plane, vec3_scale(plane.normal, plane.distance));
-        LIST_PUSH(arena, &level->nodes, node);
-    }
-    /* The engine starts every walk at node 0. */
-    if (!level->nodes.count) {
-        Plane any = {vec3(1, 0, 0)};
-        LIST_PUSH(arena, &level->nodes,
-                  (Node){planes_intern(&dresser->planes, any, vec3(0, 0, 0)),
-                         {-1, -1},
-                         from->leaves.items[0].bounds});
-    }
-    for (size_t i = 0; i < (from->nodes.count + 1); i++)
-        LIST_PUSH(arena, &level->leaves, from->leaves.items[i]);
-    for (size_t i = 0; i < from->models.count; i++)
-        LIST_PUSH(arena, &level->models, from->models.items[i]);
-    level->models.items[0].head = 0;
-}
-
 /* The world's bounds place the light grid, so they have no margin. */
 static void gather_models(Dresser *dresser)
 {
@@ -62,13 +35,13 @@ static Level dress(Scene *scene, const Level *from, const Patch *patches, const 
     for (size_t i = 1; i < scene->groups.count; i++)
         LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
     Dresser dresser = {scene, from, patches, &level, {.index.arena = arena}, {arena}};
-    copy_tree(&dresser);
+    quake3_add_tree(&dresser);
     gather_models(&dresser);
     quake3_add_brushes(&dresser);
     dresser.faces_of_leaf = NEW(arena, IndexList, level.leaves.count);
     quake3_add_surfaces(&dresser);
     quake3_add_fogs(&dresser);
-    quake3_find_areas(scene, portals, &level);
+    quake3_find_areas(&dresser, portals);
     return level;
 }
 

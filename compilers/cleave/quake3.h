@@ -57,7 +57,10 @@ uint32_t quake3_record(Dresser *dresser, const Material *material, uint32_t flag
 uint32_t quake3_flare_record(Dresser *dresser, const char *name);
 Material quake3_brush_material(const Scene *scene, const Solid *solid);
 
-/* quake3_brushes.c: the level's planes and brushes, and a leaf for each model. */
+/* quake3_tree.c: nodes, leaves and models, with a leaf for each model after the world. */
+void quake3_add_tree(Dresser *dresser);
+
+/* quake3_brushes.c: the level's planes and brushes. */
 void quake3_add_brushes(Dresser *dresser);
 /* The world's leaves that the hull of the points may touch. The list lasts until the next call. */
 IndexList quake3_leaves_near(Dresser *dresser, Winding hull, bool solid_ones_too);
@@ -66,7 +69,7 @@ IndexList quake3_leaves_near(Dresser *dresser, Winding hull, bool solid_ones_too
  * surface is in a fog whole. */
 PieceList quake3_cut_pieces(const Scene *scene, PieceList pieces);
 void quake3_add_fogs(Dresser *dresser);
-void quake3_find_areas(const Scene *scene, const Portals *portals, Level *level);
+void quake3_find_areas(Dresser *dresser, const Portals *portals);
 
 /* quake3_surfaces.c: every model's faces, flares and patches, and the leaves' lists of them. */
 void quake3_add_surfaces(Dresser *dresser);

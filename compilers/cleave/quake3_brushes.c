@@ -119,9 +119,6 @@ void quake3_add_brushes(Dresser *dresser)
 {
     const Scene *scene = dresser->scene;
     Level *level = dresser->level;
-    for (size_t i = 1; i < level->models.count; i++)
-        LIST_PUSH(scene->arena, &level->leaves,
-                  (Leaf){.cluster = NO_CLUSTER, .bounds = level->models.items[i].bounds});
     IndexList *of_leaf = NEW(scene->arena, IndexList, level->leaves.count);
     Arena scratch = arena_like(scene->arena);
     for (size_t model = 0; model < level->models.count; model++) {

@@ -45,6 +45,9 @@ static uint32_t intern(Dresser *dresser, const Material *record, const char *fol
 uint32_t quake3_record(Dresser *dresser, const Material *material, uint32_t flags)
 {
     Material record = *material;
+    /* In a script, the slash before a Quake liquid's `*` would start a comment. */
+    if (*record.name == '*')
+        record.name = arena_printf(dresser->scene->arena, "#%s", record.name + 1);
     record.shader_flags |= flags & SURFACE_NODRAW ? SHADER_NODRAW : 0;
     record.shader_flags |= flags & SURFACE_NOLIGHT ? SHADER_NO_LIGHTMAP : 0;
     return intern(dresser, &record, "textures/");

@@ -223,13 +223,23 @@ static void list_surfaces(Dresser *dresser, const Range *surfaces_of_face)
 {
     Arena *arena = dresser->scene->arena;
     Level *level = dresser->level;
+    Box *bounds = NEW(arena, Box, level->faces.count);
+    for (size_t i = 0; i < level->faces.count; i++) {
+        const Drawing *drawing = &level->drawings.of_face[i];
+        bounds[i] = box_empty();
+        for (uint32_t k = 0; k < drawing->vertices.count; k++)
+            bounds[i] =
+                box_with_point(bounds[i], drawing_vertices(&level->drawings, drawing)[k].position);
+        bounds[i] = box_grown(bounds[i], 1);
+    }
     for (size_t i = 0; i < level->leaves.count; i++) {
         Range faces = level->leaves.items[i].faces;
         uint32_t first = (uint32_t)level->leaf_faces.count;
         for (uint32_t k = faces.first; k < faces.first + faces.count; k++) {
             Range surfaces = surfaces_of_face[dresser->from->leaf_faces.items[k]];
             for (uint32_t n = 0; n < surfaces.count; n++)
-                LIST_PUSH(arena, &level->leaf_faces, surfaces.first + n);
+                if (box_overlaps(bounds[surfaces.first + n], level->leaves.items[i].bounds))
+                    LIST_PUSH(arena, &level->leaf_faces, surfaces.first + n);
         }
         for (size_t k = 0; k < dresser->faces_of_leaf[i].count; k++)
             LIST_PUSH(arena, &level->leaf_faces, dresser->faces_of_leaf[i].items[k]);

@@ -172,16 +172,18 @@ static void join_clusters(const Scene *scene, const Portals *portals, bool *in_b
     }
 }
 
-void quake3_find_areas(const Scene *scene, const Portals *portals, Level *level)
+void quake3_find_areas(Dresser *dresser, const Portals *portals)
 {
+    const Scene *scene = dresser->scene;
+    Level *level = dresser->level;
     uint32_t count = level->cluster_count, *leaders = NEW(scene->arena, uint32_t, count);
     bool *in_brush = NEW(scene->arena, bool, count), any = false;
     for (size_t i = 0; i < level->materials.count; i++)
         any |= (level->materials.items[i].shader_contents & HOLDS_AREA_PORTAL) != 0;
     for (uint32_t i = 0; i < count && any; i++)
         leaders[i] = i;
-    for (size_t i = 0; i < level->leaves.count && any; i++) {
-        const Leaf *leaf = &level->leaves.items[i];
+    for (size_t i = 0; i < dresser->from->leaves.count && any; i++) {
+        const Leaf *leaf = &dresser->from->leaves.items[i];
         Vec3 centre = box_centre(leaf->bounds);
         if (leaf->cluster != NO_CLUSTER)
             in_brush[leaf->cluster] = lies_in_area_portal(scene, (Winding){&centre, 1}, 0);

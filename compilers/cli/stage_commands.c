@@ -29,6 +29,15 @@ static bool replace_beside(Session *session, const char *level, const char *exte
     return true;
 }
 
+/* Radiant knows the file by another name. */
+static bool write_leak(Session *session, const char *level, Bytes leak, Error *err)
+{
+    const TargetRules *target = target_rules((Target)session->options.target);
+    return replace_beside(session, level, target->leak_extension, leak, err)
+           && (target->family != FAMILY_QUAKE3
+               || replace_beside(session, level, ".lin", leak, err));
+}
+
 static bool write_side_files(Session *session, const char *level, const CleaveOutput *output,
                              Error *err)
 {
@@ -37,7 +46,7 @@ static bool write_side_files(Session *session, const char *level, const CleaveOu
            && (target->family != FAMILY_KEROSENE
                || replace_beside(session, level, ".kwalk", output->walkmap, err))
            && replace_beside(session, level, ".ksurf", output->surfaces, err)
-           && replace_beside(session, level, target->leak_extension, output->leak, err);
+           && write_leak(session, level, output->leak, err);
 }
 
 static bool write_level(Session *session, const char *path, const CleaveOutput *output, Error *err)
@@ -66,7 +75,7 @@ static bool cleave(Session *session, Error *err)
     CleaveOutput output = {0};
     bool ok = cleave_run(&session->job, &input, &output, err);
     if (session->options.quality == QUALITY_CHECK && (ok || output.leak.size))
-        return replace_beside(session, level, target->leak_extension, output.leak, err) && ok;
+        return write_leak(session, level, output.leak, err) && ok;
     if (ok)
         return write_level(session, level, &output, err);
     if (output.leak.size) {

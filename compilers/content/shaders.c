@@ -60,7 +60,8 @@ Shaders *shaders_open(Arena *arena, Content *content, Job *job)
     TextList paths = content_list(content, "scripts", ".shader");
     for (size_t i = 0; i < paths.count; i++) {
         Bytes file;
-        if (content_read(content, paths.items[i], &file))
+        if (!(job && text_starts_any_case(paths.items[i], GENERATED_SCRIPTS))
+            && content_read(content, paths.items[i], &file))
             add_script(shaders, paths.items[i], file);
     }
     return shaders;

@@ -5,6 +5,10 @@
 #include "compilers/formats/shader_script.h"
 #include "compilers/job.h"
 
+/* How the names start of the scripts that we write into packages. A compile passes them over, so
+ * that it gives the same level whether or not its last package lies in the content. */
+#define GENERATED_SCRIPTS "scripts/kiln_"
+
 typedef struct Shaders Shaders;
 
 /* Warns of a broken script, if `job` is not NULL. The result borrows `content`. */

@@ -29,3 +29,20 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
                         "it is no whole TGA, JPEG or PNG of at most %d texels a side",
                         PICTURE_MOST_SIDE);
 }
+
+Bytes picture_as_tga(Arena *arena, Image image)
+{
+    enum { TRUE_COLOUR = 2, ALPHA_BITS = 8 };
+    Buffer out = {.arena = arena};
+    buffer_append(&out, (uint8_t[12]){[2] = TRUE_COLOUR}, 12);
+    buffer_u16(&out, (uint16_t)image.width);
+    buffer_u16(&out, (uint16_t)image.height);
+    buffer_append(&out, (uint8_t[]){32, ALPHA_BITS}, 2);
+    for (size_t row = image.height; row--;) {
+        for (size_t column = 0; column < image.width; column++) {
+            Texel texel = image.texels[row * image.width + column];
+            buffer_append(&out, (uint8_t[]){texel.blue, texel.green, texel.red, texel.alpha}, 4);
+        }
+    }
+    return buffer_bytes(&out);
+}

@@ -144,6 +144,34 @@ static void add_materials(Gatherer *gatherer)
         add_all_materials(gatherer);
 }
 
+static bool is_shader_or_image(const char *path)
+{
+    static const AssetKind KIND = {.extensions = {".shader", ".arena", ".tga", ".jpg", ".png"}};
+    return asset_has_extension(&KIND, path);
+}
+
+/* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for
+ * one of its own by a script. The game's .pk3 files are too large to send, and are the operator's.
+ */
+static void add_shaders(Gatherer *gatherer, const char *folder)
+{
+    static const char *const PLACES[] = {"scripts", "textures", "env", "levelshots"};
+    Arena *arena = gatherer->arena;
+    TextList scripts = folder_names(arena, path_join(arena, folder, PLACES[0]));
+    bool has_script = false;
+    for (size_t i = 0; i < scripts.count; i++)
+        has_script |= text_ends_any_case(scripts.items[i], ".shader")
+                      || text_equal_any_case(scripts.items[i], "shaderlist.txt");
+    for (size_t i = 0; i < COUNT_OF(PLACES) && has_script; i++) {
+        TextList files = folder_files(arena, path_join(arena, folder, PLACES[i]));
+        for (size_t j = 0; j < files.count; j++) {
+            const char *path = path_join(arena, PLACES[i], files.items[j]);
+            if (is_shader_or_image(path))
+                add(gatherer, path, path_join(arena, folder, path));
+        }
+    }
+}
+
 /* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */
 static void add_assets(Gatherer *gatherer, const KeySearch *named)
 {
@@ -187,6 +215,8 @@ static void add_what_maps_name(Gatherer *gatherer)
     }
     add_wads(gatherer);
     add_materials(gatherer);
+    for (size_t i = 0; i < gatherer->folders.count; i++)
+        add_shaders(gatherer, gatherer->folders.items[i]);
     add_assets(gatherer, &gatherer->named[MODELS]);
     add_assets(gatherer, &gatherer->named[SOUNDS]);
     add_ambient(gatherer);
