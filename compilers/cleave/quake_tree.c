@@ -22,20 +22,70 @@ static Leaf *leaf_of(const Level *level, int32_t child)
     return &level->leaves.items[-1 - child];
 }
 
-static int32_t add_leaf(Assembler *assembler, const Layout *layout, uint32_t leaf)
+/* For leaves that no portal leads to. */
+static int32_t spare_cluster(Assembler *assembler)
+{
+    assembler->level->cluster_count = assembler->clusters->portals.cluster_count + 1;
+    return (int32_t)assembler->clusters->portals.cluster_count;
+}
+
+static int32_t push_leaf(Assembler *assembler, uint32_t contents, int32_t cluster, Box bounds)
 {
     Level *level = assembler->level;
-    uint32_t contents = layout->contents[leaf], sky = assembler->clusters->portals.cluster_count;
+    LIST_PUSH(assembler->scene->arena, &level->leaves, (Leaf){contents, cluster, .bounds = bounds});
+    return -(int32_t)level->leaves.count;
+}
+
+static int32_t add_leaf(Assembler *assembler, const Layout *layout, uint32_t leaf)
+{
+    uint32_t contents = layout->contents[leaf];
     if (contents == CONTENTS_SOLID)
         return SOLID_CHILD;
-    int32_t cluster = level->models.count ? NO_CLUSTER
+    int32_t cluster = assembler->level->models.count ? NO_CLUSTER
                       : contents & CONTENTS_SKY
-                          ? (int32_t)sky
+                          ? spare_cluster(assembler)
                           : assembler->clusters->of_leaf[layout->tree.base_leaves[leaf]];
-    level->cluster_count = contents & CONTENTS_SKY ? sky + 1 : level->cluster_count;
-    LIST_PUSH(assembler->scene->arena, &level->leaves,
-              (Leaf){contents, cluster, .bounds = layout->bounds[leaf]});
-    return -(int32_t)level->leaves.count;
+    return push_leaf(assembler, contents, cluster, layout->bounds[leaf]);
+}
+
+typedef struct {
+    const Assembler *assembler;
+    const Layout *layout;
+    int32_t cluster;
+} ClusterSearch;
+
+static bool lacks_cluster(void *context, uint32_t leaf, Winding part)
+{
+    ClusterSearch *search = context;
+    (void)part;
+    search->cluster = search->assembler->clusters->of_leaf[search->layout->tree.base_leaves[leaf]];
+    return search->cluster == NO_CLUSTER;
+}
+
+/* A sliver of solid may stand between a face and the room that it looks into. But GLQuake draws a
+ * node's faces only if a leaf below it is visible, and DarkPlaces refuses a node whose children are
+ * both leaf 0. So the sliver gets a leaf of its own, in the room's cluster. */
+static int32_t add_sliver(Assembler *assembler, const Layout *layout, PieceList faces, int side)
+{
+    Arena *arena = assembler->scene->arena;
+    ClusterSearch search = {assembler, layout, NO_CLUSTER};
+    Box bounds = box_empty();
+    for (size_t i = 0; i < faces.count; i++) {
+        const Piece *face = &faces.items[i];
+        if ((int)(face->look.plane & 1) != side)
+            continue;
+        Vec3 normal = scene_plane(assembler->scene, face->look.plane).normal;
+        bounds = box_union(bounds, winding_bounds(face->winding));
+        if (search.cluster == NO_CLUSTER && !face->look.model)
+            tree_cut(&layout->tree, arena, layout->tree.head,
+                     tree_lifted(arena, face->winding, normal), normal, CONTACT_EPSILON / 4,
+                     lacks_cluster, &search);
+    }
+    if (box_is_empty(bounds))
+        return SOLID_CHILD;
+    if (search.cluster == NO_CLUSTER && !assembler->level->models.count)
+        search.cluster = spare_cluster(assembler);
+    return push_leaf(assembler, CONTENTS_SOLID | CONTENTS_SEE_THROUGH, search.cluster, bounds);
 }
 
 /* Two leaves that are alike become one. They are then the last two added, or both leaf 0. */
@@ -65,8 +115,11 @@ static int32_t add_subtree(Assembler *assembler, const Layout *layout, int32_t c
         LIST_PUSH(arena, &assembler->pieces, faces.items[i]);
         LIST_PUSH(arena, &assembler->nodes, index);
     }
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
         node.children[side] = add_subtree(assembler, layout, node.children[side]);
+        if (node.children[side] == SOLID_CHILD)
+            node.children[side] = add_sliver(assembler, layout, faces, side);
+    }
     level->nodes.items[index] = node;
     if (faces.count || !join_leaves(level, node.children))
         return (int32_t)index;
@@ -83,9 +136,10 @@ static void add_model(Assembler *assembler, const Layout *layout)
             child = add_subtree(assembler, layout, layout->tree.head);
     if (child < 0) {
         Leaf twin = *leaf_of(level, child);
-        if (child != SOLID_CHILD)
-            LIST_PUSH(arena, &level->leaves, twin);
-        LIST_PUSH(arena, &level->nodes, (Node){0, {child, child - (child != SOLID_CHILD)}});
+        int32_t cluster =
+            child == SOLID_CHILD && !level->models.count ? spare_cluster(assembler) : twin.cluster;
+        LIST_PUSH(arena, &level->nodes,
+                  (Node){0, {child, push_leaf(assembler, twin.contents, cluster, twin.bounds)}});
     }
     Vec3 origin = assembler->scene->model_origins.items[level->models.count];
     LIST_PUSH(arena, &level->models, (Model){box_empty(), origin, head});

@@ -80,6 +80,20 @@ static void random_levels_match_their_geometry(void **state)
     assert_true(hiding > levels / 2);
 }
 
+/* DarkPlaces refuses twin children, and GLQuake never reaches a face that looks into leaf 0. */
+static void check_nodes(const Level *level)
+{
+    for (const Node *node = level->nodes.items; node < level->nodes.items + level->nodes.count;
+         node++) {
+        assert_int_not_equal(node->children[0], node->children[1]);
+        for (uint32_t i = 0; i < node->faces.count; i++) {
+            uint32_t plane = level->faces.items[node->faces.first + i].plane;
+            assert_int_equal(plane / 2, node->plane / 2);
+            assert_int_not_equal(node->children[plane & 1], -1);
+        }
+    }
+}
+
 /* A box that starts in the open stops where the brushes stop it; one that starts in them is stuck.
  */
 static bool check_hull_sweep(Maze *maze, uint32_t hull, Box box)
@@ -110,6 +124,7 @@ static void clip_hulls_stop_boxes_where_the_brushes_do(void **state)
         sketch_cleave(sketch);
         sketch_umbra(sketch);
         check_faces(sketch);
+        check_nodes(&sketch->level);
         for (int line = 0; line < LINES; line++)
             check_line(&maze, line % 10 == 0);
         for (uint32_t hull = 0; hull < rules->hull_count; hull++)
@@ -118,6 +133,31 @@ static void clip_hulls_stop_boxes_where_the_brushes_do(void **state)
     }
     for (int hull = 0; hull < MOST_CLIP_HULLS; hull++)
         assert_true(stopped[hull] > levels * 5); /* control: each box had room, and met walls */
+}
+
+/* Crates that all but coincide leave slivers of every kind between their sides. */
+static void crates_a_hair_apart_leave_no_hole_and_no_face_out_of_reach(void **state)
+{
+    Maze maze = {*state, 1};
+    Sketch *sketch = maze.sketch;
+    Transform still = sketch->transform;
+    sketch->options.target = TARGET_QUAKE;
+    for (uint64_t level = level_count(); level; level--) {
+        sketch_restart(sketch);
+        sketch->transform = still;
+        draw_room(sketch, 0);
+        for (int crate = 0; crate < 4; crate++) {
+            Vec3 angles = vec3_scale(probe_random_direction(&maze.random), 0.3);
+            Vec3 centre = vec3_along(vec3(128, 128, 32), probe_random_direction(&maze.random), 0.2);
+            sketch->transform = transform_of(vec3(1, 1, 1), angles, centre);
+            sketch->solid_keys = crate % 2 ? "detail 1" : "";
+            sketch_box(sketch, box_grown((Box){0}, 32), WALL);
+        }
+        sketch->solid_keys = "";
+        sketch_cleave(sketch);
+        check_nodes(&sketch->level);
+        assert_int_equal(probe_holes(&sketch->arena, &sketch->level, vec3(32, 32, 32), 1000), 0);
+    }
 }
 
 static void check_thread_counts(Sketch *sketch, Target target)
@@ -152,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SKETCH_TEST(random_levels_match_their_geometry),
         SKETCH_TEST(clip_hulls_stop_boxes_where_the_brushes_do),
+        SKETCH_TEST(crates_a_hair_apart_leave_no_hole_and_no_face_out_of_reach),
         SKETCH_TEST(the_thread_count_changes_no_byte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
