@@ -3,12 +3,16 @@
 #include "compilers/cleave/scene.h"
 
 enum {
-    QUICK_CANDIDATES = 4,
     CAREFUL_CANDIDATES = 48,
     MOST_SAMPLES = 1024,
+    BLOCK = 8,
+    WHOLE_AREA = 1 << 24,
     /* A hint must come before the walls near it, but not so early that it cuts the whole level. */
     MOST_UNDER_A_HINT = 384,
 };
+
+static const uint32_t CANDIDATES[] = {
+    [TREE_QUICK] = 4, [TREE_CAREFUL] = CAREFUL_CANDIDATES, [TREE_SMALL] = 16};
 
 typedef struct {
     uint32_t plane, count;
@@ -90,38 +94,128 @@ static uint32_t shortlist(const Planes *planes, const Splinter *splinters, uint3
     return found;
 }
 
+/* The splinters that candidates are tried on, packed so that the compiler can take a block of them
+ * at a time. The last block is filled up with copies that weigh nothing. */
+typedef struct {
+    float centre[3][BLOCK], reach[3][BLOCK];
+    int32_t present[BLOCK]; /* 1 or 0 */
+    int32_t share[BLOCK];   /* of WHOLE_AREA; whole numbers add up alike in any order */
+} Block;
+
+typedef struct {
+    const Splinter *splinters;
+    uint32_t stride, count;
+    Block blocks[MOST_SAMPLES / BLOCK];
+} Samples;
+
+static void take_samples(const Splinter *splinters, uint32_t count, Samples *out)
+{
+    uint32_t stride = 1 + (count - 1) / MOST_SAMPLES;
+    out->splinters = splinters;
+    out->stride = stride;
+    out->count = (count + stride - 1) / stride;
+    double area = 1e-9;
+    for (uint32_t i = 0; i < count; i += stride)
+        area += splinters[i].area;
+    double to_shares = WHOLE_AREA / area;
+    for (uint32_t i = 0; i < out->count || i % BLOCK; i++) {
+        bool present = i < out->count;
+        const Splinter *from = &splinters[present ? i * stride : 0];
+        Block *block = &out->blocks[i / BLOCK];
+        for (int axis = 0; axis < 3; axis++) {
+            block->centre[axis][i % BLOCK] = from->centre[axis];
+            block->reach[axis][i % BLOCK] = from->reach[axis];
+        }
+        block->present[i % BLOCK] = present;
+        block->share[i % BLOCK] = present ? (int32_t)(from->area * to_shares) : 0;
+    }
+}
+
+/* Of each box. That is the splinter's own side, if the plane is axial. */
+static void find_box_sides(const Block *block, const float plane[4], int32_t sides[restrict BLOCK])
+{
+    for (int i = 0; i < BLOCK; i++) {
+        float height = block->centre[0][i] * plane[0] + block->centre[1][i] * plane[1]
+                       + block->centre[2][i] * plane[2] - plane[3];
+        float reach = block->reach[0][i] * fabsf(plane[0]) + block->reach[1][i] * fabsf(plane[1])
+                      + block->reach[2][i] * fabsf(plane[2]);
+        sides[i] = (height + reach > (float)CONTACT_EPSILON) * SIDE_FRONT
+                   + (height - reach < (float)-CONTACT_EPSILON) * SIDE_BACK;
+    }
+}
+
+typedef struct {
+    int32_t lean[BLOCK], splits[BLOCK], share_in_plane[BLOCK];
+} Tally;
+
+static void add_to_tally(const Block *block, const int32_t sides[BLOCK], Tally *restrict tally)
+{
+    for (int i = 0; i < BLOCK; i++) {
+        tally->lean[i] += block->present[i] & (sides[i] == SIDE_FRONT);
+        tally->lean[i] -= block->present[i] & (sides[i] == SIDE_BACK);
+        tally->splits[i] += block->present[i] & (sides[i] == SIDE_BOTH);
+        tally->share_in_plane[i] += block->share[i] & -(sides[i] == SIDE_ON);
+    }
+}
+
+static int32_t sum_of(const int32_t parts[BLOCK])
+{
+    int32_t sum = 0;
+    for (int i = 0; i < BLOCK; i++)
+        sum += parts[i];
+    return sum;
+}
+
+static Tally tally_of(const Samples *samples, uint32_t index, Plane plane)
+{
+    float rounded[4] = {(float)plane.normal.x, (float)plane.normal.y, (float)plane.normal.z,
+                        (float)plane.distance};
+    bool is_axial = plane_is_axial(plane);
+    Tally tally = {0};
+    for (uint32_t first = 0; first < samples->count; first += BLOCK) {
+        const Block *block = &samples->blocks[first / BLOCK];
+        int32_t sides[BLOCK];
+        find_box_sides(block, rounded, sides);
+        for (uint32_t i = 0; !is_axial && i < BLOCK && first + i < samples->count; i++) {
+            const Splinter *splinter = &samples->splinters[(size_t)(first + i) * samples->stride];
+            if (sides[i] == SIDE_BOTH)
+                sides[i] = splinter->plane == index
+                               ? SIDE_ON
+                               : (int32_t)winding_side(splinter->winding, plane, CONTACT_EPSILON);
+        }
+        add_to_tally(block, sides, &tally);
+    }
+    return tally;
+}
+
 /* In splinters. The weights gave the fewest portals over a set of real levels. Balance matters
  * little to that, but is what makes a quick tree quick. */
-static double cost_of(const Planes *planes, const Splinter *splinters, uint32_t count,
-                      Candidate candidate, TreeEffort effort)
+static double cost_of(const Planes *planes, const Samples *samples, Candidate candidate,
+                      TreeEffort effort)
 {
     static const double PER_SPLIT = 5, FOR_AXIAL = 2, FOR_ALL_THE_AREA = 0.5;
     Plane plane = planes_at(planes, candidate.plane);
-    uint32_t stride = 1 + count / MOST_SAMPLES;
-    double tally[4] = {0}, area_in_plane = 0, area = 1e-9;
-    for (uint32_t i = 0; i < count; i += stride) {
-        Side side =
-            splinters[i].plane != candidate.plane ? splinter_side(&splinters[i], plane) : SIDE_ON;
-        tally[side] += stride;
-        area += splinters[i].area;
-        area_in_plane += side == SIDE_ON ? splinters[i].area : 0;
-    }
-    double imbalance = fabs(tally[SIDE_FRONT] - tally[SIDE_BACK]);
-    return PER_SPLIT * tally[SIDE_BOTH] + (effort == TREE_QUICK ? 0.5 : 0.1) * imbalance
-           - candidate.count - FOR_AXIAL * plane_is_axial(plane)
-           - FOR_ALL_THE_AREA * count * area_in_plane / area;
+    Tally tally = tally_of(samples, candidate.plane, plane);
+    double sampled =
+        PER_SPLIT * sum_of(tally.splits)
+        + (effort == TREE_QUICK ? 0.5 : 0.1) * fabs((double)sum_of(tally.lean))
+        - FOR_ALL_THE_AREA * samples->count * sum_of(tally.share_in_plane) / WHOLE_AREA;
+    return sampled * samples->stride - candidate.count - FOR_AXIAL * plane_is_axial(plane);
 }
 
 uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
                          TreeEffort effort)
 {
     Candidate best[CAREFUL_CANDIDATES];
-    uint32_t found = shortlist(planes, splinters, count,
-                               effort == TREE_QUICK ? QUICK_CANDIDATES : CAREFUL_CANDIDATES, best);
-    uint32_t chosen = splinters[0].plane;
+    uint32_t found = shortlist(planes, splinters, count, CANDIDATES[effort], best);
+    if (found < 2)
+        return found ? best[0].plane : splinters[0].plane;
+    Samples samples;
+    take_samples(splinters, count, &samples);
+    uint32_t chosen = best[0].plane;
     double least = INFINITY;
     for (uint32_t i = 0; i < found; i++) {
-        double cost = found > 1 ? cost_of(planes, splinters, count, best[i], effort) : 0;
+        double cost = cost_of(planes, &samples, best[i], effort);
         chosen = cost < least ? best[i].plane : chosen;
         least = smaller(least, cost);
     }
