@@ -70,7 +70,7 @@ static bool is_only_for_compilers(const char *class_name)
 static bool is_baked_away(const Scene *scene, const Entity *entity)
 {
     return text_starts_any_case(entity_class(entity), "light")
-           && !pairs_switch(&scene->entities.items[0].pairs, "_keepLights", false)
+           && !pairs_switch(&scene->entities.items[0].pairs, "_keeplights", false)
            && !(scene->target->format == FORMAT_FBSP && pairs_get(&entity->pairs, "targetname"));
 }
 

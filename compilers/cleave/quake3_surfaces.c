@@ -224,14 +224,8 @@ static void list_surfaces(Dresser *dresser, const Range *surfaces_of_face)
     Arena *arena = dresser->scene->arena;
     Level *level = dresser->level;
     Box *bounds = NEW(arena, Box, level->faces.count);
-    for (size_t i = 0; i < level->faces.count; i++) {
-        const Drawing *drawing = &level->drawings.of_face[i];
-        bounds[i] = box_empty();
-        for (uint32_t k = 0; k < drawing->vertices.count; k++)
-            bounds[i] =
-                box_with_point(bounds[i], drawing_vertices(&level->drawings, drawing)[k].position);
-        bounds[i] = box_grown(bounds[i], 1);
-    }
+    for (size_t i = 0; i < level->faces.count; i++)
+        bounds[i] = box_grown(drawing_bounds(&level->drawings, &level->drawings.of_face[i]), 1);
     for (size_t i = 0; i < level->leaves.count; i++) {
         Range faces = level->leaves.items[i].faces;
         uint32_t first = (uint32_t)level->leaf_faces.count;

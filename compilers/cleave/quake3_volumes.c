@@ -95,24 +95,55 @@ static Vec3 centre_of(const Drawings *drawings, const Drawing *drawing)
 
 /* A wall is in the fog if it looks into it. The fog's own faces are in it too, and the one that
  * looks most nearly up is the surface from which the engine measures its depth. */
-static void fill_fog(Level *level, Fog *fog, int32_t index)
+static void fog_walls(Level *level, Fog *fog, int32_t index)
 {
     const Brush *brush = &level->brushes.items[fog->brush];
     double steepest = -2;
     for (uint32_t i = 0; i < level->models.items[0].faces.count; i++) {
         Drawing *drawing = &level->drawings.of_face[i];
+        if (drawing->fog != NO_FOG || drawing->kind == DRAWING_PATCH)
+            continue;
         bool is_fog =
             level->materials.items[level->faces.items[i].mapping].shader_contents & HOLDS_FOG;
         Vec3 normal = drawing->vectors[2];
         int32_t side = -1;
         Vec3 probe = vec3_along(centre_of(&level->drawings, drawing), normal,
                                 is_fog ? -2 * CUT_EPSILON : 2 * CUT_EPSILON);
-        if (drawing->fog != NO_FOG || height_above(level, brush, probe, &side) > 0)
+        if (height_above(level, brush, probe, &side) > 0)
             continue;
         drawing->fog = index;
         if (is_fog && normal.z > steepest) {
             steepest = normal.z;
             fog->visible_side = side;
+        }
+    }
+}
+
+static Box bounds_of(const Level *level, const Brush *brush)
+{
+    Box bounds;
+    for (uint32_t side = 0; side < 6; side++) {
+        Plane plane = level->planes.items[level->sides.items[brush->sides.first + side].plane];
+        (side % 2 ? &bounds.maxs : &bounds.mins)->at[side / 2] =
+            side % 2 ? plane.distance : -plane.distance;
+    }
+    return bounds;
+}
+
+/* Patches and models are not cut, so they are in a fog that they reach into. The engine leaves
+ * clear what rises above its surface. */
+static void fog_the_uncut(const Scene *scene, Level *level, const Fog *fog, int32_t index)
+{
+    Box inside = box_grown(bounds_of(level, &level->brushes.items[fog->brush]), -CUT_EPSILON);
+    for (size_t model = 0; model < level->models.count; model++) {
+        Range faces = level->models.items[model].faces;
+        Vec3 origin = scene->model_origins.items[model];
+        for (uint32_t i = faces.first; i < faces.first + faces.count; i++) {
+            Drawing *drawing = &level->drawings.of_face[i];
+            if (drawing->fog == NO_FOG && (model || drawing->kind == DRAWING_PATCH)
+                && box_overlaps((Box){vec3_sub(inside.mins, origin), vec3_sub(inside.maxs, origin)},
+                                drawing_bounds(&level->drawings, drawing)))
+                drawing->fog = index;
         }
     }
 }
@@ -128,8 +159,10 @@ void quake3_add_fogs(Dresser *dresser)
         if (!(record->shader_contents & HOLDS_FOG))
             continue;
         Fog fog = {record->name, (int32_t)brushes.items[i], -1};
-        if (drawings->fogs.count < IBSP_MOST_FOGS)
-            fill_fog(level, &fog, (int32_t)drawings->fogs.count);
+        if (drawings->fogs.count < IBSP_MOST_FOGS) {
+            fog_walls(level, &fog, (int32_t)drawings->fogs.count);
+            fog_the_uncut(dresser->scene, level, &fog, (int32_t)drawings->fogs.count);
+        }
         LIST_PUSH(dresser->scene->arena, &drawings->fogs, fog);
     }
 }

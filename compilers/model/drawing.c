@@ -34,3 +34,12 @@ uint32_t drawing_triangle_count(const Drawings *drawings, const Drawing *drawing
     return 2 * steps_along(points, width, 1, height, width)
            * steps_along(points, height, width, width, 1);
 }
+
+Box drawing_bounds(const Drawings *drawings, const Drawing *drawing)
+{
+    Box bounds =
+        drawing->kind == DRAWING_FLARE ? (Box){drawing->origin, drawing->origin} : box_empty();
+    for (uint32_t i = 0; i < drawing->vertices.count; i++)
+        bounds = box_with_point(bounds, drawing_vertices(drawings, drawing)[i].position);
+    return bounds;
+}

@@ -61,6 +61,9 @@ typedef struct {
     EntityList lights; /* which the game has no use for; they travel in the .ksurf */
 } Drawings;
 
+/* Of its vertices or control points; of a flare, its place. */
+Box drawing_bounds(const Drawings *drawings, const Drawing *drawing);
+
 /* A patch counts as the engine cuts it at its default detail, which depends on how it bends. */
 uint32_t drawing_triangle_count(const Drawings *drawings, const Drawing *drawing);
 
