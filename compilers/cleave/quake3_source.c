@@ -29,6 +29,14 @@ static void describe_tool(Texture *texture)
     texture->rule.flags |= material->shader_contents & HOLDS_AREA_PORTAL ? SURFACE_HINT : 0;
 }
 
+/* Quake 3's compilers read their keys in any case. */
+static void lower_compile_keys(Arena *arena, PairList *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (pairs->items[i].key[0] == '_')
+            pairs->items[i].key = text_lower(arena, pairs->items[i].key);
+}
+
 void quake3_prepare_source(Source *source)
 {
     source_texture(source, "tools/nodraw"); /* of a cordon's walls */
@@ -43,7 +51,9 @@ void quake3_prepare_source(Source *source)
         describe_tool(texture);
     }
     for (size_t i = 0; i < source->map.entities.count; i++) {
-        const MapEntity *entity = &source->map.entities.items[i];
+        MapEntity *entity = &source->map.entities.items[i];
+        if (source->map.dialect == DIALECT_QUAKE3)
+            lower_compile_keys(source->map.arena, &entity->keys.pairs);
         for (size_t k = 0; k < entity->meshes.count; k++)
             if (entity->meshes.items[k].patch.points)
                 entity->meshes.items[k].faces.count = 1;

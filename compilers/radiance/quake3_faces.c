@@ -242,7 +242,7 @@ static void translate_keys(Arena *arena, Level *level)
 {
     for (size_t i = 0; i < level->groups.count; i++) {
         PairList *keys = &level->groups.items[i].keys;
-        double casts = key_number(keys, "_castShadows", key_number(keys, "_cs", -1));
+        double casts = key_number(keys, "_castshadows", key_number(keys, "_cs", -1));
         if (casts >= 0)
             pairs_set(arena, keys, "_shadow", casts > 0 ? "1" : "-1");
     }

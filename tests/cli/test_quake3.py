@@ -134,6 +134,6 @@ def test_radiance_needs_the_side_file_that_holds_the_lights(project):
 
 
 def test_lights_stay_in_the_level_if_worldspawn_asks(project):
-    write(project, {"maps/arena.map": MAP.replace('"message"', '"_keeplights" "1"\n"message"')})
+    write(project, {"maps/arena.map": MAP.replace('"message"', '"_keepLights" "1"\n"message"')})
     kiln(project, *BUILD, "-o", "out")
     assert b'"classname" "light"' in (project / "out/arena.bsp").read_bytes()
