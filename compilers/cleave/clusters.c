@@ -115,10 +115,19 @@ static Merger merge_leaves(Arena *arena, const Space *space, LinkList links)
             (IndexList){space->leaf_openings + space->first_opening[leaf], count, count};
     }
     qsort(links.items, links.count, sizeof *links.items, compare_areas);
-    for (bool merged = true; merged;) {
-        merged = false;
-        for (size_t i = 0; i < links.count; i++)
-            merged |= try_to_merge(&merger, &space->openings.items[links.items[i].opening]);
+    /* Two clusters that would not merge are worth another try only once one of them has grown. */
+    uint32_t *tried = NEW(arena, uint32_t, links.count), *grown = NEW(arena, uint32_t, leaves);
+    for (uint32_t merges = 1, before = 0; merges != before;) {
+        before = merges;
+        for (size_t i = 0; i < links.count; i++) {
+            const Opening *between = &space->openings.items[links.items[i].opening];
+            if (tried[i] > grown[leader_of(&merger, between->leaves[0])]
+                && tried[i] > grown[leader_of(&merger, between->leaves[1])])
+                continue;
+            tried[i] = merges;
+            if (try_to_merge(&merger, between))
+                grown[leader_of(&merger, between->leaves[0])] = merges++;
+        }
     }
     return merger;
 }

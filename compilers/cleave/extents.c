@@ -44,43 +44,60 @@ static bool engines_agree(const Level *level, const Face *face, Projection proje
 }
 
 /* Into SHIFTS. */
-static uint32_t safe_shift(const Level *level, const Face *face, Projection projection)
+static uint8_t safe_shift(const Level *level, const Face *face, Projection projection)
 {
-    for (uint32_t i = 0; i < COUNT_OF(SHIFTS); i++)
+    for (size_t i = 0; i < COUNT_OF(SHIFTS); i++)
         if (engines_agree(level, face,
                           (Projection){projection.axis, projection.offset + SHIFTS[i]}))
-            return i;
+            return (uint8_t)i;
     return 0;
 }
 
-static void settle(Arena *arena, Level *level, IndexTable *shifted, Face *face)
+typedef struct {
+    Level *level;
+    uint8_t (*shifts)[2]; /* for each face */
+} Settler;
+
+static void measure_face(void *context, size_t index, Worker *worker)
 {
-    Mapping mapping = level->mappings.items[face->mapping];
-    uint64_t key = 0;
-    for (int row = 0; row < 2; row++) {
-        uint32_t shift = safe_shift(level, face, mapping.texture[row]);
-        mapping.texture[row].offset = (float)(mapping.texture[row].offset + SHIFTS[shift]);
-        mapping.lightmap[row].offset = mapping.texture[row].offset / QUAKE_LUXEL_TEXELS;
-        key = key * COUNT_OF(SHIFTS) + shift;
-    }
-    if (!key)
+    const Settler *settler = context;
+    const Level *level = settler->level;
+    Face *face = &level->faces.items[index];
+    (void)worker;
+    if (level->mappings.items[face->mapping].flags & SURFACE_NOLIGHT)
         return;
-    key = key << 32 | face->mapping;
-    if (index_table_get(shifted, key, &face->mapping))
-        return;
-    face->mapping = (uint32_t)level->mappings.count;
-    index_table_add(shifted, key, face->mapping);
-    LIST_PUSH(arena, &level->mappings, mapping);
+    for (int row = 0; row < 2; row++)
+        settler->shifts[index][row] =
+            safe_shift(level, face, level->mappings.items[face->mapping].texture[row]);
+    quake_face_extents(level, face);
 }
 
-void extents_settle(Arena *arena, Level *level)
+static uint32_t shifted_mapping(Level *level, IndexTable *known, uint32_t index,
+                                const uint8_t shifts[2])
 {
-    IndexTable shifted = {.arena = arena};
+    uint64_t key = (uint64_t)index << 16 | (uint64_t)shifts[0] << 8 | shifts[1];
+    if (index_table_get(known, key, &index))
+        return index;
+    Mapping mapping = level->mappings.items[index];
+    for (int row = 0; row < 2; row++) {
+        mapping.texture[row].offset = (float)(mapping.texture[row].offset + SHIFTS[shifts[row]]);
+        mapping.lightmap[row].offset = mapping.texture[row].offset / QUAKE_LUXEL_TEXELS;
+    }
+    index_table_add(known, key, (uint32_t)level->mappings.count);
+    LIST_PUSH(known->arena, &level->mappings, mapping);
+    return (uint32_t)level->mappings.count - 1;
+}
+
+void extents_settle(Job *job, Level *level)
+{
+    Settler settler = {level, arena_zeroed(job->arena, level->faces.count, sizeof *settler.shifts)};
+    parallel_for(job->pool, level->faces.count, measure_face, &settler);
+    IndexTable known = {.arena = job->arena};
     for (size_t i = 0; i < level->faces.count; i++) {
         Face *face = &level->faces.items[i];
-        if (level->mappings.items[face->mapping].flags & SURFACE_NOLIGHT)
-            continue;
-        settle(arena, level, &shifted, face);
-        quake_face_extents(level, face);
+        if (settler.shifts[i][0] || settler.shifts[i][1]) {
+            face->mapping = shifted_mapping(level, &known, face->mapping, settler.shifts[i]);
+            quake_face_extents(level, face);
+        }
     }
 }

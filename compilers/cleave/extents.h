@@ -2,8 +2,9 @@
  * own precision. Where a corner is within rounding of a luxel line they can differ by a column, and
  * the lightmap is then drawn sheared. */
 #pragma once
+#include "compilers/job.h"
 #include "compilers/model/level.h"
 
 /* Gives each lit face its lightmap's place and size. One that engines would disagree on first gets
  * a mapping that is shifted by a small part of a texel. */
-void extents_settle(Arena *arena, Level *level);
+void extents_settle(Job *job, Level *level);

@@ -11,48 +11,73 @@
 #include "compilers/formats/quake_bsp_store.h"
 #include "compilers/formats/quake_limits.h"
 
-/* The clip hulls share nothing with the rest but what both only read, so they are made beside it,
- * and fill the time that it spends on one thread. */
-enum { WORK_ON_SIGHT, WORK_ON_HULLS, WORK_COUNT };
-
+/* Of two steps that run side by side, only the first may take from the scene's arena. */
 typedef struct {
     Scene *scene;
     const Space *space;
     CleaveOutput *out;
+    Clusters clusters;
+    const Layout *layouts;
     Level level;
     const Hulls *hulls;
+    Bytes portals;
 } Maker;
 
-static void make_what_is_seen(Maker *maker)
-{
-    Scene *scene = maker->scene;
-    Level *level = &maker->level;
-    Clusters clusters = clusters_build(scene->arena, maker->space);
-    const Layout *layouts =
-        layouts_build(scene, maker->space, faces_build(scene, maker->space).drawn);
-    quake_tree_assemble(scene, layouts, &clusters, level);
-    compact_level(scene, level);
-    extents_settle(scene->arena, level);
-    quake_textures_embed(scene, level);
-    maker->out->portals = prt_write(scene->job->arena, &clusters.portals, level);
-    maker->out->surfaces = ksurf_write(scene->job->arena, level);
-}
-
-static void work(void *context, size_t index, Worker *worker)
+static void lay_out_faces(void *context, Worker *worker)
 {
     Maker *maker = context;
-    if (index == WORK_ON_SIGHT)
-        make_what_is_seen(maker);
-    else
-        maker->hulls = hulls_build(maker->scene, maker->space, worker->results);
+    (void)worker;
+    maker->layouts =
+        layouts_build(maker->scene, maker->space, faces_build(maker->scene, maker->space).drawn);
+}
+
+static void join_clusters(void *context, Worker *worker)
+{
+    Maker *maker = context;
+    maker->clusters = clusters_build(worker->results, maker->space);
+}
+
+static void finish_surfaces(void *context, Worker *worker)
+{
+    Maker *maker = context;
+    (void)worker;
+    compact_level(maker->scene, &maker->level);
+    extents_settle(maker->scene->job, &maker->level);
+    quake_textures_embed(maker->scene, &maker->level);
+    maker->out->surfaces = ksurf_write(maker->scene->arena, &maker->level);
+}
+
+static void write_portals(void *context, Worker *worker)
+{
+    Maker *maker = context;
+    maker->portals = prt_write(worker->results, &maker->clusters.portals, &maker->level);
+}
+
+static void make_what_is_seen(void *context, Worker *worker)
+{
+    Maker *maker = context;
+    Scene *scene = maker->scene;
+    (void)worker;
+    parallel_pair(scene->job->pool, lay_out_faces, join_clusters, maker);
+    quake_tree_assemble(scene, maker->layouts, &maker->clusters, &maker->level);
+    parallel_pair(scene->job->pool, finish_surfaces, write_portals, maker);
+    maker->out->portals = (Bytes){
+        arena_copy(scene->arena, maker->portals.data, maker->portals.size, 1), maker->portals.size};
+}
+
+/* The hulls fill the time that the rest spends on one thread. */
+static void make_hulls(void *context, Worker *worker)
+{
+    Maker *maker = context;
+    maker->hulls = hulls_build(maker->scene, maker->space, worker->results);
 }
 
 bool quake_level_make(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Job *job = scene->job;
-    Maker maker = {scene, space, out, {.dialect = scene->dialect}};
+    Maker maker = {scene, space, out, .level.dialect = scene->dialect};
     Level *level = &maker.level;
-    parallel_for(job->pool, WORK_COUNT, work, &maker);
+    parallel_pair(job->pool, make_what_is_seen, make_hulls, &maker);
     hulls_add_to_level(maker.hulls, scene, level);
     if (!findings_passed(&scene->source->findings, err))
         return false;

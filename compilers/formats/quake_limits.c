@@ -13,8 +13,9 @@ typedef struct {
     size_t quake[2], goldsrc[2], wide; /* the pairs are a Limit's `most` and `original` */
 } Row;
 
-/* Quake's `most` is what QuakeSpasm loads. Half-Life's is the width of the field, or the size of a
- * table in the engine, and its `original` is what the game's own tools allow. */
+/* Quake's `most` is what QuakeSpasm loads, or for models DarkPlaces. Half-Life's is the width of
+ * the field, or the size of a table in the engine, and its `original` is what the game's own tools
+ * allow. */
 static const Row ROWS[] = {
     {"planes", QUAKE_PLANES, {65535, 32767}, {32767}, ANY},
     {"vertices", QUAKE_VERTICES, {65535}, {65535}, ANY},
@@ -26,7 +27,7 @@ static const Row ROWS[] = {
     {"clip nodes", QUAKE_CLIP_NODES, {65520, 32767}, {32767}, ANY},
     {"texture mappings", QUAKE_TEXINFO, {32767, 4096}, {32767, 8192}, ANY},
     {"textures", TEXTURE_COUNT, {ANY, 512}, {4096, 512}, ANY},
-    {"models", QUAKE_MODELS, {2048, 256}, {512, 400}, 2048},
+    {"models", QUAKE_MODELS, {8192, 256}, {512, 400}, 8192},
     {"light samples along a face", LIGHTMAP_SIDE, {126, 17}, {17}, 126},
     {"bytes of light", QUAKE_LIGHTING, {ANY, MIB}, {ANY, 2 * MIB}, ANY},
     {"bytes of visibility", QUAKE_VISIBILITY, {ANY, MIB}, {ANY, 2 * MIB}, ANY},

@@ -176,6 +176,22 @@ void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context)
     pthread_mutex_unlock(&pool->lock);
 }
 
+typedef struct {
+    WorkStep *steps[2];
+    void *context;
+} StepPair;
+
+static void take_step(void *context, size_t index, Worker *worker)
+{
+    const StepPair *pair = context;
+    pair->steps[index](pair->context, worker);
+}
+
+void parallel_pair(Pool *pool, WorkStep *first, WorkStep *second, void *context)
+{
+    parallel_for(pool, 2, take_step, &(StepPair){{first, second}, context});
+}
+
 void pool_release_results(Pool *pool)
 {
     for (unsigned i = 0; i < pool->size; i++) {

@@ -25,5 +25,10 @@ void pool_destroy(Pool *pool);
  * time. */
 void parallel_for(Pool *pool, size_t count, WorkItem *item, void *context);
 
+typedef void WorkStep(void *context, Worker *worker);
+
+/* Runs two different steps side by side, the first on the calling thread. */
+void parallel_pair(Pool *pool, WorkStep *first, WorkStep *second, void *context);
+
 /* Frees every worker's `results`. A stage calls it when it has written its output. */
 void pool_release_results(Pool *pool);
