@@ -34,7 +34,7 @@ static Level dress(Scene *scene, const Level *from, const Patch *patches, const 
         LIST_PUSH(arena, &level.groups, from->groups.items[i]);
     for (size_t i = 1; i < scene->groups.count; i++)
         LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
-    Dresser dresser = {scene, from, patches, &level, {.index.arena = arena}, {arena}};
+    Dresser dresser = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
     quake3_add_tree(&dresser);
     gather_models(&dresser);
     quake3_add_brushes(&dresser);

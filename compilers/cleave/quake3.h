@@ -21,7 +21,7 @@ typedef struct {
     const Patch *patches; /* as quake3_prepare_solids gives them */
     Level *level;
     Planes planes;
-    IndexTable record_index;
+    IndexTable record_index, shaded_groups;
     LIST(Drawing) drawings;
     IndexList *solids_of_model;
     IndexList *faces_of_leaf; /* the surfaces that are no faces of `from` */

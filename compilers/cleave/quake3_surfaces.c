@@ -88,6 +88,24 @@ static void add_polygon(Dresser *dresser, const Coat *coat, Winding outline)
     add_surface(dresser, coat->face, drawing);
 }
 
+/* The group, but with the key that makes Radiance blend as the shader asks. */
+static uint32_t shaded_group(Dresser *dresser, uint32_t group, const Material *material)
+{
+    Arena *arena = dresser->scene->arena;
+    Level *level = dresser->level;
+    long degrees = lround(clamp(material->shape.shade_angle, 0, 180));
+    uint64_t key = index_key(index_key(1, group), (uint64_t)degrees);
+    if (!degrees || index_table_get(&dresser->shaded_groups, key, &group))
+        return group;
+    Group from = level->groups.items[group], shaded = {from.kind};
+    for (size_t i = 0; i < from.keys.count; i++)
+        LIST_PUSH(arena, &shaded.keys, from.keys.items[i]);
+    pairs_set(arena, &shaded.keys, "_phong_angle", arena_printf(arena, "%ld", degrees));
+    index_table_add(&dresser->shaded_groups, key, (uint32_t)level->groups.count);
+    LIST_PUSH(arena, &level->groups, shaded);
+    return (uint32_t)level->groups.count - 1;
+}
+
 static Range add_face(Dresser *dresser, const Face *face)
 {
     const Level *from = dresser->from;
@@ -97,7 +115,7 @@ static Range add_face(Dresser *dresser, const Face *face)
                  material,
                  from->planes.items[face->plane].normal,
                  {.mapping = quake3_record(dresser, material, mapping->flags),
-                  .group = face->group,
+                  .group = shaded_group(dresser, face->group, material),
                   .smoothing_groups = face->smoothing_groups}};
     uint32_t first = (uint32_t)dresser->drawings.count;
     add_polygon(dresser, &coat, level_face_winding(dresser->scene->arena, from, face));

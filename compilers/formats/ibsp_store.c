@@ -123,7 +123,7 @@ static Bytes sides_lump(Arena *arena, LevelFormat format, const Level *level)
         buffer_u32(&out, level->sides.items[i].plane);
         buffer_u32(&out, (uint32_t)level->sides.items[i].mapping);
         if (format == FORMAT_FBSP)
-            buffer_u32(&out, UINT32_MAX); /* its surface, which the engine does not read */
+            buffer_u32(&out, 0); /* its surface, which the engine does not read */
     }
     return buffer_bytes(&out);
 }

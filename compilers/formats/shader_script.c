@@ -279,6 +279,10 @@ static void read_general_line(Line *line)
         read_size(line);
     else if (token_is(keyword, "tessSize") || token_is(keyword, "q3map_tessSize"))
         read_numbers(line, &shader->shape.piece_size, 1, 1);
+    else if (token_is(keyword, "q3map_shadeAngle"))
+        read_numbers(line, &shader->shape.shade_angle, 1, 1);
+    else if (token_is(keyword, "q3map_noLightmap"))
+        shader->flags |= SHADER_NO_LIGHTMAP;
     else if (token_is(keyword, "q3map_globalTexture"))
         shader->shape.keeps_coordinates = true;
     else if (token_is(keyword, "deformVertexes") && line->count > 1)

@@ -19,6 +19,7 @@ typedef struct {
     bool is_sprite;         /* the engine turns it to the viewer, and needs just its four corners */
     bool keeps_coordinates; /* its stages scale them, so whole repeats may not be taken off */
     double piece_size;      /* its corners move, and should lie this close; or 0 */
+    double shade_angle;     /* light blends across edges that bend by fewer degrees; or 0 */
 } ShaderShape;
 
 typedef struct {

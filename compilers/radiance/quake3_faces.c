@@ -237,7 +237,7 @@ static void place_models(Arena *arena, const Level *drawn, const EntityList *ent
     }
 }
 
-/* Quake 3's mappers have other names for `_shadow`. */
+/* Quake 3's mappers have other names for `_shadow` and `_phong_angle`. */
 static void translate_keys(Arena *arena, Level *level)
 {
     for (size_t i = 0; i < level->groups.count; i++) {
@@ -245,6 +245,9 @@ static void translate_keys(Arena *arena, Level *level)
         double casts = key_number(keys, "_castshadows", key_number(keys, "_cs", -1));
         if (casts >= 0)
             pairs_set(arena, keys, "_shadow", casts > 0 ? "1" : "-1");
+        const char *angle = key_text(keys, "_smoothnormals");
+        if (angle)
+            pairs_set(arena, keys, "_phong_angle", angle);
     }
 }
 

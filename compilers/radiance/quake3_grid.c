@@ -13,6 +13,9 @@ _Static_assert(BLOCK_SIDE *BLOCK_SIDE *BLOCK_SIDE == RAY_BATCH, "a block is one 
  * from other directions not lost, this share of all is ambient too, as in released levels. */
 static const double SPILL = 0.25;
 
+/* Reaches the diagonal neighbour. */
+static const double SHARED_CELLS = 1.5;
+
 /* Grids and walls both lie on round numbers. */
 static const Vec3 OFF_GRID = {{0.13, 0.17, 0.19}};
 
@@ -77,25 +80,48 @@ static Block in_the_open(Tracer *tracer, Block buried, Vec3 cell)
     return open;
 }
 
-/* What a floor and a ceiling would both get is ambient, and the rest comes from above or below. */
-static void add_indirect(Tracer *tracer, const Block *block, Vec3 *ambient, ArrivalList *arrivals)
+/* Indirect light changes slowly, so neighbours in one leaf share it. Fills `sites`, returns their
+ * count, and gives each point the index of its own. */
+static uint32_t choose_sites(const Level *level, const Block *block, Vec3 cell, Vec3 *sites,
+                             uint32_t *of_point)
 {
-    Vec3 normals[RAY_BATCH], light[2][RAY_BATCH];
+    uint32_t count = 0, leaves[RAY_BATCH];
+    for (uint32_t i = 0; i < block->count; i++) {
+        uint32_t site = 0, leaf = level_leaf_at(level, block->points[i]);
+        while (site < count
+               && (leaves[site] != leaf
+                   || vec3_distance(sites[site], block->points[i]) > SHARED_CELLS * cell.x))
+            site++;
+        if (site == count) {
+            sites[count] = block->points[i];
+            leaves[count++] = leaf;
+        }
+        of_point[i] = site;
+    }
+    return count;
+}
+
+/* What a floor and a ceiling would both get is ambient, and the rest comes from above or below. */
+static void add_indirect(Tracer *tracer, const Block *block, Vec3 cell, Vec3 *ambient,
+                         ArrivalList *arrivals)
+{
+    Vec3 sites[RAY_BATCH], normals[RAY_BATCH], light[2][RAY_BATCH];
+    uint32_t of_point[RAY_BATCH],
+        count = choose_sites(tracer->bake->level, block, cell, sites, of_point);
     for (int side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < block->count; i++)
+        for (uint32_t i = 0; i < count; i++)
             normals[i] = vec3(0, 0, side ? -1 : 1);
-        points_indirect(tracer, block->points, normals, block->count, light[side]);
+        points_indirect(tracer, sites, normals, count, light[side]);
     }
     for (uint32_t i = 0; i < block->count; i++) {
-        Vec3 both;
+        Vec3 own[2] = {light[0][of_point[i]], light[1][of_point[i]]}, both;
         for (int channel = 0; channel < 3; channel++)
-            both.at[channel] = smaller(light[0][i].at[channel], light[1][i].at[channel]);
+            both.at[channel] = smaller(own[0].at[channel], own[1].at[channel]);
         ambient[i] = vec3_add(tracer->bake->lighting.ambient, both);
         for (int side = 0; side < 2; side++)
-            if (vec3_distance(light[side][i], both) > 0)
-                LIST_PUSH(
-                    tracer->scratch, arrivals,
-                    (Arrival){i, 0, vec3_sub(light[side][i], both), vec3(0, 0, side ? -1 : 1)});
+            if (vec3_distance(own[side], both) > 0)
+                LIST_PUSH(tracer->scratch, arrivals,
+                          (Arrival){i, 0, vec3_sub(own[side], both), vec3(0, 0, side ? -1 : 1)});
     }
 }
 
@@ -152,7 +178,7 @@ static void light_block(void *context, size_t index, Tracer *tracer)
     ArrivalList arrivals = points_direct(tracer, block.points, block.count),
                 of_point[RAY_BATCH] = {0};
     Vec3 ambient[RAY_BATCH];
-    add_indirect(tracer, &block, ambient, &arrivals);
+    add_indirect(tracer, &block, work->grid.cell, ambient, &arrivals);
     for (size_t i = 0; i < arrivals.count; i++)
         LIST_PUSH(tracer->scratch, &of_point[arrivals.items[i].point], arrivals.items[i]);
     for (uint32_t i = 0; i < block.count; i++)

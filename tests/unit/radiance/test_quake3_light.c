@@ -6,6 +6,7 @@
 
 static const char SCRIPT[] = "textures/t/sunny { surfaceparm sky\n q3map_sun 1 0 0 100 0 30\n }\n"
                              "textures/t/glow { q3map_surfacelight 100\n }\n"
+                             "textures/t/round { q3map_shadeAngle 60\n }\n"
                              "textures/t/plain { surfaceparm nolightmap\n }\n";
 
 static Studio *room(void **state, const char *target, const char *ceiling)
@@ -137,6 +138,31 @@ static void a_surface_without_a_lightmap_is_lit_at_its_corners(void **state)
                        lamp_light(300, vec3(0, 0, 216), vec3(32, 32, 16)), 2);
 }
 
+static void a_shade_angle_blends_the_sides_of_a_pillar(void **state)
+{
+    int steps[2];
+    for (int round = 0; round < 2; round++) {
+        Studio *studio = room(state, "quake3", "t/wall");
+        Vec3 ring[8];
+        for (int i = 0; i < 8; i++)
+            ring[i] = vec3(128 * cos(-i * M_PI / 4), 128 * sin(-i * M_PI / 4), 0);
+        sketch_prism(studio->sketch, ring, 8, 0, 256, round ? "t/round" : "t/wall");
+        studio_place(studio, "light", vec3(400, 100, 64), "'light' '1500'");
+        const Drawings *drawings = &baked(studio)->drawings;
+        int least = 255, most = 0;
+        for (size_t i = 0; i < drawings->vertices.count; i++) {
+            const DrawVertex *vertex = &drawings->vertices.items[i];
+            if (vec3_distance(vertex->position, ring[0]) < 1 && vertex->normal.z == 0) {
+                least = (int)smaller(least, vertex->colours[0][0]);
+                most = (int)larger(most, vertex->colours[0][0]);
+            }
+        }
+        steps[round] = most - least;
+    }
+    assert_true(steps[0] > 20);
+    assert_in_range(steps[1], 0, 6);
+}
+
 static void a_model_is_lit_where_its_origin_puts_it(void **state)
 {
     Studio *studio = room(state, "quake3", "t/wall");
@@ -204,6 +230,7 @@ int main(void)
         STUDIO_TEST(a_glowing_ceiling_gives_its_form_factor),
         STUDIO_TEST(a_patch_takes_light_and_casts_a_shadow),
         STUDIO_TEST(a_surface_without_a_lightmap_is_lit_at_its_corners),
+        STUDIO_TEST(a_shade_angle_blends_the_sides_of_a_pillar),
         STUDIO_TEST(a_model_is_lit_where_its_origin_puts_it),
         STUDIO_TEST(qfusion_keeps_styles_apart),
         STUDIO_TEST(the_grid_points_at_the_lamp_and_marks_walls),
