@@ -67,10 +67,12 @@ format: $(VENV)/ready
 
 bench: all
 	@mk/install-packages.sh bench
-	@python3 -m tests.bench --bin $(BUILD)/bin $(if $(MAPS),--maps '$(MAPS)') \
-		$(if $(PEER),--peer '$(PEER)') $(if $(PEER_LIMIT),--peer-limit $(PEER_LIMIT)) \
+	@$(MAKE) --no-print-directory $(VENV)/ready
+	@$(PYTHON) -m tests.bench --bin $(BUILD)/bin $(if $(MAPS),--maps '$(MAPS)') \
+		$(if $(PEER),--peer '$(PEER)') $(if $(JUDGE),--judge '$(JUDGE)') \
 		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \
-		$(if $(THREADS),--threads '$(THREADS)')
+		$(if $(CONVERGED),--converged '$(CONVERGED)') $(if $(CHART),--chart '$(CHART)') \
+		$(if $(THREADS),--threads $(THREADS))
 
 check-engine: all
 	@mk/install-packages.sh engine

@@ -1,14 +1,21 @@
+"""`make bench`; docs/performance.md gives the method."""
+
 import argparse
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench.levels import Setup, bench_levels, collect
-from tests.bench.measure import describe_machine
+from tests.bench.chart import draw_chart
+from tests.bench.measure import CommandFailed, describe_machine
+from tests.bench.parsing import bench_parsing
+from tests.bench.peer import Peer
+from tests.bench.race import Race
 from tests.bench.service import bench_service
+from tests.bench.setup import Setup, collect
+from tests.bench.stages import bench_builds, bench_growth, bench_threads
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SECTIONS = ["stages", "builds", "parse", "service"]
+SECTIONS = ["peer", "builds", "threads", "growth", "parse", "service"]
 
 
 def words(text: str) -> list[str]:
@@ -21,31 +28,58 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--maps", type=Path, default=EXAMPLES, help="maps and their content")
     parser.add_argument("--only", type=words, default=[], help="names of maps, without extension")
     parser.add_argument("--sections", type=words, default=SECTIONS, help=", ".join(SECTIONS))
-    parser.add_argument("--threads", type=words, default="1,2", help="counts of threads")
+    parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--peer", type=Path, help="ericw-tools' qbsp, vis and light")
-    parser.add_argument("--peer-limit", type=float, help="seconds for the peer on one level")
+    parser.add_argument("--judge", type=Path, help="a program that checks a level")
+    parser.add_argument("--converged", type=words, default=[], help="maps for reference bakes")
+    parser.add_argument("--chart", type=Path, help="an .svg to draw the peer's section in")
     arguments = parser.parse_args()
     if not set(arguments.sections) <= set(SECTIONS):
         parser.error(f"the sections are {', '.join(SECTIONS)}")
     return arguments
 
 
-def main() -> int:
+def bench_peer(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None:
+    race = Race(setup, Peer(arguments.peer, setup.threads), arguments.judge, arguments.converged)
+    try:
+        for source in maps:
+            race.run_level(source)
+    finally:  # a level that fails does not cost the earlier ones' figures
+        race.print_tables()
+    if arguments.chart:
+        ratios = {stage: [heat.ratio for heat in heats] for stage, heats in race.heats.items()}
+        draw_chart(ratios, arguments.chart)
+
+
+def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None:
+    classic = [path for path in maps if path.suffix.lower() == ".map"]
+    if "peer" in arguments.sections and arguments.peer:
+        bench_peer(setup, classic, arguments)
+    if "builds" in arguments.sections:
+        bench_builds(setup, maps)
+    if "threads" in arguments.sections:
+        bench_threads(setup, maps[-1:])
+    if "growth" in arguments.sections and classic:
+        bench_growth(setup, classic[-1])
+    if "parse" in arguments.sections:
+        bench_parsing(setup, maps)
+    if "service" in arguments.sections:
+        bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
+
+
+def main() -> None:
     arguments = parse_arguments()
     programs = arguments.bin.resolve()
     print(describe_machine(programs))
     with tempfile.TemporaryDirectory(prefix="kiln-bench-") as folder:
-        scratch = Path(folder)
-        maps = collect(arguments.maps, scratch / "sources", arguments.only)
+        maps = collect(arguments.maps, Path(folder) / "sources", arguments.only)
         if not maps:
             sys.exit(f"{arguments.maps} holds no such maps")
-        threads = [int(count) for count in arguments.threads]
-        setup = Setup(programs / "kiln", scratch, threads, arguments.peer, arguments.peer_limit)
-        all_built = bench_levels(setup, maps, arguments.sections)
-        if "service" in arguments.sections:
-            bench_service(programs, scratch, EXAMPLES / "room.kmap", maps[-1])
-    return 0 if all_built else 1
+        try:
+            bench(Setup(programs / "kiln", Path(folder), arguments.threads), maps, arguments)
+        except CommandFailed as failure:
+            sys.exit(str(failure))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -2,14 +2,15 @@
 
 import json
 import os
-import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+ENOUGH_SECONDS = 5
 
 
 class CommandFailed(Exception):
@@ -19,40 +20,48 @@ class CommandFailed(Exception):
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
-    stopped: bool = False  # at its time limit, so both figures are lower bounds
 
     def events(self) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.output.splitlines() if line.startswith("{")]
 
     def __str__(self) -> str:
-        return f"{'>' if self.stopped else ''}{self.seconds:.2f} s {self.megabytes:.0f} MB"
+        return f"{self.seconds:.{3 if self.seconds < 1 else 2}f} s {self.megabytes:.0f} MB"
 
 
-def run(command: Sequence[object], limit: float | None = None) -> Run:
-    """Wall time and peak resident memory.
+def run(command: Sequence[object]) -> Run:
+    """Wall time, processor time and peak resident memory.
 
     GNU time takes the memory, since a child of Python starts out with Python's own peak.
     """
     words = [str(word) for word in command]
-    if limit is not None:
-        words = ["timeout", "--foreground", "--signal=KILL", f"{max(limit, 0.01):.2f}", *words]
-    with tempfile.NamedTemporaryFile("r") as usage:
+    with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile() as log:
         start = time.perf_counter()
-        ended = subprocess.run(
+        child = subprocess.Popen(
             ["/usr/bin/time", "--quiet", "--format=%M", f"--output={usage.name}", *words],
-            stdout=subprocess.PIPE,
+            stdout=log,
             stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
         )
+        _, child.returncode, spent = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         megabytes = int(usage.read().split()[-1]) / 1024
-    stopped = limit is not None and ended.returncode == 128 + signal.SIGKILL
-    if ended.returncode and not stopped:
-        raise CommandFailed(f"{' '.join(words)} failed:\n{ended.stdout[-1000:]}")
-    return Run(seconds, megabytes, ended.stdout, stopped)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    if child.returncode:
+        raise CommandFailed(f"{' '.join(words)} failed:\n{output[-1000:]}")
+    return Run(seconds, spent.ru_utime + spent.ru_stime, megabytes, output)
+
+
+def best_turn_about(*contenders: Callable[[], Run], rounds: int = 5) -> list[Run]:
+    """The quickest run of each. A slow one stops early, since noise matters less to it."""
+    runs: list[list[Run]] = [[] for _ in contenders]
+    for _ in range(rounds):
+        for contender, own in zip(contenders, runs, strict=True):
+            if sum(one.seconds for one in own) < ENOUGH_SECONDS:
+                own.append(contender())
+    return [min(own, key=lambda one: one.seconds) for own in runs]
 
 
 def print_table(title: str, head: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

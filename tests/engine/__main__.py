@@ -12,16 +12,27 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import kerosene, quake
-from .running import ROOT, Fault, Unfit
+from . import kerosene, quake, quake3
+from .running import CONTENT, KILN, ROOT, Fault, Unfit
 
 Check = Callable[[Path, Path], str]
 
 KEROSENE = shutil.which("kerosene", path=os.environ.get("ENGINE") or None)
-TARGETS = ["kerosene", "quake", "bsp2", "goldsrc"]
+TARGETS = ["kerosene", "quake", "bsp2", "goldsrc", "quake3"]
+ARENA = ROOT / "tests/engine/arena/maps/arena.map"
+
+
+def play_quake3(source: Path, folder: Path) -> str:
+    if faults := quake3.check(KILN, source, CONTENT, folder):
+        raise Fault("\n".join(faults))
+    return "ioquake3 starts a game, darkplaces lands a player"
 
 
 def checks_of(target: str, source: Path) -> list[Check]:
+    if target == "quake3":
+        return [play_quake3]
+    if source == ARENA:
+        return []
     if target != "kerosene":
         return [partial(quake.play, target)]
     engine = Path(KEROSENE or "").parent
@@ -49,7 +60,7 @@ def main() -> int:
         if wanted:
             return 4
         targets.remove("kerosene")
-    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map"]
+    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map", ARENA]
     sources += map(Path, os.environ.get("MAPS", "").split())
     results = [
         holds(check, target, source)

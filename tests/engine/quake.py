@@ -1,7 +1,7 @@
 """Our Quake and Half-Life levels in Debian's QuakeSpasm and DarkPlaces.
 
-Both end with 0 when a map is missing, so only what they print counts. They run in a network of their
-own, since QuakeSpasm listens on every interface.
+Both end with 0 when a map is missing, so only what they print counts. They run in a network of
+their own, since QuakeSpasm listens on every interface.
 """
 
 import re

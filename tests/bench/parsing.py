@@ -1,11 +1,16 @@
-"""A source of a few megabytes, since the examples are too small to time a parser on."""
+"""How fast sources are read. One is generated, since the examples are too small to time."""
 
+import re
 from pathlib import Path
 
-from tests.bench.measure import run
+from tests.bench.measure import print_table, run
+from tests.bench.setup import Setup
 
 Corner = tuple[int, int, int]
 CRATES_A_SIDE = 80
+ROUNDS = 9
+# A smaller file is read in a millisecond, most of which is the first touch of memory.
+LEAST_BYTES = 200_000
 
 
 def box(low: Corner, high: Corner) -> str:
@@ -33,3 +38,19 @@ def write_crates(kiln: Path, folder: Path) -> list[Path]:
     )
     run([kiln, "convert", source, "-o", converted])
     return [source, converted]
+
+
+def parse_row(setup: Setup, source: Path) -> list[object]:
+    """The best of several runs, by Cleave's own log."""
+    words = ("cleave", source, "--quality=check", "--dry-run", "--ignore-leaks")
+    outputs = (setup.kiln(*words).output for _ in range(ROUNDS))
+    logs = (re.search(r"read (\d+) bytes in ([\d.]+) ms", output) for output in outputs)
+    milliseconds, size = min((float(log[2]), int(log[1])) for log in logs if log)
+    return [source.name, size, milliseconds, f"{size / milliseconds / 1000:.0f}"]
+
+
+def bench_parsing(setup: Setup, maps: list[Path]) -> None:
+    sources = [path for path in maps if path.stat().st_size >= LEAST_BYTES]
+    sources += write_crates(setup.program, setup.scratch)
+    rows = [parse_row(setup, source) for source in sources]
+    print_table("Parsing", ["Level", "Bytes", "ms", "MB/s"], rows)
