@@ -30,6 +30,9 @@ $(COMPILERS): $(call objects,compilers)
 $(SERVICE): $(call objects,storage server api)
 $(TEST_SUPPORT): $(call objects,tests/unit/support)
 
+# Lets a loop over lanes that chooses between two values become vectors. No result changes.
+$(BUILD)/obj/compilers/radiance/%.o: LANGUAGE += -fno-trapping-math
+
 # -MMD does not see .incbin.
 $(BUILD)/obj/api/embedded.o: api/openapi.json api/index.html
 

@@ -1,17 +1,24 @@
 #include "compilers/radiance/bake.h"
 
-Packed *tile_term(Arena *arena, Tile *tile, uint8_t style, LightRole role)
+Term *bundle_term(Arena *arena, Bundle *bundle, uint8_t style, LightRole role)
 {
-    Term **link = &tile->terms;
+    Term **link = &bundle->terms;
     while (*link && ((*link)->style != style || (*link)->role != role))
         link = &(*link)->next;
     if (!*link) {
-        size_t slots = (size_t)tile->width * tile->height;
-        *link = arena_zeroed(arena, 1, sizeof(Term) + slots * sizeof(Packed));
+        *link = NEW(arena, Term, 1);
         (*link)->style = style;
         (*link)->role = role;
     }
-    return (*link)->light;
+    return *link;
+}
+
+void seat_light(Seat seat, uint8_t style, Vec3 of_role[ROLE_COUNT])
+{
+    memset(of_role, 0, ROLE_COUNT * sizeof *of_role);
+    for (const Term *term = seat.bundle->terms; term; term = term->next)
+        if (term->style == style)
+            of_role[term->role] = lanes_get(&term->light, seat.lane);
 }
 
 typedef struct {
@@ -40,27 +47,22 @@ void bake_step(Bake *bake, size_t count, BakeItem *item, void *context)
                      bake->steps_done++ * count, bake->step_count * count);
 }
 
-uint64_t tracer_blocked(Tracer *tracer, Viewer viewer, const RayBatch *batch)
+FOR_EVERY_WIDTH static uint32_t rays_in(const BeamLayer *layers, uint32_t count)
 {
-    tracer->rays_traced += batch->count;
-    return occluders_block(&tracer->bake->occluders, viewer, batch);
+    uint32_t rays = 0;
+    for (uint32_t i = 0; i < count; i++)
+        rays += (uint32_t)__builtin_popcount(layers[i].lanes);
+    return rays;
 }
 
-void tracer_first_hits(Tracer *tracer, Viewer viewer, const RayBatch *batch, RayHit hits[RAY_BATCH])
+void tracer_block(Tracer *tracer, Viewer viewer, BeamLayer *layers, uint32_t count)
 {
-    tracer->rays_traced += batch->count;
-    occluders_first_hits(&tracer->bake->occluders, viewer, batch, hits);
+    tracer->rays_traced += rays_in(layers, count);
+    occluders_block(&tracer->bake->occluders, viewer, layers, count);
 }
 
-bool bake_luxel_hit(const Bake *bake, RayHit hit, Vec3 origin, Vec3 direction, size_t *luxel)
+void tracer_first_hits(Tracer *tracer, Viewer viewer, BeamLayer *layers, uint32_t count)
 {
-    if (hit.polygon == NO_POLYGON || (size_t)hit.polygon >= bake->level->faces.count)
-        return false;
-    const Lightmap *lightmap = &bake->lightmaps[hit.polygon];
-    if (!lightmap->tiles.count
-        || vec3_dot(bake->occluders.surfaces.items[hit.polygon].plane.normal, direction) >= 0)
-        return false;
-    *luxel = lightmap->first
-             + luxel_grid_nearest(&lightmap->grid, vec3_along(origin, direction, hit.distance));
-    return true;
+    tracer->rays_traced += rays_in(layers, count);
+    occluders_first_hits(&tracer->bake->occluders, viewer, layers, count);
 }

@@ -36,26 +36,47 @@ static inline Packed packed_larger(Packed a, Packed b)
 typedef struct {
     Packed position, normal;
     int32_t cluster;
-    float occlusion; /* from 0 in the open to 1 */
+    uint32_t face, index; /* among that face's luxels */
 } Luxel;
 
-/* The light of one style and role on a tile, by slot. Most tiles have one or two. */
+/* The light of one style and role on a bundle. Most bundles have one or two. */
 typedef struct Term {
     struct Term *next;
     uint8_t style;
     LightRole role;
-    Packed light[];
+    uint32_t lanes; /* that got any */
+    Vec3Lanes light;
 } Term;
 
-/* A block of one face's luxels, small enough for one batch of rays. Its slots count them row by
- * row. */
+/* Up to sixteen luxels that lie near each other and face much the same way, whatever faces they are
+ * on. They are lit together, one in each lane of a beam. Idle lanes repeat the first. */
+typedef struct {
+    Vec3Lanes positions, normals;
+    float occlusion[BEAM_LANES]; /* from 0 in the open to 1 */
+    int32_t clusters[BEAM_LANES];
+    uint32_t lanes;
+    Term *terms;
+} Bundle;
+
+/* A rectangle of one face's luxels, which are placed together. Its slots count them row by row. */
 enum { TILE_SIDE = 8 };
 typedef struct {
     uint32_t face;
     uint32_t column, row, width, height;
+    uint32_t block;
     uint64_t placed; /* the others are buried or far off the face, and copy their neighbours */
-    Term *terms;
 } Tile;
+
+/* The work item of most steps: tiles that are near each other, face the same way and take light by
+ * the same rules, and the bundles of their luxels. */
+typedef struct {
+    Range tiles; /* of the bake's `block_tiles` */
+    uint32_t model;
+    Facing facing;
+    const FaceRules *rules;
+    Bundle *bundles;
+    uint32_t bundle_count;
+} LuxelBlock;
 
 typedef struct Outline Outline;
 typedef struct Indirect Indirect;
@@ -88,7 +109,9 @@ typedef struct {
     Lightmap *lightmaps; /* one a face */
     LIST(Tile) tiles;
     size_t luxel_count;
-    Luxel *luxels;
+    LIST(LuxelBlock) blocks;
+    uint32_t *block_tiles;
+    uint16_t *seats; /* of each placed luxel: its lane, counting through the bundles of its block */
     StyleMeanList *model_means; /* see face_light.h; the world has none */
 
     uint64_t steps_done, step_count; /* for progress */
@@ -107,21 +130,24 @@ static inline size_t tile_luxel(const Tile *tile, const Lightmap *lightmap, uint
     return (size_t)(tile->row + row) * lightmap->grid.width + tile->column + column;
 }
 
-/* On the face's plane. */
-static inline Vec3 tile_point(const Tile *tile, const LuxelGrid *grid, uint64_t slot)
+/* Where a placed luxel's light is kept. */
+typedef struct {
+    const Bundle *bundle;
+    uint32_t lane;
+} Seat;
+
+/* `luxel` counts through the whole level. */
+static inline Seat seat_of(const Bake *bake, const Tile *tile, size_t luxel)
 {
-    uint32_t row = (uint32_t)slot / tile->width, column = (uint32_t)slot % tile->width;
-    return luxel_grid_point(grid, tile->column + column, tile->row + row);
+    uint32_t seat = bake->seats[luxel];
+    return (Seat){&bake->blocks.items[tile->block].bundles[seat / BEAM_LANES], seat % BEAM_LANES};
 }
 
-static inline Luxel *bake_luxel(const Bake *bake, const Tile *tile, uint64_t slot)
-{
-    const Lightmap *lightmap = &bake->lightmaps[tile->face];
-    return &bake->luxels[lightmap->first + tile_luxel(tile, lightmap, slot)];
-}
+/* That term, which is made dark if the bundle lacks it. */
+Term *bundle_term(Arena *arena, Bundle *bundle, uint8_t style, LightRole role);
 
-/* The light of that term, which is made dark if the tile lacks it. */
-Packed *tile_term(Arena *arena, Tile *tile, uint8_t style, LightRole role);
+/* The light of each role in one lane. */
+void seat_light(Seat seat, uint8_t style, Vec3 of_role[ROLE_COUNT]);
 
 /* What one work item has in hand. */
 typedef struct {
@@ -137,11 +163,6 @@ typedef void BakeItem(void *context, size_t index, Tracer *tracer);
 void bake_each(Bake *bake, size_t count, BakeItem *item, void *context);
 void bake_step(Bake *bake, size_t count, BakeItem *item, void *context);
 
-/* As rays_blocked and rays_first_hits. */
-uint64_t tracer_blocked(Tracer *tracer, Viewer viewer, const RayBatch *batch);
-void tracer_first_hits(Tracer *tracer, Viewer viewer, const RayBatch *batch,
-                       RayHit hits[RAY_BATCH]);
-
-/* The luxel on the front of a lit face that a ray along `direction` hit; false for any other hit.
- */
-bool bake_luxel_hit(const Bake *bake, RayHit hit, Vec3 origin, Vec3 direction, size_t *luxel);
+/* As occluders_block and occluders_first_hits. */
+void tracer_block(Tracer *tracer, Viewer viewer, BeamLayer *layers, uint32_t count);
+void tracer_first_hits(Tracer *tracer, Viewer viewer, BeamLayer *layers, uint32_t count);

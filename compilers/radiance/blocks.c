@@ -1,143 +1,94 @@
 #include "compilers/radiance/blocks.h"
 
-/* Luxels lie on round numbers; this keeps the borders of cells off them. */
-static const double CELL_SHIFT = 0.1;
+#include "base/index_table.h"
 
-typedef struct {
-    int64_t at[3];
-} Cell;
+static const double BLOCK_SIDE = 512;
 
-static Cell cell_of(Vec3 point, double size)
+uint64_t cell_key(Vec3 point, double size)
 {
-    /* Truncation rounds down once the value is positive, and is much faster than floor. */
-    static const double BIAS = 1 << 30;
-    Cell cell;
-    for (int axis = 0; axis < 3; axis++)
-        cell.at[axis] = (int64_t)(clamp((point.at[axis] + CELL_SHIFT) / size, -BIAS, BIAS) + BIAS)
-                        - (int64_t)BIAS;
-    return cell;
-}
-
-static uint64_t key_of(Cell cell)
-{
+    /* Luxels lie on round numbers, and the shift keeps the borders of cells off them. Truncation
+     * rounds down once the value is positive, and is much faster than floor. */
+    static const double SHIFT = 0.1, BIAS = 1LL << 40;
     uint64_t key = 1;
     for (int axis = 0; axis < 3; axis++)
-        key = index_key(key, (uint64_t)cell.at[axis]);
+        key = index_key(
+            key, (uint64_t)(int64_t)(clamp((point.at[axis] + SHIFT) / size, -BIAS, BIAS) + BIAS));
     return key;
 }
 
-bool takes_indirect_light(const Lightmap *lightmap)
+static LuxelBlock block_for(const Bake *bake, const Tile *tile)
 {
-    return lightmap->tiles.count && !lightmap->rules->ignores_lights
-           && (lightmap->rules->channels & 1);
+    const Surface *surface = &bake->occluders.surfaces.items[tile->face];
+    return (LuxelBlock){.model = surface->model,
+                        .facing = surface->mapping->flags & SURFACE_WARP ? FACING_BOTH_SIDES
+                                                                         : FACING_FRONT,
+                        .rules = bake->lightmaps[tile->face].rules};
 }
 
-uint64_t luxel_cell_key(const Luxel *luxel, double size, double *off_centre)
+static uint64_t key_of(const Bake *bake, const Tile *tile, const LuxelBlock *block)
 {
-    Vec3 normal = unpacked(luxel->normal), position = unpacked(luxel->position), off;
-    Cell cell = cell_of(position, size);
-    uint64_t facing = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        facing = facing * 3 + (normal.at[axis] > 0.4) + (normal.at[axis] > -0.4);
-        off.at[axis] = position.at[axis] - ((double)cell.at[axis] + 0.5) * size;
-    }
-    if (off_centre)
-        *off_centre = vec3_dot(off, off);
-    return index_key(key_of(cell), facing);
+    const FaceRules *rules = block->rules;
+    Vec3 normal = bake->occluders.surfaces.items[tile->face].plane.normal;
+    int axis = vec3_major_axis(normal);
+    uint64_t traits[] = {block->model,
+                         block->facing,
+                         2 * (uint64_t)axis + (normal.at[axis] > 0),
+                         rules->channels,
+                         2U * rules->ignores_lights + rules->takes_dirt,
+                         cell_key(rules->minlight, 1)};
+    Vec3 middle =
+        luxel_grid_point(&bake->lightmaps[tile->face].grid, tile->column + (tile->width - 1) / 2.0,
+                         tile->row + (tile->height - 1) / 2.0);
+    uint64_t key = cell_key(middle, BLOCK_SIDE);
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        key = index_key(key, traits[i]);
+    return key;
 }
 
+/* The block that the tiles of one key go into, until it is full. */
 typedef struct {
-    uint64_t key, slots;
-} Part;
+    uint32_t block, luxels;
+} Filling;
 
-typedef struct {
-    Part *items;
-    size_t count;
-} Parts;
-
-typedef struct {
-    double side;
-    Parts *of_tile;
-} Parting;
-
-static void part_tile(void *context, size_t index, Tracer *tracer)
+static void assign_tiles(Arena *scratch, Bake *bake)
 {
-    const Parting *parting = context;
-    const Bake *bake = tracer->bake;
-    const Tile *tile = &bake->tiles.items[index];
-    Part parts[RAY_BATCH];
-    size_t count = 0;
-    EACH_SLOT (slot, takes_indirect_light(&bake->lightmaps[tile->face]) ? tile->placed : 0) {
-        uint64_t key =
-            key_of(cell_of(unpacked(bake_luxel(bake, tile, slot)->position), parting->side));
-        size_t at = 0;
-        while (at < count && parts[at].key != key)
-            at++;
-        if (at == count)
-            parts[count++] = (Part){key};
-        parts[at].slots |= slot_bit(slot);
-    }
-    parting->of_tile[index] =
-        (Parts){arena_copy(tracer->results, parts, count, sizeof *parts), count};
-}
-
-/* Counts each block's members, and turns each part's key into its block's number. */
-static void number_blocks(Arena *arena, Blocks *blocks, const Parts *of_tile, size_t tile_count)
-{
-    for (size_t tile = 0; tile < tile_count; tile++) {
-        for (size_t i = 0; i < of_tile[tile].count; i++) {
-            Part *part = &of_tile[tile].items[i];
-            uint32_t block = (uint32_t)blocks->ranges.count;
-            if (!index_table_get(&blocks->block_of_key, part->key, &block)) {
-                index_table_add(&blocks->block_of_key, part->key, block);
-                LIST_PUSH(arena, &blocks->ranges, (Range){0});
-            }
-            blocks->ranges.items[block].count++;
-            part->key = block;
+    IndexTable by_key = {.arena = scratch};
+    LIST(Filling) fillings = {0};
+    for (Tile *tile = bake->tiles.items; tile < bake->tiles.items + bake->tiles.count; tile++) {
+        LuxelBlock block = block_for(bake, tile);
+        uint64_t key = key_of(bake, tile, &block);
+        uint32_t at = (uint32_t)fillings.count, luxels = tile->width * tile->height;
+        if (!index_table_get(&by_key, key, &at)) {
+            index_table_add(&by_key, key, at);
+            LIST_PUSH(scratch, &fillings, (Filling){0, BLOCK_LUXELS});
         }
+        Filling *filling = &fillings.items[at];
+        if (filling->luxels + luxels > BLOCK_LUXELS) {
+            *filling = (Filling){(uint32_t)bake->blocks.count};
+            LIST_PUSH(bake->job->arena, &bake->blocks, block);
+        }
+        filling->luxels += luxels;
+        tile->block = filling->block;
+        bake->blocks.items[tile->block].tiles.count++;
     }
 }
 
-Blocks blocks_of(Arena *arena, Bake *bake, double side)
+void blocks_form(Bake *bake)
 {
-    Arena scratch = arena_like(arena);
-    Parting parting = {side, arena_take(&scratch, bake->tiles.count, sizeof(Parts))};
-    bake_each(bake, bake->tiles.count, part_tile, &parting);
-    Blocks blocks = {side, .block_of_key = {.arena = arena}};
-    number_blocks(arena, &blocks, parting.of_tile, bake->tiles.count);
-    uint32_t total = 0;
-    for (size_t i = 0; i < blocks.ranges.count; i++) {
-        uint32_t count = blocks.ranges.items[i].count;
-        blocks.ranges.items[i] = (Range){total, 0};
-        total += count;
-    }
-    blocks.members = arena_take(arena, total, sizeof *blocks.members);
-    for (uint32_t tile = 0; tile < bake->tiles.count; tile++) {
-        for (size_t i = 0; i < parting.of_tile[tile].count; i++) {
-            Part part = parting.of_tile[tile].items[i];
-            Range *range = &blocks.ranges.items[part.key];
-            blocks.members[range->first + range->count++] = (Member){part.slots, tile};
-        }
-    }
+    if (!bake->tiles.count)
+        return;
+    Arena scratch = arena_like(bake->job->arena);
+    assign_tiles(&scratch, bake);
     arena_destroy(&scratch);
-    return blocks;
-}
-
-IndexList blocks_near(Arena *arena, const Blocks *blocks, Box box)
-{
-    IndexList found = {0};
-    Vec3 span = vec3_add(vec3_scale(box_size(box), 1 / blocks->side), vec3(1, 1, 1));
-    if (span.x * span.y * span.z > (double)blocks->ranges.count) {
-        for (uint32_t block = 0; block < blocks->ranges.count; block++)
-            LIST_PUSH(arena, &found, block);
-        return found;
+    uint32_t total = 0;
+    for (size_t i = 0; i < bake->blocks.count; i++) {
+        Range *tiles = &bake->blocks.items[i].tiles;
+        total += tiles->count;
+        *tiles = (Range){total - tiles->count, 0};
     }
-    Cell low = cell_of(box.mins, blocks->side), high = cell_of(box.maxs, blocks->side);
-    uint32_t block;
-    for (int64_t z = low.at[2]; z <= high.at[2]; z++)
-        for (int64_t y = low.at[1]; y <= high.at[1]; y++)
-            for (int64_t x = low.at[0]; x <= high.at[0]; x++)
-                if (index_table_get(&blocks->block_of_key, key_of((Cell){{x, y, z}}), &block))
-                    LIST_PUSH(arena, &found, block);
-    return found;
+    bake->block_tiles = arena_take(bake->job->arena, total, sizeof *bake->block_tiles);
+    for (uint32_t i = 0; i < total; i++) {
+        Range *tiles = &bake->blocks.items[bake->tiles.items[i].block].tiles;
+        bake->block_tiles[tiles->first + tiles->count++] = i;
+    }
 }

@@ -1,5 +1,6 @@
 #include "compilers/radiance/direct.h"
 
+#include "compilers/radiance/bundles.h"
 #include "compilers/radiance/dirt.h"
 #include "compilers/radiance/placement.h"
 
@@ -7,34 +8,47 @@
  * show a jagged shadow, and one below the third cannot show the steps of four samples. */
 static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3, MODEST_LIGHT = 16;
 
-/* Every fifth slot, which makes no straight line in a tile of eight or four. */
-static const uint64_t GLIMPSE_SLOTS = 0x1084210842108421;
-enum { GLIMPSE_STRIDE = 5 };
-
 typedef struct {
     Bake *bake;
     DirtRays dirt; /* none if nothing takes dirt */
 } Direct;
 
-/* One tile while it is lit. */
+/* One bundle while it is lit. */
 typedef struct {
-    Tile *tile;
+    Bundle *bundle;
     Receivers receivers;
-    float occlusion[RAY_BATCH];
+    Dirt dirt;               /* of the last light that had any, */
+    float clean[BEAM_LANES]; /* and the share of it that is left */
 } Canvas;
 
-static void deposit(Canvas *canvas, const Light *light, uint8_t style, uint64_t slots,
-                    const double *shares)
+static void apply_dirt(Canvas *canvas, Dirt dirt, float *shares)
 {
-    if (!slots)
+    if (dirt.scale != canvas->dirt.scale || dirt.gain != canvas->dirt.gain)
+        EACH_LANE (lane)
+            canvas->clean[lane] = (float)dirt_factor(dirt, canvas->bundle->occlusion[lane]);
+    canvas->dirt = dirt;
+    EACH_LANE (lane)
+        shares[lane] *= canvas->clean[lane];
+}
+
+/* The shares are 0 in all other lanes, and are used up. */
+static void deposit(Canvas *canvas, const Light *light, uint8_t style, uint32_t lanes,
+                    float *shares)
+{
+    if (!lanes)
         return;
-    Packed *sums = tile_term(canvas->receivers.tracer->results, canvas->tile, style, light->role);
-    EACH_SLOT (slot, slots) {
-        double share = shares[slot] * dirt_factor(light->dirt, canvas->occlusion[slot]);
-        Packed amount = packed(vec3_scale(light->strength, share));
-        sums[slot] = light->role == ROLE_FLOOR ? packed_larger(sums[slot], amount)
-                                               : packed_sum(sums[slot], amount);
+    if (light->dirt.scale > 0)
+        apply_dirt(canvas, light->dirt, shares);
+    Term *term = bundle_term(canvas->receivers.tracer->results, canvas->bundle, style, light->role);
+    term->lanes |= lanes;
+    if (light->role != ROLE_FLOOR) {
+        lanes_add_light(&term->light, light->strength, shares);
+        return;
     }
+    EACH_SLOT (lane, lanes)
+        lanes_set(&term->light, lane,
+                  unpacked(packed_larger(packed(lanes_get(&term->light, lane)),
+                                         packed(vec3_scale(light->strength, shares[lane])))));
 }
 
 static Effort effort_for(const Settings *settings, const Light *light, Candidate candidate)
@@ -49,7 +63,7 @@ static Effort effort_for(const Settings *settings, const Light *light, Candidate
         return (Effort){1, light->is_sparse || candidate.peak >= FAINT_LIGHT ? scouts : 1,
                         candidate.light};
     if (candidate.peak < MODEST_LIGHT)
-        return (Effort){scouts < 2 ? 1 : 2, scouts, candidate.light};
+        return (Effort){scouts, scouts};
     return (Effort){scouts, MOST_SAMPLES};
 }
 
@@ -66,91 +80,72 @@ static void add_light(Canvas *canvas, const Light *light, Effort effort)
 {
     Receivers *receivers = &canvas->receivers;
     const Occluders *occluders = &receivers->tracer->bake->occluders;
-    double shares[RAY_BATCH];
+    float shares[BEAM_LANES];
     receivers->shutters = light->style ? (uint32_t)occluders->shutters.count : 0;
-    uint64_t lit = receivers_shares(receivers, light, receivers->slots, effort, shares);
+    uint32_t lit = receivers_shares(receivers, light, ALL_LANES, effort, shares);
     while (lit && receivers->shutters < occluders->shutters.count) {
         const Shutter *shutter = &occluders->shutters.items[receivers->shutters++];
         if (!may_shade(shutter, light, receivers->region.bounds))
             continue;
-        double left[RAY_BATCH], taken[RAY_BATCH];
-        uint64_t shaded = 0;
+        float left[BEAM_LANES], taken[BEAM_LANES];
         receivers_shares(receivers, light, lit, effort, left);
-        EACH_SLOT (slot, lit) {
-            taken[slot] = larger(shares[slot] - left[slot], 0);
-            shares[slot] -= taken[slot];
-            shaded |= (uint64_t)(taken[slot] > 0) << slot;
+        EACH_LANE (lane) {
+            taken[lane] = largerf(shares[lane] - left[lane], 0);
+            shares[lane] -= taken[lane];
         }
-        deposit(canvas, light, shutter->style, shaded, taken);
+        deposit(canvas, light, shutter->style, lanes_above_zero(taken), taken);
     }
     deposit(canvas, light, light->style, lit, shares);
 }
 
-/* Whether a few of the receivers get the light. Other lights try other receivers. */
-static bool is_glimpsed(Receivers *receivers, const Light *light, uint32_t turn)
-{
-    double shares[RAY_BATCH];
-    uint64_t few = receivers->slots & GLIMPSE_SLOTS << turn % GLIMPSE_STRIDE;
-    receivers->shutters = 0;
-    return receivers_shares(receivers, light, few ? few : receivers->slots, (Effort){1, 1, turn},
-                            shares);
-}
-
-static void add_lights(Canvas *canvas, uint32_t channels)
+static void add_lights(Canvas *canvas, CandidateList of_block, uint32_t channels)
 {
     Receivers *receivers = &canvas->receivers;
     const Bake *bake = receivers->tracer->bake;
     CandidateList candidates =
-        light_index_find(receivers->tracer->scratch, &bake->index, &receivers->region);
-    bool outdoors = bake->settings.exhaustive;
+        light_index_narrow(receivers->tracer->scratch, &bake->index, of_block, &receivers->region);
     for (size_t k = 0; k < candidates.count; k++) {
-        Candidate candidate = candidates.items[k];
-        const Light *light = &bake->lighting.lights.items[candidate.light];
-        if (!(light->channels & channels))
-            continue;
-        /* Most tiles that may see sky do not. Until one does, the many parts of a dome or a soft
-         * sun each try only a few of its luxels. */
-        if (light->kind == LIGHT_SUN && light->parts > 1 && !outdoors) {
-            outdoors = is_glimpsed(receivers, light, candidate.light);
-            if (!outdoors)
-                continue;
-        }
-        add_light(canvas, light, effort_for(&bake->settings, light, candidate));
+        const Light *light = &bake->lighting.lights.items[candidates.items[k].light];
+        if (light->channels & channels)
+            add_light(canvas, light, effort_for(&bake->settings, light, candidates.items[k]));
     }
 }
 
 static void add_ambient(Canvas *canvas, const Lighting *lighting)
 {
     Light ambient = {.strength = lighting->ambient, .dirt = lighting->ambient_dirt};
-    double shares[RAY_BATCH];
-    EACH_SLOT (slot, canvas->tile->placed)
-        shares[slot] = 1;
-    deposit(canvas, &ambient, 0, canvas->tile->placed, shares);
+    float shares[BEAM_LANES];
+    EACH_LANE (lane)
+        shares[lane] = 1;
+    deposit(canvas, &ambient, 0, ALL_LANES, shares);
 }
 
-static void light_tile(void *context, size_t index, Tracer *tracer)
+static void light_block(void *context, size_t index, Tracer *tracer)
 {
     const Direct *direct = context;
-    const Bake *bake = direct->bake;
-    Canvas canvas;
-    Tile *tile = canvas.tile = &bake->tiles.items[index];
-    const FaceRules *rules = bake->lightmaps[tile->face].rules;
-    placement_of_tile(tracer, tile);
-    if (!tile->placed)
-        return;
-    receivers_of_tile(&canvas.receivers, tracer, tile);
-    receivers_spread(&canvas.receivers, tile);
-    memset(canvas.occlusion, 0, sizeof canvas.occlusion);
-    if (direct->dirt.count && rules->takes_dirt && canvas.receivers.facing == FACING_FRONT) {
-        dirt_measure(&direct->dirt, &canvas.receivers, rules->channels, canvas.occlusion);
-        EACH_SLOT (slot, tile->placed)
-            bake_luxel(bake, tile, slot)->occlusion = canvas.occlusion[slot];
+    Bake *bake = direct->bake;
+    LuxelBlock *block = &bake->blocks.items[index];
+    const Luxel *luxels = bundles_form(tracer, bake, block);
+    Region region = region_of_block(block);
+    region.bounds = box_grown(region.bounds, placement_spread(bake, block));
+    CandidateList candidates = {0};
+    if (block->bundle_count && !block->rules->ignores_lights)
+        candidates = light_index_find(tracer->scratch, &bake->index, &region);
+    for (uint32_t i = 0; i < block->bundle_count; i++) {
+        ArenaMark mark = arena_mark(tracer->scratch);
+        Canvas canvas;
+        canvas.bundle = &block->bundles[i];
+        canvas.dirt = (Dirt){0};
+        receivers_start(&canvas.receivers, tracer, canvas.bundle, block->model, block->facing);
+        receivers_spread(&canvas.receivers, &luxels[i * BEAM_LANES]);
+        if (direct->dirt.count && block->rules->takes_dirt && block->facing == FACING_FRONT)
+            dirt_measure(&direct->dirt, &canvas.receivers, block->rules->channels,
+                         canvas.bundle->occlusion);
+        add_lights(&canvas, candidates, block->rules->channels);
+        if (vec3_length(bake->lighting.ambient) > 0 && !block->rules->ignores_lights)
+            add_ambient(&canvas, &bake->lighting);
+        arena_rewind(tracer->scratch, mark);
     }
-    if (rules->ignores_lights)
-        return;
-    add_lights(&canvas, rules->channels);
-    if (vec3_length(bake->lighting.ambient) > 0)
-        add_ambient(&canvas, &bake->lighting);
 }
 
 void direct_run(Bake *bake)
@@ -159,5 +154,5 @@ void direct_run(Bake *bake)
         light_index_of(bake->job->arena, bake->job->pool, &bake->sight, bake->lighting.lights,
                        bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
     Direct direct = {bake, dirt_rays_of(bake)};
-    bake_step(bake, bake->tiles.count, light_tile, &direct);
+    bake_step(bake, bake->blocks.count, light_block, &direct);
 }

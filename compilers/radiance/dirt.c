@@ -30,56 +30,59 @@ DirtRays dirt_rays_of(const Bake *bake)
     return rays;
 }
 
+/* The frame of each lane, as long as the dirt is deep. */
 typedef struct {
-    Tracer *tracer;
-    Viewer viewer;
-    RayBatch batch;
-    uint8_t owners[RAY_BATCH];
-    float *shortfalls;
-} Probe;
+    Vec3Lanes x, y, z;
+} Frames;
 
-static void probe_trace(Probe *probe)
+static void find_frames(const Settings *settings, const Bundle *bundle, Frames *frames)
 {
-    const Bake *bake = probe->tracer->bake;
-    RayHit hits[RAY_BATCH];
-    tracer_first_hits(probe->tracer, probe->viewer, &probe->batch, hits);
-    for (uint32_t i = 0; i < probe->batch.count; i++)
-        if (hits[i].polygon != NO_POLYGON && !occluders_hit_sky(&bake->occluders, hits[i]))
-            probe->shortfalls[probe->owners[i]] += probe->batch.length[i] - hits[i].distance;
-    probe->batch.count = 0;
+    for (uint64_t lane = 0; lane < BEAM_LANES; lane++) {
+        Frame frame = frame_around(lanes_get(&bundle->normals, lane));
+        if (settings->dirt_scatters)
+            frame = frame_turned(frame, turn_at(lanes_get(&bundle->positions, lane)));
+        lanes_set(&frames->x, lane, vec3_scale(frame.x, settings->dirt_depth));
+        lanes_set(&frames->y, lane, vec3_scale(frame.y, settings->dirt_depth));
+        lanes_set(&frames->z, lane, vec3_scale(frame.z, settings->dirt_depth));
+    }
+}
+
+FOR_EVERY_WIDTH static void aim(const Frames *restrict frames, Packed local,
+                                Vec3Lanes *restrict way)
+{
+    EACH_LANE (i) {
+        way->x[i] = frames->x.x[i] * local.x + frames->y.x[i] * local.y + frames->z.x[i] * local.z;
+        way->y[i] = frames->x.y[i] * local.x + frames->y.y[i] * local.y + frames->z.y[i] * local.z;
+        way->z[i] = frames->x.z[i] * local.x + frames->y.z[i] * local.y + frames->z.z[i] * local.z;
+    }
 }
 
 void dirt_measure(const DirtRays *rays, Receivers *receivers, uint32_t channels,
-                  float occlusion[RAY_BATCH])
+                  float occlusion[BEAM_LANES])
 {
-    const Settings *settings = &receivers->tracer->bake->settings;
-    Frame frames[RAY_BATCH];
-    EACH_SLOT (slot, receivers->slots) {
-        occlusion[slot] = 0;
-        frames[slot] = frame_around(receivers->normals[slot]);
-        if (settings->dirt_scatters)
-            frames[slot] = frame_turned(frames[slot], turn_at(receivers->positions[slot]));
-    }
+    const Bake *bake = receivers->tracer->bake;
+    const Settings *settings = &bake->settings;
+    Frames frames;
+    find_frames(settings, receivers->bundle, &frames);
 
-    /* The rays take turns at the scouts, unless each is to start from every sample. Dirt is
-     * soft already, and takes no part in a blur. */
-    uint32_t rounds = settings->exhaustive ? settings->pattern.count : 1;
-    Probe probe = {receivers->tracer, {receivers->model, channels}, .shortfalls = occlusion};
-    for (uint32_t i = 0; i < rays->count * rounds; i++) {
-        uint32_t way = i / rounds;
-        uint32_t layer = rounds > 1 ? i : (way + way / DIRT_TURNS) % settings->pattern.scouts;
-        const Vec3 *samples = settings->blur > 0
-                                  ? receivers->positions
-                                  : receivers_layer(receivers, layer, receivers->slots);
-        EACH_SLOT (slot, receivers->slots) {
-            probe.owners[probe.batch.count] = (uint8_t)slot;
-            ray_batch_add(&probe.batch, samples[slot],
-                          frame_apply(&frames[slot], rays->directions[way]), settings->dirt_depth);
-            if (probe.batch.count == RAY_BATCH)
-                probe_trace(&probe);
+    /* Dirt is soft already, and takes no part in a blur. */
+    uint32_t count = settings->blur > 0     ? 1
+                     : settings->exhaustive ? settings->pattern.count
+                                            : settings->pattern.scouts;
+    BeamLayer *layers =
+        settings->blur > 0 ? &receivers->centres : receivers_samples(receivers, count);
+    Viewer viewer = {receivers->model, channels};
+    for (const Vec3 *way = rays->directions; way < rays->directions + rays->count; way++) {
+        for (BeamLayer *layer = layers; layer < layers + count; layer++) {
+            aim(&frames, packed(*way), &layer->way);
+            layer->lanes = receivers->bundle->lanes;
         }
+        tracer_first_hits(receivers->tracer, viewer, layers, count);
+        for (const BeamLayer *layer = layers; layer < layers + count; layer++)
+            EACH_SLOT (lane, layer->stopped)
+                occlusion[lane] +=
+                    occluders_hit_sky(&bake->occluders, layer, lane) ? 0 : 1 - layer->reach[lane];
     }
-    probe_trace(&probe);
-    EACH_SLOT (slot, receivers->slots)
-        occlusion[slot] /= (float)(settings->dirt_depth * rays->count * rounds);
+    EACH_LANE (lane)
+        occlusion[lane] /= (float)(rays->count * count);
 }

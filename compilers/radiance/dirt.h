@@ -13,9 +13,9 @@ typedef struct {
 /* None if nothing in the bake takes dirt. */
 DirtRays dirt_rays_of(const Bake *bake);
 
-/* From 0 in the open to 1, by slot. Faces on any of `channels` count. */
+/* From 0 in the open, which it must be at first, to 1. Faces on any of `channels` count. */
 void dirt_measure(const DirtRays *rays, Receivers *receivers, uint32_t channels,
-                  float occlusion[RAY_BATCH]);
+                  float occlusion[BEAM_LANES]);
 
 /* The share of light that dirt leaves. */
 static inline double dirt_factor(Dirt dirt, double occlusion)

@@ -83,27 +83,29 @@ static Vec3 minlight_of(const Bake *bake, uint32_t face)
     return is_quake ? unpacked(packed_larger(packed(least), packed(material->emission))) : least;
 }
 
-/* A luxel shows max(steady + indirect, floor) + late. */
+Packed light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
+                   double occlusion)
+{
+    bool bounce_takes_dirt = settings->dirt_everywhere || settings->dialect == DIALECT_QUAKE;
+    double clean = dirt_factor(settings->dirt, occlusion);
+    Vec3 sum =
+        vec3_along(of_role[ROLE_STEADY], of_role[ROLE_INDIRECT], bounce_takes_dirt ? clean : 1);
+    Packed least = packed(vec3_scale(minlight, settings->dirt_on_minlight ? clean : 1));
+    least = packed_larger(least, packed(of_role[ROLE_FLOOR]));
+    return packed_sum(packed_larger(packed(sum), least), packed(of_role[ROLE_LATE]));
+}
+
 static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, Packed *colours)
 {
-    static const Packed DARK[RAY_BATCH];
-    const Packed *terms[ROLE_COUNT] = {DARK, DARK, DARK, DARK};
-    for (const Term *term = tile->terms; term; term = term->next)
-        if (term->style == style)
-            terms[term->role] = term->light;
-
-    const Settings *settings = &bake->settings;
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
-    bool bounce_takes_dirt = settings->dirt_everywhere || settings->dialect == DIALECT_QUAKE;
     Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
     EACH_SLOT (slot, tile->placed) {
         size_t luxel = tile_luxel(tile, lightmap, slot);
-        double clean = dirt_factor(settings->dirt, bake->luxels[lightmap->first + luxel].occlusion);
-        Vec3 sum = vec3_along(unpacked(terms[ROLE_STEADY][slot]),
-                              unpacked(terms[ROLE_INDIRECT][slot]), bounce_takes_dirt ? clean : 1);
-        Packed least = packed(vec3_scale(minlight, settings->dirt_on_minlight ? clean : 1));
-        least = packed_larger(least, terms[ROLE_FLOOR][slot]);
-        colours[luxel] = packed_sum(packed_larger(packed(sum), least), terms[ROLE_LATE][slot]);
+        Seat seat = seat_of(bake, tile, lightmap->first + luxel);
+        Vec3 of_role[ROLE_COUNT];
+        seat_light(seat, style, of_role);
+        colours[luxel] =
+            light_shown(&bake->settings, of_role, minlight, seat.bundle->occlusion[seat.lane]);
     }
 }
 
@@ -139,10 +141,15 @@ static Vec3 mean_of_model(Arena *scratch, const Bake *bake, Range faces, uint8_t
 
 static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE])
 {
-    Range tiles = bake->lightmaps[face].tiles;
-    for (uint32_t i = tiles.first; i < tiles.first + tiles.count; i++)
-        for (const Term *term = bake->tiles.items[i].terms; term; term = term->next)
-            has_style[term->style] = true;
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            Seat seat = seat_of(bake, tile, lightmap->first + tile_luxel(tile, lightmap, slot));
+            for (const Term *term = seat.bundle->terms; term; term = term->next)
+                has_style[term->style] |= term->lanes >> seat.lane & 1;
+        }
+    }
 }
 
 static void find_model_means(void *context, size_t index, Tracer *tracer)

@@ -10,6 +10,10 @@ typedef struct {
 
 typedef LIST(Layer) LayerList;
 
+/* What a luxel shows of its terms: max(steady + indirect, floor) + late. */
+Packed light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
+                   double occlusion);
+
 /* Fills `bake->model_means`, which face_light needs. */
 void face_light_prepare(Bake *bake);
 

@@ -1,93 +1,175 @@
 #include "compilers/radiance/gather.h"
 
+#include "compilers/geometry/sort.h"
 #include "compilers/rays/sampling.h"
 
-#include <stdlib.h>
+/* What a ray needs of the surface that it hits, in one line of the cache. */
+struct Reflector {
+    Packed normal; /* all zeros if it gives nothing back */
+    Packed axes[2];
+    float offsets[2], last[2]; /* of columns and rows */
+    uint32_t first, width;
+    bool is_sky;
+};
 
-static int compare_headings(const void *left, const void *right)
+static void describe_reflector(void *context, size_t index, Tracer *tracer)
 {
-    const Vec3 *a = left, *b = right;
-    double first = atan2(a->y, a->x), second = atan2(b->y, b->x);
-    return (first > second) - (first < second);
+    const Bake *bake = tracer->bake;
+    Reflector *reflector = &((Reflector *)context)[index];
+    *reflector = (Reflector){.is_sky = bake->occluders.of_surface[index].is_sky};
+    if (index >= bake->level->faces.count || !bake->lightmaps[index].tiles.count)
+        return;
+    const LuxelGrid *grid = &bake->lightmaps[index].grid;
+    reflector->normal = packed(bake->occluders.surfaces.items[index].plane.normal);
+    reflector->first = (uint32_t)bake->lightmaps[index].first;
+    reflector->width = grid->width;
+    for (int axis = 0; axis < 2; axis++) {
+        reflector->axes[axis] = packed(grid->to_grid[axis].axis);
+        reflector->offsets[axis] = (float)(grid->to_grid[axis].offset + 0.5);
+        reflector->last[axis] = (float)((axis ? grid->height : grid->width) - 1);
+    }
 }
 
-/* Within each band of height they are sorted by heading, so that rays traced together are alike. */
-void gather_choose_rays(Arena *arena, Indirect *indirect, uint32_t count)
+/* In bands of height, and within each by heading: a beam is quicker after one that is like it. */
+static void fill_directions(Arena *scratch, Packed *directions, uint32_t count,
+                            Vec3 (*spread)(size_t, size_t))
 {
-    Vec3 *directions = NEW(arena, Vec3, count);
+    uint64_t *keys = arena_take(scratch, count, sizeof *keys), band = (uint64_t)(2 * sqrt(count));
+    for (uint32_t i = 0; i < count; i++) {
+        Vec3 way = spread(i, count);
+        keys[i] = i / band << 48 | (uint64_t)((atan2(way.y, way.x) + 4) * 4096) << 32 | i;
+    }
+    sort_keys(scratch, keys, count);
     for (uint32_t i = 0; i < count; i++)
-        directions[i] = spread_by_cosine(i, count);
-    uint32_t bands = (uint32_t)ceil(sqrt(count / 24.0));
-    for (uint32_t band = 0; band < bands; band++) {
-        uint32_t first = count * band * band / (bands * bands);
-        uint32_t end = count * (band + 1) * (band + 1) / (bands * bands);
-        qsort(directions + first, end - first, sizeof *directions, compare_headings);
+        directions[i] = packed(spread((uint32_t)keys[i], count));
+}
+
+static void make_fan(void *context, size_t index, Tracer *tracer)
+{
+    Fan *fan = &((Indirect *)context)->fans[index];
+    if (tracer->bake->settings.exhaustive ? index != EXHAUSTIVE_FAN && index != ROUGH_FAN
+                                          : index > FINEST_FAN)
+        return;
+    fan->count = (index % 2 ? 34U : 24U) << index / 2;
+    fan->by_cosine = arena_take(tracer->results, 3 * fan->count, sizeof(Packed));
+    fan->all_round = fan->by_cosine + fan->count;
+    fill_directions(tracer->scratch, fan->by_cosine, fan->count, spread_by_cosine);
+    fill_directions(tracer->scratch, fan->all_round, 2 * fan->count, spread_on_sphere);
+}
+
+void gather_prepare(Arena *arena, Bake *bake, Indirect *indirect)
+{
+    Reflector *reflectors = arena_take(arena, bake->occluders.surfaces.count, sizeof *reflectors);
+    bake_each(bake, bake->occluders.surfaces.count, describe_reflector, reflectors);
+    bake_each(bake, FAN_COUNT, make_fan, indirect);
+    indirect->reflectors = reflectors;
+    indirect->per_nearest = (float)(RAY_ENDLESS / larger(bake->settings.bounce_nearest, 1e-6));
+}
+
+static float packed_dot(Packed a, Packed b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Packed light_met(const Indirect *indirect, const BeamLayer *layer, uint64_t lane,
+                               Packed way)
+{
+    const Reflector *reflector = &indirect->reflectors[layer->polygon[lane]];
+    if (!indirect->reflected.broad || packed_dot(reflector->normal, way) >= 0)
+        return reflector->is_sky ? packed(indirect->sky_glow) : (Packed){0};
+    float reach = layer->reach[lane];
+    Packed point = {layer->start.x[lane] + way.x * reach, layer->start.y[lane] + way.y * reach,
+                    layer->start.z[lane] + way.z * reach};
+    int32_t at[2];
+    for (int axis = 0; axis < 2; axis++)
+        at[axis] = (int32_t)smallerf(
+            largerf(packed_dot(reflector->axes[axis], point) + reflector->offsets[axis], 0),
+            reflector->last[axis]);
+    Packed light =
+        indirect->reflected
+            .broad[reflector->first + (uint32_t)at[1] * reflector->width + (uint32_t)at[0]];
+    float closeness = smallerf(reach * indirect->per_nearest, 1);
+    closeness *= closeness;
+    return (Packed){light.x * closeness, light.y * closeness, light.z * closeness};
+}
+
+typedef struct {
+    Vec3Lanes light;
+    float squares[BEAM_LANES], weights[BEAM_LANES];
+} Sums;
+
+FOR_EVERY_WIDTH static void look_along(const Indirect *indirect, Receivers *receivers,
+                                       Vec3 direction, Sums *restrict sums)
+{
+    const Vec3Lanes *normals = &receivers->bundle->normals;
+    Packed unit = packed(direction), way = packed(vec3_scale(direction, RAY_ENDLESS));
+    float weights[BEAM_LANES], least = receivers->region.is_flat;
+    EACH_LANE (i)
+        weights[i] = largerf(
+            normals->x[i] * unit.x + normals->y[i] * unit.y + normals->z[i] * unit.z, least);
+    BeamLayer *layer = &receivers->centres;
+    layer->lanes = receivers->bundle->lanes & lanes_above_zero(weights);
+    if (!layer->lanes)
+        return;
+    lanes_fill(&layer->way, unpacked(way));
+    tracer_first_hits(receivers->tracer, WORLD_VIEWER, layer, 1);
+
+    Vec3Lanes met;
+    lanes_fill(&met,
+               vec3_scale(indirect->sky_glow, receivers->tracer->bake->occluders.void_is_sky));
+    EACH_SLOT (lane, layer->stopped)
+        lanes_set(&met, lane, unpacked(light_met(indirect, layer, lane, way)));
+    EACH_LANE (i) {
+        float brightest = largerf(largerf(met.x[i], met.y[i]), met.z[i]);
+        sums->light.x[i] += met.x[i] * weights[i];
+        sums->light.y[i] += met.y[i] * weights[i];
+        sums->light.z[i] += met.z[i] * weights[i];
+        sums->squares[i] += brightest * brightest * weights[i];
+        sums->weights[i] += weights[i];
     }
-    indirect->ray_count = count;
-    indirect->directions = directions;
 }
 
-static Vec3 light_along(const Indirect *indirect, const Bake *bake, RayHit hit, Vec3 origin,
-                        Vec3 direction)
+void gather_broad(const Indirect *indirect, Receivers *receivers, int fan, Vec3Lanes *light,
+                  float deviations[BEAM_LANES])
 {
-    size_t luxel;
-    if (occluders_hit_sky(&bake->occluders, hit))
-        return indirect->sky_glow;
-    if (!indirect->reflected.broad || !bake_luxel_hit(bake, hit, origin, direction, &luxel))
-        return (Vec3){0};
-    double nearest = bake->settings.bounce_nearest;
-    double closeness = hit.distance < nearest ? hit.distance / nearest : 1;
-    return vec3_scale(unpacked(indirect->reflected.broad[luxel]), closeness * closeness);
-}
-
-/* Each place turns the rays another way, so that the errors of neighbours cancel when they are
- * blended. */
-static Vec3 mean_of_rays(const Indirect *indirect, Tracer *tracer, Vec3 origin, Vec3 normal,
-                         uint32_t rounds)
-{
-    Vec3 sum = {0};
-    uint32_t at_once = indirect->ray_count < RAY_BATCH ? indirect->ray_count : RAY_BATCH;
-    for (uint32_t round = 0; round < rounds; round++) {
-        Frame frame = frame_turned(frame_around(normal), turn_at(origin) + (double)round / rounds);
-        for (uint32_t first = 0; first < indirect->ray_count; first += at_once) {
-            Vec3 directions[RAY_BATCH];
-            RayBatch batch;
-            RayHit hits[RAY_BATCH];
-            batch.count = 0;
-            for (uint32_t i = 0; i < at_once; i++) {
-                directions[i] = frame_apply(&frame, indirect->directions[first + i]);
-                ray_batch_add(&batch, origin, directions[i], RAY_ENDLESS);
-            }
-            tracer_first_hits(tracer, WORLD_VIEWER, &batch, hits);
-            for (uint32_t i = 0; i < at_once; i++)
-                sum = vec3_add(sum,
-                               light_along(indirect, tracer->bake, hits[i], origin, directions[i]));
-        }
+    /* Off every axis, along which so many walls run. */
+    static const Vec3 POLE = {{0.36, 0.48, 0.8}};
+    const Region *region = &receivers->region;
+    const Fan *rays = &indirect->fans[fan];
+    const Packed *directions = region->is_flat ? rays->by_cosine : rays->all_round;
+    Frame frame = frame_turned(frame_around(region->is_flat ? region->plane.normal : POLE), 0.03);
+    bool sees_any =
+        indirect->reflected.broad || region_may_see_sky(region, &receivers->tracer->bake->sight);
+    Sums sums = {0};
+    for (uint32_t i = 0; sees_any && i < (region->is_flat ? 1 : 2) * rays->count; i++)
+        look_along(indirect, receivers, frame_apply(&frame, unpacked(directions[i])), &sums);
+    for (uint64_t lane = 0; lane < BEAM_LANES; lane++) {
+        double per_weight = sums.weights[lane] > 0 ? 1.0 / sums.weights[lane] : 0;
+        Vec3 mean = vec3_scale(lanes_get(&sums.light, lane), per_weight);
+        lanes_set(light, lane, vec3_add(lanes_get(light, lane), mean));
+        if (deviations)
+            deviations[lane] = (float)sqrt(
+                larger(sums.squares[lane] * per_weight - pow(colour_brightest(mean), 2), 0));
     }
-    return vec3_scale(sum, 1.0 / (rounds * indirect->ray_count));
 }
 
-static void add_hot_spots(const Indirect *indirect, Receivers *receivers, Vec3 *light)
+CandidateList gather_candidates(const Indirect *indirect, Tracer *tracer, const Region *region)
 {
-    CandidateList candidates =
-        light_index_find(receivers->tracer->scratch, &indirect->hot_spots, &receivers->region);
+    return indirect->reflected.hot_spots.count
+               ? light_index_find(tracer->scratch, &indirect->hot_spots, region)
+               : (CandidateList){0};
+}
+
+Vec3Lanes gather_hot_spots(const Indirect *indirect, Receivers *receivers, CandidateList candidates)
+{
+    Vec3Lanes light = {0};
+    candidates = light_index_narrow(receivers->tracer->scratch, &indirect->hot_spots, candidates,
+                                    &receivers->region);
     for (size_t k = 0; k < candidates.count; k++) {
         const Light *spot = &indirect->reflected.hot_spots.items[candidates.items[k].light];
-        double shares[RAY_BATCH];
-        EACH_SLOT (i, receivers_shares(receivers, spot, receivers->slots, (Effort){1, 1}, shares))
-            light[i] = vec3_along(light[i], spot->strength, shares[i]);
+        float shares[BEAM_LANES];
+        if (receivers_shares(receivers, spot, ALL_LANES, (Effort){1, 1}, shares))
+            lanes_add_light(&light, spot->strength, shares);
     }
-}
-
-void gather(const Indirect *indirect, Receivers *receivers, uint32_t rounds, Vec3 light[RAY_BATCH])
-{
-    Tracer *tracer = receivers->tracer;
-    bool sees_any =
-        indirect->reflected.broad || region_may_see_sky(&receivers->region, &tracer->bake->sight);
-    EACH_SLOT (i, receivers->slots)
-        light[i] = sees_any ? mean_of_rays(indirect, tracer, receivers->positions[i],
-                                           receivers->normals[i], rounds)
-                            : (Vec3){0};
-    if (indirect->reflected.hot_spots.count)
-        add_hot_spots(indirect, receivers, light);
+    return light;
 }

@@ -1,30 +1,20 @@
 #include "compilers/radiance/indirect.h"
 
+#include "compilers/radiance/bundles.h"
+#include "compilers/radiance/face_light.h"
 #include "compilers/radiance/gather.h"
-#include "compilers/radiance/sites.h"
-
-enum { MOST_ROUNDS = 8, USUAL_LUXEL_SIDE = 16, UNSEEN_PASS_THINNING = 4 };
+#include "compilers/radiance/keys.h"
 
 /* Against a full light of 255. Hot spots are many, so this is well below one lamp's. */
 static const double UNSEEN_HOT_SPOT = 0.02;
 
 typedef struct {
     Bake *bake;
-    Sites sites; /* none in an exhaustive bake, where each luxel gathers for itself */
+    Indirect *indirect;
     uint8_t style;
     bool *sees_style; /* by cluster; NULL if all may */
-    Indirect indirect;
+    bool shows;       /* in the result itself, and not only as a blur in the next pass */
 } Pass;
-
-/* A level whose luxels are coarse asks for no finer bounce, and is often vast. */
-static double coarseness(const Bake *bake)
-{
-    double area = 0;
-    for (size_t face = 0; face < bake->level->faces.count; face++)
-        area += luxel_grid_area(&bake->lightmaps[face].grid)
-                * (double)lightmap_size(&bake->lightmaps[face]);
-    return larger(round(sqrt(area / larger((double)bake->luxel_count, 1)) / USUAL_LUXEL_SIDE), 1);
-}
 
 static bool may_see_style(const Pass *pass, const Region *region)
 {
@@ -34,88 +24,113 @@ static bool may_see_style(const Pass *pass, const Region *region)
     return sees;
 }
 
-static void gather_sites(const Pass *pass, Tracer *tracer, Site *sites, uint32_t count)
+static double byte_shown(const Pass *pass, Seat seat, Vec3 minlight, Vec3 indirect)
 {
-    Receivers receivers;
-    Vec3 light[RAY_BATCH] = {0};
-    double area = 0, spacing = pass->sites.spacing;
-    receivers_start(&receivers, tracer);
-    for (uint32_t i = 0; i < count; i++) {
-        receivers_add(&receivers, i, &sites[i].luxel);
-        area += luxel_grid_area(&pass->bake->lightmaps[sites[i].face].grid) / count;
+    const Settings *settings = &pass->bake->settings;
+    Vec3 of_role[ROLE_COUNT];
+    seat_light(seat, pass->style, of_role);
+    of_role[ROLE_INDIRECT] = indirect;
+    Vec3 shown =
+        unpacked(light_shown(settings, of_role, minlight, seat.bundle->occlusion[seat.lane]));
+    Vec3 bytes = colour_limited(settings_bytes(settings, shown), 255);
+    return (bytes.x + bytes.y + bytes.z) / 3;
+}
+
+/* A few rays show how much the light differs from one direction to the next, and how far that could
+ * move what is stored: not at all under a minimum light, say. The error of evenly spread rays falls
+ * with their count to the power 3/4. The first few are not used again, which would bias the mean.
+ */
+static int fan_for(const Pass *pass, const LuxelBlock *block, Receivers *receivers, Vec3Lanes light)
+{
+    const Settings *settings = &pass->bake->settings;
+    if (settings->exhaustive || !pass->shows)
+        return settings->exhaustive ? EXHAUSTIVE_FAN : ROUGH_FAN;
+    float deviations[BEAM_LANES];
+    gather_broad(pass->indirect, receivers, PILOT_FAN, &light, deviations);
+    bool has_floor = !pass->style && !block->rules->without_minlight[0];
+    Vec3 minlight = vec3_scale(block->rules->minlight, has_floor);
+    double sum = 0, doubt = 1 / sqrt(pass->indirect->fans[PILOT_FAN].count);
+    EACH_SLOT (lane, receivers->bundle->lanes) {
+        Seat seat = {receivers->bundle, (uint32_t)lane};
+        Vec3 mean = lanes_get(&light, lane), step = vec3_scale(WHITE, deviations[lane] * doubt);
+        sum += byte_shown(pass, seat, minlight, vec3_add(mean, step))
+               - byte_shown(pass, seat, minlight, vec3_sub(mean, step));
     }
-    /* Where luxels are further apart than sites, each has fewer to blend, and needs more rays. */
-    uint32_t rounds = (uint32_t)clamp(area / (spacing * spacing), 1, MOST_ROUNDS);
-    if (may_see_style(pass, &receivers.region))
-        gather(&pass->indirect, &receivers, rounds, light);
-    for (uint32_t i = 0; i < count; i++)
-        sites[i].light = packed(light[i]);
+    double deviation = sum / (2 * doubt * BEAM_LANES);
+    int fan = ROUGH_FAN;
+    while (fan < FINEST_FAN
+           && deviation * pow(pass->indirect->fans[fan].count, -0.75) > settings->gather_tolerance)
+        fan++;
+    return fan;
 }
 
-static void gather_block(void *context, size_t block, Tracer *tracer)
+static void gather_block(void *context, size_t index, Tracer *tracer)
 {
     const Pass *pass = context;
-    SiteList sites = pass->sites.of_block[block];
-    for (size_t first = 0; first < sites.count; first += RAY_BATCH)
-        gather_sites(pass, tracer, &sites.items[first],
-                     (uint32_t)smaller((double)(sites.count - first), RAY_BATCH));
+    const LuxelBlock *block = &pass->bake->blocks.items[index];
+    if (!block->bundle_count || !takes_indirect_light(block->rules))
+        return;
+    Region region = region_of_block(block);
+    CandidateList candidates = gather_candidates(pass->indirect, tracer, &region);
+    for (Bundle *bundle = block->bundles; bundle < block->bundles + block->bundle_count; bundle++) {
+        Receivers receivers;
+        receivers_start(&receivers, tracer, bundle, 0, FACING_FRONT);
+        if (!may_see_style(pass, &receivers.region))
+            continue;
+        Vec3Lanes light = gather_hot_spots(pass->indirect, &receivers, candidates);
+        gather_broad(pass->indirect, &receivers, fan_for(pass, block, &receivers, light), &light,
+                     NULL);
+        uint32_t lit =
+            lanes_above_zero(light.x) | lanes_above_zero(light.y) | lanes_above_zero(light.z);
+        if (!lit && pass->style)
+            continue;
+        Term *term = bundle_term(tracer->results, bundle, pass->style, ROLE_INDIRECT);
+        term->light = light;
+        term->lanes = lit;
+    }
 }
 
-static void blend_tile(void *context, size_t index, Tracer *tracer)
+static void run_pass(Pass *pass, bool shows)
 {
-    const Pass *pass = context;
-    const Bake *bake = pass->bake;
-    Tile *tile = &bake->tiles.items[index];
-    if (!tile->placed || !takes_indirect_light(&bake->lightmaps[tile->face]))
-        return;
-    Receivers receivers;
-    receivers_of_tile(&receivers, tracer, tile);
-    if (!may_see_style(pass, &receivers.region))
-        return;
-    receivers.model = 0;
-    receivers.facing = FACING_FRONT;
-    Vec3 light[RAY_BATCH];
-    /* A luxel in a nook, which sees no site, gathers for itself. */
-    if (pass->sites.of_block)
-        receivers.slots = sites_blend(&pass->sites, &receivers, light);
-    if (receivers.slots)
-        gather(&pass->indirect, &receivers, 1, light);
-    Packed *term = tile_term(tracer->results, tile, pass->style, ROLE_INDIRECT);
-    EACH_SLOT (slot, tile->placed)
-        term[slot] = packed(light[slot]);
-}
-
-/* What a pass finds is seen only as a blur in the next, unless it `shows` in the result itself. */
-static void run_pass(Arena *arena, Pass *pass, bool shows)
-{
-    Bake *bake = pass->bake;
-    bool is_thinned = (!shows || pass->style) && !bake->settings.exhaustive;
-    gather_choose_rays(arena, &pass->indirect,
-                       bake->settings.site_rays / (is_thinned ? UNSEEN_PASS_THINNING : 1));
-    bake_step(bake, pass->sites.blocks.ranges.count, gather_block, pass);
-    bake_step(bake, bake->tiles.count, blend_tile, pass);
+    pass->shows = shows;
+    bake_step(pass->bake, pass->bake->blocks.count, gather_block, pass);
 }
 
 static void fill_with_sky(void *context, size_t index, Tracer *tracer)
 {
-    Tile *tile = &((Bake *)context)->tiles.items[index];
-    Packed *steady = tile_term(tracer->results, tile, 0, ROLE_STEADY);
-    Packed *sky = tile_term(tracer->results, tile, 0, ROLE_INDIRECT);
-    EACH_SLOT (slot, tile->placed) {
-        steady[slot] = packed_larger(steady[slot], sky[slot]);
-        sky[slot] = (Packed){0};
+    const LuxelBlock *block = &((Bake *)context)->blocks.items[index];
+    for (uint32_t i = 0; i < block->bundle_count; i++) {
+        Vec3Lanes *steady =
+            &bundle_term(tracer->results, &block->bundles[i], 0, ROLE_STEADY)->light;
+        Vec3Lanes *sky = &bundle_term(tracer->results, &block->bundles[i], 0, ROLE_INDIRECT)->light;
+        for (uint64_t lane = 0; lane < BEAM_LANES; lane++)
+            lanes_set(steady, lane,
+                      unpacked(packed_larger(packed(lanes_get(steady, lane)),
+                                             packed(lanes_get(sky, lane)))));
+        *sky = (Vec3Lanes){0};
     }
 }
 
-static void gather_sky(Arena *arena, Pass *pass)
+static void gather_sky(Pass *pass)
 {
     Bake *bake = pass->bake;
     bool only_fills = bake->lighting.sky_only_fills;
-    pass->indirect.sky_glow = bake->lighting.sky_glow;
-    run_pass(arena, pass, !bake->settings.bounces || only_fills);
+    pass->indirect->sky_glow = bake->lighting.sky_glow;
+    run_pass(pass, !bake->settings.bounces || only_fills);
     if (only_fills) {
-        bake_each(bake, bake->tiles.count, fill_with_sky, bake);
-        pass->indirect.sky_glow = (Vec3){0};
+        bake_each(bake, bake->blocks.count, fill_with_sky, bake);
+        pass->indirect->sky_glow = (Vec3){0};
+    }
+}
+
+static void mark_clusters_of_style(const LuxelBlock *block, uint8_t style, bool *holds)
+{
+    for (uint32_t i = 0; i < block->bundle_count; i++) {
+        const Bundle *bundle = &block->bundles[i];
+        for (const Term *term = bundle->terms; term; term = term->next)
+            EACH_SLOT (lane, term->style == style ? term->lanes : 0)
+                if (bundle->clusters[lane] != NO_CLUSTER)
+                    holds[bundle->clusters[lane]] = true;
     }
 }
 
@@ -127,19 +142,11 @@ static bool *clusters_seeing_style(Arena *arena, const Bake *bake, uint8_t style
         return NULL;
     bool *holds = NEW(arena, bool, visibility->cluster_count);
     bool *sees = NEW(arena, bool, visibility->cluster_count);
-    for (size_t i = 0; i < bake->tiles.count; i++) {
-        const Tile *tile = &bake->tiles.items[i];
-        for (const Term *term = tile->terms; term; term = term->next) {
-            EACH_SLOT (slot, term->style == style ? tile->placed : 0) {
-                int32_t cluster = bake_luxel(bake, tile, slot)->cluster;
-                if (cluster == NO_CLUSTER || holds[cluster])
-                    continue;
-                holds[cluster] = true;
-                for (uint32_t other = 0; other < visibility->cluster_count; other++)
-                    sees[other] |= visibility_sees(visibility, cluster, (int32_t)other);
-            }
-        }
-    }
+    for (size_t i = 0; i < bake->blocks.count; i++)
+        mark_clusters_of_style(&bake->blocks.items[i], style, holds);
+    for (int32_t cluster = 0; cluster < (int32_t)visibility->cluster_count; cluster++)
+        for (uint32_t other = 0; holds[cluster] && other < visibility->cluster_count; other++)
+            sees[other] |= visibility_sees(visibility, cluster, (int32_t)other);
     return sees;
 }
 
@@ -147,16 +154,15 @@ static bool *clusters_seeing_style(Arena *arena, const Bake *bake, uint8_t style
 static void bounce(Arena *arena, Pass *pass)
 {
     Bake *bake = pass->bake;
-    Indirect *indirect = &pass->indirect;
+    Indirect *indirect = pass->indirect;
     ArenaMark mark = arena_mark(arena);
     for (uint32_t left = bake->settings.bounces; left--;) {
         arena_rewind(arena, mark);
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
-        indirect->reflected = reflected_light(
-            arena, bake, pass->sites.of_block ? &pass->sites.blocks : NULL, pass->style);
+        indirect->reflected = reflected_light(arena, bake, pass->style);
         indirect->hot_spots = light_index_of(arena, bake->job->pool, &bake->sight,
                                              indirect->reflected.hot_spots, UNSEEN_HOT_SPOT);
-        run_pass(arena, pass, !left);
+        run_pass(pass, !left);
     }
 }
 
@@ -175,25 +181,25 @@ uint32_t indirect_step_count(const Bake *bake)
     uint32_t styles = 1;
     for (unsigned style = 1; style < NO_STYLE; style++)
         styles += style_bounces(bake, style);
-    return 2 * (styles * bake->settings.bounces + sky_glows(bake));
+    return styles * bake->settings.bounces + sky_glows(bake);
 }
 
 void indirect_run(Arena *arena, Bake *bake)
 {
     if (!indirect_step_count(bake))
         return;
-    Pass *pass = NEW(arena, Pass, 1);
-    pass->bake = bake;
-    if (!bake->settings.exhaustive)
-        pass->sites = sites_choose(arena, bake, bake->settings.site_spacing * coarseness(bake));
+    Indirect *indirect = NEW(arena, Indirect, 1);
+    gather_prepare(arena, bake, indirect);
     ArenaMark mark = arena_mark(arena);
     for (unsigned style = 1; style < NO_STYLE; style++) {
+        Indirect of_style = *indirect;
         if (style_bounces(bake, style))
-            bounce(arena, &(Pass){bake, pass->sites, (uint8_t)style});
+            bounce(arena, &(Pass){bake, &of_style, (uint8_t)style});
         arena_rewind(arena, mark);
     }
+    Pass pass = {bake, indirect};
     if (sky_glows(bake))
-        gather_sky(arena, pass);
-    bounce(arena, pass);
-    bake->indirect = &pass->indirect;
+        gather_sky(&pass);
+    bounce(arena, &pass);
+    bake->indirect = indirect;
 }

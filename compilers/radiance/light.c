@@ -8,6 +8,9 @@ static const double PATCH_NEAR_WIDTHS = 4;
 /* Suns further apart than this cast shadows that can be told apart. */
 static const double SPARSE_DEGREES = 4;
 
+/* Keeps the sums of absurd lights finite. */
+static const float MOST_SHARE = 1e12F;
+
 Light light_of_kind(LightKind kind, Vec3 strength)
 {
     return (Light){.kind = kind,
@@ -29,17 +32,6 @@ static double falloff_at(const Falloff *falloff, double distance)
     double divisor =
         falloff->constant + (falloff->linear + falloff->quadratic * distance) * distance;
     return divisor > 0 ? larger(1 - distance * falloff->fade, 0) / divisor : 0;
-}
-
-static double cone_share(const Cone *cone, double cosine)
-{
-    if (cosine < cone->outer)
-        return 0;
-    double whole = cone->follows_cosine ? larger(cosine, 0) : 1;
-    if (cosine >= cone->inner)
-        return whole;
-    double share = (cosine - cone->outer) / (cone->inner - cone->outer);
-    return whole * (cone->exponent == 1 ? share : pow(share, cone->exponent));
 }
 
 /* One edge's term in Lambert's formula for the light from a polygon. */
@@ -70,31 +62,124 @@ static double polygon_share(Winding polygon, Vec3 point, Vec3 normal)
     return fabs(sum + edge_term(sets, rises, normal)) / (2 * M_PI);
 }
 
-static double patch_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, double distance)
+/* How the points lie to the light. The functions that fill and read it are inlined, so that each
+ * build of light_aim has them in its own width. */
+typedef struct {
+    Vec3Lanes points, toward;
+    float distance[BEAM_LANES], incidence[BEAM_LANES];
+    float leaving[BEAM_LANES]; /* the cosine to the light's aim */
+} Bearings;
+
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void aim_at_point(const Light *light, const Takers *takers, BeamLayer *restrict layer,
+                          Bearings *restrict out)
 {
-    double leaving = -vec3_dot(light->aim, toward), squared = distance * distance;
-    if (leaving <= 0)
-        return 0;
-    if (light->outline.count && squared < PATCH_NEAR_WIDTHS * PATCH_NEAR_WIDTHS * light->area)
-        return polygon_share(light->outline, point, normal);
-    double nearest = light->falloff.nearest;
-    return leaving * larger(vec3_dot(normal, toward), 0) * light->area
-           / (M_PI * larger(squared, nearest * nearest) + light->area);
+    /* A ray stops this short of its light, which may touch a wall. */
+    static const float LIGHT_RADIUS = 0.05F;
+    const Vec3Lanes homes = *takers->positions;
+    float x = (float)light->position.x, y = (float)light->position.y, z = (float)light->position.z;
+    float aim_x = (float)light->aim.x, aim_y = (float)light->aim.y, aim_z = (float)light->aim.z;
+    float spread = takers->spread;
+    EACH_LANE (i) {
+        out->points.x[i] = homes.x[i] + (layer->start.x[i] - homes.x[i]) * spread;
+        out->points.y[i] = homes.y[i] + (layer->start.y[i] - homes.y[i]) * spread;
+        out->points.z[i] = homes.z[i] + (layer->start.z[i] - homes.z[i]) * spread;
+        float dx = x - out->points.x[i], dy = y - out->points.y[i], dz = z - out->points.z[i];
+        out->distance[i] = largerf(sqrtf(dx * dx + dy * dy + dz * dz), LIGHT_RADIUS);
+        float per_unit = 1 / out->distance[i], stretch = 1 - LIGHT_RADIUS * per_unit;
+        out->toward.x[i] = dx * per_unit;
+        out->toward.y[i] = dy * per_unit;
+        out->toward.z[i] = dz * per_unit;
+        out->leaving[i] = -(aim_x * dx + aim_y * dy + aim_z * dz) * per_unit;
+        layer->way.x[i] = (x - layer->start.x[i]) * stretch;
+        layer->way.y[i] = (y - layer->start.y[i]) * stretch;
+        layer->way.z[i] = (z - layer->start.z[i]) * stretch;
+    }
 }
 
-double light_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, double distance)
+INLINED void find_incidence(const Takers *takers, Bearings *restrict bearings)
 {
-    if (light->kind == LIGHT_PATCH)
-        return patch_share(light, point, normal, toward, distance);
-    double incidence = vec3_dot(normal, toward);
-    if (incidence < 0)
-        return 0;
-    double share = light->flatness + (1 - light->flatness) * incidence;
-    if (light->kind == LIGHT_SUN)
-        return share;
-    if (light->is_spot)
-        share *= cone_share(&light->cone, -vec3_dot(light->aim, toward));
-    return share * falloff_at(&light->falloff, distance);
+    const Vec3Lanes normals = *takers->normals;
+    float back = takers->facing == FACING_BOTH_SIDES ? -1 : 1;
+    float least = takers->facing == FACING_THE_LIGHT ? 1 : -1;
+    EACH_LANE (i) {
+        float cosine = lanes_dot(&normals, &bearings->toward, i);
+        bearings->incidence[i] = largerf(largerf(cosine, back * cosine), least);
+    }
+}
+
+INLINED void share_of_patch(const Light *light, const Takers *takers, const Bearings *bearings,
+                            float *restrict shares)
+{
+    float area = (float)light->area, nearest = (float)light->falloff.nearest;
+    EACH_LANE (i) {
+        float distance = largerf(bearings->distance[i], nearest);
+        shares[i] = largerf(bearings->leaving[i], 0) * largerf(bearings->incidence[i], 0) * area
+                    / ((float)M_PI * distance * distance + area);
+    }
+    float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
+    for (uint64_t i = 0; light->outline.count && i < BEAM_LANES; i++) {
+        if (bearings->distance[i] >= near || bearings->leaving[i] <= 0)
+            continue;
+        Vec3 normal = lanes_get(takers->normals, i), toward = lanes_get(&bearings->toward, i);
+        if (takers->facing == FACING_THE_LIGHT)
+            normal = toward;
+        else if (takers->facing == FACING_BOTH_SIDES && vec3_dot(normal, toward) < 0)
+            normal = vec3_scale(normal, -1);
+        shares[i] = (float)polygon_share(light->outline, lanes_get(&bearings->points, i), normal);
+    }
+}
+
+INLINED void apply_cone(const Cone *cone, const Bearings *bearings, float *restrict shares)
+{
+    float inner = (float)cone->inner, outer = (float)cone->outer, within[BEAM_LANES];
+    float slope = inner > outer ? 1 / (inner - outer) : 1e30F, least = cone->follows_cosine ? 0 : 1;
+    EACH_LANE (i)
+        within[i] = smallerf(largerf((bearings->leaving[i] - outer) * slope, 0), 1);
+    for (int i = 0; cone->exponent != 1 && i < BEAM_LANES; i++)
+        within[i] = powf(within[i], (float)cone->exponent);
+    EACH_LANE (i)
+        shares[i] *= within[i] * largerf(bearings->leaving[i], least);
+}
+
+INLINED void apply_falloff(const Falloff *falloff, const Bearings *bearings, float *restrict shares)
+{
+    float fade = (float)falloff->fade, constant = (float)falloff->constant,
+          linear = (float)falloff->linear, quadratic = (float)falloff->quadratic,
+          nearest = (float)falloff->nearest;
+    EACH_LANE (i) {
+        float distance = largerf(bearings->distance[i], nearest);
+        float divisor = constant + (linear + quadratic * distance) * distance;
+        float share = shares[i] * largerf(1 - distance * fade, 0) / divisor;
+        shares[i] = divisor > 0 ? smallerf(largerf(share, 0), MOST_SHARE) : 0;
+    }
+}
+
+FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const Takers *takers, BeamLayer *layer,
+                                   float shares[BEAM_LANES])
+{
+    Bearings bearings;
+    if (light->kind == LIGHT_SUN) {
+        lanes_fill(&bearings.toward, vec3_scale(light->aim, -1));
+        lanes_fill(&layer->way, vec3_scale(light->aim, -RAY_ENDLESS));
+    } else {
+        aim_at_point(light, takers, layer, &bearings);
+    }
+    find_incidence(takers, &bearings);
+    if (light->kind == LIGHT_PATCH) {
+        share_of_patch(light, takers, &bearings, shares);
+        return lanes_above_zero(shares);
+    }
+    float flatness = (float)light->flatness;
+    EACH_LANE (i)
+        shares[i] =
+            bearings.incidence[i] < 0 ? 0 : flatness + (1 - flatness) * bearings.incidence[i];
+    if (light->kind == LIGHT_POINT && light->is_spot)
+        apply_cone(&light->cone, &bearings, shares);
+    if (light->kind == LIGHT_POINT)
+        apply_falloff(&light->falloff, &bearings, shares);
+    return lanes_above_zero(shares);
 }
 
 static double peak_at(const Light *light, double distance)

@@ -1,7 +1,7 @@
 /* A source of light, in terms that every dialect's entities are translated into. Strengths are in
  * the dialect's own units until `settings_tone` turns their sum into the level's. */
 #pragma once
-#include "compilers/geometry/winding.h"
+#include "compilers/rays/beams.h"
 
 typedef enum {
     LIGHT_POINT,
@@ -61,9 +61,24 @@ Light light_of_kind(LightKind kind, Vec3 strength);
 /* Degrees from the axis. */
 Cone cone_of(double inner, double outer, double exponent);
 
-/* The share of `strength` that arrives, if nothing is in the way. `toward` is the unit vector from
- * the point to the light. */
-double light_share(const Light *light, Vec3 point, Vec3 normal, Vec3 toward, double distance);
+typedef enum {
+    FACING_FRONT,
+    FACING_BOTH_SIDES,
+    FACING_THE_LIGHT, /* a point in the air, which has no normal */
+} Facing;
+
+/* Points that take light. Each takes it `spread` of the way from its position to its ray's start.
+ */
+typedef struct {
+    const Vec3Lanes *positions, *normals;
+    Facing facing;
+    float spread;
+} Takers;
+
+/* Aims the rays of the layer at the light, and sets the share of `strength` that each brings if
+ * nothing is in its way. Returns the lanes in which that is above 0. */
+uint32_t light_aim(const Light *light, const Takers *takers, BeamLayer *layer,
+                   float shares[BEAM_LANES]);
 
 /* The most that any channel can bring to a point in the box. */
 double light_peak(const Light *light, Box box);

@@ -31,7 +31,7 @@ static void survey_lamp(void *context, size_t lamp, Worker *worker)
         reach.mins.at[axis] = larger(reach.mins.at[axis], seen.mins.at[axis]);
         reach.maxs.at[axis] = smaller(reach.maxs.at[axis], seen.maxs.at[axis]);
     }
-    index->clusters[lamp] = cluster;
+    index->clusters[index->lamps.items[lamp]] = cluster;
     survey->reaches[lamp] = reach;
 }
 
@@ -43,7 +43,7 @@ LightIndex light_index_of(Arena *arena, Pool *pool, const Sight *sight, LightLis
         IndexList *list = lights.items[i].kind == LIGHT_SUN ? &index.suns : &index.lamps;
         LIST_PUSH(arena, list, i);
     }
-    index.clusters = NEW(arena, int32_t, index.lamps.count);
+    index.clusters = NEW(arena, int32_t, lights.count);
     Survey survey = {&index, NEW(arena, Box, index.lamps.count)};
     parallel_for(pool, index.lamps.count, survey_lamp, &survey);
     index.reaches = box_tree_build(arena, survey.reaches, index.lamps.count);
@@ -57,13 +57,17 @@ void region_add(Region *region, Vec3 point, int32_t cluster)
     for (uint32_t i = 0; i < region->cluster_count; i++)
         if (region->clusters[i] == cluster)
             return;
-    region->clusters[region->cluster_count++] = cluster;
+    if (region->cluster_count < RAY_BATCH)
+        region->clusters[region->cluster_count++] = cluster;
+    else
+        region->clusters[0] = NO_CLUSTER;
 }
 
 bool region_may_see_sky(const Region *region, const Sight *sight)
 {
     for (uint32_t i = 0; i < region->cluster_count; i++)
-        if (region->clusters[i] == NO_CLUSTER || sight->sees_sky[region->clusters[i]])
+        if (region->clusters[i] == NO_CLUSTER
+            || !box_is_empty(sight->seen_sky[region->clusters[i]]))
             return true;
     return false;
 }
@@ -83,11 +87,41 @@ static bool face_each_other(const Light *light, const Region *region)
     return !region->is_flat || light->outline.count || height > -0.01;
 }
 
+/* Whether `from`, moved ever further along `way`, touches `box`. */
+static bool sweeps_into(Box from, Vec3 way, Box box)
+{
+    double enters = 0, leaves = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        double per_unit = 1 / (way.at[axis] != 0 ? way.at[axis] : 1e-12);
+        double one = (box.mins.at[axis] - from.maxs.at[axis]) * per_unit;
+        double other = (box.maxs.at[axis] - from.mins.at[axis]) * per_unit;
+        enters = larger(enters, smaller(one, other));
+        leaves = smaller(leaves, larger(one, other));
+    }
+    return enters <= leaves && !box_is_empty(box);
+}
+
+static bool may_be_seen(const LightIndex *index, const Region *region, uint32_t i)
+{
+    const Light *light = &index->lights.items[i];
+    for (const int32_t *cluster = region->clusters;
+         cluster < region->clusters + region->cluster_count; cluster++) {
+        if (*cluster == NO_CLUSTER
+            || (light->kind == LIGHT_SUN
+                    ? sweeps_into(region->bounds, vec3_scale(light->aim, -1),
+                                  index->sight->seen_sky[*cluster])
+                    : visibility_sees(&index->sight->visibility, *cluster, index->clusters[i])))
+            return true;
+    }
+    return false;
+}
+
 static void consider(Arena *scratch, const LightIndex *index, const Region *region, uint32_t i,
                      CandidateList *found)
 {
     const Light *light = &index->lights.items[i];
-    double peak = face_each_other(light, region) ? light_peak(light, region->bounds) : 0;
+    bool may_shine = face_each_other(light, region) && may_be_seen(index, region, i);
+    double peak = may_shine ? light_peak(light, region->bounds) : 0;
     if (peak > 0 && peak >= least_of(index, light))
         LIST_PUSH(scratch, found, (Candidate){i, (float)peak});
 }
@@ -96,16 +130,20 @@ CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Re
 {
     CandidateList found = {0};
     IndexList near = box_tree_search(index->reaches, scratch, region->bounds);
-    for (size_t i = 0; i < near.count; i++) {
-        bool is_seen = false;
-        for (uint32_t k = 0; !is_seen && k < region->cluster_count; k++)
-            is_seen = visibility_sees(&index->sight->visibility, region->clusters[k],
-                                      index->clusters[near.items[i]]);
-        if (is_seen)
-            consider(scratch, index, region, index->lamps.items[near.items[i]], &found);
-    }
+    for (size_t i = 0; i < near.count; i++)
+        consider(scratch, index, region, index->lamps.items[near.items[i]], &found);
     bool sees_sky = region_may_see_sky(region, index->sight);
     for (size_t i = 0; sees_sky && i < index->suns.count; i++)
         consider(scratch, index, region, index->suns.items[i], &found);
+    return found;
+}
+
+CandidateList light_index_narrow(Arena *scratch, const LightIndex *index, CandidateList candidates,
+                                 const Region *part)
+{
+    CandidateList found = {0};
+    LIST_RESERVE(scratch, &found, candidates.count);
+    for (size_t i = 0; i < candidates.count; i++)
+        consider(scratch, index, part, candidates.items[i].light, &found);
     return found;
 }

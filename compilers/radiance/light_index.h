@@ -8,8 +8,8 @@ typedef struct {
     LightList lights;
     double least; /* a light that brings less than this is left out */
     IndexList suns, lamps;
-    int32_t *clusters;      /* of each lamp */
-    const BoxTree *reaches; /* likewise */
+    int32_t *clusters;      /* of each light */
+    const BoxTree *reaches; /* of each lamp */
 } LightIndex;
 
 LightIndex light_index_of(Arena *arena, Pool *pool, const Sight *sight, LightList lights,
@@ -18,13 +18,13 @@ LightIndex light_index_of(Arena *arena, Pool *pool, const Sight *sight, LightLis
 /* Somewhere that takes light. */
 typedef struct {
     Box bounds;
-    bool is_flat; /* it lies in `plane`, and takes no light from behind */
+    bool is_flat; /* it faces as `plane` does, and none of it lies behind that */
     Plane plane;
     uint32_t cluster_count;
     int32_t clusters[RAY_BATCH];
 } Region;
 
-/* It has room for RAY_BATCH points. */
+/* Past RAY_BATCH clusters, it counts as seeing everything. */
 void region_add(Region *region, Vec3 point, int32_t cluster);
 
 bool region_may_see_sky(const Region *region, const Sight *sight);
@@ -38,3 +38,7 @@ typedef LIST(Candidate) CandidateList;
 
 /* The lights that may bring something to the region: lamps in order, then suns in order. */
 CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Region *region);
+
+/* Those of a region's candidates that are also candidates for a `part` of it. */
+CandidateList light_index_narrow(Arena *scratch, const LightIndex *index, CandidateList candidates,
+                                 const Region *part);

@@ -96,9 +96,9 @@ static void find_shutters(Arena *arena, Occluders *occluders, const EntityList *
     }
 }
 
-static bool create_scene(Arena *arena, Occluders *occluders, Error *err)
+static void create_scene(Job *job, Occluders *occluders)
 {
-    Arena scratch = arena_like(arena);
+    Arena scratch = arena_like(job->arena);
     size_t count = occluders->surfaces.count;
     RayPolygon *polygons = NEW(&scratch, RayPolygon, count);
     for (size_t i = 0; i < count; i++) {
@@ -109,35 +109,30 @@ static bool create_scene(Arena *arena, Occluders *occluders, Error *err)
         if (occluder.shadows || occluder.shutter)
             polygons[i] = (RayPolygon){surface->winding, !plain};
     }
-    bool ok = ray_scene_create(arena, polygons, count, &occluders->scene, err);
+    occluders->scene = beam_scene_of(&scratch, job->pool, polygons, count);
     arena_destroy(&scratch);
-    return ok;
 }
 
-bool occluders_create(Job *job, const Level *level, const FaceRules *rules,
-                      const EntityList *entities, Occluders *out, Error *err)
+Occluders occluders_of(Job *job, const Level *level, const FaceRules *rules,
+                       const EntityList *entities)
 {
     bool quake = level->dialect == DIALECT_QUAKE;
-    *out = (Occluders){
+    Occluders occluders = {
         .level = level,
         .surfaces = level_surfaces(job->arena, job->pool, level, quake ? 0 : MASK_LIGHT),
         .void_is_sky = !quake && is_open_to_void(level),
     };
-    size_t count = out->surfaces.count;
-    out->of_surface = NEW(job->arena, Occluder, count);
-    out->has_sky = out->void_is_sky;
+    size_t count = occluders.surfaces.count;
+    occluders.of_surface = NEW(job->arena, Occluder, count);
+    occluders.has_sky = occluders.void_is_sky;
     for (size_t i = 0; i < count; i++) {
-        out->of_surface[i] = occluder_of(level, rules, &out->surfaces.items[i]);
-        out->has_sky |= out->of_surface[i].is_sky;
+        occluders.of_surface[i] = occluder_of(level, rules, &occluders.surfaces.items[i]);
+        occluders.has_sky |= occluders.of_surface[i].is_sky;
     }
-    find_shutters(job->arena, out, entities);
-    list_solid_models(job->arena, out);
-    return create_scene(job->arena, out, err);
-}
-
-void occluders_destroy(Occluders *occluders)
-{
-    ray_scene_destroy(occluders->scene);
+    find_shutters(job->arena, &occluders, entities);
+    list_solid_models(job->arena, &occluders);
+    create_scene(job, &occluders);
+    return occluders;
 }
 
 typedef struct {
@@ -166,19 +161,17 @@ static RayRule rule_of(const View *view)
     return (RayRule){stops_viewer, view, .only_filtered = !(view->viewer.channels & 1)};
 }
 
-uint64_t occluders_block(const Occluders *occluders, Viewer viewer, const RayBatch *batch)
+void occluders_block(const Occluders *occluders, Viewer viewer, BeamLayer *layers, uint32_t count)
 {
     View view = {occluders, viewer};
-    RayRule rule = rule_of(&view);
-    return rays_blocked(occluders->scene, batch, &rule);
+    beam_block(&occluders->scene, &(Beam){layers, count, rule_of(&view)});
 }
 
-void occluders_first_hits(const Occluders *occluders, Viewer viewer, const RayBatch *batch,
-                          RayHit hits[RAY_BATCH])
+void occluders_first_hits(const Occluders *occluders, Viewer viewer, BeamLayer *layers,
+                          uint32_t count)
 {
     View view = {occluders, viewer};
-    RayRule rule = rule_of(&view);
-    rays_first_hits(occluders->scene, batch, &rule, hits);
+    beam_first_hits(&occluders->scene, &(Beam){layers, count, rule_of(&view)});
 }
 
 /* Points that go down the tree together. Most planes miss the box round them. */

@@ -4,8 +4,8 @@
 #include "compilers/geometry/box_tree.h"
 #include "compilers/job.h"
 #include "compilers/radiance/face_rules.h"
+#include "compilers/rays/beams.h"
 #include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/rays.h"
 
 typedef struct {
     unsigned shadows; /* SHADOWS_*; 0 if it stops nothing */
@@ -24,7 +24,7 @@ typedef struct {
     const Level *level;
     SurfaceList surfaces;
     Occluder *of_surface;
-    RayScene *scene;        /* its polygons are the surfaces */
+    BeamScene scene;        /* its polygons are the surfaces */
     IndexList solid_models; /* those that shadow everything */
     const BoxTree *solid_bounds;
     LIST(Shutter) shutters;
@@ -32,9 +32,9 @@ typedef struct {
     bool void_is_sky; /* the level is open, and its dialect lets the sun in through the gaps */
 } Occluders;
 
-bool occluders_create(Job *job, const Level *level, const FaceRules *rules,
-                      const EntityList *entities, Occluders *out, Error *err);
-void occluders_destroy(Occluders *occluders);
+/* They last until the pool's results are released. */
+Occluders occluders_of(Job *job, const Level *level, const FaceRules *rules,
+                       const EntityList *entities);
 
 /* Who asks: rays from a face of `model`, which faces on any of `channels` stop, and so do the first
  * so many `shutters`. */
@@ -44,15 +44,16 @@ typedef struct {
 
 static const Viewer WORLD_VIEWER = {0, 1};
 
-/* As rays_blocked and rays_first_hits. */
-uint64_t occluders_block(const Occluders *occluders, Viewer viewer, const RayBatch *batch);
-void occluders_first_hits(const Occluders *occluders, Viewer viewer, const RayBatch *batch,
-                          RayHit hits[RAY_BATCH]);
+/* As beam_block and beam_first_hits. */
+void occluders_block(const Occluders *occluders, Viewer viewer, BeamLayer *layers, uint32_t count);
+void occluders_first_hits(const Occluders *occluders, Viewer viewer, BeamLayer *layers,
+                          uint32_t count);
 
-static inline bool occluders_hit_sky(const Occluders *occluders, RayHit hit)
+static inline bool occluders_hit_sky(const Occluders *occluders, const BeamLayer *layer,
+                                     uint64_t lane)
 {
-    return hit.polygon == NO_POLYGON ? occluders->void_is_sky
-                                     : occluders->of_surface[hit.polygon].is_sky;
+    return layer->stopped >> lane & 1 ? occluders->of_surface[layer->polygon[lane]].is_sky
+                                      : occluders->void_is_sky;
 }
 
 /* Which of the `slots` of `points` are inside something that would shadow a face of `model`. Each

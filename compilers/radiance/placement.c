@@ -20,10 +20,21 @@ typedef struct {
 
 struct Outline {
     Vec3 centre;
+    Vec3 footprint[2];          /* of a luxel, for its samples */
     double reach;               /* a luxel further than this from the face never shows on it */
     const Vec3 *corner_normals; /* NULL if it is flat */
     Edge edges[];
 };
+
+/* The same on a small face as on its large neighbour, so that both blur a shadow alike. */
+static Vec3 footprint(const LuxelGrid *grid, int axis)
+{
+    /* Skewed axes can make a luxel very long. */
+    static const double WIDEST = 128;
+    Vec3 step = grid->steps[axis], unit = grid->units[axis];
+    double length = larger(vec3_length(step), vec3_length(unit));
+    return vec3_scale(vec3_unit(unit), smaller(length, WIDEST));
+}
 
 static void outline_face(void *context, size_t face, Tracer *tracer)
 {
@@ -36,6 +47,8 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
     uint32_t count = surface->winding.count;
     Outline *outline = arena_take(tracer->results, 1, sizeof *outline + count * sizeof(Edge));
     outline->centre = winding_centre(surface->winding);
+    for (int axis = 0; axis < 2; axis++)
+        outline->footprint[axis] = footprint(&lightmap->grid, axis);
     outline->reach =
         1 + larger(vec3_length(vec3_add(steps[0], steps[1])), vec3_distance(steps[0], steps[1]));
     outline->corner_normals = smoothing_corner_normals(tracer->results, smoothing, (uint32_t)face);
@@ -141,15 +154,21 @@ static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const
     const Bake *bake = tracer->bake;
     if (!tried || bake->lightmaps[face].outline->corner_normals)
         return 0;
-    RayBatch batch;
-    batch.count = 0;
-    EACH_SLOT (slot, tried)
-        ray_batch_add(&batch, starts[slot], vec3_sub(goals[slot], starts[slot]), 1);
-    Viewer viewer = {bake->occluders.surfaces.items[face].model, 1};
-    uint64_t blocked = tracer_blocked(tracer, viewer, &batch), found = 0;
+    BeamLayer layers[RAY_BATCH / BEAM_LANES] = {0};
+    uint32_t count = 0;
     EACH_SLOT (slot, tried) {
-        found |= (blocked & 1) << slot;
-        blocked >>= 1;
+        BeamLayer *layer = &layers[count / BEAM_LANES];
+        lanes_set(&layer->start, count % BEAM_LANES, starts[slot]);
+        lanes_set(&layer->way, count % BEAM_LANES, vec3_sub(goals[slot], starts[slot]));
+        layer->lanes |= 1U << count++ % BEAM_LANES;
+    }
+    Viewer viewer = {bake->occluders.surfaces.items[face].model, 1};
+    tracer_block(tracer, viewer, layers, (count + BEAM_LANES - 1) / BEAM_LANES);
+    uint64_t found = 0;
+    count = 0;
+    EACH_SLOT (slot, tried) {
+        found |= (uint64_t)(layers[count / BEAM_LANES].stopped >> count % BEAM_LANES & 1) << slot;
+        count++;
     }
     return found;
 }
@@ -158,6 +177,7 @@ static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const
 typedef struct {
     Tracer *tracer;
     Tile *tile;
+    LuxelList *luxels;
     Footing own[RAY_BATCH], tried[RAY_BATCH]; /* the first never leaves the tile's face */
     Vec3 positions[RAY_BATCH];                /* over the second */
 } Placer;
@@ -173,9 +193,11 @@ static void settle_where_open(Placer *placer, uint64_t slots)
         Footing footing = placer->tried[slot];
         const Vec3 *corner_normals = bake->lightmaps[footing.face].outline->corner_normals;
         Vec3 normal = smoothing_normal_at(&surfaces[footing.face], corner_normals, footing.point);
-        *bake_luxel(bake, placer->tile, slot) =
+        uint32_t face = placer->tile->face;
+        placer->luxels->items[placer->luxels->count++] =
             (Luxel){packed(placer->positions[slot]), packed(normal),
-                    sight_cluster(&bake->sight, leaves[slot])};
+                    sight_cluster(&bake->sight, leaves[slot]), face,
+                    (uint32_t)tile_luxel(placer->tile, &bake->lightmaps[face], slot)};
     }
     placer->tile->placed |= slots;
 }
@@ -199,17 +221,19 @@ static void settle_further_in(Placer *placer, uint64_t slots)
     }
 }
 
-void placement_of_tile(Tracer *tracer, Tile *tile)
+void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
 {
     const Bake *bake = tracer->bake;
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     Placer placer;
     placer.tracer = tracer;
     placer.tile = tile;
+    placer.luxels = luxels;
     Vec3 starts[RAY_BATCH];
     uint64_t near_own = 0, near_any = 0, crossed = 0;
     for (uint32_t slot = 0; slot < tile->width * tile->height; slot++) {
-        Vec3 point = tile_point(tile, &lightmap->grid, slot);
+        uint32_t row = tile->row + slot / tile->width;
+        Vec3 point = luxel_grid_point(&lightmap->grid, tile->column + slot % tile->width, row);
         Footing own = placer.own[slot] = footing_of(bake, tile->face, point, 0);
         Footing tried = placer.tried[slot] =
             own.shortfall > 0 ? footing_of(bake, tile->face, point, MOST_CROSSINGS) : own;
@@ -224,19 +248,102 @@ void placement_of_tile(Tracer *tracer, Tile *tile)
     settle_further_in(&placer, near_own);
 }
 
-void placement_of_samples(Tracer *tracer, uint32_t face, SampleBatch *samples)
+Vec3 placement_grid_point(const Bake *bake, const Luxel *luxel)
+{
+    const LuxelGrid *grid = &bake->lightmaps[luxel->face].grid;
+    uint32_t row = luxel->index / grid->width;
+    return luxel_grid_point(grid, luxel->index % grid->width, row);
+}
+
+static double spread_of(const Bake *bake, uint32_t face)
+{
+    const Vec3 *footprint = bake->lightmaps[face].outline->footprint;
+    return larger(bake->settings.blur, 0.5)
+           * larger(vec3_length(vec3_add(footprint[0], footprint[1])),
+                    vec3_distance(footprint[0], footprint[1]));
+}
+
+double placement_spread(const Bake *bake, const LuxelBlock *block)
+{
+    double spread = 0;
+    for (uint32_t i = block->tiles.first; i < block->tiles.first + block->tiles.count; i++)
+        spread = larger(spread, spread_of(bake, bake->tiles.items[bake->block_tiles[i]].face));
+    return spread;
+}
+
+/* Whether all that is within `radius` of the point lies on the face. */
+static bool is_deep_inside(const Outline *outline, Winding winding, Vec3 point, double radius)
+{
+    Packed from_corner = packed(vec3_sub(point, winding.points[0]));
+    float highest = -INFINITY;
+    for (uint32_t i = 0; i < winding.count; i++)
+        highest = largerf(edge_height(&outline->edges[i], from_corner), highest);
+    return highest < -radius;
+}
+
+static void spread_luxel(const Bake *bake, const Luxel *luxel, uint64_t lane, uint32_t first,
+                         uint32_t count, BeamLayer *layers)
+{
+    const Outline *outline = bake->lightmaps[luxel->face].outline;
+    Vec3 centre = placement_grid_point(bake, luxel);
+    bool is_inside = is_deep_inside(outline, bake->occluders.surfaces.items[luxel->face].winding,
+                                    centre, spread_of(bake, luxel->face));
+    for (uint32_t i = 0; i < count; i++) {
+        const double *offset = bake->settings.pattern.offsets[first + i];
+        Footing footing = {luxel->face,
+                           vec3_along(vec3_along(centre, outline->footprint[0], offset[0]),
+                                      outline->footprint[1], offset[1])};
+        if (!is_inside)
+            footing = footing_of(bake, luxel->face, footing.point, MOST_CROSSINGS);
+        lanes_set(&layers[i].start, lane, lifted(bake, footing));
+    }
+}
+
+/* Sends a sample home if something stands between it and its luxel. */
+static void recall_cut_off(Tracer *tracer, Viewer viewer, const Bundle *bundle, uint32_t lanes,
+                           uint32_t count, BeamLayer *layers)
+{
+    const Vec3Lanes homes = bundle->positions;
+    for (BeamLayer *layer = layers; layer < layers + count; layer++) {
+        layer->lanes = lanes;
+        EACH_LANE (i) {
+            layer->way.x[i] = homes.x[i] - layer->start.x[i];
+            layer->way.y[i] = homes.y[i] - layer->start.y[i];
+            layer->way.z[i] = homes.z[i] - layer->start.z[i];
+        }
+    }
+    tracer_block(tracer, viewer, layers, count);
+    for (BeamLayer *layer = layers; layer < layers + count; layer++)
+        EACH_SLOT (lane, layer->stopped)
+            lanes_set(&layer->start, lane, lanes_get(&homes, lane));
+}
+
+static void recall_buried(Tracer *tracer, uint32_t model, const Bundle *bundle, uint32_t lanes,
+                          BeamLayer *layer)
+{
+    Vec3 points[BEAM_LANES];
+    uint32_t leaves[BEAM_LANES];
+    EACH_SLOT (lane, lanes)
+        points[lane] = lanes_get(&layer->start, lane);
+    EACH_SLOT (lane, occluders_bury(&tracer->bake->occluders, tracer->scratch, model, points, lanes,
+                                    leaves))
+        lanes_set(&layer->start, lane, lanes_get(&bundle->positions, lane));
+}
+
+void placement_of_samples(Tracer *tracer, const Bundle *bundle, const Luxel *luxels, uint32_t first,
+                          uint32_t count, BeamLayer *layers)
 {
     const Bake *bake = tracer->bake;
-    uint64_t all = first_slots(samples->count);
-    EACH_SLOT (i, all)
-        samples->points[i] =
-            lifted(bake, footing_of(bake, face, samples->points[i], MOST_CROSSINGS));
-    uint32_t leaves[RAY_BATCH], model = bake->occluders.surfaces.items[face].model;
-    uint64_t lost =
-        occluders_bury(&bake->occluders, tracer->scratch, model, samples->points, all, leaves);
-    /* Samples that keep to their own luxel bring no light from further than its filtering does. */
-    if (bake->settings.blur > 0)
-        lost |= cut_off(tracer, face, samples->homes, samples->points, all & ~lost);
-    EACH_SLOT (i, lost)
-        samples->points[i] = samples->homes[i];
+    for (uint32_t i = 0; i < count; i++)
+        layers[i].start = bundle->positions;
+    /* Round a curve the straight way home may graze the surface, and prove nothing. */
+    uint32_t curved = 0, model = bake->occluders.surfaces.items[luxels->face].model;
+    EACH_SLOT (lane, bundle->lanes) {
+        spread_luxel(bake, &luxels[lane], lane, first, count, layers);
+        curved |= (uint32_t)(bake->lightmaps[luxels[lane].face].outline->corner_normals != NULL)
+                  << lane;
+    }
+    recall_cut_off(tracer, (Viewer){model, 1}, bundle, bundle->lanes & ~curved, count, layers);
+    for (uint32_t i = 0; curved && i < count; i++)
+        recall_buried(tracer, model, bundle, curved, &layers[i]);
 }

@@ -10,15 +10,18 @@
 /* Gives each lightmap its outline. */
 void placement_prepare(Bake *bake);
 
-/* Fills the tile's luxels, and its set of placed ones. */
-void placement_of_tile(Tracer *tracer, Tile *tile);
+typedef LIST(Luxel) LuxelList;
 
-/* Samples of one face on their way to their places. */
-typedef struct {
-    uint32_t count;
-    Vec3 points[RAY_BATCH]; /* on the face's plane */
-    Vec3 homes[RAY_BATCH];  /* their luxels' positions, where those that find no place go */
-} SampleBatch;
+/* Sets the tile's `placed`, and appends those luxels to a list that has room for them. */
+void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels);
 
-/* Replaces each point by its place. */
-void placement_of_samples(Tracer *tracer, uint32_t face, SampleBatch *samples);
+/* On its face's plane, wherever it was placed. */
+Vec3 placement_grid_point(const Bake *bake, const Luxel *luxel);
+
+/* How far a sample of the block may lie from its luxel. */
+double placement_spread(const Bake *bake, const LuxelBlock *block);
+
+/* Gives the layers their starts: one sample of each of the bundle's `luxels` in each, from the
+ * pattern's sample `first` on. A sample that finds no place goes to its luxel's. */
+void placement_of_samples(Tracer *tracer, const Bundle *bundle, const Luxel *luxels, uint32_t first,
+                          uint32_t count, BeamLayer *layers);

@@ -14,15 +14,20 @@ typedef struct {
     bool *buried;
 } Probes;
 
-static Vec3 light_seen(const Probes *probes, RayHit hit, Vec3 origin, Vec3 direction)
+static Vec3 light_seen(const Probes *probes, const BeamLayer *layer, uint64_t lane)
 {
     const Bake *bake = probes->bake;
-    if (hit.polygon == NO_POLYGON || occluders_hit_sky(&bake->occluders, hit))
+    if (!(layer->stopped >> lane & 1) || occluders_hit_sky(&bake->occluders, layer, lane))
         return settings_tone(&bake->settings, bake->lighting.sky_in_probes);
-    size_t luxel;
-    if (!bake_luxel_hit(bake, hit, origin, direction, &luxel))
+    const Surface *surface = &bake->occluders.surfaces.items[layer->polygon[lane]];
+    Vec3 way = lanes_get(&layer->way, lane);
+    if (surface->face == NO_FACE || !bake->lightmaps[surface->face].tiles.count
+        || vec3_dot(surface->plane.normal, way) >= 0)
         return (Vec3){0};
-    const Mapping *mapping = bake->occluders.surfaces.items[hit.polygon].mapping;
+    const Lightmap *lightmap = &bake->lightmaps[surface->face];
+    Vec3 point = vec3_along(lanes_get(&layer->start, lane), way, layer->reach[lane]);
+    size_t luxel = lightmap->first + luxel_grid_nearest(&lightmap->grid, point);
+    const Mapping *mapping = surface->mapping;
     const Material *material = &bake->level->materials.items[mapping->material];
     Vec3 light = light_sample_decode(probes->lighting.data + luxel * LIGHT_SAMPLE_BYTES);
     return vec3_along(colour_product(light, material->reflectivity), material->emission,
@@ -37,18 +42,17 @@ static void render_row(void *context, size_t index, Worker *worker)
     uint32_t size = probes->cubemaps.size, row = index % size, face = index / size % CUBE_FACES;
     size_t probe = index / size / CUBE_FACES;
     Vec3 origin = probes->cubemaps.origins.items[probe];
-    for (uint32_t first = 0; first < size && !probes->buried[probe]; first += RAY_BATCH) {
-        RayBatch batch = {0};
-        RayHit hits[RAY_BATCH];
-        for (uint32_t x = first; x < size && batch.count < RAY_BATCH; x++)
-            ray_batch_add(&batch, origin, cubemap_direction(size, face, x, row), RAY_ENDLESS);
-        occluders_first_hits(&probes->bake->occluders, WORLD_VIEWER, &batch, hits);
-        for (uint32_t i = 0; i < batch.count; i++) {
-            Vec3 light =
-                light_seen(probes, hits[i], origin, cubemap_direction(size, face, first + i, row));
-            probes->cubemaps.texels[index * size + first + i] =
-                rgb9e5_encode(vec3_scale(light, 1.0 / FULL_LIGHT));
-        }
+    for (uint32_t first = 0; first < size && !probes->buried[probe]; first += BEAM_LANES) {
+        BeamLayer layer = {.lanes = (uint32_t)first_slots(size - first) & ALL_LANES};
+        lanes_fill(&layer.start, origin);
+        EACH_SLOT (lane, layer.lanes)
+            lanes_set(&layer.way, lane,
+                      vec3_scale(cubemap_direction(size, face, first + (uint32_t)lane, row),
+                                 RAY_ENDLESS));
+        occluders_first_hits(&probes->bake->occluders, WORLD_VIEWER, &layer, 1);
+        EACH_SLOT (lane, layer.lanes)
+            probes->cubemaps.texels[index * size + first + lane] =
+                rgb9e5_encode(vec3_scale(light_seen(probes, &layer, lane), 1.0 / FULL_LIGHT));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/model/target.h"
+#include "compilers/radiance/blocks.h"
 #include "compilers/radiance/direct.h"
 #include "compilers/radiance/face_light.h"
 #include "compilers/radiance/indirect.h"
@@ -102,7 +103,7 @@ static bool lay_out_lightmaps(Bake *bake, const LightTarget *target, const FaceR
         if (has_grid)
             add_tiles(bake, i);
     }
-    bake->luxels = arena_take(arena, bake->luxel_count, sizeof *bake->luxels);
+    bake->seats = arena_take(arena, bake->luxel_count, sizeof *bake->seats);
     return true;
 }
 
@@ -133,6 +134,7 @@ static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *
     bake->step_count = 1 + indirect_step_count(bake);
     bake->sight = sight_of(job, &bake->occluders, visibility);
     placement_prepare(bake);
+    blocks_form(bake);
     direct_run(bake);
     Arena of_indirect = arena_like(job->arena);
     indirect_run(&of_indirect, bake);
@@ -185,10 +187,9 @@ bool radiance_run(Job *job, const RadianceInput *input, RadianceOutput *out, Err
     bake.settings = settings_of(job->options, level.dialect, &world,
                                 (Storage){encoding.file.format, target->has_layers, target->blur});
     const FaceRules *rules = face_rules_of_groups(job->arena, &level, &bake.settings);
+    bake.occluders = occluders_of(job, &level, rules, &entities);
     bool ok = lay_out_lightmaps(&bake, target, rules, err)
-              && occluders_create(job, &level, rules, &entities, &bake.occluders, err)
               && light_level(&bake, target, rules, &encoding, err);
-    occluders_destroy(&bake.occluders);
     pool_release_results(job->pool);
     if (ok)
         *out = (RadianceOutput){level_file_write_part(job->arena, &encoding.file, PART_LIGHTING),

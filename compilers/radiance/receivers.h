@@ -1,48 +1,42 @@
-/* A batch of points near each other that take light together, and how much of a light they get. */
+/* A bundle while it takes light, and how much of a light each of its lanes gets. */
 #pragma once
 #include "compilers/radiance/bake.h"
 
-typedef enum {
-    FACING_FRONT,
-    FACING_BOTH_SIDES,
-    FACING_THE_LIGHT, /* a point in the air, which has no normal */
-} Facing;
-
 typedef struct {
     Tracer *tracer;
-    uint64_t slots; /* which of the following are there */
-    Vec3 positions[RAY_BATCH], normals[RAY_BATCH];
+    const Bundle *bundle;
     Region region;
     Facing facing;
     uint32_t model;
     uint32_t shutters; /* how many of the level's are closed */
+    BeamLayer centres; /* starts at the bundle's positions */
 
-    /* A layer holds one sample of each luxel of a tile. The scouts' layers come first, and the
-     * rest are placed only for the luxels that need them. */
-    const Tile *tile; /* NULL until receivers_spread */
-    Vec3 (*layers)[RAY_BATCH];
-    uint64_t refined;
+    /* A layer starts at one sample of each luxel. The scouts' layers come first, and the rest are
+     * placed only once they are needed. */
+    const Luxel *luxels; /* NULL until receivers_spread */
+    BeamLayer *samples;
+    uint32_t placed;
 } Receivers;
 
-/* Empty, for receivers_add. */
-void receivers_start(Receivers *receivers, Tracer *tracer);
-void receivers_add(Receivers *receivers, uint64_t slot, const Luxel *luxel);
+void receivers_start(Receivers *receivers, Tracer *tracer, const Bundle *bundle, uint32_t model,
+                     Facing facing);
 
-/* The tile's placed luxels. */
-void receivers_of_tile(Receivers *receivers, Tracer *tracer, const Tile *tile);
+/* Gives the bundle's luxels their samples, in the tracer's scratch. */
+void receivers_spread(Receivers *receivers, const Luxel *luxels);
 
-/* Gives a tile's receivers their samples. */
-void receivers_spread(Receivers *receivers, const Tile *tile);
+/* The layers of samples, of which at least `count` are placed. */
+BeamLayer *receivers_samples(Receivers *receivers, uint32_t count);
 
-/* The samples of a layer, placed for at least these slots. Any number names a layer. */
-const Vec3 *receivers_layer(Receivers *receivers, uint32_t layer, uint64_t slots);
-
-/* How many samples a light is worth: `least` for every receiver, and up to `most` where an edge of
- * the light passes. Both are powers of two. Lights with another `turn` start at other scouts. */
+/* How many samples a light is worth: `least` in any case, and up to `most` if an edge of the light
+ * crosses the bundle. Both are powers of two. Where one is taken, `turn` picks it among the scouts.
+ */
 typedef struct {
     uint32_t least, most, turn;
 } Effort;
 
-/* The share of the light that each of the `slots` gets. Returns those that get any. */
-uint64_t receivers_shares(Receivers *receivers, const Light *light, uint64_t slots, Effort effort,
-                          double shares[RAY_BATCH]);
+/* The share of the light that each of the `lanes` gets, and 0 in the others. Returns those that get
+ * any. */
+uint32_t receivers_shares(Receivers *receivers, const Light *light, uint32_t lanes, Effort effort,
+                          float shares[BEAM_LANES]);
+
+void lanes_add_light(Vec3Lanes *sums, Vec3 strength, const float shares[BEAM_LANES]);

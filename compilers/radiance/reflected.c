@@ -1,9 +1,12 @@
 #include "compilers/radiance/reflected.h"
 
+#include "base/index_table.h"
+#include "compilers/radiance/blocks.h"
 #include "compilers/radiance/face_light.h"
 
-/* Light above this many times the mean goes to hot spots. */
-static const double HOT_RATIO = 4;
+/* Light above this many times the mean goes to hot spots. Quake's bounce is flat near its source,
+ * and so has less need of them. */
+static const double HOT_RATIO = 4, QUAKE_HOT_RATIO = 10;
 
 /* A hot spot stands for a cube of this side, and is spread over at least this area. */
 static const double HOT_SPOT_SIDE = 64, LEAST_HOT_AREA = 48 * 48;
@@ -16,8 +19,8 @@ typedef struct {
 /* While it is summed, a spot's `power` is light times area. */
 typedef struct {
     Packed power;
-    float area, peak;
-    const Luxel *brightest; /* which is sure to be in the open, as the spot's centre is not */
+    float area;
+    Packed position, normal; /* of the luxel nearest to its middle, which may not be in the open */
 } Heat;
 
 typedef LIST(Heat) HeatList;
@@ -26,7 +29,6 @@ typedef struct {
     uint8_t style;
     Packed *broad;
     FaceSummary *faces;
-    const Blocks *blocks;
     double limit; /* of the broad part */
     HeatList *of_block;
 } Reflecting;
@@ -39,18 +41,6 @@ static double luxel_coverage(const LuxelGrid *grid, size_t index)
            * (row == 0 || row + 1 == grid->height ? 0.5 : 1);
 }
 
-static void add_received(const Tile *tile, const Lightmap *lightmap, uint8_t style, Packed *sums)
-{
-    for (const Term *term = tile->terms; term; term = term->next) {
-        if (term->style != style || (term->role != ROLE_STEADY && term->role != ROLE_INDIRECT))
-            continue;
-        EACH_SLOT (slot, tile->placed) {
-            Packed *sum = &sums[tile_luxel(tile, lightmap, slot)];
-            *sum = packed_sum(*sum, term->light[slot]);
-        }
-    }
-}
-
 static void reflect_face(void *context, size_t face, Tracer *tracer)
 {
     const Reflecting *work = context;
@@ -61,7 +51,8 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
     Packed *broad =
         memset(&work->broad[lightmap->first], 0, lightmap_size(lightmap) * sizeof *broad);
     work->faces[face] = (FaceSummary){0};
-    if (!takes_indirect_light(lightmap) || !lightmap->rules->reflects || material->masked
+    if (!lightmap->tiles.count || !takes_indirect_light(lightmap->rules)
+        || !lightmap->rules->reflects || material->masked
         || bake->occluders.of_surface[face].shadows != SHADOWS_ALL)
         return;
 
@@ -69,10 +60,12 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
     double covered = 0, total = 0, peak = 0;
     for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
         const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
-        add_received(tile, lightmap, work->style, broad);
         EACH_SLOT (slot, tile->placed) {
             size_t luxel = tile_luxel(tile, lightmap, slot);
-            Vec3 given = colour_product(unpacked(broad[luxel]), reflectance);
+            Vec3 of_role[ROLE_COUNT];
+            seat_light(seat_of(bake, tile, lightmap->first + luxel), work->style, of_role);
+            Vec3 given =
+                colour_product(vec3_add(of_role[ROLE_STEADY], of_role[ROLE_INDIRECT]), reflectance);
             broad[luxel] = packed(given);
             double coverage = luxel_coverage(&lightmap->grid, luxel);
             covered += coverage;
@@ -87,26 +80,52 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
     work->faces[face] = (FaceSummary){luxel_area, total * luxel_area, peak};
 }
 
+/* A spot, and the luxels that have added to it. */
+typedef struct {
+    Heat heat;
+    Vec3 moment; /* their positions, times their weights */
+    double weight;
+    LIST(Seat) seats;
+} Kindling;
+
 typedef struct {
     IndexTable by_cell;
-    HeatList spots;
+    LIST(Kindling) spots;
 } Skimming;
 
-static void add_heat(Skimming *skimming, const Luxel *luxel, Vec3 excess, double area)
+static void add_heat(Skimming *skimming, Seat seat, Vec3 excess, double area)
 {
-    uint64_t key = luxel_cell_key(luxel, HOT_SPOT_SIDE, NULL);
+    Arena *scratch = skimming->by_cell.arena;
+    Vec3 position = lanes_get(&seat.bundle->positions, seat.lane);
+    uint64_t key = cell_key(position, HOT_SPOT_SIDE);
     uint32_t at = (uint32_t)skimming->spots.count;
     if (!index_table_get(&skimming->by_cell, key, &at)) {
         index_table_add(&skimming->by_cell, key, at);
-        LIST_PUSH(skimming->by_cell.arena, &skimming->spots, (Heat){.peak = -1});
+        LIST_PUSH(scratch, &skimming->spots, (Kindling){.weight = 1e-30});
     }
-    Heat *spot = &skimming->spots.items[at];
-    spot->power = packed(vec3_along(unpacked(spot->power), excess, area));
-    spot->area += (float)area;
-    if (colour_brightest(excess) > spot->peak) {
-        spot->peak = (float)colour_brightest(excess);
-        spot->brightest = luxel;
+    Kindling *spot = &skimming->spots.items[at];
+    spot->heat.power = packed(vec3_along(unpacked(spot->heat.power), excess, area));
+    spot->heat.area += (float)area;
+    spot->moment = vec3_along(spot->moment, position, area * colour_brightest(excess));
+    spot->weight += area * colour_brightest(excess);
+    LIST_PUSH(scratch, &spot->seats, seat);
+}
+
+static Heat heat_of(const Kindling *spot)
+{
+    Heat heat = spot->heat;
+    Vec3 middle = vec3_scale(spot->moment, 1 / spot->weight);
+    double least = 0;
+    for (size_t i = 0; i < spot->seats.count; i++) {
+        Seat seat = spot->seats.items[i];
+        Vec3 position = lanes_get(&seat.bundle->positions, seat.lane);
+        if (!i || vec3_distance(position, middle) < least) {
+            least = vec3_distance(position, middle);
+            heat.position = packed(position);
+            heat.normal = packed(lanes_get(&seat.bundle->normals, seat.lane));
+        }
     }
+    return heat;
 }
 
 static void skim_block(void *context, size_t block, Tracer *tracer)
@@ -114,23 +133,25 @@ static void skim_block(void *context, size_t block, Tracer *tracer)
     const Reflecting *work = context;
     const Bake *bake = tracer->bake;
     Skimming skimming = {{.arena = tracer->scratch}};
-    Range range = work->blocks->ranges.items[block];
+    Range range = bake->blocks.items[block].tiles;
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const Tile *tile = &bake->tiles.items[work->blocks->members[i].tile];
+        const Tile *tile = &bake->tiles.items[bake->block_tiles[i]];
         const Lightmap *lightmap = &bake->lightmaps[tile->face];
         const FaceSummary *summary = &work->faces[tile->face];
-        EACH_SLOT (slot, summary->peak > work->limit ? work->blocks->members[i].slots : 0) {
+        EACH_SLOT (slot, summary->peak > work->limit ? tile->placed : 0) {
             size_t luxel = tile_luxel(tile, lightmap, slot);
             Vec3 given = unpacked(work->broad[lightmap->first + luxel]);
             if (colour_brightest(given) > work->limit)
-                add_heat(&skimming, &bake->luxels[lightmap->first + luxel],
+                add_heat(&skimming, seat_of(bake, tile, lightmap->first + luxel),
                          vec3_sub(given, colour_limited(given, work->limit)),
                          summary->luxel_area * luxel_coverage(&lightmap->grid, luxel));
         }
     }
-    HeatList spots = skimming.spots;
-    work->of_block[block] = (HeatList){
-        arena_copy(tracer->results, spots.items, spots.count, sizeof(Heat)), spots.count};
+    HeatList *spots = &work->of_block[block];
+    *spots = (HeatList){0};
+    LIST_RESERVE(tracer->results, spots, skimming.spots.count);
+    for (size_t i = 0; i < skimming.spots.count; i++)
+        LIST_PUSH(tracer->results, spots, heat_of(&skimming.spots.items[i]));
 }
 
 static void cool_face(void *context, size_t face, Tracer *tracer)
@@ -147,8 +168,8 @@ static Light light_of_heat(const Heat *heat, const Settings *settings)
     double area = larger(heat->area, LEAST_HOT_AREA);
     Light spot = light_of_kind(LIGHT_PATCH, vec3_scale(unpacked(heat->power), 1 / area));
     spot.area = area;
-    spot.position = unpacked(heat->brightest->position);
-    spot.aim = unpacked(heat->brightest->normal);
+    spot.position = unpacked(heat->position);
+    spot.aim = unpacked(heat->normal);
     spot.falloff.nearest = settings->bounce_nearest;
     return spot;
 }
@@ -162,8 +183,9 @@ static LightList skim_hot_spots(Arena *arena, Bake *bake, Reflecting *work)
         if (summary->total > 0 || !work->style)
             area += summary->luxel_area * (double)lightmap_size(&bake->lightmaps[face]);
     }
-    work->limit = larger(HOT_RATIO * total / area, 0);
-    size_t block_count = work->blocks->ranges.count, count = 0;
+    double ratio = bake->settings.dialect == DIALECT_QUAKE ? QUAKE_HOT_RATIO : HOT_RATIO;
+    work->limit = larger(ratio * total / area, 0);
+    size_t block_count = bake->blocks.count, count = 0;
     work->of_block = arena_take(arena, block_count, sizeof *work->of_block);
     bake_each(bake, block_count, skim_block, work);
     bake_each(bake, bake->level->faces.count, cool_face, work);
@@ -179,11 +201,12 @@ static LightList skim_hot_spots(Arena *arena, Bake *bake, Reflecting *work)
     return spots;
 }
 
-Reflected reflected_light(Arena *arena, Bake *bake, const Blocks *blocks, uint8_t style)
+Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style)
 {
     size_t face_count = bake->level->faces.count;
     Reflecting work = {style, arena_take(arena, bake->luxel_count, sizeof(Packed)),
-                       arena_take(arena, face_count, sizeof(FaceSummary)), blocks};
+                       arena_take(arena, face_count, sizeof(FaceSummary))};
     bake_each(bake, face_count, reflect_face, &work);
-    return (Reflected){work.broad, blocks ? skim_hot_spots(arena, bake, &work) : (LightList){0}};
+    return (Reflected){work.broad, !bake->settings.exhaustive ? skim_hot_spots(arena, bake, &work)
+                                                              : (LightList){0}};
 }

@@ -2,13 +2,19 @@
  * small bright spot, such as the wall beside a torch, they would hit only now and then, which shows
  * as blotches; so whatever is far above the level's mean becomes lights of its own. */
 #pragma once
-#include "compilers/radiance/blocks.h"
+#include "compilers/radiance/bake.h"
 
 typedef struct {
     Packed *broad; /* one a luxel */
     LightList hot_spots;
 } Reflected;
 
-/* From the steady and indirect light of that style which the tiles hold now. Without `blocks`, all
- * of it is broad. */
-Reflected reflected_light(Arena *arena, Bake *bake, const Blocks *blocks, uint8_t style);
+/* Whether faces with these rules take indirect light at all. */
+static inline bool takes_indirect_light(const FaceRules *rules)
+{
+    return !rules->ignores_lights && (rules->channels & 1);
+}
+
+/* From the steady and indirect light of that style which the bundles hold now. In an exhaustive
+ * bake all of it is broad. */
+Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style);

@@ -2,18 +2,19 @@
 
 #include "compilers/radiance/keys.h"
 
-enum { MOST_BOUNCES = 8, EXHAUSTIVE_RAYS = 4096 };
+enum { MOST_BOUNCES = 8 };
 
 /* In luxels: what `--soft` adds to the blur. */
 static const double SOFTENING = 1;
 
 static const struct {
-    uint32_t samples, bounces, site_spacing, site_rays;
+    uint32_t samples, bounces;
+    double gather_tolerance;
 } QUALITIES[] = {
-    [QUALITY_CHECK] = {1, 0, 64, 64},
-    [QUALITY_FAST] = {1, 0, 64, 64},
-    [QUALITY_NORMAL] = {2, 1, 32, 64},
-    [QUALITY_FINAL] = {4, 3, 16, 128},
+    [QUALITY_CHECK] = {1, 0, 2},
+    [QUALITY_FAST] = {1, 0, 2},
+    [QUALITY_NORMAL] = {2, 1, 0.25},
+    [QUALITY_FINAL] = {4, 3, 0.1},
 };
 
 /* These store bytes that multiply a texture's stored colours, and by default do not bounce. */
@@ -63,8 +64,7 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
         .bounces = bounces_of(options, dialect, world, QUALITIES[quality].bounces),
         .lift = 0.5,
-        .site_spacing = QUALITIES[quality].site_spacing,
-        .site_rays = options->exhaustive ? EXHAUSTIVE_RAYS : QUALITIES[quality].site_rays,
+        .gather_tolerance = QUALITIES[quality].gather_tolerance,
         .styles_bounce =
             key_is_on(world, "_bouncestyled") || (!storage.has_layers && dialect != DIALECT_QUAKE),
         .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),

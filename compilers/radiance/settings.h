@@ -25,8 +25,7 @@ typedef struct {
     Pattern pattern;
     double lift; /* of a sample off its face */
 
-    double site_spacing; /* between the points at which indirect light is gathered */
-    uint32_t site_rays;  /* a multiple of RAY_BATCH */
+    double gather_tolerance; /* in stored bytes: the error that indirect light aims at */
     bool styles_bounce;
     double bounce_scale;
     double bounce_colour;  /* from 0, where every surface is grey, to 1 */

@@ -3,8 +3,8 @@
 #include "compilers/geometry/bits.h"
 
 typedef struct {
-    Box bounds;
-    bool has_sky, has_air, has_liquid;
+    Box bounds, sky;
+    bool has_air, has_liquid;
 } Cluster;
 
 typedef struct {
@@ -21,7 +21,9 @@ static Cluster *describe_clusters(Arena *arena, const Occluders *occluders)
         sky_is_anywhere |= occluders->of_surface[i].is_sky && occluders->surfaces.items[i].model;
     Cluster *clusters = NEW(arena, Cluster, level->cluster_count);
     for (size_t i = 0; i < level->cluster_count; i++)
-        clusters[i] = (Cluster){box_empty(), sky_is_anywhere};
+        clusters[i] =
+            (Cluster){box_empty(),
+                      sky_is_anywhere ? box_grown((Box){.mins = {{0}}}, RAY_ENDLESS) : box_empty()};
     for (size_t i = 0; i < level->leaves.count; i++) {
         const Leaf *leaf = &level->leaves.items[i];
         if (leaf->cluster == NO_CLUSTER)
@@ -30,8 +32,13 @@ static Cluster *describe_clusters(Arena *arena, const Occluders *occluders)
         cluster->bounds = box_union(cluster->bounds, leaf->bounds);
         cluster->has_air |= !leaf->contents;
         cluster->has_liquid |= (leaf->contents & MASK_LIQUID) != 0;
-        for (uint32_t k = leaf->faces.first; k < leaf->faces.first + leaf->faces.count; k++)
-            cluster->has_sky |= occluders->of_surface[level->leaf_faces.items[k]].is_sky;
+        for (uint32_t k = leaf->faces.first; k < leaf->faces.first + leaf->faces.count; k++) {
+            uint32_t face = level->leaf_faces.items[k];
+            if (occluders->of_surface[face].is_sky)
+                cluster->sky = box_union(
+                    cluster->sky,
+                    box_grown(winding_bounds(occluders->surfaces.items[face].winding), 1));
+        }
     }
     return clusters;
 }
@@ -47,11 +54,11 @@ static void look_around(void *context, size_t index, Worker *worker)
     for (size_t i = bits_next(row, words, 0); i < visibility->cluster_count;
          i = bits_next(row, words, i + 1)) {
         seen.bounds = box_union(seen.bounds, survey->clusters[i].bounds);
-        seen.has_sky |= survey->clusters[i].has_sky;
+        seen.sky = box_union(seen.sky, survey->clusters[i].sky);
         seen.has_liquid |= survey->clusters[i].has_liquid;
     }
     survey->sight->seen_bounds[index] = seen.bounds;
-    survey->sight->sees_sky[index] = seen.has_sky;
+    survey->sight->seen_sky[index] = seen.sky;
     survey->sees_into_liquid[index] = seen.has_air && seen.has_liquid;
 }
 
@@ -59,7 +66,7 @@ Sight sight_of(Job *job, const Occluders *occluders, Visibility visibility)
 {
     size_t count = visibility.cluster_count;
     Sight sight = {occluders->level, visibility, false, NEW(job->arena, Box, count),
-                   NEW(job->arena, bool, count)};
+                   NEW(job->arena, Box, count)};
     Arena scratch = arena_like(job->arena);
     Survey survey = {&sight, describe_clusters(&scratch, occluders), NEW(&scratch, bool, count)};
     parallel_for(job->pool, count, look_around, &survey);

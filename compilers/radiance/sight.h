@@ -8,7 +8,7 @@ typedef struct {
     Visibility visibility;
     bool stops_at_liquids; /* as in 1996, though light does not */
     Box *seen_bounds;      /* of all that each cluster may see */
-    bool *sees_sky;
+    Box *seen_sky;         /* and of the sky among that; empty if there is none */
 } Sight;
 
 Sight sight_of(Job *job, const Occluders *occluders, Visibility visibility);

@@ -117,8 +117,7 @@ static void apply_rule(const struct RTCFilterFunctionNArguments *call)
     }
 }
 
-/* Corners along an edge would make slivers, which slow every ray that comes near. */
-static Winding true_corners(Arena *arena, Winding winding)
+Winding polygon_true_corners(Arena *arena, Winding winding)
 {
     Vec3 *kept = arena_take(arena, winding.count, sizeof *kept);
     uint32_t count = 0;
@@ -210,8 +209,8 @@ bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, Ra
         Arena scratch = arena_like(arena);
         RayPolygon *simple = arena_take(&scratch, count, sizeof *simple);
         for (size_t i = 0; i < count; i++)
-            simple[i] =
-                (RayPolygon){true_corners(&scratch, polygons[i].winding), polygons[i].filtered};
+            simple[i] = (RayPolygon){polygon_true_corners(&scratch, polygons[i].winding),
+                                     polygons[i].filtered};
         add_mesh(arena, scene, simple, count, MESH_PLAIN);
         add_mesh(arena, scene, simple, count, MESH_FILTERED);
         arena_destroy(&scratch);

@@ -69,6 +69,9 @@ static inline void ray_batch_add(RayBatch *batch, Vec3 origin, Vec3 direction, d
     batch->length[ray] = (float)length;
 }
 
+/* Without the corners along its edges, which would slow every ray that comes near. */
+Winding polygon_true_corners(Arena *arena, Winding winding);
+
 /* Keeps no pointer into `polygons`. Fails with the code "no_ray_tracer" if Embree cannot be
  * loaded, and as ERROR_LIMIT if it runs out of memory. */
 bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, RayScene **out,
