@@ -8,7 +8,7 @@
 enum { CONTENTS_SEE_THROUGH = CONTENTS_TRANSLUCENT };
 
 /* Adds the polygons where the solid's contents end, as far as no drawn face does that. */
-void filling_add_bounds(const Scene *scene, const Space *space, Arena *arena, uint32_t solid,
+void filling_add_bounds(const Scene *scene, const Space *space, Arena *arena, uint32_t index,
                         FacetList *out);
 
 /* The contents of a cell of the model: 0, a liquid, or solid with or without sky or

@@ -3,10 +3,9 @@
 #include "compilers/cleave/scene.h"
 
 /* Of the source's texture, as the level will hold it. */
-void quake_texture_size(const Scene *scene, uint32_t texture, uint32_t size[2]);
+void quake_texture_size(const Scene *scene, uint32_t index, uint32_t size[2]);
 
-/* Only on request, and only for a Half-Life source: any other has no WAD3 for the engine to open.
- */
+/* Whether those that Half-Life can find in a WAD are left there. */
 bool quake_textures_are_external(const Scene *scene);
 
 /* Gives each of the level's materials its miptex and the name that the engine needs, and adds the

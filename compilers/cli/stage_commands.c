@@ -45,6 +45,8 @@ static bool write_side_files(Session *session, const char *level, const CleaveOu
     return replace_beside(session, level, target->portals_extension, output->portals, err)
            && (target->family != FAMILY_KEROSENE
                || replace_beside(session, level, ".kwalk", output->walkmap, err))
+           && (target->family != FAMILY_QUAKE
+               || replace_beside(session, level, ".lit", (Bytes){0}, err))
            && replace_beside(session, level, ".ksurf", output->surfaces, err)
            && write_leak(session, level, output->leak, err);
 }

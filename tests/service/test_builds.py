@@ -78,6 +78,25 @@ def test_the_service_gives_the_bytes_of_a_local_build(daemon, tmp_path):
     assert remote == {name: sha256((tmp_path / "out" / name).read_bytes()) for name in remote}
 
 
+@pytest.mark.parametrize(
+    ("target", "extensions"),
+    [("bsp2", "bsp lit prt"), ("goldsrc", "bsp prt"), ("qfusion", "bsp pk3 prt")],
+)
+def test_a_classic_target_gives_local_bytes_and_reuses_visibility(
+    daemon, tmp_path, target, extensions
+):
+    keep = ROOT / "tests/engine/keep.map"
+    subprocess.run([BIN / "kiln", "build", keep, "-o", tmp_path, "--target", target], check=True)
+    owner = daemon.owner()
+    first = owner.build(keep.read_bytes(), name="keep.map", target=target)
+    local = (tmp_path / f"keep.{extension}" for extension in extensions.split())
+    assert {path.name: sha256(path.read_bytes()) for path in local}.items() <= hashes(first).items()
+    moved = keep.read_bytes().replace(b"128 160 160", b"128 168 160")
+    warm = owner.build(moved, name="keep.map", target=target)
+    assert "umbra" in cached(warm)
+    assert hashes(warm)["keep.bsp"] != hashes(first)["keep.bsp"]
+
+
 def test_moving_a_light_reuses_visibility_and_acoustics(daemon):
     owner = daemon.owner()
     first = build_room(owner)
