@@ -35,6 +35,11 @@ typedef struct {
 } Dirt;
 
 typedef struct {
+    Vec3 centre;
+    double radius; /* 0 for no ball */
+} Ball;
+
+typedef struct {
     LightKind kind;
     LightRole role;
     uint8_t style;
@@ -51,6 +56,9 @@ typedef struct {
     Dirt dirt;
     uint32_t channels, shadow_channels;
     uint32_t parts; /* how many lights together make the soft or glowing one that this is of */
+
+    /* It serves only what touches the first, and not the second: see glow_tree.h. */
+    Ball inside, outside;
 } Light;
 
 typedef LIST(Light) LightList;

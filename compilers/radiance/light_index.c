@@ -26,6 +26,11 @@ static void survey_lamp(void *context, size_t lamp, Worker *worker)
                           : NO_CLUSTER;
     Box reach = box_grown((Box){light->position, light->position},
                           light_reach(light, least_of(index, light)));
+    for (int axis = 0; axis < 3 && light->inside.radius > 0; axis++) {
+        double centre = light->inside.centre.at[axis];
+        reach.mins.at[axis] = larger(reach.mins.at[axis], centre - light->inside.radius);
+        reach.maxs.at[axis] = smaller(reach.maxs.at[axis], centre + light->inside.radius);
+    }
     for (int axis = 0; axis < 3 && cluster != NO_CLUSTER && !sight->stops_at_liquids; axis++) {
         Box seen = box_grown(sight->seen_bounds[cluster], LEAF_MARGIN);
         reach.mins.at[axis] = larger(reach.mins.at[axis], seen.mins.at[axis]);
@@ -116,10 +121,23 @@ static bool may_be_seen(const LightIndex *index, const Region *region, uint32_t 
     return false;
 }
 
+static bool touches(Ball ball, Box box)
+{
+    if (ball.radius == 0)
+        return false;
+    Vec3 gap;
+    for (int axis = 0; axis < 3; axis++)
+        gap.at[axis] = ball.centre.at[axis]
+                       - clamp(ball.centre.at[axis], box.mins.at[axis], box.maxs.at[axis]);
+    return vec3_dot(gap, gap) < ball.radius * ball.radius;
+}
+
 static void consider(Arena *scratch, const LightIndex *index, const Region *region, uint32_t i,
                      CandidateList *found)
 {
     const Light *light = &index->lights.items[i];
+    if (light->inside.radius > 0 && !touches(light->inside, region->bounds))
+        return;
     bool may_shine = face_each_other(light, region) && may_be_seen(index, region, i);
     double peak = may_shine ? light_peak(light, region->bounds) : 0;
     if (peak > 0 && peak >= least_of(index, light))
@@ -144,6 +162,7 @@ CandidateList light_index_narrow(Arena *scratch, const LightIndex *index, Candid
     CandidateList found = {0};
     LIST_RESERVE(scratch, &found, candidates.count);
     for (size_t i = 0; i < candidates.count; i++)
-        consider(scratch, index, part, candidates.items[i].light, &found);
+        if (!touches(index->lights.items[candidates.items[i].light].outside, part->bounds))
+            consider(scratch, index, part, candidates.items[i].light, &found);
     return found;
 }

@@ -39,6 +39,7 @@ typedef LIST(Candidate) CandidateList;
 /* The lights that may bring something to the region: lamps in order, then suns in order. */
 CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Region *region);
 
-/* Those of a region's candidates that are also candidates for a `part` of it. */
+/* Those of a region's candidates that are also candidates for a `part` of it. Only this leaves out
+ * a group's stand-in where its patches serve. */
 CandidateList light_index_narrow(Arena *scratch, const LightIndex *index, CandidateList candidates,
                                  const Region *part);

@@ -5,6 +5,7 @@
 #include "compilers/radiance/blocks.h"
 #include "compilers/radiance/direct.h"
 #include "compilers/radiance/face_light.h"
+#include "compilers/radiance/glow_tree.h"
 #include "compilers/radiance/indirect.h"
 #include "compilers/radiance/keys.h"
 #include "compilers/radiance/placement.h"
@@ -131,6 +132,8 @@ static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *
         || !lighting_read(&input, &bake->lighting, err))
         return false;
     announce(bake, rules);
+    if (!bake->settings.exhaustive)
+        glow_tree_add(job->arena, &bake->lighting.lights);
     bake->step_count = 1 + indirect_step_count(bake);
     bake->sight = sight_of(job, &bake->occluders, visibility);
     placement_prepare(bake);

@@ -137,8 +137,8 @@ static Spot spot_of_vertex(const Painter *painter, uint32_t index)
     uint32_t width = painter->drawing->patch_size[0], control[2] = {index % width, index / width};
     for (int way = 0; way < 2; way++) {
         const uint32_t *starts = painter->piece_starts[way];
-        vertex->light_uv[0][way] =
-            (float)(starts[control[way] / 2] + starts[(control[way] + 1) / 2]) / 2;
+        uint32_t ends = starts[control[way] / 2] + starts[(control[way] + 1) / 2];
+        vertex->light_uv[0][way] = (float)ends / 2;
     }
     return quake3_patch_spot(painter->unfolding, control[0] / 2.0, control[1] / 2.0);
 }
