@@ -54,13 +54,20 @@ bool file_write_all(int descriptor, Bytes data)
 
 bool file_write(const char *path, Bytes data, Error *err)
 {
+    return file_write_pieces(path, &data, 1, err);
+}
+
+bool file_write_pieces(const char *path, const Bytes *pieces, size_t count, Error *err)
+{
     char draft[PATH_MAX + 32];
     snprintf(draft, sizeof draft, "%s.%ld.draft", path, (long)getpid());
     unlink(draft); /* left by a killed process that had our id */
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return error_from_errno(err, "cannot write %s", path);
-    bool ok = file_write_all(descriptor, data);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = file_write_all(descriptor, pieces[i]);
     ok = close(descriptor) == 0 && ok && rename(draft, path) == 0;
     if (!ok) {
         error_from_errno(err, "cannot write %s", path); /* first: cleanup may change errno */

@@ -6,17 +6,40 @@
 #include "compilers/build/settings.h"
 #include "compilers/build/stopwatch.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 const Flag CONTENT_FLAG = {"content", 0, "DIR",
                            "A folder of materials, WADs and prefabs. May be repeated."};
 const Flag DRY_RUN_FLAG = {"dry-run", 0, NULL, "Do the work, but write nothing."};
 const Flag VERBOSE_FLAG = {"verbose", 'v', NULL, "In a pipe, print every step of progress."};
+
+/* A level is mapped, since a stage reads only some of its lumps. The mapping lasts as long as the
+ * program, and outlives the file's replacement, which is a rename. */
+static bool read_operand(Session *session, Error *err)
+{
+    int descriptor =
+        project_is_compiled(session->path) ? open(session->path, O_RDONLY | O_CLOEXEC) : -1;
+    struct stat status;
+    void *data = MAP_FAILED;
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0)
+        data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (data == MAP_FAILED)
+        return file_read(session->arena, session->path, &session->bytes, err);
+    session->bytes = (Bytes){data, (size_t)status.st_size};
+    return true;
+}
 
 static bool prepare(Session *session, Error *err)
 {
     Arena *arena = session->arena;
     Neighbourhood *near = &session->neighbourhood;
     TextList given = flags_values(session->arguments, &CONTENT_FLAG);
-    if (!file_read(arena, session->path, &session->bytes, err)
+    if (!read_operand(session, err)
         || !project_neighbourhood(arena, session->path, given, near, err)
         || !settings_inherit(arena, near->home, near->shown_home, path_folder(arena, near->path),
                              &session->options, err))
@@ -73,11 +96,24 @@ bool session_read_beside(Session *session, const char *extension, Bytes *out, Er
     return !file_exists(path) || file_read(session->arena, path, out, err);
 }
 
-bool session_write(Session *session, const char *path, Bytes data, Error *err)
+static bool write_pieces(Session *session, const char *path, const Bytes *pieces, size_t count,
+                         Error *err)
 {
     if (flags_value(session->arguments, &DRY_RUN_FLAG))
         return true;
-    return file_make_folders(path_folder(session->arena, path), err) && file_write(path, data, err);
+    return file_make_folders(path_folder(session->arena, path), err)
+           && file_write_pieces(path, pieces, count, err);
+}
+
+bool session_write(Session *session, const char *path, Bytes data, Error *err)
+{
+    return write_pieces(session, path, &data, 1, err);
+}
+
+bool session_write_level(Session *session, const char *path, const LevelFile *level, Error *err)
+{
+    BytesList pieces = level_file_pieces(session->arena, level);
+    return write_pieces(session, path, pieces.items, pieces.count, err);
 }
 
 void session_remove(Session *session, const char *path)

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/project.h"
 #include "compilers/content/content.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/job.h"
 
 extern const Flag CONTENT_FLAG, DRY_RUN_FLAG, VERBOSE_FLAG;
@@ -27,6 +28,7 @@ bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), E
 /* Reads the file beside the operand that has this extension; empty if there is none. */
 bool session_read_beside(Session *session, const char *extension, Bytes *out, Error *err);
 
-/* These two do nothing in a dry run. */
+/* These three do nothing in a dry run. */
 bool session_write(Session *session, const char *path, Bytes data, Error *err);
+bool session_write_level(Session *session, const char *path, const LevelFile *level, Error *err);
 void session_remove(Session *session, const char *path);

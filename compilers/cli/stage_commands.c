@@ -58,7 +58,7 @@ static bool write_level(Session *session, const char *path, const CleaveOutput *
         return false;
     level_file_store_entities(session->arena, &level, &output->entities);
     return write_side_files(session, path, output, err)
-           && session_write(session, path, level_file_write(session->arena, &level), err);
+           && session_write_level(session, path, &level, err);
 }
 
 static bool cleave(Session *session, Error *err)
@@ -93,7 +93,7 @@ static bool rewrite(Session *session, Bytes output, LevelPart part, Error *err)
     LevelFile level;
     return level_file_open(session->bytes, &level, err)
            && level_file_overlay_bytes(&level, output, part, err)
-           && session_write(session, session->path, level_file_write(session->arena, &level), err);
+           && session_write_level(session, session->path, &level, err);
 }
 
 static const char *portals_path(const Session *session, LevelFormat format)
@@ -151,7 +151,7 @@ static bool radiance(Session *session, Error *err)
            && radiance_run(&session->job, &input, &output, err)
            && level_file_overlay_bytes(&level, output.lighting, PART_LIGHTING, err)
            && switches_store(session->arena, &level, err)
-           && session_write(session, session->path, level_file_write(session->arena, &level), err)
+           && session_write_level(session, session->path, &level, err)
            && (!format_has_lit(level.format)
                || replace_beside(session, session->path, ".lit", output.lit, err));
 }

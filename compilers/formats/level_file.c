@@ -210,12 +210,6 @@ static void write_place(Buffer *out, size_t *end, Bytes data)
     *end = padded(*end) + data.size;
 }
 
-static void append_aligned(Buffer *out, Bytes data)
-{
-    buffer_zeros(out, padded(out->size) - out->size);
-    buffer_append(out, data.data, data.size);
-}
-
 static void write_header(Buffer *out, const LevelFile *file)
 {
     const Format *format = &FORMATS[file->format];
@@ -235,35 +229,61 @@ static void write_header(Buffer *out, const LevelFile *file)
         buffer_u32(out, file->revision);
 }
 
-static void write_extensions(Buffer *out, const LevelFile *file)
+typedef struct {
+    Arena *arena;
+    BytesList pieces;
+    size_t size;
+} Layout;
+
+static void append_aligned(Layout *layout, Bytes data)
 {
-    append_aligned(out, bytes_of_text("BSPX"));
-    buffer_u32(out, file->extension_count);
-    size_t end = out->size + (size_t)file->extension_count * EXTENSION_ENTRY_BYTES;
-    for (uint32_t i = 0; i < file->extension_count; i++) {
-        buffer_append(out, file->extensions[i].name, EXTENSION_NAME_BYTES);
-        write_place(out, &end, file->extensions[i].data);
-    }
-    for (uint32_t i = 0; i < file->extension_count; i++)
-        append_aligned(out, file->extensions[i].data);
+    LIST_PUSH(layout->arena, &layout->pieces,
+              (Bytes){(const uint8_t *)"\0\0\0", padded(layout->size) - layout->size});
+    LIST_PUSH(layout->arena, &layout->pieces, data);
+    layout->size = padded(layout->size) + data.size;
 }
 
-Bytes level_file_write(Arena *arena, const LevelFile *file)
+static void append_extensions(Layout *layout, const LevelFile *file)
+{
+    Buffer directory = {.arena = layout->arena};
+    buffer_text(&directory, "BSPX");
+    buffer_u32(&directory, file->extension_count);
+    size_t end = padded(layout->size) + directory.size
+                 + (size_t)file->extension_count * EXTENSION_ENTRY_BYTES;
+    for (uint32_t i = 0; i < file->extension_count; i++) {
+        buffer_append(&directory, file->extensions[i].name, EXTENSION_NAME_BYTES);
+        write_place(&directory, &end, file->extensions[i].data);
+    }
+    append_aligned(layout, buffer_bytes(&directory));
+    for (uint32_t i = 0; i < file->extension_count; i++)
+        append_aligned(layout, file->extensions[i].data);
+}
+
+BytesList level_file_pieces(Arena *arena, const LevelFile *file)
 {
     LevelFile stored = *file;
     if (stored.swapped)
         swap_first_lumps(&stored);
-    size_t size = header_size(file->format) + 8;
-    for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
-        size += padded(file->lumps[lump].size);
-    for (uint32_t i = 0; i < file->extension_count; i++)
-        size += EXTENSION_ENTRY_BYTES + padded(file->extensions[i].data.size);
-    Buffer out = {.arena = arena, .data = arena_take(arena, size, 1), .capacity = size};
-    write_header(&out, &stored);
+    Layout layout = {arena};
+    Buffer header = {.arena = arena};
+    write_header(&header, &stored);
+    append_aligned(&layout, buffer_bytes(&header));
     for (unsigned lump = 0; lump < FORMATS[file->format].lump_count; lump++)
-        append_aligned(&out, stored.lumps[lump]);
+        append_aligned(&layout, stored.lumps[lump]);
     if (file->extension_count)
-        write_extensions(&out, file);
+        append_extensions(&layout, file);
+    return layout.pieces;
+}
+
+Bytes level_file_write(Arena *arena, const LevelFile *file)
+{
+    BytesList pieces = level_file_pieces(arena, file);
+    size_t size = 0;
+    for (size_t i = 0; i < pieces.count; i++)
+        size += pieces.items[i].size;
+    Buffer out = {.arena = arena, .data = arena_take(arena, size, 1), .capacity = size};
+    for (size_t i = 0; i < pieces.count; i++)
+        buffer_append(&out, pieces.items[i].data, pieces.items[i].size);
     return buffer_bytes(&out);
 }
 

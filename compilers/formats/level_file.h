@@ -45,6 +45,10 @@ const char *level_lump_name(LevelFormat format, unsigned lump);
 bool level_file_open(Bytes bytes, LevelFile *out, Error *err);
 Bytes level_file_write(Arena *arena, const LevelFile *file);
 
+/* The same bytes as pieces that borrow from the lumps, to be written without a copy. */
+typedef LIST(Bytes) BytesList;
+BytesList level_file_pieces(Arena *arena, const LevelFile *file);
+
 /* Takes the part's lumps from `from`, which has the same format; empty ones too. New lighting
  * drops the extensions that belonged to the old. */
 void level_file_overlay(LevelFile *file, const LevelFile *from, LevelPart part);

@@ -1,6 +1,9 @@
 /* Bit sets, as plain arrays of words. */
 #pragma once
-#include "compilers/geometry/kernels.h"
+#include "base/error.h"
+
+/* The kernels need a set's length in words to be a multiple of this. */
+enum { BITS_WORD_MULTIPLE = 4 };
 
 /* The words that the kernels need for `count` bits. */
 static inline size_t bits_words(size_t count)
@@ -17,6 +20,23 @@ static inline bool bits_has(const uint64_t *bits, size_t index)
 static inline void bits_add(uint64_t *bits, size_t index)
 {
     bits[index / 64] |= (uint64_t)1 << index % 64;
+}
+
+static inline void bits_remove(uint64_t *bits, size_t index)
+{
+    bits[index / 64] &= ~((uint64_t)1 << index % 64);
+}
+
+/* These two are for a set that other threads change meanwhile. */
+static inline uint64_t bits_shared_word(const uint64_t *bits, size_t word)
+{
+    return __atomic_load_n(&bits[word], __ATOMIC_RELAXED);
+}
+
+static inline void bits_add_shared(uint64_t *bits, size_t index)
+{
+    if (!(bits_shared_word(bits, index / 64) >> index % 64 & 1))
+        __atomic_fetch_or(&bits[index / 64], (uint64_t)1 << index % 64, __ATOMIC_RELAXED);
 }
 
 static inline size_t bits_count(const uint64_t *bits, size_t words)

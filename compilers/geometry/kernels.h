@@ -1,64 +1,91 @@
 /* The inner loops that vector instructions speed up, chosen once for the CPU at hand. Every set
  * does the same arithmetic in the same order, so all give the same bits. */
 #pragma once
-#include "base/error.h"
+#include "compilers/geometry/bits.h"
 
 enum {
     LANES = 8,
-    POLYGON_MOST_CORNERS = 2 * LANES,
-    FENCE_MOST_PLANES = 2 * POLYGON_MOST_CORNERS + 1,
-    BITS_WORD_MULTIPLE = 4, /* every bit set's length in words is a multiple of this */
+    POLYGON_MOST_CORNERS = LANES,
+    FENCE_MOST_PLANES = 2 * POLYGON_MOST_CORNERS,
 };
 
-/* A convex polygon in floats, laid out for vectors. Corner `count` repeats corner 0, and the
- * lanes after it hold anything finite or not; no result depends on them. */
-typedef struct {
-    float x[POLYGON_MOST_CORNERS + LANES], y[POLYGON_MOST_CORNERS + LANES],
-        z[POLYGON_MOST_CORNERS + LANES];
-    uint32_t count;
-} Polygon;
-
-/* The front is where `x * p.x + y * p.y + z * p.z > distance`. */
-typedef struct {
-    float x, y, z, distance;
-} FloatPlane;
-
-/* Planes laid out likewise. What lies in front of all of them is inside the fence. */
-typedef struct {
-    float x[FENCE_MOST_PLANES + LANES], y[FENCE_MOST_PLANES + LANES], z[FENCE_MOST_PLANES + LANES];
-    float distance[FENCE_MOST_PLANES + LANES];
-    uint32_t count;
-} Fence;
-
-typedef struct {
-    const char *name;
-
-    /* Sets `out` to `a & b`, and tells whether that holds a bit which `known` lacks. */
-    bool (*intersect_has_new)(uint64_t *out, const uint64_t *a, const uint64_t *b,
-                              const uint64_t *known, size_t words);
-    void (*unite)(uint64_t *into, const uint64_t *from, size_t words);
-
-    /* Writes each corner's height over the plane. Returns a bit for each that is over `epsilon` in
-     * front, and in the upper 16 bits one for each that is so far behind. */
-    uint32_t (*measure)(const Polygon *polygon, FloatPlane plane, float epsilon, float *heights);
-
-    /* A bit for each plane of the fence that has a corner over `epsilon` behind it; or
-     * FENCE_EXCLUDES if one has no corner over `epsilon` in front. */
-    uint64_t (*fence_cuts)(const Fence *fence, const Polygon *polygon, float epsilon);
-
-    /* Appends a plane through each edge of `edges`, whose own plane is `plane`, that has all of
-     * `edges` on one side and all of `other` on the other. `other` lies in front of `plane` if
-     * `side` is 1, and behind it if -1; the new planes face `other` or `edges` accordingly. */
-    void (*add_separators)(Fence *fence, const Polygon *edges, FloatPlane plane,
-                           const Polygon *other, float side, float epsilon);
-} Kernels;
-
-#define FENCE_EXCLUDES UINT64_MAX
+/* Sight that only grazes an edge by this much does not count. */
+#define SIGHT_EPSILON 0.01F
 
 /* Edges shorter than this, and separators steeper than this, are too uncertain to cut by. */
 #define SEPARATOR_LEAST_EDGE 0.05F
 #define SEPARATOR_MOST_SLOPE 1e3F
 #define SEPARATOR_LEAST_HEIGHT 1e-6F
+
+typedef struct {
+    float x, y, z;
+} Float3;
+
+/* The front is where `normal . p > distance`. */
+typedef struct {
+    Float3 normal;
+    float distance;
+} FloatPlane;
+
+/* A convex polygon in floats, laid out for vectors. No result depends on the lanes past `count`. */
+typedef struct {
+    float x[LANES], y[LANES], z[LANES];
+    FloatPlane plane;
+    float turn; /* 1 if the corners run clockwise from the front, else -1 */
+    uint32_t count;
+} Polygon;
+
+/* Planes laid out likewise. What lies in front of all of them is inside the fence. */
+typedef struct {
+    float x[FENCE_MOST_PLANES], y[FENCE_MOST_PLANES], z[FENCE_MOST_PLANES];
+    float distance[FENCE_MOST_PLANES];
+    uint32_t count;
+} Fence;
+
+/* Eight polygons, each known only by its box and its plane. Most are axial rectangles, for which
+ * that is exact. */
+typedef struct {
+    float centre[3][LANES], half[3][LANES], normal[3][LANES];
+    float offset[LANES]; /* the plane's distance from the centre */
+} Panes;
+
+/* The lines that pass a polygon toward its front, and stay inside a fence. */
+typedef struct {
+    Polygon pass;
+    Fence fence;
+} Beam;
+
+/* Its points are `start + t * direction`. */
+typedef struct {
+    Float3 start, direction;
+} Line;
+
+typedef struct {
+    const char *name;
+
+    void (*unite)(uint64_t *into, const uint64_t *from, size_t words);
+
+    /* Keeps what is in front of the plane, and returns the Side on which the polygon lay. It is
+     * changed only if that is both. A cut that would need too many corners is skipped. */
+    unsigned (*keep_front)(Polygon *polygon, const FloatPlane *plane);
+
+    /* Sets the corners of `out` to the part of `polygon`, moved by `shift`, that is inside the
+     * fence. False if none is. The two may be one. */
+    bool (*keep_within)(Polygon *out, const Polygon *polygon, const Float3 *shift,
+                        const Fence *fence);
+
+    /* Encloses all that lines through both polygons reach beyond the second. Each polygon's plane
+     * looks along the lines. */
+    void (*fence_between)(Fence *fence, const Polygon *first, const Polygon *second);
+
+    /* A bit for each pane that the beam may pass toward its front. The beam's coordinates count
+     * from `origin`. A pane within the pass's own plane counts if both look the same way. */
+    unsigned (*in_beam)(const Panes *panes, const Beam *beam, const Float3 *origin);
+
+    /* A bit for each pane whose box the line meets in its plane, toward its front, at a t over
+     * `after`. Writes each t. */
+    unsigned (*on_line)(const Panes *panes, const Line *line, float after, float *times);
+} Kernels;
 
 const Kernels *kernels_portable(void);
 
@@ -68,4 +95,46 @@ const Kernels *kernels_avx2(void);
 static inline const Kernels *kernels_best(void)
 {
     return kernels_avx2() ? kernels_avx2() : kernels_portable();
+}
+
+static inline float float3_dot(Float3 a, Float3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Float3 float3_sub(Float3 a, Float3 b)
+{
+    return (Float3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline Float3 float3_scale(Float3 a, float factor)
+{
+    return (Float3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline Float3 float3_along(Float3 start, Float3 direction, float amount)
+{
+    return (Float3){start.x + direction.x * amount, start.y + direction.y * amount,
+                    start.z + direction.z * amount};
+}
+
+static inline Float3 float3_cross(Float3 a, Float3 b)
+{
+    return (Float3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline Float3 float3_of_lane(const float rows[3][LANES], size_t lane)
+{
+    return (Float3){rows[0][lane], rows[1][lane], rows[2][lane]};
+}
+
+static inline Float3 polygon_corner(const Polygon *polygon, size_t corner)
+{
+    return (Float3){polygon->x[corner], polygon->y[corner], polygon->z[corner]};
+}
+
+static inline FloatPlane fence_plane(const Fence *fence, size_t index)
+{
+    return (FloatPlane){{fence->x[index], fence->y[index], fence->z[index]},
+                        fence->distance[index]};
 }

@@ -1,18 +1,6 @@
 /* The kernels in plain C: the reference for the others, and what Arm runs. */
-#include "compilers/geometry/kernels.h"
-
-#include <math.h>
-
-static bool intersect_has_new(uint64_t *out, const uint64_t *a, const uint64_t *b,
-                              const uint64_t *known, size_t words)
-{
-    uint64_t fresh = 0;
-    for (size_t i = 0; i < words; i++) {
-        out[i] = a[i] & b[i];
-        fresh |= out[i] & ~known[i];
-    }
-    return fresh != 0;
-}
+#include "compilers/geometry/cut_plan.h"
+#include "compilers/geometry/winding.h"
 
 static void unite(uint64_t *into, const uint64_t *from, size_t words)
 {
@@ -20,78 +8,171 @@ static void unite(uint64_t *into, const uint64_t *from, size_t words)
         into[i] |= from[i];
 }
 
-static float dot(FloatPlane plane, float x, float y, float z)
+static float height_over(FloatPlane plane, Float3 point)
 {
-    return plane.x * x + plane.y * y + plane.z * z;
+    return float3_dot(plane.normal, point) - plane.distance;
 }
 
-static float height_of(FloatPlane plane, const Polygon *polygon, uint32_t i)
+static void set_corner(Polygon *polygon, size_t corner, Float3 point)
 {
-    return dot(plane, polygon->x[i], polygon->y[i], polygon->z[i]) - plane.distance;
+    polygon->x[corner] = point.x;
+    polygon->y[corner] = point.y;
+    polygon->z[corner] = point.z;
 }
 
-static uint32_t measure(const Polygon *polygon, FloatPlane plane, float epsilon, float *heights)
+static unsigned keep_front(Polygon *polygon, const FloatPlane *plane)
 {
-    uint32_t sides = 0;
-    for (uint32_t i = 0; i < polygon->count; i++) {
-        heights[i] = height_of(plane, polygon, i);
-        sides |=
-            (uint32_t)(heights[i] > epsilon) << i | (uint32_t)(heights[i] < -epsilon) << (16 + i);
+    float heights[POLYGON_MOST_CORNERS] = {0};
+    uint32_t count = polygon->count, front = 0, back = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        heights[i] = height_over(*plane, polygon_corner(polygon, i));
+        front |= (uint32_t)(heights[i] > SIGHT_EPSILON) << i;
+        back |= (uint32_t)(heights[i] < -SIGHT_EPSILON) << i;
     }
-    return sides;
+    if (!front || !back)
+        return front ? SIDE_FRONT : back ? SIDE_BACK : SIDE_ON;
+    CutPlan plan = cut_plan(count, front, back);
+    Polygon old = *polygon;
+    for (uint32_t i = 0; i < plan.count; i++) {
+        uint32_t from = (plan.first + i) % count, to = (from + (i ? count - 1 : 1)) % count;
+        Float3 point = polygon_corner(&old, from);
+        if (plan.crossings >> i & 1)
+            point = float3_along(point, float3_sub(polygon_corner(&old, to), point),
+                                 heights[from] / (heights[from] - heights[to]));
+        set_corner(polygon, i, point);
+    }
+    polygon->count = plan.count ? plan.count : count;
+    return SIDE_BOTH;
 }
 
-static uint64_t fence_cuts(const Fence *fence, const Polygon *polygon, float epsilon)
+static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 *shift,
+                        const Fence *fence)
 {
-    uint64_t cuts = 0;
+    out->count = polygon->count;
+    for (uint32_t i = 0; i < out->count; i++)
+        set_corner(out, i, float3_along(polygon_corner(polygon, i), *shift, 1));
+    uint32_t cutting = 0;
     for (uint32_t k = 0; k < fence->count; k++) {
-        FloatPlane plane = {fence->x[k], fence->y[k], fence->z[k], fence->distance[k]};
-        float heights[POLYGON_MOST_CORNERS];
-        uint32_t sides = measure(polygon, plane, epsilon, heights);
-        if (!(sides & 0xFFFF))
-            return FENCE_EXCLUDES;
-        cuts |= (uint64_t)(sides >> 16 != 0) << k;
+        bool front = false;
+        for (uint32_t i = 0; i < out->count; i++) {
+            float height = height_over(fence_plane(fence, k), polygon_corner(out, i));
+            front |= height > SIGHT_EPSILON;
+            cutting |= (uint32_t)(height < -SIGHT_EPSILON) << k;
+        }
+        if (!front)
+            return false;
     }
-    return cuts;
+    for (; cutting; cutting &= cutting - 1) {
+        FloatPlane plane = fence_plane(fence, (size_t)__builtin_ctz(cutting));
+        if (!(keep_front(out, &plane) & SIDE_FRONT))
+            return false;
+    }
+    return true;
 }
 
-/* Seen along the edge, let u measure outward in the polygon's plane and h toward `other`. The
+/* Appends a plane through each edge of `edges` that has all of it on one side and all of `other` on
+ * the other. `other` lies in front of `edges` if `side` is 1, and behind it if -1; the new planes
+ * face `other` or `edges` accordingly.
+ *
+ * Seen along the edge, let u measure outward in the polygon's plane and h toward `other`. The
  * polygon lies at u <= 0 on h = 0, so the separator is the line from the edge through the corner
- * of `other` with the least u / h. The edge is first moved inward by `epsilon`, so that a corner
+ * of `other` with the least u / h. The edge is first moved inward by the epsilon, so that a corner
  * which lies on it has no say. */
-static void add_separators(Fence *fence, const Polygon *edges, FloatPlane plane,
-                           const Polygon *other, float side, float epsilon)
+static void add_separators(Fence *fence, const Polygon *edges, const Polygon *other, float side)
 {
+    FloatPlane plane = edges->plane;
+    float inverse_heights[POLYGON_MOST_CORNERS];
+    for (uint32_t k = 0; k < other->count; k++) {
+        float height = side * height_over(plane, polygon_corner(other, k));
+        inverse_heights[k] =
+            1 / (height > SEPARATOR_LEAST_HEIGHT ? height : SEPARATOR_LEAST_HEIGHT);
+    }
     for (uint32_t i = 0; i < edges->count; i++) {
-        float x = edges->x[i + 1] - edges->x[i], y = edges->y[i + 1] - edges->y[i],
-              z = edges->z[i + 1] - edges->z[i];
-        FloatPlane outward = {plane.y * z - plane.z * y, plane.z * x - plane.x * z,
-                              plane.x * y - plane.y * x};
-        float length = sqrtf(dot(outward, outward.x, outward.y, outward.z)), inverse = 1 / length;
-        outward = (FloatPlane){outward.x * inverse, outward.y * inverse, outward.z * inverse};
-        outward.distance = dot(outward, edges->x[i], edges->y[i], edges->z[i]) - epsilon;
+        Float3 from = polygon_corner(edges, i),
+               to = polygon_corner(edges, i + 1 < edges->count ? i + 1 : 0);
+        FloatPlane outward = {float3_cross(plane.normal, float3_sub(to, from))};
+        float length = sqrtf(float3_dot(outward.normal, outward.normal));
+        outward.normal = float3_scale(outward.normal, edges->turn / length);
+        outward.distance = float3_dot(outward.normal, from) - SIGHT_EPSILON;
 
         float slope = SEPARATOR_MOST_SLOPE;
         for (uint32_t k = 0; k < other->count; k++) {
-            float height = side * height_of(plane, other, k);
-            float ratio =
-                height_of(outward, other, k)
-                * (1 / (height > SEPARATOR_LEAST_HEIGHT ? height : SEPARATOR_LEAST_HEIGHT));
+            float ratio = height_over(outward, polygon_corner(other, k)) * inverse_heights[k];
             slope = ratio < slope ? ratio : slope;
         }
         if (!(length > SEPARATOR_LEAST_EDGE && fabsf(slope) < SEPARATOR_MOST_SLOPE))
             continue;
         float scale = 1 / sqrtf(1 + slope * slope), along = side * scale, across = slope * scale;
-        fence->x[fence->count] = outward.x * along - plane.x * across;
-        fence->y[fence->count] = outward.y * along - plane.y * across;
-        fence->z[fence->count] = outward.z * along - plane.z * across;
+        Float3 normal =
+            float3_sub(float3_scale(outward.normal, along), float3_scale(plane.normal, across));
+        fence->x[fence->count] = normal.x;
+        fence->y[fence->count] = normal.y;
+        fence->z[fence->count] = normal.z;
         fence->distance[fence->count++] = outward.distance * along - plane.distance * across;
     }
 }
 
+static void fence_between(Fence *fence, const Polygon *first, const Polygon *second)
+{
+    fence->count = 0;
+    add_separators(fence, first, second, 1);
+    add_separators(fence, second, first, -1);
+}
+
+static float box_top(FloatPlane plane, Float3 centre, Float3 half)
+{
+    Float3 size = {fabsf(plane.normal.x), fabsf(plane.normal.y), fabsf(plane.normal.z)};
+    return height_over(plane, centre) + float3_dot(size, half);
+}
+
+static bool pane_is_in_beam(const Panes *panes, size_t lane, const Beam *beam, Float3 origin)
+{
+    Float3 centre = float3_sub(float3_of_lane(panes->centre, lane), origin);
+    Float3 half = float3_of_lane(panes->half, lane), normal = float3_of_lane(panes->normal, lane);
+    for (uint32_t k = 0; k < beam->fence.count; k++)
+        if (!(box_top(fence_plane(&beam->fence, k), centre, half) > SIGHT_EPSILON))
+            return false;
+    float lowest = INFINITY;
+    for (uint32_t i = 0; i < beam->pass.count; i++) {
+        float along = float3_dot(normal, polygon_corner(&beam->pass, i));
+        lowest = along < lowest ? along : lowest;
+    }
+    float least =
+        float3_dot(normal, beam->pass.plane.normal) > 0 ? -2 * SIGHT_EPSILON : SIGHT_EPSILON;
+    return box_top(beam->pass.plane, centre, half) > least
+           && float3_dot(normal, centre) + panes->offset[lane] - lowest > least;
+}
+
+static unsigned in_beam(const Panes *panes, const Beam *beam, const Float3 *origin)
+{
+    unsigned found = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        found |= (unsigned)pane_is_in_beam(panes, lane, beam, *origin) << lane;
+    return found;
+}
+
+static unsigned on_line(const Panes *panes, const Line *line, float after, float *times)
+{
+    unsigned found = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        Float3 start = float3_sub(line->start, float3_of_lane(panes->centre, lane));
+        Float3 half = float3_of_lane(panes->half, lane),
+               normal = float3_of_lane(panes->normal, lane);
+        float speed = float3_dot(normal, line->direction);
+        times[lane] = (panes->offset[lane] - float3_dot(normal, start)) / speed;
+        Float3 point = float3_along(start, line->direction, times[lane]);
+        found |=
+            (unsigned)(speed > 0 && times[lane] > after && fabsf(point.x) - half.x < SIGHT_EPSILON
+                       && fabsf(point.y) - half.y < SIGHT_EPSILON
+                       && fabsf(point.z) - half.z < SIGHT_EPSILON)
+            << lane;
+    }
+    return found;
+}
+
 const Kernels *kernels_portable(void)
 {
-    static const Kernels KERNELS = {"portable", intersect_has_new, unite,
-                                    measure,    fence_cuts,        add_separators};
+    static const Kernels KERNELS = {"portable",    unite,   keep_front, keep_within,
+                                    fence_between, in_beam, on_line};
     return &KERNELS;
 }

@@ -54,7 +54,7 @@ static bool read_portals(Job *job, const ResonanceInput *input, const Level *lev
     }
     return portal_file_read(job->arena, FAMILY_KEROSENE, input->portals_name, input->portals,
                             portals, err)
-           && portals_fit_level(portals, level, input->portals_name, err);
+           && portals_fit_level(job, portals, level, input->portals_name, err);
 }
 
 typedef struct {

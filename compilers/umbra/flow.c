@@ -1,217 +1,311 @@
-/* A depth-first walk of portal chains. A line through the source and the last gate passed stays
- * within the planes that separate those two, so the next gate is cut down to that fence, and the
- * source to the fence of the next and the last.
+/* A depth-first walk of portal chains, from each gate of the cluster in turn. A line through the
+ * source and the last gate passed stays within the planes that separate those two, so the next gate
+ * is cut down to that fence.
  *
  * The chains through an open room are countless, so the walk is steered. To show anything new, a
- * line must pass a gate from a seen cluster into an unseen one. Those gates are the goals. Each
- * step keeps only the goals within its fence, and a branch ends when it has none. */
+ * line must pass a gate from a seen cluster into one that is in doubt. Those gates are the goals.
+ * Each step keeps only the goals within its beam, and a branch ends when it has none. */
 #include "compilers/umbra/flow.h"
 
-#include "compilers/umbra/polygon.h"
+/* Near misses are many in open space. After this many chains into a cluster have failed the walk
+ * back, the next one counts unchecked. */
+enum { MOST_DOUBTS = 16 };
 
-#include <string.h>
+typedef struct {
+    Panes panes;
+    uint32_t to[LANES];
+} GoalBlock;
+
+/* The goals of one block that a beam may reach. */
+typedef struct {
+    uint32_t block;
+    unsigned lanes;
+} Aim;
 
 typedef struct Frame Frame;
 struct Frame {
-    Polygon source, pass;
-    FloatPlane pass_plane;
-    Fence fence;
-    uint32_t cluster, next_gate;
-    uint64_t *might; /* what every gate of the chain might see */
-    IndexList goals;
-    size_t known;         /* how many of the discovered clusters its goals allow for */
+    Polygon source; /* the part that may look through the pass */
+    Beam beam;
+    uint32_t cluster, next_block;
+    unsigned lanes;      /* the gates of the block before `next_block` that are still to try */
+    const uint64_t *row; /* what its cluster sees, if that is settled */
+    LIST(Aim) aims;
+    size_t known_goals;   /* how many of the walk's goals `aims` allows for */
     Frame *outer, *inner; /* inner frames are kept for reuse */
 };
 
 typedef struct {
-    const Flow *flow;
+    const Gates *gates;
     const Kernels *kernels;
     Arena *arena;
-    Vec3 origin; /* the source's centre: floats are finest where errors would grow most */
-    FloatPlane source_plane;
-    uint64_t *seen, *on_path;
-    IndexList discovered; /* the seen clusters, in order */
-    uint32_t home;        /* the cluster that the source leaves */
-    Polygon **polygons;   /* for each gate, once it is needed */
+    SettledRow *settled;
+    const void *context;
+    uint32_t home;
+    uint64_t *seen, *hidden, *on_path;
+    LIST(GoalBlock) goals;
+    LIST(uint8_t) open; /* for each block of goals, the lanes whose cluster is still unseen */
+    size_t goal_count;
+    IndexList newly_seen; /* whose gates have not been looked at */
+    Float3 origin;        /* the source's centre: floats are finest where errors would grow most */
+    uint8_t *doubts;      /* for each cluster */
 } Walk;
 
-static FloatPlane plane_of(const Walk *walk, const Gate *gate)
+static void add_goal(Walk *walk, const GateBlock *block, size_t lane)
 {
-    Vec3 normal = gate->plane.normal;
-    return (FloatPlane){(float)normal.x, (float)normal.y, (float)normal.z,
-                        (float)-plane_height(gate->plane, walk->origin)};
-}
-
-static const Polygon *polygon_of(const Walk *walk, uint32_t gate)
-{
-    if (!walk->polygons[gate]) {
-        walk->polygons[gate] = NEW(walk->arena, Polygon, 1);
-        polygon_load(walk->polygons[gate], walk->flow->gates->gates[gate].winding, walk->origin);
+    size_t into = walk->goal_count++ % LANES;
+    if (!into) {
+        LIST_PUSH(walk->arena, &walk->goals, (GoalBlock){0});
+        LIST_PUSH(walk->arena, &walk->open, 0);
     }
-    return walk->polygons[gate];
-}
-
-static FloatPlane flipped(FloatPlane plane)
-{
-    return (FloatPlane){-plane.x, -plane.y, -plane.z, -plane.distance};
-}
-
-static bool agree(FloatPlane a, FloatPlane b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z > 0;
-}
-
-/* Narrows `inner`'s polygons to the lines that pass them and the frame's. False if none does. */
-static bool passes(const Walk *walk, Frame *frame, const Gate *gate, Frame *inner)
-{
-    inner->pass_plane = plane_of(walk, gate);
-    polygon_load(&inner->pass, gate->winding, walk->origin);
-    if (!polygon_keep_within(walk->kernels, &inner->pass, &frame->fence))
-        return false;
-    /* A polygon within the other's plane has a sliver of a cluster before it, which sight crosses
-     * if both lead the same way. */
-    bool same_way = agree(walk->source_plane, inner->pass_plane);
-    Side ahead = polygon_keep_front(walk->kernels, &inner->pass, walk->source_plane);
-    if (ahead == SIDE_BACK || (ahead == SIDE_ON && !same_way))
-        return false;
-    inner->source = frame->source;
-    Side behind = polygon_keep_front(walk->kernels, &inner->source, flipped(inner->pass_plane));
-    return behind & SIDE_FRONT || (behind == SIDE_ON && same_way);
-}
-
-static bool narrow_source(const Walk *walk, const Frame *frame, Frame *inner)
-{
-    if (!frame->outer)
-        return true;
-    Fence *fence = &inner->fence; /* not yet needed for its own purpose */
-    fence_between(walk->kernels, fence, &frame->pass, frame->pass_plane, &inner->pass,
-                  inner->pass_plane);
-    fence_turn_around(fence);
-    return polygon_keep_within(walk->kernels, &inner->source, fence);
-}
-
-/* Sight is mutual: a gate whose reverse cannot see the source's cluster is out of the question. */
-static bool may_look_back(const Walk *walk, uint32_t gate)
-{
-    const Flow *flow = walk->flow;
-    return bits_has(flow->bound(flow->context, flow->gates->gates[gate].reverse), walk->home);
-}
-
-static void add_goal_if_in_reach(const Walk *walk, Frame *frame, uint32_t gate)
-{
-    uint32_t to = walk->flow->gates->gates[gate].to;
-    if (bits_has(frame->might, to) && !bits_has(walk->seen, to)
-        && walk->kernels->fence_cuts(&frame->fence, polygon_of(walk, gate), SIGHT_EPSILON)
-               != FENCE_EXCLUDES)
-        LIST_PUSH(walk->arena, &frame->goals, gate);
-}
-
-/* Brings the frame's goals up to date with the clusters seen since it last looked. */
-static void update_goals(const Walk *walk, Frame *frame)
-{
-    const Gates *gates = walk->flow->gates;
-    size_t kept = 0;
-    for (size_t i = 0; i < frame->goals.count; i++)
-        if (!bits_has(walk->seen, gates->gates[frame->goals.items[i]].to))
-            frame->goals.items[kept++] = frame->goals.items[i];
-    frame->goals.count = kept;
-    for (; frame->known < walk->discovered.count; frame->known++) {
-        uint32_t cluster = walk->discovered.items[frame->known];
-        for (uint32_t gate = gates->first[cluster];
-             gate < gates->first[cluster + 1] && bits_has(frame->might, cluster); gate++)
-            if (may_look_back(walk, gate))
-                add_goal_if_in_reach(walk, frame, gate);
+    GoalBlock *goals = &walk->goals.items[walk->goals.count - 1];
+    for (int axis = 0; axis < 3; axis++) {
+        goals->panes.centre[axis][into] = block->panes.centre[axis][lane];
+        goals->panes.half[axis][into] = block->panes.half[axis][lane];
+        goals->panes.normal[axis][into] = block->panes.normal[axis][lane];
     }
+    goals->panes.offset[into] = block->panes.offset[lane];
+    goals->to[into] = block->to[lane];
+    walk->open.items[walk->open.count - 1] |= (uint8_t)(1 << into);
+}
+
+static void mark_seen(Walk *walk, uint32_t cluster)
+{
+    bits_add(walk->seen, cluster);
+    LIST_PUSH(walk->arena, &walk->newly_seen, cluster);
+}
+
+/* Sight is mutual, so a settled cluster has the answer already. */
+static void consider_gate(Walk *walk, const GateBlock *block, size_t lane)
+{
+    uint32_t to = block->to[lane];
+    const uint64_t *row = walk->settled(walk->context, to);
+    if (!row)
+        add_goal(walk, block, lane);
+    else if (bits_has(row, walk->home))
+        mark_seen(walk, to);
+    else
+        bits_add(walk->hidden, to);
+}
+
+static void find_goals(Walk *walk)
+{
+    const Gates *gates = walk->gates;
+    for (size_t i = 0; i < walk->newly_seen.count; i++) {
+        uint32_t cluster = walk->newly_seen.items[i];
+        for (uint32_t k = gates->first_block[cluster]; k < gates->first_block[cluster + 1]; k++) {
+            for (unsigned lanes = gates->blocks[k].used; lanes;) {
+                uint32_t lane = lanes_take(&lanes);
+                if (!bits_has(walk->seen, gates->blocks[k].to[lane]))
+                    consider_gate(walk, &gates->blocks[k], lane);
+            }
+        }
+    }
+    walk->newly_seen.count = 0;
 }
 
 static void discover(Walk *walk, uint32_t cluster)
 {
-    if (!bits_has(walk->seen, cluster))
-        LIST_PUSH(walk->arena, &walk->discovered, cluster);
-    bits_add(walk->seen, cluster);
+    for (size_t i = 0; i < walk->goals.count; i++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            walk->open.items[i] &= (uint8_t) ~((walk->goals.items[i].to[lane] == cluster) << lane);
+    mark_seen(walk, cluster);
+    find_goals(walk);
 }
 
-static Frame *new_frame(const Walk *walk, Frame *outer)
+/* Those of the lanes that are open, and that `row` sees if there is one. */
+static inline unsigned lanes_in_doubt(const Walk *walk, Aim aim, const uint64_t *row)
 {
-    Frame *frame = NEW(walk->arena, Frame, 1);
-    frame->might = arena_take(walk->arena, walk->flow->gates->words, sizeof(uint64_t));
-    frame->outer = outer;
+    unsigned lanes = aim.lanes & walk->open.items[aim.block], kept = 0;
+    if (!row)
+        return lanes;
+    while (lanes) {
+        uint32_t lane = lanes_take(&lanes);
+        kept |= (unsigned)bits_has(row, walk->goals.items[aim.block].to[lane]) << lane;
+    }
+    return kept;
+}
+
+static inline unsigned lanes_in_beam(const Walk *walk, const Frame *frame, Aim aim)
+{
+    return aim.lanes
+           & walk->kernels->in_beam(&walk->goals.items[aim.block].panes, &frame->beam,
+                                    &walk->origin);
+}
+
+/* Brings the frame's aims up to date, and tells whether it has any. */
+static bool has_aims(const Walk *walk, Frame *frame)
+{
+    for (size_t goal = frame->known_goals; goal < walk->goal_count; goal += LANES - goal % LANES) {
+        Aim aim = {(uint32_t)(goal / LANES), 0xFFU << goal % LANES};
+        aim.lanes = lanes_in_beam(walk, frame, aim);
+        if ((aim.lanes = lanes_in_doubt(walk, aim, frame->row)))
+            LIST_PUSH(walk->arena, &frame->aims, aim);
+    }
+    frame->known_goals = walk->goal_count;
+    for (size_t i = 0; i < frame->aims.count; i++)
+        if (lanes_in_doubt(walk, frame->aims.items[i], NULL))
+            return true;
+    return false;
+}
+
+/* A line that goes on through a settled cluster shows nothing that that one does not see. */
+static void inherit_aims(const Walk *walk, const Frame *frame, Frame *inner)
+{
+    size_t kept = inner->aims.count = 0;
+    LIST_RESERVE(walk->arena, &inner->aims, frame->aims.count);
+    for (size_t i = 0; i < frame->aims.count; i++) {
+        Aim aim = frame->aims.items[i];
+        inner->aims.items[kept] = (Aim){aim.block, lanes_in_doubt(walk, aim, inner->row)};
+        kept += inner->aims.items[kept].lanes != 0;
+    }
+    inner->aims.count = kept;
+    inner->known_goals = frame->known_goals;
+}
+
+static void keep_aims_in_beam(const Walk *walk, Frame *frame)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->aims.count; i++) {
+        Aim aim = frame->aims.items[i];
+        frame->aims.items[kept] = (Aim){aim.block, lanes_in_beam(walk, frame, aim)};
+        kept += frame->aims.items[kept].lanes != 0;
+    }
+    frame->aims.count = kept;
+}
+
+static FloatPlane flipped(FloatPlane plane)
+{
+    return (FloatPlane){float3_scale(plane.normal, -1), -plane.distance};
+}
+
+/* Cuts both to what a line may pass in this order. False if none can. One that lies within the
+ * other's plane has a sliver of a cluster before it, which sight crosses if both lead the same way.
+ */
+static bool face_each_other(const Kernels *kernels, Polygon *first, Polygon *second)
+{
+    bool same_way = float3_dot(first->plane.normal, second->plane.normal) > 0;
+    unsigned ahead = kernels->keep_front(second, &first->plane);
+    if (ahead == SIDE_BACK || (ahead == SIDE_ON && !same_way))
+        return false;
+    FloatPlane back = flipped(second->plane);
+    unsigned behind = kernels->keep_front(first, &back);
+    return behind & SIDE_FRONT || (behind == SIDE_ON && same_way);
+}
+
+static Polygon turned_around(Polygon polygon)
+{
+    polygon.plane = flipped(polygon.plane);
+    polygon.turn = -polygon.turn;
+    return polygon;
+}
+
+/* A beam holds lines that miss the gates of its chain but the first and last. So before a chain
+ * counts for anything, it is walked back from its far end too. That also narrows the source. */
+static bool holds_backward(const Walk *walk, Frame *last)
+{
+    Polygon end = turned_around(last->beam.pass), pass;
+    Fence fence = {.count = 0};
+    for (const Frame *frame = last->outer; frame; frame = frame->outer) {
+        pass = turned_around(frame->outer ? frame->beam.pass : last->source);
+        if (!walk->kernels->keep_within(&pass, &pass, &(Float3){0}, &fence)
+            || !face_each_other(walk->kernels, &end, &pass))
+            return false;
+        if (frame->outer)
+            walk->kernels->fence_between(&fence, &end, &pass);
+    }
+    last->source = turned_around(pass);
+    return true;
+}
+
+static Frame *enter(Walk *walk, Frame *frame, uint32_t cluster)
+{
+    frame->cluster = cluster;
+    frame->next_block = walk->gates->first_block[cluster];
+    frame->lanes = 0;
+    bits_add(walk->on_path, cluster);
     return frame;
 }
 
-static void enter(Walk *walk, Frame *frame, uint32_t cluster)
+/* Returns the frame to go on with. */
+static Frame *try_gate(Walk *walk, Frame *frame, uint32_t gate)
 {
-    frame->cluster = cluster;
-    frame->next_gate = walk->flow->gates->first[cluster];
-    bits_add(frame->might, cluster);
-    bits_add(walk->on_path, cluster);
-    discover(walk, cluster);
+    uint32_t to = gate_target(walk->gates, gate);
+    if (bits_has(walk->hidden, to) || bits_has(walk->on_path, to)
+        || (frame->row && !bits_has(frame->row, to)))
+        return frame;
+    if (!frame->inner) {
+        frame->inner = NEW(walk->arena, Frame, 1);
+        frame->inner->outer = frame;
+    }
+    Frame *inner = frame->inner;
+    inner->row = walk->settled(walk->context, to);
+    inherit_aims(walk, frame, inner);
+    if (!inner->aims.count)
+        return frame;
+    inner->source = frame->source;
+    if (!gate_within(walk->gates, gate, walk->origin, &frame->beam.fence, &inner->beam.pass)
+        || !face_each_other(walk->kernels, &inner->source, &inner->beam.pass))
+        return frame;
+    if (!bits_has(walk->seen, to)) {
+        if (walk->doubts[to]++ < MOST_DOUBTS && !holds_backward(walk, inner))
+            return frame;
+        discover(walk, to);
+    }
+    walk->kernels->fence_between(&inner->beam.fence, &inner->source, &inner->beam.pass);
+    keep_aims_in_beam(walk, inner);
+    return enter(walk, inner, to);
 }
 
-static void aim(const Walk *walk, const Frame *frame, Frame *inner)
-{
-    Fence *fence = &inner->fence;
-    fence_between(walk->kernels, fence, &inner->source, walk->source_plane, &inner->pass,
-                  inner->pass_plane);
-    /* What lies behind the gate is out too, but not what is all but in its plane. */
-    fence->x[fence->count] = inner->pass_plane.x;
-    fence->y[fence->count] = inner->pass_plane.y;
-    fence->z[fence->count] = inner->pass_plane.z;
-    fence->distance[fence->count++] = inner->pass_plane.distance - 3 * SIGHT_EPSILON;
-    inner->goals.count = 0;
-    inner->known = frame->known;
-    for (size_t i = 0; i < frame->goals.count; i++)
-        add_goal_if_in_reach(walk, inner, frame->goals.items[i]);
-}
-
-/* Tries the frame's next gate, and returns the frame to go on with. */
 static Frame *step(Walk *walk, Frame *frame)
 {
-    const Flow *flow = walk->flow;
-    if (frame->known < walk->discovered.count)
-        update_goals(walk, frame);
-    if (!frame->goals.count || frame->next_gate == flow->gates->first[frame->cluster + 1]) {
-        walk->on_path[frame->cluster / 64] &= ~((uint64_t)1 << frame->cluster % 64);
+    const Gates *gates = walk->gates;
+    bool has_gates = frame->lanes || frame->next_block < gates->first_block[frame->cluster + 1];
+    if (!has_gates || !has_aims(walk, frame)) {
+        bits_remove(walk->on_path, frame->cluster);
         return frame->outer;
     }
-    uint32_t index = frame->next_gate++;
-    const Gate *gate = &flow->gates->gates[index];
-    if (!bits_has(frame->might, gate->to) || bits_has(walk->on_path, gate->to)
-        || !may_look_back(walk, index))
-        return frame;
-    Frame *inner = frame->inner = frame->inner ? frame->inner : new_frame(walk, frame);
-    if (!walk->kernels->intersect_has_new(inner->might, frame->might,
-                                          flow->bound(flow->context, index), walk->seen,
-                                          flow->gates->words)
-        || !passes(walk, frame, gate, inner) || !narrow_source(walk, frame, inner))
-        return frame;
-    aim(walk, frame, inner);
-    enter(walk, inner, gate->to);
-    return inner;
+    if (!frame->lanes) {
+        const GateBlock *block = &gates->blocks[frame->next_block++];
+        frame->lanes =
+            block->used & walk->kernels->in_beam(&block->panes, &frame->beam, &walk->origin);
+    }
+    return frame->lanes
+               ? try_gate(walk, frame, (frame->next_block - 1) * LANES + lanes_take(&frame->lanes))
+               : frame;
 }
 
-bool flow_from_gate(const Flow *flow, uint32_t gate, size_t most_steps, Arena *scratch,
-                    uint64_t *seen)
+static void walk_from_gate(Walk *walk, Frame *frame, uint32_t gate)
 {
-    const Gate *source = &flow->gates->gates[gate];
-    size_t words = flow->gates->words;
-    Walk walk = {.flow = flow,
-                 .kernels = flow->kernels,
-                 .arena = scratch,
-                 .origin = source->centre,
-                 .seen = seen,
-                 .home = source->from,
-                 .on_path = NEW(scratch, uint64_t, words),
-                 .polygons = NEW(scratch, Polygon *, flow->gates->count)};
-    walk.source_plane = plane_of(&walk, source);
-    Frame *frame = new_frame(&walk, NULL);
-    memcpy(frame->might, flow->bound(flow->context, gate), words * sizeof(uint64_t));
-    polygon_load(&frame->source, source->winding, walk.origin);
-    bits_add(walk.on_path, source->from);
+    uint32_t to = gate_target(walk->gates, gate);
+    walk->origin = gate_centre(walk->gates, gate);
+    gate_beam(walk->gates, gate, &frame->beam);
+    frame->source = frame->beam.pass;
+    frame->row = walk->settled(walk->context, to);
+    frame->aims.count = frame->known_goals = 0;
+    for (frame = enter(walk, frame, to); frame;)
+        frame = step(walk, frame);
+}
+
+void flow_from_cluster(const Gates *gates, uint32_t home, SettledRow *settled, const void *context,
+                       Arena *scratch, uint64_t *seen)
+{
+    size_t words = gates->words;
+    Walk walk = {gates,
+                 gates->kernels,
+                 scratch,
+                 settled,
+                 context,
+                 home,
+                 seen,
+                 NEW(scratch, uint64_t, words),
+                 NEW(scratch, uint64_t, words),
+                 .doubts = NEW(scratch, uint8_t, gates->cluster_count)};
+    bits_add(walk.on_path, home);
     for (size_t cluster = 0; (cluster = bits_next(seen, words, cluster)) < 64 * words; cluster++)
-        LIST_PUSH(scratch, &walk.discovered, (uint32_t)cluster);
-    enter(&walk, frame, source->to);
-    for (; frame && most_steps; most_steps--)
-        frame = step(&walk, frame);
-    return !frame;
+        LIST_PUSH(scratch, &walk.newly_seen, (uint32_t)cluster);
+    find_goals(&walk);
+    Frame *root = NEW(scratch, Frame, 1);
+    for (uint32_t i = gates->first_block[home]; i < gates->first_block[home + 1]; i++)
+        for (unsigned lanes = gates->blocks[i].used; lanes;)
+            walk_from_gate(&walk, root, i * LANES + lanes_take(&lanes));
 }

@@ -1,18 +1,10 @@
-/* The full pass: what a gate can see along straight lines through chains of other gates. */
+/* The exact answer: what a cluster can see along straight lines through chains of gates. */
 #pragma once
 #include "compilers/umbra/gates.h"
 
-/* For each gate, a set that holds every cluster which it can see. The tighter, the less work. */
-typedef const uint64_t *GateBound(const void *context, uint32_t gate);
+/* All that the cluster sees, if that has been settled; else NULL. */
+typedef const uint64_t *SettledRow(const void *context, uint32_t cluster);
 
-typedef struct {
-    const Gates *gates;
-    const Kernels *kernels;
-    GateBound *bound;
-    const void *context;
-} Flow;
-
-/* Adds to `seen` what the gate sees, and spends no time on what is there already. Returns false,
- * having added only part, if `most_steps` were not enough. */
-bool flow_from_gate(const Flow *flow, uint32_t gate, size_t most_steps, Arena *scratch,
-                    uint64_t *seen);
+/* Adds to `seen` all that `home` sees, and spends no time on what is there already. */
+void flow_from_cluster(const Gates *gates, uint32_t home, SettledRow *settled, const void *context,
+                       Arena *scratch, uint64_t *seen);

@@ -2,68 +2,114 @@
 
 #include <string.h>
 
-/* Leaves room for a few cuts before a polygon is full. */
-enum { MOST_CORNERS = POLYGON_MOST_CORNERS - 4 };
+enum { CENTRE_STEPS_IN_A_UNIT = 8 };
 
-/* The polygon that the tangents in twelve even directions enclose. */
+typedef struct {
+    Gates gates;
+    const Portals *portals;
+} Builder;
+
+/* The polygon that the tangents in eight even directions enclose, the first along its longest edge.
+ */
 static Winding enclosure(Arena *arena, Winding winding, Plane plane)
 {
-    static const double SINES[MOST_CORNERS] = {
-        0, 0.5,  0.8660254037844386,  1,  0.8660254037844386,  0.5,
-        0, -0.5, -0.8660254037844386, -1, -0.8660254037844386, -0.5};
-    Vec3 first = vec3_unit(vec3_sub(winding.points[0], winding_centre(winding)));
+    static const double SINES[POLYGON_MOST_CORNERS] = {0, M_SQRT1_2,  1,  M_SQRT1_2,
+                                                       0, -M_SQRT1_2, -1, -M_SQRT1_2};
+    Vec3 first = {0};
+    for (uint32_t i = 0; i < winding.count; i++) {
+        Vec3 edge = vec3_sub(winding.points[(i + 1) % winding.count], winding.points[i]);
+        first = vec3_dot(edge, edge) > vec3_dot(first, first) ? edge : first;
+    }
+    first = vec3_unit(first);
     Vec3 second = vec3_cross(plane.normal, first);
     Box bounds = winding_bounds(winding);
     Winding around =
         winding_of_plane(arena, plane, box_grown(bounds, vec3_length(box_size(bounds))));
-    for (int i = 0; i < MOST_CORNERS; i++) {
+    for (int i = 0; i < POLYGON_MOST_CORNERS; i++) {
         Plane tangent = {
-            vec3_along(vec3_scale(first, SINES[i]), second, SINES[(i + 3) % MOST_CORNERS]),
+            vec3_along(vec3_scale(first, SINES[i]), second, SINES[(i + 2) % POLYGON_MOST_CORNERS]),
             -INFINITY};
         for (uint32_t k = 0; k < winding.count; k++)
             tangent.distance =
                 larger(tangent.distance, vec3_dot(tangent.normal, winding.points[k]));
         around = winding_behind(arena, around, tangent, 1e-6);
     }
-    return around;
+    around.count = around.count > POLYGON_MOST_CORNERS ? POLYGON_MOST_CORNERS : around.count;
+    return around.count < 3 ? (Winding){winding.points, 3} : around;
 }
 
-static Gate gate_of(Arena *arena, const Portal *portal)
+static void set_pane(GateBlock *block, size_t lane, Vec3 centre, Box box, Plane plane)
 {
-    Gate gate = {portal->winding, .centre = winding_centre(portal->winding),
-                 .from = portal->clusters[1], .to = portal->clusters[0]};
-    gate.plane.normal = vec3_unit(winding_area_vector(gate.winding));
-    gate.plane.distance = vec3_dot(gate.plane.normal, gate.centre);
-    if (gate.winding.count > MOST_CORNERS)
-        gate.winding = enclosure(arena, gate.winding, gate.plane);
-    gate.winding.count = gate.winding.count > POLYGON_MOST_CORNERS ? 0 : gate.winding.count;
-    for (uint32_t i = 0; i < gate.winding.count; i++)
-        gate.radius = larger(gate.radius, vec3_distance(gate.centre, gate.winding.points[i]));
-    return gate;
-}
-
-Gates gates_build(Arena *arena, const Portals *portals)
-{
-    uint32_t count = (uint32_t)portals->portals.count * 2, clusters = portals->cluster_count;
-    Gates gates = {NEW(arena, Gate, count), count, clusters, NEW(arena, uint32_t, clusters + 1),
-                   bits_words(clusters)};
-    for (uint32_t i = 0; i < count; i++)
-        gates.first[portals->portals.items[i / 2].clusters[i % 2] + 1]++;
-    for (uint32_t cluster = 0; cluster < clusters; cluster++)
-        gates.first[cluster + 1] += gates.first[cluster];
-    uint32_t *next = arena_copy(arena, gates.first, clusters, sizeof *next);
-    for (size_t i = 0; i < portals->portals.count; i++) {
-        Gate gate = gate_of(arena, &portals->portals.items[i]);
-        uint32_t forth = next[gate.from]++;
-        gate.reverse = next[gate.to]++;
-        gates.gates[forth] = gate;
-        gates.gates[gate.reverse] = (Gate){winding_reversed(arena, gate.winding),
-                                           plane_flipped(gate.plane),
-                                           gate.centre,
-                                           gate.radius,
-                                           gate.to,
-                                           gate.from,
-                                           forth};
+    for (int axis = 0; axis < 3; axis++) {
+        block->panes.centre[axis][lane] = (float)centre.at[axis];
+        block->panes.half[axis][lane] =
+            (float)larger(box.maxs.at[axis] - centre.at[axis], centre.at[axis] - box.mins.at[axis]);
+        block->panes.normal[axis][lane] = (float)plane.normal.at[axis];
     }
+    block->panes.offset[lane] = (float)-plane_height(plane, centre);
+}
+
+static void shape_portal(void *context, size_t index, Worker *worker)
+{
+    Builder *builder = context;
+    Gates *gates = &builder->gates;
+    Winding winding = builder->portals->portals.items[index].winding;
+    Vec3 area = winding_area_vector(winding);
+    Plane plane = {vec3_unit(area)};
+    plane.distance = vec3_dot(plane.normal, winding_centre(winding));
+    if (winding.count > POLYGON_MOST_CORNERS)
+        winding = enclosure(worker->scratch, winding, plane);
+    Box box = winding_bounds(winding);
+    Vec3 centre = box_centre(box), size = box_size(box);
+    for (int axis = 0; axis < 3; axis++)
+        centre.at[axis] =
+            floor(centre.at[axis] * CENTRE_STEPS_IN_A_UNIT + 0.5) / CENTRE_STEPS_IN_A_UNIT;
+
+    Polygon *outline = &gates->outlines[index];
+    *outline = (Polygon){.count = winding.count};
+    for (uint32_t i = 0; i < winding.count; i++) {
+        Vec3 corner = vec3_sub(winding.points[i], centre);
+        outline->x[i] = (float)corner.x;
+        outline->y[i] = (float)corner.y;
+        outline->z[i] = (float)corner.z;
+    }
+    /* It does if its shadow along each axis is as large as the box's. */
+    bool fills_box = fabs(area.x) + fabs(area.y) + fabs(area.z)
+                     > 0.9999 * (size.y * size.z + size.z * size.x + size.x * size.y);
+    for (size_t side = 0; side < 2; side++) {
+        uint32_t gate = gates->of_side[2 * index + side];
+        GateBlock *block = &gates->blocks[gate / LANES];
+        set_pane(block, gate % LANES, centre, box, side ? plane_flipped(plane) : plane);
+        if (!fills_box)
+            __atomic_fetch_or(&block->irregular, 1 << gate % LANES, __ATOMIC_RELAXED);
+    }
+}
+
+Gates gates_build(Arena *arena, Pool *pool, const Kernels *kernels, const Portals *portals)
+{
+    uint32_t count = (uint32_t)portals->portals.count, clusters = portals->cluster_count;
+    Gates gates = {.first_block = NEW(arena, uint32_t, clusters + 1),
+                   .outlines = arena_take(arena, count, sizeof(Polygon)),
+                   .of_side = arena_take(arena, count, 2 * sizeof(uint32_t)),
+                   .portal_count = count,
+                   .cluster_count = clusters,
+                   .words = bits_words(clusters),
+                   .kernels = kernels};
+    /* A portal looks into its first cluster, so side 0 leaves the second. */
+    uint32_t *first = gates.first_block;
+    for (uint32_t side = 0; side < 2 * count; side++)
+        gates.of_side[side] = first[portals->portals.items[side / 2].clusters[~side & 1] + 1]++;
+    for (uint32_t cluster = 0; cluster < clusters; cluster++)
+        first[cluster + 1] = first[cluster] + (first[cluster + 1] + LANES - 1) / LANES;
+    gates.blocks = NEW(arena, GateBlock, first[clusters]);
+    for (uint32_t side = 0; side < 2 * count; side++) {
+        const uint32_t *joined = portals->portals.items[side / 2].clusters;
+        uint32_t gate = gates.of_side[side] += first[joined[~side & 1]] * LANES;
+        GateBlock *block = &gates.blocks[gate / LANES];
+        block->to[gate % LANES] = joined[side & 1];
+        block->sides[gate % LANES] = side;
+        block->used |= (uint8_t)(1 << gate % LANES);
+    }
+    parallel_for(pool, count, shape_portal, &(Builder){gates, portals});
     return gates;
 }

@@ -46,29 +46,50 @@ bool portals_name_clusters(const Portals *portals, const LevelFile *file, Level 
     return true;
 }
 
-bool portals_fit_level(const Portals *portals, const Level *level, const char *name, Error *err)
+typedef enum { FIT_TOUCHES, FIT_COVERED, FIT_ASTRAY } Fit;
+
+typedef struct {
+    const Portals *portals;
+    const Level *level;
+    uint8_t *fits; /* two for each portal */
+} Check;
+
+static void check_portal(void *context, size_t index, Worker *worker)
+{
+    const Check *check = context;
+    const Level *level = check->level;
+    (void)worker;
+    const Portal *portal = &check->portals->portals.items[index];
+    Vec3 centre = winding_centre(portal->winding);
+    int32_t head = level->models.items[0].head;
+    /* In Quake's formats detail is solid leaves, which may cover any portal, but hardly all. */
+    bool has_solid_detail = !level->brushes.count;
+    for (size_t side = 0; side < 2; side++)
+        check->fits[2 * index + side] =
+            has_cluster_near(level, head, centre, (int32_t)portal->clusters[side])  ? FIT_TOUCHES
+            : has_solid_detail && has_cluster_near(level, head, centre, NO_CLUSTER) ? FIT_COVERED
+                                                                                    : FIT_ASTRAY;
+}
+
+bool portals_fit_level(Job *job, const Portals *portals, const Level *level, const char *name,
+                       Error *err)
 {
     if (portals->cluster_count != level->cluster_count) {
         error_set(err, ERROR_INPUT, "", "it has %u clusters, and the level has %u",
                   portals->cluster_count, level->cluster_count);
         return refuse(name, err);
     }
-    /* In Quake's formats detail is solid leaves, which may cover any portal, but hardly all. */
-    bool has_solid_detail = !level->brushes.count;
-    size_t sides = 2 * portals->portals.count, covered = 0;
-    int32_t head = level->models.items[0].head;
-    for (size_t i = 0; i < sides; i++) {
-        const Portal *portal = &portals->portals.items[i / 2];
-        Vec3 centre = winding_centre(portal->winding);
-        if (has_cluster_near(level, head, centre, (int32_t)portal->clusters[i % 2]))
-            continue;
-        if (!has_solid_detail || !has_cluster_near(level, head, centre, NO_CLUSTER)
-            || ++covered > COVERED_ANYWAY + sides * 3 / 4) {
-            error_set(err, ERROR_INPUT, "",
-                      "portal %zu, at (%g %g %g), does not touch its cluster %u", i / 2, centre.x,
-                      centre.y, centre.z, portal->clusters[i % 2]);
-            return refuse(name, err);
-        }
-    }
-    return true;
+    size_t sides = 2 * portals->portals.count, covered = 0, side = 0;
+    Check check = {portals, level, arena_take(job->arena, sides, 1)};
+    parallel_for(job->pool, portals->portals.count, check_portal, &check);
+    while (side < sides && check.fits[side] != FIT_ASTRAY
+           && (covered += check.fits[side] == FIT_COVERED) <= COVERED_ANYWAY + sides * 3 / 4)
+        side++;
+    if (side == sides)
+        return true;
+    const Portal *portal = &portals->portals.items[side / 2];
+    Vec3 centre = winding_centre(portal->winding);
+    error_set(err, ERROR_INPUT, "", "portal %zu, at (%g %g %g), does not touch its cluster %u",
+              side / 2, centre.x, centre.y, centre.z, portal->clusters[side % 2]);
+    return refuse(name, err);
 }

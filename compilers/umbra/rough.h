@@ -1,7 +1,7 @@
-/* The base pass: what a gate might see, judging each other gate by their two planes alone. */
+/* The quick answer: what a cluster might see, judging each pair of gates by their planes alone. */
 #pragma once
 #include "compilers/umbra/gates.h"
 
-/* Adds to the empty set `might` the clusters that a flood from the gate reaches through gates
- * which lie ahead of it and lead away from it. */
-void rough_flood(const Gates *gates, uint32_t gate, Arena *scratch, uint64_t *might);
+/* Adds to `seen` the clusters that a flood from each gate of the cluster reaches, through gates
+ * which lie ahead of that one and lead away from it. */
+void rough_flood(const Gates *gates, uint32_t cluster, Arena *scratch, uint64_t *seen);

@@ -4,44 +4,82 @@
 #include "compilers/umbra/portal_check.h"
 #include "compilers/umbra/sight.h"
 
-static bool read_input(Arena *arena, const UmbraInput *input, LevelFile *file, Level *level,
-                       Portals *portals, Error *err)
+typedef struct {
+    const UmbraInput *input;
+    LevelFile file;
+    Level level;
+    Portals portals;
+    Arena arenas[2]; /* of the level and of the portals */
+    Error errors[2];
+} Reading;
+
+static void read_part(void *context, size_t part, Worker *worker)
 {
-    const char *name = input->portals_name;
-    return level_file_open(input->geometry, file, err)
-           && level_file_read_tree(arena, file, level, err)
-           && portal_file_read(arena, target_of_format(file->format)->family, name, input->portals,
-                               portals, err)
-           && portals_name_clusters(portals, file, level, name, err)
-           && portals_fit_level(portals, level, name, err);
+    Reading *reading = context;
+    const UmbraInput *input = reading->input;
+    (void)worker;
+    if (part == 0)
+        level_file_read_tree(&reading->arenas[0], &reading->file, &reading->level,
+                             &reading->errors[0]);
+    else
+        portal_file_read(&reading->arenas[1], target_of_format(reading->file.format)->family,
+                         input->portals_name, input->portals, &reading->portals,
+                         &reading->errors[1]);
 }
 
-static void log_result(Job *job, const Portals *portals, const Visibility *visibility)
+static bool read_input(Job *job, Reading *reading, Error *err)
 {
-    double clusters = portals->cluster_count;
-    size_t pairs = bits_count(visibility->visible, portals->cluster_count * visibility->row_words);
-    job_log(job, "%u clusters, %zu portals; a cluster sees %.1f%% of the level",
-            portals->cluster_count, portals->portals.count,
-            100 * (double)pairs / (clusters * clusters));
+    const char *name = reading->input->portals_name;
+    if (!level_file_open(reading->input->geometry, &reading->file, err))
+        return false;
+    parallel_for(job->pool, 2, read_part, reading);
+    for (size_t part = 0; part < 2; part++) {
+        if (reading->errors[part].kind) {
+            *err = reading->errors[part];
+            return false;
+        }
+    }
+    return portals_name_clusters(&reading->portals, &reading->file, &reading->level, name, err)
+           && portals_fit_level(job, &reading->portals, &reading->level, name, err);
+}
+
+static void log_result(Job *job, const Gates *gates, const Visibility *visibility)
+{
+    double clusters = gates->cluster_count;
+    size_t pairs = bits_count(visibility->visible, gates->cluster_count * visibility->row_words);
+    job_log(job, "%u clusters, %u portals; a cluster sees %.1f%% of the level",
+            gates->cluster_count, gates->portal_count, 100 * (double)pairs / (clusters * clusters));
+}
+
+/* The gates take the place of the portals in memory, and are gone before the lumps are made. */
+static Visibility compute(Job *job, Reading *reading)
+{
+    const Options *options = job->options;
+    bool rough = options_given(options, "umbra_fast") ? options->umbra_fast
+                                                      : options->quality <= QUALITY_FAST;
+    Arena arena = arena_like(job->arena);
+    Gates gates = gates_build(&arena, job->pool, kernels_best(), &reading->portals);
+    arena_destroy(&reading->arenas[1]);
+    Visibility visibility = sight_compute(job, &gates, rough);
+    log_result(job, &gates, &visibility);
+    arena_destroy(&arena);
+    pool_release_results(job->pool);
+    if (reading->file.format == FORMAT_KBSP)
+        sight_add_hearing(job, gates.kernels, &visibility);
+    return visibility;
 }
 
 bool umbra_run(Job *job, const UmbraInput *input, Bytes *out, Error *err)
 {
-    LevelFile file;
-    Level level;
-    Portals portals;
-    if (!read_input(job->arena, input, &file, &level, &portals, err))
-        return false;
-    const Options *options = job->options;
-    bool rough = options_given(options, "umbra_fast") ? options->umbra_fast
-                                                      : options->quality <= QUALITY_FAST;
-    Visibility visibility = {0};
-    if (level.cluster_count) {
-        visibility = sight_compute(job, kernels_best(), &portals, rough);
-        log_result(job, &portals, &visibility);
+    Reading reading = {input, .arenas = {arena_like(job->arena), arena_like(job->arena)}};
+    bool ok = read_input(job, &reading, err);
+    if (ok) {
+        Visibility visibility =
+            reading.level.cluster_count ? compute(job, &reading) : (Visibility){0};
+        level_file_store_visibility(&reading.arenas[0], &reading.file, &reading.level, &visibility);
+        *out = level_file_write_part(job->arena, &reading.file, PART_VISIBILITY);
     }
-    level_file_store_visibility(job->arena, &file, &level, &visibility);
-    *out = level_file_write_part(job->arena, &file, PART_VISIBILITY);
-    pool_release_results(job->pool);
-    return true;
+    arena_destroy(&reading.arenas[0]);
+    arena_destroy(&reading.arenas[1]);
+    return ok;
 }

@@ -1,26 +1,58 @@
 /* The vector kernels against their portable twins, bit for bit, and the twins against geometry. */
-#include "compilers/umbra/polygon.h"
+#include "compilers/geometry/kernels.h"
 #include "tests/unit/support/scenes.h"
 
-typedef struct {
-    Polygon polygon;
-    FloatPlane plane;
-} Shape;
+enum { ROUNDS = 2000 };
 
-/* A regular polygon that looks along +X, give or take. */
-static Shape random_shape(uint64_t *random, double x)
+static Float3 as_floats(Vec3 point)
+{
+    return (Float3){(float)point.x, (float)point.y, (float)point.z};
+}
+
+static Vec3 as_doubles(Float3 point)
+{
+    return vec3(point.x, point.y, point.z);
+}
+
+static double height_over(FloatPlane plane, Vec3 point)
+{
+    return plane_height((Plane){as_doubles(plane.normal), plane.distance}, point);
+}
+
+/* A regular polygon that looks along +X, give or take, and runs either way round. */
+static Polygon random_polygon(uint64_t *random, double x)
 {
     uint32_t count = 3 + (uint32_t)(probe_random(random) * (POLYGON_MOST_CORNERS - 2));
     Transform place = transform_of(vec3(1, 1, 1), vec3_scale(probe_random_direction(random), 40),
                                    vec3_along(vec3(x, 0, 0), probe_random_direction(random), 30));
-    Vec3 points[POLYGON_MOST_CORNERS], normal = place.columns[0];
-    for (uint32_t i = 0; i < count; i++)
-        points[i] = transform_point(
-            &place, vec3(0, 20 * sin(2 * M_PI * i / count), 20 * cos(2 * M_PI * i / count)));
-    Shape shape = {.plane = {(float)normal.x, (float)normal.y, (float)normal.z,
-                             (float)vec3_dot(normal, place.shift)}};
-    polygon_load(&shape.polygon, (Winding){points, count}, vec3(0, 0, 0));
-    return shape;
+    Vec3 normal = place.columns[0];
+    Polygon polygon = {.plane = {as_floats(normal), (float)vec3_dot(normal, place.shift)},
+                       .turn = probe_random(random) < 0.5 ? 1 : -1,
+                       .count = count};
+    for (uint32_t i = 0; i < LANES; i++) {
+        double angle = 2 * M_PI * i / count * polygon.turn;
+        Vec3 corner = transform_point(&place, vec3(0, 20 * sin(angle), 20 * cos(angle)));
+        polygon.x[i] = i < count ? (float)corner.x : NAN;
+        polygon.y[i] = (float)corner.y;
+        polygon.z[i] = (float)corner.z;
+    }
+    return polygon;
+}
+
+static Panes random_panes(uint64_t *random)
+{
+    Panes panes;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        Vec3 centre = vec3_along(vec3(220, 0, 0), probe_random_direction(random), 100);
+        Vec3 normal = probe_random_direction(random);
+        for (int axis = 0; axis < 3; axis++) {
+            panes.centre[axis][lane] = (float)centre.at[axis];
+            panes.half[axis][lane] = (float)(20 + 60 * probe_random(random));
+            panes.normal[axis][lane] = (float)normal.at[axis];
+        }
+        panes.offset[lane] = (float)probe_random(random);
+    }
+    return panes;
 }
 
 static const Kernels *vector_kernels(void)
@@ -32,61 +64,141 @@ static const Kernels *vector_kernels(void)
     return kernels_avx2();
 }
 
-static void clipping_kernels_agree(void **state)
+static void assert_same_corners(const Polygon *a, const Polygon *b)
+{
+    assert_int_equal(a->count, b->count);
+    assert_memory_equal(a->x, b->x, a->count * sizeof(float));
+    assert_memory_equal(a->y, b->y, a->count * sizeof(float));
+    assert_memory_equal(a->z, b->z, a->count * sizeof(float));
+}
+
+/* Every other one passes through a corner. */
+static FloatPlane random_cut(uint64_t *random, const Polygon *polygon, int round)
+{
+    Float3 normal = as_floats(probe_random_direction(random));
+    float stray = round % 2 ? 0 : (float)(40 * probe_random(random) - 20);
+    return (FloatPlane){normal,
+                        float3_dot(normal, polygon_corner(polygon, (size_t)round % polygon->count))
+                            + stray};
+}
+
+static void cuts_agree(void **state)
+{
+    (void)state;
+    const Kernels *vector = vector_kernels();
+    uint64_t random = 4, sides_met = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        Polygon plain = random_polygon(&random, 0), other = plain;
+        FloatPlane plane = round ? random_cut(&random, &plain, round) : plain.plane;
+        unsigned side = kernels_portable()->keep_front(&plain, &plane);
+        assert_int_equal(vector->keep_front(&other, &plane), side);
+        assert_same_corners(&plain, &other);
+        sides_met |= 1U << side;
+    }
+    assert_int_equal(sides_met, 0xF);
+}
+
+static void fences_agree(void **state)
 {
     (void)state;
     const Kernels *sets[] = {kernels_portable(), vector_kernels()};
     uint64_t random = 1, excluded = 0, cut = 0;
-    for (int round = 0; round < 2000; round++) {
-        Shape first = random_shape(&random, 0), second = random_shape(&random, 150),
-              third = random_shape(&random, 250);
+    for (int round = 0; round < ROUNDS; round++) {
+        Polygon first = random_polygon(&random, 0), second = random_polygon(&random, 150),
+                third = random_polygon(&random, 0), parts[2];
         Fence fences[2] = {0};
-        float heights[2][POLYGON_MOST_CORNERS];
-        uint64_t cuts[2], sides[2];
+        bool kept[2];
         for (int i = 0; i < 2; i++) {
-            fence_between(sets[i], &fences[i], &first.polygon, first.plane, &second.polygon,
-                          second.plane);
-            cuts[i] = sets[i]->fence_cuts(&fences[i], &third.polygon, SIGHT_EPSILON);
-            sides[i] = sets[i]->measure(&third.polygon, (FloatPlane){0, 1, 0, 3}, SIGHT_EPSILON,
-                                        heights[i]);
+            sets[i]->fence_between(&fences[i], &first, &second);
+            kept[i] = sets[i]->keep_within(&parts[i], &third, &(Float3){250, 1, 2}, &fences[i]);
         }
-        size_t size = fences[0].count * sizeof(float);
-        assert_true(fences[0].count == fences[1].count && cuts[0] == cuts[1]
-                    && sides[0] == sides[1]);
-        assert_memory_equal(fences[0].x, fences[1].x, size);
-        assert_memory_equal(fences[0].y, fences[1].y, size);
-        assert_memory_equal(fences[0].z, fences[1].z, size);
-        assert_memory_equal(fences[0].distance, fences[1].distance, size);
-        assert_memory_equal(heights[0], heights[1], third.polygon.count * sizeof(float));
-        excluded += cuts[0] == FENCE_EXCLUDES;
-        cut += cuts[0] && cuts[0] != FENCE_EXCLUDES;
+        assert_true(fences[0].count == fences[1].count && kept[0] == kept[1]);
+        for (uint32_t k = 0; k < fences[0].count; k++) {
+            FloatPlane planes[] = {fence_plane(&fences[0], k), fence_plane(&fences[1], k)};
+            assert_memory_equal(&planes[0], &planes[1], sizeof *planes);
+        }
+        if (kept[0])
+            assert_same_corners(&parts[0], &parts[1]);
+        excluded += !kept[0];
+        cut += kept[0] && parts[0].count != third.count;
     }
     assert_true(excluded > 20 && cut > 20);
 }
 
-static void bit_kernels_agree(void **state)
+static void tests_of_panes_agree(void **state)
+{
+    (void)state;
+    const Kernels *plain = kernels_portable(), *vector = vector_kernels();
+    uint64_t random = 5, in_beam = 0, on_line = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        Polygon source = random_polygon(&random, 0);
+        Beam beam = {random_polygon(&random, 150)};
+        plain->fence_between(&beam.fence, &source, &beam.pass);
+        Panes panes = random_panes(&random);
+        Float3 origin = {1, 2, 3};
+        unsigned lanes = plain->in_beam(&panes, &beam, &origin);
+        assert_int_equal(vector->in_beam(&panes, &beam, &origin), lanes);
+        in_beam += (unsigned)__builtin_popcount(lanes);
+
+        Line line = {polygon_corner(&source, 0), polygon_corner(&beam.pass, 0)};
+        float times[2][LANES];
+        lanes = plain->on_line(&panes, &line, 1.2F, times[0]);
+        assert_int_equal(vector->on_line(&panes, &line, 1.2F, times[1]), lanes);
+        assert_memory_equal(times[0], times[1], sizeof times[0]);
+        on_line += (unsigned)__builtin_popcount(lanes);
+    }
+    assert_in_range(in_beam, ROUNDS / 10, ROUNDS * 6);
+    assert_in_range(on_line, ROUNDS / 10, ROUNDS * 6);
+}
+
+static void unions_agree(void **state)
 {
     (void)state;
     const Kernels *sets[] = {kernels_portable(), vector_kernels()};
-    for (size_t bit = 0; bit < 512; bit++) {
+    for (size_t bit = 1; bit < 512; bit++) {
         for (int i = 0; i < 2; i++) {
-            uint64_t a[8] = {1}, b[8] = {2}, known[8] = {0}, out[8];
-            bits_add(a, bit);
-            bits_add(b, bit);
-            assert_true(sets[i]->intersect_has_new(out, a, b, known, 8));
-            sets[i]->unite(known, out, 8);
-            assert_true(bits_count(known, 8) == 1 && bits_next(known, 8, 0) == bit);
-            assert_false(sets[i]->intersect_has_new(out, a, b, known, 8));
+            uint64_t into[8] = {1}, from[8] = {0};
+            bits_add(from, bit);
+            sets[i]->unite(into, from, 8);
+            assert_true(bits_count(into, 8) == 2 && bits_next(into, 8, 1) == bit);
         }
     }
 }
 
+static Winding winding_of(Arena *arena, const Polygon *polygon)
+{
+    Vec3 *points = NEW(arena, Vec3, polygon->count);
+    for (uint32_t i = 0; i < polygon->count; i++)
+        points[i] = as_doubles(polygon_corner(polygon, i));
+    return (Winding){points, polygon->count};
+}
+
+static void a_cut_keeps_the_area_in_front(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    uint64_t random = 6;
+    for (int round = 0; round < ROUNDS; round++) {
+        Polygon polygon = random_polygon(&random, 0);
+        FloatPlane plane = random_cut(&random, &polygon, round);
+        Winding front;
+        winding_split(&arena, winding_of(&arena, &polygon),
+                      (Plane){as_doubles(plane.normal), plane.distance}, SIGHT_EPSILON, &front,
+                      NULL);
+        if (kernels_portable()->keep_front(&polygon, &plane) == SIDE_BOTH
+            && front.count <= POLYGON_MOST_CORNERS)
+            assert_float_equal(winding_area(winding_of(&arena, &polygon)), winding_area(front),
+                               0.1);
+    }
+    arena_destroy(&arena);
+}
+
 static Vec3 point_inside(const Polygon *polygon, uint64_t *random)
 {
-    Vec3 point = vec3(polygon->x[0], polygon->y[0], polygon->z[0]);
+    Vec3 point = as_doubles(polygon_corner(polygon, 0));
     for (uint32_t i = 1; i < polygon->count; i++)
-        point = vec3_mix(point, vec3(polygon->x[i], polygon->y[i], polygon->z[i]),
-                         0.02 + 0.96 * pow(probe_random(random), 4));
+        point = vec3_mix(point, as_doubles(polygon_corner(polygon, i)),
+                         0.05 + 0.9 * pow(probe_random(random), 4));
     return point;
 }
 
@@ -94,27 +206,26 @@ static void a_fence_holds_every_line_through_both_polygons(void **state)
 {
     (void)state;
     uint64_t random = 2;
-    for (int round = 0; round < 2000; round++) {
-        Shape first = random_shape(&random, 0), second = random_shape(&random, 150);
+    for (int round = 0; round < ROUNDS; round++) {
+        Polygon first = random_polygon(&random, 0), second = random_polygon(&random, 150);
         Fence fence;
-        fence_between(kernels_portable(), &fence, &first.polygon, first.plane, &second.polygon,
-                      second.plane);
-        assert_int_equal(fence.count, first.polygon.count + second.polygon.count);
-        Vec3 from = point_inside(&first.polygon, &random),
-             beyond = vec3_mix(from, point_inside(&second.polygon, &random), 5);
+        kernels_portable()->fence_between(&fence, &first, &second);
+        assert_int_equal(fence.count, first.count + second.count);
+        Vec3 from = point_inside(&first, &random),
+             beyond = vec3_mix(from, point_inside(&second, &random), 5);
         for (uint32_t k = 0; k < fence.count; k++)
-            assert_true(
-                plane_height((Plane){vec3(fence.x[k], fence.y[k], fence.z[k]), fence.distance[k]},
-                             beyond)
-                > 0);
+            assert_true(height_over(fence_plane(&fence, k), beyond) > 0);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(clipping_kernels_agree),
-        cmocka_unit_test(bit_kernels_agree),
+        cmocka_unit_test(cuts_agree),
+        cmocka_unit_test(fences_agree),
+        cmocka_unit_test(tests_of_panes_agree),
+        cmocka_unit_test(unions_agree),
+        cmocka_unit_test(a_cut_keeps_the_area_in_front),
         cmocka_unit_test(a_fence_holds_every_line_through_both_polygons),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 /* Who sees whom, in floor plans drawn as text. */
 #include "compilers/formats/portal_file.h"
+#include "compilers/umbra/scouts.h"
 #include "compilers/umbra/sight.h"
+#include "compilers/umbra/turns.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/unit/support/scenes.h"
 
@@ -116,6 +118,14 @@ static void hints_split_a_corridor_and_hide_nothing(void **state)
     }
 }
 
+static Visibility sight_of(Sketch *sketch, const Kernels *kernels, const Portals *portals)
+{
+    Gates gates = gates_build(&sketch->arena, sketch->job.pool, kernels, portals);
+    Visibility visibility = sight_compute(&sketch->job, &gates, false);
+    sight_add_hearing(&sketch->job, kernels, &visibility);
+    return visibility;
+}
+
 /* Gates across a corridor at the given places, each between cluster i and i + 1. */
 static Portals corridor(Arena *arena, const double *places, const double *offsets, uint32_t count)
 {
@@ -136,7 +146,7 @@ static void flow_stays_exact_hundreds_of_portals_deep(void **state)
     for (int i = 0; i < COUNT; i++)
         places[i] = 16 * i;
     Portals portals = corridor(&sketch->arena, places, offsets, COUNT);
-    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
     assert_true(visibility_sees(&visibility, 0, COUNT - 1));
     assert_false(visibility_sees(&visibility, 0, COUNT));
 }
@@ -146,7 +156,7 @@ static void sight_crosses_a_cluster_without_thickness(void **state)
     Sketch *sketch = *state;
     Portals portals =
         corridor(&sketch->arena, (double[]){0, 100, 100.001, 100.002, 200}, (double[5]){0}, 5);
-    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
     for (int32_t i = 0; i < 36; i++)
         assert_true(visibility_sees(&visibility, i / 6, i % 6));
 }
@@ -160,7 +170,7 @@ static void a_portal_of_many_corners_still_lets_sight_through(void **state)
     for (int i = 0; i < 100; i++)
         round[i] = vec3(100, 32 + 30 * sin(i * M_PI / 50), 32 + 30 * cos(i * M_PI / 50));
     portals.portals.items[1].winding = (Winding){round, 100};
-    Visibility visibility = sight_compute(&sketch->job, kernels_best(), &portals, false);
+    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
     assert_true(visibility_sees(&visibility, 0, 3));
     assert_false(visibility_sees(&visibility, 0, 4));
 }
@@ -210,13 +220,8 @@ static void portals_of_another_level_are_refused(void **state)
     }
 }
 
-static void every_kernel_set_gives_the_same_bits(void **state)
+static Portals tilted_slabs(Sketch *sketch)
 {
-    Sketch *sketch = *state;
-    if (!kernels_avx2()) {
-        print_message("skipped: this CPU runs only the portable kernels\n");
-        skip();
-    }
     uint64_t random = 3;
     draw_room(sketch, 0);
     for (int i = 0; i < 12; i++) {
@@ -229,11 +234,58 @@ static void every_kernel_set_gives_the_same_bits(void **state)
     Portals portals;
     assert_true(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "", sketch->out.portals, &portals,
                                  &sketch->err));
-    Visibility plain = sight_compute(&sketch->job, kernels_portable(), &portals, false);
-    Visibility vector = sight_compute(&sketch->job, kernels_avx2(), &portals, false);
+    return portals;
+}
+
+static void every_kernel_set_gives_the_same_bits(void **state)
+{
+    Sketch *sketch = *state;
+    if (!kernels_avx2()) {
+        print_message("skipped: this CPU runs only the portable kernels\n");
+        skip();
+    }
+    Portals portals = tilted_slabs(sketch);
+    Visibility plain = sight_of(sketch, kernels_portable(), &portals);
+    Visibility vector = sight_of(sketch, kernels_avx2(), &portals);
     assert_true(plain.cluster_count > 100);
     assert_memory_equal(plain.visible, vector.visible, plain.cluster_count * plain.row_words * 8);
     assert_memory_equal(plain.audible, vector.audible, plain.cluster_count * plain.row_words * 8);
+}
+
+/* Lines are the truth that the flow must cover, so the flow is given none to start from. */
+static void the_flow_alone_finds_all_that_lines_find_among_tilted_slabs(void **state)
+{
+    Sketch *sketch = *state;
+    Portals portals = tilted_slabs(sketch);
+    Gates gates = gates_build(&sketch->arena, sketch->job.pool, kernels_best(), &portals);
+    size_t words = gates.cluster_count * gates.words;
+    uint64_t *flowed = NEW(&sketch->arena, uint64_t, words),
+             *lined = NEW(&sketch->arena, uint64_t, words);
+    for (uint32_t side = 0; side < 2 * gates.portal_count; side++) {
+        const uint32_t *joined = portals.portals.items[side / 2].clusters;
+        bits_add(flowed + joined[side % 2] * gates.words, joined[0]);
+        bits_add(flowed + joined[side % 2] * gates.words, joined[1]);
+        scouts_send(&gates, side / 2, lined);
+    }
+    turns_flow_all(&sketch->job, &gates, flowed);
+    for (size_t i = 0; i < words; i++)
+        assert_int_equal(lined[i] & ~flowed[i], 0);
+    assert_in_range(bits_count(flowed, words), bits_count(lined, words) + 1,
+                    9 * gates.cluster_count * gates.cluster_count / 10);
+    assert_true(bits_count(lined, words) > 10 * (size_t)gates.cluster_count);
+}
+
+static void classic_levels_hide_the_far_end_too(void **state)
+{
+    Sketch *sketch = *state;
+    for (int target = TARGET_QUAKE; target <= TARGET_QFUSION; target++) {
+        sketch->options.target = target;
+        sketch_restart(sketch);
+        draw_plan(sketch, SWITCHBACK);
+        compile(sketch);
+        assert_true(mark_sees(sketch, SWITCHBACK, 'a', 'm'));
+        assert_false(mark_sees(sketch, SWITCHBACK, 'a', 'c'));
+    }
 }
 
 static void a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count(void **state)
@@ -242,7 +294,7 @@ static void a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count(void *
     uint64_t random = 7;
     sketch_room(sketch, box_of(0, 0, 0, 2048, 2048, 128), WALL, 0);
     sketch_point(sketch, "info_player_start", vec3(8, 8, 100), "");
-    for (int i = 0; i < 90; i++) { /* so many that some gates need the second round */
+    for (int i = 0; i < 90; i++) {
         double x = 32 + floor(1900 * probe_random(&random)),
                y = 32 + floor(1900 * probe_random(&random));
         sketch_box(sketch, box_of(x, y, 0, x + 64, y + 64, i % 3 ? 128 : 64), WALL);
@@ -279,6 +331,8 @@ int main(void)
         SKETCH_TEST(two_clusters_share_one_portal_that_looks_into_the_first),
         SKETCH_TEST(portals_of_another_level_are_refused),
         SKETCH_TEST(every_kernel_set_gives_the_same_bits),
+        SKETCH_TEST(the_flow_alone_finds_all_that_lines_find_among_tilted_slabs),
+        SKETCH_TEST(classic_levels_hide_the_far_end_too),
         SKETCH_TEST(a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
