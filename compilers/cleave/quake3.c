@@ -123,6 +123,20 @@ static void fit_light_grid(Scene *scene, const Level *level)
             pairs_get(world, "gridsize"), LIGHT_GRID_MOST_POINTS);
 }
 
+/* The game has no use for WADs, but the package takes its textures from them. Without their
+ * author's folders, the list is short enough for the engine's parser. */
+static void name_wads(Scene *scene, PairList *world)
+{
+    TextList names = materials_wads(scene->source->library)->names;
+    Buffer list = {.arena = scene->arena};
+    for (size_t i = 0; i < names.count; i++)
+        buffer_printf(&list, "%s;", names.items[i]);
+    pairs_remove(world, "_wad");
+    pairs_remove(world, "wad");
+    if (names.count)
+        pairs_set(scene->arena, world, "wad", buffer_string(&list));
+}
+
 bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Arena *arena = scene->arena;
@@ -133,6 +147,7 @@ bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *er
     Level level = dress(scene, &polygons, patches, &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
     pairs_remove(&scene->entities.items[0].pairs, "model");
+    name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);
 
     LevelFile file = {scene->target->format};

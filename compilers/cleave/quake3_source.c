@@ -37,6 +37,18 @@ static void lower_compile_keys(Arena *arena, PairList *pairs)
             pairs->items[i].key = text_lower(arena, pairs->items[i].key);
 }
 
+/* Quake's items stand on their origin, and its boxes on their corner. Quake 3's game centres its
+ * own there, and removes one that then sticks in the floor or a wall. */
+static void centre_item(Arena *arena, Entity *entity)
+{
+    const char *class_name = entity_class(entity);
+    double aside = text_equal(class_name, "item_health") ? 16 : 0;
+    Vec3 origin;
+    if ((aside > 0 || text_starts_any_case(class_name, "weapon_"))
+        && pairs_vector(&entity->pairs, "origin", &origin))
+        pairs_set_vector(arena, &entity->pairs, "origin", vec3_add(origin, vec3(aside, aside, 16)));
+}
+
 void quake3_prepare_source(Source *source)
 {
     source_texture(source, "tools/nodraw"); /* of a cordon's walls */
@@ -54,6 +66,11 @@ void quake3_prepare_source(Source *source)
         MapEntity *entity = &source->map.entities.items[i];
         if (source->map.dialect == DIALECT_QUAKE3)
             lower_compile_keys(source->map.arena, &entity->keys.pairs);
+        if (source->map.dialect == DIALECT_QUAKE)
+            centre_item(source->map.arena, &entity->keys);
+        if (source->map.dialect != DIALECT_QUAKE3
+            && text_equal(entity_class(&entity->keys), "func_wall"))
+            pairs_set(source->map.arena, &entity->keys.pairs, "classname", "func_static");
         for (size_t k = 0; k < entity->meshes.count; k++)
             if (entity->meshes.items[k].patch.points)
                 entity->meshes.items[k].faces.count = 1;

@@ -125,12 +125,11 @@ static void gather(Packer *packer, Job *job, const char *slug)
 {
     Arena *arena = packer->arena;
     const Compiled *compiled = packer->compiled;
-    const char *wads = compiled_world_key(compiled, "_wad");
     Dialect dialect =
         compiled->entities.count ? dialect_named_by(compiled->entities.items) : DIALECT_AUTO;
     packer->library =
         materials_open(job, packer->content, dialect == DIALECT_AUTO ? DIALECT_QUAKE3 : dialect,
-                       wads && *wads ? wads : compiled_world_key(compiled, "wad"));
+                       compiled_world_key(compiled, "wad"));
     NeedList needs = needs_of_level(arena, packer->content, compiled);
     for (size_t i = 0; i < needs.count; i++)
         add_need(packer, &needs.items[i]);

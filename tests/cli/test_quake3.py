@@ -137,3 +137,22 @@ def test_lights_stay_in_the_level_if_worldspawn_asks(project):
     write(project, {"maps/arena.map": MAP.replace('"message"', '"_keepLights" "1"\n"message"')})
     kiln(project, *BUILD, "-o", "out")
     assert b'"classname" "light"' in (project / "out/arena.bsp").read_bytes()
+
+
+def test_a_wad_gives_its_textures_however_long_its_path(tmp_path):
+    miptex = struct.pack("<16s6I", b"*pool", 16, 16, 40, 296, 360, 376) + bytes([1]) * 340
+    entry = struct.pack("<3i4B16s", 12, len(miptex), len(miptex), 0x44, 0, 0, 0, b"*pool")
+    source = (REPOSITORY / "tests/engine/keep.map").read_text().replace("func_door", "func_wall")
+    source = re.sub(r"\) \*\w+", ") *pool", source)
+    write(
+        tmp_path,
+        {
+            "keep.map": source.replace('"worldspawn"', f'"worldspawn"\n"wad" "{"a/" * 600}w.wad"'),
+            "w.wad": struct.pack("<4s2i", b"WAD2", 1, 12 + len(miptex)) + miptex + entry,
+            "palette.lmp": bytes([0, 0, 0, 10, 20, 30]) + bytes(762),
+        },
+    )
+    kiln(tmp_path, "build", "keep.map", "--target", "quake3", "--quality", "fast", "-o", "out")
+    files = packed(tmp_path / "out/keep.pk3")
+    assert files["textures/#pool.tga"][18:] == bytes([30, 20, 10, 255]) * 256
+    assert b'"func_static"' in files["maps/keep.bsp"]

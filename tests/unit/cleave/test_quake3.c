@@ -253,17 +253,20 @@ static void a_name_too_long_for_its_record_is_refused(void **state)
         strstr(studio->sketch->err.message, "has 64 bytes, and the limit of quake3 is 63"));
 }
 
-static void a_quake_source_keeps_its_water_and_clips(void **state)
+static void a_quake_source_keeps_its_water_clips_and_items(void **state)
 {
     Studio *studio = studio_start(state, DIALECT_QUAKE);
     studio_option(studio, "target", "quake3");
     studio_room(studio, "-256 -256 0 256 256 256", "floor", "wall", "sky1");
     studio_box(studio, "-256 -256 0 256 256 32", "*lava1");
     studio_box(studio, "0 0 64 64 64 128", "clip");
+    studio_place(studio, "item_health", vec3(-256, -256, 0), "");
     const Level *level = cleaved(studio);
     assert_true(level_contents_at(level, vec3(0, 0, 16)) & CONTENTS_LAVA);
     assert_true(level_contents_at(level, vec3(32, 32, 96)) & CONTENTS_PLAYER_CLIP);
     assert_int_equal(surface_count(level, "textures/#lava1"), 2);
+    assert_string_equal(pairs_get(&studio->sketch->out.entities.items[2].pairs, "origin"),
+                        "-240 -240 16");
 }
 
 int main(void)
@@ -283,7 +286,7 @@ int main(void)
         STUDIO_TEST(a_hall_full_of_detail_is_many_leaves_of_one_cluster),
         STUDIO_TEST(too_many_models_name_the_roomier_target),
         STUDIO_TEST(a_name_too_long_for_its_record_is_refused),
-        STUDIO_TEST(a_quake_source_keeps_its_water_and_clips),
+        STUDIO_TEST(a_quake_source_keeps_its_water_clips_and_items),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

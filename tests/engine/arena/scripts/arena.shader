@@ -5,6 +5,10 @@ textures/arena/sky
 	surfaceparm nolightmap
 	q3map_sun 1 0.9 0.7 90 30 60
 	skyparms - 512 -
+	{
+		map $whiteimage
+		rgbGen const ( 0.4 0.6 0.9 )
+	}
 }
 
 textures/arena/stone
