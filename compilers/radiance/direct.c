@@ -8,6 +8,9 @@
  * show a jagged shadow, and one below the third cannot show the steps of four samples. */
 static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3, MODEST_LIGHT = 16;
 
+/* A lamp above this is so near that a few samples miss its peak, which is most of its bounce. */
+static const double GLARING_LIGHT = 2000;
+
 typedef struct {
     Bake *bake;
     DirtRays dirt; /* none if nothing takes dirt */
@@ -62,6 +65,8 @@ static Effort effort_for(const Settings *settings, const Light *light, Candidate
     if (is_part || candidate.peak < FAINT_LIGHT)
         return (Effort){1, light->is_sparse || candidate.peak >= FAINT_LIGHT ? scouts : 1,
                         candidate.light};
+    if (candidate.peak > GLARING_LIGHT && light->kind == LIGHT_POINT)
+        return (Effort){MOST_SAMPLES, MOST_SAMPLES};
     if (candidate.peak < MODEST_LIGHT)
         return (Effort){scouts, scouts};
     return (Effort){scouts, MOST_SAMPLES};

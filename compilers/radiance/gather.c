@@ -71,26 +71,46 @@ static float packed_dot(Packed a, Packed b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static inline Packed light_met(const Indirect *indirect, const BeamLayer *layer, uint64_t lane,
-                               Packed way)
+/* What the rays of one beam have met. */
+typedef struct {
+    uint32_t reflecting, sky; /* sets of lanes */
+    uint32_t luxels[BEAM_LANES];
+} Met;
+
+/* Returns the lanes that hit the polygon. */
+INLINED uint32_t find_luxels(const Reflector *reflector, const BeamLayer *layer, int32_t polygon, const Vec3Lanes *points, uint32_t *restrict luxels)
 {
-    const Reflector *reflector = &indirect->reflectors[layer->polygon[lane]];
-    if (!indirect->reflected.broad || packed_dot(reflector->normal, way) >= 0)
-        return reflector->is_sky ? packed(indirect->sky_glow) : (Packed){0};
-    float reach = layer->reach[lane];
-    Packed point = {layer->start.x[lane] + way.x * reach, layer->start.y[lane] + way.y * reach,
-                    layer->start.z[lane] + way.z * reach};
-    int32_t at[2];
-    for (int axis = 0; axis < 2; axis++)
-        at[axis] = (int32_t)smallerf(
-            largerf(packed_dot(reflector->axes[axis], point) + reflector->offsets[axis], 0),
-            reflector->last[axis]);
-    Packed light =
-        indirect->reflected
-            .broad[reflector->first + (uint32_t)at[1] * reflector->width + (uint32_t)at[0]];
-    float closeness = smallerf(reach * indirect->per_nearest, 1);
-    closeness *= closeness;
-    return (Packed){light.x * closeness, light.y * closeness, light.z * closeness};
+    const Reflector own = *reflector;
+    uint32_t lanes = 0;
+    EACH_LANE (i) {
+        Packed point = {points->x[i], points->y[i], points->z[i]};
+        int32_t column = (int32_t)smallerf(largerf(packed_dot(own.axes[0], point) + own.offsets[0], 0), own.last[0]);
+        int32_t row = (int32_t)smallerf(largerf(packed_dot(own.axes[1], point) + own.offsets[1], 0), own.last[1]);
+        uint32_t is_hit = -(uint32_t)(layer->polygon[i] == polygon);
+        luxels[i] |= (own.first + (uint32_t)row * own.width + (uint32_t)column) & is_hit;
+        lanes |= LANE_BITS[i] & is_hit;
+    }
+    return lanes;
+}
+
+/* A beam hits only a few polygons, so they are taken one at a time, for all lanes at once. */
+INLINED Met find_met(const Indirect *indirect, const BeamLayer *layer, Packed way)
+{
+    Met met = {0};
+    Vec3Lanes points;
+    EACH_LANE (i) {
+        points.x[i] = layer->start.x[i] + way.x * layer->reach[i];
+        points.y[i] = layer->start.y[i] + way.y * layer->reach[i];
+        points.z[i] = layer->start.z[i] + way.z * layer->reach[i];
+    }
+    for (uint32_t left = layer->stopped, lanes; left; left &= ~lanes) {
+        int32_t polygon = layer->polygon[__builtin_ctz(left)];
+        const Reflector *reflector = &indirect->reflectors[polygon];
+        lanes = left & find_luxels(reflector, layer, polygon, &points, met.luxels);
+        met.reflecting |= packed_dot(reflector->normal, way) < 0 ? lanes : 0;
+        met.sky |= reflector->is_sky ? lanes : 0;
+    }
+    return met;
 }
 
 typedef struct {
@@ -114,16 +134,25 @@ FOR_EVERY_WIDTH static void look_along(const Indirect *indirect, Receivers *rece
     lanes_fill(&layer->way, unpacked(way));
     tracer_first_hits(receivers->tracer, WORLD_VIEWER, layer, 1);
 
-    Vec3Lanes met;
-    lanes_fill(&met,
-               vec3_scale(indirect->sky_glow, receivers->tracer->bake->occluders.void_is_sky));
-    EACH_SLOT (lane, layer->stopped)
-        lanes_set(&met, lane, unpacked(light_met(indirect, layer, lane, way)));
+    Met met = find_met(indirect, layer, way);
+    met.sky |= receivers->tracer->bake->occluders.void_is_sky ? ~layer->stopped : 0;
+    Vec3Lanes given = {0};
+    for (int i = 0; indirect->reflected.broad && i < BEAM_LANES; i++) {
+        Packed light = indirect->reflected.broad[met.luxels[i]];
+        given.x[i] = light.x;
+        given.y[i] = light.y;
+        given.z[i] = light.z;
+    }
+    Packed glow = packed(indirect->sky_glow);
+    float per_nearest = indirect->per_nearest;
     EACH_LANE (i) {
-        float brightest = largerf(largerf(met.x[i], met.y[i]), met.z[i]);
-        sums->light.x[i] += met.x[i] * weights[i];
-        sums->light.y[i] += met.y[i] * weights[i];
-        sums->light.z[i] += met.z[i] * weights[i];
+        float closeness = smallerf(layer->reach[i] * per_nearest, 1);
+        float share = met.reflecting & LANE_BITS[i] ? closeness * closeness : 0, sky = met.sky & LANE_BITS[i] ? 1 : 0;
+        Packed light = {given.x[i] * share + glow.x * sky, given.y[i] * share + glow.y * sky, given.z[i] * share + glow.z * sky};
+        float brightest = largerf(largerf(light.x, light.y), light.z);
+        sums->light.x[i] += light.x * weights[i];
+        sums->light.y[i] += light.y * weights[i];
+        sums->light.z[i] += light.z * weights[i];
         sums->squares[i] += brightest * brightest * weights[i];
         sums->weights[i] += weights[i];
     }

@@ -8,7 +8,7 @@
 #include "compilers/radiance/reflected.h"
 
 /* Sets of directions. Each has about half as many again as the one before, from 24. */
-enum { PILOT_FAN = 0, ROUGH_FAN = 1, FINEST_FAN = 10, EXHAUSTIVE_FAN = 14, FAN_COUNT };
+enum { PILOT_FAN = 0, ROUGH_FAN = 1, FINEST_FAN = 11, EXHAUSTIVE_FAN = 13, FAN_COUNT };
 
 typedef struct {
     uint32_t count;

@@ -8,6 +8,9 @@
 /* Against a full light of 255. Hot spots are many, so this is well below one lamp's. */
 static const double UNSEEN_HOT_SPOT = 0.02;
 
+/* The sky is one colour, so its outline is all that rays have to find. */
+static const double SKY_EFFORT = 0.3;
+
 typedef struct {
     Bake *bake;
     Indirect *indirect;
@@ -37,9 +40,8 @@ static double byte_shown(const Pass *pass, Seat seat, Vec3 minlight, Vec3 indire
 }
 
 /* A few rays show how much the light differs from one direction to the next, and how far that could
- * move what is stored: not at all under a minimum light, say. The error of evenly spread rays falls
- * with their count to the power 3/4. The first few are not used again, which would bias the mean.
- */
+ * move what is stored: not at all under a minimum light, say. They are not used again, which would
+ * bias the mean. */
 static int fan_for(const Pass *pass, const LuxelBlock *block, Receivers *receivers, Vec3Lanes light)
 {
     const Settings *settings = &pass->bake->settings;
@@ -57,9 +59,9 @@ static int fan_for(const Pass *pass, const LuxelBlock *block, Receivers *receive
                - byte_shown(pass, seat, minlight, vec3_sub(mean, step));
     }
     double deviation = sum / (2 * doubt * BEAM_LANES);
+    double wanted = deviation * settings->gather_effort * (pass->indirect->reflected.broad ? 1 : SKY_EFFORT);
     int fan = ROUGH_FAN;
-    while (fan < FINEST_FAN
-           && deviation * pow(pass->indirect->fans[fan].count, -0.75) > settings->gather_tolerance)
+    while (fan < FINEST_FAN && pass->indirect->fans[fan].count < wanted)
         fan++;
     return fan;
 }
@@ -161,7 +163,7 @@ static void bounce(Arena *arena, Pass *pass)
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
         indirect->reflected = reflected_light(arena, bake, pass->style);
         indirect->hot_spots = light_index_of(arena, bake->job->pool, &bake->sight,
-                                             indirect->reflected.hot_spots, UNSEEN_HOT_SPOT);
+                                             indirect->reflected.hot_spots, bake->settings.exhaustive ? 0 : UNSEEN_HOT_SPOT);
         run_pass(pass, !left);
     }
 }

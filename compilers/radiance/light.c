@@ -62,15 +62,12 @@ static double polygon_share(Winding polygon, Vec3 point, Vec3 normal)
     return fabs(sum + edge_term(sets, rises, normal)) / (2 * M_PI);
 }
 
-/* How the points lie to the light. The functions that fill and read it are inlined, so that each
- * build of light_aim has them in its own width. */
+/* How the points lie to the light. */
 typedef struct {
     Vec3Lanes points, toward;
     float distance[BEAM_LANES], incidence[BEAM_LANES];
     float leaving[BEAM_LANES]; /* the cosine to the light's aim */
 } Bearings;
-
-#define INLINED static inline __attribute__((always_inline))
 
 INLINED void aim_at_point(const Light *light, const Takers *takers, BeamLayer *restrict layer,
                           Bearings *restrict out)
@@ -114,9 +111,9 @@ INLINED void share_of_patch(const Light *light, const Takers *takers, const Bear
 {
     float area = (float)light->area, nearest = (float)light->falloff.nearest;
     EACH_LANE (i) {
-        float distance = largerf(bearings->distance[i], nearest);
+        float distance = bearings->distance[i];
         shares[i] = largerf(bearings->leaving[i], 0) * largerf(bearings->incidence[i], 0) * area
-                    / ((float)M_PI * distance * distance + area);
+                    / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
     }
     float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
     for (uint64_t i = 0; light->outline.count && i < BEAM_LANES; i++) {

@@ -15,6 +15,7 @@ static const Vec3 OFF_GRID = {{0.0213, 0.0137, 0.0079}};
 typedef struct {
     Packed outward;
     float distance; /* of its plane from corner 0, less the clearance if nothing is across */
+    float inset;    /* that clearance */
     int32_t across; /* a face, or NO_FACE */
 } Edge;
 
@@ -60,7 +61,7 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
         double depth = vec3_dot(outward, vec3_sub(points[i], outline->centre));
         double inset = across == NO_FACE ? clamp(depth / 2, 0, CLEARANCE) : 0;
         double distance = vec3_dot(outward, vec3_sub(points[i], points[0])) - inset;
-        outline->edges[i] = (Edge){packed(outward), (float)distance, across};
+        outline->edges[i] = (Edge){packed(outward), (float)distance, (float)inset, across};
     }
     lightmap->outline = outline;
 }
@@ -94,6 +95,9 @@ static int32_t nearest_edge(const Outline *outline, Winding winding, Vec3 point,
         double along = clamp(vec3_dot(offset, edge) / vec3_dot(edge, edge), 0, 1);
         Vec3 gap = vec3_along(offset, edge, -along);
         double cost = vec3_dot(gap, gap) - 1e-3 * height;
+        /* A clearance is kept beside its own edge, and not along the next one in the same line. */
+        if (height <= outline->edges[i].inset + 1e-3F && cost > 2 * CLEARANCE * CLEARANCE)
+            continue;
         if (cost < least) {
             least = cost;
             found = (int32_t)i;

@@ -4,16 +4,19 @@
 #include "compilers/radiance/blocks.h"
 #include "compilers/radiance/face_light.h"
 
-/* Light above this many times the mean goes to hot spots. Quake's bounce is flat near its source,
- * and so has less need of them. */
-static const double HOT_RATIO = 4, QUAKE_HOT_RATIO = 10;
+/* Light above this many times the mean goes to hot spots. */
+static const double HOT_RATIO = 5;
 
-/* A hot spot stands for a cube of this side, and is spread over at least this area. */
-static const double HOT_SPOT_SIDE = 64, LEAST_HOT_AREA = 48 * 48;
+/* A hot spot stands for a cube of this side, and is spread over at least half a side of it. */
+static const double HOT_SPOT_SIDE = 32;
+
+static double hot_spot_side(const Settings *settings)
+{
+    return settings->exhaustive ? 1 : HOT_SPOT_SIDE;
+}
 
 typedef struct {
-    double luxel_area;  /* of one in the middle of the grid */
-    double total, peak; /* of what it gives back */
+    double area, mean, peak; /* of what it gives back */
 } FaceSummary;
 
 /* While it is summed, a spot's `power` is light times area. */
@@ -33,12 +36,27 @@ typedef struct {
     HeatList *of_block;
 } Reflecting;
 
-/* Luxels on the grid's border lie on the face's edge, and stand for half as much of it. */
-static double luxel_coverage(const LuxelGrid *grid, size_t index)
+/* How much of the face is nearer to this luxel than to any other. */
+static double luxel_area(Arena *scratch, const LuxelGrid *grid, Winding face, size_t index)
 {
-    uint32_t column = (uint32_t)index % grid->width, row = (uint32_t)index / grid->width;
-    return (column == 0 || column + 1 == grid->width ? 0.5 : 1)
-           * (row == 0 || row + 1 == grid->height ? 0.5 : 1);
+    size_t at[2] = {index % grid->width, index / grid->width};
+    ArenaMark mark = arena_mark(scratch);
+    for (int side = 0; side < 4 && face.count; side++) {
+        Projection axis = grid->to_grid[side / 2];
+        double length = vec3_length(axis.axis), border = (double)at[side / 2] + (side % 2 ? 0.5 : -0.5);
+        if (length == 0)
+            continue;
+        Plane plane = {vec3_scale(axis.axis, 1 / length), (border - axis.offset) / length};
+        Winding parts[2] = {0};
+        Side found = winding_split(scratch, face, plane, 1e-3, &parts[0], &parts[1]);
+        if (found == SIDE_BOTH)
+            face = parts[side % 2];
+        else if (found != (side % 2 ? SIDE_BACK : SIDE_FRONT))
+            face.count = 0;
+    }
+    double area = face.count ? winding_area(face) : 0;
+    arena_rewind(scratch, mark);
+    return area;
 }
 
 static void reflect_face(void *context, size_t face, Tracer *tracer)
@@ -48,8 +66,8 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
     const Lightmap *lightmap = &bake->lightmaps[face];
     const Surface *surface = &bake->occluders.surfaces.items[face];
     const Material *material = &bake->level->materials.items[surface->mapping->material];
-    Packed *broad =
-        memset(&work->broad[lightmap->first], 0, lightmap_size(lightmap) * sizeof *broad);
+    Packed *broad = &work->broad[lightmap->first];
+    memset(broad, 0, lightmap_size(lightmap) * sizeof *broad);
     work->faces[face] = (FaceSummary){0};
     if (!lightmap->tiles.count || !takes_indirect_light(lightmap->rules)
         || !lightmap->rules->reflects || material->masked
@@ -57,7 +75,7 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
         return;
 
     Vec3 reflectance = settings_reflectance(&bake->settings, material);
-    double covered = 0, total = 0, peak = 0;
+    double count = 0, total = 0, peak = 0;
     for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
         const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
         EACH_SLOT (slot, tile->placed) {
@@ -67,17 +85,13 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
             Vec3 given =
                 colour_product(vec3_add(of_role[ROLE_STEADY], of_role[ROLE_INDIRECT]), reflectance);
             broad[luxel] = packed(given);
-            double coverage = luxel_coverage(&lightmap->grid, luxel);
-            covered += coverage;
-            total += coverage * colour_brightest(given);
+            count++;
+            total += colour_brightest(given);
             peak = larger(peak, colour_brightest(given));
         }
     }
     fill_gaps(tracer->scratch, bake, lightmap, NULL, broad);
-    double cell = luxel_grid_area(&lightmap->grid);
-    double luxel_area = covered > 0 ? winding_area(surface->winding) / covered : 0;
-    luxel_area = cell > 0 ? smaller(luxel_area, cell) : luxel_area;
-    work->faces[face] = (FaceSummary){luxel_area, total * luxel_area, peak};
+    work->faces[face] = (FaceSummary){winding_area(surface->winding), total / larger(count, 1), peak};
 }
 
 /* A spot, and the luxels that have added to it. */
@@ -90,6 +104,7 @@ typedef struct {
 
 typedef struct {
     IndexTable by_cell;
+    double side;
     LIST(Kindling) spots;
 } Skimming;
 
@@ -97,7 +112,7 @@ static void add_heat(Skimming *skimming, Seat seat, Vec3 excess, double area)
 {
     Arena *scratch = skimming->by_cell.arena;
     Vec3 position = lanes_get(&seat.bundle->positions, seat.lane);
-    uint64_t key = cell_key(position, HOT_SPOT_SIDE);
+    uint64_t key = cell_key(position, skimming->side);
     uint32_t at = (uint32_t)skimming->spots.count;
     if (!index_table_get(&skimming->by_cell, key, &at)) {
         index_table_add(&skimming->by_cell, key, at);
@@ -132,7 +147,7 @@ static void skim_block(void *context, size_t block, Tracer *tracer)
 {
     const Reflecting *work = context;
     const Bake *bake = tracer->bake;
-    Skimming skimming = {{.arena = tracer->scratch}};
+    Skimming skimming = {{.arena = tracer->scratch}, hot_spot_side(&bake->settings)};
     Range range = bake->blocks.items[block].tiles;
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
         const Tile *tile = &bake->tiles.items[bake->block_tiles[i]];
@@ -144,7 +159,7 @@ static void skim_block(void *context, size_t block, Tracer *tracer)
             if (colour_brightest(given) > work->limit)
                 add_heat(&skimming, seat_of(bake, tile, lightmap->first + luxel),
                          vec3_sub(given, colour_limited(given, work->limit)),
-                         summary->luxel_area * luxel_coverage(&lightmap->grid, luxel));
+                         luxel_area(tracer->scratch, &lightmap->grid, bake->occluders.surfaces.items[tile->face].winding, luxel));
         }
     }
     HeatList *spots = &work->of_block[block];
@@ -165,7 +180,7 @@ static void cool_face(void *context, size_t face, Tracer *tracer)
 
 static Light light_of_heat(const Heat *heat, const Settings *settings)
 {
-    double area = larger(heat->area, LEAST_HOT_AREA);
+    double area = larger(heat->area, hot_spot_side(settings) * hot_spot_side(settings) / 2);
     Light spot = light_of_kind(LIGHT_PATCH, vec3_scale(unpacked(heat->power), 1 / area));
     spot.area = area;
     spot.position = unpacked(heat->position);
@@ -179,12 +194,10 @@ static LightList skim_hot_spots(Arena *arena, Bake *bake, Reflecting *work)
     double total = 0, area = 1;
     for (size_t face = 0; face < bake->level->faces.count; face++) {
         const FaceSummary *summary = &work->faces[face];
-        total += summary->total;
-        if (summary->total > 0 || !work->style)
-            area += summary->luxel_area * (double)lightmap_size(&bake->lightmaps[face]);
+        total += summary->mean * summary->area;
+        area += summary->mean > 0 || !work->style ? summary->area : 0;
     }
-    double ratio = bake->settings.dialect == DIALECT_QUAKE ? QUAKE_HOT_RATIO : HOT_RATIO;
-    work->limit = larger(ratio * total / area, 0);
+    work->limit = larger(HOT_RATIO * total / area, 0);
     size_t block_count = bake->blocks.count, count = 0;
     work->of_block = arena_take(arena, block_count, sizeof *work->of_block);
     bake_each(bake, block_count, skim_block, work);
@@ -204,9 +217,9 @@ static LightList skim_hot_spots(Arena *arena, Bake *bake, Reflecting *work)
 Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style)
 {
     size_t face_count = bake->level->faces.count;
-    Reflecting work = {style, arena_take(arena, bake->luxel_count, sizeof(Packed)),
+    Reflecting work = {style, arena_take(arena, bake->luxel_count + 1, sizeof(Packed)),
                        arena_take(arena, face_count, sizeof(FaceSummary))};
+    work.broad[bake->luxel_count] = (Packed){0}; /* so that there is a luxel 0 */
     bake_each(bake, face_count, reflect_face, &work);
-    return (Reflected){work.broad, !bake->settings.exhaustive ? skim_hot_spots(arena, bake, &work)
-                                                              : (LightList){0}};
+    return (Reflected){work.broad, skim_hot_spots(arena, bake, &work)};
 }

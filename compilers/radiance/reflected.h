@@ -15,6 +15,5 @@ static inline bool takes_indirect_light(const FaceRules *rules)
     return !rules->ignores_lights && (rules->channels & 1);
 }
 
-/* From the steady and indirect light of that style which the bundles hold now. In an exhaustive
- * bake all of it is broad. */
+/* From the steady and indirect light of that style which the bundles hold now. */
 Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style);

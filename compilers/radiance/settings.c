@@ -9,12 +9,12 @@ static const double SOFTENING = 1;
 
 static const struct {
     uint32_t samples, bounces;
-    double gather_tolerance;
+    double gather_effort;
 } QUALITIES[] = {
-    [QUALITY_CHECK] = {1, 0, 2},
-    [QUALITY_FAST] = {1, 0, 2},
-    [QUALITY_NORMAL] = {2, 1, 0.25},
-    [QUALITY_FINAL] = {4, 3, 0.1},
+    [QUALITY_CHECK] = {1, 0, 1.5},
+    [QUALITY_FAST] = {1, 0, 1.5},
+    [QUALITY_NORMAL] = {2, 1, 14},
+    [QUALITY_FINAL] = {4, 3, 40},
 };
 
 /* These store bytes that multiply a texture's stored colours, and by default do not bounce. */
@@ -64,7 +64,7 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
         .bounces = bounces_of(options, dialect, world, QUALITIES[quality].bounces),
         .lift = 0.5,
-        .gather_tolerance = QUALITIES[quality].gather_tolerance,
+        .gather_effort = QUALITIES[quality].gather_effort,
         .styles_bounce =
             key_is_on(world, "_bouncestyled") || (!storage.has_layers && dialect != DIALECT_QUAKE),
         .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),

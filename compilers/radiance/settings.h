@@ -25,7 +25,7 @@ typedef struct {
     Pattern pattern;
     double lift; /* of a sample off its face */
 
-    double gather_tolerance; /* in stored bytes: the error that indirect light aims at */
+    double gather_effort; /* a luxel's rays for each stored byte by which they deviate */
     bool styles_bounce;
     double bounce_scale;
     double bounce_colour;  /* from 0, where every surface is grey, to 1 */

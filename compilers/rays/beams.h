@@ -28,6 +28,9 @@ static const uint32_t LANE_BITS[BEAM_LANES] = {1,   2,   4,    8,    16,   32,  
 #define FOR_EVERY_WIDTH
 #endif
 
+/* For its helpers, so that each build of it has them in its own width. */
+#define INLINED static inline __attribute__((always_inline))
+
 typedef struct {
     float x[BEAM_LANES], y[BEAM_LANES], z[BEAM_LANES];
 } Vec3Lanes;
