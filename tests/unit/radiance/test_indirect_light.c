@@ -109,12 +109,14 @@ static Studio *furnished_room(void **state, double shift, int strips)
     return studio;
 }
 
+/* Against an exhaustive bake of the plain room. 6% of linear light is about one stored byte. */
 static void assert_ceilings_alike(void **state, double shift, int strips)
 {
     enum { POINTS = 20 };
     double first[POINTS];
     for (int run = 0; run < 2; run++) {
         Studio *studio = run ? furnished_room(state, shift, strips) : furnished_room(state, 0, 1);
+        studio_option(studio, "exhaustive", run ? "false" : "true");
         studio_bake(studio);
         for (int i = 0; i < POINTS; i++) {
             Vec3 point =
@@ -122,7 +124,7 @@ static void assert_ceilings_alike(void **state, double shift, int strips)
             double red = studio_light(studio, point, vec3(0, 0, -1)).x;
             first[i] = run ? first[i] : red;
             assert_true(red > 1);
-            assert_near(red, first[i], 0.05);
+            assert_near(red, first[i], 0.06);
         }
     }
 }
