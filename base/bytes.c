@@ -130,13 +130,16 @@ Bytes reader_bytes(Reader *reader, size_t size)
     return (Bytes){reader->bytes.data + reader->offset - size, size};
 }
 
-static uint64_t load(Reader *reader, size_t size)
+/* Written so that it compiles to one load. */
+static inline uint64_t load(Reader *reader, size_t size)
 {
     Bytes bytes = reader_bytes(reader, size);
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-        value |= (uint64_t)bytes.data[i] << 8 * i;
-    return value;
+    uint8_t at[8] = {0};
+    if (bytes.size)
+        memcpy(at, bytes.data, size);
+    return at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24
+           | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48
+           | (uint64_t)at[7] << 56;
 }
 
 uint8_t reader_u8(Reader *reader)

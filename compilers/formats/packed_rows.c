@@ -13,8 +13,12 @@ static void pack_row(Buffer *out, const uint64_t *row, size_t size)
         *next++ = byte;
         if (byte)
             continue;
-        for (; at < size && run < UINT8_MAX && !row_byte(row, at); at++)
-            run++;
+        while (at < size && run < UINT8_MAX && !row_byte(row, at)) {
+            bool is_empty_word =
+                at % 8 == 0 && !row[at / 8] && at + 8 <= size && run + 8 <= UINT8_MAX;
+            run += is_empty_word ? 8 : 1;
+            at += is_empty_word ? 8 : 1;
+        }
         *next++ = run;
     }
     out->size -= 2 * size - (size_t)(next - start);

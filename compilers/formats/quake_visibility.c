@@ -93,21 +93,35 @@ bool quake_read_visibility(Arena *arena, const LevelFile *file, const Level *lev
     return true;
 }
 
-/* The leaves of each cluster in a row: cluster c has `leaves[first[c]]` up to the next's. */
+/* Some of a row's bits. */
 typedef struct {
-    uint32_t *first, *leaves;
+    uint64_t bits;
+    size_t word;
+} Span;
+
+/* The bits of each cluster's leaves, which mostly lie together: cluster c has `spans[first[c]]` up
+ * to `spans[end[c]]`. */
+typedef struct {
+    uint32_t *first, *end;
+    Span *spans;
 } Members;
 
 static Members list_members(Arena *arena, const Level *level, uint32_t leaves)
 {
-    Members members = {NEW(arena, uint32_t, level->cluster_count + 2),
-                       NEW(arena, uint32_t, leaves)};
+    uint32_t *first = NEW(arena, uint32_t, level->cluster_count + 1);
     for (uint32_t leaf = 1; leaf <= leaves; leaf++)
-        members.first[level->leaves.items[leaf].cluster + 2]++;
+        first[level->leaves.items[leaf].cluster + 1]++;
     for (uint32_t cluster = 0; cluster < level->cluster_count; cluster++)
-        members.first[cluster + 2] += members.first[cluster + 1];
-    for (uint32_t leaf = 1; leaf <= leaves; leaf++)
-        members.leaves[members.first[level->leaves.items[leaf].cluster + 1]++] = leaf;
+        first[cluster + 1] += first[cluster];
+    Members members = {first, arena_copy(arena, first, level->cluster_count, sizeof *first),
+                       NEW(arena, Span, leaves)};
+    for (uint32_t bit = 0; bit < leaves; bit++) {
+        int32_t cluster = level->leaves.items[bit + 1].cluster;
+        uint32_t *end = &members.end[cluster];
+        *end += *end == first[cluster] || members.spans[*end - 1].word != bit / 64;
+        members.spans[*end - 1].word = bit / 64;
+        members.spans[*end - 1].bits |= (uint64_t)1 << bit % 64;
+    }
     return members;
 }
 
@@ -121,8 +135,8 @@ static unsigned expand_row(const Visibility *visibility, uint32_t cluster, Membe
         for (uint64_t rest = seen[word]; rest; rest &= rest - 1) {
             size_t other = 64 * word + (size_t)__builtin_ctzll(rest);
             heard |= sounds[other];
-            for (uint32_t i = members.first[other]; i < members.first[other + 1]; i++)
-                bits_add(row, members.leaves[i] - 1);
+            for (uint32_t i = members.first[other]; i < members.end[other]; i++)
+                row[members.spans[i].word] |= members.spans[i].bits;
         }
     }
     return heard;
@@ -140,16 +154,19 @@ void quake_store_visibility(Arena *arena, LevelFile *file, const Level *level,
     buffer_append(&records, file->lumps[QUAKE_LEAVES].data, file->lumps[QUAKE_LEAVES].size);
     IndexTable stored = {.arena = arena};
     index_table_reserve(&stored, visibility->cluster_count);
+    uint32_t *offsets = NEW(arena, uint32_t, visibility->cluster_count);
+    unsigned *heard = NEW(arena, unsigned, visibility->cluster_count);
     for (uint32_t cluster = 0; cluster < visibility->cluster_count; cluster++) {
         memset(row, 0, words * sizeof *row);
-        unsigned heard = expand_row(visibility, cluster, members, sounds, row);
-        uint32_t offset = packed_row_store(&rows, &stored, row, (leaves + 7) / 8);
-        for (uint32_t i = members.first[cluster]; i < members.first[cluster + 1]; i++) {
-            size_t at = members.leaves[i] * size;
-            buffer_patch_u32(&records, at + ROW_OFFSET_AT, offset);
-            for (size_t sound = 0; sound < AMBIENT_COUNT; sound++)
-                records.data[at + size - AMBIENT_COUNT + sound] = heard >> sound & 1 ? 255 : 0;
-        }
+        heard[cluster] = expand_row(visibility, cluster, members, sounds, row);
+        offsets[cluster] = packed_row_store(&rows, &stored, row, (leaves + 7) / 8);
+    }
+    for (size_t leaf = 1; leaf <= leaves; leaf++) {
+        int32_t cluster = level->leaves.items[leaf].cluster;
+        buffer_patch_u32(&records, leaf * size + ROW_OFFSET_AT, offsets[cluster]);
+        for (size_t sound = 0; sound < AMBIENT_COUNT; sound++)
+            records.data[(leaf + 1) * size - AMBIENT_COUNT + sound] =
+                heard[cluster] >> sound & 1 ? 255 : 0;
     }
     file->lumps[QUAKE_VISIBILITY] = buffer_bytes(&rows);
     file->lumps[QUAKE_LEAVES] = buffer_bytes(&records);

@@ -116,7 +116,7 @@ static void damage(Sketch *sketch, LevelFile *file, uint64_t *random)
         lump = &file->lumps[(size_t)(probe_random(random) * MOST_LUMPS)];
     while (lump->size < 4);
     uint8_t *data = arena_copy(&sketch->arena, lump->data, lump->size, 1);
-    uint32_t value = VALUES[(size_t)(probe_random(random) * (double)COUNT_OF(VALUES))];
+    uint32_t value = VALUES[(size_t)(probe_random(random) * 1000) % COUNT_OF(VALUES)];
     size_t width = probe_random(random) < 0.5 ? 2 : 4;
     memcpy(data + (size_t)(probe_random(random) * (double)(lump->size - 3)) / width * width, &value,
            width);
