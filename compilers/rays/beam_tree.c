@@ -157,8 +157,9 @@ static const BeamPolygon *polygon_of(Worker *worker, Winding winding, Vec3 norma
     int major = vec3_major_axis(normal), u = (major + 1) % 3, v = (major + 2) % 3;
     double margin = margin_of(winding_bounds(winding)), sense = normal.at[major] > 0 ? 1 : -1;
     Winding corners = polygon_true_corners(worker->scratch, winding);
+    uint32_t count = (corners.count + EDGE_RUN - 1) / EDGE_RUN * EDGE_RUN;
     BeamPolygon *polygon =
-        arena_take(worker->results, 1, sizeof *polygon + corners.count * sizeof(BeamEdge));
+        arena_take(worker->results, 1, sizeof *polygon + count * sizeof(BeamEdge));
     *polygon = (BeamPolygon){index, 0, (uint8_t)u, (uint8_t)v};
     for (uint32_t i = 0; i < corners.count; i++) {
         Vec3 along = vec3_sub(corners.points[(i + 1) % corners.count], corners.points[i]);
@@ -170,6 +171,8 @@ static const BeamPolygon *polygon_of(Worker *worker, Winding winding, Vec3 norma
         polygon->edges[polygon->edge_count++] =
             (BeamEdge){(float)outward.x, (float)outward.y, (float)(limit + margin)};
     }
+    while (polygon->edge_count < count)
+        polygon->edges[polygon->edge_count++] = polygon->edges[0];
     return polygon;
 }
 

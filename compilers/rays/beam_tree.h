@@ -2,7 +2,8 @@
 #pragma once
 #include "compilers/rays/beams.h"
 
-enum { NODE_CHILDREN = BEAM_LANES };
+/* Edges are tested four at a time, so that the loop over them mostly runs once. */
+enum { NODE_CHILDREN = BEAM_LANES, EDGE_RUN = 4 };
 
 /* Inside is where `a * u + b * v <= limit`, for a point's coordinates on the polygon's two axes. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 
 typedef struct {
     uint32_t index; /* among the scene's polygons */
-    uint32_t edge_count;
+    uint32_t edge_count; /* a multiple of EDGE_RUN */
     uint8_t u_axis, v_axis;
     BeamEdge edges[];
 } BeamPolygon;

@@ -36,15 +36,14 @@ KERNEL static inline Floats all(float value)
  * toward the one round its ends. Each side of that box reaches the opposite side of a child's at
  * one t, and is past it only before or only after. */
 typedef struct {
-    int side;
     float start, per_unit;
+    float if_entry; /* +infinity if it is past after, and -infinity if before */
 } Crossing;
 
 typedef struct {
     Beam *beam;
-    bool any;
+    float reach_once_stopped; /* at most: below 0 if any hit will do */
     float furthest; /* that any ray still reaches; below 0 when all are done */
-    int entries;    /* of the crossings, which come before the exits */
     Crossing crossings[6];
     float centres[2][3], radii[2][3]; /* of the boxes round the starts and the ends */
 } Walk;
@@ -58,10 +57,9 @@ KERNEL static inline uint32_t boxes_met(const Walk *walk, const BeamNode *node, 
         {
             Crossing crossing = walk->crossings[i];
             Floats at =
-                (load(&node->sides[crossing.side][part]) - crossing.start) * crossing.per_unit;
-            uint32_t is_entry = i < walk->entries ? ALL_LANES : 0;
-            enters = pick(is_entry, most(at, enters), enters);
-            leaves = pick(is_entry, leaves, least(at, leaves));
+                (load(&node->sides[i][part]) - crossing.start) * crossing.per_unit;
+            enters = most(least(at, all(crossing.if_entry)), enters);
+            leaves = least(most(at, all(crossing.if_entry)), leaves);
         }
         store(&entered[part], enters);
         met |= at_most(enters, leaves) << part;
@@ -98,6 +96,11 @@ KERNEL static inline Floats coordinate(const Vec3Lanes *lanes, int axis, int par
                 + (size_t)part * sizeof(float));
 }
 
+KERNEL static inline Floats past(const BeamEdge *edge, Floats u, Floats v)
+{
+    return u * edge->a + (v * edge->b - edge->limit);
+}
+
 /* The rays that meet the polygon within their reach, and where. */
 KERNEL static inline uint32_t rays_meeting(const BeamNode *node, int child, const BeamLayer *layer,
                                            float *shares)
@@ -117,16 +120,19 @@ KERNEL static inline uint32_t rays_meeting(const BeamNode *node, int child, cons
         Floats v = coordinate(start, polygon->v_axis, part)
                    + coordinate(way, polygon->v_axis, part) * share;
         Floats outside = -share;
-        for (const BeamEdge *edge = polygon->edges; edge < polygon->edges + polygon->edge_count;
-             edge++)
-            outside = most(u * edge->a + v * edge->b - edge->limit, outside);
+        const BeamEdge *edge = polygon->edges;
+        do {
+            Floats one = most(past(&edge[0], u, v), past(&edge[1], u, v));
+            Floats other = most(past(&edge[2], u, v), past(&edge[3], u, v));
+            outside = most(most(one, other), outside);
+        } while ((edge += EDGE_RUN) < polygon->edges + polygon->edge_count);
         store(&shares[part], share);
         met |= (at_most(outside, all(0)) & at_most(share, load(&layer->reach[part]))) << part;
     }
     return met;
 }
 
-KERNEL static uint32_t rays_kept_by_rule(const RayRule *rule, uint32_t polygon,
+KERNEL __attribute__((noinline)) static uint32_t rays_kept_by_rule(const RayRule *rule, uint32_t polygon,
                                          const BeamLayer *layer, const float *shares, uint32_t met)
 {
     EACH_SLOT (lane, rule->stops ? met : 0) {
@@ -137,27 +143,31 @@ KERNEL static uint32_t rays_kept_by_rule(const RayRule *rule, uint32_t polygon,
     return met;
 }
 
-KERNEL static inline void meet_polygon(Walk *walk, const BeamNode *node, int child)
+KERNEL static inline void meet_polygon(const Walk *walk, const BeamNode *node, int child, BeamLayer *layer)
 {
-    Beam *beam = walk->beam;
-    uint32_t index = ((const BeamPolygon *)node->children[child])->index;
-    float index_bits;
-    memcpy(&index_bits, &index, sizeof index);
+    const uint32_t *index = &((const BeamPolygon *)node->children[child])->index;
+    float shares[BEAM_LANES], index_bits;
+    memcpy(&index_bits, index, sizeof index_bits);
+    uint32_t met = rays_meeting(node, child, layer, shares);
+    if (__builtin_expect(node->filtered >> child & 1, 0))
+        met = rays_kept_by_rule(&walk->beam->rule, *index, layer, shares, met);
+    layer->stopped |= met;
+    EACH_PART (part) {
+        Floats reach = least(load(&shares[part]), all(walk->reach_once_stopped));
+        store(&layer->reach[part], pick(met >> part, reach, load(&layer->reach[part])));
+        store(&layer->polygon[part], pick(met >> part, all(index_bits), load(&layer->polygon[part])));
+    }
+}
+
+KERNEL static inline void meet_polygons(Walk *walk, const BeamNode *node, uint32_t polygons)
+{
+    const Beam *beam = walk->beam;
     Floats furthest = all(-1);
     for (BeamLayer *layer = beam->layers; layer < beam->layers + beam->layer_count; layer++) {
-        float shares[BEAM_LANES];
-        uint32_t met = rays_meeting(node, child, layer, shares);
-        if (node->filtered >> child & 1)
-            met = rays_kept_by_rule(&beam->rule, index, layer, shares, met);
-        layer->stopped |= met;
-        EACH_PART (part) {
-            Floats reach = pick(met >> part, walk->any ? all(-1) : load(&shares[part]),
-                                load(&layer->reach[part]));
-            store(&layer->reach[part], reach);
-            store(&layer->polygon[part],
-                  pick(met >> part, all(index_bits), load(&layer->polygon[part])));
-            furthest = most(reach, furthest);
-        }
+        EACH_SLOT (child, polygons)
+            meet_polygon(walk, node, (int)child, layer);
+        EACH_PART (part)
+            furthest = most(load(&layer->reach[part]), furthest);
     }
     walk->furthest = largest(furthest);
 }
@@ -190,9 +200,8 @@ KERNEL static void walk_node(Walk *walk, const BeamNode *node)
         & (walk->beam->rule.only_filtered ? node->filtered : node->nodes | node->polygons);
     if (children & node->polygons)
         children &= node->nodes | ~planes_missed(walk, node);
-    EACH_SLOT (child, children & node->polygons)
-        if (walk->furthest >= 0)
-            meet_polygon(walk, node, (int)child);
+    if (children & node->polygons)
+        meet_polygons(walk, node, children & node->polygons);
     children &= node->nodes;
     while ((children &= still_in_reach(walk, entered))) {
         int child = nearest_child(entered, children);
@@ -201,18 +210,16 @@ KERNEL static void walk_node(Walk *walk, const BeamNode *node)
     }
 }
 
-KERNEL static inline void add_crossing(Walk *walk, int *exits, int side, float from, float to)
+KERNEL static inline void add_crossing(Walk *walk, int side, float from, float to)
 {
     /* A side that does not move is as good as one that hardly does. */
     static const float LEAST_MOVE = 1e-12F;
     float move = to == from ? LEAST_MOVE : to - from;
     bool is_entry = (side < 3) == (move > 0);
-    walk->crossings[is_entry ? walk->entries : 5 - *exits] = (Crossing){side, from, 1 / move};
-    walk->entries += is_entry;
-    *exits += !is_entry;
+    walk->crossings[side] = (Crossing){from, 1 / move, is_entry ? INFINITY : -INFINITY};
 }
 
-KERNEL static inline void fit_axis(Walk *walk, int *exits, int axis)
+KERNEL static inline void fit_axis(Walk *walk, int axis)
 {
     /* For the rounding of heights over planes. */
     static const float SLACK = 0.005F;
@@ -231,8 +238,8 @@ KERNEL static inline void fit_axis(Walk *walk, int *exits, int axis)
     }
     float low[2] = {-largest(-lows[0]), -largest(-lows[1])},
           high[2] = {largest(highs[0]), largest(highs[1])};
-    add_crossing(walk, exits, axis, high[0], high[1]);
-    add_crossing(walk, exits, 3 + axis, low[0], low[1]);
+    add_crossing(walk, axis, high[0], high[1]);
+    add_crossing(walk, 3 + axis, low[0], low[1]);
     for (int end = 0; end < 2; end++) {
         walk->centres[end][axis] = (low[end] + high[end]) / 2;
         walk->radii[end][axis] = (high[end] - low[end]) / 2 + SLACK;
@@ -252,10 +259,9 @@ KERNEL static void trace(const BeamNode *root, Beam *beam, bool any)
         return;
     Walk walk;
     walk.beam = beam;
-    walk.any = any;
+    walk.reach_once_stopped = any ? -1 : 1;
     walk.furthest = 1;
-    walk.entries = 0;
-    for (int axis = 0, exits = 0; axis < 3; axis++)
-        fit_axis(&walk, &exits, axis);
+    for (int axis = 0; axis < 3; axis++)
+        fit_axis(&walk, axis);
     walk_node(&walk, root);
 }
