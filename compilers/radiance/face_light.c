@@ -2,6 +2,7 @@
 
 #include "compilers/model/target.h"
 #include "compilers/radiance/dirt.h"
+#include "compilers/radiance/points.h"
 
 /* A flood outward from the placed luxels, one ring at a time. */
 typedef struct {
@@ -34,8 +35,7 @@ static void flood_visit(Flood *flood, uint32_t luxel)
     if (weights == 0)
         return;
     Vec3 mean = vec3_scale(sum, 1 / weights);
-    flood->colours[luxel] =
-        packed(flood->deep && ring > 2 ? vec3_mix(mean, *flood->deep, 0.75) : mean);
+    flood->colours[luxel] = packed(flood->deep && ring > 2 ? *flood->deep : mean);
 }
 
 static size_t placed_count(const Bake *bake, const Lightmap *lightmap)
@@ -121,9 +121,6 @@ static Packed *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightm
     return colours;
 }
 
-/* What is buried of a door shows once the door moves. The light at the door's centre would not do
- * for it: an edge faces away from every lamp, and a door that casts a shadow is dark inside. So it
- * takes the mean of what is in the open, or else the door's minimum light. */
 static Vec3 mean_of_model(Arena *scratch, const Bake *bake, Range faces, uint8_t style)
 {
     size_t count = 0;
@@ -152,10 +149,41 @@ static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE
     }
 }
 
+/* False if the point is buried, or in the model's own shadow. */
+static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *means)
+{
+    const Bake *bake = tracer->bake;
+    const Model *own = &bake->level->models.items[model];
+    Vec3 centre = vec3_add(box_centre(own->bounds), vec3(0.02, 0.01, 0.01));
+    uint32_t leaf;
+    if (occluders_bury(&bake->occluders, tracer->scratch, model, &centre, 1, &leaf))
+        return false;
+    Vec3 sums[NO_STYLE] = {0};
+    bool has_style[NO_STYLE] = {true};
+    ArrivalList arrivals = points_grazing(tracer, &centre, 1);
+    for (const Arrival *arrival = arrivals.items; arrival < arrivals.items + arrivals.count;
+         arrival++) {
+        sums[arrival->style] = vec3_add(sums[arrival->style], arrival->light);
+        has_style[arrival->style] = true;
+    }
+    sums[0] = unpacked(
+        packed_larger(packed(sums[0]), packed(bake->lightmaps[own->faces.first].rules->minlight)));
+    for (unsigned style = 0; style < NO_STYLE; style++)
+        if (has_style[style])
+            LIST_PUSH(tracer->results, means, (StyleMean){(uint8_t)style, sums[style]});
+    return true;
+}
+
+/* What is buried of a door shows once the door moves. Quake's mappers are used to its having the
+ * light of the door's centre. Otherwise it takes the mean of what is in the open, or else the
+ * door's minimum light. */
 static void find_model_means(void *context, size_t index, Tracer *tracer)
 {
     Bake *bake = context;
     Range faces = bake->level->models.items[index + 1].faces;
+    if (faces.count && bake->settings.dialect == DIALECT_QUAKE
+        && add_light_at_centre(tracer, (uint32_t)index + 1, &bake->model_means[index + 1]))
+        return;
     bool has_style[NO_STYLE] = {true};
     for (uint32_t face = faces.first; face < faces.first + faces.count; face++)
         mark_styles(bake, face, has_style);
@@ -189,15 +217,21 @@ LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face)
     LayerList layers = {0};
     bool has_style[NO_STYLE] = {true};
     mark_styles(bake, face, has_style);
-    bool is_buried = !placed_count(bake, &bake->lightmaps[face]);
-    StyleMeanList means = bake->model_means[bake->occluders.surfaces.items[face].model];
-    for (size_t i = 0; i < means.count; i++)
-        if (has_style[means.items[i].style] || is_buried)
-            LIST_PUSH(scratch, &layers,
-                      layer_of(scratch, bake, face, means.items[i].style, &means.items[i].light));
-    for (unsigned style = 0; !means.count && style < NO_STYLE; style++)
-        if (has_style[style])
-            LIST_PUSH(scratch, &layers, layer_of(scratch, bake, face, (uint8_t)style, NULL));
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    uint32_t model = bake->occluders.surfaces.items[face].model;
+    StyleMeanList means = bake->model_means[model];
+    for (size_t i = 0; i < means.count && placed_count(bake, lightmap) < lightmap_size(lightmap);
+         i++)
+        has_style[means.items[i].style] = true;
+    for (unsigned style = 0; style < NO_STYLE; style++) {
+        if (!has_style[style])
+            continue;
+        Vec3 deep = {0};
+        for (size_t i = 0; i < means.count; i++)
+            deep = means.items[i].style == style ? means.items[i].light : deep;
+        LIST_PUSH(scratch, &layers,
+                  layer_of(scratch, bake, face, (uint8_t)style, model ? &deep : NULL));
+    }
     return layers;
 }
 

@@ -24,6 +24,6 @@ LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face);
 void layers_keep_brightest(const Bake *bake, uint32_t face, LayerList *layers, size_t most);
 
 /* Gives each luxel of the face that is not placed the mean of its nearest placed ones. With a
- * `deep` colour, those that no placed luxel is filtered with fade to it. */
+ * `deep` colour, those that no placed luxel is filtered with take that. */
 void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *deep,
                Packed *colours);

@@ -24,6 +24,7 @@ typedef struct {
     const Settings *settings;
     const FaceRules *rules;
     const Occluders *occluders;
+    bool is_cut_by_cleave; /* and not by another compiler */
 } LightingInput;
 
 /* Fails as ERROR_LIMIT, with the code "too_many_lights". */

@@ -230,6 +230,16 @@ static void dice_as_quake_would(Arena *arena, Winding winding, const Projection 
     dice_as_quake_would(arena, winding, axes + 1, axis_count - 1, pieces);
 }
 
+/* ericw-tools' tree cuts faces more often than Cleave's, and each cut adds a light. So a piece of
+ * ours also gives the light of the cuts that it was spared, which grow with its width. */
+static double lights_worth(const LightingInput *input, const Surface *surface, Winding piece)
+{
+    static const double UNITS_BETWEEN_CUTS = 240;
+    return input->is_cut_by_cleave && !surface->model
+               ? 1 + sqrt(winding_area(piece)) / UNITS_BETWEEN_CUTS
+               : 1;
+}
+
 static void add_surface_lights(const LightingInput *input, const PairList *keys, Light light,
                                Lighting *out)
 {
@@ -238,22 +248,28 @@ static void add_surface_lights(const LightingInput *input, const PairList *keys,
     double offset = key_number(keys, "_surface_offset", 0);
     bool along_normal = key_override(keys, "_surface_spotlight", false);
     const SurfaceList *surfaces = &input->occluders->surfaces;
+    Arena scratch = arena_like(input->job->arena);
+    Vec3 strength = light.strength;
     for (size_t i = 0; i < surfaces->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Surface *surface = &surfaces->items[i];
         WindingList pieces = {0};
-        if (takes_surface_light(input, surface, texture, group))
-            dice_as_quake_would(input->job->arena, surface->winding, surface->mapping->texture, 2,
-                                &pieces);
+        if (input->occluders->of_surface[i].is_drawn
+            && takes_surface_light(input, surface, texture, group))
+            dice_as_quake_would(&scratch, surface->winding, surface->mapping->texture, 2, &pieces);
         for (size_t piece = 0; piece < pieces.count && out->lights.count <= MOST_LIGHTS; piece++) {
             Vec3 centre = winding_centre(pieces.items[piece]);
             if (looks_into_its_liquid(input->occluders->level, surface, centre))
                 continue;
             light.position = vec3_along(centre, surface->plane.normal, offset != 0 ? offset : 2);
+            light.strength = vec3_scale(
+                strength,
+                light.role == ROLE_FLOOR ? 1 : lights_worth(input, surface, pieces.items[piece]));
             light.is_spot |= along_normal;
             light.aim = along_normal ? surface->plane.normal : light.aim;
             add_lamp(input, keys, light, out);
         }
     }
+    arena_destroy(&scratch);
 }
 
 static void add_entity(const LightingInput *input, const Entity *entity, Lighting *out)

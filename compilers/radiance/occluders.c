@@ -27,7 +27,8 @@ static bool has_substance(const Level *level, const Surface *surface)
 
 static Occluder occluder_of(const Level *level, const FaceRules *groups, const Surface *surface)
 {
-    Occluder occluder = {SHADOWS_ALL, 1, (surface->mapping->flags & SURFACE_SKY) != 0};
+    Occluder occluder = {SHADOWS_ALL, 1, (surface->mapping->flags & SURFACE_SKY) != 0,
+                         surface->model != 0};
     if (surface->face != NO_FACE) {
         uint32_t group = level->faces.items[surface->face].group;
         occluder.channels = groups[group].channels;
@@ -129,6 +130,8 @@ Occluders occluders_of(Job *job, const Level *level, const FaceRules *rules,
         occluders.of_surface[i] = occluder_of(level, rules, &occluders.surfaces.items[i]);
         occluders.has_sky |= occluders.of_surface[i].is_sky;
     }
+    for (size_t i = 0; i < level->leaf_faces.count; i++)
+        occluders.of_surface[level->leaf_faces.items[i]].is_drawn = true;
     find_shutters(job->arena, &occluders, entities);
     list_solid_models(job->arena, &occluders);
     create_scene(job, &occluders);

@@ -11,6 +11,7 @@ typedef struct {
     unsigned shadows; /* SHADOWS_*; 0 if it stops nothing */
     uint32_t channels;
     bool is_sky;
+    bool is_drawn; /* another compiler may keep faces that detail has buried, which no leaf lists */
     uint8_t shutter; /* its number, from 1; 0 for none */
 } Occluder;
 

@@ -11,6 +11,9 @@ static const double CLEARANCE = 0.25;
  * able to see. So every point is moved by this much. */
 static const Vec3 OFF_GRID = {{0.0213, 0.0137, 0.0079}};
 
+/* More than that, so that a lamp which is exactly as far off a wall as the lift is in front. */
+static const double LIFT_SHORTFALL = 0.03;
+
 /* Edge i runs from corner i to the next. */
 typedef struct {
     Packed outward;
@@ -146,7 +149,7 @@ static Vec3 lifted(const Bake *bake, Footing footing)
 {
     return vec3_along(vec3_add(footing.point, OFF_GRID),
                       bake->occluders.surfaces.items[footing.face].plane.normal,
-                      bake->settings.lift);
+                      bake->settings.lift - LIFT_SHORTFALL);
 }
 
 /* A face may run on under a detail wall, and its neighbour come out on the other side. This tells
@@ -210,16 +213,20 @@ static void settle_where_open(Placer *placer, uint64_t slots)
  */
 static void settle_further_in(Placer *placer, uint64_t slots)
 {
-    static const double RETREATS[] = {0, 2, 6};
+    static const struct {
+        double inward, downward; /* the second as a share of the lift, for a face in a crack */
+    } RETREATS[] = {{0, 0}, {2, 0}, {6, 0}, {0, 0.75}};
     const Bake *bake = placer->tracer->bake;
     Vec3 centre = bake->lightmaps[placer->tile->face].outline->centre;
+    Vec3 normal = bake->occluders.surfaces.items[placer->tile->face].plane.normal;
     for (size_t i = 0; i < COUNT_OF(RETREATS) && (slots &= ~placer->tile->placed); i++) {
         EACH_SLOT (slot, slots) {
             Footing footing = placer->own[slot];
             double room = larger(vec3_distance(footing.point, centre), 1e-9);
-            footing.point = vec3_mix(footing.point, centre, smaller(RETREATS[i] / room, 1));
+            footing.point = vec3_mix(footing.point, centre, smaller(RETREATS[i].inward / room, 1));
             placer->tried[slot] = footing;
-            placer->positions[slot] = lifted(bake, footing);
+            placer->positions[slot] = vec3_along(lifted(bake, footing), normal,
+                                                 -RETREATS[i].downward * bake->settings.lift);
         }
         settle_where_open(placer, slots);
     }

@@ -39,14 +39,14 @@ static void add_arrivals(Receivers *receivers, const Light *light, uint32_t firs
     }
 }
 
-ArrivalList points_direct(Tracer *tracer, const Vec3 *points, uint32_t count)
+static ArrivalList arrivals_at(Tracer *tracer, const Vec3 *points, uint32_t count, Facing facing)
 {
     const Bake *bake = tracer->bake;
     ArrivalList arrivals = {0};
     for (uint32_t first = 0; first < count; first += BEAM_LANES) {
         Bundle bundle = bundle_at(bake, points + first, NULL, bundle_size(first, count));
         Receivers receivers;
-        receivers_start(&receivers, tracer, &bundle, 0, FACING_THE_LIGHT);
+        receivers_start(&receivers, tracer, &bundle, 0, facing);
         CandidateList candidates =
             light_index_find(tracer->scratch, &bake->index, &receivers.region);
         candidates =
@@ -58,6 +58,16 @@ ArrivalList points_direct(Tracer *tracer, const Vec3 *points, uint32_t count)
         }
     }
     return arrivals;
+}
+
+ArrivalList points_direct(Tracer *tracer, const Vec3 *points, uint32_t count)
+{
+    return arrivals_at(tracer, points, count, FACING_THE_LIGHT);
+}
+
+ArrivalList points_grazing(Tracer *tracer, const Vec3 *points, uint32_t count)
+{
+    return arrivals_at(tracer, points, count, FACING_BOTH_SIDES);
 }
 
 void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,

@@ -19,6 +19,9 @@ uint64_t points_buried(Tracer *tracer, const Vec3 *points, uint32_t count);
  * the ambient nor the minimum light is among them. */
 ArrivalList points_direct(Tracer *tracer, const Vec3 *points, uint32_t count);
 
+/* The same on surfaces that every light only grazes. */
+ArrivalList points_grazing(Tracer *tracer, const Vec3 *points, uint32_t count);
+
 /* The bounce and sky glow of style 0 that surfaces with these normals would get there. */
 void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
                      Vec3 *light);

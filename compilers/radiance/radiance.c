@@ -95,6 +95,7 @@ static bool lay_out_lightmaps(Bake *bake, const LightTarget *target, const FaceR
         const Mapping *mapping = &level->mappings.items[face->mapping];
         bool has_grid = !(mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW))
                         && !has_trigger_texture(level, mapping)
+                        && (bake->occluders.of_surface[i].is_drawn || target != &QUAKE_LIGHT_TARGET)
                         && target->grid_of(level, face, &lightmap->grid);
         if (lightmap_size(lightmap) > MOST_LUXELS - bake->luxel_count)
             return error_set(err, ERROR_LIMIT, "too_many_luxels",
@@ -121,12 +122,13 @@ static void announce(const Bake *bake, const FaceRules *rules)
                  "nothing gives light, so the level is black");
 }
 
-static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *rules,
+static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *rules, bool is_ours,
                         Encoding *encoding, Error *err)
 {
     Job *job = bake->job;
     Visibility visibility = {0};
-    LightingInput input = {job, encoding->entities, &bake->settings, rules, &bake->occluders};
+    LightingInput input = {job,   encoding->entities, &bake->settings,
+                           rules, &bake->occluders,   is_ours};
     if ((!bake->settings.exhaustive
          && !level_file_read_visibility(job->arena, &encoding->file, bake->level, &visibility, err))
         || !lighting_read(&input, &bake->lighting, err))
@@ -192,7 +194,7 @@ bool radiance_run(Job *job, const RadianceInput *input, RadianceOutput *out, Err
     const FaceRules *rules = face_rules_of_groups(job->arena, &level, &bake.settings);
     bake.occluders = occluders_of(job, &level, rules, &entities);
     bool ok = lay_out_lightmaps(&bake, target, rules, err)
-              && light_level(&bake, target, rules, &encoding, err);
+              && light_level(&bake, target, rules, input->surfaces.size > 0, &encoding, err);
     pool_release_results(job->pool);
     if (ok)
         *out = (RadianceOutput){level_file_write_part(job->arena, &encoding.file, PART_LIGHTING),

@@ -132,7 +132,7 @@ Vec3 settings_tone(const Settings *settings, Vec3 sum)
 
 Vec3 settings_bytes(const Settings *settings, Vec3 sum)
 {
-    if (is_classic(settings->dialect))
+    if (is_classic(settings->dialect) && settings->storage.format != FORMAT_BSP30)
         return vec3_scale(classic_bytes(settings, sum), settings->scale);
     Vec3 linear = settings_tone(settings, sum);
     /* Half-Life's compiler limits the light, and then stores its square root. */
