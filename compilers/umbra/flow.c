@@ -11,6 +11,8 @@
  * back, the next one counts unchecked. */
 enum { MOST_DOUBTS = 16 };
 
+enum { STEPS_BETWEEN_REPORTS = 256 };
+
 typedef struct {
     Panes panes;
     uint32_t to[LANES];
@@ -38,8 +40,8 @@ typedef struct {
     const Gates *gates;
     const Kernels *kernels;
     Arena *arena;
-    SettledRow *settled;
-    const void *context;
+    FlowPeers peers;
+    uint64_t steps;
     uint32_t home;
     uint64_t *seen, *hidden, *on_path;
     LIST(GoalBlock) goals;
@@ -78,7 +80,7 @@ static void mark_seen(Walk *walk, uint32_t cluster)
 static void consider_gate(Walk *walk, const GateBlock *block, size_t lane)
 {
     uint32_t to = block->to[lane];
-    const uint64_t *row = walk->settled(walk->context, to);
+    const uint64_t *row = walk->peers.settled_row(walk->peers.context, to);
     if (!row)
         add_goal(walk, block, lane);
     else if (bits_has(row, walk->home))
@@ -238,7 +240,7 @@ static Frame *try_gate(Walk *walk, Frame *frame, uint32_t gate)
         frame->inner->outer = frame;
     }
     Frame *inner = frame->inner;
-    inner->row = walk->settled(walk->context, to);
+    inner->row = walk->peers.settled_row(walk->peers.context, to);
     inherit_aims(walk, frame, inner);
     if (!inner->aims.count)
         return frame;
@@ -280,25 +282,25 @@ static void walk_from_gate(Walk *walk, Frame *frame, uint32_t gate)
     walk->origin = gate_centre(walk->gates, gate);
     gate_beam(walk->gates, gate, &frame->beam);
     frame->source = frame->beam.pass;
-    frame->row = walk->settled(walk->context, to);
+    frame->row = walk->peers.settled_row(walk->peers.context, to);
     frame->aims.count = frame->known_goals = 0;
-    for (frame = enter(walk, frame, to); frame;)
-        frame = step(walk, frame);
+    for (frame = enter(walk, frame, to); frame; frame = step(walk, frame))
+        if (++walk->steps % STEPS_BETWEEN_REPORTS == 0)
+            walk->peers.on_steps(walk->peers.context, walk->steps, false);
 }
 
-void flow_from_cluster(const Gates *gates, uint32_t home, SettledRow *settled, const void *context,
-                       Arena *scratch, uint64_t *seen)
+void flow_from_cluster(const Gates *gates, uint32_t home, FlowPeers peers, Arena *scratch,
+                       uint64_t *seen)
 {
     size_t words = gates->words;
-    Walk walk = {gates,
-                 gates->kernels,
-                 scratch,
-                 settled,
-                 context,
-                 home,
-                 seen,
-                 NEW(scratch, uint64_t, words),
-                 NEW(scratch, uint64_t, words),
+    Walk walk = {.gates = gates,
+                 .kernels = gates->kernels,
+                 .arena = scratch,
+                 .peers = peers,
+                 .home = home,
+                 .seen = seen,
+                 .hidden = NEW(scratch, uint64_t, words),
+                 .on_path = NEW(scratch, uint64_t, words),
                  .doubts = NEW(scratch, uint8_t, gates->cluster_count)};
     bits_add(walk.on_path, home);
     for (size_t cluster = 0; (cluster = bits_next(seen, words, cluster)) < 64 * words; cluster++)
@@ -308,4 +310,5 @@ void flow_from_cluster(const Gates *gates, uint32_t home, SettledRow *settled, c
     for (uint32_t i = gates->first_block[home]; i < gates->first_block[home + 1]; i++)
         for (unsigned lanes = gates->blocks[i].used; lanes;)
             walk_from_gate(&walk, root, i * LANES + lanes_take(&lanes));
+    peers.on_steps(peers.context, walk.steps, true);
 }
