@@ -100,3 +100,23 @@ def test_a_project_gives_the_local_vault(laptop, form):
         archive.add(laptop.folder / "game", "game")
     laptop.assert_same_as_local(form, "--quality=fast")
     assert "scripts/ünïcode.kscr".encode() in (laptop.folder / "remote/room.vault").read_bytes()
+
+
+@pytest.mark.parametrize("place", ["maps/room.rad", "valve/tools/lights.rad"])
+def test_a_half_life_map_goes_with_its_texture_lights(laptop, place):
+    laptop.write("maps/room.map", quake_room("brick.wad"))
+    laptop.write("valve/brick.wad", brick_wad())
+    words = (
+        "maps/room.map --content=valve --target=goldsrc --dialect=goldsrc --quality=fast".split()
+    )
+    laptop.run("build", *words, "-o", "dark")
+    laptop.write(place, "brick 255 0 0 50\r\n")
+    laptop.assert_same_as_local(*words)
+    dark, lit = (laptop.folder / name / "room.bsp" for name in ("dark", "remote"))
+    assert dark.read_bytes() != lit.read_bytes()
+
+
+def test_a_map_without_wads_goes_with_the_palette(laptop):
+    laptop.write("gfx/palette.lmp", random.Random(2).randbytes(768))
+    report = laptop.assert_same_as_local("room.kmap", "--target=quake", "--quality=fast")
+    assert "missing_palette" not in [found["code"] for found in report["diagnostics"]]

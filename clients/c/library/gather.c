@@ -1,10 +1,13 @@
 #include "clients/c/library/gather.h"
 
 #include "base/folder.h"
+#include "base/index_table.h"
 #include "base/key_scan.h"
 #include "base/project.h"
 #include "base/search.h"
 #include "base/text.h"
+
+#include <stdio.h>
 
 enum { WADS, MATERIALS, MODELS, SOUNDS, KEY_COUNT };
 
@@ -14,6 +17,7 @@ typedef struct {
     const char *home; /* the one of them that becomes the upload's top; NULL for a project */
     LocatedList maps; /* with their prefabs */
     KeySearch named[KEY_COUNT];
+    IndexTable words; /* of the maps, once an image has to be looked up there */
     LocatedList *files;
 } Gatherer;
 
@@ -25,6 +29,7 @@ static Gatherer gatherer_of(Arena *arena, TextList folders, LocatedList *files)
                                 [MATERIALS] = {"material"},
                                 [MODELS] = {"model", &ASSET_MODELS},
                                 [SOUNDS] = {NULL, &ASSET_SOUNDS}},
+                      .words = {arena},
                       .files = files};
 }
 
@@ -87,8 +92,22 @@ static void add_wads(Gatherer *gatherer)
         for (size_t j = 0; j < wads.count; j++)
             add_wad(gatherer, wads.items[j]);
     }
-    if (lists.count)
-        add(gatherer, "palette.lmp", search_by_name(arena, gatherer->folders, "palette.lmp"));
+}
+
+static void add_by_name(Gatherer *gatherer, const char *name)
+{
+    add(gatherer, name, search_by_name(gatherer->arena, gatherer->folders, name));
+}
+
+/* No key names these. Any source needs the palette once it is built for Quake. */
+static void add_palette_and_texture_lights(Gatherer *gatherer)
+{
+    add_by_name(gatherer, "palette.lmp");
+    add_by_name(gatherer, "lights.rad");
+    for (size_t i = 0; i < gatherer->maps.count; i++)
+        add_by_name(gatherer,
+                    text_with_extension(gatherer->arena,
+                                        text_file_name(gatherer->maps.items[i].path), ".rad"));
 }
 
 static bool is_material(const char *path)
@@ -144,10 +163,38 @@ static void add_materials(Gatherer *gatherer)
         add_all_materials(gatherer);
 }
 
-static bool is_shader_or_image(const char *path)
+static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena"}};
+static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png"}};
+
+/* A .map names its textures with no key before them, so any word of it may be one. */
+static void note_words(Gatherer *gatherer, const char *map)
 {
-    static const AssetKind KIND = {.extensions = {".shader", ".arena", ".tga", ".jpg", ".png"}};
-    return asset_has_extension(&KIND, path);
+    FILE *file = fopen(map, "rb");
+    if (!file)
+        return;
+    uint32_t unused;
+    for (char word[256]; fscanf(file, "%255s", word) == 1;)
+        if (!index_table_get(&gatherer->words, text_hash_any_case(word), &unused))
+            index_table_add(&gatherer->words, text_hash_any_case(word), 0);
+    fclose(file);
+}
+
+/* Without a script, an image counts only by its own name. */
+static void add_named_images(Gatherer *gatherer, const char *folder)
+{
+    Arena *arena = gatherer->arena;
+    uint32_t unused;
+    TextList files = folder_files(arena, path_join(arena, folder, "textures"));
+    bool words_are_needed = files.count && !gatherer->words.count;
+    for (size_t i = 0; i < gatherer->maps.count && words_are_needed; i++)
+        note_words(gatherer, gatherer->maps.items[i].local);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *name = text_with_extension(arena, files.items[i], "");
+        const char *path = path_join(arena, "textures", files.items[i]);
+        if (asset_has_extension(&IMAGES, path)
+            && index_table_get(&gatherer->words, text_hash_any_case(name), &unused))
+            add(gatherer, path, path_join(arena, folder, path));
+    }
 }
 
 /* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for
@@ -162,11 +209,13 @@ static void add_shaders(Gatherer *gatherer, const char *folder)
     for (size_t i = 0; i < scripts.count; i++)
         has_script |= text_ends_any_case(scripts.items[i], ".shader")
                       || text_equal_any_case(scripts.items[i], "shaderlist.txt");
+    if (!has_script)
+        add_named_images(gatherer, folder);
     for (size_t i = 0; i < COUNT_OF(PLACES) && has_script; i++) {
         TextList files = folder_files(arena, path_join(arena, folder, PLACES[i]));
         for (size_t j = 0; j < files.count; j++) {
             const char *path = path_join(arena, PLACES[i], files.items[j]);
-            if (is_shader_or_image(path))
+            if (asset_has_extension(&SCRIPTS, path) || asset_has_extension(&IMAGES, path))
                 add(gatherer, path, path_join(arena, folder, path));
         }
     }
@@ -214,6 +263,7 @@ static void add_what_maps_name(Gatherer *gatherer)
         key_scan(gatherer->arena, maps->items[i].local, gatherer->named, KEY_COUNT);
     }
     add_wads(gatherer);
+    add_palette_and_texture_lights(gatherer);
     add_materials(gatherer);
     for (size_t i = 0; i < gatherer->folders.count; i++)
         add_shaders(gatherer, gatherer->folders.items[i]);
