@@ -85,8 +85,9 @@ static void cut_polygons(void *context, size_t index, Worker *worker)
     }
 }
 
-Scene grown_scene(const Scene *scene, const BevelList *bevels, Box box, Arena *arena)
+Scene grown_scene(const Scene *scene, const BevelList *bevels, size_t hull, Arena *arena)
 {
+    Box box = scene->target->hulls[hull];
     Scene grown = {.job = scene->job,
                    .arena = arena,
                    .dialect = scene->dialect,
@@ -94,7 +95,8 @@ Scene grown_scene(const Scene *scene, const BevelList *bevels, Box box, Arena *a
                    .planes.index.arena = arena};
     LIST_RESERVE(arena, &grown.solids, scene->solids.count);
     for (size_t i = 0; i < scene->solids.count; i++)
-        if (stops_players(&scene->solids.items[i]))
+        if (stops_players(&scene->solids.items[i])
+            && !(scene->solids.items[i].passing_hulls >> hull & 1))
             LIST_PUSH(arena, &grown.solids,
                       grown_solid(scene, &grown, &scene->solids.items[i], bevels[i], box));
     parallel_for(scene->job->pool, grown.solids.count, cut_polygons, &grown);

@@ -8,4 +8,4 @@ const BevelList *grown_bevels(const Scene *scene, Arena *arena);
 
 /* A scene of only planes and solids, all of them structural. A side that the box cannot touch has
  * no polygon, and is undrawn, so that it never wins a tie against one that it can. */
-Scene grown_scene(const Scene *scene, const BevelList *bevels, Box box, Arena *arena);
+Scene grown_scene(const Scene *scene, const BevelList *bevels, size_t hull, Arena *arena);

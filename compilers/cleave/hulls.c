@@ -150,7 +150,7 @@ static void build_hull(void *context, size_t index, Worker *worker)
     const Scene *scene = hulls->scene;
     size_t models = scene->model_origins.count;
     hull->hulls = hulls;
-    hull->grown = grown_scene(scene, hulls->bevels, scene->target->hulls[index], worker->scratch);
+    hull->grown = grown_scene(scene, hulls->bevels, index, worker->scratch);
     hull->facets = NEW(worker->scratch, FacetList, hull->grown.solids.count);
     hull->solids = NEW(worker->scratch, IndexList, models);
     hull->trees = NEW(worker->results, ClipTree, models);

@@ -55,7 +55,7 @@ static bool stays_in_its_wad(const Scene *scene, const Texture *texture, const c
                              const char *stored_name)
 {
     Miptex miptex;
-    if (!quake_textures_are_external(scene) || !text_equal(name, stored_name))
+    if (!quake_textures_are_external(scene) || !text_equal_any_case(name, stored_name))
         return false;
     if (wad_set_miptex(materials_wads(scene->source->library), name, &miptex))
         return miptex.palette != NULL;
@@ -71,7 +71,9 @@ static const char *engine_name(const Scene *scene, const Texture *texture, const
         name += name[0] == '*' || name[0] == '!';
         mark = is_goldsrc(scene) ? "!" : "*";
     } else if (texture->rule.flags & SURFACE_SKY) {
-        mark = text_starts_any_case(name, "sky") ? "" : "sky";
+        /* In small letters: DarkPlaces counts its skies by those, and overruns a table on SKY4. */
+        mark = "sky";
+        name += text_starts_any_case(name, mark) ? strlen(mark) : 0;
     } else if (texture->material.masked) {
         mark = name[0] == '{' ? "" : "{";
     } else if (text_starts_any_case(name, "sky") || strchr("*!{", name[0])) {

@@ -73,6 +73,7 @@ static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_wo
     owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
     owner.group = is_world ? 0 : group_of(gatherer, entity, owner.class.role);
     owner.mirrors_inside = !is_world && pairs_switch(&entity->keys.pairs, "_mirrorinside", false);
+    owner.stops_no_hull = !is_world && pairs_switch(&entity->keys.pairs, "zhlt_noclip", false);
     size_t before = scene->solids.count;
     for (size_t i = 0; i < entity->brushes.count; i++)
         solids_add_brush(scene, gatherer->next_shape++, &owner);

@@ -6,7 +6,7 @@
 typedef struct {
     BrushClass class;
     uint32_t model, group;
-    bool mirrors_inside;
+    bool mirrors_inside, stops_no_hull;
 } Owner;
 
 /* A brush's shape, found on the pool: a polygon for each side that has one. */

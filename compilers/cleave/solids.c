@@ -3,22 +3,39 @@
 
 /* What all the sides of a brush say, taken together. */
 typedef struct {
-    uint32_t first;   /* the contents of the first side that has any */
+    uint32_t first;   /* the contents of the first side of those that have most say */
     uint32_t special; /* those of all sides that are not plain solid */
     bool first_is_sky, any_solid, any_hint;
     uint32_t drawn, masked, translucent;
+    uint8_t passing_hulls;
 } Survey;
+
+/* How much a side counts toward its brush's contents. Half-Life's mappers hide the sides of a pool
+ * or a sky with NULL, and mark a drawn brush with one side of CONTENTWATER. */
+static int say_of(const Scene *scene, uint32_t contents, uint32_t flags)
+{
+    if (!contents || scene->dialect != DIALECT_GOLDSRC)
+        return contents != 0;
+    if (!(flags & SURFACE_NODRAW))
+        return 3;
+    return contents == CONTENTS_SOLID ? 1 : contents & MASK_CLIP ? 2 : 4;
+}
 
 static Survey survey_sides(const Scene *scene, const Paint *const *paints, uint32_t count)
 {
     Survey survey = {0};
+    int most_say = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Texture *texture = &scene->source->textures.items[paints[i]->texture];
         uint32_t flags = texture->rule.flags | paints[i]->flags, contents = texture->rule.contents;
         if (paints[i]->contents || (paints[i]->flags & (SURFACE_HINT | SURFACE_SKIP)))
             contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
-        survey.first_is_sky |= !survey.first && (flags & SURFACE_SKY);
-        survey.first = survey.first ? survey.first : contents;
+        if (say_of(scene, contents, flags) > most_say) {
+            most_say = say_of(scene, contents, flags);
+            survey.first = contents;
+            survey.first_is_sky = flags & SURFACE_SKY;
+        }
+        survey.passing_hulls |= texture->rule.passing_hulls;
         survey.special |= contents == CONTENTS_SOLID ? 0 : contents;
         survey.any_solid |= contents == CONTENTS_SOLID;
         survey.any_hint |= (flags & SURFACE_HINT) != 0;
@@ -139,8 +156,13 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->section = owner->model ? 0 : solid->section;
     solid->contents = contents_in_class(
         scene, known_to_target(scene, contents_by_textures(scene, &survey)), owner);
+    solid->passing_hulls = owner->stops_no_hull ? ALL_HULLS : survey.passing_hulls;
+    if ((solid->passing_hulls & HULL_STANDING) && scene->target->family != FAMILY_QUAKE
+        && (solid->contents & MASK_PLAYER))
+        solid->contents = 0; /* these engines have no contents that stop shots alone */
     if (solid->contents == CONTENTS_SOLID)
-        settle_solid(scene, solid, &survey, detail || owner->class.role != ROLE_WORLD);
+        settle_solid(scene, solid, &survey,
+                     detail || owner->class.role != ROLE_WORLD || solid->passing_hulls);
     solid->rank = is_hint(scene, &survey) ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
 
     /* The classic games hide hints, clips and triggers whatever their textures. */
@@ -156,7 +178,7 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
     TextureRule rule = scene->source->textures.items[paint->texture].rule;
     /* In Quake a stray clip side of a solid brush is drawn, and so leaves no hole. */
     bool is_stray = (rule.contents & MASK_CLIP) && (solid->contents & CONTENTS_SOLID)
-                    && goes_by_first_side(scene);
+                    && scene->dialect == DIALECT_QUAKE;
     /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
     if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
         return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT | SURFACE_TRIGGER

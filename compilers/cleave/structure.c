@@ -103,17 +103,18 @@ bool structure_flood(Scene *scene, Structure *out, Error *err)
         return false;
     if (flood.leaking_seeds)
         flood = seal_with_glass(scene, out, flood);
+    const Options *options = scene->job->options;
     if (flood.leaking_seeds)
         out->leak = leak_report(scene, &out->rough, &flood);
-    else if (!flood.sealed_seeds)
+    else if (flood.sealed_seeds && !options->no_fill)
+        out->rough.open = flood.inside;
+    else if (!options->no_fill && !options->ignore_leaks)
         findings_add(
             findings, TOPIC_NO_ENTITY_INSIDE, (Where){place_nowhere()}, "%s",
             scene->seeds.count
                 ? "every point entity is in solid, so nothing tells the level's inside from its "
                   "outside"
                 : "the map has no point entity, so nothing tells its inside from its outside");
-    else if (!scene->job->options->no_fill)
-        out->rough.open = flood.inside;
     return findings_passed(findings, err);
 }
 

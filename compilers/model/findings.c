@@ -28,7 +28,8 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
                               "Put the file beside the map, or in the content, under that path."},
     [TOPIC_NO_BRUSHES] = {"no_brushes", SEVERITY_ERROR, "Build a closed room of solid brushes."},
     [TOPIC_NO_ENTITY_INSIDE] = {"no_entity_inside", SEVERITY_ERROR,
-                                "Put an info_player_start in the open, inside the level."},
+                                "Put an info_player_start in the open, inside the level. A model, "
+                                "such as an ammo box, builds with --ignore-leaks."},
     [TOPIC_LEAK] = {"leak", SEVERITY_ERROR, "Close the gap with a solid world brush."},
     [TOPIC_IGNORED_LEAK] = {"leak", SEVERITY_WARNING, "Close the gap with a solid world brush."},
     [TOPIC_GLASS_SEALS] =

@@ -65,13 +65,22 @@ static bool shows_quake2(const Map *map, const MapEntityList *entities)
     return found;
 }
 
+static bool names_half_life_wad(const Entity *world)
+{
+    const char *wads = pairs_get(&world->pairs, "wad");
+    return wads && (strcasestr(wads, "halflife.wad") || strcasestr(wads, "zhlt.wad"));
+}
+
 /* Quake's tools take a coloured `_light` too, so it is the last evidence, and needs a majority. */
 static bool shows_half_life(const Map *map, const MapEntityList *entities)
 {
     if (header_names(map, "Half-Life") || has_texture(map, "aaatrigger"))
         return true;
-    if (header_names(map, "Quake") || has_texture(map, "*")
-        || pairs_get(&entities->items[0].keys.pairs, "worldtype"))
+    if (header_names(map, "Quake"))
+        return false;
+    if (names_half_life_wad(&entities->items[0].keys))
+        return true;
+    if (has_texture(map, "*") || pairs_get(&entities->items[0].keys.pairs, "worldtype"))
         return false;
     size_t lights = 0, coloured = 0;
     for (size_t i = 0; i < entities->count; i++) {

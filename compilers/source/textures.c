@@ -20,6 +20,7 @@ enum {
 typedef struct {
     const char *name;
     uint32_t contents, flags;
+    uint8_t passing_hulls;
 } Row;
 
 static const Row KEROSENE[] = {
@@ -52,6 +53,22 @@ static const Row QUAKE[] = {
     {"hintskip", 0, UNDRAWN | SURFACE_SKIP},
     {"origin", CONTENTS_ORIGIN, UNDRAWN},
     {"sky*", CONTENTS_SOLID, SKY},
+    {NULL},
+};
+
+/* Those of zhlt.wad, where they are not as in Quake. */
+static const Row HALF_LIFE[] = {
+    {"skip", 0, UNDRAWN | SURFACE_SKIP},
+    {"solidhint", CONTENTS_SOLID, UNDRAWN},
+    {"bevelhint", CONTENTS_SOLID, UNDRAWN},
+    {"noclip", CONTENTS_SOLID, UNDRAWN, ALL_HULLS},
+    {"cliphull1", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_STANDING},
+    {"cliphull2", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_LARGE},
+    {"cliphull3", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_CROUCHING},
+    {"clipbevel*", MASK_CLIP, UNDRAWN},
+    {"contentwater", WATER, UNDRAWN},
+    {"contentempty", CONTENTS_NO_SUBSTANCE, UNDRAWN},
+    {"boundingbox", CONTENTS_NO_SUBSTANCE, UNDRAWN},
     {NULL},
 };
 
@@ -164,6 +181,8 @@ static const Row *find_in_dialect(Dialect dialect, const char *name)
         return NULL;
     if (name[0] == '*' || (name[0] == '!' && dialect == DIALECT_GOLDSRC))
         return find(QUAKE_LIQUIDS, name + 1);
+    if (dialect == DIALECT_GOLDSRC && find(HALF_LIFE, name))
+        return find(HALF_LIFE, name);
     return find(QUAKE, text_file_name(name)); /* Quake 2 keeps the same names in folders */
 }
 
@@ -172,7 +191,7 @@ TextureRule texture_rule(Dialect dialect, const char *name)
     const Row *row = find(KEROSENE, name);
     row = row ? row : find_in_dialect(dialect, name);
     if (row)
-        return (TextureRule){row->contents, row->flags};
+        return (TextureRule){row->contents, row->flags, .passing_hulls = row->passing_hulls};
     return (TextureRule){CONTENTS_SOLID, 0, text_starts_any_case(name, "tools/")};
 }
 

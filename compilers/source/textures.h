@@ -11,9 +11,13 @@ enum {
     CONTENTS_ORIGIN = 0x1000000,
 };
 
+/* The boxes that Quake's and Half-Life's engines move, as bits. Other engines have the first. */
+enum { HULL_STANDING = 1, HULL_LARGE = 2, HULL_CROUCHING = 4, ALL_HULLS = 7 };
+
 typedef struct {
     uint32_t contents, flags;
     bool unknown_tool;
+    uint8_t passing_hulls; /* which a brush with this texture on any side does not stop */
 } TextureRule;
 
 /* Kerosene's `tools/...` names keep their meaning in every dialect. */

@@ -23,7 +23,7 @@ static const char KEYS[] =
     " _lightmapscale _ls _celshader _blocksize _smoothnormals _shadeangle _sn _smooth _floodlight"
     " _farplanedist _indexmap _extradist _filter _filterradius _minvertexlight"
     /* Half-Life's tools */
-    " zhlt_lightflags zhlt_noclip zhlt_invisible zhlt_detaillevel zhlt_usemodel light_origin _fade"
+    " zhlt_lightflags zhlt_invisible zhlt_detaillevel zhlt_usemodel light_origin _fade"
     " _diffuse_light"
     /* Source's */
     " _fifty_percent_distance _zero_percent_distance _distance ";

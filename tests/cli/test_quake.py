@@ -27,7 +27,7 @@ def test_the_stages_in_turn_give_the_bytes_of_a_build(tmp_path, target):
 def test_a_leak_gives_points_that_editors_load_and_outdates_the_level(tmp_path):
     write(tmp_path, {"keep.map": KEEP})
     kiln(tmp_path, "build", "keep.map", "-o", "out", "--target=quake")
-    write(tmp_path, {"keep.map": KEEP.replace("sky1", "*water")})
+    write(tmp_path, {"keep.map": KEEP.replace("SKY1", "*water")})
     assert errors(tmp_path, "build", "keep.map", "-o", "out", "--target=quake")[0]["code"] == "leak"
     assert names(tmp_path / "out") == ["keep.pts", "report.json"]
     lines = (tmp_path / "out/keep.pts").read_text().splitlines()

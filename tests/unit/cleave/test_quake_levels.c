@@ -247,6 +247,61 @@ static void a_value_that_engines_cannot_read_is_named(void **state)
     assert_null(pairs_get(&sketch->out.entities.items[0].pairs, "wad"));
 }
 
+static void half_lifes_tools_stop_only_their_own_hulls(void **state)
+{
+    static const struct {
+        const char *texture, *keys;
+        bool stops_point, stops_hull[3];
+    } CASES[] = {{"NULL", "", true, {true, true, true}},
+                 {"SOLIDHINT", "", true, {true, true, true}},
+                 {"NOCLIP", "", true},
+                 {"wall", "\"zhlt_noclip\" \"1\"", true},
+                 {"CLIPHULL1", "", false, {true, false, false}},
+                 {"CLIPHULL3", "", false, {false, false, true}},
+                 {"SKIP", ""},
+                 {"CONTENTEMPTY", ""}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Sketch *sketch = quake_room(state, TARGET_GOLDSRC, 0);
+        draw_entity_box(sketch, "func_group", CASES[i].keys, CRATE, CASES[i].texture);
+        sketch_cleave(sketch);
+        assert_int_equal(contents_at(sketch, 128, 128, 32) != 0, CASES[i].stops_point);
+        assert_int_equal(faces_at(sketch, vec3(128, 128, 64), UP), *CASES[i].keys != 0);
+        for (uint32_t hull = 0; hull < 3; hull++)
+            assert_int_equal(resting_height(sketch, 0, hull) > 64, CASES[i].stops_hull[hull]);
+    }
+}
+
+static void a_hidden_first_side_does_not_decide_a_half_life_brush(void **state)
+{
+    static const struct {
+        const char *first, *top;
+        int32_t contents;
+    } CASES[] = {{"NULL", "!water", QUAKE_WATER},
+                 {"wall", "CONTENTWATER", QUAKE_WATER},
+                 {"SKIP", "wall", QUAKE_SOLID},
+                 {"CLIP", "wall", QUAKE_SOLID}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Sketch *sketch = quake_room(state, TARGET_GOLDSRC, 0);
+        const char *side = CASES[i].first;
+        sketch_painted_box(sketch, CRATE,
+                           (const char *[]){side, side, side, side, side, CASES[i].top});
+        sketch_cleave(sketch);
+        assert_int_equal(stored_contents(sketch, vec3(128, 128, 32)), CASES[i].contents);
+    }
+}
+
+static void an_ammo_box_needs_no_entity_where_leaks_are_ignored(void **state)
+{
+    Sketch *sketch = *state;
+    sketch->as_quake_map = sketch->options.ignore_leaks = true;
+    sketch->options.target = TARGET_QUAKE;
+    sketch_box(sketch, box_of(0, 0, 0, 32, 32, 32), "shells");
+    sketch_cleave(sketch);
+    assert_int_equal(sketch->level.faces.count, 6);
+    assert_int_equal(contents_at(sketch, 16, 16, 16), CONTENTS_SOLID);
+    assert_int_equal(contents_at(sketch, 16, 16, 40), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +319,9 @@ int main(void)
         SKETCH_TEST(engines_of_any_precision_agree_on_each_lightmap),
         SKETCH_TEST(a_passed_limit_names_its_count_and_a_target_that_holds_it),
         SKETCH_TEST(a_value_that_engines_cannot_read_is_named),
+        SKETCH_TEST(half_lifes_tools_stop_only_their_own_hulls),
+        SKETCH_TEST(a_hidden_first_side_does_not_decide_a_half_life_brush),
+        SKETCH_TEST(an_ammo_box_needs_no_entity_where_leaks_are_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

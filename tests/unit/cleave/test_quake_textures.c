@@ -124,6 +124,12 @@ static void long_names_are_cut_and_stay_apart(void **state)
     assert_non_null(stored(sketch, "*water"));
 }
 
+static void a_sky_is_stored_under_small_letters(void **state)
+{
+    cleave_room(*state, TARGET_QUAKE, DIALECT_QUAKE, "SKY4");
+    assert_non_null(stored(*state, "sky4"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +140,7 @@ int main(void)
         SKETCH_TEST(a_missing_texture_and_wad_are_named_and_stood_in_for),
         SKETCH_TEST(an_animation_is_stored_whole_and_without_a_gap),
         SKETCH_TEST(long_names_are_cut_and_stay_apart),
+        SKETCH_TEST(a_sky_is_stored_under_small_letters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -318,6 +318,17 @@ static void a_quake_brush_of_mixed_sides_goes_by_its_first_or_its_hint(void **st
     }
 }
 
+static void half_lifes_own_wads_outweigh_a_quake_liquid(void **state)
+{
+    Sketch *sketch = *state;
+    sketch->as_quake_map = true;
+    sketch_text(sketch, "\"wad\" \"mine.wad;../tools/ZHLT.wad\"");
+    draw_plain_room(sketch, "wall");
+    sketch_box(sketch, BLOCK, "*water");
+    sketch_cleave(sketch);
+    assert_int_equal(sketch->level.dialect, DIALECT_GOLDSRC);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -333,6 +344,7 @@ int main(void)
         SKETCH_TEST(an_instance_is_placed_and_its_names_fixed),
         SKETCH_TEST(patches_of_unequal_curvature_meet_without_a_crack),
         SKETCH_TEST(a_quake_brush_of_mixed_sides_goes_by_its_first_or_its_hint),
+        SKETCH_TEST(half_lifes_own_wads_outweigh_a_quake_liquid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
