@@ -45,6 +45,7 @@ typedef struct Term {
     uint8_t style;
     LightRole role;
     uint32_t lanes; /* that got any */
+    float error;    /* the likely one, of gathered light */
     Vec3Lanes light;
 } Term;
 

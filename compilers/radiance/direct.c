@@ -59,12 +59,13 @@ static Effort effort_for(const Settings *settings, const Light *light, Candidate
     uint32_t scouts = settings->pattern.scouts;
     if (settings->exhaustive)
         return (Effort){MOST_SAMPLES, MOST_SAMPLES};
-    /* The parts of a soft light take turns at the scouts, and so use them all between them. Where
+    /* The parts of a soft light take turns at the samples, and so use them all between them. Where
      * few of a dome's suns arrive, though, one sample of each would leave blotches. */
     bool is_part = light->parts > 1 && light->kind != LIGHT_PATCH;
+    bool is_strong = is_part && candidate.peak * (double)light->parts >= MODEST_LIGHT;
     if (is_part || candidate.peak < FAINT_LIGHT)
         return (Effort){1, light->is_sparse || candidate.peak >= FAINT_LIGHT ? scouts : 1,
-                        candidate.light};
+                        is_strong ? MOST_SAMPLES : scouts, candidate.light};
     if (candidate.peak > GLARING_LIGHT && light->kind == LIGHT_POINT)
         return (Effort){MOST_SAMPLES, MOST_SAMPLES};
     if (candidate.peak < MODEST_LIGHT)

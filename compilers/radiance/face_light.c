@@ -1,6 +1,7 @@
 #include "compilers/radiance/face_light.h"
 
 #include "compilers/model/target.h"
+#include "compilers/radiance/denoise.h"
 #include "compilers/radiance/dirt.h"
 #include "compilers/radiance/points.h"
 
@@ -95,7 +96,8 @@ Packed light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec
     return packed_sum(packed_larger(packed(sum), least), packed(of_role[ROLE_LATE]));
 }
 
-static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, Packed *colours)
+static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Packed *indirect,
+                     Packed *colours)
 {
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
@@ -104,6 +106,8 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, Packed *
         Seat seat = seat_of(bake, tile, lightmap->first + luxel);
         Vec3 of_role[ROLE_COUNT];
         seat_light(seat, style, of_role);
+        if (indirect)
+            of_role[ROLE_INDIRECT] = unpacked(indirect[luxel]);
         colours[luxel] =
             light_shown(&bake->settings, of_role, minlight, seat.bundle->occlusion[seat.lane]);
     }
@@ -116,8 +120,9 @@ static Packed *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightm
     Packed *colours = arena_take(scratch, lightmap_size(lightmap), sizeof *colours);
     for (size_t i = 0; i < lightmap_size(lightmap); i++)
         colours[i] = packed(unplaced);
+    const Packed *indirect = denoised_light(scratch, bake, lightmap, style);
     for (uint32_t i = 0; i < lightmap->tiles.count; i++)
-        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, colours);
+        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, indirect, colours);
     return colours;
 }
 

@@ -1,7 +1,7 @@
 /* Indirect light at a bundle: the mean of what rays from it meet, and the hot spots that it sees.
  *
  * All lanes look the same way at once, which makes a tight beam. And since neighbouring bundles use
- * the same directions, what error there is changes as smoothly as the light, and needs no filter.
+ * the same directions, what error there is makes no seams.
  */
 #pragma once
 #include "compilers/radiance/receivers.h"

@@ -59,11 +59,21 @@ static int fan_for(const Pass *pass, const LuxelBlock *block, Receivers *receive
                - byte_shown(pass, seat, minlight, vec3_sub(mean, step));
     }
     double deviation = sum / (2 * doubt * BEAM_LANES);
-    double wanted = deviation * settings->gather_effort * (pass->indirect->reflected.broad ? 1 : SKY_EFFORT);
+    double wanted =
+        deviation * settings->gather_effort * (pass->indirect->reflected.broad ? 1 : SKY_EFFORT);
     int fan = ROUGH_FAN;
     while (fan < FINEST_FAN && pass->indirect->fans[fan].count < wanted)
         fan++;
     return fan;
+}
+
+/* The error of evenly spread rays falls with their count to the power 3/4. */
+static float likely_error(const float deviations[BEAM_LANES], uint32_t rays)
+{
+    float most = 0;
+    EACH_LANE (lane)
+        most = largerf(deviations[lane], most);
+    return 0.5F * most * powf((float)rays, -0.75F);
 }
 
 static void gather_block(void *context, size_t index, Tracer *tracer)
@@ -80,8 +90,9 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
         if (!may_see_style(pass, &receivers.region))
             continue;
         Vec3Lanes light = gather_hot_spots(pass->indirect, &receivers, candidates);
-        gather_broad(pass->indirect, &receivers, fan_for(pass, block, &receivers, light), &light,
-                     NULL);
+        int fan = fan_for(pass, block, &receivers, light);
+        float deviations[BEAM_LANES];
+        gather_broad(pass->indirect, &receivers, fan, &light, deviations);
         uint32_t lit =
             lanes_above_zero(light.x) | lanes_above_zero(light.y) | lanes_above_zero(light.z);
         if (!lit && pass->style)
@@ -89,6 +100,9 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
         Term *term = bundle_term(tracer->results, bundle, pass->style, ROLE_INDIRECT);
         term->light = light;
         term->lanes = lit;
+        term->error = pass->bake->settings.exhaustive
+                          ? 0
+                          : likely_error(deviations, pass->indirect->fans[fan].count);
     }
 }
 
@@ -162,8 +176,9 @@ static void bounce(Arena *arena, Pass *pass)
         arena_rewind(arena, mark);
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
         indirect->reflected = reflected_light(arena, bake, pass->style);
-        indirect->hot_spots = light_index_of(arena, bake->job->pool, &bake->sight,
-                                             indirect->reflected.hot_spots, bake->settings.exhaustive ? 0 : UNSEEN_HOT_SPOT);
+        indirect->hot_spots =
+            light_index_of(arena, bake->job->pool, &bake->sight, indirect->reflected.hot_spots,
+                           bake->settings.exhaustive ? 0 : UNSEEN_HOT_SPOT);
         run_pass(pass, !left);
     }
 }

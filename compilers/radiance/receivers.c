@@ -117,24 +117,25 @@ uint32_t receivers_shares(Receivers *receivers, const Light *light, uint32_t lan
 {
     const Settings *settings = &receivers->tracer->bake->settings;
     const Bundle *bundle = receivers->bundle;
-    uint32_t most = !receivers->luxels                      ? 1
-                    : effort.most < settings->pattern.count ? effort.most
-                                                            : settings->pattern.count;
-    uint32_t least = effort.least < most ? effort.least : most;
+    uint32_t all = receivers->luxels ? settings->pattern.count : 1;
+    uint32_t least = (uint32_t)smaller(effort.least, all),
+             most = (uint32_t)smaller(effort.most, all),
+             among = (uint32_t)clamp(effort.among, most, all);
     /* The edge of a hard cone is as sharp as a shadow's. */
     bool is_hard = light->is_spot && light->cone.inner <= light->cone.outer;
     Takers takers = {&bundle->positions, &bundle->normals, receivers->facing,
                      settings->blur > 0 && !is_hard ? BLURRED_FALLOFF_SPREAD : 1};
     Tally tally = {receivers, light, takers, lanes & bundle->lanes};
-    uint32_t first = least == 1 && receivers->luxels ? effort.turn % settings->pattern.scouts : 0;
-    take_samples(&tally, receivers_samples(receivers, least) + first, least);
+    uint32_t first = effort.turn * least % among;
+    take_samples(&tally, receivers_samples(receivers, first + least) + first, least);
 
     /* More samples tell something new only where those so far disagree. */
     if (tally.lit && tally.dark && least < most) {
-        BeamLayer *layers = receivers_samples(receivers, most);
-        if (first)
+        if (effort.turn)
             tally = (Tally){receivers, light, takers, tally.lanes};
-        take_samples(&tally, layers + tally.count, most - tally.count);
+        first = effort.turn * most % among;
+        take_samples(&tally, receivers_samples(receivers, first + most) + first + tally.count,
+                     most - tally.count);
     }
     float per_sample = 1.0F / (float)tally.count;
     EACH_LANE (lane)

@@ -28,10 +28,10 @@ void receivers_spread(Receivers *receivers, const Luxel *luxels);
 BeamLayer *receivers_samples(Receivers *receivers, uint32_t count);
 
 /* How many samples a light is worth: `least` in any case, and up to `most` if an edge of the light
- * crosses the bundle. Both are powers of two. Where one is taken, `turn` picks it among the scouts.
- */
+ * crosses the bundle. Lights take turns at the first `among` of the pattern. All three are powers
+ * of two, in rising order. */
 typedef struct {
-    uint32_t least, most, turn;
+    uint32_t least, most, among, turn;
 } Effort;
 
 /* The share of the light that each of the `lanes` gets, and 0 in the others. Returns those that get

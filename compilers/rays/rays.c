@@ -27,12 +27,10 @@ typedef struct RTCIntersectContext EmbreeContext;
     EACH(rtcSetNewGeometryBuffer) \
     EACH(rtcSetGeometryMask) \
     EACH(rtcSetGeometryIntersectFilterFunction) \
-    EACH(rtcSetGeometryOccludedFilterFunction) \
     EACH(rtcCommitGeometry) \
     EACH(rtcAttachGeometryByID) \
     EACH(rtcReleaseGeometry) \
-    EACH(rtcIntersect8) \
-    EACH(rtcOccluded8)
+    EACH(rtcIntersect8)
 
 enum { PACKET = 8 };
 
@@ -184,10 +182,8 @@ static void add_mesh(Arena *arena, RayScene *scene, const RayPolygon *polygons, 
         scene->polygon_of_quad[mesh] = arena_take(arena, quads, sizeof(uint32_t));
         fill_mesh(polygons, count, mesh, coordinates, indices, scene->polygon_of_quad[mesh]);
         embree->rtcSetGeometryMask(geometry, 1U << mesh);
-        if (mesh == MESH_FILTERED) {
+        if (mesh == MESH_FILTERED)
             embree->rtcSetGeometryIntersectFilterFunction(geometry, apply_rule);
-            embree->rtcSetGeometryOccludedFilterFunction(geometry, apply_rule);
-        }
         embree->rtcCommitGeometry(geometry);
         embree->rtcAttachGeometryByID(scene->handle, geometry, mesh);
     }
@@ -256,37 +252,19 @@ static void load_packet(const RayBatch *batch, uint32_t first, const RayRule *ru
     }
 }
 
-#if RTC_VERSION_MAJOR >= 4
-#define TRACE_PACKET(Kind, query, valid, packet) \
-    do { \
-        struct RTC##Kind##Arguments arguments; \
-        rtcInit##Kind##Arguments(&arguments); \
-        rtcInitRayQueryContext(&(query)->base); \
-        arguments.context = &(query)->base; \
-        (query)->scene->embree.rtc##Kind##8(valid, (query)->scene->handle, packet, &arguments); \
-    } while (0)
-#else
-#define TRACE_PACKET(Kind, query, valid, packet) \
-    do { \
-        rtcInitIntersectContext(&(query)->base); \
-        (query)->scene->embree.rtc##Kind##8(valid, (query)->scene->handle, &(query)->base, \
-                                            packet); \
-    } while (0)
-#endif
-
-uint64_t rays_blocked(const RayScene *scene, const RayBatch *batch, const RayRule *rule)
+static void trace_packet(Query *query, const int *valid, struct RTCRayHit8 *packet)
 {
-    Query query = {.scene = scene, .rule = rule};
-    uint64_t blocked = 0;
-    for (uint32_t first = 0; first < batch->count; first += PACKET) {
-        _Alignas(32) int valid[PACKET];
-        struct RTCRay8 packet;
-        load_packet(batch, first, rule, &packet, valid);
-        TRACE_PACKET(Occluded, &query, valid, &packet);
-        for (uint32_t lane = 0; lane < PACKET; lane++)
-            blocked |= (uint64_t)(valid[lane] && packet.tfar[lane] < 0) << (first + lane);
-    }
-    return blocked;
+    const RayScene *scene = query->scene;
+#if RTC_VERSION_MAJOR >= 4
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    rtcInitRayQueryContext(&query->base);
+    arguments.context = &query->base;
+    scene->embree.rtcIntersect8(valid, scene->handle, packet, &arguments);
+#else
+    rtcInitIntersectContext(&query->base);
+    scene->embree.rtcIntersect8(valid, scene->handle, &query->base, packet);
+#endif
 }
 
 void rays_first_hits(const RayScene *scene, const RayBatch *batch, const RayRule *rule,
@@ -298,7 +276,7 @@ void rays_first_hits(const RayScene *scene, const RayBatch *batch, const RayRule
         struct RTCRayHit8 packet;
         load_packet(batch, first, rule, &packet.ray, valid);
         memset(packet.hit.geomID, 0xFF, sizeof packet.hit.geomID);
-        TRACE_PACKET(Intersect, &query, valid, &packet);
+        trace_packet(&query, valid, &packet);
         for (uint32_t lane = 0; lane < PACKET && valid[lane]; lane++) {
             unsigned mesh = packet.hit.geomID[lane];
             hits[first + lane] = (RayHit){NO_POLYGON, packet.ray.tfar[lane]};

@@ -1,4 +1,5 @@
-/* Rays against convex polygons, in batches. This is the only module that knows of Embree, which it
+/* Scattered rays against convex polygons, in batches; those that run side by side are for
+ * beams.h. This is the only module that knows of Embree, which it
  * loads when the first scene is made, so that a task that traces nothing does not pay for it.
  *
  * A polygon stops rays from either side. Any thread may trace, and the answers do not depend on
@@ -77,9 +78,6 @@ Winding polygon_true_corners(Arena *arena, Winding winding);
 bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, RayScene **out,
                       Error *err);
 void ray_scene_destroy(RayScene *scene);
-
-/* Bit i is set if something stops ray i. */
-uint64_t rays_blocked(const RayScene *scene, const RayBatch *batch, const RayRule *rule);
 
 /* The first thing that stops each ray. */
 void rays_first_hits(const RayScene *scene, const RayBatch *batch, const RayRule *rule,
