@@ -6,6 +6,9 @@
 /* Below this, texture axes are so skewed to their face that luxels along them would smear. */
 static const double LEAST_SQUARENESS = 0.5;
 
+/* Quake's light samples follow the texels, so at this scale a face is cut every five units. */
+static const double LEAST_QUAKE_SCALE = 0.02;
+
 /* 1 for perpendicular axes in the plane, and 0 for axes that cannot map it. */
 static double squareness(const TextureAxis axes[2], Vec3 normal)
 {
@@ -25,6 +28,9 @@ static void mend_axes(Scene *scene, TextureAxis axes[2], Vec3 normal, Place plac
         if (fabs(axes[row].scale) < 1e-6) {
             axes[row].scale = plain_scale;
             fault = "a texture scale of 0 is replaced by the default";
+        } else if (fabs(axes[row].scale) < LEAST_QUAKE_SCALE
+                   && scene->target->family == FAMILY_QUAKE) {
+            fault = "a texture scale this small needs very many faces and light samples";
         }
     }
     if (!fits_a_float(&axes[0]) || !fits_a_float(&axes[1]) || !(squareness(axes, normal) > 1e-6)) {

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from .support import REPOSITORY, errors, kiln, names, write
+from .support import REPOSITORY, diagnostics, errors, kiln, names, write
 
 KEEP = (REPOSITORY / "tests/engine/keep.map").read_text()
 TARGETS = {"quake": b"\x1d\0\0\0", "bsp2": b"BSP2", "goldsrc": b"\x1e\0\0\0"}
@@ -43,3 +43,10 @@ def test_a_new_cleave_removes_the_colours_of_the_old_light(tmp_path):
     assert "keep.lit" in names(tmp_path)
     kiln(tmp_path, "cleave", "keep.map", "--target=quake")
     assert "keep.lit" not in names(tmp_path)
+
+
+def test_a_texture_scale_that_passes_a_limit_is_shown_at_its_line(tmp_path):
+    write(tmp_path, {"keep.map": KEEP.replace(" 0 0 0 1 1", " 0 0 0 0.001 1", 6)})
+    found = diagnostics(tmp_path, "cleave", "keep.map", "--target=quake", status=3)
+    (scale,) = [each for each in found if each["code"] == "bad_texture_axes"]
+    assert "0.001" in (tmp_path / "keep.map").read_text().splitlines()[scale["line"] - 1]

@@ -36,9 +36,17 @@ def darkplaces(folder: Path) -> str:
     return run(*ALONE, "/usr/games/darkplaces-server", "-basedir", folder, *words, home=folder)
 
 
+def add_named_functions(game: progs.Program, level: bytes) -> None:
+    """Some maps put a function of the real game in a key, and DarkPlaces stops if it lacks one."""
+    for name in sorted(set(re.findall(rb'"(?:use|think|touch|blocked)" "(\w+)"', level))):
+        game.begin(name.decode())
+        game.emit(progs.DONE)
+
+
 def play(target: str, source: Path, folder: Path) -> str:
     build(source, target, folder / "id1/maps")
     game = progs.dropping_game(-36, 36) if target == "goldsrc" else progs.dropping_game(-24, 32)
+    add_named_functions(game, (folder / f"id1/maps/{NAME}.bsp").read_bytes())
     (folder / "id1/progs.dat").write_bytes(game.file())
     verdicts = []
     for engine in [darkplaces] if target == "goldsrc" else [darkplaces, quakespasm]:

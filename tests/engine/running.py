@@ -35,7 +35,7 @@ def run(*command: object, home: Path | None = None) -> str:
     if done.returncode and "[format_limit]" in done.stdout:
         raise Unfit(next(line for line in done.stdout.splitlines() if "[format_limit]" in line))
     if done.returncode:
-        raise Fault(f"{Path(str(command[0])).name} {command[1]} failed:\n{done.stdout}")
+        raise Fault(f"{' '.join(map(str, command))} ended with {done.returncode}:\n{done.stdout}")
     return done.stdout
 
 

@@ -92,7 +92,7 @@ static void what_would_go_wrong_in_the_game_is_warned_of(void **state)
     sketch_box(sketch, BLOCK, "walls/lost");
     sketch_box(sketch, BLOCK, WALL);
     sketch_box(sketch, box_of(8, 8, 8, 8.25, 8.25, 8.25), WALL);
-    sketch_point(sketch, "light", vec3(128, 128, 32), "targetname Lamp _switchableshadow 1");
+    sketch_point(sketch, "light", vec3(128, 128, 32), "targetname Lamp _lightcolorscale 1");
     sketch_point(sketch, "prop_physics", vec3(32, 32, 32), "model props/lost target lamp");
     sketch_point(
         sketch, "misc_model", vec3(32, 32, 32),
