@@ -43,7 +43,8 @@ static double luxel_area(Arena *scratch, const LuxelGrid *grid, Winding face, si
     ArenaMark mark = arena_mark(scratch);
     for (int side = 0; side < 4 && face.count; side++) {
         Projection axis = grid->to_grid[side / 2];
-        double length = vec3_length(axis.axis), border = (double)at[side / 2] + (side % 2 ? 0.5 : -0.5);
+        size_t middle = at[side / 2];
+        double length = vec3_length(axis.axis), border = (double)middle + (side % 2 ? 0.5 : -0.5);
         if (length == 0)
             continue;
         Plane plane = {vec3_scale(axis.axis, 1 / length), (border - axis.offset) / length};
@@ -91,7 +92,8 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
         }
     }
     fill_gaps(tracer->scratch, bake, lightmap, NULL, broad);
-    work->faces[face] = (FaceSummary){winding_area(surface->winding), total / larger(count, 1), peak};
+    work->faces[face] =
+        (FaceSummary){winding_area(surface->winding), total / larger(count, 1), peak};
 }
 
 /* A spot, and the luxels that have added to it. */
@@ -159,7 +161,8 @@ static void skim_block(void *context, size_t block, Tracer *tracer)
             if (colour_brightest(given) > work->limit)
                 add_heat(&skimming, seat_of(bake, tile, lightmap->first + luxel),
                          vec3_sub(given, colour_limited(given, work->limit)),
-                         luxel_area(tracer->scratch, &lightmap->grid, bake->occluders.surfaces.items[tile->face].winding, luxel));
+                         luxel_area(tracer->scratch, &lightmap->grid,
+                                    bake->occluders.surfaces.items[tile->face].winding, luxel));
         }
     }
     HeatList *spots = &work->of_block[block];
