@@ -1,5 +1,6 @@
 #include "base/assets.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 
 const AssetKind ASSET_MODELS = {"models", "models", {".kmdl", ".mdl", ".md3", ".spr"}};
@@ -22,4 +23,15 @@ TextList asset_places(Arena *arena, const AssetKind *kind, const char *name)
         LIST_PUSH(arena, &places, text_with_extension(arena, paths[i], kind->extensions[0]));
     }
     return places;
+}
+
+const char *asset_short_name(Arena *arena, const char *path)
+{
+    static const char *const FOLDERS[] = {"materials", "textures", "models", "sound"};
+    const char *tidy = path_tidy(arena, text_lower(arena, text_as_utf8(arena, path)));
+    const char *key = text_with_extension(arena, tidy ? tidy : "", "");
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
+        if (path_below(FOLDERS[i], key))
+            return path_below(FOLDERS[i], key);
+    return key;
 }

@@ -14,3 +14,6 @@ bool asset_has_extension(const AssetKind *kind, const char *name);
 
 /* Paths from a content folder. */
 TextList asset_places(Arena *arena, const AssetKind *kind, const char *name);
+
+/* In lower case, without an extension or a leading materials/, textures/, models/ or sound/. */
+const char *asset_short_name(Arena *arena, const char *path);

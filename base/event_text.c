@@ -78,7 +78,7 @@ static void print_diagnostic(FILE *out, const json_t *event)
 
 static void print_stage(FILE *out, const json_t *event)
 {
-    print_plain(out, "", text_of(event, "stage"), ": ");
+    print_plain(out, "", text_of(event, *text_of(event, "task") ? "task" : "stage"), ": ");
     print_plain(out, "", text_of(event, "status"), "");
     if (json_is_true(json_object_get(event, "cached")))
         fputs(" (cached)", out);

@@ -10,8 +10,8 @@
 
 enum {
     GRAPH_VERSION = 1,
-    GRAPH_MOST_BYTES = 4 << 20,
-    GRAPH_MOST_TASKS = 1024,
+    GRAPH_MOST_BYTES = 32 << 20,
+    GRAPH_MOST_TASKS = 4096,
     GRAPH_MOST_INPUTS = 4096, /* of one task */
     GRAPH_MOST_OUTPUTS = 256, /* of one task */
     GRAPH_MOST_NAME_BYTES = 64,

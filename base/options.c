@@ -24,6 +24,36 @@ bool options_check_map_name(const char *option, const char *name, Error *err)
                         name, option, MOST_NAME_BYTES);
 }
 
+static bool lists(const char *list, const char *word, size_t length)
+{
+    for (const char *at = list; *at; at += strspn(at, ", ")) {
+        size_t own = strcspn(at, ", ");
+        if (own == length && strncmp(at, word, length) == 0)
+            return true;
+        at += own;
+    }
+    return false;
+}
+
+static bool check_parts(const char *option, const char *list, Error *err)
+{
+    static const char PARTS[] = "textures, sounds, models, maps, pack";
+    const char *at = list + strspn(list, ", ");
+    do {
+        size_t length = strcspn(at, ", ");
+        if (!lists(PARTS, at, length))
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "%s must be among %s; not \"%.60s\"", option, PARTS, at);
+        at += length + strspn(at + length, ", ");
+    } while (*at);
+    return true;
+}
+
+bool options_want_part(const Options *options, const char *part)
+{
+    return !options->only || lists(options->only, part, strlen(part));
+}
+
 #define FIELD(field, kind) .name = #field, .type = (kind), .offset = offsetof(Options, field)
 
 static const Option TABLE[] = {
@@ -40,7 +70,16 @@ static const Option TABLE[] = {
     {FIELD(map_name, OPTION_TEXT), .read_by = READ_BY_PLAN, .check = options_check_map_name,
      .help = "Names the outputs."},
     {FIELD(entry, OPTION_TEXT), .read_by = READ_BY_PLAN,
-     .help = "The map to build, when the input holds several."},
+     .help = "Build just this one of a project's maps."},
+    {FIELD(only, OPTION_TEXT), .read_by = READ_BY_PLAN, .check = check_parts,
+     .help = "Just these parts of a project, with commas between: textures, sounds, models, maps, "
+             "pack."},
+    {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,
+     .help = "Also zip the game's folder, without the engine."},
+    {FIELD(model_units, OPTION_SWITCH), .read_by = READ_BY_PLAN | READ_BY_FORGE,
+     .help = "A project's OBJ files are in world units, not metres."},
+    {FIELD(merge, OPTION_SWITCH), .read_by = READ_BY_PLAN,
+     .help = "Make one pack of several builds, whose artifacts each fill a folder."},
     {FIELD(threads, OPTION_INTEGER), .read_by = READ_BY_ANY, .most = 256, .initial = "0",
      .local_only = true, .help = "Threads to use; 0 means one for each core."},
 

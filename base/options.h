@@ -17,7 +17,8 @@ enum {
     READ_BY_GATE = 1 << 7,
     READ_BY_TASK = 1 << 8, /* whatever its stage */
     READ_BY_CONVERT = 1 << 9,
-    READ_BY_ANY = (1 << 10) - 1,
+    READ_BY_FORGE = 1 << 10,
+    READ_BY_ANY = (1 << 11) - 1,
 };
 
 typedef enum {
@@ -44,6 +45,9 @@ typedef struct {
     int target, quality, dialect;
     const char *map_name, *entry;
     int threads; /* 0: one a core */
+
+    const char *only;
+    bool ship, model_units, merge;
 
     bool ignore_leaks, no_fill, no_cordon, external_textures;
     const char *cordon;
@@ -106,3 +110,6 @@ void options_inherit(Options *options, const Options *weaker);
 
 /* The check of `map_name`, for a name that comes from elsewhere. */
 bool options_check_map_name(const char *option, const char *name, Error *err);
+
+/* Whether `only` is absent or names that part of a project: "maps", say. */
+bool options_want_part(const Options *options, const char *part);

@@ -21,6 +21,7 @@ static const char KNOWN_WORDS[] =
     "several_maps several_sections stale_portals stale_surfaces syntax system too_large "
     "too_many_lights too_many_luxels too_many_probes too_many_rooms too_many_switches "
     "crowded_styles unknown_class unknown_tool "
+    "bad_asset odd_asset linked_file outside_project merge_conflict "
     "unpackable_name unreadable_file unsafe_archive unsupported usage ";
 
 TextList policy_items(Arena *arena, const char *list)

@@ -93,14 +93,28 @@ static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const 
 
 static bool is_output(Arena *arena, const char *path)
 {
+    enum { OF_LEVELS = 4 };
+    static const char *const EXTENSIONS[] = {".kbsp",  ".kwalk", ".bsp", ".lit",
+                                             ".vault", ".pk3",   ".zip", ".prt",
+                                             ".kleak", ".pts",   ".lin", ".minisig"};
     const char *name = text_file_name(path), *folder = path_folder(arena, path);
-    bool is_level = text_ends_any_case(name, ".kbsp") || text_ends_any_case(name, ".kwalk");
-    bool may_be = is_level
-                      ? !text_equal_any_case(text_file_name(folder), "maps")
-                      : text_ends_any_case(name, ".vault") || text_ends_any_case(name, ".kleak")
-                            || text_ends_any_case(name, ".minisig")
-                            || text_equal(name, "report.json") || text_equal(name, "manifest.json");
+    bool is_in_maps = text_equal_any_case(text_file_name(folder), "maps");
+    bool may_be = text_equal(name, "report.json") || text_equal(name, "manifest.json")
+                  || text_equal(name, "audit.json");
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        may_be |= text_ends_any_case(name, EXTENSIONS[i]) && !(is_in_maps && i < OF_LEVELS);
     return may_be && path_is_file(path_join(arena, folder, "report.json"));
+}
+
+bool project_is_notice(const char *folder, const char *path)
+{
+    static const char *const NAMES[] = {"readme",  "license", "licence",
+                                        "copying", "credits", "notice"};
+    const char *name = path_below(folder, path);
+    for (size_t i = 0; name && !strchr(name, '/') && i < COUNT_OF(NAMES); i++)
+        if (text_starts_any_case(name, NAMES[i]))
+            return true;
+    return false;
 }
 
 TextList project_files(Arena *arena, const char *folder)

@@ -28,6 +28,9 @@ const char *project_root(Arena *arena, const char *top, const char *folder);
  * beside them. Levels in maps/ do count, since the engine loads them from there. */
 TextList project_files(Arena *arena, const char *folder);
 
+/* Whether the path is that of a readme, a licence or the like, directly in the folder. */
+bool project_is_notice(const char *folder, const char *path);
+
 /* The paths in the value of a `wad` key, which may be NULL. */
 TextList project_wads(Arena *arena, const char *list);
 

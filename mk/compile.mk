@@ -7,8 +7,8 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -fno-math-errno
 ALL_CFLAGS = $(LANGUAGE) -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
 
-# Asked only when linking, so that `make client` needs none of them. libarchive and Embree are
-# loaded at run time.
+# Asked only when linking, so that `make client` needs none of them. libarchive, Embree,
+# libsndfile and Assimp are loaded at run time.
 COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libpng minizip) -ldl -lm
 SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
 	libcrypto libcurl libseccomp) -lm

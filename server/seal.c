@@ -9,7 +9,7 @@ enum { MOST_REPORT_BYTES = 4 << 20 };
 static const TreeFile *find_report(Transaction *tx, TaskList tasks)
 {
     for (size_t i = 0; i < tasks.count; i++) {
-        if (!text_equal(tasks.items[i].stage, "report"))
+        if (!text_equal(tasks.items[i].id, "report"))
             continue;
         Tree outputs = trees_load(tx, tasks.items[i].outputs);
         const TreeFile *file = tree_find(&outputs, "report");

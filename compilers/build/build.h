@@ -1,5 +1,5 @@
 /* A whole build in one process: the graph and tasks that the service runs, with one pool of
- * threads, files passed in memory, and each task's memory freed when it ends. */
+ * threads, and each task's memory freed when it ends. */
 #pragma once
 #include "compilers/build/task.h"
 
@@ -8,6 +8,7 @@ typedef struct {
     const char *name;   /* of the input, as an upload would be called */
     Places places;      /* with `upload`, `source` is an empty folder to unpack it in */
     const char *output; /* the folder for artifacts and report.json; NULL writes nothing */
+    const char *cache;  /* the folder through which a project's files pass; NULL for a lone map */
 } Build;
 
 /* Sends the events that the service would. Artifacts that an earlier build left and that this one

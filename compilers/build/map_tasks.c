@@ -45,19 +45,25 @@ static bool give_cleave_outputs(Task *task, const CleaveInput *input, const Clea
     return true;
 }
 
-bool cleave_task(Task *task, Error *err)
+bool map_task_input(const Task *task, CleaveInput *out, Error *err)
 {
     Arena *arena = task->job.arena;
     const Places *places = task->places;
     const char *map = task_parameter(task, "map");
     const char *in_root = path_below(task_parameter(task, "root"), map);
-    CleaveInput input = {.name = places->shown_map ? places->shown_map : task_shown_path(task, map),
+    *out = (CleaveInput){.name = places->shown_map ? places->shown_map : task_shown_path(task, map),
                          .folder = path_folder(arena, in_root ? in_root : map)};
-    if (!file_read(arena, path_join(arena, places->source, map), &input.source, err))
+    if (!file_read(arena, path_join(arena, places->source, map), &out->source, err))
         return false;
+    out->content = task_open_content(task);
+    return true;
+}
 
-    TextList folders = task_content_folders(task);
-    input.content = content_open(arena, folders.items, folders.count);
+bool cleave_task(Task *task, Error *err)
+{
+    CleaveInput input;
+    if (!map_task_input(task, &input, err))
+        return false;
     CleaveOutput output = {0};
     bool ok = cleave_run(&task->job, &input, &output, err);
     if (output.leak.size)
@@ -108,6 +114,8 @@ bool radiance_task(Task *task, Error *err)
     task_output(task, "lighting", output.lighting);
     if (output.lit.size)
         task_output(task, "lit", output.lit);
+    task_output(task, "colours",
+                output.lit); /* the same for a package, which needs it even if empty */
     return true;
 }
 

@@ -1,12 +1,20 @@
 #include "compilers/build/survey.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/project.h"
 #include "base/text.h"
+#include "compilers/assets/asset.h"
+#include "compilers/build/levels.h"
 #include "compilers/build/settings.h"
+#include "compilers/formats/kproj.h"
+#include "compilers/project/merge.h"
+#include "compilers/vault/pack.h"
 
-enum { MOST_LISTED_MAPS = 8 };
+#include <inttypes.h>
+
+enum { MOST_SCOPE_BYTES = 40 };
 
 /* The deepest folder that holds all the files: "" unless an archive has a wrapping folder. */
 static const char *wrapping_folder(Arena *arena, TextList files)
@@ -18,89 +26,27 @@ static const char *wrapping_folder(Arena *arena, TextList files)
     return folder;
 }
 
-static bool is_level(Arena *arena, const char *path)
-{
-    const char *lower = arena_printf(arena, "/%s", text_lower(arena, path));
-    return !strstr(lower, "/autosave/") && !strstr(lower, "/prefabs/")
-           && !strstr(lower, "/instances/");
-}
-
-static bool ends_with_path(const char *path, const char *ending)
-{
-    size_t length = strlen(path), wanted = strlen(ending);
-    return text_ends_any_case(path, ending)
-           && (length == wanted || path[length - wanted - 1] == '/');
-}
-
-/* An entry may leave out leading folders, so that it need not know of a wrapping one. */
-static TextList candidate_maps(Arena *arena, TextList files, const char *entry,
-                               bool (*is_kind)(const char *))
-{
-    TextList levels = {0}, others = {0};
-    for (size_t i = 0; i < files.count; i++) {
-        const char *path = files.items[i];
-        if (is_kind(path) && (!entry || ends_with_path(path, entry)))
-            LIST_PUSH(arena, is_level(arena, path) ? &levels : &others, path);
-    }
-    return levels.count ? levels : others;
-}
-
-static bool refuse_several(Arena *arena, TextList maps, Error *err)
-{
-    Buffer list = {.arena = arena};
-    for (size_t i = 0; i < maps.count && i < MOST_LISTED_MAPS; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "", maps.items[i]);
-    return error_set(err, ERROR_INPUT, "several_maps",
-                     "the input holds %zu maps; pick one with the option `entry`: %s%s", maps.count,
-                     buffer_string(&list), maps.count > MOST_LISTED_MAPS ? ", ..." : "");
-}
-
-static bool choose_map(const Task *task, const char *entry, const char **map, Error *err)
+static const char *content_root(const Task *task, const char *folder, const char *wrapper)
 {
     Arena *arena = task->job.arena;
-    const char *source = task->places->source;
-    const char *tidy = entry ? path_tidy(arena, entry) : NULL;
-    *map = entry = tidy ? tidy : entry;
-    /* Asked first, because a lone map's folder may be somebody's whole home. */
-    if (entry && graph_is_safe_path(entry) && path_is_file(path_join(arena, source, entry)))
-        return true;
-    TextList files = folder_files(arena, source),
-             maps = candidate_maps(arena, files, entry, project_is_map);
-    TextList compiled = candidate_maps(arena, files, entry, project_is_compiled);
-    /* A .pk3 is a released level, even where its source comes with it. */
-    if (!maps.count || (compiled.count && text_ends_any_case(task_parameter(task, "name"), ".pk3")))
-        maps = compiled;
-    if (maps.count > 1)
-        return refuse_several(arena, maps, err);
-    if (!maps.count && entry)
-        return error_set(err, ERROR_INPUT, "no_map", "the input holds no map \"%.200s\"", entry);
-    if (!maps.count)
-        return error_set(err, ERROR_INPUT, "no_map",
-                         "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file");
-    *map = maps.items[0];
-    return true;
-}
-
-static const char *content_root(const Task *task, const char *map, const char *wrapper)
-{
-    Arena *arena = task->job.arena;
-    const char *folder = path_folder(arena, map);
     const char *root = project_root(arena, task->places->source, folder);
-    if (root)
-        return root;
-    return text_equal_any_case(text_file_name(folder), "maps") ? path_folder(arena, folder)
-                                                               : wrapper;
+    for (const char *at = folder; !root && *at; at = path_folder(arena, at))
+        if (asset_is_content_folder(text_file_name(at)))
+            root = path_folder(arena, at);
+    return root ? root : wrapper;
 }
 
-static bool choose_name(Arena *arena, Survey *survey, Error *err)
+static const char *safe_name(Arena *arena, const char *stem)
 {
-    const char *given = survey->options.map_name;
-    const char *stem = given ? given : text_with_extension(arena, text_file_name(survey->map), "");
     char *name = arena_printf(arena, "%s", text_as_utf8(arena, stem));
-    for (char *at = name; !given && *at; at++)
-        if ((unsigned char)*at < ' ' || strchr("\x7f:*?\"<>|", *at) || (at == name && *at == '.'))
+    for (char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ' || strchr("\x7f/:*?\"<>|", *at) || (at == name && *at == '.'))
             *at = '_';
-    survey->name = name;
+    return name;
+}
+
+static bool check_name(const char *name, Error *err)
+{
     Error cause;
     return options_check_map_name("map_name", name, &cause)
            || error_set(err, ERROR_INPUT, "invalid_name", "%s", cause.message);
@@ -113,26 +59,175 @@ static bool inherit_settings(const Task *task, const char *folder, Options *opti
                             err);
 }
 
+/* Folders below maps/ stay, since levels name each other by such paths. */
+static const char *stem_of(Arena *arena, const Survey *survey, const char *path)
+{
+    const char *in_root = survey->is_project ? path_below(survey->root, path) : NULL;
+    bool is_in_maps = in_root && text_starts_any_case(in_root, "maps/");
+    return text_with_extension(arena, is_in_maps ? in_root + strlen("maps/") : text_file_name(path),
+                               "");
+}
+
+static const char *slug_of_path(Arena *arena, const char *path)
+{
+    const char *folder = path_folder(arena, path), *slug = vault_slug(arena, text_file_name(path));
+    return *folder ? path_join(arena, slug_of_path(arena, folder), slug) : slug;
+}
+
+static const char *scope_of(Arena *arena, const char *slug)
+{
+    if (strlen(slug) <= MOST_SCOPE_BYTES && !strchr(slug, '/'))
+        return slug;
+    return arena_printf(arena, "%.20s-%016" PRIx64, text_file_name(slug),
+                        bytes_hash(bytes_of_text(slug)));
+}
+
+static bool add_map(const Task *task, Survey *survey, const char *path, bool is_alone, Error *err)
+{
+    Arena *arena = task->job.arena;
+    SurveyedMap map = {path, .options = *task->job.options};
+    if (!inherit_settings(task, path_folder(arena, path), &map.options, err))
+        return false;
+    const char *stem =
+        is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, survey, path);
+    map.name = safe_name(arena, stem);
+    map.slug = slug_of_path(arena, stem);
+    if (survey->is_project) {
+        map.scope = scope_of(arena, map.slug);
+        map.files = levels_files(task, survey->root, path);
+    }
+    for (const SurveyedMap *other = survey->maps.items;
+         other && other < survey->maps.items + survey->maps.count; other++) {
+        if (text_equal(other->slug, map.slug) || text_equal_any_case(other->name, map.name))
+            return error_set(err, ERROR_INPUT, "unpackable_name",
+                             "%.200s and %.200s would both be the level %.60s", other->path, path,
+                             map.slug);
+        if (other->options.target != map.options.target)
+            return error_set(
+                err, ERROR_INPUT, "invalid_option",
+                "%.200s and %.200s are for different targets; pick one with the option `entry`",
+                other->path, path);
+    }
+    LIST_PUSH(arena, &survey->maps, map);
+    return check_name(map.name, err);
+}
+
+static bool choose_maps(const Task *task, TextList files, const char *entry, TextList *maps,
+                        Error *err)
+{
+    Arena *arena = task->job.arena;
+    const char *tidy = entry ? path_tidy(arena, entry) : NULL, *source = task->places->source;
+    entry = tidy ? tidy : entry;
+    /* Asked first, because a lone map's folder may be somebody's whole home. */
+    if (entry && graph_is_safe_path(entry) && path_is_file(path_join(arena, source, entry))) {
+        LIST_PUSH(arena, maps, entry);
+        return true;
+    }
+    *maps = levels_find(task, files.count ? files : folder_files(arena, source), entry);
+    if (maps->count > 1 && (entry || project_is_compiled(maps->items[0])))
+        return levels_refuse_several(arena, *maps, entry ? "maps of that name" : "compiled levels",
+                                     err);
+    if (maps->count > SURVEY_MOST_MAPS)
+        return error_set(err, ERROR_LIMIT, "map_limit",
+                         "the input holds %zu maps, and the limit is %d", maps->count,
+                         SURVEY_MOST_MAPS);
+    return maps->count || !entry
+           || error_set(err, ERROR_INPUT, "no_map", "the input holds no map \"%.200s\"", entry);
+}
+
+static bool survey_lone(const Task *task, const char *entry, Survey *out, Error *err)
+{
+    TextList maps = {0};
+    if (!choose_maps(task, (TextList){0}, entry, &maps, err)
+        || !add_map(task, out, maps.items[0], true, err))
+        return false;
+    out->options = out->maps.items[0].options;
+    out->name = out->maps.items[0].name;
+    return true;
+}
+
+/* The first by name in the root, or else in the nearest folder above it. */
+static void find_project_file(Arena *arena, Survey *survey)
+{
+    survey->home = survey->root;
+    for (size_t i = 0; i < survey->files.count; i++) {
+        const char *path = survey->files.items[i], *folder = path_folder(arena, path);
+        if (text_ends_any_case(path, ".kproj") && path_below(folder, survey->root)
+            && (!survey->project_file || strlen(folder) > strlen(survey->home))) {
+            survey->project_file = path;
+            survey->home = folder;
+        }
+    }
+}
+
+static bool find_root(const Task *task, TextList maps, const char *wrapper, Survey *out, Error *err)
+{
+    Arena *arena = task->job.arena;
+    out->root =
+        content_root(task, maps.count ? path_folder(arena, maps.items[0]) : wrapper, wrapper);
+    for (size_t i = 1; i < maps.count; i++)
+        if (!text_equal(content_root(task, path_folder(arena, maps.items[i]), wrapper), out->root))
+            return levels_refuse_several(arena, maps, "maps of different projects", err);
+    find_project_file(arena, out);
+    return true;
+}
+
+static bool name_project(const Task *task, Survey *survey, Error *err)
+{
+    Arena *arena = task->job.arena;
+    const char *path = survey->project_file;
+    Bytes text;
+    Kproj project;
+    if (path
+        && !(file_read(arena, path_join(arena, task->places->source, path), &text, err)
+             && kproj_read(arena, task_shown_path(task, path), text, &project, err)))
+        return false;
+    survey->name = survey->options.map_name  ? survey->options.map_name
+                   : path                    ? vault_slug(arena, project.name)
+                   : survey->maps.count == 1 ? survey->maps.items[0].name
+                                             : "content";
+    return check_name(survey->name, err);
+}
+
 static bool survey_project(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
-    const char *wrapper = wrapping_folder(arena, project_files(arena, task->places->source));
+    out->files = project_files(arena, task->places->source);
+    const char *wrapper = wrapping_folder(arena, out->files);
     Options at_top = out->options;
+    TextList maps = {0};
     if (!inherit_settings(task, wrapper, &at_top, err)
-        || !choose_map(task, at_top.entry, &out->map, err))
+        || !choose_maps(task, out->files, at_top.entry, &maps, err)
+        || !find_root(task, maps, wrapper, out, err))
         return false;
-    out->root = content_root(task, out->map, wrapper);
-    return true;
+    if (maps.count && project_is_compiled(maps.items[0])) {
+        out->is_project = out->project_file && !at_top.entry;
+        maps.count = out->is_project ? 0 : 1; /* a project packs them as they are */
+    }
+    for (size_t i = 0; i < maps.count; i++)
+        if (!add_map(task, out, maps.items[i], maps.count == 1, err))
+            return false;
+    if (!inherit_settings(task, maps.count ? wrapping_folder(arena, maps) : out->root,
+                          &out->options, err))
+        return false;
+    out->options.target = maps.count ? out->maps.items[0].options.target : out->options.target;
+    if (!maps.count && out->options.target != TARGET_KEROSENE)
+        return error_set(err, ERROR_INPUT, "no_map",
+                         "the input holds no .kmap, .map, .vmf or .bsp file");
+    return name_project(task, out, err);
 }
 
 bool survey_source(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
     const char *upload = task_parameter(task, "name"), *entry = task->job.options->entry;
-    *out =
-        (Survey){.root = "", .is_project = !project_is_lone(upload), .options = *task->job.options};
-    bool found = out->is_project ? survey_project(task, out, err)
-                                 : choose_map(task, entry ? entry : upload, &out->map, err);
-    return found && inherit_settings(task, path_folder(arena, out->map), &out->options, err)
-           && choose_name(arena, out, err);
+    *out = (Survey){.root = "", .home = "", .options = *task->job.options};
+    if (out->options.merge) {
+        out->name = out->options.map_name ? out->options.map_name : vault_slug(arena, upload);
+        return merge_survey(arena, task->places->source, &out->merged_extension, err)
+               && check_name(out->name, err);
+    }
+    out->is_project = !project_is_lone(upload);
+    return out->is_project ? survey_project(task, out, err)
+                           : survey_lone(task, entry ? entry : upload, out, err);
 }

@@ -1,5 +1,6 @@
 #include "compilers/build/task.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/project.h"
@@ -8,6 +9,11 @@
 #include "compilers/build/plan.h"
 #include "compilers/build/unpack.h"
 #include "compilers/model/target.h"
+#include "compilers/project/bundle.h"
+#include "compilers/project/inventory.h"
+#include "compilers/project/merge.h"
+#include "compilers/project/release.h"
+#include "compilers/project/scan.h"
 #include "compilers/report/gate.h"
 #include "compilers/report/level_tasks.h"
 #include "compilers/report/report.h"
@@ -28,6 +34,15 @@ static const Stage STAGES[] = {
     {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT},
     {"package", package_task, 0},
+    {"alchemy", bundle_task, 0, .side_by_side = true},
+    {"timbre", bundle_task, 0, .side_by_side = true},
+    {"forge", bundle_task, 0},
+    {"copy", bundle_task, 0, .side_by_side = true},
+    {"scan", scan_task, READ_BY_CONVERT},
+    {"inventory", inventory_task, 0},
+    {"summary", summary_task, 0},
+    {"ship", ship_task, 0},
+    {"merge", merge_task, 0},
 };
 
 const Stage *stage_named(const char *name)
@@ -79,17 +94,59 @@ bool task_run(Task *task, Error *err)
     return ok;
 }
 
+static const char *in_scope(const Task *task, const char *name)
+{
+    const char *scope = task_parameter(task, "scope");
+    return *scope ? arena_printf(task->job.arena, "%s.%s", scope, name) : name;
+}
+
+static TaskFile find_input(const Task *task, const char *name)
+{
+    const char *scoped = in_scope(task, name);
+    for (const TaskFile *file = task->inputs.items;
+         file && file < task->inputs.items + task->inputs.count; file++)
+        if (text_equal(file->name, scoped) || text_equal(file->name, name))
+            return *file;
+    return (TaskFile){0};
+}
+
 Bytes task_input(const Task *task, const char *name)
 {
-    for (size_t i = 0; i < task->inputs.count; i++)
-        if (text_equal(task->inputs.items[i].name, name))
-            return task->inputs.items[i].data;
-    return (Bytes){0};
+    TaskFile file = find_input(task, name);
+    Error problem;
+    if (file.path && !file_read(task->job.arena, file.path, &file.data, &problem))
+        return (Bytes){0}; /* which its reader refuses */
+    return file.data;
+}
+
+const char *task_input_path(const Task *task, const char *name)
+{
+    const char *path = find_input(task, name).path;
+    return path ? path : "";
 }
 
 void task_output(Task *task, const char *name, Bytes data)
 {
-    LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){name, data});
+    LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){in_scope(task, name), data});
+}
+
+const char *task_output_path(Task *task, const char *name)
+{
+    const char *scoped = in_scope(task, name),
+               *path = path_join(task->job.arena, task->out, scoped);
+    LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){scoped, .path = path});
+    return path;
+}
+
+bool task_write_outputs(Task *task, Error *err)
+{
+    for (size_t i = 0; i < task->outputs.count; i++) {
+        const TaskFile *file = &task->outputs.items[i];
+        if (!file->path
+            && !file_write(path_join(task->job.arena, task->out, file->name), file->data, err))
+            return false;
+    }
+    return true;
 }
 
 void task_output_json(Task *task, const char *name, json_t *document)
@@ -137,6 +194,15 @@ TextList task_content_folders(const Task *task)
     for (size_t i = 0; i < places->content.count; i++)
         LIST_PUSH(arena, &folders, places->content.items[i]);
     return folders;
+}
+
+Content *task_open_content(const Task *task)
+{
+    TextList folders = task_content_folders(task);
+    Content *content = content_open(task->job.arena, folders.items, folders.count);
+    Bytes own = task_input(task, "content");
+    content_put_first(content, own.size ? own : task_input(task, "listing"));
+    return content;
 }
 
 const char *task_shown_path(const Task *task, const char *path)

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *name; /* NAME of work/NAME */
     Bytes data;
+    const char *path; /* where it lies on disk, in which case `data` is empty */
 } TaskFile;
 
 typedef LIST(TaskFile) TaskFiles;
@@ -28,6 +29,7 @@ typedef struct {
     const Places *places;
     TaskFiles inputs;
     TaskFiles outputs; /* in the job's arena; a task that fails may still give optional ones */
+    const char *out;   /* the folder that the outputs go to; NULL if they stay in memory */
 } Task;
 
 typedef struct {
@@ -35,6 +37,8 @@ typedef struct {
     bool (*run)(Task *task, Error *err);
     unsigned read_by; /* which options it reads */
     bool rays;
+    /* It keeps nothing in the pool's results, so that several can run at once in one process. */
+    bool side_by_side;
 } Stage;
 
 /* NULL if there is none. */
@@ -45,9 +49,17 @@ const Stage *stage_named(const char *name);
  * that it reported. That holds no lines, so an edit elsewhere in the map spoils no cache. */
 bool task_run(Task *task, Error *err);
 
-/* Empty if the task has no such input. */
+/* With the parameter `scope`, which parts the maps of a project, the file NAME is SCOPE.NAME.
+ * An input that no map owns keeps its plain name. Empty if the task has no such input. */
 Bytes task_input(const Task *task, const char *name);
 void task_output(Task *task, const char *name, Bytes data);
+
+/* For files too large to hold, in a task that has `out`. The task itself writes the output. */
+const char *task_input_path(const Task *task, const char *name);
+const char *task_output_path(Task *task, const char *name);
+
+/* Writes the outputs that are still in memory into `out`. */
+bool task_write_outputs(Task *task, Error *err);
 
 /* Releases `document`. */
 void task_output_json(Task *task, const char *name, json_t *document);
@@ -65,6 +77,9 @@ const char *task_parameter(const Task *task, const char *name);
 /* The content root named by the parameter `root`, the rest of the source, its
  * PROJECT_SENT_CONTENT, and then the others. */
 TextList task_content_folders(const Task *task);
+
+/* Those folders, after the input `content` or `listing`, if the inventory gave one. */
+Content *task_open_content(const Task *task);
 
 /* What diagnostics call a file of the source. */
 const char *task_shown_path(const Task *task, const char *path);

@@ -1,10 +1,14 @@
 #include "base/folder.h"
 #include "compilers/build/build.h"
+#include "compilers/build/cache.h"
 #include "compilers/build/scratch.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
+
+static const Flag NO_CACHE_FLAG = {
+    "no-cache", 0, NULL, "Run every task of a project, and keep no result for next time."};
 
 static bool place_map(const Arguments *arguments, Places *places, Options *options, Error *err)
 {
@@ -38,6 +42,23 @@ static bool place_input(const Arguments *arguments, Build *build, Options *optio
                                    &build->places.content, err);
 }
 
+/* Where an archive is unpacked, and where a project's files pass from task to task. */
+static bool place_folders(const Arguments *arguments, Build *build, Scratch *scratch, Error *err)
+{
+    Arena *arena = arguments->arena;
+    if (project_is_lone(build->name))
+        return true;
+    if (build->output && !flags_value(arguments, &NO_CACHE_FLAG))
+        build->cache = cache_claim(arena, arguments->operands.items[0]);
+    if ((build->places.upload || !build->cache) && !scratch_open(arena, scratch, err))
+        return false;
+    /* Hidden, so that it is no part of an archive's files. */
+    build->cache = build->cache ? build->cache : path_join(arena, scratch->path, ".cache");
+    if (build->places.upload)
+        build->places.source = scratch->path;
+    return true;
+}
+
 static bool run_build(const Arguments *arguments, Error *err)
 {
     Options options = arguments->options;
@@ -47,10 +68,9 @@ static bool run_build(const Arguments *arguments, Error *err)
         || !place_input(arguments, &build, &options, err))
         return false;
     Scratch scratch = {0};
-    if (build.places.upload) {
-        if (!scratch_open(arguments->arena, &scratch, err))
-            return false;
-        build.places.source = scratch.path;
+    if (!place_folders(arguments, &build, &scratch, err)) {
+        scratch_close(&scratch);
+        return false;
     }
 
     Console console = console_open(arguments->json, flags_value(arguments, &VERBOSE_FLAG) != NULL);
@@ -70,6 +90,6 @@ const Command BUILD_COMMAND = {
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &NO_CACHE_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
     .read_by = READ_BY_ANY,
 };

@@ -7,12 +7,13 @@
 
 static const Program KILN = {
     .name = "kiln",
-    .summary = "Compile maps for the Kerosene engine.",
-    .commands = (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
-                                         &RESONANCE_COMMAND, &RADIANCE_COMMAND, &VAULT_COMMAND,
-                                         &CONVERT_COMMAND, &INSPECT_COMMAND, &ENTITIES_COMMAND,
-                                         &AUDIT_COMMAND, &PREVIEW_COMMAND, &TASK_COMMAND,
-                                         &VERSION_COMMAND, NULL},
+    .summary = "Compile maps and their content for Kerosene, Quake, Half-Life and Quake 3.",
+    .commands =
+        (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
+                                 &RESONANCE_COMMAND, &RADIANCE_COMMAND, &ALCHEMY_COMMAND,
+                                 &TIMBRE_COMMAND, &FORGE_COMMAND, &VAULT_COMMAND, &CONVERT_COMMAND,
+                                 &INSPECT_COMMAND, &ENTITIES_COMMAND, &AUDIT_COMMAND,
+                                 &PREVIEW_COMMAND, &TASK_COMMAND, &VERSION_COMMAND, NULL},
 };
 
 /* These two run on any thread and with no memory left, so their text is ready made. */

@@ -1,33 +1,18 @@
 /* One task, in the folder that the service laid out for it: see docs/tasks.md. */
 #include "base/console.h"
-#include "base/file.h"
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/text.h"
 #include "compilers/build/task.h"
 #include "compilers/cli/commands.h"
 
-static bool read_inputs(Task *task, Error *err)
+static void list_inputs(Task *task)
 {
     Arena *arena = task->job.arena;
     TextList names = folder_names(arena, "in/work");
-    for (size_t i = 0; i < names.count; i++) {
-        TaskFile file = {.name = names.items[i]};
-        if (!file_read(arena, path_join(arena, "in/work", file.name), &file.data, err))
-            return false;
-        LIST_PUSH(arena, &task->inputs, file);
-    }
-    return true;
-}
-
-static bool write_outputs(const Task *task, Error *err)
-{
-    for (size_t i = 0; i < task->outputs.count; i++) {
-        const TaskFile *file = &task->outputs.items[i];
-        if (!file_write(path_join(task->job.arena, "out", file->name), file->data, err))
-            return false;
-    }
-    return true;
+    for (size_t i = 0; i < names.count; i++)
+        LIST_PUSH(arena, &task->inputs,
+                  (TaskFile){names.items[i], .path = path_join(arena, "in/work", names.items[i])});
 }
 
 static bool run_described(const Arguments *arguments, json_t *description, Console *console,
@@ -43,17 +28,18 @@ static bool run_described(const Arguments *arguments, json_t *description, Conso
     LIST_PUSH(arena, &places.content, "in/shared");
     Task task = {.job = {stage, &options, arena, NULL, console_event, console},
                  .parameters = json_object_get(description, "parameters"),
-                 .places = &places};
+                 .places = &places,
+                 .out = "out"};
     if (json_integer_value(json_object_get(description, "version")) != GRAPH_VERSION)
         return error_set(err, ERROR_SERVER, "invalid_task",
                          "there is no task.json of version %d in this folder", GRAPH_VERSION);
-    if (!options_from_json(arena, &options, json_object_get(description, "options"), err)
-        || !read_inputs(&task, err))
+    if (!options_from_json(arena, &options, json_object_get(description, "options"), err))
         return false;
 
+    list_inputs(&task);
     task.job.pool = pool_create(arena, (unsigned)options.threads);
     bool ok = task_run(&task, err);
-    ok = write_outputs(&task, err) && ok;
+    ok = task_write_outputs(&task, err) && ok;
     pool_destroy(task.job.pool);
     return ok;
 }

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-enum { CELL_TEXELS = 64 };
-
 static const Builtin BUILTINS[] = {
     {"dev/grid", 256, {{0.214, 0.228, 0.257}}, {{148, 152, 160, 255}, {92, 96, 104, 255}}},
     {"dev/measure", 256, {{0.470, 0.151, 0.037}}, {{214, 122, 48, 255}, {138, 78, 32, 255}}},
@@ -36,14 +34,29 @@ const Builtin *builtin_named(const char *name)
     return NULL;
 }
 
-Image builtin_image(Arena *arena, const Builtin *builtin)
+const Builtin *builtin_at(size_t index)
 {
-    uint32_t side = builtin->side;
-    bool checkered = builtin->colours[1].alpha != 0;
-    Texel *texels = NEW(arena, Texel, (size_t)side * side);
-    for (uint32_t y = 0; y < side; y++)
-        for (uint32_t x = 0; x < side; x++)
-            texels[y * side + x] =
-                builtin->colours[checkered ? (x / CELL_TEXELS + y / CELL_TEXELS) % 2 : 0];
-    return (Image){side, side, texels};
+    return index < COUNT_OF(BUILTINS) ? &BUILTINS[index] : NULL;
+}
+
+const char *builtin_shader(const Builtin *builtin)
+{
+    const char *name = builtin->name;
+    if (strstr(name, "sky"))
+        return "sky";
+    return text_starts_any_case(name, "dev/") || text_equal(name, "tools/grate")
+                   || text_equal(name, "tools/water")
+               ? "lit"
+               : "unlit";
+}
+
+bool builtin_is_in_engine(const char *name)
+{
+    static const char *const OTHERS[] = {
+        "props/crate_wood", "props/crate_metal", "decals/bullet",     "decals/crack", "ui/logo",
+        "props/crate",      "props/cube",        "ambient/room_tone", "door/move",    "ui/click"};
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
+        if (text_equal_any_case(OTHERS[i], name))
+            return true;
+    return builtin_named(name) != NULL;
 }

@@ -12,5 +12,13 @@ typedef struct {
 /* In any case; NULL if there is none. */
 const Builtin *builtin_named(const char *name);
 
-/* A likeness for previews: its colours, without the engine's labels and noise. */
+/* NULL past the last. */
+const Builtin *builtin_at(size_t index);
+
+const char *builtin_shader(const Builtin *builtin);
+
+/* Whether the engine has a material, model or sound of that short name, such as "props/crate". */
+bool builtin_is_in_engine(const char *name);
+
+/* Our own drawing of it. */
 Image builtin_image(Arena *arena, const Builtin *builtin);

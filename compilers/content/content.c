@@ -26,6 +26,7 @@ struct Item {
 struct Content {
     Arena arena;
     LIST(Item) roots;
+    Vault first;
     LIST(Vault) vaults;
     LIST(Pk3) packages;
     TextList package_paths;
@@ -43,6 +44,13 @@ Content *content_open(Arena *arena, const char *const *folders, size_t count)
         LIST_PUSH(&content->arena, &content->roots, (Item){.path = path, .is_folder = !is_package});
     }
     return content;
+}
+
+void content_put_first(Content *content, Bytes vault)
+{
+    Error ignored;
+    if (!vault_open(&content->arena, vault, &content->first, &ignored))
+        content->first.count = 0;
 }
 
 void content_close(Content *content)
@@ -266,6 +274,8 @@ bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *
     const char *key = vault_key(&content->arena, path);
     if (!key)
         return false;
+    if (read_packed(vault_find(&content->first, key), out))
+        return true;
     Item *file = find_loose(content, key);
     if (file)
         return map_file(content, file, out);
@@ -284,6 +294,8 @@ bool content_read(Content *content, const char *path, Bytes *out)
 const char *content_place(Content *content, const char *path)
 {
     const char *key = vault_key(&content->arena, path);
+    if (key && vault_find(&content->first, key))
+        return "the project";
     const Item *file = key ? find_loose(content, key) : NULL;
     if (!key || file)
         return file ? file->path : NULL;

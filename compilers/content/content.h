@@ -13,6 +13,9 @@ typedef struct Content Content;
 Content *content_open(Arena *arena, const char *const *folders, size_t count);
 void content_close(Content *content);
 
+/* Borrows a vault, which is searched before all else. Empty bytes hold nothing. */
+void content_put_first(Content *content, Bytes vault);
+
 /* `path` is relative to a folder. The bytes last until content_close. */
 bool content_read(Content *content, const char *path, Bytes *out);
 bool content_has(Content *content, const char *path);

@@ -5,7 +5,8 @@
 #include "compilers/content/builtin.h"
 #include "compilers/content/shader_material.h"
 #include "compilers/formats/kmat.h"
-#include "compilers/formats/ktex.h"
+#include "compilers/formats/measure.h"
+#include "compilers/formats/picture.h"
 #include "compilers/model/target.h"
 
 enum { HALF_ALPHA = 128, CLASSIC_TEXTURE_SIDE = 64 };
@@ -75,6 +76,16 @@ static bool open_texture(MaterialLibrary *library, Arena *arena, const char *nam
     return false;
 }
 
+static bool measure_texture(MaterialLibrary *library, Arena *arena, const char *name, Ktex *out)
+{
+    Bytes file;
+    if (content_read(library->content, arena_printf(arena, "materials/%s" MEASURE_EXTENSION, name),
+                     &file)
+        && measure_open(file, out))
+        return true;
+    return open_texture(library, arena, name, out);
+}
+
 static const char *base_texture(Arena *arena, const PairList *keys, const char *name)
 {
     const char *texture = pairs_get(keys, "$basetexture");
@@ -96,11 +107,11 @@ static bool describe_texture(MaterialLibrary *library, Arena *scratch, const Pai
 {
     const char *name = base_texture(scratch, keys, out->name);
     Ktex texture;
-    if (open_texture(library, scratch, name, &texture)) {
+    if (measure_texture(library, scratch, name, &texture)) {
         set_texture(out, texture.width, texture.height, texture.reflectivity);
         double reference = clamp(pairs_number(keys, "$alphatestreference", 0.5), 0, 1);
         if (out->masked)
-            out->mask = image_mask(library->job->arena, ktex_decode(scratch, &texture),
+            out->mask = image_mask(library->job->arena, measure_decode(scratch, &texture),
                                    (uint8_t)ceil(reference * 255));
         return true;
     }
@@ -121,7 +132,7 @@ static Vec3 emission_of(MaterialLibrary *library, Arena *scratch, const PairList
     }
     const char *mask = pairs_get(keys, "$selfillummask");
     Ktex texture;
-    if (mask && *mask && open_texture(library, scratch, mask, &texture))
+    if (mask && *mask && measure_texture(library, scratch, mask, &texture))
         return vec3_scale(texture.reflectivity, 255);
     return (Vec3){0};
 }
@@ -136,10 +147,36 @@ static bool describe_from_files(MaterialLibrary *library, Arena *scratch, Materi
     return describe_texture(library, scratch, &keys, out);
 }
 
+/* In place of a WAD: a picture of the texture's name, in any folder. No file's name holds a `*`, so
+ * editors write `#`. */
+static bool loose_picture(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
+{
+    static const char *const EXTENSIONS[] = {".png", ".tga", ".jpg", ".jpeg"};
+    bool has_wads = library->dialect == DIALECT_QUAKE || library->dialect == DIALECT_GOLDSRC;
+    for (size_t i = 0; has_wads && i < COUNT_OF(EXTENSIONS); i++) {
+        const char *path = arena_printf(arena, "%s%s%s", *name == '*' ? "#" : "",
+                                        name + (*name == '*'), EXTENSIONS[i]);
+        Bytes file;
+        Error problem = {0};
+        if (!content_read_by_name(library->content, path, &file))
+            continue;
+        if (picture_decode(arena, file, out, &problem))
+            return true;
+        warn_broken(library, path, &problem);
+    }
+    return false;
+}
+
+static bool classic_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
+{
+    return wad_set_image(&library->wads, arena, name, out)
+           || loose_picture(library, arena, name, out);
+}
+
 static bool describe_from_wads(MaterialLibrary *library, Arena *scratch, Material *out)
 {
     Image image;
-    if (!wad_set_image(&library->wads, scratch, out->name, &image))
+    if (!classic_image(library, scratch, out->name, &image))
         return false;
     out->width = image.width;
     out->height = image.height;
@@ -173,7 +210,7 @@ bool materials_find(MaterialLibrary *library, const char *name, Material *out)
 
 bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
-    if (wad_set_image(&library->wads, arena, name, out))
+    if (classic_image(library, arena, name, out))
         return true;
     if (heeds_shaders(library) && shader_set_image(&library->shaders, arena, name, out))
         return true;

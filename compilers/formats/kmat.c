@@ -1,5 +1,6 @@
 #include "compilers/formats/kmat.h"
 
+#include "base/text.h"
 #include "compilers/formats/keyvalues.h"
 #include "compilers/formats/kres.h"
 
@@ -31,4 +32,16 @@ bool kmat_read(Arena *arena, const char *name, Bytes file, Kmat *out, Error *err
         return source_text_error(&source, 0, err, "a material needs a block, such as lit { }");
     *out = (Kmat){root.first_child->name, root.first_child->pairs};
     return true;
+}
+
+Bytes kmat_write_payload(Arena *arena, const Kmat *material)
+{
+    Buffer out = {.arena = arena};
+    buffer_counted_text(&out, material->shader);
+    buffer_u32(&out, (uint32_t)material->keys.count);
+    for (size_t i = 0; i < material->keys.count; i++) {
+        buffer_counted_text(&out, text_as_utf8(arena, material->keys.items[i].key));
+        buffer_counted_text(&out, text_as_utf8(arena, material->keys.items[i].value));
+    }
+    return buffer_bytes(&out);
 }

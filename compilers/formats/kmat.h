@@ -10,3 +10,6 @@ typedef struct {
 
 /* Reads either form. `name` is for messages. */
 bool kmat_read(Arena *arena, const char *name, Bytes file, Kmat *out, Error *err);
+
+/* The DATA of a .kmat_c. */
+Bytes kmat_write_payload(Arena *arena, const Kmat *material);

@@ -46,3 +46,33 @@ Image ktex_decode(Arena *arena, const Ktex *texture)
     }
     return (Image){texture->width, texture->height, texels};
 }
+
+uint32_t ktex_full_chain(const Ktex *texture)
+{
+    return 32 - (uint32_t)__builtin_clz(texture->width | texture->height);
+}
+
+size_t ktex_chain_bytes(const Ktex *texture, uint32_t levels)
+{
+    size_t texels = 0;
+    for (uint32_t level = 0; level < levels; level++) {
+        size_t width = texture->width >> level, height = texture->height >> level;
+        texels += (width ? width : 1) * (height ? height : 1);
+    }
+    return texels * texture->channels;
+}
+
+void ktex_write_header(const Ktex *texture, uint32_t flags, uint32_t levels,
+                       uint8_t out[KTEX_HEADER_BYTES])
+{
+    Buffer header = {.data = memset(out, 0, KTEX_HEADER_BYTES), .capacity = KTEX_HEADER_BYTES};
+    buffer_text(&header, "KRTX");
+    buffer_u32(&header, 1);
+    buffer_u32(&header, texture->width);
+    buffer_u32(&header, texture->height);
+    buffer_u32(&header, texture->channels == 3);
+    buffer_u32(&header, flags);
+    buffer_u32(&header, levels);
+    for (int channel = 0; channel < 3; channel++)
+        buffer_f32(&header, texture->reflectivity.at[channel]);
+}

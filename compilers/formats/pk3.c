@@ -1,6 +1,8 @@
 #include "compilers/formats/pk3.h"
 
+#include "base/folder.h"
 #include "base/text.h"
+#include "compilers/formats/mapped.h"
 
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
@@ -106,9 +108,10 @@ static int list_entry(Arena *arena, unzFile zip, Pk3 *out)
     if (status != UNZ_OK || !info.size_filename || info.size_filename >= sizeof name)
         return status;
     const char *key = vault_key(arena, name);
-    if (key && *text_file_name(name))
-        LIST_PUSH(arena, &out->entries,
-                  (Pk3Entry){key, info.uncompressed_size, unzGetOffset64(zip)});
+    if (key && *text_file_name(name) && path_tidy(arena, name))
+        LIST_PUSH(
+            arena, &out->entries,
+            (Pk3Entry){key, info.uncompressed_size, unzGetOffset64(zip), path_tidy(arena, name)});
     return UNZ_OK;
 }
 
@@ -170,6 +173,11 @@ static bool is_compressed_already(const char *key)
     return false;
 }
 
+static bool add_piece(void *zip, Bytes piece)
+{
+    return zipWriteInFileInZip(zip, piece.data, (unsigned)piece.size) == ZIP_OK;
+}
+
 static bool add_file(zipFile zip, const VaultEntry *file)
 {
     /* The first day that a zip can name. */
@@ -177,11 +185,12 @@ static bool add_file(zipFile zip, const VaultEntry *file)
     int method = is_compressed_already(file->key) ? 0 : Z_DEFLATED;
     /* On a level, zlib's default takes three times as long to save a tenth. */
     return zipOpenNewFileInZip(zip, file->key, &info, NULL, 0, NULL, 0, NULL, method, 2) == ZIP_OK
-           && zipWriteInFileInZip(zip, file->data.data, (unsigned)file->data.size) == ZIP_OK
+           && mapped_pour(file->data, file->is_mapped, add_piece, zip)
            && zipCloseFileInZip(zip) == ZIP_OK;
 }
 
-bool pk3_write(Arena *arena, Vault *files, Bytes *out, Error *err)
+/* Without `functions`, into the file at `path`. */
+static bool write_all(Vault *files, const char *path, zlib_filefunc64_def *functions, Error *err)
 {
     uint64_t size = 0;
     for (size_t i = 0; i < files->count; i++)
@@ -192,13 +201,24 @@ bool pk3_write(Arena *arena, Vault *files, Bytes *out, Error *err)
                          "2048",
                          files->count, (size_t)(size >> 20), MOST_FILES);
     vault_sort(files);
-    Stream stream = {{.arena = arena}};
-    zlib_filefunc64_def functions = functions_of(&stream);
-    zipFile zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
+    zipFile zip = zipOpen2_64(path, APPEND_STATUS_CREATE, NULL, functions);
     bool ok = zip != NULL;
     for (size_t i = 0; ok && i < files->count; i++)
         ok = add_file(zip, &files->items[i]);
     ok = zip && zipClose(zip, NULL) == ZIP_OK && ok;
-    *out = buffer_bytes(&stream.buffer);
     return ok || error_set(err, ERROR_SERVER, "system", "cannot write the package");
+}
+
+bool pk3_write(Arena *arena, Vault *files, Bytes *out, Error *err)
+{
+    Stream stream = {{.arena = arena}};
+    zlib_filefunc64_def functions = functions_of(&stream);
+    bool ok = write_all(files, "", &functions, err);
+    *out = buffer_bytes(&stream.buffer);
+    return ok;
+}
+
+bool pk3_write_file(Vault *files, const char *path, Error *err)
+{
+    return write_all(files, path, NULL, err);
 }

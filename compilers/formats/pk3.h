@@ -9,7 +9,8 @@ enum { PK3_MOST_FILE_BYTES = 256 << 20 };
 typedef struct {
     const char *key; /* as vault_key makes it */
     uint64_t size;
-    uint64_t place; /* of its record in the directory */
+    uint64_t place;   /* of its record in the directory */
+    const char *name; /* as it is spelled there */
 } Pk3Entry;
 
 typedef struct {
@@ -28,3 +29,4 @@ bool pk3_read(Arena *arena, const Pk3 *pk3, const Pk3Entry *entry, Bytes *out, E
 
 /* Sorts `files`, and stores no date, so the same files always give the same bytes. */
 bool pk3_write(Arena *arena, Vault *files, Bytes *out, Error *err);
+bool pk3_write_file(Vault *files, const char *path, Error *err);

@@ -1,8 +1,12 @@
 #include "compilers/formats/vault.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "compilers/formats/mapped.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { VERSION = 1, HEADER_BYTES = 40, RECORD_BYTES = 22 /* and its key */ };
@@ -43,7 +47,7 @@ void vault_sort(Vault *vault)
         qsort(vault->items, vault->count, sizeof *vault->items, by_key);
 }
 
-static uint32_t crc_of(Bytes data)
+uint32_t vault_crc(Bytes data)
 {
     return (uint32_t)crc32_z(0, data.data, data.size);
 }
@@ -97,7 +101,7 @@ bool vault_open(Arena *arena, Bytes file, Vault *out, Error *err)
     if (count > directory_size / RECORD_BYTES)
         return corrupt(err, "its directory is too small for its count of files");
     for (uint32_t i = 0; i < count; i++) {
-        VaultEntry entry;
+        VaultEntry entry = {0};
         if (!read_entry(arena, &directory, blob, &entry, err))
             return false;
         LIST_PUSH(arena, out, entry);
@@ -116,37 +120,61 @@ const VaultEntry *vault_find(const Vault *vault, const char *key)
 
 bool vault_entry_is_intact(const VaultEntry *entry)
 {
-    return crc_of(entry->data) == entry->crc;
+    return vault_crc(entry->data) == entry->crc;
 }
 
-Bytes vault_write(Arena *arena, Vault *vault)
+/* The header and directory. */
+static Bytes write_head(Arena *arena, Vault *vault, uint64_t *blob_size)
 {
     vault_sort(vault);
-    Buffer directory = {.arena = arena};
-    uint64_t blob_size = 0;
+    Buffer directory = {.arena = arena}, out = {.arena = arena};
+    *blob_size = 0;
     for (size_t i = 0; i < vault->count; i++) {
         const VaultEntry *entry = &vault->items[i];
         buffer_u16(&directory, (uint16_t)strlen(entry->key));
         buffer_text(&directory, entry->key);
-        buffer_u32(&directory, crc_of(entry->data));
-        buffer_u64(&directory, blob_size);
+        buffer_u32(&directory, entry->crc);
+        buffer_u64(&directory, *blob_size);
         buffer_u64(&directory, entry->data.size);
-        blob_size += entry->data.size;
+        *blob_size += entry->data.size;
     }
-
-    /* Sized at once: a buffer that grew by doubling would hold a large vault three times over. */
-    size_t size = HEADER_BYTES + directory.size + blob_size;
-    Buffer out = {.arena = arena, .data = arena_take(arena, size, 1), .capacity = size};
     buffer_text(&out, "KVLT");
     buffer_u32(&out, VERSION);
     buffer_u32(&out, 0);
     buffer_u32(&out, (uint32_t)vault->count);
     buffer_u32(&out, (uint32_t)directory.size);
     buffer_u64(&out, HEADER_BYTES + directory.size);
-    buffer_u64(&out, blob_size);
+    buffer_u64(&out, *blob_size);
     buffer_u32(&out, 0);
     buffer_append(&out, directory.data, directory.size);
+    return buffer_bytes(&out);
+}
+
+Bytes vault_write(Arena *arena, Vault *vault)
+{
+    for (size_t i = 0; i < vault->count; i++)
+        vault->items[i].crc = vault_crc(vault->items[i].data);
+    uint64_t blob_size;
+    Bytes head = write_head(arena, vault, &blob_size);
+    /* Sized at once: a buffer that grew by doubling would hold a large vault three times over. */
+    size_t size = head.size + blob_size;
+    Buffer out = {.arena = arena, .data = arena_take(arena, size, 1), .capacity = size};
+    buffer_append(&out, head.data, head.size);
     for (size_t i = 0; i < vault->count; i++)
         buffer_append(&out, vault->items[i].data.data, vault->items[i].data.size);
     return buffer_bytes(&out);
+}
+
+bool vault_write_file(Arena *arena, Vault *vault, const char *path, Error *err)
+{
+    uint64_t blob_size;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool ok = descriptor >= 0 && file_write_all(descriptor, write_head(arena, vault, &blob_size));
+    for (size_t i = 0; ok && i < vault->count; i++)
+        ok = mapped_pour(vault->items[i].data, vault->items[i].is_mapped, mapped_write_piece,
+                         &descriptor);
+    if (!ok)
+        error_from_errno(err, "cannot write %s", path);
+    return descriptor >= 0
+           && (close(descriptor) == 0 || error_from_errno(err, "cannot write %s", path)) && ok;
 }

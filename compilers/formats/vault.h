@@ -6,7 +6,8 @@
 typedef struct {
     const char *key;
     Bytes data;
-    uint32_t crc; /* as stored; vault_write works out its own */
+    uint32_t crc;   /* as stored; vault_write works out its own */
+    bool is_mapped; /* from a file, so that a writer can let go of what it has written */
 } VaultEntry;
 
 typedef LIST(VaultEntry) Vault;
@@ -30,3 +31,8 @@ void vault_sort(Vault *vault);
 
 /* Sorts `vault`, so the same files always give the same bytes. Keys must come from vault_key. */
 Bytes vault_write(Arena *arena, Vault *vault);
+
+/* The same into a file, without ever holding it whole. It takes each entry's `crc` on trust. */
+bool vault_write_file(Arena *arena, Vault *vault, const char *path, Error *err);
+
+uint32_t vault_crc(Bytes data);

@@ -1,5 +1,6 @@
 #include "compilers/report/game.h"
 
+#include "base/assets.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
@@ -7,24 +8,13 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-."
 
-static const char *asset_key(Arena *arena, const char *path)
-{
-    static const char *const FOLDERS[] = {"materials", "textures", "models", "sound"};
-    const char *tidy = path_tidy(arena, text_lower(arena, text_as_utf8(arena, path)));
-    const char *key = text_with_extension(arena, tidy ? tidy : "", "");
-    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
-        if (path_below(FOLDERS[i], key))
-            return path_below(FOLDERS[i], key);
-    return key;
-}
-
 static void read_assets(Arena *arena, const char *text, json_t *assets)
 {
     for (const char *at = text; *at; at += strspn(at, "\r\n")) {
         size_t length = strcspn(at, "\r\n");
         const char *line = text_trimmed(arena, arena_text(arena, at, length));
         if (*line && *line != '#')
-            json_object_set_new(assets, asset_key(arena, line), json_true());
+            json_object_set_new(assets, asset_short_name(arena, line), json_true());
         at += length;
     }
 }
@@ -100,5 +90,34 @@ bool game_has_class(Arena *arena, const Game *game, const char *name)
 
 bool game_has_asset(Arena *arena, const Game *game, const char *path)
 {
-    return json_object_get(game->assets, asset_key(arena, path)) != NULL;
+    return json_object_get(game->assets, asset_short_name(arena, path)) != NULL;
+}
+
+/* Gives the game what it lacks, from the folders `first` up to `end`. */
+static void learn_from(Arena *arena, TextList folders, size_t first, size_t end, Game *game)
+{
+    Game weaker = {0};
+    game_read(arena, folders.items + first, end - first, &weaker);
+    game->classes = game->classes ? game->classes : json_incref(weaker.classes);
+    game->assets = game->assets ? game->assets : json_incref(weaker.assets);
+    game_close(&weaker);
+}
+
+/* Where the operator or a hub describes the game, a submission cannot add to that. Between the two
+ * stands what a client sent from its --content, the last of the upload's folders. */
+Game game_of_task(const Task *task)
+{
+    TextList folders = task_content_folders(task);
+    size_t trusted = folders.count - task->places->content.count;
+    Game game = {0};
+    learn_from(task->job.arena, folders, trusted, folders.count, &game);
+    learn_from(task->job.arena, folders, trusted - 1, trusted, &game);
+    learn_from(task->job.arena, folders, 0, trusted - 1, &game);
+    return game;
+}
+
+bool game_is_described_by(const char *path)
+{
+    return text_ends_any_case(path, ".fgd")
+           || text_equal_any_case(text_file_name(path), "base-assets.txt");
 }

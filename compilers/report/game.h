@@ -2,6 +2,7 @@
  * in a content folder. */
 #pragma once
 #include "base/arena.h"
+#include "compilers/build/task.h"
 
 #include <jansson.h>
 
@@ -12,6 +13,12 @@ typedef struct {
 
 /* Adds what the folders say. */
 void game_read(Arena *arena, const char *const *folders, size_t count, Game *game);
+/* From the folders of a task's content. */
+Game game_of_task(const Task *task);
+
+/* Whether game_read would read the file, if it lay directly in a folder. */
+bool game_is_described_by(const char *path);
+
 void game_close(Game *game);
 
 bool game_has_class(Arena *arena, const Game *game, const char *name);

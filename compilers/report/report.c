@@ -16,26 +16,6 @@ typedef struct {
     Game game;
 } Reporter;
 
-/* Gives the game what it lacks, from the folders `first` up to `end`. */
-static void learn_from(Reporter *reporter, TextList folders, size_t first, size_t end)
-{
-    Game *game = &reporter->game, weaker = {0};
-    game_read(reporter->arena, folders.items + first, end - first, &weaker);
-    game->classes = game->classes ? game->classes : json_incref(weaker.classes);
-    game->assets = game->assets ? game->assets : json_incref(weaker.assets);
-    game_close(&weaker);
-}
-
-/* Where the operator or a hub describes the game, a submission cannot add to that. Between the two
- * stands what a client sent from its --content, the last of the upload's folders. */
-static void learn_game(Reporter *reporter, TextList folders)
-{
-    size_t trusted = folders.count - reporter->task->places->content.count;
-    learn_from(reporter, folders, trusted, folders.count);
-    learn_from(reporter, folders, trusted - 1, trusted);
-    learn_from(reporter, folders, 0, trusted - 1);
-}
-
 /* Turns a set into an array, and releases it. */
 static json_t *names_of(json_t *set)
 {
@@ -134,9 +114,8 @@ bool report_task(Task *task, Error *err)
             report, "format",
             json_string(text_lower(reporter.arena, level_format_name(compiled.file.format))));
 
-    TextList folders = task_content_folders(task);
-    reporter.content = content_open(reporter.arena, folders.items, folders.count);
-    learn_game(&reporter, folders);
+    reporter.content = task_open_content(task);
+    reporter.game = game_of_task(task);
     add_needs(&reporter, report);
     game_close(&reporter.game);
     content_close(reporter.content);

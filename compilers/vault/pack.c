@@ -2,8 +2,9 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
+#include "compilers/project/bundle.h"
+#include "compilers/vault/packing.h"
 
 #include <stdlib.h>
 #include <wctype.h>
@@ -45,19 +46,22 @@ static const char *lower_in_any_script(Arena *arena, const char *path)
     return wcstombs(lower, letters, 2 * room) < 2 * room ? lower : NULL;
 }
 
-/* `owners` maps each key to the path that has it, or to null if the vault held it before. */
+const char *vault_key_in_any_script(Arena *arena, const char *path)
+{
+    const char *lower = lower_in_any_script(arena, path);
+    return lower ? vault_key(arena, lower) : NULL;
+}
+
+/* `owners` maps each key to the path that has it. */
 static bool add_file(Arena *arena, Vault *vault, json_t *owners, const char *folder,
                      const char *path, Error *err)
 {
-    const char *lower = lower_in_any_script(arena, path);
-    VaultEntry entry = {.key = lower ? vault_key(arena, lower) : NULL};
+    VaultEntry entry = {.key = vault_key_in_any_script(arena, path)};
     if (!entry.key)
         return error_set(err, ERROR_INPUT, "unpackable_name",
                          "a vault cannot hold \"%.200s\": its name has a colon or is not UTF-8",
                          path);
     const json_t *owner = json_object_get(owners, entry.key);
-    if (json_is_null(owner))
-        return true;
     if (owner)
         return error_set(err, ERROR_INPUT, "unpackable_name",
                          "\"%.200s\" and \"%.200s\" differ only in case, which a vault ignores",
@@ -72,8 +76,6 @@ static bool add_file(Arena *arena, Vault *vault, json_t *owners, const char *fol
 bool vault_add_files(Arena *arena, Vault *vault, const char *folder, TextList paths, Error *err)
 {
     json_t *owners = json_object();
-    for (size_t i = 0; i < vault->count; i++)
-        json_object_set_new(owners, vault->items[i].key, json_null());
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = add_file(arena, vault, owners, folder, paths.items[i], err);
@@ -81,30 +83,45 @@ bool vault_add_files(Arena *arena, Vault *vault, const char *folder, TextList pa
     return ok;
 }
 
-static bool add_project(Task *task, Vault *vault, Error *err)
+static bool add_level_file(Packing *packing, PackedLevel level, const char *input,
+                           const char *extension, Error *err)
 {
-    Arena *arena = task->job.arena;
-    const char *root = path_join(arena, task->places->source, task_parameter(task, "root"));
-    TextList files = project_files(arena, root), packable = {0};
-    for (size_t i = 0; i < files.count; i++)
-        if (vault_is_packable(files.items[i]))
-            LIST_PUSH(arena, &packable, files.items[i]);
-    return vault_add_files(arena, vault, root, packable, err);
+    Arena *arena = packing->task->job.arena;
+    if (!packing_add_input(packing, arena_printf(arena, "maps/%s%s", level.slug, extension),
+                           arena_printf(arena, "%s%s", level.prefix, input), err))
+        return false;
+    VaultEntry *added = &packing->files.items[packing->files.count - 1];
+    added->crc = vault_crc(added->data);
+    return true;
+}
+
+static bool add_bundle(Packing *packing, const char *path, Error *err)
+{
+    Arena *arena = packing->task->job.arena;
+    Bytes file;
+    Vault bundle;
+    if (!mapped_open(&packing->mapped, path, &file, err) || !vault_open(arena, file, &bundle, err))
+        return false;
+    for (size_t i = 0; i < bundle.count; i++) {
+        bundle.items[i].is_mapped = true;
+        LIST_PUSH(arena, &packing->files, bundle.items[i]);
+    }
+    return true;
 }
 
 bool vault_task(Task *task, Error *err)
 {
-    Arena *arena = task->job.arena;
-    const char *slug = task_parameter(task, "slug");
-    Vault vault = {0};
-    LIST_PUSH(arena, &vault,
-              (VaultEntry){arena_printf(arena, "maps/%s.kbsp", slug), task_input(task, "level")});
-    LIST_PUSH(
-        arena, &vault,
-        (VaultEntry){arena_printf(arena, "maps/%s.kwalk", slug), task_input(task, "walkmap")});
-    if (json_object_get(task->parameters, "root") && !add_project(task, &vault, err))
-        return false;
-    job_log(&task->job, "%zu files; the map's name is %s", vault.count, slug);
-    task_output(task, "vault", vault_write(arena, &vault));
-    return true;
+    Packing packing = packing_open(task);
+    PackedLevels levels = packing_levels(task);
+    bool ok = true;
+    for (size_t i = 0; ok && i < levels.count; i++)
+        ok = add_level_file(&packing, levels.items[i], "level", ".kbsp", err)
+             && add_level_file(&packing, levels.items[i], "walkmap", ".kwalk", err);
+    for (size_t i = 0; ok && i < task->inputs.count; i++)
+        if (text_ends_any_case(task->inputs.items[i].name, BUNDLE_ENDING))
+            ok = add_bundle(&packing, task->inputs.items[i].path, err);
+    packing_log(&packing);
+    ok = ok && packing_write_vault(&packing, "vault", err);
+    packing_close(&packing);
+    return ok;
 }

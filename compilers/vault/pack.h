@@ -10,10 +10,12 @@ const char *vault_slug(Arena *arena, const char *name);
 /* Whether the engine loads files with this extension from a vault. */
 bool vault_is_packable(const char *path);
 
-/* Adds `paths`, which lie in `folder`, except those whose key the vault holds already. Fails with
- * the code "unpackable_name" for a path that has no key, or the same key as another. */
+/* As vault_key, with the capitals of every script lowered. NULL too if the path is not UTF-8. */
+const char *vault_key_in_any_script(Arena *arena, const char *path);
+
+/* Adds `paths`, which lie in `folder`. Fails with the code "unpackable_name" for a path that has no
+ * key, or the same key as another. */
 bool vault_add_files(Arena *arena, Vault *vault, const char *folder, TextList paths, Error *err);
 
-/* Packs the level and walkmap as maps/`slug`, and with the parameter `root` the packable files of
- * that folder of the source. */
+/* Packs its `levels`, and each bundle that it reads. */
 bool vault_task(Task *task, Error *err);

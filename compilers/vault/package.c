@@ -5,10 +5,11 @@
 #include "compilers/content/materials.h"
 #include "compilers/content/shaders.h"
 #include "compilers/formats/picture.h"
-#include "compilers/formats/pk3.h"
 #include "compilers/inspect/needs.h"
 #include "compilers/model/shader_flags.h"
 #include "compilers/source/dialect.h"
+#include "compilers/vault/packing.h"
+#include "compilers/vault/passing.h"
 
 typedef struct {
     Arena *arena;
@@ -16,9 +17,10 @@ typedef struct {
     const Compiled *compiled;
     const char *own_name; /* of the package, which an earlier build may have left in the content */
     MaterialLibrary *library;
-    Vault files;
+    Packing packing;
     IndexTable packed;
     Buffer script;
+    LevelFormat format;
 } Packer;
 
 static void add(Packer *packer, const char *path, Bytes data)
@@ -28,7 +30,7 @@ static void add(Packer *packer, const char *path, Bytes data)
     if (!key || index_table_get(&packer->packed, text_hash_any_case(key), &earlier))
         return;
     index_table_add(&packer->packed, text_hash_any_case(key), 0);
-    LIST_PUSH(packer->arena, &packer->files, (VaultEntry){key, data});
+    LIST_PUSH(packer->arena, &packer->packing.files, (VaultEntry){key, data});
 }
 
 static void add_if_loose(Packer *packer, const char *path)
@@ -141,30 +143,44 @@ static void gather(Packer *packer, Job *job, const char *slug)
             buffer_bytes(&packer->script));
 }
 
+static bool add_level(Packer *packer, PackedLevel level, Error *err)
+{
+    Arena *arena = packer->arena;
+    Task *task = packer->packing.task;
+    Bytes file = task_input(task, arena_printf(arena, "%slevel", level.prefix)),
+          colours = task_input(task, arena_printf(arena, "%scolours", level.prefix));
+    Compiled compiled;
+    if (!compiled_read(arena, file, &compiled, err))
+        return false;
+    add(packer, arena_printf(arena, "maps/%s.bsp", level.slug), file);
+    if (colours.size)
+        add(packer, arena_printf(arena, "maps/%s.lit", level.slug), colours);
+    packer->format = compiled.file.format;
+    packer->compiled = &compiled;
+    packer->script = (Buffer){.arena = arena};
+    Job quiet = task->job;
+    quiet.sink = NULL; /* Cleave has told what is wrong with the content */
+    if (compiled.family == FAMILY_QUAKE3)
+        gather(packer, &quiet, level.slug);
+    packer->compiled = NULL;
+    return true;
+}
+
 bool package_task(Task *task, Error *err)
 {
     Arena *arena = task->job.arena;
-    const char *slug = task_parameter(task, "slug");
-    Bytes level = task_input(task, "level"), package;
-    Compiled compiled;
-    if (!compiled_read(arena, level, &compiled, err))
-        return false;
-    TextList folders = task_content_folders(task);
-    Packer packer = {arena,
-                     content_open(arena, folders.items, folders.count),
-                     &compiled,
-                     arena_printf(arena, "%s.pk3", task_parameter(task, "name")),
-                     .packed.arena = arena,
-                     .script.arena = arena};
-    add(&packer, arena_printf(arena, "maps/%s.bsp", slug), level);
-    Job quiet = task->job;
-    quiet.sink = NULL; /* Cleave has told what is wrong with the content */
-    gather(&packer, &quiet, slug);
-    bool ok = pk3_write(arena, &packer.files, &package, err);
+    Packer packer = {arena, task_open_content(task),
+                     .own_name = arena_printf(arena, "%s.pk3", task_parameter(task, "name")),
+                     .packing = packing_open(task), .packed.arena = arena};
+    PackedLevels levels = packing_levels(task);
+    bool ok = true;
+    for (size_t i = 0; ok && i < levels.count; i++)
+        ok = add_level(&packer, levels.items[i], err);
+    if (ok && json_is_true(json_object_get(task->parameters, "is_project")))
+        ok = passing_add_files(&packer.packing, packer.format, err);
+    packing_log(&packer.packing);
+    ok = ok && packing_write_zip(&packer.packing, "package", err);
+    packing_close(&packer.packing);
     content_close(packer.content);
-    if (!ok)
-        return false;
-    job_log(&task->job, "%zu files; the map's name is %s", packer.files.count, slug);
-    task_output(task, "package", package);
-    return true;
+    return ok;
 }

@@ -1,7 +1,8 @@
-/* Gathers a level of Quake 3's formats, and the mapper's own files that it needs, into a .pk3. */
+/* Gathers levels of the classic formats, and the mapper's own files, into a .pk3 or a .zip. */
 #pragma once
 #include "compilers/build/task.h"
 
-/* Packs the level as maps/`slug`.bsp. Files that lie in another .pk3 are the game's, and stay out.
- * Textures that the game cannot read are converted, and get the shaders that they need. */
+/* Packs its `levels`. For Quake 3 it adds what they need, but files that lie in another .pk3 are
+ * the game's, and stay out; textures that the game cannot read are converted, and get the shaders
+ * that they need. With `is_project` it passes the project's files through. */
 bool package_task(Task *task, Error *err);

@@ -10,6 +10,7 @@ SIDE = re.compile(rb"^(?:\([^()\n]*\) *){3}", re.MULTILINE)
 # Entities start with a brace and a key on lines of their own, as editors write them.
 ENTITY = re.compile(rb'^(?=\{\r?\n")', re.MULTILINE)
 BRUSH = re.compile(rb"^\{\r?\n(?:\(.*\n)+\}\r?\n", re.MULTILINE)
+SHINES_EVERYWHERE = re.compile(rb'^"_(?:surface|sun|sunlight[23])"', re.MULTILINE)
 GAP = 1024
 
 
@@ -47,6 +48,7 @@ def tile(source: bytes, copies: int) -> bytes:
     for copy in range(copies):
         x, y = (copy % columns - columns // 2) * step_x, (copy // columns - columns // 2) * step_y
         all_brushes += moved(brushes, x, y)
-        entities += b"".join(moved(own_ids(renamed(one, copy), copy), x, y) for one in others)
+        own = (one for one in others if copy == 0 or not SHINES_EVERYWHERE.search(one))
+        entities += b"".join(moved(own_ids(renamed(one, copy), copy), x, y) for one in own)
     keys = b"".join(re.findall(rb'^".*\n', world, re.MULTILINE))
     return b"{\n" + keys + all_brushes + b"}\n" + entities

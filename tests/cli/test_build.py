@@ -96,13 +96,17 @@ def test_a_wrong_kiln_json_names_its_line(folder, text, code):
     assert (error["code"], error["file"], error["line"]) == (code, "kiln.json", 2)
 
 
-def test_several_maps_need_an_entry_but_autosaves_do_not_count(tmp_path):
-    write(tmp_path, {"p/maps/a.kmap": ROOM, "p/maps/autosave/a.1.kmap": ROOM})
-    kiln(tmp_path, "build", "p", "--dry-run", "--quality=check")
-    write(tmp_path, {"p/maps/B.KMAP": ROOM})
-    assert errors(tmp_path, "build", "p", "--dry-run")[0]["code"] == "several_maps"
+def test_every_map_is_built_or_the_entry_but_no_autosave(tmp_path):
+    maps = ("a.kmap", "B.KMAP", "autosave/a.1.kmap", "Episode 1/a.kmap")
+    write(tmp_path, {f"p/maps/{name}": ROOM for name in maps})
+    kiln(tmp_path, "build", "p", "-o", "all", "--quality=fast")
+    levels = [path for path in vault_paths(tmp_path / "all/content.vault") if ".kbsp" in path]
+    assert levels == ["maps/a.kbsp", "maps/b.kbsp", "maps/episode_1/a.kbsp"]
+    assert (
+        errors(tmp_path, "build", "p", "--dry-run", "--entry=A.kmap")[0]["code"] == "several_maps"
+    )
     kiln(tmp_path, "build", "p", "-o", "out", "--quality=fast", "--entry", "maps\\b.kmap")
-    assert "B.kbsp" in names(tmp_path / "out")
+    assert vault_paths(tmp_path / "out/B.vault") == ["maps/b.kbsp", "maps/b.kwalk"]
 
 
 def test_outputs_inside_the_project_stay_out_of_its_vault(tmp_path):

@@ -8,6 +8,7 @@ CODE = r'"([a-z][a-z0-9_]*)"'
 WAYS_TO_EMIT = [
     rf"\berror_set\([^;\"]*?,\s*{CODE},",
     rf"\bjob_warn\([^;\"]*{CODE}",
+    rf"\basset_(?:refuse|warn)\([^;\"]*{CODE}",
     rf"\.code = {CODE}",
     r'\brefuse\(&?check, "(\w+)"',
     rf"\{{\s*{CODE},\s*SEVERITY_",

@@ -1,0 +1,113 @@
+#include "base/folder.h"
+#include "base/search.h"
+#include "base/text.h"
+#include "compilers/forge/forge.h"
+#include "compilers/forge/scene_reader.h"
+#include "compilers/formats/mapped.h"
+
+enum { GLB_JSON_SIZE_AT = 12 };
+
+/* Where a file that the model names would lie, or NULL with a problem. */
+static const char *inside_root(AssetSurvey *survey, const char *model, const char *name)
+{
+    Arena *arena = survey->arena;
+    const char *path = path_tidy(arena, path_join(arena, path_folder(arena, model), name));
+    if (path && !strchr(name, ':') && !strchr("/\\", *name))
+        return path;
+    asset_refuse(arena, &survey->problems, "outside_project", model,
+                 "it refers to \"%.200s\", which lies outside the project", name);
+    return NULL;
+}
+
+static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path)
+{
+    const char *root = path_tidy(survey->arena, survey->root),
+               *found = search_path(survey->arena, survey->root, path);
+    const char *spelled = found && root ? path_below(root, found) : NULL;
+    if (!found && !path_is_file(path_join(survey->arena, survey->root, path))) {
+        asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,
+                     "its buffer %.200s is missing", path);
+        return false;
+    }
+    LIST_PUSH(survey->arena, &order->sources, spelled ? spelled : path);
+    order->weight += asset_file_bytes(survey, spelled ? spelled : path);
+    return true;
+}
+
+static bool follow_uris(AssetSurvey *survey, AssetOrder *order, const json_t *document,
+                        const char *kind)
+{
+    const json_t *items = json_object_get(document, kind);
+    bool ok = true;
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(items, i), "uri"));
+        if (!uri || !*uri || text_starts_any_case(uri, "data:"))
+            continue;
+        const char *path = inside_root(survey, order->origin, uri_decoded(survey->arena, uri));
+        /* Pictures are not imported. */
+        ok = path && (!text_equal(kind, "buffers") || add_buffer(survey, order, path)) && ok;
+    }
+    return ok;
+}
+
+static bool follow_gltf(AssetSurvey *survey, AssetOrder *order, Bytes file)
+{
+    if (bytes_start_with(file, "glTF") && file.size > GLB_JSON_SIZE_AT) {
+        Reader reader = {file, GLB_JSON_SIZE_AT};
+        uint32_t size = reader_u32(&reader);
+        reader_u32(&reader);
+        file = reader_bytes(&reader, size);
+    }
+    /* One that does not parse names nothing, and its compile says why. */
+    json_t *document = json_loadb((const char *)file.data, file.size,
+                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
+    bool ok = follow_uris(survey, order, document, "buffers");
+    ok = follow_uris(survey, order, document, "images") && ok;
+    json_decref(document);
+    return ok;
+}
+
+static bool follow_obj(AssetSurvey *survey, const AssetOrder *order, Bytes file)
+{
+    static const char WORD[] = "mtllib ";
+    const uint8_t *end = file.data + file.size;
+    for (const uint8_t *at = file.data, *stop;
+         (at = memmem(at, (size_t)(end - at), WORD, strlen(WORD))); at = stop) {
+        bool starts_line = at == file.data || at[-1] == '\n' || at[-1] == '\r';
+        at += strlen(WORD);
+        for (stop = at; stop < end && *stop != '\n' && *stop != '\r';)
+            stop++;
+        const char *name = text_trimmed(
+            survey->arena, arena_text(survey->arena, (const char *)at, (size_t)(stop - at)));
+        if (starts_line && *name && !inside_root(survey, order->origin, name))
+            return false;
+    }
+    return true;
+}
+
+void forge_add_order(AssetSurvey *survey, const char *path, const char *output,
+                     const char *settings)
+{
+    AssetOrder order = asset_order(survey, ASSET_MODEL, path, output, settings);
+    MappedFiles mapped = {survey->arena};
+    Bytes file;
+    Error told_later;
+    if (!mapped_open(&mapped, path_join(survey->arena, survey->root, path), &file, &told_later)
+        || (text_ends_any_case(path, ".obj") ? follow_obj(survey, &order, file)
+                                             : follow_gltf(survey, &order, file)))
+        LIST_PUSH(survey->arena, &survey->orders, order);
+    mapped_close(&mapped);
+}
+
+void forge_find_orders(AssetSurvey *survey)
+{
+    for (size_t i = 0; i < survey->files.count; i++) {
+        const char *path = survey->files.items[i];
+        if (asset_is_source(path, "art/", FORGE_MODELS))
+            forge_add_order(
+                survey, path,
+                arena_printf(survey->arena, "models/%s",
+                             text_with_extension(survey->arena, path + strlen("art/"), ".kmdl")),
+                survey->options->model_units ? "" : "scale-metres 1");
+    }
+}

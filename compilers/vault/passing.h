@@ -1,0 +1,8 @@
+/* The files of a classic project that go into its package as they are. */
+#pragma once
+#include "compilers/formats/level_file.h"
+#include "compilers/vault/packing.h"
+
+/* Adds those under the task's `root` that games of the format read, and readmes. What is packed
+ * already stays. Fails for two names that differ only in case. */
+bool passing_add_files(Packing *packing, LevelFormat format, Error *err);
