@@ -62,11 +62,6 @@ bool luxel_grid_of(const Level *level, const Face *face, LuxelGrid *out);
 /* The same for Quake's, whose luxels lie at whole numbers from `lightmap_mins` on. */
 bool luxel_grid_on_lattice(const Level *level, const Face *face, LuxelGrid *out);
 
-static inline double luxel_grid_area(const LuxelGrid *grid)
-{
-    return vec3_length(vec3_cross(grid->steps[0], grid->steps[1]));
-}
-
 static inline Vec3 luxel_grid_point(const LuxelGrid *grid, double column, double row)
 {
     return vec3_along(vec3_along(grid->origin, grid->steps[0], column), grid->steps[1], row);
