@@ -30,6 +30,9 @@ Handler list_builds, get_build, cancel_build, delete_build, pin_build;
 /* submit.c */
 Handler prepare_build, create_build;
 
+/* merge.c. The packages of the builds that a body's `builds` names. */
+bool merge_gather(Request *request, Transaction *tx, const json_t *ids, Tree *out, Error *err);
+
 /* events.c, artifacts.c */
 Handler stream_events, get_artifact;
 

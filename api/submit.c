@@ -10,12 +10,14 @@
 
 /* Of several files with no name of their own. It is no map's name, so they build as a project. */
 #define PROJECT_NAME "project"
+#define MERGE_NAME "pack"
 
 typedef struct {
     Build build;
     TextList labels;
     const char *content_set;
     Tree files;
+    const json_t *merged; /* the ids of the builds that it is made of, if it is */
     bool is_archive;
     bool is_stored; /* its files are blobs that were sent before */
     bool is_repeat; /* `build` is the one that the same request made before */
@@ -100,11 +102,28 @@ bool prepare_build(Request *request, Error *err)
     return catalog_commit(tx, err) && admitted;
 }
 
+static bool read_merged(Request *request, const json_t *ids, Submission *submission, Error *err)
+{
+    Build *build = &submission->build;
+    json_t *options = decode_json(build->options);
+    json_object_set_new(options, "merge", json_true());
+    build->options = encode_json_new(request->arena, options);
+    build->name = build->name ? build->name : MERGE_NAME;
+    build->quick = false;
+    submission->merged = ids;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool found = merge_gather(request, tx, ids, &submission->files, err);
+    return catalog_commit(tx, err) && found;
+}
+
 static bool read_file_list(Request *request, Submission *submission, Error *err)
 {
-    json_t *list;
+    json_t *list = NULL, *builds = NULL;
     const char *name = NULL;
-    if (!body_json(request, err, "{so s?s}", "files", &list, "name", &name)) {
+    if (!body_json(request, err, "{s?o s?o s?s}", "files", &list, "builds", &builds, "name", &name)
+        || (!list == !builds
+            && !error_set(err, ERROR_USAGE, "invalid_body",
+                          "it needs either `files` or `builds`"))) {
         Error cause = *err;
         return error_set(
             err, cause.kind, cause.code,
@@ -114,7 +133,8 @@ static bool read_file_list(Request *request, Submission *submission, Error *err)
     }
     submission->is_stored = true;
     return request_phrase("name", name, &submission->build.name, err)
-           && files_read(request, list, &submission->files, err);
+           && (list ? files_read(request, list, &submission->files, err)
+                    : read_merged(request, builds, submission, err));
 }
 
 /* A lone file goes by its name: a map is the source, and anything else is to be unpacked. */
@@ -188,12 +208,20 @@ static bool find_earlier(Transaction *tx, Submission *submission, Error *err)
                         "this Idempotency-Key was used for a different request");
 }
 
+/* Merged builds are sought again, since one may have been deleted meanwhile. */
+static bool claim(Request *request, Transaction *tx, Submission *submission, Error *err)
+{
+    return submission->merged
+               ? merge_gather(request, tx, submission->merged, &submission->files, err)
+               : files_claim(request, tx, &submission->files, err);
+}
+
 static bool insert(Request *request, Transaction *tx, Submission *submission, Error *err)
 {
     Build *build = &submission->build;
     if (!find_content(tx, submission, err)
         || !admit(request, tx, build, (uint64_t)build->bytes, err)
-        || (submission->is_stored && !files_claim(request, tx, &submission->files, err)))
+        || (submission->is_stored && !claim(request, tx, submission, err)))
         return false;
     const char *tree = trees_store(tx, &submission->files);
     build->upload = submission->is_archive ? tree : NULL;

@@ -18,7 +18,8 @@ enum {
     READ_BY_TASK = 1 << 8, /* whatever its stage */
     READ_BY_CONVERT = 1 << 9,
     READ_BY_FORGE = 1 << 10,
-    READ_BY_ANY = (1 << 11) - 1,
+    READ_BY_MERGE = 1 << 11,
+    READ_BY_ANY = (1 << 12) - 1,
 };
 
 typedef enum {

@@ -65,14 +65,14 @@ format: $(VENV)/ready
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format .
 
-bench: all
+bench: all $(BUILD)/tests/bench/ray_rate
 	@mk/install-packages.sh bench
 	@$(MAKE) --no-print-directory $(VENV)/ready
 	@$(PYTHON) -m tests.bench --bin $(BUILD)/bin $(if $(MAPS),--maps '$(MAPS)') \
 		$(if $(PEER),--peer '$(PEER)') $(if $(JUDGE),--judge '$(JUDGE)') \
 		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \
 		$(if $(CONVERGED),--converged '$(CONVERGED)') $(if $(CHART),--chart '$(CHART)') \
-		$(if $(THREADS),--threads $(THREADS))
+		$(if $(ENGINE),--engine '$(ENGINE)') $(if $(THREADS),--threads $(THREADS))
 
 check-engine: all
 	@mk/install-packages.sh engine

@@ -51,6 +51,11 @@ KilnStatus kiln_trust(KilnClient *client, const char *public_keys);
 KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const *content,
                        const char *const *parameters, char id[KILN_ID_SIZE]);
 
+/* Starts a build that merges the packages of finished builds. `builds` holds their ids, and like
+ * `parameters` ends with NULL. */
+KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char *const *parameters,
+                      char id[KILN_ID_SIZE]);
+
 /* Whether a file of the last kiln_submit has been saved or removed since. */
 bool kiln_input_changed(const KilnClient *client);
 

@@ -59,7 +59,7 @@ static Digest digest_of_source(Arena *arena, const char *folder)
 {
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
-    TextList files = project_files(arena, folder);
+    TextList files = folder_files(arena, folder);
     for (size_t i = 0; i < files.count; i++) {
         add_text(&state, files.items[i]);
         add_text(&state, digest_of_file(arena, path_join(arena, folder, files.items[i])).hex);

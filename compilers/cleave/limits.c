@@ -13,10 +13,13 @@ bool limits_check(Scene *scene, LimitList limits, Error *err)
                    .hint = "Simplify the map, or ask its players for a newer engine."};
     for (const Limit *limit = limits.items; limit < limits.items + limits.count; limit++) {
         if (limit->used > limit->most)
-            findings_add(findings, TOPIC_TARGET_LIMIT, (Where){place_nowhere()},
-                         "the level has %zu %s, and the target %s holds %zu%s", limit->used,
-                         limit->name, scene->target->name, limit->most,
-                         way_out(scene->arena, limit));
+            findings_add(
+                findings, TOPIC_TARGET_LIMIT,
+                (Where){place_nowhere(),
+                        .hint =
+                            limit->roomier ? NULL : "Simplify the map, and look at its warnings."},
+                "the level has %zu %s, and the target %s holds %zu%s", limit->used, limit->name,
+                scene->target->name, limit->most, way_out(scene->arena, limit));
         else if (limit->original && limit->used > limit->original)
             findings_add(findings, TOPIC_ENGINE_LIMIT, where,
                          "the level has %zu %s, and the game's original engine holds %zu",

@@ -321,6 +321,23 @@ bool content_read_by_name(Content *content, const char *path, Bytes *out)
     return read_packed(find_packed_by_name(content, name), out);
 }
 
+bool content_read_below(Content *content, const char *folder, const char *name, Bytes *out)
+{
+    for (Item *root = content->roots.items; root < content->roots.items + content->roots.count;
+         root++) {
+        list_folder(content, root);
+        for (size_t i = 0; i < root->children.count; i++) {
+            Item *child = &root->children.items[i];
+            Item *file = text_equal_any_case(child->name, folder)
+                             ? find_shallowest(content, child, name)
+                             : NULL;
+            if (file)
+                return map_file(content, file, out);
+        }
+    }
+    return false;
+}
+
 typedef struct {
     const char *prefix, *extension;
     IndexTable seen;

@@ -36,3 +36,7 @@ TextList content_list(Content *content, const char *folder, const char *extensio
 /* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. Within
  * a folder the shallowest wins. */
 bool content_read_by_name(Content *content, const char *path, Bytes *out);
+
+/* The same among the loose files at any depth below `folder`, which lies directly in the content.
+ */
+bool content_read_below(Content *content, const char *folder, const char *name, Bytes *out);

@@ -147,8 +147,8 @@ static bool describe_from_files(MaterialLibrary *library, Arena *scratch, Materi
     return describe_texture(library, scratch, &keys, out);
 }
 
-/* In place of a WAD: a picture of the texture's name, in any folder. No file's name holds a `*`, so
- * editors write `#`. */
+/* In place of a WAD: a picture of the texture's name, below textures/ or directly in the content.
+ * No file's name holds a `*`, so editors write `#`. */
 static bool loose_picture(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
     static const char *const EXTENSIONS[] = {".png", ".tga", ".jpg", ".jpeg"};
@@ -158,7 +158,8 @@ static bool loose_picture(MaterialLibrary *library, Arena *arena, const char *na
                                         name + (*name == '*'), EXTENSIONS[i]);
         Bytes file;
         Error problem = {0};
-        if (!content_read_by_name(library->content, path, &file))
+        if (!content_read_below(library->content, "textures", path, &file)
+            && !content_read(library->content, path, &file))
             continue;
         if (picture_decode(arena, file, out, &problem))
             return true;

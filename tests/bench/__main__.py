@@ -9,13 +9,25 @@ from tests.bench.chart import draw_chart
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
 from tests.bench.peer import Peer
+from tests.bench.project import bench_project
 from tests.bench.race import Race
 from tests.bench.service import bench_service
 from tests.bench.setup import Setup, collect
-from tests.bench.stages import bench_builds, bench_growth, bench_threads
+from tests.bench.stages import bench_builds, bench_growth, bench_rays, bench_threads
+from tests.bench.upstream import bench_upstream
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SECTIONS = ["peer", "builds", "threads", "growth", "parse", "service"]
+SECTIONS = [
+    "peer",
+    "builds",
+    "threads",
+    "growth",
+    "rays",
+    "upstream",
+    "project",
+    "parse",
+    "service",
+]
 
 
 def words(text: str) -> list[str]:
@@ -30,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sections", type=words, default=SECTIONS, help=", ".join(SECTIONS))
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--peer", type=Path, help="ericw-tools' qbsp, vis and light")
+    parser.add_argument("--engine", type=Path, help="the folder of kerosene-tools")
     parser.add_argument("--judge", type=Path, help="a program that checks a level")
     parser.add_argument("--converged", type=words, default=[], help="maps for reference bakes")
     parser.add_argument("--chart", type=Path, help="an .svg to draw the peer's section in")
@@ -61,6 +74,12 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_threads(setup, maps[-1:])
     if "growth" in arguments.sections and classic:
         bench_growth(setup, classic[-1])
+    if "rays" in arguments.sections:
+        bench_rays(setup, maps)
+    if "upstream" in arguments.sections and arguments.engine:
+        bench_upstream(setup, arguments.engine, maps)
+    if "project" in arguments.sections:
+        bench_project(setup, arguments.engine)
     if "parse" in arguments.sections:
         bench_parsing(setup, maps)
     if "service" in arguments.sections:

@@ -29,8 +29,8 @@ class Daemon:
         connection.request("GET" if body is None else "POST", path, body, headers)
         return connection.getresponse()
 
-    def build(self, source: bytes) -> Any:
-        build = json.load(self.request("/v1/builds?name=room.kmap&wait=60", source))
+    def build(self, source: bytes, name: str = "room.kmap") -> Any:
+        build = json.load(self.request(f"/v1/builds?name={name}&wait=600", source))
         if build.get("state") != "succeeded":
             raise CommandFailed(f"the service's build failed: {build}")
         return build

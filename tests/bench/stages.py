@@ -1,11 +1,13 @@
 """Our own stages: their shares of a build, what threads gain, and how they grow with the level."""
 
+import json
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from tests.bench.measure import Run, best_turn_about, print_table
+from tests.bench.measure import Run, best_turn_about, print_table, run
 from tests.bench.setup import LIGHT, Setup
 from tests.bench.tiling import tile
 
@@ -75,3 +77,15 @@ def bench_growth(setup: Setup, source: Path) -> None:
         rows.append([stage, one, many, f"{many.seconds / one.seconds:.1f}"])
     large.unlink()
     print_table(f"Growth of {source.stem}", ["Stage", "Once", f"{COPIES} copies", "Ratio"], rows)
+
+
+def bench_rays(setup: Setup, maps: list[Path]) -> None:
+    level, rows = setup.scratch / "rays.bsp", []
+    for source in maps:
+        _, _, bake = (run_stage(setup, stage, source, level, None) for stage in STAGES)
+        traced = int(re.findall(r"(\d+) rays", bake.output)[-1])
+        bare = json.loads(run([setup.program.parents[1] / "tests/bench/ray_rate", level]).output)
+        rates = bare["embree"], bare["beams"], traced / bake.cpu_seconds / 1e6
+        rows.append([source.stem, *(f"{rate:.1f}" for rate in rates)])
+    head = ["Level", "Embree, bare", "Beams, bare", "A whole bake"]
+    print_table("Millions of rays a second on one core", head, rows)

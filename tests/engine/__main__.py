@@ -19,6 +19,7 @@ Check = Callable[[Path, Path], str]
 
 KEROSENE = shutil.which("kerosene", path=os.environ.get("ENGINE") or None)
 TARGETS = ["kerosene", "quake", "bsp2", "goldsrc", "quake3"]
+YARD = ROOT / "examples/yard"
 ARENA = ROOT / "tests/engine/arena/maps/arena.map"
 
 
@@ -29,13 +30,15 @@ def play_quake3(source: Path, folder: Path) -> str:
 
 
 def checks_of(target: str, source: Path) -> list[Check]:
+    engine = Path(KEROSENE or "").parent
+    if source == YARD:
+        return [partial(kerosene.play_project, engine)] if target == "kerosene" else []
     if target == "quake3":
         return [play_quake3]
     if source == ARENA:
         return []
     if target != "kerosene":
         return [partial(quake.play, target)]
-    engine = Path(KEROSENE or "").parent
     rebaking = [partial(kerosene.read_upstreams_level, engine)] if source.suffix == ".kmap" else []
     return [partial(kerosene.play, engine), *rebaking]
 
@@ -60,7 +63,7 @@ def main() -> int:
         if wanted:
             return 4
         targets.remove("kerosene")
-    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map", ARENA]
+    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map", ARENA, YARD]
     sources += map(Path, os.environ.get("MAPS", "").split())
     results = [
         holds(check, target, source)

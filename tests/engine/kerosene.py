@@ -8,6 +8,7 @@ from pathlib import Path
 from .running import KILN, NAME, build, demand, run
 
 SOLID, MOVEABLE = 0x1, 0x4000
+READERS = {".ktex": "alchemy", ".kmat_c": "alchemy", ".kmdl": "forge", ".kaud": "timbre"}
 
 
 def plain_fixed_brushes(level: bytes) -> int:
@@ -43,6 +44,25 @@ def play(engine: Path, source: Path, folder: Path) -> str:
     demand("no warnings" in log and not warnings, "no warnings", log)
     demand(f" {hulls} static hulls" in log, f"{hulls} static hulls", log)
     return f"plays, with {hulls} hulls"
+
+
+def play_project(engine: Path, project: Path, folder: Path) -> str:
+    """The example project, as it ships."""
+    run(KILN, "build", project, "-o", folder, "--ship", "--no-cache")
+    shutil.unpack_archive(folder / "yard.zip", folder)
+    vault, files = folder / "yard/content/yard.vault", folder / "files"
+    run(engine / "kerosene-tools", "vault", "unpack", vault, "-o", files)
+    compiled = [path for path in sorted(files.rglob("*")) if path.suffix in READERS]
+    for path in compiled:
+        run(engine / "kerosene-tools", READERS[path.suffix], "info", path)
+
+    sounds = [word for name in ("hum", "bell", "gust") for word in ("+play", f"yard.{name}")]
+    headless = ["--portable", "--headless", "640", "+map", "yard", *sounds]
+    log = run(engine / "kerosene", "--content", vault.parent, *headless)
+    demand(f"mounted {vault}" in log and "map: yard (" in log, "the map to load", log)
+    demand("1 props, 7 static hulls, 0 movers, 11 bodies" in log, "three props to have bodies", log)
+    demand("no warnings" in log and "[WARN" not in log, "no warnings", log)
+    return f"plays with its props and sounds, and upstream reads its {len(compiled)} assets"
 
 
 def read_upstreams_level(engine: Path, source: Path, folder: Path) -> str:

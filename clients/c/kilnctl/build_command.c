@@ -20,7 +20,7 @@ static const Flag SUPERSEDE_FLAG = {"supersede", 0, "KEY",
 typedef struct {
     Remote *remote;
     const char *input, *output;
-    TextList content, parameters; /* each ends with NULL */
+    TextList content, parameters, merged; /* each ends with NULL */
     bool watching;
 } Order;
 
@@ -88,7 +88,9 @@ static bool build_once(Order *order, Error *err)
     *remote->shown_error = '\0';
     kiln_set_callbacks(client, print_event, should_stop, order);
     KilnStatus status =
-        kiln_submit(client, order->input, order->content.items, order->parameters.items, id);
+        order->remote->arguments->command == &MERGE_COMMAND
+            ? kiln_merge(client, order->merged.items, order->parameters.items, id)
+            : kiln_submit(client, order->input, order->content.items, order->parameters.items, id);
     if (status == KILN_OK) {
         remote_say(remote, arena_printf(remote->arena, "the build's id is %s", id));
         status = kiln_follow(client, id);
@@ -145,6 +147,9 @@ static bool build(Remote *remote, Error *err)
                    .content = flags_values(arguments, &CONTENT_FLAG),
                    .watching = flags_value(arguments, &WATCH_FLAG) != NULL};
     LIST_PUSH(remote->arena, &order.content, NULL);
+    for (size_t i = 0; i <= arguments->operands.count; i++)
+        LIST_PUSH(remote->arena, &order.merged,
+                  i < arguments->operands.count ? arguments->operands.items[i] : NULL);
     list_parameters(&order);
     if (!flags_require_folder(arguments, &OUTPUT_FLAG, &order.output, err)
         || !remote_trust(remote, err))
@@ -168,5 +173,17 @@ const Command BUILD_COMMAND = {
     .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &WATCH_FLAG, &LABEL_FLAG, &SUBJECT_FLAG,
                    &CONTENT_SET_FLAG, &SUPERSEDE_FLAG, REMOTE_FLAGS),
     .read_by = READ_BY_ANY,
+    .is_remote = true,
+};
+
+const Command MERGE_COMMAND = {
+    .name = "merge",
+    .usage = "ID... -o DIR [--map-name NAME]",
+    .summary = "Make one signed pack of finished builds, download and verify it.",
+    .run = run_build,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags = FLAGS(&OUTPUT_FLAG, &LABEL_FLAG, &SUBJECT_FLAG, REMOTE_FLAGS),
+    .read_by = READ_BY_MERGE,
     .is_remote = true,
 };

@@ -18,6 +18,7 @@ typedef struct {
     LocatedList maps; /* with their prefabs */
     KeySearch named[KEY_COUNT];
     IndexTable words; /* of the maps, once an image has to be looked up there */
+    bool has_words;
     LocatedList *files;
 } Gatherer;
 
@@ -179,22 +180,33 @@ static void note_words(Gatherer *gatherer, const char *map)
     fclose(file);
 }
 
-/* Without a script, an image counts only by its own name. */
+static bool is_named(Gatherer *gatherer, const char *name)
+{
+    for (size_t i = 0; i < gatherer->maps.count && !gatherer->has_words; i++)
+        note_words(gatherer, gatherer->maps.items[i].local);
+    gatherer->has_words = true;
+    char *word = text_with_extension(gatherer->arena, name, "");
+    *word = (char)(*word == '#' ? '*' : *word);
+    uint32_t unused;
+    return index_table_get(&gatherer->words, text_hash_any_case(word), &unused);
+}
+
+/* Without a script, an image counts only by its own name: in Quake 3 with its folders below
+ * textures/, and in place of a WAD without them. */
 static void add_named_images(Gatherer *gatherer, const char *folder)
 {
     Arena *arena = gatherer->arena;
-    uint32_t unused;
-    TextList files = folder_files(arena, path_join(arena, folder, "textures"));
-    bool words_are_needed = files.count && !gatherer->words.count;
-    for (size_t i = 0; i < gatherer->maps.count && words_are_needed; i++)
-        note_words(gatherer, gatherer->maps.items[i].local);
+    TextList files = folder_files(arena, path_join(arena, folder, "textures")),
+             loose = folder_names(arena, folder);
     for (size_t i = 0; i < files.count; i++) {
-        const char *name = text_with_extension(arena, files.items[i], "");
         const char *path = path_join(arena, "textures", files.items[i]);
         if (asset_has_extension(&IMAGES, path)
-            && index_table_get(&gatherer->words, text_hash_any_case(name), &unused))
+            && (is_named(gatherer, files.items[i]) || is_named(gatherer, text_file_name(path))))
             add(gatherer, path, path_join(arena, folder, path));
     }
+    for (size_t i = 0; i < loose.count; i++)
+        if (asset_has_extension(&IMAGES, loose.items[i]) && is_named(gatherer, loose.items[i]))
+            add(gatherer, loose.items[i], search_path(arena, folder, loose.items[i]));
 }
 
 /* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for

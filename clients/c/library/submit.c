@@ -51,10 +51,10 @@ static void add_parameters(Submission *submission, TextList given, bool is_map)
         if (!is_map || !text_equal(name, "entry"))
             add_parameter(submission, name, equals ? equals + 1 : "true");
     }
-    if (!supersedes)
+    if (!supersedes && submission->input)
         add_supersede_key(submission);
-    const char *first = submission->client->files.items[0].path;
-    if (is_map && strchr(first, '/'))
+    const char *first = is_map ? submission->client->files.items[0].path : "";
+    if (strchr(first, '/'))
         add_parameter(submission, "entry", first);
 }
 
@@ -177,7 +177,7 @@ static bool create(Submission *submission, Request request, char id[KILN_ID_SIZE
     char hex[2 * sizeof key + 1];
     randombytes_buf(key, sizeof key);
     request.method = "POST";
-    request.path = buffer_string(&submission->path);
+    request.path = submission->path.size ? buffer_string(&submission->path) : "/v1/builds";
     request.header = arena_printf(submission->arena, "Idempotency-Key: %s",
                                   sodium_bin2hex(hex, sizeof hex, key, sizeof key));
     json_t *build;
@@ -218,6 +218,21 @@ KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const 
     *id = '\0';
     return client_end(client, gather(client, input, list_of(arena, content))
                                   && submit(&submission, list_of(arena, parameters), id));
+}
+
+KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char *const *parameters,
+                      char id[KILN_ID_SIZE])
+{
+    client_begin(client);
+    Submission submission = {client, &client->arena, .path.arena = &client->arena};
+    json_t *ids = json_array(), *body = json_pack("{so}", "builds", ids);
+    for (; *builds; builds++)
+        json_array_append_new(ids, event_string(*builds));
+    *id = '\0';
+    add_parameters(&submission, list_of(&client->arena, parameters), false);
+    bool ok = create(&submission, (Request){.json = body}, id);
+    json_decref(body);
+    return client_end(client, ok);
 }
 
 bool kiln_input_changed(const KilnClient *client)
