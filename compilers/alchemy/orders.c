@@ -159,13 +159,52 @@ static const char *name_of_set(Arena *arena, const char *folder, const PairList 
     return pairs_get(config, "name") ? pairs_get(config, "name") : name;
 }
 
+static bool check_set_config(Finder *finder, const char *path, const PairList *config)
+{
+    static const char *const SWITCHES[] = {"clamp", "point", "translucent"};
+    AssetProblems *problems = &finder->survey->problems;
+    size_t before = problems->count;
+    for (size_t i = 0; i < COUNT_OF(SWITCHES); i++)
+        if (pairs_get(config, SWITCHES[i])
+            && pairs_switch(config, SWITCHES[i], false) != pairs_switch(config, SWITCHES[i], true))
+            asset_refuse(finder->arena, problems, "bad_asset", path,
+                         "%s must be 1 or 0, not \"%.40s\"", SWITCHES[i],
+                         pairs_get(config, SWITCHES[i]));
+    const char *name = pairs_get(config, "name"),
+               *tidy = name ? path_tidy(finder->arena, name) : NULL;
+    if (name && !(tidy && *name && *name != '/' && text_equal(tidy, name) && !strchr(name, ':')))
+        asset_refuse(
+            finder->arena, problems, "bad_asset", path,
+            "its name, \"%.100s\", must be a plain path that does not lead outside materials/",
+            name);
+    return problems->count == before;
+}
+
+static void warn_of_baseless(Finder *finder, TextList files)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        if (!asset_is_source(files.items[i], "", ALCHEMY_PICTURES))
+            continue;
+        asset_warn(finder->arena, &finder->survey->problems, "odd_asset", files.items[i],
+                   "it is left out, since its folder has no base colour, such as albedo.png; a "
+                   "lone picture belongs in art/");
+        return;
+    }
+}
+
 static void add_set(Finder *finder, const char *folder, TextList files)
 {
     Arena *arena = finder->arena;
     PairList config = read_set_config(finder, file_named(files, "texture.kcfg")), keys = {0};
+    if (!check_set_config(finder, file_named(files, "texture.kcfg"), &config))
+        return;
     const char *name = name_of_set(arena, folder, &config),
                *base = picture_of_map(finder, files, &config, SET_MAPS);
-    for (const SetMap *map = SET_MAPS; base && map < SET_MAPS + COUNT_OF(SET_MAPS); map++) {
+    if (!base) {
+        warn_of_baseless(finder, files);
+        return;
+    }
+    for (const SetMap *map = SET_MAPS; map < SET_MAPS + COUNT_OF(SET_MAPS); map++) {
         const char *picture = map == SET_MAPS ? base : picture_of_map(finder, files, &config, map);
         const char *texture = arena_printf(arena, "%s%s", name, map->suffix);
         if (!picture)
@@ -180,10 +219,9 @@ static void add_set(Finder *finder, const char *folder, TextList files)
     pairs_set(arena, &keys, "$surfaceprop", surface ? surface : "default");
     if (pairs_switch(&config, "translucent", false))
         pairs_set(arena, &keys, "$translucent", "1");
-    if (base)
-        add_material_if_lacking(finder, base, name,
-                                shader && !strpbrk(shader, "{}\" \n[/") && *shader ? shader : "lit",
-                                &keys);
+    add_material_if_lacking(finder, base, name,
+                            shader && !strpbrk(shader, "{}\" \n[/") && *shader ? shader : "lit",
+                            &keys);
 }
 
 /* A folder's files need not be neighbours in a sorted list, since its own folders come between. */

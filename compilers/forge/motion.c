@@ -67,10 +67,9 @@ static Quaternion sum_of(Quaternion a, Quaternion b, double share)
 }
 
 /* By halving the arc, which needs no trigonometry and so gives the same bits on every CPU. */
-static Quaternion turn_between(struct aiQuaternion from, struct aiQuaternion to, double share)
+static Quaternion turn_between(Quaternion a, Quaternion b, double share)
 {
     enum { HALVINGS = 6 };
-    Quaternion a = {vec3(from.x, from.y, from.z), from.w}, b = {vec3(to.x, to.y, to.z), to.w};
     if (vec3_dot(a.axis, b.axis) + a.w * b.w < 0)
         b = (Quaternion){vec3_scale(b.axis, -1), -b.w};
     for (int i = 0; i < HALVINGS; i++) {
@@ -81,44 +80,80 @@ static Quaternion turn_between(struct aiQuaternion from, struct aiQuaternion to,
 }
 
 typedef struct {
-    unsigned before, after;
-    double share;
-} Between;
+    double ticks;
+    Quaternion value; /* a vector is its axis */
+} Key;
 
-/* Keys of either kind start with their time. */
-static Between keys_around(const void *keys, size_t size, unsigned count, double ticks)
+static unsigned key_count(const struct aiNodeAnim *keys, TrackKind kind)
 {
-    Between between = {0, count - 1};
-    double start, end;
-    while (between.after - between.before > 1) {
-        unsigned middle = between.before + (between.after - between.before) / 2;
-        memcpy(&start, (const char *)keys + middle * size, sizeof start);
-        *(start <= ticks ? &between.before : &between.after) = middle;
-    }
-    memcpy(&start, (const char *)keys + between.before * size, sizeof start);
-    memcpy(&end, (const char *)keys + between.after * size, sizeof end);
-    between.share = end > start ? clamp((ticks - start) / (end - start), 0, 1) : 0;
-    return between;
+    return !keys                    ? 0
+           : kind == TRACK_ROTATION ? keys->mNumRotationKeys
+           : kind == TRACK_SCALE    ? keys->mNumScalingKeys
+                                    : keys->mNumPositionKeys;
 }
 
-Transform motion_at(const struct aiNodeAnim *channel, Transform rest, double ticks)
+static Key key_at(const struct aiNodeAnim *keys, TrackKind kind, unsigned index)
 {
-    if (channel->mNumPositionKeys) {
-        const struct aiVectorKey *keys = channel->mPositionKeys;
-        Between at = keys_around(keys, sizeof *keys, channel->mNumPositionKeys, ticks);
-        struct aiVector3D from = keys[at.before].mValue, to = keys[at.after].mValue;
-        rest.shift = vec3_mix(vec3(from.x, from.y, from.z), vec3(to.x, to.y, to.z), at.share);
+    if (index >= key_count(keys, kind))
+        return (Key){0};
+    if (kind == TRACK_ROTATION) {
+        struct aiQuatKey key = keys->mRotationKeys[index];
+        return (Key){key.mTime, {vec3(key.mValue.x, key.mValue.y, key.mValue.z), key.mValue.w}};
     }
-    if (!channel->mNumRotationKeys)
-        return rest;
-    const struct aiQuatKey *keys = channel->mRotationKeys;
-    Between at = keys_around(keys, sizeof *keys, channel->mNumRotationKeys, ticks);
-    Quaternion turn = turn_between(keys[at.before].mValue, keys[at.after].mValue, at.share);
+    struct aiVectorKey key =
+        (kind == TRACK_SCALE ? keys->mScalingKeys : keys->mPositionKeys)[index];
+    return (Key){key.mTime, {vec3(key.mValue.x, key.mValue.y, key.mValue.z)}};
+}
+
+/* Hermite's, through the start, its tangent, the end and its tangent. */
+static Quaternion along_spline(const Quaternion parts[4], double seconds, double share)
+{
+    double left = 1 - share;
+    double weights[] = {left * left * (1 + 2 * share), seconds * share * left * left,
+                        share * share * (1 + 2 * left), -seconds * share * share * left};
+    Quaternion sum = {0};
+    for (int i = 0; i < 4; i++)
+        sum = (Quaternion){vec3_along(sum.axis, parts[i].axis, weights[i]),
+                           sum.w + parts[i].w * weights[i]};
+    return sum;
+}
+
+static Quaternion value_at(const Tracks *tracks, TrackKind kind, double seconds,
+                           double ticks_per_second)
+{
+    /* Times are floats, so a step that is meant for a frame can lie just after it. */
+    double ticks = (seconds + (tracks->step[kind] ? 1e-4 : 0)) * ticks_per_second;
+    unsigned before = 0, after = key_count(tracks->keys, kind);
+    while (after - before > 1) {
+        unsigned middle = before + (after - before) / 2;
+        *(key_at(tracks->keys, kind, middle).ticks <= ticks ? &before : &after) = middle;
+    }
+    Key from = key_at(tracks->keys, kind, before), to = key_at(tracks->keys, kind, after);
+    if (tracks->step[kind] || ticks <= from.ticks || to.ticks <= from.ticks)
+        return from.value;
+    double share = (ticks - from.ticks) / (to.ticks - from.ticks);
+    if (tracks->in[kind])
+        return along_spline((Quaternion[]){from.value,
+                                           key_at(tracks->out[kind], kind, before).value, to.value,
+                                           key_at(tracks->in[kind], kind, after).value},
+                            (to.ticks - from.ticks) / ticks_per_second, share);
+    return kind == TRACK_ROTATION ? turn_between(from.value, to.value, share)
+                                  : (Quaternion){vec3_mix(from.value.axis, to.value.axis, share)};
+}
+
+/* Assimp fills the tracks that a file leaves out with the node's own values. */
+Transform motion_at(const Tracks *tracks, double seconds, double ticks_per_second)
+{
+    Transform motion = {.shift =
+                            value_at(tracks, TRACK_TRANSLATION, seconds, ticks_per_second).axis};
+    Vec3 scale = value_at(tracks, TRACK_SCALE, seconds, ticks_per_second).axis;
+    Quaternion turn = value_at(tracks, TRACK_ROTATION, seconds, ticks_per_second);
+    turn = sum_of(turn, turn, 0);
     for (int axis = 0; axis < 3; axis++) {
-        Vec3 scaled = vec3_scale(MOTION_NONE.columns[axis], vec3_length(rest.columns[axis]));
+        Vec3 scaled = vec3_scale(MOTION_NONE.columns[axis], scale.at[axis]);
         Vec3 across = vec3_scale(vec3_cross(turn.axis, scaled), 2);
-        rest.columns[axis] =
+        motion.columns[axis] =
             vec3_add(vec3_along(scaled, across, turn.w), vec3_cross(turn.axis, across));
     }
-    return rest;
+    return motion;
 }

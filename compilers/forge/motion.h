@@ -19,5 +19,13 @@ Transform motion_rigid(Transform motion);
 /* Of a rigid motion. */
 KmdlPose motion_pose(Transform motion);
 
-/* A node's transform at that time, with the scale of `rest`: bones have none of their own. */
-Transform motion_at(const struct aiNodeAnim *channel, Transform rest, double ticks);
+typedef enum { TRACK_TRANSLATION, TRACK_ROTATION, TRACK_SCALE, TRACK_KINDS } TrackKind;
+
+/* What an animation does to a node. The companions are NULL for a linear track. */
+typedef struct {
+    const struct aiNodeAnim *keys; /* NULL if it leaves the node alone */
+    const struct aiNodeAnim *step[TRACK_KINDS], *in[TRACK_KINDS], *out[TRACK_KINDS];
+} Tracks;
+
+/* A node's transform at that time. */
+Transform motion_at(const Tracks *tracks, double seconds, double ticks_per_second);

@@ -58,6 +58,8 @@ static bool follow_gltf(AssetSurvey *survey, AssetOrder *order, Bytes file)
         reader_u32(&reader);
         file = reader_bytes(&reader, size);
     }
+    if (bytes_start_with(file, "\xEF\xBB\xBF"))
+        file = (Bytes){file.data + 3, file.size - 3};
     /* One that does not parse names nothing, and its compile says why. */
     json_t *document = json_loadb((const char *)file.data, file.size,
                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
@@ -93,6 +95,7 @@ void forge_add_order(AssetSurvey *survey, const char *path, const char *output,
     Bytes file;
     Error told_later;
     if (!mapped_open(&mapped, path_join(survey->arena, survey->root, path), &file, &told_later)
+        || !file.size
         || (text_ends_any_case(path, ".obj") ? follow_obj(survey, &order, file)
                                              : follow_gltf(survey, &order, file)))
         LIST_PUSH(survey->arena, &survey->orders, order);

@@ -8,7 +8,7 @@ enum { FRAMES_PER_SECOND = 30, MOST_POSES = 1 << 21 };
 
 RigNode *rig_node_named(const Rig *rig, const char *name)
 {
-    const json_t *index = json_object_get(rig->by_name, name);
+    const json_t *index = json_object_getn(rig->by_name, name, strcspn(name, ":"));
     return index ? &rig->nodes.items[json_integer_value(index)] : NULL;
 }
 
@@ -21,8 +21,9 @@ static void list_nodes(Arena *arena, Rig *rig)
         node->rest = motion_then(motion_of_matrix(&source->mTransformation),
                                  i ? rig->nodes.items[node->parent].rest : MOTION_NONE);
         if (!rig_node_named(rig, source->mName.data))
-            json_object_set_new_nocheck(rig->by_name, source->mName.data,
-                                        json_integer((json_int_t)i));
+            json_object_setn_new_nocheck(rig->by_name, source->mName.data,
+                                         strcspn(source->mName.data, ":"),
+                                         json_integer((json_int_t)i));
         for (unsigned child = 0; child < source->mNumChildren; child++)
             LIST_PUSH(arena, &rig->nodes, (RigNode){source->mChildren[child], (int32_t)i});
     }
@@ -73,11 +74,14 @@ bool rig_open(AssetWork *work, const struct aiScene *scene, Transform to_engine,
         if (model->bones.count == KMDL_MOST_BONES)
             return error_set(err, ERROR_INPUT, "bad_asset", "it has more than %d bones",
                              KMDL_MOST_BONES);
+        const char *name = node->source->mName.data;
         Transform offset = motion_of_matrix(&node->own->mOffsetMatrix);
         out->skin = model->bones.count ? out->skin : motion_then(offset, node->rest);
         node->bind = motion_then(motion_inverse(offset), out->skin);
         LIST_PUSH(work->scratch, &model->bones,
-                  (KmdlBone){text_as_utf8(work->scratch, node->source->mName.data), above});
+                  (KmdlBone){arena_printf(work->scratch, "%s",
+                                          name + strcspn(name, ":") + !!strchr(name, ':')),
+                             above});
         model->bones.items[node->bone].bind =
             pose_of(model, frames, node->bone, in_engine(out, node->bind));
     }
@@ -103,24 +107,43 @@ static void keep_sign(KmdlPose *pose, const KmdlPose *before)
         pose->rotation[i] = -pose->rotation[i];
 }
 
+static const Tracks *tracks_of(Arena *arena, const Rig *rig, const struct aiAnimation *animation)
+{
+    Tracks *tracks = NEW(arena, Tracks, rig->nodes.count);
+    for (unsigned i = 0; i < animation->mNumChannels; i++) {
+        const struct aiNodeAnim *keys = animation->mChannels[i];
+        const char *name = keys->mNodeName.data;
+        bool is_own = strchr(name, ':') || !strchr(name, ' ');
+        const RigNode *node = rig_node_named(rig, is_own ? name : strrchr(name, ' ') + 1);
+        if (!node)
+            continue;
+        Tracks *own = &tracks[node - rig->nodes.items];
+        TrackKind kind = strstr(name, "rotation") ? TRACK_ROTATION
+                         : strstr(name, "scale")  ? TRACK_SCALE
+                                                  : TRACK_TRANSLATION;
+        if (is_own)
+            own->keys = keys;
+        else
+            (text_starts_any_case(name, "step") ? own->step
+             : text_starts_any_case(name, "in") ? own->in
+                                                : own->out)[kind] = keys;
+    }
+    return tracks;
+}
+
 static void sample(Arena *arena, const Rig *rig, const Kmdl *model,
                    const struct aiAnimation *animation, KmdlClip *clip)
 {
-    const struct aiNodeAnim **channels = NEW(arena, const struct aiNodeAnim *, rig->nodes.count);
-    for (unsigned i = 0; i < animation->mNumChannels; i++) {
-        const RigNode *node = rig_node_named(rig, animation->mChannels[i]->mNodeName.data);
-        if (node)
-            channels[node - rig->nodes.items] = animation->mChannels[i];
-    }
+    const Tracks *tracks = tracks_of(arena, rig, animation);
     Transform *world = NEW(arena, Transform, rig->nodes.count), frames[KMDL_MOST_BONES];
     for (uint32_t frame = 0; frame < clip->frames; frame++) {
         KmdlPose *poses = clip->poses + frame * model->bones.count;
         for (size_t i = 0; i < rig->nodes.count; i++) {
             const RigNode *node = &rig->nodes.items[i];
-            Transform local = motion_of_matrix(&node->source->mTransformation);
-            local = channels[i] ? motion_at(channels[i], local,
-                                            frame * animation->mTicksPerSecond / FRAMES_PER_SECOND)
-                                : local;
+            Transform local = tracks[i].keys
+                                  ? motion_at(&tracks[i], (double)frame / FRAMES_PER_SECOND,
+                                              animation->mTicksPerSecond)
+                                  : motion_of_matrix(&node->source->mTransformation);
             world[i] = motion_then(local, i ? world[node->parent] : MOTION_NONE);
             if (!node->own)
                 continue;
@@ -140,6 +163,24 @@ static bool plays_once(const PairList *settings, const char *name)
     return false;
 }
 
+static bool is_finite(const KmdlPose *pose)
+{
+    return vec3_length(pose->position) < KMDL_MOST_COORDINATE
+           && isfinite(pose->rotation[0] + pose->rotation[1] + pose->rotation[2]
+                       + pose->rotation[3]);
+}
+
+static bool are_poses_finite(const Kmdl *model)
+{
+    bool ok = true;
+    for (size_t i = 0; i < model->bones.count; i++)
+        ok &= is_finite(&model->bones.items[i].bind);
+    for (size_t i = 0; i < model->clips.count; i++)
+        for (size_t k = 0; k < model->clips.items[i].frames * model->bones.count; k++)
+            ok &= is_finite(&model->clips.items[i].poses[k]);
+    return ok;
+}
+
 bool rig_add_clips(AssetWork *work, const Rig *rig, Kmdl *model, Error *err)
 {
     Arena *arena = work->scratch;
@@ -157,13 +198,14 @@ bool rig_add_clips(AssetWork *work, const Rig *rig, Kmdl *model, Error *err)
             return error_set(err, ERROR_INPUT, "bad_asset",
                              "its animations are too long: the limit is %d frames times nodes",
                              MOST_POSES);
-        const char *name = animation->mName.length ? text_as_utf8(arena, animation->mName.data)
-                                                   : arena_printf(arena, "clip%u", i);
+        const char *name = arena_printf(arena, "%s", animation->mName.data);
         KmdlClip clip = {name, (uint32_t)frames, FRAMES_PER_SECOND,
                          !plays_once(&work->settings, name),
                          NEW(arena, KmdlPose, (size_t)frames * model->bones.count)};
         sample(arena, rig, model, animation, &clip);
         LIST_PUSH(arena, &model->clips, clip);
     }
-    return true;
+    return are_poses_finite(model)
+           || error_set(err, ERROR_INPUT, "bad_asset",
+                        "a bone or a key of it is not a number, or is impossibly far away");
 }

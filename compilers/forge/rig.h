@@ -18,7 +18,7 @@ typedef struct {
     const struct aiScene *scene;
     Transform to_engine; /* from the file's axes and units */
     LIST(RigNode) nodes;
-    json_t *by_name; /* the index of the first node that has each */
+    json_t *by_name; /* each node's index here, by its index in the file */
     Transform skin;  /* from a skinned mesh's own space into the file's world */
 } Rig;
 
@@ -27,7 +27,7 @@ bool rig_open(AssetWork *work, const struct aiScene *scene, Transform to_engine,
               Kmdl *model, Error *err);
 void rig_close(Rig *rig);
 
-/* NULL if there is none. */
+/* By the file's index, with which a name starts. NULL if there is none. */
 RigNode *rig_node_named(const Rig *rig, const char *name);
 
 /* Samples each animation 30 times a second. */

@@ -3,12 +3,14 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "compilers/forge/gltf.h"
 #include "compilers/formats/source_text.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>
 #include <ctype.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define LIBRARY_NAME "libassimp.so.5"
@@ -98,42 +100,109 @@ static void file_close(struct aiFileIO *files, struct aiFile *file)
     (void)files, (void)file;
 }
 
-/* Assimp tries each of its readers on a file that is not what its name says. */
-static bool check_kind(AssetWork *work, Error *err)
+/* Of a GLB, `rest` is what follows its JSON. */
+static bool find_json(const AssetWork *work, SourceText *text, Bytes *rest, Error *err)
 {
     const char *path = work->order->origin;
-    SourceText text;
-    if (text_ends_any_case(path, ".glb"))
-        return bytes_start_with(work->source, "glTF")
-               || error_set(err, ERROR_INPUT, "bad_asset", "it is no binary glTF");
-    if (!source_text_open(path, work->source, &text, err))
-        return false;
-    work->source = text.bytes;
-    if (text_ends_any_case(path, ".obj"))
-        return true;
-    json_error_t cause;
-    json_t *document = json_loadb((const char *)text.bytes.data, text.bytes.size,
-                                  JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &cause);
-    json_decref(document);
-    return document || source_text_error(&text, (size_t)cause.position, err, "%s", cause.text);
+    if (!text_ends_any_case(path, ".glb"))
+        return source_text_open(path, work->source, text, err);
+    Reader reader = {work->source};
+    bool is_glb = bytes_start_with(reader_bytes(&reader, 4), "glTF") && reader_u32(&reader) == 2;
+    uint32_t promised = reader_u32(&reader), size = reader_u32(&reader);
+    reader_u32(&reader);
+    *text = (SourceText){path, reader_bytes(&reader, size)};
+    *rest = reader_bytes(&reader, reader_left(&reader));
+    if (!is_glb)
+        return error_set(err, ERROR_INPUT, "bad_asset", "it is no binary glTF of version 2");
+    bool holds_buffer = rest->size < 8 || reader_u32(&(Reader){*rest}) <= rest->size - 8;
+    return (!reader.overrun && promised <= work->source.size && holds_buffer)
+           || error_set(err, ERROR_INPUT, "bad_asset", "it is cut short");
 }
 
-bool scene_reader_open(AssetWork *work, ReadScene *out, Error *err)
+static int add_text(const char *text, size_t size, void *buffer)
 {
-    if (!check_kind(work, err))
-        return false;
+    buffer_append(buffer, text, size);
+    return 0;
+}
+
+static Bytes as_file(Arena *arena, const json_t *document, bool is_glb, Bytes rest)
+{
+    enum { SIZE_AT = 8, JSON_SIZE_AT = 12, JSON_AT = 20 };
+    Buffer file = {.arena = arena};
+    if (is_glb)
+        buffer_append(&file, "glTF\2\0\0\0sizesizeJSON", JSON_AT);
+    json_dump_callback(document, add_text, &file, JSON_COMPACT);
+    while (file.size % 4)
+        buffer_u8(&file, ' ');
+    if (is_glb) {
+        buffer_patch_u32(&file, JSON_SIZE_AT, (uint32_t)file.size - JSON_AT);
+        buffer_append(&file, rest.data, rest.size);
+        buffer_patch_u32(&file, SIZE_AT, (uint32_t)file.size);
+    }
+    return buffer_bytes(&file);
+}
+
+/* Assimp leaves out a triangle that names a missing vertex, and tells only its log. It names a mesh
+ * "MESH" or "MESH-PRIMITIVE". */
+static bool check_triangles(const json_t *document, const struct aiScene *scene, Error *err)
+{
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        const struct aiMesh *mesh = scene->mMeshes[i];
+        char *after;
+        size_t index = strtoul(mesh->mName.data, &after, 10);
+        const json_t *source = json_array_get(json_object_get(document, "meshes"), index),
+                     *primitive = json_array_get(json_object_get(source, "primitives"),
+                                                 strtoul(after + (*after == '-'), NULL, 10)),
+                     *indices =
+                         gltf_item(document, "accessors", json_object_get(primitive, "indices"));
+        if (mesh->mPrimitiveTypes == aiPrimitiveType_TRIANGLE
+            && mesh->mNumFaces < floor(gltf_number(indices, "count") / 3))
+            return error_set(err, ERROR_INPUT, "bad_asset",
+                             "its mesh %zu names a vertex that it does not have", index);
+    }
+    return true;
+}
+
+static bool import_scene(AssetWork *work, const json_t *document, ReadScene *out, Error *err)
+{
     void *library = dlopen(LIBRARY_NAME, RTLD_LAZY); /* it stays until the process ends */
     if (!library)
         return error_set(err, ERROR_SERVER, "system", "cannot load Assimp: %s", dlerror());
     __typeof__(aiImportFileEx) *import = dlsym(library, "aiImportFileEx");
     __typeof__(aiGetErrorString) *last_error = dlsym(library, "aiGetErrorString");
     struct aiFileIO files = {file_open, file_close, (aiUserData)work};
-    *out = (ReadScene){import(work->order->origin,
-                              aiProcess_Triangulate | aiProcess_ValidateDataStructure, &files),
+    *out = (ReadScene){import(work->order->origin, aiProcess_ValidateDataStructure, &files),
                        dlsym(library, "aiReleaseImport"), dlsym(library, "aiGetMaterialString")};
-    return out->scene
-           || error_set(err, ERROR_INPUT, "bad_asset", "it is no whole model: %.300s",
-                        last_error());
+    if (!out->scene)
+        return error_set(err, ERROR_INPUT, "bad_asset", "it is no whole model: %.300s",
+                         last_error());
+    bool ok = check_triangles(document, out->scene, err);
+    if (!ok)
+        scene_reader_close(out);
+    return ok;
+}
+
+bool scene_reader_open(AssetWork *work, ReadScene *out, Error *err)
+{
+    SourceText text;
+    Bytes rest = {0};
+    json_error_t cause;
+    if (!find_json(work, &text, &rest, err))
+        return false;
+    bool is_glb = text_ends_any_case(text.name, ".glb");
+    json_t *document = json_loadb((const char *)text.bytes.data, text.bytes.size,
+                                  is_glb ? JSON_DISABLE_EOF_CHECK : 0, &cause);
+    if (!document)
+        return source_text_error(&text, (size_t)cause.position, err, "%s", cause.text);
+    gltf_strip(document);
+    bool ok = gltf_check(work->scratch, document, err);
+    if (ok) {
+        gltf_restate(document);
+        work->source = as_file(work->scratch, document, is_glb, rest);
+        ok = import_scene(work, document, out, err);
+    }
+    json_decref(document);
+    return ok;
 }
 
 void scene_reader_close(ReadScene *read)

@@ -1,4 +1,4 @@
-/* Has Assimp read a model. The library is loaded on demand, so that other tasks start quickly, and
+/* Has Assimp read a glTF. The library is loaded on demand, so that other tasks start quickly, and
  * can open nothing but the order's own sources. One thread at a time may use it. */
 #pragma once
 #include "compilers/assets/asset.h"
@@ -7,7 +7,7 @@
 #include <assimp/scene.h>
 
 typedef struct {
-    const struct aiScene *scene; /* validated, and its polygons are triangles */
+    const struct aiScene *scene; /* validated, and named as gltf_restate says */
     __typeof__(aiReleaseImport) *release;
     __typeof__(aiGetMaterialString) *material_string;
 } ReadScene;

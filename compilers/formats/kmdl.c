@@ -5,6 +5,24 @@
 
 enum { VERSION = 2, STRINGS_SIZE_AT = 24 };
 
+KmdlVertex kmdl_vertex(Vec3 position, Vec3 normal)
+{
+    double length = vec3_length(normal);
+    normal = length > 0 && isfinite(length) ? vec3_scale(normal, 1 / length) : vec3(0, 0, 1);
+    return (KmdlVertex){{(float)position.x, (float)position.y, (float)position.z},
+                        {(float)normal.x, (float)normal.y, (float)normal.z},
+                        .weights = {UINT8_MAX}};
+}
+
+bool kmdl_check_size(const Kmdl *model, size_t triangles, Error *err)
+{
+    return (triangles <= KMDL_MOST_TRIANGLES && model->meshes.count <= KMDL_MOST_MESHES
+            && model->vertices.count <= (size_t)3 * KMDL_MOST_TRIANGLES)
+           || error_set(err, ERROR_INPUT, "bad_asset",
+                        "it is over the limit of %d triangles, %d vertices or %d meshes",
+                        KMDL_MOST_TRIANGLES, 3 * KMDL_MOST_TRIANGLES, KMDL_MOST_MESHES);
+}
+
 static uint32_t string_offset(Buffer *strings, const char *text)
 {
     for (size_t at = 0; at < strings->size; at += strlen((const char *)strings->data + at) + 1)

@@ -6,6 +6,9 @@
 /* A vertex names a bone in a byte. The engine skins fewer. */
 enum { KMDL_MOST_BONES = 255, KMDL_MOST_SKINNED_BONES = 128, KMDL_INFLUENCES = 4 };
 
+/* Our own limits. Nodes can repeat a mesh, so a small file can hold a huge model. */
+enum { KMDL_MOST_TRIANGLES = 1000000, KMDL_MOST_MESHES = 16384, KMDL_MOST_COORDINATE = 1000000000 };
+
 /* As it lies in the file. */
 typedef struct {
     float position[3], normal[3];
@@ -44,6 +47,12 @@ typedef struct {
     LIST(KmdlBone) bones;
     LIST(KmdlClip) clips;
 } Kmdl;
+
+/* Held wholly by bone 0. The normal may have any length, and points up if it has none. */
+KmdlVertex kmdl_vertex(Vec3 position, Vec3 normal);
+
+/* Of a model that is still growing. Fails with the code "bad_asset". */
+bool kmdl_check_size(const Kmdl *model, size_t triangles, Error *err);
 
 /* The DATA of its container. */
 Bytes kmdl_write_payload(Arena *arena, const Kmdl *model);

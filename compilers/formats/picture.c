@@ -12,8 +12,14 @@
 #define STBI_NO_LINEAR
 #include <stb/stb_image.h>
 
-/* Deflate shrinks by at most 1,032, and a PNG's byte may be eight texels. */
-enum { MOST_TEXELS_PER_BYTE = 8 * 1032 };
+/* Deflate shrinks by at most 1,032, and a PNG's byte may be eight texels. A JPEG spends a bit on
+ * each block of 64, and a TGA two bytes on a run of 128. */
+static size_t most_texels_per_byte(Bytes file)
+{
+    return png_size(file, &(Image){0})          ? 8 * 1032
+           : bytes_start_with(file, "\xFF\xD8") ? 8 * 64
+                                                : 64;
+}
 
 /* stb_image asks for this much when it needs a byte. */
 enum { READ_AHEAD_BYTES = 128 };
@@ -56,7 +62,7 @@ bool picture_size(Bytes file, Image *out, Error *err)
         return error_set(err, ERROR_INPUT, "bad_asset",
                          "it is %u by %u, and a side must be from 1 to %d", out->width, out->height,
                          PICTURE_MOST_SIDE);
-    return (size_t)out->width * out->height / MOST_TEXELS_PER_BYTE <= file.size
+    return (size_t)out->width * out->height / most_texels_per_byte(file) <= file.size
            || error_set(err, ERROR_INPUT, "bad_asset",
                         "its header promises %u by %u, which its %zu bytes cannot hold", out->width,
                         out->height, file.size);

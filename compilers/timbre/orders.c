@@ -63,8 +63,16 @@ static void read_config(Config *config, const char *path)
         asset_refuse_for(arena, &config->survey->problems, path, &cause);
         config->root = (Block){0};
     }
-    for (Block *block = config->root.first_child; block; block = block->next)
+    bool has_strays = config->root.pairs.count;
+    for (Block *block = config->root.first_child; block; block = block->next) {
         check_block(config, block);
+        has_strays |= block != block_child(&config->root, "defaults")
+                      && !(text_equal(block->name, "sound") && pairs_get(&block->pairs, "file"));
+    }
+    if (has_strays)
+        asset_warn(arena, &config->survey->problems, "odd_asset", path,
+                   "some of it has no effect: it may hold one `defaults` block, and `sound` blocks "
+                   "that each have a `file`");
 }
 
 /* Of two values the first counts, so a sound's own block comes before the defaults. */
