@@ -2,6 +2,7 @@
 
 #include "base/project.h"
 #include "base/text.h"
+#include "compilers/assets/asset.h"
 #include "compilers/formats/lightmap.h"
 #include "compilers/report/gate.h"
 
@@ -34,13 +35,22 @@ void plan_reads_map(Planner *planner)
     planner_reads_other_content(planner);
 }
 
+/* A classic source takes its textures from files that the inventory leaves alone, and so does a
+ * .kmap that was converted from one. */
+static bool needs_only_its_inventory(const Planner *planner)
+{
+    static const char *const OTHERS[] = {".wad", ".lmp", ".rad", ".shader", ".pk3", ".vault", NULL};
+    for (size_t i = 0; i < planner->survey.files.count; i++)
+        if (asset_is_source(planner->survey.files.items[i], "", OTHERS))
+            return false;
+    return has_inventory(planner) && text_ends_any_case(planner->map->path, ".kmap");
+}
+
 static void plan_cleave(Planner *planner, bool whole)
 {
     begin(planner, "cleave");
     planner_parameter(planner, "map", planner->map->path);
-    /* A classic source takes its textures from WADs and pictures, which the inventory leaves alone.
-     */
-    if (has_inventory(planner) && text_ends_any_case(planner->map->path, ".kmap"))
+    if (needs_only_its_inventory(planner))
         plan_reads_map(planner);
     else
         reads_all_content(planner);

@@ -1,6 +1,7 @@
 #include "compilers/build/planner.h"
 
 #include "base/project.h"
+#include "base/text.h"
 #include "compilers/report/game.h"
 
 const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name)
@@ -71,7 +72,8 @@ void planner_reads_game(Planner *planner)
 {
     planner_reads_other_content(planner);
     for (size_t i = 0; i < planner->survey.files.count; i++)
-        if (game_is_described_by(planner->survey.files.items[i]))
+        if (game_is_described_by(planner->survey.files.items[i])
+            || text_ends_any_case(planner->survey.files.items[i], ".vault"))
             planner_reads_source(planner, planner->survey.files.items[i]);
 }
 

@@ -32,7 +32,7 @@ void planner_reads_source(Planner *planner, const char *path);
 /* The content that is not the upload's own: what a client, a hub or the operator adds. */
 void planner_reads_other_content(Planner *planner);
 
-/* That, and the files in which the upload describes its game. */
+/* That, and the files in which the upload describes its game or holds its vaults. */
 void planner_reads_game(Planner *planner);
 
 void planner_writes(Planner *planner, const char *const *names);

@@ -26,13 +26,26 @@ static const char *wrapping_folder(Arena *arena, TextList files)
     return folder;
 }
 
+static bool is_maps_folder(const char *name)
+{
+    return text_equal_any_case(name, "maps");
+}
+
+/* What holds the nearest such folder at or above `folder`, or NULL. */
+static const char *holder_of(Arena *arena, const char *folder, bool (*is_wanted)(const char *))
+{
+    for (; *folder; folder = path_folder(arena, folder))
+        if (is_wanted(text_file_name(folder)))
+            return path_folder(arena, folder);
+    return NULL;
+}
+
 static const char *content_root(const Task *task, const char *folder, const char *wrapper)
 {
     Arena *arena = task->job.arena;
     const char *root = project_root(arena, task->places->source, folder);
-    for (const char *at = folder; !root && *at; at = path_folder(arena, at))
-        if (asset_is_content_folder(text_file_name(at)))
-            root = path_folder(arena, at);
+    root = root ? root : holder_of(arena, folder, is_maps_folder);
+    root = root ? root : holder_of(arena, wrapper, asset_is_content_folder);
     return root ? root : wrapper;
 }
 

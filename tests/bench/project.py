@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 import wave
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,8 @@ def write_sound(path: Path, seed: int) -> None:
 def write_model(path: Path, seed: int) -> None:
     """A vase of 3,000 triangles."""
     count = MODEL_RINGS
-    height, turn = np.divmod(np.arange(count * count), count) / np.float64(count - 1)
+    steps = np.linspace(0, 1, count)
+    height, turn = np.repeat(steps, count), np.tile(steps, count)
     radius = 0.3 + 0.1 * np.sin(height * (3 + seed % 7))
     x, z = np.cos(2 * np.pi * turn), -np.sin(2 * np.pi * turn)
 
@@ -82,12 +84,24 @@ def write_project(folder: Path) -> Path:
     return folder
 
 
-def build_upstream(setup: Setup, tools: Path, project: Path) -> Run:
+def build_upstream(setup: Setup, tools: Path, project: Path, parts: list[str]) -> Run:
     """In a copy, since it writes among the sources and skips what it finds there."""
     copy = setup.scratch / "upstream"
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(project, copy, copy_function=os.link)
-    return run([tools, "kiln", "--content", copy / "content", "-q", "-j", setup.threads])
+    only = [f"--only={part}" for part in parts]
+    return run([tools, "kiln", "--content", copy / "content", "-q", "-j", setup.threads, *only])
+
+
+def race_row(
+    setup: Setup, engine: Path | None, project: Path, title: str, parts: list[str]
+) -> list[object]:
+    words = ("build", project, "-o", setup.scratch / "out", "--no-cache", "--only", ",".join(parts))
+    if not engine:
+        return [title, *best_turn_about(partial(setup.kiln, *words))]
+    upstream = partial(build_upstream, setup, engine / "kerosene-tools", project, parts)
+    ours, theirs = best_turn_about(partial(setup.kiln, *words), upstream)
+    return [title, f"{ours}; upstream {theirs}, {theirs.seconds / ours.seconds:.1f} times as long"]
 
 
 def rebuild_row(setup: Setup, project: Path, title: str) -> list[object]:
@@ -111,15 +125,10 @@ def service_rows(setup: Setup, project: Path) -> list[list[object]]:
 def bench_project(setup: Setup, engine: Path | None) -> None:
     os.environ["XDG_CACHE_HOME"] = str(setup.scratch / "cache")
     project = write_project(setup.scratch / "project")
-    words = ("build", project, "-o", setup.scratch / "out")
-    contenders = [lambda: setup.kiln(*words, "--no-cache")]
-    if engine:
-        contenders.append(lambda: build_upstream(setup, engine / "kerosene-tools", project))
-    ours, *theirs = best_turn_about(*contenders)
-    rows: list[list[object]] = [["kiln build", ours]]
-    for upstream in theirs:
-        rows += [["Upstream's kiln", upstream], ["Speed", f"{upstream.seconds / ours.seconds:.1f}"]]
-    setup.kiln(*words)
+    assets = ["textures", "sounds", "models", "pack"]
+    rows = [race_row(setup, engine, project, "All of it", [*assets, "maps"])]
+    rows.append(race_row(setup, engine, project, "Without the maps", assets))
+    setup.kiln("build", project, "-o", setup.scratch / "out")
     rows.append(rebuild_row(setup, project, "Again"))
     for title, index in ("A texture that no map uses changes", 9), ("One that a map uses", 10):
         write_texture(texture_path(project / "content", index), TEXTURE_SIDES[index // 10], 999)

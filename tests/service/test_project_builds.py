@@ -46,6 +46,15 @@ def test_the_example_gives_local_bytes_and_a_changed_texture_runs_little(laptop)
     assert ran == ["plan", "alchemy", "inventory", "vault", "ship"]
 
 
+def test_a_vault_inside_a_project_gives_it_materials(laptop):
+    laptop.run("build", "yard", "-o", "base")
+    laptop.write("mod/yard.vault", (laptop.folder / "base/yard.vault").read_bytes())
+    laptop.write("mod/maps/ui/menu.kmap", ROOM.read_text().replace("dev/wall", "walls/brick"))
+    laptop.write("mod/maps/room.kmap", ROOM.read_text())
+    report = laptop.assert_same_as_local("mod")
+    assert report["diagnostics"] == report["assets"]["missing"] == []
+
+
 def test_all_bad_assets_are_told_and_no_vault_is_served(daemon):
     files = {
         "maps/room.kmap": ROOM.read_text(),
