@@ -23,8 +23,10 @@ static void fill_curve(Curve *curve, bool is_srgb)
 
 typedef const uint8_t *Quad[4];
 
-static void mix_opaque(const Curve *curve, const Quad from, uint8_t *to)
+static inline __attribute__((always_inline)) void mix_opaque(const Curve *curve, const Quad from,
+                                                             uint8_t *to)
 {
+#pragma GCC unroll 3
     for (int channel = 0; channel < 3; channel++)
         to[channel] =
             curve->stored[(curve->light[from[0][channel]] + curve->light[from[1][channel]]
@@ -59,6 +61,14 @@ static void mix_normals(const Quad from, uint8_t *to)
         to[axis] = (uint8_t)(127.5 * normal.at[axis] + 128);
 }
 
+/* The usual case, with constant strides. */
+static void mix_opaque_row(const Curve *curve, const uint8_t *at, size_t down, size_t count,
+                           uint8_t *to)
+{
+    for (const uint8_t *end = to + 3 * count; to < end; at += 6, to += 3)
+        mix_opaque(curve, (Quad){at, at + 3, at + down, at + down + 3}, to);
+}
+
 void mips_fill(const Ktex *texture, uint32_t flags, uint32_t levels, uint8_t *pixels)
 {
     Curve curve;
@@ -71,6 +81,11 @@ void mips_fill(const Ktex *texture, uint32_t flags, uint32_t levels, uint8_t *pi
         uint8_t *level = to;
         for (size_t y = 0; y < new_height; y++) {
             const uint8_t *at = pixels + 2 * y * down;
+            if (right == 3 && !(flags & KTEX_NORMAL)) {
+                mix_opaque_row(&curve, at, down, new_width, to);
+                to += 3 * new_width;
+                continue;
+            }
             for (size_t x = 0; x < new_width; x++, at += 2 * right, to += channels) {
                 Quad from = {at, at + right, at + down, at + down + right};
                 if (flags & KTEX_NORMAL)

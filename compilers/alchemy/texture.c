@@ -7,10 +7,14 @@
 
 static bool has_alpha(Image image)
 {
-    for (size_t i = 0; i < (size_t)image.width * image.height; i++)
-        if (image.texels[i].alpha != 255)
-            return true;
-    return false;
+    uint8_t common = 255;
+    for (size_t y = 0; y < image.height && common == 255; y++) {
+        const Texel *row = image.texels + y * image.width;
+#pragma GCC unroll 8
+        for (size_t x = 0; x < image.width; x++)
+            common &= row[x].alpha;
+    }
+    return common != 255;
 }
 
 static uint32_t flags_of(const PairList *settings, Image image)
@@ -25,20 +29,30 @@ static uint32_t flags_of(const PairList *settings, Image image)
            | (pairs_switch(settings, "linear", false) ? KTEX_LINEAR : 0);
 }
 
-static Vec3 reflectivity_of(Image image, uint32_t flags)
+/* Returns their mean, the reflectivity. It is summed in fixed point, which is exact for these
+ * floats and for the largest picture. */
+static Vec3 copy_texels(Image image, uint32_t flags, size_t channels, uint8_t *pixels)
 {
-    Vec3 stored, linear;
-    image_mean_colours(image, 0, &stored, &linear);
-    return flags & (KTEX_NORMAL | KTEX_LINEAR) ? vec3_scale(stored, 1.0 / 255) : linear;
-}
-
-static void copy_texels(Image image, size_t channels, uint8_t *pixels)
-{
+    const double one = 0x1p36;
+    uint64_t light[256], red = 0, green = 0, blue = 0;
+    for (int value = 0; value < 256; value++)
+        light[value] = (uint64_t)(one
+                                  * (float)(flags & (KTEX_NORMAL | KTEX_LINEAR)
+                                                ? value / 255.0
+                                                : srgb_to_linear(value / 255.0)));
     size_t count = (size_t)image.width * image.height;
-    if (channels == 4)
-        memcpy(pixels, image.texels, count * channels);
-    for (size_t i = 0; channels == 3 && i < count; i++)
-        memcpy(pixels + 3 * i, &image.texels[i], 3);
+    for (const Texel *texel = image.texels; texel < image.texels + count; texel++) {
+        red += light[texel->red];
+        green += light[texel->green];
+        blue += light[texel->blue];
+        /* An alpha that is not wanted is overwritten by the next texel. */
+        if (texel + 1 < image.texels + count)
+            memcpy(pixels, texel, sizeof *texel);
+        else
+            memcpy(pixels, texel, channels);
+        pixels += channels;
+    }
+    return vec3_scale(vec3((double)red, (double)green, (double)blue), 1 / one / (double)count);
 }
 
 bool alchemy_compile_texture(AssetWork *work, Error *err)
@@ -50,16 +64,15 @@ bool alchemy_compile_texture(AssetWork *work, Error *err)
     else if (!picture_decode(work->scratch, work->source, &image, err))
         return false;
     uint32_t flags = flags_of(&work->settings, image);
-    Ktex texture = {image.width, image.height, flags & KTEX_ALPHA ? 4 : 3,
-                    reflectivity_of(image, flags)};
+    Ktex texture = {image.width, image.height, flags & KTEX_ALPHA ? 4 : 3};
     uint32_t levels = flags & KTEX_INTERFACE ? 1 : ktex_full_chain(&texture);
     Kres resource = {"KTEX", "alchemy", text_file_name(drawn ? drawn : work->order->origin),
                      work->source};
     uint8_t *payload;
     work->result.data = kres_create(
         work->arena, &resource, KTEX_HEADER_BYTES + ktex_chain_bytes(&texture, levels), &payload);
+    texture.reflectivity = copy_texels(image, flags, texture.channels, payload + KTEX_HEADER_BYTES);
     ktex_write_header(&texture, flags, levels, payload);
-    copy_texels(image, texture.channels, payload + KTEX_HEADER_BYTES);
     mips_fill(&texture, flags, levels, payload + KTEX_HEADER_BYTES);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "compilers/forge/scene.h"
 #include "compilers/formats/kres.h"
 
-static const float UNITS_PER_METRE = 39.3701F;
+static const float UNITS_PER_METRE = 39.37008F;
 
 static const char *engine_material(const AssetWork *work, const char *name)
 {

@@ -50,7 +50,7 @@ static void strip_animations(json_t *animations)
                 json_array_remove(channels, k);
         }
         if (!*text_of(animation, "name"))
-            json_object_set_new(animation, "name", json_sprintf("clip%zu", i));
+            json_object_set_new(animation, "name", json_sprintf("anim%zu", i));
         if (!json_array_size(channels))
             json_array_remove(animations, i);
     }

@@ -21,12 +21,13 @@ static int within(int value, int least, int most)
 }
 
 /* Without branches, since sound leaves nothing to predict. */
-static unsigned adpcm_code(AdpcmState *state, int sample)
+static inline unsigned adpcm_code(AdpcmState *state, int sample)
 {
     int step = STEPS[state->step], rest = sample - state->predicted, sign = -(rest < 0),
         change = step >> 3;
     unsigned code = 0;
     rest = (rest ^ sign) - sign;
+#pragma GCC unroll 3
     for (int bit = 0; bit < 3; bit++, step >>= 1) {
         int taken = -(rest >= step);
         code = 2 * code + (unsigned)-taken;
@@ -49,12 +50,13 @@ bool kaud_holds(const Kaud *sound, uint64_t frames)
     return frames <= UINT32_MAX && bytes_for(sound, frames) <= KAUD_MOST_BYTES;
 }
 
-static int quantised(Kaud *sound, float sample)
+static int quantised(float *peak, float sample)
 {
     float size = isnan(sample) ? 0 : fabsf(sample);
-    sound->peak = size > sound->peak ? size : sound->peak;
+    *peak = size > *peak ? size : *peak;
     int steps = (int)((double)((size < 1 ? size : 1) * FULL_SCALE) + 0.5);
-    return sample < 0 ? -steps : steps;
+    int sign = -(sample < 0);
+    return (steps ^ sign) - sign;
 }
 
 void kaud_append(Kaud *sound, const float *samples, size_t frames)
@@ -63,15 +65,21 @@ void kaud_append(Kaud *sound, const float *samples, size_t frames)
     sound->frames += (uint32_t)frames;
     buffer_zeros(&sound->file, bytes_for(sound, sound->frames) - sound->file.size);
     uint8_t *data = sound->file.data + HEADER_BYTES;
-    for (size_t at = first; at < first + count; at++) {
-        int sample = quantised(sound, samples[at - first]);
-        if (sound->is_adpcm) {
-            data[at / 2] |= (uint8_t)(adpcm_code(&sound->states[at & (sound->channels - 1)], sample)
-                                      << at % 2 * 4);
-        } else {
-            data[2 * at] = (uint8_t)sample;
-            data[2 * at + 1] = (uint8_t)((unsigned)sample >> 8);
+    /* A channel at a time, with copies of its state that no store to `data` can touch. */
+    for (size_t channel = 0, channels = sound->channels; channel < channels; channel++) {
+        AdpcmState state = sound->states[channel];
+        float peak = sound->peak;
+        for (size_t at = first + channel; at < first + count; at += channels) {
+            int sample = quantised(&peak, samples[at - first]);
+            if (sound->is_adpcm) {
+                data[at / 2] |= (uint8_t)(adpcm_code(&state, sample) << at % 2 * 4);
+            } else {
+                data[2 * at] = (uint8_t)sample;
+                data[2 * at + 1] = (uint8_t)((unsigned)sample >> 8);
+            }
         }
+        sound->states[channel] = state;
+        sound->peak = peak;
     }
 }
 

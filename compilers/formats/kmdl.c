@@ -7,11 +7,15 @@ enum { VERSION = 2, STRINGS_SIZE_AT = 24 };
 
 KmdlVertex kmdl_vertex(Vec3 position, Vec3 normal)
 {
-    double length = vec3_length(normal);
-    normal = length > 0 && isfinite(length) ? vec3_scale(normal, 1 / length) : vec3(0, 0, 1);
-    return (KmdlVertex){{(float)position.x, (float)position.y, (float)position.z},
-                        {(float)normal.x, (float)normal.y, (float)normal.z},
-                        .weights = {UINT8_MAX}};
+    /* In floats, as the engine's own tools do it, so that the last bits are theirs. */
+    float x = (float)normal.x, y = (float)normal.y, z = (float)normal.z;
+    float shrink = 1 / sqrtf(x * x + y * y + z * z);
+    KmdlVertex vertex = {{(float)position.x, (float)position.y, (float)position.z},
+                         {0, 0, 1},
+                         .weights = {UINT8_MAX}};
+    if (shrink > 0 && isfinite(shrink))
+        memcpy(vertex.normal, (float[]){x * shrink, y * shrink, z * shrink}, sizeof vertex.normal);
+    return vertex;
 }
 
 bool kmdl_check_size(const Kmdl *model, size_t triangles, Error *err)

@@ -1,6 +1,7 @@
 #include "compilers/formats/picture.h"
 
 #include "compilers/formats/png.h"
+#include "compilers/formats/png_quick.h"
 
 /* Built in, so that it holds two decoders only, and no task pays for loading it. */
 #ifndef __clang_analyzer__
@@ -72,9 +73,12 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
 {
     if (!picture_size(file, out, err))
         return false;
+    bool is_png = png_size(file, &(Image){0});
+    if (is_png && png_quick_decode(arena, file, out))
+        return true;
     size_t count = (size_t)out->width * out->height;
     out->texels = arena_take(arena, count, sizeof(Texel));
-    if (png_size(file, &(Image){0}))
+    if (is_png)
         return png_decode(file, *out, err);
     Reader reader = {file};
     int width = 0, height = 0, channels;

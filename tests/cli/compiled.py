@@ -136,7 +136,9 @@ def matrix(translation, rotation, scale=(1, 1, 1)):
 
 def blended(matrices, joints, weights, positions):
     points = np.c_[positions, np.ones(len(positions))]
-    return np.einsum("vj,vjab,vb->va", weights, matrices[joints], points)[:, :3]
+    return np.einsum(
+        "vj,vjab,vb->va", weights / weights.sum(1, keepdims=True), matrices[joints], points
+    )[:, :3]
 
 
 def skinned(shape, poses):
@@ -149,6 +151,7 @@ def skinned(shape, poses):
         return np.array(found)
 
     corners = shape.corners.ravel()
+    assert (corners["weights"].sum(1) == 255).all()
     moves = worlds(poses) @ np.linalg.inv(worlds(shape.bones["pose"]))
     moved = blended(moves, corners["bones"], corners["weights"] / 255, corners["position"])
     return moved.reshape(-1, 3, 3)

@@ -11,7 +11,7 @@ from .compiled import blended, matrix
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 KINDS = {5121: "u1", 5123: "u2", 5125: "u4", 5126: "f4"}
 REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
-METRE = 39.3701
+METRE = 1 / 0.0254
 
 
 class Gltf:

@@ -70,6 +70,19 @@ def test_palettes_and_tgas_keep_their_pixels(tmp_path, kind, mode, options):
     assert_array_equal(made(tmp_path, data, name=f"a.{kind}").levels[0], wanted)
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("width", [1, 300])
+def test_each_png_filter_is_undone(tmp_path, channels, width):
+    random = np.random.default_rng(3)
+    rows = random.choice([0, 1, 2, 3, 128, 254, 255], (100, 1 + width * channels)).astype("u1")
+    rows[:, 0] = random.integers(0, 5, 100)
+    stream, file = zlib.compress(rows.tobytes()), io.BytesIO()
+    header = struct.pack(">II5B", width, 100, 8, 4 * channels - 10, 0, 0, 0)
+    parts = [(b"IDAT", stream[:9]), (b"IDAT", stream[9:])]
+    png.write_chunks(file, [(b"IHDR", header), *parts, (b"IEND", b"")])
+    assert_array_equal(made(tmp_path, file.getvalue()).levels[0], Image.open(file))
+
+
 @pytest.mark.parametrize("progressive", [False, True])
 @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
 def test_a_jpeg_decodes(tmp_path, mode, progressive):
