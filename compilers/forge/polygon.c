@@ -26,6 +26,8 @@ void polygon_start(Polygon *polygon, const Vec3 *points, uint32_t count)
 
 static bool is_ear(const Polygon *polygon, const uint32_t corners[3])
 {
+    if (bend(polygon, corners[0], corners[1], corners[2]) <= 0)
+        return false;
     for (uint32_t i = 0; i < polygon->count; i++) {
         uint32_t other = polygon->ring[i], sides_within = 0;
         for (int side = 0; side < 3; side++) {
@@ -36,7 +38,7 @@ static bool is_ear(const Polygon *polygon, const uint32_t corners[3])
         if (sides_within == 3)
             return false;
     }
-    return bend(polygon, corners[0], corners[1], corners[2]) > 0;
+    return true;
 }
 
 /* A face that crosses itself may have none, and then loses any corner. */
