@@ -12,6 +12,15 @@ json_t *event_string(const char *text)
     return string;
 }
 
+json_t *event_array_of_set(json_t *set)
+{
+    json_t *keys = json_array(), *value;
+    const char *key;
+    json_object_foreach(set, key, value) json_array_append_new(keys, json_string(key));
+    json_decref(set);
+    return keys;
+}
+
 json_t *event_log(const char *stage, const char *message)
 {
     return json_pack("{ss ss* so}", "type", "log", "stage", stage, "message",

@@ -29,6 +29,9 @@ typedef struct {
 /* A JSON string of any bytes: see text_as_utf8. */
 json_t *event_string(const char *text);
 
+/* A new array of the object's keys. Releases the object. */
+json_t *event_array_of_set(json_t *set);
+
 /* Each returns a new reference. */
 json_t *event_log(const char *stage, const char *message);
 json_t *event_progress(const char *stage, uint64_t done, uint64_t total);

@@ -75,20 +75,12 @@ static bool add_sound_script(Referrer *referrer, const char *name, Bytes data, E
     return true;
 }
 
-static json_t *keys_of(json_t *set)
-{
-    json_t *keys = json_array(), *value;
-    const char *key;
-    json_object_foreach(set, key, value) json_array_append_new(keys, json_string(key));
-    json_decref(set);
-    return keys;
-}
-
 static json_t *document_of(Referrer *referrer, const char *key, const char *origin)
 {
     return json_pack("{ss so so so}", "key", key, "origin",
                      origin ? event_string(origin) : json_null(), "requires",
-                     keys_of(referrer->requires), "words", keys_of(referrer->words));
+                     event_array_of_set(referrer->requires), "words",
+                     event_array_of_set(referrer->words));
 }
 
 json_t *references_of(Arena *scratch, const AssetOrder *order, Bytes compiled,

@@ -16,16 +16,6 @@ typedef struct {
     Game game;
 } Reporter;
 
-/* Turns a set into an array, and releases it. */
-static json_t *names_of(json_t *set)
-{
-    json_t *names = json_array(), *value;
-    const char *name;
-    json_object_foreach(set, name, value) json_array_append_new(names, json_string(name));
-    json_decref(set);
-    return names;
-}
-
 static json_t *not_in_game(Reporter *reporter, const json_t *names)
 {
     json_t *missing = json_array();
@@ -58,7 +48,7 @@ static json_t *unknown_classes(Reporter *reporter)
         if (!game_has_class(reporter->arena, &reporter->game, name))
             json_object_set_new(unknown, text_as_utf8(reporter->arena, name), json_true());
     }
-    return names_of(unknown);
+    return event_array_of_set(unknown);
 }
 
 static void warn_of_each(Reporter *reporter, const json_t *names, const char *code,
