@@ -21,6 +21,19 @@ bool project_is_compiled(const char *name)
     return text_ends_any_case(name, ".bsp") || text_ends_any_case(name, ".kbsp");
 }
 
+/* `name` as it is spelt in `folder`, or "": Windows and macOS open `Content` for `content`. */
+static const char *subfolder_any_case(Arena *arena, const char *folder, const char *name)
+{
+    if (path_is_folder(path_join(arena, folder, name)))
+        return name;
+    TextList names = folder_names(arena, folder);
+    for (size_t i = 0; i < names.count; i++)
+        if (text_equal_any_case(names.items[i], name)
+            && path_is_folder(path_join(arena, folder, names.items[i])))
+            return names.items[i];
+    return "";
+}
+
 static const char *root_by_project_file(Arena *arena, const char *folder)
 {
     TextList names = folder_names(arena, folder);
@@ -29,8 +42,7 @@ static const char *root_by_project_file(Arena *arena, const char *folder)
             continue;
         const char *root =
             key_scan_opening(arena, path_join(arena, folder, names.items[i]), "content");
-        root = root ? root : "content";
-        return path_is_folder(path_join(arena, folder, root)) ? root : "";
+        return subfolder_any_case(arena, folder, root ? root : "content");
     }
     return NULL;
 }

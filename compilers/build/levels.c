@@ -22,6 +22,14 @@ static bool ends_with_path(const char *path, const char *ending)
            && (length == wanted || path[length - wanted - 1] == '/');
 }
 
+static bool has_project_file(TextList files)
+{
+    for (size_t i = 0; i < files.count; i++)
+        if (text_ends_any_case(files.items[i], ".kproj"))
+            return true;
+    return false;
+}
+
 /* An entry may leave out leading folders, so that it need not know of a wrapping one. */
 static TextList candidate_maps(Arena *arena, TextList files, const char *entry,
                                bool (*is_kind)(const char *))
@@ -32,7 +40,8 @@ static TextList candidate_maps(Arena *arena, TextList files, const char *entry,
         if (is_kind(path) && (!entry || ends_with_path(path, entry)))
             LIST_PUSH(arena, is_level(arena, path) ? &levels : &others, path);
     }
-    return levels.count ? levels : others;
+    /* Prefabs alone were sent to be built, unless they are part of a project that has no level. */
+    return levels.count || (!entry && has_project_file(files)) ? levels : others;
 }
 
 bool levels_refuse_several(Arena *arena, TextList maps, const char *reason, Error *err)

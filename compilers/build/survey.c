@@ -173,11 +173,28 @@ static void find_project_file(Arena *arena, Survey *survey)
     }
 }
 
+/* Where no map shows the way: from the topmost project file, or else the topmost assets. */
+static const char *root_without_maps(const Task *task, TextList files, const char *wrapper)
+{
+    Arena *arena = task->job.arena;
+    const char *home = NULL, *holder = NULL;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *folder = path_folder(arena, files.items[i]),
+                   *own = holder_of(arena, folder, asset_is_content_folder);
+        if (text_ends_any_case(files.items[i], ".kproj")
+            && (!home || strlen(folder) < strlen(home)))
+            home = folder;
+        if (own && (!holder || strlen(own) < strlen(holder)))
+            holder = own;
+    }
+    return content_root(task, home ? home : wrapper, holder ? holder : wrapper);
+}
+
 static bool find_root(const Task *task, TextList maps, const char *wrapper, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
-    out->root =
-        content_root(task, maps.count ? path_folder(arena, maps.items[0]) : wrapper, wrapper);
+    out->root = maps.count ? content_root(task, path_folder(arena, maps.items[0]), wrapper)
+                           : root_without_maps(task, out->files, wrapper);
     for (size_t i = 1; i < maps.count; i++)
         if (!text_equal(content_root(task, path_folder(arena, maps.items[i]), wrapper), out->root))
             return levels_refuse_several(arena, maps, "maps of different projects", err);

@@ -215,6 +215,30 @@ def test_assets_alone_make_a_vault_and_nothing_makes_an_error(tmp_path):
     assert errors(tmp_path, "build", "empty", "-o", "out")[0]["code"] == "no_map"
 
 
+def test_folders_may_have_capitals(yard):
+    build(yard)
+    plain = (yard.parent / "out/yard.vault").read_bytes()
+    for name in "content/art", "content/maps", "content/sound", "content":
+        (yard / name).rename((yard / name).with_name((yard / name).name.title()))
+    build(yard)
+    assert (yard.parent / "out/yard.vault").read_bytes() == plain
+
+
+@pytest.mark.parametrize("marker", ["game/content.kproj", "game/notes.txt"])
+def test_assets_without_a_map_are_found_below_a_readme(tmp_path, marker):
+    files = {"readme.txt": "Hello", marker: "project\n{\n}\n"}
+    write(tmp_path / "p", {**files, "game/content/art/red.tga": picture(9)})
+    build(tmp_path / "p")
+    assert "materials/red.ktex" in packed(tmp_path / "p", "content.vault")
+
+
+def test_a_prefab_is_no_level_even_where_the_project_has_none(yard):
+    (yard / "content/maps").rename(yard / "content/prefabs")
+    build(yard)
+    assert "materials/walls/brick.ktex" in packed(yard)
+    assert not [path for path in packed(yard) if path.startswith("maps/")]
+
+
 def test_an_included_map_is_no_level_and_a_change_to_it_rebuilds(tmp_path):
     include = '{\n"classname" "misc_external_map"\n"_external_map" "parts/step.map"\n}\n'
     step = KEEP[
