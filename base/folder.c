@@ -8,6 +8,7 @@
 
 #ifdef _WIN32
 #define lstat stat
+#define S_ISLNK(mode) false
 #define realpath(path, out) _fullpath(out, path, 0)
 #endif
 
@@ -116,7 +117,7 @@ TextList folder_hidden_names(Arena *arena, const char *folder)
     return names_in(arena, folder, true);
 }
 
-static void add_files(Arena *arena, const char *top, const char *below, TextList *files)
+static void add_files(Arena *arena, const char *top, const char *below, bool links, TextList *files)
 {
     TextList names = folder_names(arena, path_join(arena, top, below));
     for (size_t i = 0; i < names.count; i++) {
@@ -126,8 +127,8 @@ static void add_files(Arena *arena, const char *top, const char *below, TextList
         if (lstat(whole, &status) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
-            add_files(arena, top, path, files);
-        else if (S_ISREG(status.st_mode) || path_is_file(whole))
+            add_files(arena, top, path, links, files);
+        else if (links ? S_ISLNK(status.st_mode) : S_ISREG(status.st_mode) || path_is_file(whole))
             LIST_PUSH(arena, files, path);
     }
 }
@@ -135,6 +136,13 @@ static void add_files(Arena *arena, const char *top, const char *below, TextList
 TextList folder_files(Arena *arena, const char *folder)
 {
     TextList files = {0};
-    add_files(arena, folder, "", &files);
+    add_files(arena, folder, "", false, &files);
     return sorted(files);
+}
+
+TextList folder_links(Arena *arena, const char *folder)
+{
+    TextList links = {0};
+    add_files(arena, folder, "", true, &links);
+    return sorted(links);
 }

@@ -31,3 +31,6 @@ TextList folder_hidden_names(Arena *arena, const char *folder);
 
 /* The files at any depth, as sorted paths from `folder`. Links to folders are not followed. */
 TextList folder_files(Arena *arena, const char *folder);
+
+/* Likewise the symbolic links, whatever they lead to. */
+TextList folder_links(Arena *arena, const char *folder);

@@ -46,6 +46,20 @@ def test_the_example_gives_local_bytes_and_a_changed_texture_runs_little(laptop)
     assert ran == ["plan", "alchemy", "inventory", "vault", "ship"]
 
 
+@pytest.mark.parametrize("target", ["private/notes.txt", "private"])
+def test_a_link_is_refused_before_anything_is_sent(laptop, target):
+    laptop.write("private/notes.txt", "mine")
+    (laptop.folder / "yard/readme.txt").symlink_to(laptop.folder / target)
+    assert "yard/readme.txt is a link" in laptop.run("build", "yard", "-o", "out", status=1)
+    assert laptop.api.ok("GET", "/v1/builds")["builds"] == []
+
+
+def test_names_that_collide_in_case_are_both_told(laptop):
+    laptop.write("yard/content/art/walls/Brick.png", PICTURE)
+    told = laptop.run("build", "yard", "-o", "out", status=1)
+    assert "walls/brick.png: error: this and art/walls/Brick.png" in told
+
+
 def test_a_vault_inside_a_project_gives_it_materials(laptop):
     laptop.run("build", "yard", "-o", "base")
     laptop.write("mod/yard.vault", (laptop.folder / "base/yard.vault").read_bytes())

@@ -15,12 +15,14 @@ typedef struct {
 static void name_local_file(const KilnClient *client, json_t *event)
 {
     const char *file = member_text(event, "file");
+    const char *local = NULL;
     for (size_t i = 0; *file && i < client->files.count; i++) {
-        if (text_equal_any_case(client->files.items[i].path, file)) {
-            json_object_set_new(event, "file", event_string(client->files.items[i].local));
-            return;
-        }
+        Located sent = client->files.items[i];
+        if ((local ? text_equal : text_equal_any_case)(sent.path, file))
+            local = sent.local;
     }
+    if (local)
+        json_object_set_new(event, "file", event_string(local));
 }
 
 static bool is_last(const json_t *event)

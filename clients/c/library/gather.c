@@ -314,6 +314,12 @@ bool gather_project(Arena *arena, const char *folder, TextList content, LocatedL
     Gatherer gatherer = gatherer_of(arena, (TextList){0}, out);
     if (!project_resolve_content(arena, content, &gatherer.folders, err))
         return false;
+    /* The server cannot tell, and a stranger's link may lead to a private file. */
+    TextList links = folder_links(arena, folder);
+    if (links.count)
+        return error_set(err, ERROR_INPUT, "linked_file",
+                         "%s is a link, and a project is built only from what lies inside it",
+                         path_join(arena, folder, links.items[0]));
     TextList files = project_files(arena, folder);
     for (size_t i = 0; i < files.count; i++)
         LIST_PUSH(arena, out, (Located){files.items[i], path_join(arena, folder, files.items[i])});

@@ -7,6 +7,7 @@
  * the compiler to report, since the server may have it. `content` is what --content gave. */
 bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out, Error *err);
 
-/* All of the folder's files, and what its maps and materials name of `content`. */
+/* All of the folder's files, and what its maps and materials name of `content`. Fails if
+ * the folder holds a link. */
 bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
                     Error *err);
