@@ -41,7 +41,8 @@ bool ibsp_read_visibility(Arena *arena, const LevelFile *file, const Level *leve
     return true;
 }
 
-void ibsp_store_visibility(Arena *arena, LevelFile *file, const Level *level, const Visibility *visibility)
+void ibsp_store_visibility(Arena *arena, LevelFile *file, const Level *level,
+                           const Visibility *visibility)
 {
     size_t count = visibility->cluster_count ? level->cluster_count : 0, words = (count + 63) / 64;
     Buffer out = {.arena = arena};

@@ -56,7 +56,8 @@ bool ibsp_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err
 /* An empty lump gives no clusters. There is no table of hearing, so all is heard. */
 bool ibsp_read_visibility(Arena *arena, const LevelFile *file, const Level *level, Visibility *out,
                           Error *err);
-void ibsp_store_visibility(Arena *arena, LevelFile *file, const Level *level, const Visibility *visibility);
+void ibsp_store_visibility(Arena *arena, LevelFile *file, const Level *level,
+                           const Visibility *visibility);
 
 /* The reverse of ibsp_read_level. */
 void ibsp_store_level(Arena *arena, LevelFile *file, const Level *level);

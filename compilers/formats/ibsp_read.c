@@ -93,8 +93,8 @@ static void read_leaf(Loader *loader)
     leaf.faces = read_range(loader, IBSP_LEAF_SURFACES);
     leaf.brushes = read_range(loader, IBSP_LEAF_BRUSHES);
     leaf.contents = leaf.cluster < 0 ? CONTENTS_SOLID : 0;
-    loader_demand(loader,
-           leaf.cluster >= NO_CLUSTER && leaf.cluster < (int64_t)loader->counts[IBSP_LEAVES]);
+    loader_demand(loader, leaf.cluster >= NO_CLUSTER
+                              && leaf.cluster < (int64_t)loader->counts[IBSP_LEAVES]);
     if (leaf.cluster >= (int64_t)level->cluster_count)
         level->cluster_count = (uint32_t)leaf.cluster + 1;
     LIST_PUSH(loader->arena, &level->leaves, leaf);
@@ -228,7 +228,8 @@ static void read_surface(Loader *loader)
     drawing->vertices = read_range(loader, IBSP_VERTICES);
     /* Surfaces of one shape share their indices, so these ranges overlap as no others do. */
     drawing->indices = read_range(loader, IBSP_INDICES);
-    loader->claimed[IBSP_INDICES] -= drawing->indices.count - drawing->indices.count / SHARED_INDICES;
+    loader->claimed[IBSP_INDICES] -=
+        drawing->indices.count - drawing->indices.count / SHARED_INDICES;
     read_layers(loader, &face, drawing);
     drawing->origin = read_loose_vector(loader);
     for (int i = 0; i < 3; i++)

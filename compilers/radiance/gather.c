@@ -78,14 +78,17 @@ typedef struct {
 } Met;
 
 /* Returns the lanes that hit the polygon. */
-INLINED uint32_t find_luxels(const Reflector *reflector, const BeamLayer *layer, int32_t polygon, const Vec3Lanes *points, uint32_t *restrict luxels)
+INLINED uint32_t find_luxels(const Reflector *reflector, const BeamLayer *layer, int32_t polygon,
+                             const Vec3Lanes *points, uint32_t *restrict luxels)
 {
     const Reflector own = *reflector;
     uint32_t lanes = 0;
     EACH_LANE (i) {
         Packed point = {points->x[i], points->y[i], points->z[i]};
-        int32_t column = (int32_t)smallerf(largerf(packed_dot(own.axes[0], point) + own.offsets[0], 0), own.last[0]);
-        int32_t row = (int32_t)smallerf(largerf(packed_dot(own.axes[1], point) + own.offsets[1], 0), own.last[1]);
+        int32_t column = (int32_t)smallerf(
+            largerf(packed_dot(own.axes[0], point) + own.offsets[0], 0), own.last[0]);
+        int32_t row = (int32_t)smallerf(largerf(packed_dot(own.axes[1], point) + own.offsets[1], 0),
+                                        own.last[1]);
         uint32_t is_hit = -(uint32_t)(layer->polygon[i] == polygon);
         luxels[i] |= (own.first + (uint32_t)row * own.width + (uint32_t)column) & is_hit;
         lanes |= LANE_BITS[i] & is_hit;
@@ -147,8 +150,10 @@ FOR_EVERY_WIDTH static void look_along(const Indirect *indirect, Receivers *rece
     float per_nearest = indirect->per_nearest;
     EACH_LANE (i) {
         float closeness = smallerf(layer->reach[i] * per_nearest, 1);
-        float share = met.reflecting & LANE_BITS[i] ? closeness * closeness : 0, sky = met.sky & LANE_BITS[i] ? 1 : 0;
-        Packed light = {given.x[i] * share + glow.x * sky, given.y[i] * share + glow.y * sky, given.z[i] * share + glow.z * sky};
+        float share = met.reflecting & LANE_BITS[i] ? closeness * closeness : 0,
+              sky = met.sky & LANE_BITS[i] ? 1 : 0;
+        Packed light = {given.x[i] * share + glow.x * sky, given.y[i] * share + glow.y * sky,
+                        given.z[i] * share + glow.z * sky};
         float brightest = largerf(largerf(light.x, light.y), light.z);
         sums->light.x[i] += light.x * weights[i];
         sums->light.y[i] += light.y * weights[i];

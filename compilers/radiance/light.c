@@ -112,8 +112,9 @@ INLINED void share_of_patch(const Light *light, const Takers *takers, const Bear
     float area = (float)light->area, nearest = (float)light->falloff.nearest;
     EACH_LANE (i) {
         float distance = bearings->distance[i];
-        shares[i] = largerf(bearings->leaving[i], 0) * largerf(bearings->incidence[i], 0) * area
-                    / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
+        shares[i] =
+            largerf(bearings->leaving[i], 0) * largerf(bearings->incidence[i], 0) * area
+            / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
     }
     float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
     for (uint64_t i = 0; light->outline.count && i < BEAM_LANES; i++) {

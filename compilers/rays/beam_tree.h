@@ -11,7 +11,7 @@ typedef struct {
 } BeamEdge;
 
 typedef struct {
-    uint32_t index; /* among the scene's polygons */
+    uint32_t index;      /* among the scene's polygons */
     uint32_t edge_count; /* a multiple of EDGE_RUN */
     uint8_t u_axis, v_axis;
     BeamEdge edges[];

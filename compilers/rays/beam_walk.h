@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     Beam *beam;
     float reach_once_stopped; /* at most: below 0 if any hit will do */
-    float furthest; /* that any ray still reaches; below 0 when all are done */
+    float furthest;           /* that any ray still reaches; below 0 when all are done */
     Crossing crossings[6];
     float centres[2][3], radii[2][3]; /* of the boxes round the starts and the ends */
 } Walk;
@@ -56,8 +56,7 @@ KERNEL static inline uint32_t boxes_met(const Walk *walk, const BeamNode *node, 
         _Pragma("GCC unroll 6") for (int i = 0; i < 6; i++)
         {
             Crossing crossing = walk->crossings[i];
-            Floats at =
-                (load(&node->sides[i][part]) - crossing.start) * crossing.per_unit;
+            Floats at = (load(&node->sides[i][part]) - crossing.start) * crossing.per_unit;
             enters = most(least(at, all(crossing.if_entry)), enters);
             leaves = least(most(at, all(crossing.if_entry)), leaves);
         }
@@ -132,8 +131,9 @@ KERNEL static inline uint32_t rays_meeting(const BeamNode *node, int child, cons
     return met;
 }
 
-KERNEL __attribute__((noinline)) static uint32_t rays_kept_by_rule(const RayRule *rule, uint32_t polygon,
-                                         const BeamLayer *layer, const float *shares, uint32_t met)
+KERNEL __attribute__((noinline)) static uint32_t
+rays_kept_by_rule(const RayRule *rule, uint32_t polygon, const BeamLayer *layer,
+                  const float *shares, uint32_t met)
 {
     EACH_SLOT (lane, rule->stops ? met : 0) {
         Vec3 point =
@@ -143,7 +143,8 @@ KERNEL __attribute__((noinline)) static uint32_t rays_kept_by_rule(const RayRule
     return met;
 }
 
-KERNEL static inline void meet_polygon(const Walk *walk, const BeamNode *node, int child, BeamLayer *layer)
+KERNEL static inline void meet_polygon(const Walk *walk, const BeamNode *node, int child,
+                                       BeamLayer *layer)
 {
     const uint32_t *index = &((const BeamPolygon *)node->children[child])->index;
     float shares[BEAM_LANES], index_bits;
@@ -155,7 +156,8 @@ KERNEL static inline void meet_polygon(const Walk *walk, const BeamNode *node, i
     EACH_PART (part) {
         Floats reach = least(load(&shares[part]), all(walk->reach_once_stopped));
         store(&layer->reach[part], pick(met >> part, reach, load(&layer->reach[part])));
-        store(&layer->polygon[part], pick(met >> part, all(index_bits), load(&layer->polygon[part])));
+        store(&layer->polygon[part],
+              pick(met >> part, all(index_bits), load(&layer->polygon[part])));
     }
 }
 
