@@ -215,6 +215,12 @@ def test_assets_alone_make_a_vault_and_nothing_makes_an_error(tmp_path):
     assert errors(tmp_path, "build", "empty", "-o", "out")[0]["code"] == "no_map"
 
 
+def test_a_linked_content_folder_is_refused(yard):
+    (yard / "content").symlink_to((yard / "content").rename(yard.parent / "elsewhere"))
+    [error] = errors(yard.parent, "build", "yard", "-o", "out")
+    assert error["code"] == "linked_file" and "content is a link" in error["message"]
+
+
 def test_folders_may_have_capitals(yard):
     build(yard)
     plain = (yard.parent / "out/yard.vault").read_bytes()
