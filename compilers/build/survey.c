@@ -202,12 +202,14 @@ static bool find_root(const Task *task, TextList maps, const char *wrapper, Surv
     return true;
 }
 
-/* The files below a link are not listed, so the project would build as an empty one. */
-static bool check_root_is_no_link(const Task *task, const char *root, Error *err)
+/* Those that the assets' own check cannot see: a linked root would build as an empty project, and
+ * a linked readme would ship whatever it leads to. */
+static bool check_outer_links(const Task *task, const Survey *survey, Error *err)
 {
     TextList links = folder_links(task->job.arena, task->places->source);
     for (size_t i = 0; i < links.count; i++)
-        if (path_below(links.items[i], root))
+        if (path_below(links.items[i], survey->root)
+            || project_is_notice(survey->home, links.items[i]))
             return error_set(
                 err, ERROR_INPUT, "linked_file",
                 "%.200s is a link, and a project is built only from what lies inside it",
@@ -241,8 +243,7 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
     TextList maps = {0};
     if (!inherit_settings(task, wrapper, &at_top, err)
         || !choose_maps(task, out->files, at_top.entry, &maps, err)
-        || !find_root(task, maps, wrapper, out, err)
-        || !check_root_is_no_link(task, out->root, err))
+        || !find_root(task, maps, wrapper, out, err) || !check_outer_links(task, out, err))
         return false;
     if (maps.count && project_is_compiled(maps.items[0])) {
         out->is_project = out->project_file && !at_top.entry;

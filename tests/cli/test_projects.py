@@ -215,10 +215,11 @@ def test_assets_alone_make_a_vault_and_nothing_makes_an_error(tmp_path):
     assert errors(tmp_path, "build", "empty", "-o", "out")[0]["code"] == "no_map"
 
 
-def test_a_linked_content_folder_is_refused(yard):
-    (yard / "content").symlink_to((yard / "content").rename(yard.parent / "elsewhere"))
-    [error] = errors(yard.parent, "build", "yard", "-o", "out")
-    assert error["code"] == "linked_file" and "content is a link" in error["message"]
+@pytest.mark.parametrize("name", ["content", "README.md"])
+def test_a_link_beside_the_project_file_is_refused(yard, name):
+    (yard / name).symlink_to((yard / name).rename(yard.parent / "elsewhere"))
+    [error] = errors(yard.parent, "build", "yard", "-o", "out", "--ship")
+    assert error["code"] == "linked_file" and f"{name} is a link" in error["message"]
 
 
 def test_folders_may_have_capitals(yard):
