@@ -234,6 +234,17 @@ static bool name_project(const Task *task, Survey *survey, Error *err)
     return check_name(survey->name, err);
 }
 
+/* What lies beside the content root, such as a backup, is no level of it. But a project may keep
+ * all its sources there. */
+static TextList within_root(Arena *arena, const char *root, TextList maps)
+{
+    TextList kept = {0};
+    for (size_t i = 0; i < maps.count; i++)
+        if (path_below(root, maps.items[i]))
+            LIST_PUSH(arena, &kept, maps.items[i]);
+    return kept.count ? kept : maps;
+}
+
 static bool survey_project(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
@@ -245,6 +256,7 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
         || !choose_maps(task, out->files, at_top.entry, &maps, err)
         || !find_root(task, maps, wrapper, out, err) || !check_outer_links(task, out, err))
         return false;
+    maps = within_root(arena, out->root, maps);
     if (maps.count && project_is_compiled(maps.items[0])) {
         out->is_project = out->project_file && !at_top.entry;
         maps.count = out->is_project ? 0 : 1; /* a project packs them as they are */

@@ -72,7 +72,10 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
             "\"%.200s\" and \"%.200s\" differ only in case, which many players' systems ignore",
             json_string_value(owner), path);
     json_object_set_new(owners, key, json_string(path));
-    return owner || packing_add_file(packing, path, whole, err);
+    /* The game spells its own folders in small letters, and a level the rest as its author did. */
+    size_t top = strchr(path, '/') ? strcspn(path, "/") : 0;
+    const char *name = arena_printf(arena, "%.*s%s", (int)top, key, path + top);
+    return owner || packing_add_file(packing, name, whole, err);
 }
 
 bool passing_add_files(Packing *packing, LevelFormat format, Error *err)

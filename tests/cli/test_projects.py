@@ -174,6 +174,12 @@ def test_all_bad_assets_are_told_in_one_run_and_no_vault_is_left(yard):
     assert names(yard.parent / "out") == ["report.json"]
 
 
+def test_a_map_beside_the_content_root_is_no_level(yard):
+    write(yard, {"backup/old.kmap": ROOM})
+    build(yard)
+    assert list(report(yard)["maps"]) == ["yard"]
+
+
 def test_one_leaking_map_leaves_no_vault(yard):
     build(yard)
     write(yard, {"content/maps/zz.kmap": LEAKING_ROOM})
@@ -270,7 +276,7 @@ def test_an_included_map_is_no_level_and_a_change_to_it_rebuilds(tmp_path):
 def test_a_classic_package_is_laid_out_for_its_game(tmp_path, target, package, more):
     passed = ["gfx/env/Night_up.tga", "progs/bat.mdl", "readme.txt", "sound/wind.wav"]
     kept_out = ["autoexec.cfg", "progs.dat", "sound/wind.aup", "maps/autosave/keep.1.map"]
-    files = {name: name for name in passed + kept_out}
+    files = {name.replace("progs/", "Progs/"): name for name in passed + kept_out}
     files |= {"maps/keep.map": KEEP, "maps/second.map": KEEP, "textures/set/wall.tga": picture(99)}
     write(tmp_path / "p", {**files, "gfx/palette.lmp": PALETTE})
     build(tmp_path / "p", "--target", target, "--map-name=jam")
