@@ -4,7 +4,6 @@
 #include "compilers/content/absorption.h"
 #include "compilers/content/builtin.h"
 #include "compilers/content/shader_material.h"
-#include "compilers/formats/kmat.h"
 #include "compilers/formats/measure.h"
 #include "compilers/formats/picture.h"
 #include "compilers/model/target.h"
@@ -45,8 +44,7 @@ static void warn_broken(MaterialLibrary *library, const char *path, const Error 
                                     .column = problem->column});
 }
 
-/* No keys for a material that has no readable file. */
-static PairList read_keys(MaterialLibrary *library, Arena *arena, const char *name)
+Kmat materials_script(MaterialLibrary *library, Arena *arena, const char *name)
 {
     static const char *const EXTENSIONS[] = {"kmat", "kmat_c"};
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++) {
@@ -57,10 +55,10 @@ static PairList read_keys(MaterialLibrary *library, Arena *arena, const char *na
         if (!content_read(library->content, path, &file))
             continue;
         if (kmat_read(arena, path, file, &material, &problem))
-            return material.keys;
+            return material;
         warn_broken(library, path, &problem);
     }
-    return (PairList){0};
+    return (Kmat){0};
 }
 
 static bool open_texture(MaterialLibrary *library, Arena *arena, const char *name, Ktex *out)
@@ -139,7 +137,7 @@ static Vec3 emission_of(MaterialLibrary *library, Arena *scratch, const PairList
 
 static bool describe_from_files(MaterialLibrary *library, Arena *scratch, Material *out)
 {
-    PairList keys = read_keys(library, scratch, out->name);
+    PairList keys = materials_script(library, scratch, out->name).keys;
     out->translucent = pairs_switch(&keys, "$translucent", false);
     out->masked = pairs_switch(&keys, "$alphatest", out->masked);
     out->emission = emission_of(library, scratch, &keys);
@@ -209,14 +207,8 @@ bool materials_find(MaterialLibrary *library, const char *name, Material *out)
     return found;
 }
 
-bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
+bool materials_texture(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
-    if (classic_image(library, arena, name, out))
-        return true;
-    if (heeds_shaders(library) && shader_set_image(&library->shaders, arena, name, out))
-        return true;
-    PairList keys = read_keys(library, arena, name);
-    name = base_texture(arena, &keys, name);
     Ktex texture;
     if (open_texture(library, arena, name, &texture)) {
         *out = ktex_decode(arena, &texture);
@@ -226,4 +218,14 @@ bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, I
     if (builtin)
         *out = builtin_image(arena, builtin);
     return builtin != NULL;
+}
+
+bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
+{
+    if (classic_image(library, arena, name, out))
+        return true;
+    if (heeds_shaders(library) && shader_set_image(&library->shaders, arena, name, out))
+        return true;
+    PairList keys = materials_script(library, arena, name).keys;
+    return materials_texture(library, arena, base_texture(arena, &keys, name), out);
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "compilers/content/wad_set.h"
 #include "compilers/formats/image.h"
+#include "compilers/formats/kmat.h"
 #include "compilers/job.h"
 #include "compilers/model/material.h"
 
@@ -18,6 +19,12 @@ WadSet *materials_wads(MaterialLibrary *library);
 /* Always fills `out`: with a stand-in that suits the dialect when it returns false. A Quake name
  * that starts with `{` is masked. */
 bool materials_find(MaterialLibrary *library, const char *name, Material *out);
+
+/* What its .kmat says; no shader and no keys if it has no readable one. */
+Kmat materials_script(MaterialLibrary *library, Arena *arena, const char *name);
+
+/* A compiled or built-in texture, decoded into `arena`. False if there is none. */
+bool materials_texture(MaterialLibrary *library, Arena *arena, const char *name, Image *out);
 
 /* The material's colour texture, decoded into `arena`. False if it has none. */
 bool materials_image(MaterialLibrary *library, Arena *arena, const char *name, Image *out);

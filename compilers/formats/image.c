@@ -33,6 +33,14 @@ void image_mean_colours(Image image, uint8_t least_alpha, Vec3 *stored, Vec3 *li
     }
 }
 
+bool image_has_holes(Image image)
+{
+    uint8_t alpha = UINT8_MAX;
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++)
+        alpha &= image.texels[i].alpha;
+    return alpha != UINT8_MAX;
+}
+
 const uint8_t *image_mask(Arena *arena, Image image, uint8_t least_alpha)
 {
     size_t count = (size_t)image.width * image.height;

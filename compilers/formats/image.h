@@ -21,6 +21,9 @@ double linear_to_srgb(double linear);
  * the linear one, 0 to 1. Both are black if no texel counts. */
 void image_mean_colours(Image image, uint8_t least_alpha, Vec3 *stored, Vec3 *linear);
 
+/* Whether any texel is less than opaque. */
+bool image_has_holes(Image image);
+
 /* A bit a texel, low bit first, set where alpha is at least `least_alpha`. */
 const uint8_t *image_mask(Arena *arena, Image image, uint8_t least_alpha);
 

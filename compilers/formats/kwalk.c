@@ -2,7 +2,33 @@
 
 #include "compilers/formats/records.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 1, POINT_BYTES = 12, LEAST_FACE_BYTES = 41 };
+
+static WalkFace read_face(Arena *arena, Reader *reader)
+{
+    uint8_t rule = reader_u8(reader);
+    uint32_t count = reader_count(reader, POINT_BYTES);
+    Vec3 *points = arena_take(arena, count, sizeof *points);
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = reader_vec3(reader);
+    Vec3 normal = reader_vec3(reader);
+    reader_box(reader);
+    reader->overrun |= rule > WALK_ALWAYS;
+    return (WalkFace){{points, count}, normal, (WalkRule)rule};
+}
+
+bool kwalk_read(Arena *arena, Bytes file, WalkFaceList *out, Error *err)
+{
+    *out = (WalkFaceList){0};
+    Reader reader = {file, 4};
+    if (!bytes_start_with(file, "KRWL") || reader_u32(&reader) != VERSION)
+        return error_set(err, ERROR_INPUT, "corrupt_level", "the walkmap is not of version %d",
+                         VERSION);
+    for (uint32_t left = reader_count(&reader, LEAST_FACE_BYTES); left && !reader.overrun; left--)
+        LIST_PUSH(arena, out, read_face(arena, &reader));
+    return !reader.overrun
+           || error_set(err, ERROR_INPUT, "corrupt_level", "the walkmap is damaged or cut short");
+}
 
 Bytes kwalk_write(Arena *arena, const WalkFace *faces, size_t count)
 {

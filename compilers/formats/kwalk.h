@@ -10,4 +10,8 @@ typedef struct {
     WalkRule rule;
 } WalkFace;
 
+typedef LIST(WalkFace) WalkFaceList;
+
+/* Fails with the code "corrupt_level". */
+bool kwalk_read(Arena *arena, Bytes file, WalkFaceList *out, Error *err);
 Bytes kwalk_write(Arena *arena, const WalkFace *faces, size_t count);

@@ -5,14 +5,15 @@
 bool png_encode(Arena *arena, Image image, Bytes *out, Error *err)
 {
     size_t count = (size_t)image.width * image.height;
-    uint8_t *pixels = arena_take(arena, count, 3);
-    for (size_t i = 0; i < count; i++)
+    bool is_opaque = !image_has_holes(image);
+    uint8_t *pixels = is_opaque ? arena_take(arena, count, 3) : (uint8_t *)image.texels;
+    for (size_t i = 0; is_opaque && i < count; i++)
         memcpy(&pixels[3 * i], &image.texels[i], 3);
 
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = image.width,
                      .height = image.height,
-                     .format = PNG_FORMAT_RGB,
+                     .format = is_opaque ? PNG_FORMAT_RGB : PNG_FORMAT_RGBA,
                      .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
     uint8_t *file = arena_take(arena, size, 1);

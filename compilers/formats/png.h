@@ -2,7 +2,7 @@
 #pragma once
 #include "compilers/formats/image.h"
 
-/* Alpha is left out. */
+/* Alpha is left out if every texel is opaque. */
 bool png_encode(Arena *arena, Image image, Bytes *out, Error *err);
 
 /* False if the file does not start as a PNG does. */

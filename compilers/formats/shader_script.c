@@ -240,6 +240,8 @@ static void read_sun(Line *line)
 static void read_sky_boxes(Line *line)
 {
     static const char *const SIDES[] = {"rt", "lf", "ft", "bk", "up", "dn"};
+    if (line->count > 1 && !token_is(line->words[1], "-"))
+        line->shader->sky_box = path_of(line->arena, line->words[1]);
     for (size_t box = 1; box < line->count && box <= 3; box += 2)
         for (size_t i = 0; i < COUNT_OF(SIDES) && !token_is(line->words[box], "-"); i++)
             LIST_PUSH(line->arena, &line->shader->images,
@@ -253,6 +255,13 @@ static void read_size(Line *line)
     if (read_numbers(line, size, 2, 2))
         for (int row = 0; row < 2; row++)
             line->shader->size[row] = (uint32_t)clamp(size[row], 1, 1 << 16);
+}
+
+static void read_deformation(Line *line)
+{
+    line->shader->is_upright |= token_is(line->words[1], "autosprite2");
+    line->shader->shape.is_sprite |=
+        line->shader->is_upright || token_is(line->words[1], "autosprite");
 }
 
 static void read_general_line(Line *line)
@@ -286,8 +295,7 @@ static void read_general_line(Line *line)
     else if (token_is(keyword, "q3map_globalTexture"))
         shader->shape.keeps_coordinates = true;
     else if (token_is(keyword, "deformVertexes") && line->count > 1)
-        shader->shape.is_sprite |=
-            token_is(line->words[1], "autosprite") || token_is(line->words[1], "autosprite2");
+        read_deformation(line);
     else if (token_is(keyword, "skyparms"))
         read_sky_boxes(line);
     else if (token_is(keyword, "fogparms"))
@@ -299,19 +307,53 @@ static void read_general_line(Line *line)
 }
 
 /* The engine makes its own images for names that start with `$` or `*`. */
-static void read_stage_line(Line *line)
+static void read_images(Line *line, ShaderStage *stage, size_t first, size_t end)
 {
-    Token keyword = line->words[0];
-    bool is_film = token_is(keyword, "animMap") || token_is(keyword, "clampAnimMap");
-    if (!is_film && !token_is(keyword, "map") && !token_is(keyword, "clampMap"))
-        return;
-    for (size_t i = is_film ? 2 : 1; i < line->count && (is_film || i == 1); i++) {
+    stage->is_lightmap = token_is(line->words[1], "$lightmap");
+    for (size_t i = first; i < end; i++) {
         const char *path = path_of(line->arena, line->words[i]);
         if (!*path || *path == '$' || *path == '*')
             continue;
         LIST_PUSH(line->arena, &line->shader->images, path);
         line->shader->stage_image = line->shader->stage_image ? line->shader->stage_image : path;
+        stage->image = stage->image ? stage->image : path;
     }
+}
+
+static StageBlend blend_of(const Line *line)
+{
+    Token source = line->words[1], kept = line->words[line->count > 2 ? 2 : 1];
+    if (token_is(source, "filter") || token_is(source, "GL_DST_COLOR")
+        || token_is(source, "GL_ZERO"))
+        return BLEND_MULTIPLY;
+    if (token_is(kept, "GL_ZERO"))
+        return BLEND_REPLACE;
+    return token_is(kept, "add") || token_is(kept, "GL_ONE")
+                   || token_is(kept, "GL_ONE_MINUS_SRC_COLOR")
+               ? BLEND_ADD
+               : BLEND_ALPHA;
+}
+
+static void read_stage_line(Line *line)
+{
+    if (line->count < 2)
+        return;
+    ShaderStage *stage = &line->shader->stages.items[line->shader->stages.count - 1];
+    Token keyword = line->words[0], value = line->words[1];
+    if (token_is(keyword, "map") || token_is(keyword, "clampMap"))
+        read_images(line, stage, 1, 2);
+    else if (token_is(keyword, "animMap") || token_is(keyword, "clampAnimMap"))
+        read_images(line, stage, 2, line->count);
+    else if (token_is(keyword, "blendFunc"))
+        stage->blend = blend_of(line);
+    else if (token_is(keyword, "alphaFunc"))
+        stage->is_tested = true;
+    else if (token_is(keyword, "rgbGen"))
+        stage->is_lit_by_vertex = token_is(value, "vertex") || token_is(value, "exactVertex")
+                                  || token_is(value, "lightingDiffuse");
+    else if (token_is(keyword, "tcGen") || token_is(keyword, "tcMod"))
+        stage->is_effect |= token_is(value, "environment") || token_is(value, "scroll")
+                            || token_is(value, "rotate") || token_is(value, "turb");
 }
 
 bool shader_read(Arena *arena, const SourceText *script, size_t offset, Shader *out, Error *err)
@@ -325,6 +367,8 @@ bool shader_read(Arena *arena, const SourceText *script, size_t offset, Shader *
             (depth == 1 ? read_general_line : read_stage_line)(&line);
             line.count = 0;
         }
+        if (depth_change(token) > 0)
+            LIST_PUSH(arena, &out->stages, (ShaderStage){0});
         if (!depth_change(token) && line.count < MOST_WORDS)
             line.words[line.count++] = token;
         /* Parameters are often written several to a line. */

@@ -15,6 +15,16 @@ typedef LIST(ShaderStart) ShaderStartList;
 /* Appends the script's shaders. On a fault of its braces, those before it have been appended. */
 bool shader_script_split(Arena *arena, const SourceText *script, ShaderStartList *out, Error *err);
 
+/* How a stage's colour meets what is already there. */
+typedef enum { BLEND_REPLACE, BLEND_MULTIPLY, BLEND_ALPHA, BLEND_ADD } StageBlend;
+
+typedef struct {
+    const char *image; /* the first of a film; NULL for one that the engine makes */
+    StageBlend blend;
+    bool is_lightmap, is_lit_by_vertex, is_tested;
+    bool is_effect; /* it slides, turns or mirrors, and so is seldom the surface itself */
+} ShaderStage;
+
 typedef struct {
     uint32_t flags, contents; /* SHADER_* and HOLDS_* */
     bool is_two_sided;
@@ -22,7 +32,10 @@ typedef struct {
 
     /* Paths, or NULL. An image's extension is only a suggestion. */
     const char *editor_image, *light_image, *stage_image, *flare;
-    TextList images;  /* that the game loads: those of the stages and sky boxes */
+    TextList images;     /* that the game loads: those of the stages and sky boxes */
+    const char *sky_box; /* the outer one, without the endings of its sides */
+    LIST(ShaderStage) stages;
+    bool is_upright;  /* a sprite that turns about its long axis alone */
     uint32_t size[2]; /* in texels, if it is told */
 
     double surface_light, sky_light;

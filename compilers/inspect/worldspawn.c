@@ -3,7 +3,7 @@
 #include "base/event.h"
 #include "base/text.h"
 
-static json_t *keys_of(Arena *arena, const Entity *entity)
+json_t *json_of_keys(Arena *arena, const Entity *entity)
 {
     json_t *keys = json_object();
     for (size_t i = 0; i < entity->pairs.count; i++) {
@@ -55,7 +55,7 @@ static json_t *sky_portals(Arena *arena, const Compiled *compiled)
                                event_string(entity_class(entity)), "position",
                                placed ? json_of_point(vec3(at[0], at[1], at[2])) : NULL, "keys",
                                room ? json_pack("{so}", "_skyroom", event_string(room))
-                                    : keys_of(arena, entity)));
+                                    : json_of_keys(arena, entity)));
     }
     return portals;
 }
@@ -91,7 +91,7 @@ static json_t *fogs_of(Arena *arena, const Compiled *compiled)
     for (size_t i = 0; i < compiled->entities.count; i++) {
         const Entity *entity = &compiled->entities.items[i];
         if (is_one_of(entity_class(entity), CLASSES))
-            add_fog(fogs, entity_class(entity), keys_of(arena, entity), NULL);
+            add_fog(fogs, entity_class(entity), json_of_keys(arena, entity), NULL);
     }
     for (size_t i = 0; i < compiled->level.drawings.fogs.count; i++) {
         const Fog *fog = &compiled->level.drawings.fogs.items[i];
@@ -103,9 +103,10 @@ static json_t *fogs_of(Arena *arena, const Compiled *compiled)
 json_t *worldspawn_document(Arena *arena, const Compiled *compiled)
 {
     const char *sky = compiled_sky(compiled);
-    return json_pack(
-        "{so so? so so so}", "keys",
-        compiled->entities.count ? keys_of(arena, compiled->entities.items) : json_object(), "sky",
-        sky ? event_string(sky) : NULL, "sky_materials", sky_materials(&compiled->level, arena),
-        "sky_portals", sky_portals(arena, compiled), "fog", fogs_of(arena, compiled));
+    return json_pack("{so so? so so so}", "keys",
+                     compiled->entities.count ? json_of_keys(arena, compiled->entities.items)
+                                              : json_object(),
+                     "sky", sky ? event_string(sky) : NULL, "sky_materials",
+                     sky_materials(&compiled->level, arena), "sky_portals",
+                     sky_portals(arena, compiled), "fog", fogs_of(arena, compiled));
 }
