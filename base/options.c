@@ -76,6 +76,8 @@ static const Option TABLE[] = {
              "pack."},
     {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,
      .help = "Also zip the game's folder, without the engine."},
+    {FIELD(previews, OPTION_SWITCH), .read_by = READ_BY_PLAN,
+     .help = "Also make a GLB and two pictures of each map, or of its leak."},
     {FIELD(model_units, OPTION_SWITCH), .read_by = READ_BY_PLAN | READ_BY_FORGE,
      .help = "A project's OBJ files are in world units, not metres."},
     {FIELD(merge, OPTION_SWITCH), .read_by = READ_BY_PLAN,

@@ -48,7 +48,7 @@ typedef struct {
     int threads; /* 0: one a core */
 
     const char *only;
-    bool ship, model_units, merge;
+    bool ship, previews, model_units, merge;
 
     bool ignore_leaks, no_fill, no_cordon, external_textures;
     const char *cordon;

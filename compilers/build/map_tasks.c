@@ -5,6 +5,7 @@
 #include "compilers/cleave/cleave.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/model/target.h"
+#include "compilers/preview/preview_task.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/texture_lights.h"
@@ -72,6 +73,8 @@ bool cleave_task(Task *task, Error *err)
         && target_rules((Target)task->job.options->target)->family == FAMILY_QUAKE3)
         task_output(task, "leak_line", output.leak);
     ok = ok && give_cleave_outputs(task, &input, &output, err);
+    if (output.leak.size && json_is_true(json_object_get(task->parameters, "previews")))
+        preview_task_of_leak(task, &input);
     content_close(input.content);
     return ok;
 }

@@ -103,6 +103,27 @@ static void plan_package(Planner *planner)
     planner_serves(planner, "package", is_pk3 ? ".pk3" : ".zip", false);
 }
 
+static void plan_packing(Planner *planner, TextList bundles)
+{
+    const Options *options = &planner->survey.options;
+    if (is_kerosene(planner))
+        plan_vault(planner, bundles);
+    else if (options_want_part(options, "pack"))
+        plan_package(planner);
+    if (is_kerosene(planner) && options->ship)
+        plan_ship(planner);
+}
+
+/* Last, so that they hold up nothing that the game needs. */
+static void plan_each_preview(Planner *planner, bool has_vault)
+{
+    for (size_t i = 0; i < planner->survey.maps.count; i++) {
+        planner->map = &planner->survey.maps.items[i];
+        plan_previews(planner, has_vault);
+    }
+    planner->map = NULL;
+}
+
 static bool plan_build(Planner *planner, Error *err)
 {
     const Options *options = &planner->survey.options;
@@ -120,14 +141,9 @@ static bool plan_build(Planner *planner, Error *err)
     plan_each_map(planner);
     if (planner->survey.is_project)
         plan_summary(planner);
-    if (!makes_levels(planner))
-        return true;
-    if (is_kerosene(planner))
-        plan_vault(planner, bundles);
-    else if (options_want_part(options, "pack"))
-        plan_package(planner);
-    if (is_kerosene(planner) && options->ship)
-        plan_ship(planner);
+    if (makes_levels(planner))
+        plan_packing(planner, bundles);
+    plan_each_preview(planner, makes_levels(planner) && bundles.count);
     return true;
 }
 

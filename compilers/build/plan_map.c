@@ -46,6 +46,14 @@ static bool needs_only_its_inventory(const Planner *planner)
     return has_inventory(planner) && text_ends_any_case(planner->map->path, ".kmap");
 }
 
+static void plan_leak_previews(Planner *planner)
+{
+    json_object_set_new(planner->parameters, "previews", json_true());
+    planner_serves(planner, "leak_model", ".leak.glb", true);
+    planner_serves(planner, "leak_view", ".leak.png", true);
+    planner_serves(planner, "leak_overview", ".leak.overview.png", true);
+}
+
 static void plan_cleave(Planner *planner, bool whole)
 {
     begin(planner, "cleave");
@@ -60,6 +68,8 @@ static void plan_cleave(Planner *planner, bool whole)
     planner_serves(planner, "leak", planner->target->leak_extension, true);
     if (planner->target->family == FAMILY_QUAKE3) /* Radiant knows it by this name */
         planner_serves(planner, "leak_line", ".lin", true);
+    if (planner->map->options.previews)
+        plan_leak_previews(planner);
     planner_writes_findings(planner);
     if (whole && is_kerosene(planner)) {
         planner_writes(planner, NAMES("geometry", "portals", "surfaces", "lights", "overrides"));
@@ -89,7 +99,8 @@ static void plan_later_stages(Planner *planner)
     planner_writes(planner, NAMES("lighting"));
     if (format_has_lit(planner->target->format))
         planner_serves(planner, "lit", ".lit", true);
-    if (format_has_lit(planner->target->format) && planner->survey.is_project)
+    if (format_has_lit(planner->target->format)
+        && (planner->survey.is_project || planner->map->options.previews))
         planner_writes(planner, NAMES("colours"));
     planner_writes_findings(planner);
 
@@ -154,6 +165,27 @@ void plan_map(Planner *planner)
     if (gate_is_wanted(&map->options))
         plan_gate(planner);
     planner->findings.count = shared_findings;
+}
+
+void plan_previews(Planner *planner, bool has_vault)
+{
+    bool is_compiled = project_is_compiled(planner->map->path);
+    if (!planner->map->options.previews
+        || (planner->map->options.quality == QUALITY_CHECK && !is_compiled))
+        return;
+    begin(planner, "preview");
+    planner_parameter(planner, "map", planner->map->path);
+    reads_all_content(planner);
+    planner_reads(planner, is_compiled ? NAMES("level") : NAMES("level", "surfaces", "portals"));
+    if (!is_compiled && is_kerosene(planner))
+        planner_reads(planner, NAMES("walkmap"));
+    if (!is_compiled && format_has_lit(planner->target->format))
+        planner_reads(planner, NAMES("colours"));
+    if (has_vault)
+        planner_reads_unscoped(planner, "vault");
+    planner_serves(planner, "model", ".glb", false);
+    planner_serves(planner, "view", ".png", false);
+    planner_serves(planner, "overview", ".overview.png", false);
 }
 
 void plan_reads_level(Planner *planner, const SurveyedMap *map)

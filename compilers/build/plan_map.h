@@ -12,3 +12,6 @@ void plan_map(Planner *planner);
 /* Makes the planner's task, which has no map of its own, read the map's level once it has passed.
  */
 void plan_reads_level(Planner *planner, const SurveyedMap *map);
+
+/* The task that draws the planner's map, if that is asked for. */
+void plan_previews(Planner *planner, bool has_vault);

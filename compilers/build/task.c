@@ -9,6 +9,7 @@
 #include "compilers/build/plan.h"
 #include "compilers/build/unpack.h"
 #include "compilers/model/target.h"
+#include "compilers/preview/preview_task.h"
 #include "compilers/project/bundle.h"
 #include "compilers/project/inventory.h"
 #include "compilers/project/merge.h"
@@ -30,6 +31,7 @@ static const Stage STAGES[] = {
     {"link", link_task, 0},
     {"load", load_task, 0},
     {"audit", audit_task, 0},
+    {"preview", preview_task, 0},
     {"report", report_task, READ_BY_REPORT},
     {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT},

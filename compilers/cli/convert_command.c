@@ -16,10 +16,7 @@ static bool convert(Session *session, Error *err)
     const char *resolved = path_resolve(session->arena, output);
     if (resolved && text_equal(resolved, path_resolve(session->arena, session->path)))
         return error_set(err, ERROR_USAGE, "usage", "-o must not name the input itself");
-    SourceInput input = {.name = session->path,
-                         .source = session->bytes,
-                         .content = session->content,
-                         .folder = path_folder(session->arena, session->neighbourhood.path)};
+    SourceInput input = session_source(session);
     Bytes kmap;
     return convert_run(&session->job, &input, &kmap, err)
            && session_write(session, output, kmap, err);

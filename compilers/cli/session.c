@@ -89,6 +89,14 @@ bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), E
     return ok;
 }
 
+SourceInput session_source(const Session *session)
+{
+    return (SourceInput){.name = session->path,
+                         .source = session->bytes,
+                         .content = session->content,
+                         .folder = path_folder(session->arena, session->neighbourhood.path)};
+}
+
 bool session_read_beside(Session *session, const char *extension, Bytes *out, Error *err)
 {
     const char *path = text_with_extension(session->arena, session->path, extension);

@@ -6,6 +6,7 @@
 #include "compilers/content/content.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/job.h"
+#include "compilers/source/source.h"
 
 extern const Flag CONTENT_FLAG, DRY_RUN_FLAG, VERBOSE_FLAG;
 
@@ -24,6 +25,9 @@ typedef struct {
 /* Runs `work` on the first operand, and ends with a `stage` event, or for the JSON of a command
  * that is no stage with one document. An input error that names no file is laid at that one. */
 bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), Error *err);
+
+/* The operand as a map's source. */
+SourceInput session_source(const Session *session);
 
 /* Reads the file beside the operand that has this extension; empty if there is none. */
 bool session_read_beside(Session *session, const char *extension, Bytes *out, Error *err);

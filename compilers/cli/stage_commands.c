@@ -70,10 +70,7 @@ static bool cleave(Session *session, Error *err)
     if (project_is_map(level) || path_is_folder(level))
         return error_set(err, ERROR_USAGE, "usage", "-o must name the %s to write, not %s",
                          target->level_extension, level);
-    CleaveInput input = {.name = session->path,
-                         .source = session->bytes,
-                         .content = session->content,
-                         .folder = path_folder(session->arena, session->neighbourhood.path)};
+    CleaveInput input = session_source(session);
     CleaveOutput output = {0};
     bool ok = cleave_run(&session->job, &input, &output, err);
     if (session->options.quality == QUALITY_CHECK && (ok || output.leak.size))

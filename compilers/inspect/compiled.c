@@ -1,6 +1,8 @@
 #include "compilers/inspect/compiled.h"
 
 #include "base/text.h"
+#include "compilers/formats/lightmap.h"
+#include "compilers/formats/quake_bsp.h"
 #include "compilers/geometry/bits.h"
 
 bool compiled_read(Arena *arena, Bytes bytes, Compiled *out, Error *err)
@@ -21,6 +23,23 @@ Bytes compiled_lump(const Compiled *compiled, const char *name)
         if (text_equal(known, name))
             return compiled->file.lumps[lump];
     return (Bytes){0};
+}
+
+Bytes compiled_light(const Compiled *compiled, size_t *sample_bytes)
+{
+    const LevelFile *file = &compiled->file;
+    Bytes stored = compiled_lump(compiled, "lighting");
+    *sample_bytes =
+        compiled->family == FAMILY_QUAKE ? quake_sample_bytes(file->format) : LIGHT_SAMPLE_BYTES;
+    if (!format_has_lit(file->format))
+        return stored;
+    Bytes coloured = lit_samples(compiled->lit, stored.size);
+    for (uint32_t i = 0; !coloured.size && i < file->extension_count; i++)
+        if (strncmp(file->extensions[i].name, "RGBLIGHTING", EXTENSION_NAME_BYTES) == 0
+            && file->extensions[i].data.size == 3 * stored.size)
+            coloured = file->extensions[i].data;
+    *sample_bytes = coloured.size ? 3 : 1;
+    return coloured.size ? coloured : stored;
 }
 
 const char *compiled_world_key(const Compiled *compiled, const char *key)

@@ -19,6 +19,10 @@ bool compiled_read(Arena *arena, Bytes bytes, Compiled *out, Error *err);
 /* The lump of that name; empty if the format has none. */
 Bytes compiled_lump(const Compiled *compiled, const char *name);
 
+/* The samples of a format whose faces have lightmaps of their own, and how large one is. Quake's
+ * are the coloured ones, if a .lit or a BSPX lump fits the level. */
+Bytes compiled_light(const Compiled *compiled, size_t *sample_bytes);
+
 /* The value of one of worldspawn's keys, or NULL. */
 const char *compiled_world_key(const Compiled *compiled, const char *key);
 

@@ -2,11 +2,10 @@
 
 #include "compilers/formats/lightmap.h"
 #include "compilers/formats/png.h"
-#include "compilers/formats/quake_bsp.h"
 
 #include <stdlib.h>
 
-enum { LIT_HEADER_BYTES = 8, GREY = 1, RGB = 3 };
+enum { RGB = 3 };
 
 typedef struct {
     size_t order, sample_bytes;
@@ -16,31 +15,11 @@ typedef struct {
 
 typedef LIST(Tile) TileList;
 
-/* What Quake engines prefer to the grey lump: a .lit, or else a BSPX lump. Empty if neither fits.
- */
-static Bytes coloured_light(const Compiled *compiled, size_t grey_bytes)
-{
-    Bytes lit = compiled->lit;
-    if (lit.size == LIT_HEADER_BYTES + RGB * grey_bytes && bytes_start_with(lit, "QLIT"))
-        return (Bytes){lit.data + LIT_HEADER_BYTES, RGB * grey_bytes};
-    for (uint32_t i = 0; i < compiled->file.extension_count; i++) {
-        const Extension *extension = &compiled->file.extensions[i];
-        if (strncmp(extension->name, "RGBLIGHTING", EXTENSION_NAME_BYTES) == 0
-            && extension->data.size == RGB * grey_bytes)
-            return extension->data;
-    }
-    return (Bytes){0};
-}
-
 static TileList tiles_of_faces(Arena *arena, const Compiled *compiled)
 {
-    Bytes light = compiled_lump(compiled, "lighting");
+    size_t sample;
+    Bytes light = compiled_light(compiled, &sample);
     bool has_styles = compiled->family == FAMILY_QUAKE;
-    size_t sample = has_styles ? quake_sample_bytes(compiled->file.format) : LIGHT_SAMPLE_BYTES;
-    if (sample == GREY && coloured_light(compiled, light.size).size) {
-        light = coloured_light(compiled, light.size);
-        sample = RGB;
-    }
     TileList tiles = {0};
     /* Faces may share samples, but a small file must not ask for a vast picture. */
     size_t held = light.size / sample, allowed = 2 * held;

@@ -1,20 +1,12 @@
 #include "compilers/preview/camera.h"
 
 #include "base/text.h"
+#include "compilers/rays/sampling.h"
 
-static const double MOST_COORDINATE = 1e6;
+static const double MOST_COORDINATE = 1e6, DEGREES = 180 / M_PI;
 
-/* Above a spawn's origin, which in a .kbsp is at the feet, and otherwise in the body. */
-static double eye_height(LevelFormat format)
-{
-    return format == FORMAT_KBSP ? 64 : format == FORMAT_BSP30 ? 28 : 22;
-}
-
-static Camera camera_of(Vec3 eye, double pitch, double yaw)
-{
-    Vec3 ahead = direction_of(yaw, -pitch), right = direction_of(yaw - 90, 0);
-    return (Camera){eye, {right, vec3_cross(ahead, right), ahead}};
-}
+/* How far back along a leak's path the camera would like to stand, and how far to one side. */
+enum { LEAK_DISTANCE = 256, LEAK_SIDESTEP = 64, SIGHT_STEPS = 64 };
 
 bool camera_parse(const char *text, Camera *out, Error *err)
 {
@@ -26,8 +18,20 @@ bool camera_parse(const char *text, Camera *out, Error *err)
         return error_set(err, ERROR_USAGE, "invalid_option",
                          "camera must be \"x y z pitch yaw\", each within %.0f, not \"%.60s\"",
                          MOST_COORDINATE, text);
-    *out = camera_of(vec3(numbers[0], numbers[1], numbers[2]), numbers[3], numbers[4]);
+    *out = (Camera){vec3(numbers[0], numbers[1], numbers[2]), numbers[3], numbers[4]};
     return true;
+}
+
+static Camera looking_at(Vec3 eye, Vec3 target)
+{
+    Vec3 way = vec3_sub(target, eye);
+    return (Camera){eye, atan2(-way.z, hypot(way.x, way.y)) * DEGREES,
+                    atan2(way.y, way.x) * DEGREES};
+}
+
+static bool is_open(const Level *level, Vec3 point)
+{
+    return !(level->leaves.items[level_leaf_at(level, point)].contents & CONTENTS_SOLID);
 }
 
 static Camera in_largest_leaf(const Level *level)
@@ -42,24 +46,112 @@ static Camera in_largest_leaf(const Level *level)
             eye = box_centre(leaf->bounds);
         }
     }
-    return camera_of(eye, 0, 0);
+    return (Camera){eye};
 }
 
-Camera camera_at_spawn(const Level *level, LevelFormat format, const EntityList *entities)
+/* Above a spawn's origin, which in a .kbsp is at the feet, and otherwise in the body. */
+static double eye_height(const Compiled *compiled)
 {
-    static const char *const PREFIXES[] = {"info_player_start", "info_player_"};
-    for (size_t p = 0; p < COUNT_OF(PREFIXES); p++) {
-        for (size_t i = 0; i < entities->count; i++) {
-            const Entity *entity = &entities->items[i];
-            Vec3 eye, angles = vec3(0, pairs_number(&entity->pairs, "angle", 0), 0);
-            if (!text_starts_any_case(entity_class(entity), PREFIXES[p])
-                || !pairs_vector(&entity->pairs, "origin", &eye)
-                || vec3_length(eye) > MOST_COORDINATE)
+    if (compiled->family == FAMILY_QUAKE)
+        return compiled->file.format == FORMAT_BSP30 ? 28 : 22;
+    return compiled->family == FAMILY_KEROSENE ? 64 : 26;
+}
+
+static bool read_vector(const Entity *entity, const char *key, Vec3 *out)
+{
+    Vec3 value;
+    if (!pairs_vector(&entity->pairs, key, &value) || vec3_length(value) > MOST_COORDINATE)
+        return false;
+    *out = value;
+    return true;
+}
+
+static bool find_target(const EntityList *entities, const Entity *entity, Vec3 *out)
+{
+    const char *name = pairs_get(&entity->pairs, "target");
+    for (size_t i = 0; name && i < entities->count; i++) {
+        const char *own = pairs_get(&entities->items[i].pairs, "targetname");
+        if (own && text_equal(own, name) && read_vector(&entities->items[i], "origin", out))
+            return true;
+    }
+    return false;
+}
+
+static bool camera_of_entity(const Compiled *compiled, const Entity *entity, bool is_player,
+                             Camera *out)
+{
+    Vec3 eye, target, angles = vec3(0, fmod(pairs_number(&entity->pairs, "angle", 0), 360), 0);
+    if (!read_vector(entity, "origin", &eye))
+        return false;
+    read_vector(entity, "angles", &angles);
+    read_vector(entity, "mangle", &angles);
+    eye.z += is_player ? eye_height(compiled) : 0;
+    *out = !is_player && find_target(&compiled->entities, entity, &target)
+               ? looking_at(eye, target)
+               : (Camera){eye, angles.x, angles.y};
+    out->class_name = entity_class(entity);
+    return is_open(&compiled->level, eye);
+}
+
+CameraList cameras_of_level(Arena *arena, const Compiled *compiled)
+{
+    enum { INTERMISSIONS = 2, MOST_CAMERAS = 256 };
+    static const char *const STARTS[] = {"info_intermission", "info_player_intermission",
+                                         "info_player_start", "info_player_",
+                                         "team_ctf_redspawn", "team_ctf_bluespawn"};
+    CameraList cameras = {0};
+    bool *is_taken = NEW(arena, bool, compiled->entities.count);
+    for (size_t kind = 0; kind < COUNT_OF(STARTS); kind++) {
+        for (size_t i = 0; i < compiled->entities.count && cameras.count < MOST_CAMERAS; i++) {
+            const Entity *entity = &compiled->entities.items[i];
+            Camera camera;
+            if (is_taken[i] || !text_starts_any_case(entity_class(entity), STARTS[kind]))
                 continue;
-            pairs_vector(&entity->pairs, "angles", &angles);
-            eye.z += eye_height(format);
-            return camera_of(eye, angles.x, angles.y);
+            is_taken[i] = true;
+            if (camera_of_entity(compiled, entity, kind >= INTERMISSIONS, &camera))
+                LIST_PUSH(arena, &cameras, camera);
         }
     }
-    return in_largest_leaf(level);
+    if (!cameras.count)
+        LIST_PUSH(arena, &cameras, in_largest_leaf(&compiled->level));
+    return cameras;
+}
+
+static bool sees(const Level *level, Vec3 eye, Vec3 target)
+{
+    for (int step = 0; step < SIGHT_STEPS; step++)
+        if (!is_open(level, vec3_mix(eye, target, (double)step / SIGHT_STEPS)))
+            return false;
+    return true;
+}
+
+/* The way from the gap back along the path. */
+static Vec3 way_back(Winding path, Vec3 gap)
+{
+    size_t nearest = 0;
+    for (size_t i = 1; i < path.count; i++)
+        if (vec3_distance(path.points[i], gap) < vec3_distance(path.points[nearest], gap))
+            nearest = i;
+    while (nearest && vec3_distance(path.points[nearest], gap) < LEAK_SIDESTEP)
+        nearest--;
+    Vec3 way = vec3_unit(vec3_sub(path.points[nearest], gap));
+    /* An entity in the void is its own gap, and is best seen with the level behind it. */
+    return vec3_length(way) > 0 ? way : vec3_unit(vec3_sub(path.points[path.count - 1], gap));
+}
+
+/* From a point on the path itself, the path would be a dot. */
+Camera camera_for_leak(const Level *level, Winding path, Vec3 gap)
+{
+    Vec3 back = way_back(path, gap);
+    Frame frame = frame_around(vec3_length(back) > 0 ? back : vec3(1, 0, 0));
+    for (int halvings = 0; halvings < 4; halvings++) {
+        for (int side = 0; side < 4; side++) {
+            Vec3 offset = vec3(side % 2 ? -LEAK_SIDESTEP : LEAK_SIDESTEP,
+                               side / 2 ? -LEAK_SIDESTEP : LEAK_SIDESTEP, LEAK_DISTANCE);
+            Vec3 eye = vec3_along(gap, frame_apply(&frame, offset), 1.0 / (1 << halvings));
+            if (sees(level, eye, vec3_along(gap, back, 8)))
+                return looking_at(eye, gap);
+        }
+    }
+    return looking_at(vec3_along(vec3_add(gap, vec3(0, 0, 1)), back, LEAK_SIDESTEP), gap);
 }

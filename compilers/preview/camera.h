@@ -1,15 +1,24 @@
 /* Where a picture is taken from. */
 #pragma once
-#include "compilers/formats/level_file.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/inspect/compiled.h"
 
+enum { FIELD_OF_VIEW = 90 }; /* degrees across the picture */
+
+/* Degrees: positive pitch looks down, and yaw 0 along +X. */
 typedef struct {
     Vec3 eye;
-    Frame frame; /* x is right, y is down, z is ahead */
+    double pitch, yaw;
+    const char *class_name; /* of the entity that gave it, or NULL */
 } Camera;
+
+typedef LIST(Camera) CameraList;
 
 /* "x y z pitch yaw". Fails as ERROR_USAGE. */
 bool camera_parse(const char *text, Camera *out, Error *err);
 
-/* At the eyes of a player on the spawn point, or else in the middle of the largest open leaf. */
-Camera camera_at_spawn(const Level *level, LevelFormat format, const EntityList *entities);
+/* Intermission cameras, then players' eyes on their spawn points; none of those in a wall. A level
+ * without any gets one in the middle of its largest open leaf. */
+CameraList cameras_of_level(Arena *arena, const Compiled *compiled);
+
+/* One that shows the gap of a leak, from the side that the path comes from. */
+Camera camera_for_leak(const Level *level, Winding path, Vec3 gap);

@@ -1,20 +1,40 @@
-/* A picture of a compiled level, lit by its lightmaps, traced on the CPU. */
+/* Pictures and a GLB of a compiled level of any format, made on the CPU. */
 #pragma once
-#include "compilers/content/content.h"
-#include "compilers/job.h"
+#include "compilers/preview/export.h"
+#include "compilers/preview/painter.h"
 
 enum { PREVIEW_WIDTH = 1280, PREVIEW_HEIGHT = 720, PREVIEW_MOST_SIDE = 8192 };
 
 typedef struct {
-    Bytes level;      /* a whole .kbsp, or a level of Quake or Half-Life */
-    Bytes surfaces;   /* its .ksurf; may be empty */
-    Content *content; /* textures and WADs; must not be NULL, but may have no folders */
-    /* "x y z pitch yaw", in degrees with positive pitch looking down. NULL: the spawn's view. */
-    const char *camera;
-    const char *size; /* "WxH"; NULL for PREVIEW_WIDTH by PREVIEW_HEIGHT */
-    bool light_only;  /* draw every surface white */
-    Bytes lit;        /* its .lit; may be empty */
+    Bytes level;
+    Content *content; /* must not be NULL, but may have no folders */
+    const char *name; /* of the level, for lightmaps that lie outside it; may be NULL */
+    /* Any of these may be empty. */
+    Bytes surfaces, lit, leak;
+    SideFiles beside;
+    const Vec3 *gap; /* of the leak, if it is known */
 } PreviewInput;
 
-/* `png` is in the job's arena. A camera or size that cannot be read fails as ERROR_USAGE. */
-bool preview_run(Job *job, const PreviewInput *input, Bytes *png, Error *err);
+typedef struct {
+    Job *job;
+    Compiled compiled;
+    const Scenery *scenery;
+    const Painter *painter; /* made for the first picture */
+    Camera camera;          /* the level's own, or that of its leak */
+    Winding path;
+    SideFiles beside;
+} Preview;
+
+typedef struct {
+    Image size; /* without texels */
+    Mode mode;
+    bool is_overview;
+} Shot;
+
+/* "WxH". Fails as ERROR_USAGE. */
+bool preview_parse_size(const char *text, Image *out, Error *err);
+
+/* All that follows lives in the job's arena and its pool's results, and borrows from `input`. */
+Preview *preview_open(Job *job, const PreviewInput *input, Error *err);
+Image preview_draw(Preview *preview, Shot shot);
+bool preview_export(const Preview *preview, Bytes *glb, Error *err);

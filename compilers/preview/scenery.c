@@ -1,129 +1,138 @@
 #include "compilers/preview/scenery.h"
 
-/* The share of what lies behind that shows through water and glass, and through how many sheets. */
-static const double SEE_THROUGH = 0.45;
-enum { MOST_SHEETS = 4 };
+#include "base/text.h"
+#include "compilers/preview/face_mesh.h"
+#include "compilers/rays/standing_level.h"
 
-/* Kerosene draws nothing darker than this share of full light. */
-static const double LEAST_LIGHT = 0.06;
-
-static const Vec3 SKY = {{0.30, 0.45, 0.75}};
-
-static bool is_drawn(const Level *level, const Surface *surface)
-{
-    return !(surface->mapping->flags & (SURFACE_NODRAW | SURFACE_TRIGGER))
-           && !(surface->model
-                && ((surface->contents & CONTENTS_TRIGGER)
-                    || has_trigger_texture(level, surface->mapping)));
-}
-
-bool scenery_create(Job *job, Scenery *scenery, Error *err)
-{
-    Arena *arena = job->arena;
-    scenery->surfaces = level_surfaces(arena, job->pool, scenery->level, 0);
-    for (int byte = 0; byte < 256; byte++)
-        scenery->linear_of_byte[byte] = srgb_to_linear(byte / 255.0);
-
-    RayPolygon *polygons = NEW(arena, RayPolygon, scenery->surfaces.count);
-    for (size_t i = 0; i < scenery->surfaces.count; i++)
-        if (is_drawn(scenery->level, &scenery->surfaces.items[i]))
-            polygons[i] = (RayPolygon){scenery->surfaces.items[i].winding, .filtered = true};
-    return ray_scene_create(arena, polygons, scenery->surfaces.count, &scenery->scene, err);
-}
-
-void scenery_destroy(Scenery *scenery)
-{
-    ray_scene_destroy(scenery->scene);
-}
+/* No level is this wide. */
+static const double FURTHEST_ORIGIN = 1e7;
 
 typedef struct {
-    const Scenery *scenery;
-    Vec3 eye;
-} Onlooker;
+    Arena *arena, scratch;
+    Scenery *scenery;
+    const Tile *tiles;
+    IndexTable batches;
+    bool *is_drawn; /* of each face, since a corrupt level's models may share them */
+} Builder;
 
-/* Backs are not drawn, so a camera outside the level looks into it. */
-static bool shows(const void *context, uint32_t polygon, Vec3 point)
+static Batch *find_batch(Builder *builder, size_t part_number, uint32_t look, int32_t page)
 {
-    const Onlooker *onlooker = context;
-    const Surface *surface = &onlooker->scenery->surfaces.items[polygon];
-    return plane_height(surface->plane, onlooker->eye) > 0
-           && !surface_has_hole_at(onlooker->scenery->level, surface, point);
-}
-
-static Vec3 albedo_at(const Scenery *scenery, const Mapping *mapping, Vec3 point)
-{
-    const Material *material = &scenery->level->materials.items[mapping->material];
-    Image image = scenery->textures[mapping->material];
-    if (!image.texels)
-        return material->reflectivity;
-    /* The texture may have been resized since the level was compiled. */
-    double u = projection_at(mapping->texture[0], point) * image.width / larger(material->width, 1);
-    double v =
-        projection_at(mapping->texture[1], point) * image.height / larger(material->height, 1);
-    Texel texel = image.texels[texel_index(image.width, image.height, u, v)];
-    const double *linear = scenery->linear_of_byte;
-    return vec3(linear[texel.red], linear[texel.green], linear[texel.blue]);
-}
-
-static Vec3 colour_at(const Scenery *scenery, const Surface *surface, Vec3 point)
-{
-    if (surface->mapping->flags & SURFACE_SKY)
-        return SKY;
-    Vec3 light = shown_light_at(&scenery->light, (uint32_t)surface->face, point);
-    /* Full light is mid grey and no light is bright enough to be white, so that a fault shows in
-     * sunlight too. */
-    if (!scenery->textures)
-        return vec3_scale(light, 1 / (1 + larger(larger(light.x, light.y), light.z)));
-    if (!scenery->is_kerosene)
-        return colour_product(albedo_at(scenery, surface->mapping, point), light);
-    for (int channel = 0; channel < 3; channel++)
-        light.at[channel] = larger(light.at[channel], LEAST_LIGHT);
-    Vec3 glow = scenery->level->materials.items[surface->mapping->material].emission;
-    return vec3_along(colour_product(albedo_at(scenery, surface->mapping, point), light), glow,
-                      1.0 / FULL_LIGHT);
-}
-
-static bool is_see_through(const Level *level, const Surface *surface)
-{
-    /* Quake's liquids are opaque. */
-    if (surface->mapping->flags & SURFACE_WARP)
-        return level->dialect != DIALECT_QUAKE;
-    return level->materials.items[surface->mapping->material].translucent;
-}
-
-void scenery_look(const Scenery *scenery, Vec3 eye, const Vec3 *directions, uint32_t count,
-                  Vec3 *colours)
-{
-    Onlooker onlooker = {scenery, eye};
-    RayRule rule = {shows, &onlooker};
-    uint32_t going[RAY_BATCH];
-    double travelled[RAY_BATCH] = {0}, weight = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        going[i] = i;
-        colours[i] = (Vec3){0};
+    Part *part = &builder->scenery->parts.items[part_number];
+    uint64_t key = index_key(index_key(index_key(1, part_number), look), (uint32_t)page);
+    uint32_t index = (uint32_t)part->batches.count;
+    if (!index_table_get(&builder->batches, key, &index)) {
+        index_table_add(&builder->batches, key, index);
+        LIST_PUSH(builder->arena, &part->batches, (Batch){look, page});
     }
-    for (int sheet = 0; count && sheet < MOST_SHEETS; sheet++) {
-        RayBatch batch;
-        RayHit hits[RAY_BATCH];
-        batch.count = 0;
-        for (uint32_t k = 0; k < count; k++)
-            ray_batch_add(&batch, vec3_along(eye, directions[going[k]], travelled[going[k]]),
-                          directions[going[k]], RAY_ENDLESS);
-        rays_first_hits(scenery->scene, &batch, &rule, hits);
-        count = 0;
-        for (uint32_t k = 0; k < batch.count; k++) {
-            if (hits[k].polygon == NO_POLYGON)
-                continue;
-            uint32_t i = going[k];
-            const Surface *surface = &scenery->surfaces.items[hits[k].polygon];
-            Vec3 point = vec3_along(eye, directions[i], travelled[i] + hits[k].distance);
-            bool goes_on = is_see_through(scenery->level, surface);
-            colours[i] = vec3_along(colours[i], colour_at(scenery, surface, point),
-                                    weight * (goes_on ? 1 - SEE_THROUGH : 1));
-            travelled[i] += hits[k].distance + 0.05;
-            going[count] = i;
-            count += goes_on;
-        }
-        weight *= SEE_THROUGH;
+    return &part->batches.items[index];
+}
+
+static void append_mesh(Arena *arena, Batch *batch, const FaceMesh *mesh)
+{
+    LIST_RESERVE(arena, &batch->indices, mesh->indices.count);
+    for (size_t i = 0; i < mesh->indices.count; i++)
+        batch->indices.items[batch->indices.count++] =
+            (uint32_t)batch->vertices.count + mesh->indices.items[i];
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        LIST_PUSH(arena, &batch->vertices, mesh->vertices[i]);
+}
+
+static void add_face(Builder *builder, size_t part, size_t face, const Entity *entity)
+{
+    Scenery *scenery = builder->scenery;
+    if (builder->is_drawn[face] || !face_triangle_count(&scenery->compiled->level, face))
+        return;
+    builder->is_drawn[face] = true;
+    uint32_t look = looks_find(&scenery->looks, face, entity);
+    Look shown = scenery->looks.looks.items[look];
+    if (shown.is_hidden)
+        return;
+    Arena *scratch = &builder->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    FaceMesh mesh =
+        face_mesh_of(scratch, scenery, face, &shown, builder->tiles ? &builder->tiles[face] : NULL);
+    Part board = {.origin = scenery->parts.items[part].origin, .facing = shown.facing};
+    if (shown.facing && face_mesh_to_billboard(&mesh, shown.facing, &board.origin)) {
+        part = scenery->parts.count;
+        LIST_PUSH(builder->arena, &scenery->parts, board);
     }
+    if (mesh.indices.count)
+        append_mesh(builder->arena, find_batch(builder, part, look, mesh.page), &mesh);
+    arena_rewind(scratch, mark);
+}
+
+static void add_model(Builder *builder, Part part)
+{
+    Scenery *scenery = builder->scenery;
+    const Compiled *compiled = scenery->compiled;
+    size_t number = scenery->parts.count;
+    LIST_PUSH(builder->arena, &scenery->parts, part);
+    Range faces = compiled->level.models.items[part.model].faces;
+    for (uint32_t i = 0; i < faces.count; i++)
+        add_face(builder, number, faces.first + i,
+                 part.model ? &compiled->entities.items[part.entity] : NULL);
+}
+
+/* The game hides these, whatever their textures. */
+static bool is_invisible(const Entity *entity)
+{
+    static const char *const STARTS[] = {"trigger",       "func_ladder",      "func_areaportal",
+                                         "func_buyzone",  "func_bomb_target", "func_hostage_rescue",
+                                         "func_friction", "func_monsterclip", "env_bubbles"};
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++)
+        if (text_starts_any_case(entity_class(entity), STARTS[i]))
+            return true;
+    return false;
+}
+
+static void add_brush_entities(Builder *builder)
+{
+    const Compiled *compiled = builder->scenery->compiled;
+    for (uint32_t i = 1; i < compiled->entities.count; i++) {
+        const Entity *entity = &compiled->entities.items[i];
+        Part part = {entity_model(entity), i};
+        if (!part.model || part.model >= compiled->level.models.count || is_invisible(entity))
+            continue;
+        /* The classic formats store a model about its origin. */
+        if (compiled->family != FAMILY_KEROSENE)
+            pairs_vector(&entity->pairs, "origin", &part.origin);
+        if (vec3_length(part.origin) < FURTHEST_ORIGIN)
+            add_model(builder, part);
+    }
+}
+
+static Box bounds_of(const Scenery *scenery, bool with_sky)
+{
+    Box bounds = box_empty();
+    const Part *world = scenery->parts.items;
+    for (size_t i = 0; i < world->batches.count; i++) {
+        const Batch *batch = &world->batches.items[i];
+        bool counts = with_sky || !scenery->looks.looks.items[batch->look].is_sky;
+        for (size_t k = 0; counts && k < batch->vertices.count; k++)
+            bounds = box_with_point(bounds, vertex_position(&batch->vertices.items[k]));
+    }
+    if (box_is_empty(bounds))
+        return with_sky ? (Box){0} : bounds_of(scenery, true);
+    return bounds;
+}
+
+Scenery *scenery_of_level(Job *job, Content *content, const Compiled *compiled)
+{
+    size_t faces = compiled->level.faces.count;
+    Arena work = arena_like(job->arena);
+    Scenery *scenery = NEW(job->arena, Scenery, 1);
+    *scenery = (Scenery){compiled, looks_open(job, content, compiled),
+                         .curve = light_curve_of(compiled), .styles = styles_of_level(compiled)};
+    Tile *tiles = tiles_of_level(&work, job, content, compiled);
+    if (tiles)
+        scenery->pages = atlas_pack(job->arena, tiles, faces);
+    Builder builder = {job->arena, arena_like(&work), scenery,
+                       tiles,      {&work},           NEW(&work, bool, faces)};
+    add_model(&builder, (Part){0});
+    add_brush_entities(&builder);
+    arena_destroy(&builder.scratch);
+    arena_destroy(&work);
+    gallery_decode(&scenery->looks.gallery);
+    scenery->bounds = bounds_of(scenery, false);
+    return scenery;
 }

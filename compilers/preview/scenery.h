@@ -1,25 +1,51 @@
-/* A level made ready to be looked at, and the colour that a ray sees in it. */
+/* A level of any format as triangles, batched by look and by page of light. The GLB holds just
+ * this, and the pictures are drawn from it, so the two agree. docs/previews.md has the shading. */
 #pragma once
-#include "compilers/formats/image.h"
-#include "compilers/job.h"
-#include "compilers/preview/shown_light.h"
-#include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/rays.h"
+#include "compilers/preview/atlas.h"
+#include "compilers/preview/looks.h"
+#include "compilers/preview/styles.h"
+
+/* As it lies in a GLB. */
+typedef struct {
+    float position[3], uv[2], face;
+    /* With a page: the face's styles, the first one's place, and the step in u to each next.
+     * Without: the light itself, in the pages' bytes. */
+    uint8_t light[4];
+    float light_uv[2], style_step;
+} Vertex;
 
 typedef struct {
-    const Level *level;
-    ShownLight light;
-    bool is_kerosene;      /* whose engine makes materials glow, and draws nothing black */
-    const Image *textures; /* one a material, of no size where there is none; NULL for light only */
-    SurfaceList surfaces;
-    double linear_of_byte[256];
-    RayScene *scene;
+    uint32_t look;
+    int32_t page; /* or NO_PAGE */
+    LIST(Vertex) vertices;
+    IndexList indices; /* three a triangle, anticlockwise from its front */
+} Batch;
+
+/* The world, a brush model, or a billboard, which is built to face +X. */
+typedef struct {
+    uint32_t model, entity;
+    Vec3 origin;
+    Facing facing;
+    LIST(Batch) batches;
+} Part;
+
+typedef struct {
+    const Compiled *compiled;
+    Looks looks;
+    PageList pages;
+    LightCurve curve;
+    Styles styles;
+    LIST(Part) parts; /* the world first */
+    Box bounds;       /* of all but the sky, unless there is nothing else */
 } Scenery;
 
-/* The caller sets the members above `surfaces`, and this makes the rest. */
-bool scenery_create(Job *job, Scenery *scenery, Error *err);
-void scenery_destroy(Scenery *scenery);
+static inline Vec3 vertex_position(const Vertex *vertex)
+{
+    return vec3(vertex->position[0], vertex->position[1], vertex->position[2]);
+}
 
-/* The linear colours, with 1 for white, seen from `eye` along up to RAY_BATCH directions. */
-void scenery_look(const Scenery *scenery, Vec3 eye, const Vec3 *directions, uint32_t count,
-                  Vec3 *colours);
+/* Linear colours: of a sky that has no picture, and of where there is nothing. */
+static const Vec3 SKY_COLOUR = {{0.30, 0.45, 0.75}}, VOID_COLOUR = {{0.02, 0.02, 0.025}};
+
+/* In the job's arena; it borrows from `compiled` and `content`. */
+Scenery *scenery_of_level(Job *job, Content *content, const Compiled *compiled);

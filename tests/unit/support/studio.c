@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/formats/keyvalues.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/formats/png.h"
 #include "compilers/preview/preview.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
@@ -151,9 +152,13 @@ void studio_listen(Studio *studio, bool with_portals)
 bool studio_preview(Studio *studio, const char *camera, const char *size, Bytes *png, Error *err)
 {
     Sketch *sketch = studio->sketch;
-    PreviewInput input = {level_file_write(studio->arena, &studio->kbsp), sketch->out.surfaces,
-                          sketch->content, camera, size};
-    return preview_run(&sketch->job, &input, png, err);
+    PreviewInput input = {level_file_write(studio->arena, &studio->kbsp), sketch->content,
+                          .surfaces = sketch->out.surfaces};
+    Shot shot = {{PREVIEW_WIDTH, PREVIEW_HEIGHT}};
+    Preview *preview = preview_open(&sketch->job, &input, err);
+    return preview && (!camera || camera_parse(camera, &preview->camera, err))
+           && (!size || preview_parse_size(size, &shot.size, err))
+           && png_encode(studio->arena, preview_draw(preview, shot), png, err);
 }
 
 static const uint8_t *samples_of(const Studio *studio, const Face *face)
