@@ -2,7 +2,8 @@
 # make client     only kilnctl and libkilnclient
 # make demo       compile an example map through a daemon of its own
 # make test       unit, command-line and service tests
-# make lint       clang-format, clang-tidy, ruff, mypy and shellcheck
+# make test-web   the page, in Chromium
+# make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
 # make bench      time and memory; see docs/performance.md
 # make install    with PREFIX and DESTDIR; make deb for a Debian package
 BUILD ?= build
@@ -13,7 +14,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/web.mk mk/install.mk
 
 clean:
 	rm -rf $(BUILD)

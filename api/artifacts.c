@@ -68,7 +68,7 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
     Download *download = NEW(arena, Download, 1);
     *download =
         (Download){request, range.kind == RANGE_WHOLE
-                                && accepts_zstd(request_header(request, "Accept-Encoding"))};
+                                && accepts_coding(request_header(request, "Accept-Encoding"), "zstd")};
     if (download->packed)
         tag = arena_printf(arena, "\"%s-zstd\"", blob->hash.hex);
 

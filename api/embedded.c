@@ -6,4 +6,3 @@
             ".incbin \"" path "\"\n.byte 0\n.popsection")
 
 EMBED(EMBEDDED_OPENAPI, "api/openapi.json");
-EMBED(EMBEDDED_PAGE, "api/index.html");

@@ -38,9 +38,9 @@ Range range_parse(const char *header, uint64_t total)
     return (Range){RANGE_PART, first, (last < total ? last + 1 : total) - first};
 }
 
-bool accepts_zstd(const char *accept_encoding)
+bool accepts_coding(const char *accept_encoding, const char *name)
 {
-    const char *coding = accept_encoding ? strcasestr(accept_encoding, "zstd") : NULL;
+    const char *coding = accept_encoding ? strcasestr(accept_encoding, name) : NULL;
     if (!coding)
         return false;
     const char *weight = memchr(coding, '=', strcspn(coding, ","));

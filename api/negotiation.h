@@ -12,7 +12,7 @@ typedef struct {
 /* A header that is malformed or asks for several ranges gives the whole, as the RFC allows. */
 Range range_parse(const char *header, uint64_t total);
 
-bool accepts_zstd(const char *accept_encoding);
+bool accepts_coding(const char *accept_encoding, const char *name);
 
 /* `tag` includes its quotes. */
 bool etag_is_listed(const char *if_none_match, const char *tag);

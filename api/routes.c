@@ -1,6 +1,7 @@
 #include "api/routes.h"
 
 #include "api/body.h"
+#include "api/page.h"
 #include "base/text.h"
 
 /* api/openapi.json describes the same, and a test holds the two together. */
@@ -38,6 +39,7 @@ static const Route ROUTES[] = {
     {"GET", "/readyz", 0, get_readiness},
     {"GET", "/openapi.json", 0, get_openapi},
     {"GET", "/", 0, get_page},
+    {"GET", "/web/*", 0, get_page_file},
 };
 
 static bool answer_options(Request *request, Error *err)

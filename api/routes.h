@@ -50,10 +50,10 @@ Handler create_token, list_tokens, delete_token;
 Handler create_webhook, list_webhooks, delete_webhook;
 
 /* service.c, openapi.c */
-Handler get_info, get_keys, get_health, get_readiness, get_metrics, get_page, get_openapi;
+Handler get_info, get_keys, get_health, get_readiness, get_metrics, get_openapi;
 
 /* openapi.c. A new JSON Schema of a build option's values. */
 json_t *openapi_option_schema(const Option *option);
 
-/* embedded.c. Both end with a NUL. */
-extern const char EMBEDDED_OPENAPI[], EMBEDDED_PAGE[];
+/* embedded.c. It ends with a NUL. */
+extern const char EMBEDDED_OPENAPI[];

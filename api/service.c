@@ -93,12 +93,3 @@ bool get_metrics(Request *request, Error *err)
            && answer_bytes(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
                            buffer_bytes(&text));
 }
-
-bool get_page(Request *request, Error *err)
-{
-    (void)err;
-    answer_header(request, "Content-Security-Policy",
-                  "default-src 'none'; style-src 'unsafe-inline'");
-    return answer_bytes(request, MHD_HTTP_OK, "text/html; charset=utf-8",
-                        bytes_of_text(EMBEDDED_PAGE));
-}

@@ -4,7 +4,7 @@ FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends make && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY mk mk
-RUN mk/install-packages.sh client build deb
+RUN mk/install-packages.sh client build web deb
 COPY . .
 RUN make deb
 

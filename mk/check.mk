@@ -19,6 +19,7 @@ SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.ba
 
 demo:
 	@mk/install-packages.sh client build
+	@mk/install-packages.sh web || echo "The daemon will serve a plain page."
 	@$(MAKE) $(IN_PARALLEL) all
 	@examples/demo.sh $(BUILD)
 
@@ -42,8 +43,8 @@ $(VENV)/ready: $(wildcard tests/requirements.txt tests/*/requirements.txt)
 	@touch $@
 
 lint:
-	@mk/install-packages.sh client build test lint
-	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-scripts lint-tidy
+	@mk/install-packages.sh client build test web lint
+	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-scripts lint-web lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -61,7 +62,7 @@ $(BUILD)/obj/%.tidy: %.c .clang-tidy
 	@mkdir -p $(@D) && $(CC) $(LANGUAGE) -Iclients/c -MM -MP -MT $@ -MF $@.d $<
 	@clang-tidy --quiet $< -- $(LANGUAGE) -Iclients/c -fno-caret-diagnostics && touch $@
 
-format: $(VENV)/ready
+format: $(VENV)/ready format-web
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format .
 

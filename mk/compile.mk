@@ -34,7 +34,7 @@ $(TEST_SUPPORT): $(call objects,tests/unit/support)
 $(BUILD)/obj/compilers/radiance/%.o: LANGUAGE += -fno-trapping-math
 
 # -MMD does not see .incbin.
-$(BUILD)/obj/api/embedded.o: api/openapi.json api/index.html
+$(BUILD)/obj/api/embedded.o: api/openapi.json
 
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^

@@ -37,6 +37,6 @@ install: all install-client $(BUILD)/man/kiln.1 $(BUILD)/man/kilnd.1
 	[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
 
 deb:
-	@mk/install-packages.sh client build deb
+	@mk/install-packages.sh client build web deb
 	@$(MAKE) $(IN_PARALLEL) all
 	packaging/deb.sh $(BUILD) $(VERSION)

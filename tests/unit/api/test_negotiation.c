@@ -35,11 +35,11 @@ static void ranges_of_ten_bytes(void **state)
 static void zstd_is_sent_only_to_those_who_take_it(void **state)
 {
     (void)state;
-    assert_true(accepts_zstd("gzip, ZSTD, br;q=0"));
-    assert_true(accepts_zstd("zstd;q=0.5"));
-    assert_false(accepts_zstd("zstd; q=0, gzip"));
-    assert_false(accepts_zstd("gzip"));
-    assert_false(accepts_zstd(NULL));
+    assert_true(accepts_coding("gzip, ZSTD, br;q=0", "zstd"));
+    assert_true(accepts_coding("zstd;q=0.5", "zstd"));
+    assert_false(accepts_coding("zstd; q=0, gzip", "zstd"));
+    assert_false(accepts_coding("gzip", "zstd"));
+    assert_false(accepts_coding(NULL, "zstd"));
 }
 
 int main(void)

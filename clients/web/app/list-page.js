@@ -1,0 +1,95 @@
+/* Earlier builds, newest first. */
+import { button, fill, h, heading, select } from "./dom.js";
+import { failureNotice } from "./errors.js";
+import { capital, choiceName, duration, moment } from "./format.js";
+import { statusBadge } from "./status.js";
+
+/** @typedef {import("../kilnd.js").BuildSummary} BuildSummary */
+
+const PAGE_SIZE = 25;
+const STATES = ["queued", "running", "succeeded", "failed", "cancelled"];
+
+/** Such as "Quake · Fast", of the options that were set. @param {BuildSummary} build */
+export const settingsOf = ({ options }) =>
+  [options.target, options.quality].flatMap((each) => (each ? choiceName(String(each)) : []));
+
+/** @param {{started: string | null, ended: string | null}} build */
+export const timeTaken = ({ started, ended }) =>
+  started && ended ? duration(Date.parse(ended) - Date.parse(started)) : "";
+
+/** @param {BuildSummary} build */
+const rowOf = (build) =>
+  h(
+    "tr",
+    {},
+    h(
+      "td",
+      { class: "name" },
+      h("a", { href: `#/builds/${encodeURIComponent(build.id)}` }, build.name),
+      h(
+        "span",
+        { class: "help" },
+        [...settingsOf(build), build.failure?.code ?? []].flat().join(" · "),
+      ),
+    ),
+    h("td", {}, statusBadge(build.state)),
+    h("td", { class: "wide-only" }, moment(build.created)),
+    h("td", { class: "wide-only figure" }, timeTaken(build)),
+  );
+
+/** @param {BuildSummary[]} builds */
+export function buildTable(builds) {
+  const head = [
+    [h("th", {}, "Name"), h("th", {}, "State")],
+    [h("th", { class: "wide-only" }, "Sent"), h("th", { class: "wide-only figure" }, "Time")],
+  ];
+  const table = h(
+    "table",
+    {},
+    h("thead", {}, h("tr", {}, head)),
+    h("tbody", {}, builds.map(rowOf)),
+  );
+  return h("div", { class: "card builds" }, table);
+}
+
+/** @param {string} state */
+const nothing = (state) =>
+  h(
+    "div",
+    { class: "card empty" },
+    h("p", {}, state ? `No build is in the state “${state}”.` : "There are no builds yet."),
+    h("a", { class: "button", href: "#/" }, "Compile a map"),
+  );
+
+/** @param {import("./main.js").View} view */
+export async function listPage({ root, kilnd, signal }) {
+  const filter = select([
+    ["", "All states"],
+    ...STATES.map((state) => /** @type {[string, string]} */ ([state, capital(state)])),
+  ]);
+  filter.setAttribute("aria-label", "State");
+  const [list, foot] = [h("div"), h("div", { class: "list-foot" })];
+
+  /** @param {string} [cursor] */
+  async function load(cursor) {
+    const state = filter.value;
+    fill(foot);
+    try {
+      const query = { limit: PAGE_SIZE, cursor, state: state || undefined };
+      const { builds, next } = await kilnd.listBuilds(query, { signal });
+      if (state !== filter.value) return;
+      const rows = cursor ? builds.map(rowOf) : [];
+      if (!cursor) fill(list, builds.length ? buildTable(builds) : nothing(state));
+      list.querySelector("tbody")?.append(...rows);
+      rows[0]?.querySelector("a")?.focus();
+      fill(foot, next && button("Show older builds", () => load(next)));
+    } catch (error) {
+      fill(foot, failureNotice("The builds could not be listed", error));
+    }
+  }
+
+  filter.addEventListener("change", () => load());
+  const title = h("div", { class: "page-title" }, heading("Builds"), filter);
+  fill(root, h("div", { class: "column" }, title, list, foot));
+  await load();
+}
