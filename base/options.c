@@ -78,6 +78,8 @@ static const Option TABLE[] = {
      .help = "Also zip the game's folder, without the engine."},
     {FIELD(previews, OPTION_SWITCH), .read_by = READ_BY_PLAN,
      .help = "Also make a GLB and two pictures of each map, or of its leak."},
+    {FIELD(exposure, OPTION_NUMBER), .read_by = READ_BY_PREVIEW, .initial = "1", .least = 0.01,
+     .most = 100, .help = "Multiplies the light in previews. 1 is as the engine shows it."},
     {FIELD(model_units, OPTION_SWITCH), .read_by = READ_BY_PLAN | READ_BY_FORGE,
      .help = "A project's OBJ files are in world units, not metres."},
     {FIELD(merge, OPTION_SWITCH), .read_by = READ_BY_PLAN,

@@ -19,7 +19,8 @@ enum {
     READ_BY_CONVERT = 1 << 9,
     READ_BY_FORGE = 1 << 10,
     READ_BY_MERGE = 1 << 11,
-    READ_BY_ANY = (1 << 12) - 1,
+    READ_BY_PREVIEW = 1 << 12,
+    READ_BY_ANY = (1 << 13) - 1,
 };
 
 typedef enum {
@@ -50,6 +51,7 @@ typedef struct {
     const char *only;
     bool ship, previews, model_units, merge;
 
+    double exposure;
     bool ignore_leaks, no_fill, no_cordon, external_textures;
     const char *cordon;
 

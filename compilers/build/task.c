@@ -31,7 +31,7 @@ static const Stage STAGES[] = {
     {"link", link_task, 0},
     {"load", load_task, 0},
     {"audit", audit_task, 0},
-    {"preview", preview_task, 0},
+    {"preview", preview_task, READ_BY_PREVIEW},
     {"report", report_task, READ_BY_REPORT},
     {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT},

@@ -113,5 +113,5 @@ const Command PREVIEW_COMMAND = {
     .most_operands = 1,
     .flags = FLAGS(&OUTPUT_FLAG, &CAMERA_FLAG, &SIZE_FLAG, &LIGHT_ONLY_FLAG, &WIREFRAME_FLAG,
                    &OVERVIEW_FLAG, &ENTRY_FLAG, &CONTENT_FLAG),
-    .read_by = READ_BY_TASK,
+    .read_by = READ_BY_PREVIEW | READ_BY_TASK,
 };

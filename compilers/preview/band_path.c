@@ -4,7 +4,7 @@ static const Colour PATH_COLOUR = {1, 0.02F, 0.01F, 1};
 static const float HIDDEN_STRENGTH = 0.45F;
 
 /* Half its width as a share of the picture's, and how close to the eye it is cut off. */
-static const double HALF_WIDTH = 1 / 560.0, NEAREST = 1;
+static const double HALF_WIDTH = 1 / 560.0, NEAREST = 1, DOT_WIDTHS = 3.5;
 
 /* In pixels from the picture's corner, with the nearness as z. */
 static Vec3 on_picture(const Lens *lens, Vec3 point)
@@ -27,9 +27,9 @@ static bool keep_part_ahead(const Lens *lens, Vec3 *from, Vec3 *to)
 }
 
 /* Keeps the greatest strength of each sample, so that joints are no darker. */
-static void mark_segment(const Band *band, Vec3 from, Vec3 to, float *strengths)
+static void mark_segment(const Band *band, Vec3 from, Vec3 to, double widths, float *strengths)
 {
-    double radius = larger(band->width * HALF_WIDTH, 1);
+    double radius = widths * larger(band->width * HALF_WIDTH, 1);
     Box box = box_grown(box_with_point((Box){from, from}, to), radius + 1);
     Vec3 way = vec3_sub(to, from);
     double square = larger(way.x * way.x + way.y * way.y, 1e-12);
@@ -60,8 +60,11 @@ void band_draw_path(Band *band, Arena *scratch)
     for (uint32_t i = 1; i < path.count; i++) {
         Vec3 from = path.points[i - 1], to = path.points[i];
         if (keep_part_ahead(lens, &from, &to))
-            mark_segment(band, on_picture(lens, from), on_picture(lens, to), strengths);
+            mark_segment(band, on_picture(lens, from), on_picture(lens, to), 1, strengths);
     }
+    Vec3 gap = band->view->gap ? *band->view->gap : (Vec3){0};
+    if (band->view->gap && keep_part_ahead(lens, &gap, &gap))
+        mark_segment(band, on_picture(lens, gap), on_picture(lens, gap), DOT_WIDTHS, strengths);
     for (size_t i = 0; i < count; i++)
         band->colours[i] += (PATH_COLOUR - band->colours[i]) * strengths[i];
 }

@@ -134,16 +134,26 @@ static Vec3 way_back(Winding path, Vec3 gap)
             nearest = i;
     while (nearest && vec3_distance(path.points[nearest], gap) < LEAK_SIDESTEP)
         nearest--;
-    Vec3 way = vec3_unit(vec3_sub(path.points[nearest], gap));
-    /* An entity in the void is its own gap, and is best seen with the level behind it. */
-    return vec3_length(way) > 0 ? way : vec3_unit(vec3_sub(path.points[path.count - 1], gap));
+    return vec3_unit(vec3_sub(path.points[nearest], gap));
+}
+
+/* An entity in the void is its own gap, and is best seen from afar, beside the level. */
+static Camera from_outside(Box bounds, Vec3 entity)
+{
+    Box both = box_with_point(bounds, entity);
+    Vec3 way = vec3_sub(entity, box_centre(bounds));
+    Vec3 back = vec3_unit(vec3(way.x < 0 ? -1 : 1, way.y < 0 ? -0.7 : 0.7, way.z < 0 ? -0.4 : 0.4));
+    return looking_at(vec3_along(box_centre(both), back, 1.1 * vec3_length(box_size(both))),
+                      box_centre(both));
 }
 
 /* From a point on the path itself, the path would be a dot. */
-Camera camera_for_leak(const Level *level, Winding path, Vec3 gap)
+Camera camera_for_leak(const Level *level, Box bounds, Winding path, Vec3 gap)
 {
     Vec3 back = way_back(path, gap);
-    Frame frame = frame_around(vec3_length(back) > 0 ? back : vec3(1, 0, 0));
+    if (vec3_distance(*path.points, gap) < 1 || vec3_length(back) == 0)
+        return from_outside(bounds, gap);
+    Frame frame = frame_around(back);
     for (int halvings = 0; halvings < 4; halvings++) {
         for (int side = 0; side < 4; side++) {
             Vec3 offset = vec3(side % 2 ? -LEAK_SIDESTEP : LEAK_SIDESTEP,

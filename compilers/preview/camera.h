@@ -21,4 +21,4 @@ bool camera_parse(const char *text, Camera *out, Error *err);
 CameraList cameras_of_level(Arena *arena, const Compiled *compiled);
 
 /* One that shows the gap of a leak, from the side that the path comes from. */
-Camera camera_for_leak(const Level *level, Winding path, Vec3 gap);
+Camera camera_for_leak(const Level *level, Box bounds, Winding path, Vec3 gap);

@@ -174,13 +174,15 @@ static json_t *json_of_camera(Camera camera)
 
 static json_t *json_of_light(Arena *arena, const Scenery *scenery)
 {
+    LightCurve curve = scenery->curve;
+    double gain = pow(scenery->exposure, 1 / curve.gamma);
     json_t *styles = json_object();
     for (int i = 0; i < NO_STYLE; i++)
         if (scenery->styles.patterns[i])
             json_object_set_new(styles, arena_printf(arena, "%d", i),
                                 json_string(scenery->styles.patterns[i]));
-    return json_pack("{sf sf sf so}", "scale", UINT8_MAX / scenery->curve.neutral, "gamma",
-                     scenery->curve.gamma, "least", scenery->curve.least, "styles", styles);
+    return json_pack("{sf sf sf so}", "scale", gain * UINT8_MAX / curve.neutral, "gamma",
+                     curve.gamma, "least", scenery->exposure * curve.least, "styles", styles);
 }
 
 static json_t *json_of_sky(Exporter *exporter)

@@ -86,13 +86,10 @@ int32_t gallery_placeholder(Gallery *gallery)
     return (int32_t)gallery->placeholder_plus_one - 1;
 }
 
-static void decode_picture(void *pictures, size_t index, Worker *worker)
+static void decode_file(Picture *picture, Worker *worker)
 {
-    Picture *picture = (Picture *)pictures + index;
     Image image = {0};
     Error problem;
-    if (!picture->path)
-        return;
     picture->is_broken = !picture_decode(worker->scratch, picture->file, &image, &problem);
     if (picture->is_broken)
         draw_placeholder(picture->image);
@@ -101,6 +98,16 @@ static void decode_picture(void *pictures, size_t index, Worker *worker)
     if (picture->is_broken || image.width != picture->image.width
         || image.height != picture->image.height || !bytes_start_with(picture->file, "\xFF\xD8"))
         picture->file = (Bytes){0};
+}
+
+static void decode_picture(void *pictures, size_t index, Worker *worker)
+{
+    Picture *picture = (Picture *)pictures + index;
+    if (picture->path)
+        decode_file(picture, worker);
+    Vec3 stored, linear;
+    image_mean_colours(picture->image, 1, &stored, &linear);
+    picture->albedo = linear.at[vec3_major_axis(linear)];
 }
 
 void gallery_decode(Gallery *gallery)

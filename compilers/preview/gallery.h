@@ -16,6 +16,7 @@ typedef struct {
     Bytes file;            /* after gallery_decode, only a JPEG that holds just that image */
     const char *path;
     bool is_broken;
+    double albedo; /* after gallery_decode: the brightest channel of its mean linear colour */
 } Picture;
 
 /* Start one as `Gallery gallery = {job, content}`. */

@@ -3,10 +3,8 @@
 /* Tables stand in for powers: this many steps for each stored byte, and from black to white. */
 enum { BYTE_STEPS = 16, LIGHT_BYTES = 1024, TONE_STEPS = 16384, HALF_ALPHA = 128 };
 
-/* An overview is a map, on which dark rooms must show too, and dark textures: it is brightened
- * until the usual one has this colour. */
+/* An overview is a map, on which dark rooms must show too. */
 static const float OVERVIEW_LEAST_LIGHT = 0.5F;
-static const double OVERVIEW_ALBEDO = 0.2, OVERVIEW_MOST_GAIN = 8;
 
 static const double WIRE_WIDTH = 1.2, DOME_REPEATS = 3, DOME_FLATNESS = 3;
 static const Colour WIRE = {0.85F, 0.9F, 0.95F, 1}, BEHIND_WIRES = {0.025F, 0.032F, 0.045F, 1};
@@ -14,7 +12,6 @@ static const Colour WIRE = {0.85F, 0.9F, 0.95F, 1}, BEHIND_WIRES = {0.025F, 0.03
 struct Painter {
     const Scenery *scenery;
     Mips *mips; /* of each picture */
-    float overview_gain;
     float styles[NO_STYLE + 1];
     float linear[(UINT8_MAX + 1) * BYTE_STEPS], light[LIGHT_BYTES * BYTE_STEPS];
     uint8_t bytes[TONE_STEPS + 1];
@@ -27,24 +24,6 @@ static void make_mips(void *context, size_t index, Worker *worker)
         mips_of(worker->results, painter->scenery->looks.gallery.pictures.items[index].image);
 }
 
-static float overview_gain(const Painter *painter)
-{
-    const Looks *looks = &painter->scenery->looks;
-    double logarithms = 0, count = 0;
-    for (size_t i = 0; i < looks->looks.count; i++) {
-        const Look *look = &looks->looks.items[i];
-        if (look->is_hidden || look->is_sky)
-            continue;
-        const Mips *mips = &painter->mips[look->picture];
-        Texel mean = *mips->levels[mips->count - 1].texels;
-        double brightest = larger(larger(mean.red, mean.green), larger(mean.blue, 1));
-        logarithms += log(srgb_to_linear(brightest / UINT8_MAX));
-        count++;
-    }
-    return (float)clamp(OVERVIEW_ALBEDO / exp(logarithms / larger(count, 1)), 1,
-                        OVERVIEW_MOST_GAIN);
-}
-
 const Painter *painter_of(Job *job, const Scenery *scenery)
 {
     size_t pictures = scenery->looks.gallery.pictures.count;
@@ -53,14 +32,15 @@ const Painter *painter_of(Job *job, const Scenery *scenery)
     painter->scenery = scenery;
     painter->mips = NEW(job->arena, Mips, pictures);
     parallel_for(job->pool, pictures, make_mips, painter);
-    painter->overview_gain = overview_gain(painter);
     for (size_t i = 0; i < COUNT_OF(painter->styles); i++)
         painter->styles[i] = (float)styles_value(&scenery->styles, (uint8_t)i);
     for (size_t i = 0; i < COUNT_OF(painter->linear); i++)
         painter->linear[i] = (float)srgb_to_linear((double)i / (UINT8_MAX * BYTE_STEPS));
     for (size_t i = 0; i < COUNT_OF(painter->light); i++)
         painter->light[i] =
-            (float)larger(pow((double)i / BYTE_STEPS / curve.neutral, curve.gamma), curve.least);
+            (float)(scenery->exposure
+                    * larger(pow((double)i / BYTE_STEPS / curve.neutral, curve.gamma),
+                             curve.least));
     for (size_t i = 0; i < COUNT_OF(painter->bytes); i++)
         painter->bytes[i] = (uint8_t)lround(UINT8_MAX * linear_to_srgb((double)i / TONE_STEPS));
     return painter;
@@ -180,7 +160,9 @@ static Colour wire_at(const Painter *painter, const Triangle *triangle, double x
 
 static Colour overview_light(const Painter *painter, Colour light)
 {
-    light = (light / (1 + light / 2) + OVERVIEW_LEAST_LIGHT) * painter->overview_gain;
+    const Scenery *scenery = painter->scenery;
+    if (scenery->is_lit)
+        light = (light / (1 + light / 2) + OVERVIEW_LEAST_LIGHT) * (float)scenery->brightening;
     light[3] = 1;
     return light;
 }

@@ -51,12 +51,14 @@ static bool read_level(Arena *arena, const PreviewInput *input, Compiled *out, E
 Preview *preview_open(Job *job, const PreviewInput *input, Error *err)
 {
     Preview *preview = NEW(job->arena, Preview, 1);
-    *preview = (Preview){job, .path = read_path(job->arena, input->leak), .beside = input->beside};
+    *preview = (Preview){job, .path = read_path(job->arena, input->leak), .gap = input->gap,
+                         .beside = input->beside};
     if (!read_level(job->arena, input, &preview->compiled, err))
         return NULL;
     preview->scenery = scenery_of_level(job, input->content, &preview->compiled);
     preview->camera = input->gap && preview->path.count
-                          ? camera_for_leak(&preview->compiled.level, preview->path, *input->gap)
+                          ? camera_for_leak(&preview->compiled.level, preview->scenery->bounds,
+                                            preview->path, *input->gap)
                           : *cameras_of_level(job->arena, &preview->compiled).items;
     return preview;
 }
@@ -71,10 +73,13 @@ Image preview_draw(Preview *preview, Shot shot)
         bounds = box_with_point(bounds, preview->path.points[i]);
     Image image = shot.size;
     image.texels = arena_take(job->arena, (size_t)image.width * image.height, sizeof(Texel));
-    View view = {preview->scenery, preview->painter,
+    View view = {preview->scenery,
+                 preview->painter,
                  shot.is_overview ? lens_from_above(bounds, image)
                                   : lens_of_camera(preview->camera, image),
-                 shot.mode, preview->path};
+                 shot.mode,
+                 preview->path,
+                 preview->gap};
     view_draw(job, &view, image);
     return image;
 }

@@ -22,6 +22,7 @@ typedef struct {
     const Painter *painter; /* made for the first picture */
     Camera camera;          /* the level's own, or that of its leak */
     Winding path;
+    const Vec3 *gap;
     SideFiles beside;
 } Preview;
 

@@ -7,6 +7,8 @@
 /* No level is this wide. */
 static const double FURTHEST_ORIGIN = 1e7;
 
+static const double USUAL_ALBEDO = 0.2, MOST_BRIGHTENING = 8;
+
 typedef struct {
     Arena *arena, scratch;
     Scenery *scenery;
@@ -116,6 +118,20 @@ static Box bounds_of(const Scenery *scenery, bool with_sky)
     return bounds;
 }
 
+/* By the geometric mean of the looks' colours, so that a few lamps do not count for much. */
+static double brightening_of(const Looks *looks)
+{
+    double logarithms = 0, count = 0;
+    for (size_t i = 0; i < looks->looks.count; i++) {
+        const Look *look = &looks->looks.items[i];
+        if (look->is_hidden || look->is_sky)
+            continue;
+        logarithms += log(larger(looks->gallery.pictures.items[look->picture].albedo, 1e-3));
+        count++;
+    }
+    return clamp(USUAL_ALBEDO / exp(logarithms / larger(count, 1)), 1, MOST_BRIGHTENING);
+}
+
 Scenery *scenery_of_level(Job *job, Content *content, const Compiled *compiled)
 {
     size_t faces = compiled->level.faces.count;
@@ -124,6 +140,7 @@ Scenery *scenery_of_level(Job *job, Content *content, const Compiled *compiled)
     *scenery = (Scenery){compiled, looks_open(job, content, compiled),
                          .curve = light_curve_of(compiled), .styles = styles_of_level(compiled)};
     Tile *tiles = tiles_of_level(&work, job, content, compiled);
+    scenery->is_lit = tiles != NULL;
     if (tiles)
         scenery->pages = atlas_pack(job->arena, tiles, faces);
     Builder builder = {job->arena, arena_like(&work), scenery,
@@ -133,6 +150,8 @@ Scenery *scenery_of_level(Job *job, Content *content, const Compiled *compiled)
     arena_destroy(&builder.scratch);
     arena_destroy(&work);
     gallery_decode(&scenery->looks.gallery);
+    scenery->brightening = brightening_of(&scenery->looks);
+    scenery->exposure = job->options->exposure * (scenery->is_lit ? 1 : scenery->brightening);
     scenery->bounds = bounds_of(scenery, false);
     return scenery;
 }

@@ -34,6 +34,9 @@ typedef struct {
     Looks looks;
     PageList pages;
     LightCurve curve;
+    bool is_lit;
+    double brightening; /* what its textures need to show well, where only the shape matters */
+    double exposure;    /* multiplies the curve's light; without light, that is part of it */
     Styles styles;
     LIST(Part) parts; /* the world first */
     Box bounds;       /* of all but the sky, unless there is nothing else */

@@ -8,7 +8,8 @@ typedef struct {
     const Painter *painter;
     Lens lens;
     Mode mode;
-    Winding path; /* a line to draw over it, fainter where it is hidden; may have no points */
+    Winding path;    /* a line to draw over it, fainter where it is hidden; may have no points */
+    const Vec3 *gap; /* a dot on that line, or NULL */
 } View;
 
 /* Fills the texels of an image of the lens's size. */

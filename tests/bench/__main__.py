@@ -9,6 +9,7 @@ from tests.bench.chart import draw_chart
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
 from tests.bench.peer import Peer
+from tests.bench.previews import bench_previews
 from tests.bench.project import bench_project
 from tests.bench.race import Race
 from tests.bench.service import bench_service
@@ -23,6 +24,7 @@ SECTIONS = [
     "threads",
     "growth",
     "rays",
+    "previews",
     "upstream",
     "project",
     "parse",
@@ -76,6 +78,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_growth(setup, classic[-1])
     if "rays" in arguments.sections:
         bench_rays(setup, maps)
+    if "previews" in arguments.sections:
+        bench_previews(setup, maps[-1])
     if "upstream" in arguments.sections and arguments.engine:
         bench_upstream(setup, arguments.engine, maps)
     if "project" in arguments.sections:
