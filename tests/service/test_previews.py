@@ -16,7 +16,7 @@ def test_previews_follow_the_level_and_are_those_of_a_local_build(daemon, tmp_pa
     owner = daemon.owner()
     build = owner.build(ROOM.read_text(), name="room.kmap", previews="true")
     assert build["state"] == "succeeded", build["failure"]
-    served = [event["name"] for event in owner.events(build) if event["type"] == "artifact"]
+    served = [event["name"] for event in owner.follow(build) if event["type"] == "artifact"]
     assert served.index("room.kbsp") < served.index("room.glb")
     subprocess.run([BIN / "kiln", "build", ROOM, "--previews", "-o", tmp_path], check=True)
     subjects = json.loads(owner.artifact(build, "manifest.json"))["subject"]
