@@ -12,4 +12,13 @@ enum {
     MAP_MOST_BLOCK_DEPTH = 64,
     MAP_MOST_INCLUDES = 10000,
     MAP_MOST_INCLUDE_DEPTH = 16,
+
+    RECIPE_MOST_METRES = 1000000,
+    RECIPE_MOST_SEGMENTS = 4096,
+    RECIPE_MOST_PROFILE_POINTS = 4096,
+    RECIPE_MOST_TRIANGLES = 1000000, /* of one element or hit */
+    RECIPE_MOST_SIDES = 1000000,     /* of all of a recipe's brushes */
+    /* The cost of cutting, for all the recipes of a map. */
+    RECIPE_MOST_STEPS = 500000000,
+    RECIPE_MOST_FACETS_MADE = 4000000,
 };

@@ -12,6 +12,7 @@ enum { MOST_NAME_BYTES = 180 };
 static const char *const TARGETS[] = {"kerosene", "quake",   "bsp2", "goldsrc",
                                       "quake3",   "qfusion", NULL};
 static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
+static const char *const COLLISIONS[] = {"auto", "declared", "exact", NULL};
 static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",
                                        "quake3", "source",   NULL};
 
@@ -97,6 +98,12 @@ static const Option TABLE[] = {
      .help = "Ignore the map's own cordon."},
     {FIELD(external_textures, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
      .help = "For goldsrc: leave textures in their WADs, which players then need."},
+
+    {FIELD(collision, OPTION_CHOICE), .read_by = READ_BY_CLEAVE | READ_BY_CONVERT,
+     .choices = COLLISIONS, .initial = "auto",
+     .help = "Whether a recipe collides as it declares, or exactly as it is drawn."},
+    {FIELD(model, OPTION_SWITCH), .read_by = READ_BY_PLAN,
+     .help = "Also give a recipe's building as NAME.model.glb."},
 
     {FIELD(umbra_fast, OPTION_SWITCH), .read_by = READ_BY_UMBRA, .stage_flag = "fast",
      .help = "Stop after the rough visibility pass."},

@@ -41,6 +41,8 @@ typedef enum {
     DIALECT_SOURCE,
 } Dialect;
 
+typedef enum { COLLISION_AUTO, COLLISION_DECLARED, COLLISION_EXACT } CollisionRule;
+
 /* Start from options_defaults. Text is NULL when absent, and is borrowed from whoever set it. */
 typedef struct {
     uint64_t given; /* a bit for each row of the table that somebody set */
@@ -54,6 +56,9 @@ typedef struct {
     double exposure;
     bool ignore_leaks, no_fill, no_cordon, external_textures;
     const char *cordon;
+
+    int collision;
+    bool model;
 
     bool umbra_fast;
 

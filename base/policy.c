@@ -22,6 +22,7 @@ static const char KNOWN_WORDS[] =
     "several_maps several_sections stale_portals stale_surfaces syntax system too_large "
     "too_many_lights too_many_luxels too_many_probes too_many_rooms too_many_switches "
     "crowded_styles unknown_class unknown_tool "
+    "blocked_portal came_loose coplanar_faces instances_intersect invalid_recipe "
     "bad_asset odd_asset linked_file outside_project merge_conflict "
     "unpackable_name unreadable_file unsafe_archive unsupported usage ";
 

@@ -1,4 +1,5 @@
-/* The prefabs and instances that a map includes, found as the compiler finds them. */
+/* The prefabs, instances and recipes that a map includes, and the files that go with a recipe,
+ * found as the compiler finds them. */
 #pragma once
 #include "base/arena.h"
 

@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/key_scan.h"
 #include "base/prefabs.h"
+#include "base/recipe_files.h"
 #include "base/text.h"
 
 enum { MOST_LEVELS = 6 };
@@ -13,7 +14,7 @@ typedef const char *RootTest(Arena *arena, const char *folder);
 bool project_is_map(const char *name)
 {
     return text_ends_any_case(name, ".kmap") || text_ends_any_case(name, ".map")
-           || text_ends_any_case(name, ".vmf");
+           || text_ends_any_case(name, ".vmf") || recipe_name_fits(name);
 }
 
 bool project_is_compiled(const char *name)

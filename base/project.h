@@ -7,7 +7,7 @@
  * project. Being hidden, it stays out of the vault and of the search for a map and a root. */
 #define PROJECT_SENT_CONTENT ".kiln-content"
 
-/* Whether the name ends in .kmap, .map or .vmf, in any case. */
+/* Whether the name ends in .kmap, .map or .vmf, in any case, or could be a recipe's. */
 bool project_is_map(const char *name);
 
 /* Whether it ends in .bsp or .kbsp. */

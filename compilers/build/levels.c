@@ -4,6 +4,7 @@
 #include "base/index_table.h"
 #include "base/prefabs.h"
 #include "base/project.h"
+#include "base/recipe_files.h"
 #include "base/text.h"
 
 enum { MOST_LISTED_MAPS = 8 };
@@ -88,10 +89,22 @@ static TextList without_included(const Task *task, TextList maps)
     return kept.count ? kept : maps;
 }
 
+/* Most .json and .ron files are something else. */
+static TextList without_other_data(const Task *task, TextList files)
+{
+    Arena *arena = task->job.arena;
+    TextList kept = {0};
+    for (size_t i = 0; i < files.count; i++)
+        if (!recipe_name_fits(files.items[i])
+            || recipe_file_looks_right(path_join(arena, task->places->source, files.items[i])))
+            LIST_PUSH(arena, &kept, files.items[i]);
+    return kept;
+}
+
 TextList levels_find(const Task *task, TextList files, const char *entry)
 {
     Arena *arena = task->job.arena;
-    TextList maps = candidate_maps(arena, files, entry, project_is_map);
+    TextList maps = candidate_maps(arena, without_other_data(task, files), entry, project_is_map);
     TextList compiled = candidate_maps(arena, files, entry, project_is_compiled);
     /* A .pk3 is a released level, even where its source comes with it. */
     if (!maps.count || (compiled.count && text_ends_any_case(task_parameter(task, "name"), ".pk3")))

@@ -10,6 +10,7 @@
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/texture_lights.h"
 #include "compilers/resonance/resonance.h"
+#include "compilers/source/recipes.h"
 #include "compilers/umbra/umbra.h"
 
 static json_t *array_of(TextList texts)
@@ -30,6 +31,7 @@ static bool give_cleave_outputs(Task *task, const CleaveInput *input, const Clea
                      json_pack("{si so so}", "version", 1, "materials",
                                array_of(output->missing_materials), "wads",
                                array_of(output->missing_wads)));
+    task_output(task, "recipes", output->recipes);
     if (task->job.options->quality == QUALITY_CHECK)
         return true;
     task_output(task, "geometry", output->geometry);
@@ -75,6 +77,22 @@ bool cleave_task(Task *task, Error *err)
     ok = ok && give_cleave_outputs(task, &input, &output, err);
     if (output.leak.size && json_is_true(json_object_get(task->parameters, "previews")))
         preview_task_of_leak(task, &input);
+    content_close(input.content);
+    return ok;
+}
+
+bool model_task(Task *task, Error *err)
+{
+    SourceInput input;
+    if (!map_task_input(task, &input, err))
+        return false;
+    Job quiet = task->job; /* Cleave has said all that there is to warn of */
+    quiet.sink = NULL;
+    Bytes model;
+    bool ok = recipes_export(&quiet, &input, &model, err);
+    if (ok)
+        task_output(task, "building", model);
+    err->reported = false;
     content_close(input.content);
     return ok;
 }

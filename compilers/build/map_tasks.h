@@ -9,6 +9,7 @@ bool cleave_task(Task *task, Error *err);
 /* The map and content of those parameters. Close the content. */
 bool map_task_input(const Task *task, CleaveInput *out, Error *err);
 
+bool model_task(Task *task, Error *err);
 bool umbra_task(Task *task, Error *err);
 bool resonance_task(Task *task, Error *err);
 bool radiance_task(Task *task, Error *err);

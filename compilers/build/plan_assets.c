@@ -160,8 +160,9 @@ bool plan_assets(Planner *planner, TextList *bundles, Error *err)
         LIST_PUSH(planner->arena, &levels, survey->maps.items[i].slug);
     orders_of_project(&assets, levels, survey->project_file != NULL);
     if (!survey->maps.count && !assets.orders.count && !assets.problems.count)
-        return error_set(err, ERROR_INPUT, "no_map",
-                         "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file, and no asset");
+        return error_set(
+            err, ERROR_INPUT, "no_map",
+            "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file, and no asset or recipe");
 
     Batcher batcher = {planner, USUAL_BATCH, HEAVY_BYTES, .bundles = bundles,
                        .skipped = json_array()};

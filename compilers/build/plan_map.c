@@ -1,6 +1,7 @@
 #include "compilers/build/plan_map.h"
 
 #include "base/project.h"
+#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/assets/asset.h"
 #include "compilers/formats/lightmap.h"
@@ -43,7 +44,9 @@ static bool needs_only_its_inventory(const Planner *planner)
     for (size_t i = 0; i < planner->survey.files.count; i++)
         if (asset_is_source(planner->survey.files.items[i], "", OTHERS))
             return false;
-    return has_inventory(planner) && text_ends_any_case(planner->map->path, ".kmap");
+    return has_inventory(planner)
+           && (text_ends_any_case(planner->map->path, ".kmap")
+               || recipe_name_fits(planner->map->path));
 }
 
 static void plan_leak_previews(Planner *planner)
@@ -64,7 +67,7 @@ static void plan_cleave(Planner *planner, bool whole)
         reads_all_content(planner);
     if (has_inventory(planner))
         planner_reads(planner, NAMES("content"));
-    planner_writes(planner, NAMES("entities", "missing"));
+    planner_writes(planner, NAMES("entities", "missing", "recipes"));
     planner_serves(planner, "leak", planner->target->leak_extension, true);
     if (planner->target->family == FAMILY_QUAKE3) /* Radiant knows it by this name */
         planner_serves(planner, "leak_line", ".lin", true);
@@ -136,6 +139,8 @@ static void plan_report(Planner *planner, bool has_level)
     }
     planner_reads(planner,
                   has_level ? NAMES("entities", "missing", "level") : NAMES("entities", "missing"));
+    if (!project_is_compiled(planner->map->path))
+        planner_reads(planner, NAMES("recipes"));
     planner_writes(planner, NAMES("report"));
     planner_writes_findings(planner);
 }
@@ -149,6 +154,15 @@ static void plan_gate(Planner *planner)
     planner_writes(planner, NAMES("verdict"));
 }
 
+static void plan_model(Planner *planner)
+{
+    begin(planner, "model");
+    planner_parameter(planner, "map", planner->map->path);
+    reads_all_content(planner);
+    planner_reads(planner, NAMES("recipes")); /* so that a bad recipe is told of once, by Cleave */
+    planner_serves(planner, "building", ".model.glb", false);
+}
+
 void plan_map(Planner *planner)
 {
     const SurveyedMap *map = planner->map;
@@ -159,6 +173,8 @@ void plan_map(Planner *planner)
         plan_load_and_audit(planner);
     else
         plan_cleave(planner, whole);
+    if (map->options.model && recipe_name_fits(map->path))
+        plan_model(planner);
     if (whole && !is_compiled)
         plan_later_stages(planner);
     plan_report(planner, whole || is_compiled);

@@ -270,7 +270,7 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
     out->options.target = maps.count ? out->maps.items[0].options.target : out->options.target;
     if (!maps.count && out->options.target != TARGET_KEROSENE)
         return error_set(err, ERROR_INPUT, "no_map",
-                         "the input holds no .kmap, .map, .vmf or .bsp file");
+                         "the input holds no .kmap, .map, .vmf or .bsp file, and no recipe");
     return name_project(task, out, err);
 }
 

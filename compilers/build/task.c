@@ -25,6 +25,7 @@ static const Stage STAGES[] = {
     {"unpack", unpack_task, 0},
     {"plan", plan_task, READ_BY_ANY},
     {"cleave", cleave_task, READ_BY_CLEAVE},
+    {"model", model_task, 0},
     {"umbra", umbra_task, READ_BY_UMBRA},
     {"resonance", resonance_task, READ_BY_RESONANCE, .rays = true},
     {"radiance", radiance_task, READ_BY_RADIANCE, .rays = true},

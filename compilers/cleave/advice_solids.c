@@ -94,7 +94,7 @@ void advice_on_solids(Scene *scene)
         if (solid->is_slab)
             continue;
         Vec3 centre = box_centre(solid->bounds);
-        if (is_microscopic(scene, solid))
+        if (!solid->is_offcut && is_microscopic(scene, solid))
             findings_add(&scene->source->findings, TOPIC_MICROSCOPIC_BRUSH,
                          (Where){solid->place, &centre},
                          "this brush is too small or thin to seal or to stop anything");

@@ -8,6 +8,7 @@
 #include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/source/dialect.h"
+#include "compilers/source/recipes.h"
 
 enum { STEP_READ = 1, STEP_FLOODED, STEP_PARTITIONED, STEP_FACED, STEP_WRITTEN };
 
@@ -71,6 +72,7 @@ bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *er
         findings_send_error(&source.findings, err);
     findings_finish(&source.findings);
     out->entities = scene.entities;
+    out->recipes = recipes_report(job->arena, &source);
     out->dialect = source.map.dialect;
     out->missing_materials = scene.missing_materials;
     if (source.library)

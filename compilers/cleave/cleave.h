@@ -13,6 +13,7 @@ typedef struct {
     Bytes surfaces;      /* .ksurf */
     Bytes walkmap;       /* .kwalk; only for Kerosene */
     Bytes leak;          /* .kleak or .pts; set whenever the map leaks, on failure too */
+    Bytes recipes;       /* a JSON array, with an entry for each building */
     Dialect dialect;
     TextList missing_materials, missing_wads;
 } CleaveOutput;

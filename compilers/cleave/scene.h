@@ -43,6 +43,7 @@ typedef struct {
     Place place;
     bool structural; /* shapes the tree and seals the level */
     bool could_seal; /* glass or a grate, which other compilers take for a wall */
+    bool is_offcut;
     bool two_sided;
     uint8_t passing_hulls; /* which it does not stop, whatever it holds */
     bool is_slab; /* stands behind a piece of a mesh, which is its side 0 and alone is drawn */

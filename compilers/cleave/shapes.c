@@ -65,8 +65,9 @@ static uint32_t intern_side(Scene *scene, const Shape *shape, size_t index)
     uint32_t interned = planes_intern(&scene->planes, plane, side->points[1]);
     for (size_t earlier = 0; earlier < index; earlier++) {
         if (shape->planes[earlier] == interned) {
-            findings_add(findings, TOPIC_REPEATED_SIDE, where,
-                         "%s has this side twice; the first is used", name_of(scene, brush));
+            if (!brush->is_offcut)
+                findings_add(findings, TOPIC_REPEATED_SIDE, where,
+                             "%s has this side twice; the first is used", name_of(scene, brush));
             return NO_PLANE;
         }
     }
@@ -148,6 +149,8 @@ static bool is_valid(Scene *scene, const Shape *shape)
         tell_out_of_range(scene, brush, is_remote(brush) ? box_of_points(brush) : shape->bounds);
         return false;
     }
+    if (brush->is_offcut && !is_open)
+        return false; /* a sliver, whose sides have been snapped together */
     Vec3 centre = box_centre(box_of_points(brush));
     findings_add(&scene->source->findings,
                  is_strict(scene) ? TOPIC_INVALID_SOLID : TOPIC_DROPPED_BRUSH,

@@ -216,7 +216,8 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
     Solid solid = {.sides = NEW(scene->arena, SolidSide, shape->polygon_count),
                    .bounds = shape->bounds,
                    .section = brush->section,
-                   .place = brush->place};
+                   .place = brush->place,
+                   .is_offcut = brush->is_offcut};
     uint32_t more_flags =
         solids_classify(scene, &solid, paints, (uint32_t)brush->sides.count, brush->detail, owner);
     /* pivots_apply has used it; or the target is Kerosene, which turns a model about its centre. */

@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "compilers/build/unpack.h"
 #include "compilers/cli/commands.h"
+#include "compilers/formats/ron.h"
 #include "compilers/rays/identity.h"
 
 /* The service repeats these in /v1/info. */
@@ -16,7 +17,12 @@ static json_t *input_limits(void)
                             "sides", MAP_MOST_SIDES, "mesh_faces", MAP_MOST_MESH_FACES, "textures",
                             MAP_MOST_TEXTURES, "block_depth", MAP_MOST_BLOCK_DEPTH, "includes",
                             MAP_MOST_INCLUDES, "include_depth", MAP_MOST_INCLUDE_DEPTH);
-    return json_pack("{so so}", "archive", archive, "map", map);
+    json_t *recipe = json_pack("{si si si si si si si si}", "values", RON_MOST_VALUES, "metres",
+                               RECIPE_MOST_METRES, "segments", RECIPE_MOST_SEGMENTS,
+                               "profile_points", RECIPE_MOST_PROFILE_POINTS, "triangles",
+                               RECIPE_MOST_TRIANGLES, "sides", RECIPE_MOST_SIDES, "steps",
+                               RECIPE_MOST_STEPS, "faces_made", RECIPE_MOST_FACETS_MADE);
+    return json_pack("{so so so}", "archive", archive, "map", map, "recipe", recipe);
 }
 
 static bool run_version(const Arguments *arguments, Error *err)

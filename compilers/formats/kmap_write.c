@@ -9,20 +9,51 @@ typedef struct {
     uint32_t last_id;
 } KmapWriter;
 
+/* Most numbers have few decimals, and printing those takes a twentieth of snprintf's time. */
+static bool write_if_short(Buffer *out, double number)
+{
+    enum { DECIMALS = 9 };
+    double magnitude = fabs(number), steps = round(magnitude * 1e9);
+    if (!(magnitude < 1e6) || steps / 1e9 != magnitude)
+        return false;
+    char text[32], *end = text + sizeof text, *at = end;
+    uint64_t digits = (uint64_t)steps;
+    for (int place = -DECIMALS; place <= 0 || digits; place++, digits /= 10) {
+        if (place == 0 && at < end)
+            *--at = '.';
+        if (place >= 0 || at < end || digits % 10)
+            *--at = (char)('0' + digits % 10);
+    }
+    if (number < 0)
+        *--at = '-';
+    buffer_append(out, at, (size_t)(end - at));
+    return true;
+}
+
+/* With the fewest digits that read back as the same number. */
+static void write_exactly(Buffer *out, double number)
+{
+    char text[32];
+    if (write_if_short(out, number))
+        return;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    buffer_text(out, text);
+}
+
 /* Writes a value in which each `n` of the pattern is the next number. */
 static void write_numbers(Buffer *out, int depth, const char *key, const char *pattern,
                           const double *numbers)
 {
     buffer_printf(out, "%.*s\"%s\" \"", depth, "\t\t\t\t", key);
     for (; *pattern; pattern++) {
-        char text[32] = {*pattern};
-        for (int digits = 15; *pattern == 'n' && digits <= 17; digits++) {
-            snprintf(text, sizeof text, "%.*g", digits, *numbers + 0.0);
-            if (strtod(text, NULL) == *numbers)
-                break;
-        }
-        numbers += *pattern == 'n';
-        buffer_text(out, text);
+        if (*pattern == 'n')
+            write_exactly(out, *numbers++);
+        else
+            buffer_u8(out, (uint8_t)*pattern);
     }
     buffer_text(out, "\"\n");
 }

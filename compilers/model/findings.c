@@ -75,6 +75,15 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
     [TOPIC_ENGINE_LIMIT] = {"engine_limit", SEVERITY_WARNING,
                             "Merge brush entities, or make those that never move detail."},
     [TOPIC_NOT_CARRIED] = {"not_carried", SEVERITY_WARNING, "Keep the original source."},
+    [TOPIC_COPLANAR_FACES] =
+        {"coplanar_faces", SEVERITY_WARNING,
+         "The level shows one of them, but a model would flicker. Move one, or cut it back."},
+    [TOPIC_BLOCKED_PORTAL] =
+        {"blocked_portal", SEVERITY_NOTE,
+         "Build with --collision exact, or make the wall of several elements."},
+    [TOPIC_INSTANCES_INTERSECT] = {"instances_intersect", SEVERITY_NOTE,
+                                   "If they should only touch, check their poses and sockets."},
+    [TOPIC_CAME_LOOSE] = {"came_loose", SEVERITY_NOTE, "The report lists all debris."},
     [TOPIC_LEAK_BRUSH] = {"leak_brush", SEVERITY_NOTE, "Look at this brush's edges and corners."},
 };
 
@@ -150,7 +159,8 @@ static const char *hint_for(const char *code)
 {
     static const char *const HINTS[][2] = {
         {"syntax", "Mend the text there, or save the map again from its editor."},
-        {"not_a_map", "Send the .kmap, .map or .vmf that your editor saved."},
+        {"not_a_map", "Send the .kmap, .map, .vmf or recipe that your editor saved."},
+        {"invalid_recipe", "Mend that field; docs/recipes.md has the rules."},
         {"not_text", "Save the map again from its editor, or as plain text."},
         {"invalid_cordon", "Give it two opposite corners, or build with --no-cordon."},
         {"format_limit", "Make small structural brushes detail, or split the map."}};

@@ -44,6 +44,7 @@ typedef struct {
     LIST(MapSide) sides;
     uint32_t section;
     bool detail;
+    bool is_offcut; /* of a recipe's shape: its author cannot help it if it is a sliver */
 } MapBrush;
 
 typedef struct {

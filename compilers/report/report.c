@@ -104,6 +104,11 @@ bool report_task(Task *task, Error *err)
             report, "format",
             json_string(text_lower(reporter.arena, level_format_name(compiled.file.format))));
 
+    json_t *recipes = task_input_json(task, "recipes");
+    if (json_array_size(recipes))
+        json_object_set(report, "recipes", recipes);
+    json_decref(recipes);
+
     reporter.content = task_open_content(task);
     reporter.game = game_of_task(task);
     add_needs(&reporter, report);

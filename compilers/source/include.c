@@ -1,9 +1,12 @@
 #include "compilers/source/include.h"
 
+#include "base/folder.h"
+#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/source/classes.h"
 #include "compilers/source/placement.h"
 #include "compilers/source/read.h"
+#include "compilers/source/recipes.h"
 
 /* The files being included, innermost first. */
 typedef struct Chain Chain;
@@ -49,6 +52,43 @@ static bool find_file(Includer *includer, const Chain *outer, const char *path, 
     return false;
 }
 
+/* `file` is NO_FILE if the entity names none, and after a finding. */
+static bool add_damage_log(Includer *includer, const Chain *outer, const MapEntity *entity,
+                           uint32_t *file)
+{
+    Source *source = includer->source;
+    Where where = {map_key_place(entity, "damage")};
+    const char *path = pairs_get(&entity->keys.pairs, "damage");
+    Chain log;
+    *file = NO_FILE;
+    if (!path || !*path)
+        return true;
+    if (!recipe_name_is_log(path))
+        findings_add(&source->findings, TOPIC_INVALID_ENTITY, where,
+                     "the name of a damage log must end in .damage.ron or .damage.json");
+    else if (!find_file(includer, outer, path, &log))
+        findings_add(&source->findings, TOPIC_MISSING_PREFAB, where,
+                     "the damage log \"%.200s\" was not found", path);
+    else
+        return source_add_file(&source->map, log.name, log.bytes, file, includer->err);
+    return true;
+}
+
+static bool read_recipe(Includer *includer, const Chain *chain, const MapEntity *entity,
+                        MapEntityList *out)
+{
+    SourceInput input = {chain->name, chain->bytes, includer->content,
+                         path_folder(includer->arena, chain->folder)};
+    uint32_t damage;
+    return add_damage_log(includer, chain->outer, entity, &damage)
+           && recipes_read_placed(includer->source, &input, entity, damage, out, includer->err);
+}
+
+static bool places_recipe(const MapEntity *entity)
+{
+    return text_equal_any_case(entity_class(&entity->keys), "misc_recipe");
+}
+
 /* `out` stays empty after a finding. */
 static bool read_included(Includer *includer, const Chain *outer, const MapEntity *entity,
                           const char *key, MapEntityList *out)
@@ -60,8 +100,8 @@ static bool read_included(Includer *includer, const Chain *outer, const MapEntit
     Chain chain;
     *out = (MapEntityList){0};
     if (!path || !*path || !find_file(includer, outer, path, &chain)) {
-        findings_add(findings, TOPIC_MISSING_PREFAB, where,
-                     "the included map \"%.200s\" was not found", path ? path : "");
+        findings_add(findings, TOPIC_MISSING_PREFAB, where, "the %s \"%.200s\" was not found",
+                     places_recipe(entity) ? "recipe" : "included map", path ? path : "");
         return true;
     }
     for (const Chain *link = outer; link; link = link->outer) {
@@ -76,6 +116,8 @@ static bool read_included(Includer *includer, const Chain *outer, const MapEntit
                      MAP_MOST_INCLUDE_DEPTH);
         return findings_passed(findings, includer->err);
     }
+    if (places_recipe(entity) || recipes_claim(chain.name, chain.bytes))
+        return read_recipe(includer, &chain, entity, out);
     return source_read(map, chain.name, chain.bytes, findings, out, includer->err)
            && expand(includer, &chain, out);
 }
@@ -161,6 +203,17 @@ static bool place_instance(Includer *includer, const Chain *chain, MapEntity ins
     return true;
 }
 
+static bool place_recipe(Includer *includer, const Chain *chain, MapEntity entity,
+                         MapEntityList *out)
+{
+    MapEntityList included;
+    if (!read_included(includer, chain, &entity, "file", &included))
+        return false;
+    if (included.count)
+        take_geometry(includer->arena, &out->items[0], &included.items[0]);
+    return true;
+}
+
 static bool expand(Includer *includer, const Chain *chain, MapEntityList *entities)
 {
     MapEntityList expanded = {0};
@@ -173,6 +226,8 @@ static bool expand(Includer *includer, const Chain *chain, MapEntityList *entiti
             ok = place_prefab(includer, chain, entity, &expanded);
         else if (text_equal_any_case(name, "func_instance"))
             ok = place_instance(includer, chain, entity, &expanded);
+        else if (text_equal_any_case(name, "misc_recipe"))
+            ok = place_recipe(includer, chain, entity, &expanded);
         else
             LIST_PUSH(includer->arena, &expanded, entity);
         if (!ok)

@@ -1,4 +1,5 @@
-/* Files that a map includes: Quake's misc_external_map prefabs and Hammer's func_instance. */
+/* Files that a map includes: Quake's misc_external_map prefabs, Hammer's func_instance, and the
+ * recipes of misc_recipe. */
 #pragma once
 #include "compilers/source/source.h"
 

@@ -16,7 +16,7 @@ static bool refuse(const char *name, const char *message, Error *err)
     return error_locate(err, name, 0, 0);
 }
 
-static bool open_text(Map *map, const char *name, Bytes bytes, SourceText *out, Error *err)
+bool source_add_file(Map *map, const char *name, Bytes bytes, uint32_t *file, Error *err)
 {
     size_t total = bytes.size;
     for (size_t i = 0; i < map->files.count; i++)
@@ -29,7 +29,12 @@ static bool open_text(Map *map, const char *name, Bytes bytes, SourceText *out, 
     const char *what = file_kind(bytes);
     if (what)
         return refuse(name, arena_printf(map->arena, "this is %s, not a map's source", what), err);
-    return source_text_open(name, bytes, out, err);
+    SourceText text;
+    if (!source_text_open(name, bytes, &text, err))
+        return false;
+    *file = (uint32_t)map->files.count;
+    LIST_PUSH(map->arena, &map->files, text);
+    return true;
 }
 
 static bool is_hammers(const SourceText *text)
@@ -71,11 +76,10 @@ static bool read_classic(Map *map, uint32_t file, MapEntityList *out, Error *err
 bool source_read(Map *map, const char *name, Bytes bytes, Findings *findings, MapEntityList *out,
                  Error *err)
 {
-    SourceText text;
-    if (!open_text(map, name, bytes, &text, err))
+    uint32_t file = 0;
+    if (!source_add_file(map, name, bytes, &file, err))
         return false;
-    uint32_t file = (uint32_t)map->files.count;
-    LIST_PUSH(map->arena, &map->files, text);
+    SourceText text = map->files.items[file];
     arena_expect(map->arena, MEMORY_PER_SOURCE_BYTE * text.bytes.size);
     MapScanner scanner = scanner_open(map->arena, &text, err);
     char first = scanner_peek(&scanner);

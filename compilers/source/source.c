@@ -4,6 +4,7 @@
 #include "compilers/model/target.h"
 #include "compilers/source/include.h"
 #include "compilers/source/read.h"
+#include "compilers/source/recipes.h"
 #include "compilers/timing.h"
 
 static void check_count(Source *source, Place place, size_t count, int most, const char *what)
@@ -68,8 +69,12 @@ static void count_in_texels(void *context, Paint *paint)
     const Material *material = &((Source *)context)->textures.items[paint->texture].material;
     for (int row = 0; paint->in_repeats && row < 2; row++) {
         double size = row ? material->height : material->width;
-        paint->axes[row].axis = vec3_scale(paint->axes[row].axis, size);
-        paint->axes[row].offset *= size;
+        TextureAxis *axis = &paint->axes[row];
+        if (axis->scale == 1)
+            axis->axis = vec3_scale(axis->axis, size);
+        else /* a unit axis stays one, as editors expect */
+            axis->scale = round(axis->scale / size * 1e9) / 1e9;
+        axis->offset *= size;
     }
     paint->in_repeats = false;
 }
@@ -91,8 +96,10 @@ bool source_load(Job *job, const SourceInput *input, Source *out, Error *err)
     *out = (Source){.map = map_empty(job->arena), .findings = {.job = job, .map = &out->map}};
     out->map.dialect = (Dialect)job->options->dialect;
     double start_ms = timing_now_ms();
-    if (!source_read(&out->map, input->name, input->source, &out->findings, &out->map.entities,
-                     err))
+    if (!(recipes_claim(input->name, input->source)
+              ? recipes_read_alone(out, input, err)
+              : source_read(&out->map, input->name, input->source, &out->findings,
+                            &out->map.entities, err)))
         return false;
     job_log(job, "read %zu bytes in %.2f ms", input->source.size, timing_now_ms() - start_ms);
     if (!includes_expand(out, input, err) || !check_limits(out, err))

@@ -1,8 +1,9 @@
-/* From a source file of any format to one Map: its prefabs and instances in place, its dialect
- * known, and its textures looked up. */
+/* From a source file of any format to one Map: its prefabs, instances and recipes in place, its
+ * dialect known, and its textures looked up. */
 #pragma once
 #include "compilers/content/materials.h"
 #include "compilers/model/findings.h"
+#include "compilers/recipe/construct.h"
 #include "compilers/source/textures.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     Findings findings;
     MaterialLibrary *library;
     LIST(Texture) textures; /* one for each of the map's */
+    Estate estate;
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does

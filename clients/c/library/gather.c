@@ -4,6 +4,7 @@
 #include "base/index_table.h"
 #include "base/key_scan.h"
 #include "base/project.h"
+#include "base/recipe_files.h"
 #include "base/search.h"
 #include "base/text.h"
 
@@ -167,16 +168,27 @@ static void add_materials(Gatherer *gatherer)
 static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena"}};
 static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png"}};
 
-/* A .map names its textures with no key before them, so any word of it may be one. */
+static void note_word(Gatherer *gatherer, const char *word)
+{
+    uint32_t unused;
+    if (!index_table_get(&gatherer->words, text_hash_any_case(word), &unused))
+        index_table_add(&gatherer->words, text_hash_any_case(word), 0);
+}
+
+/* A .map names its textures with no key before them, so any word of it may be one. In a recipe,
+ * any string may be a material's key or its picture. */
 static void note_words(Gatherer *gatherer, const char *map)
 {
     FILE *file = fopen(map, "rb");
     if (!file)
         return;
-    uint32_t unused;
-    for (char word[256]; fscanf(file, "%255s", word) == 1;)
-        if (!index_table_get(&gatherer->words, text_hash_any_case(word), &unused))
-            index_table_add(&gatherer->words, text_hash_any_case(word), 0);
+    bool is_recipe = recipe_name_fits(map);
+    for (char word[256]; fscanf(file, is_recipe ? "%255[^\"]%*[\"]" : "%255s", word) == 1;) {
+        const char *name = is_recipe ? recipe_material_name(gatherer->arena, word) : word;
+        note_word(gatherer, name);
+        if (is_recipe)
+            note_word(gatherer, asset_short_name(gatherer->arena, name));
+    }
     fclose(file);
 }
 
@@ -189,6 +201,19 @@ static bool is_named(Gatherer *gatherer, const char *name)
     *word = (char)(*word == '#' ? '*' : *word);
     uint32_t unused;
     return index_table_get(&gatherer->words, text_hash_any_case(word), &unused);
+}
+
+static void add_materials_of_recipes(Gatherer *gatherer, const char *folder)
+{
+    Arena *arena = gatherer->arena;
+    TextList files = folder_files(arena, path_join(arena, folder, "materials"));
+    bool all_known = true;
+    for (size_t i = 0; i < files.count; i++)
+        if (is_material(path_join(arena, "materials", files.items[i]))
+            && is_named(gatherer, files.items[i]))
+            all_known &= add_material(gatherer, text_with_extension(arena, files.items[i], ""));
+    if (!all_known)
+        add_all_materials(gatherer);
 }
 
 /* Without a script, an image counts only by its own name: in Quake 3 with its folders below
@@ -268,15 +293,21 @@ static void add_what_maps_name(Gatherer *gatherer)
 {
     LocatedList *maps = &gatherer->maps;
     size_t added = maps->count;
+    bool has_recipe = false;
     prefabs_follow(gatherer->arena, gatherer->folders, maps);
     for (size_t i = 0; i < maps->count; i++) {
         if (i >= added)
             add(gatherer, maps->items[i].path, maps->items[i].local);
-        key_scan(gatherer->arena, maps->items[i].local, gatherer->named, KEY_COUNT);
+        if (recipe_name_fits(maps->items[i].path))
+            has_recipe = true;
+        else
+            key_scan(gatherer->arena, maps->items[i].local, gatherer->named, KEY_COUNT);
     }
     add_wads(gatherer);
     add_palette_and_texture_lights(gatherer);
     add_materials(gatherer);
+    for (size_t i = 0; has_recipe && i < gatherer->folders.count; i++)
+        add_materials_of_recipes(gatherer, gatherer->folders.items[i]);
     for (size_t i = 0; i < gatherer->folders.count; i++)
         add_shaders(gatherer, gatherer->folders.items[i]);
     add_assets(gatherer, &gatherer->named[MODELS]);
@@ -302,7 +333,9 @@ bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *ou
 /* The project's own materials may draw on the content's textures. */
 static void note_project_file(Gatherer *gatherer, Located file)
 {
-    if (project_is_map(file.path))
+    if (recipe_name_fits(file.path)
+            ? recipe_file_looks_right(file.local) || recipe_name_is_library(file.path)
+            : project_is_map(file.path))
         LIST_PUSH(gatherer->arena, &gatherer->maps, file);
     else if (text_ends_any_case(file.path, ".kmat"))
         add_textures_of(gatherer, file.local);
