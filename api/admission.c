@@ -4,6 +4,8 @@ bool admit_by_server(const Request *request, uint64_t bytes, Error *err)
 {
     if (atomic_load(&request->server->draining))
         return error_set(err, ERROR_SERVER, "draining", "the service is shutting down");
+    if (!blobs_check(request->server->store.blobs, false, err))
+        return false;
     return server_has_room(request->server, bytes)
            || error_set(err, ERROR_SERVER, "disk_full", "the service is short of disk space");
 }

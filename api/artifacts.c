@@ -2,6 +2,7 @@
 #include "api/routes.h"
 #include "base/text.h"
 #include "server/log.h"
+#include "server/signing.h"
 
 #include <inttypes.h>
 
@@ -112,7 +113,8 @@ bool get_artifact(Request *request, Error *err)
     if (!request_commit_found(tx, found, "artifact", err))
         return false;
     if (wants_signature)
-        return answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8",
-                            bytes_of_text(artifact.signature));
+        return signing_make_up(request->arena, &request->server->store, build.id, &artifact, err)
+               && answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8",
+                               bytes_of_text(artifact.signature));
     return send_blob(request, &artifact, err);
 }

@@ -4,6 +4,7 @@
 #include "server/documents.h"
 #include "server/lifecycle.h"
 #include "storage/clock.h"
+#include "storage/outage.h"
 
 #include <inttypes.h>
 
@@ -26,10 +27,12 @@ static bool await_end(Request *request, const char *id, int64_t wait_s, Error *e
         Build build;
         Transaction *tx = request_begin(request, CATALOG_READ);
         bool unfinished = request_find_build(request, tx, id, &build) && !build.ended_ms;
-        if (!catalog_commit(tx, err))
+        bool answered = catalog_commit(tx, err);
+        if (!answered && !is_outage(err))
             return false;
         int64_t left_ms = end_ms - clock_steady_ms();
-        if (!unfinished || left_ms <= 0 || request_wait(request, left_ms) != WOKEN_BY_CHANGE)
+        if ((answered && !unfinished) || left_ms <= 0
+            || request_wait(request, answered ? left_ms : SECOND_MS) == WOKEN_FOR_GOOD)
             return true;
     }
 }

@@ -2,10 +2,11 @@
  * last event sent: so a slow client costs nothing, and a resumed stream is like any other. */
 #include "api/routes.h"
 #include "server/log.h"
+#include "storage/outage.h"
 
 #include <inttypes.h>
 
-enum { BATCH_EVENTS = 128, BLOCK_BYTES = 4096 };
+enum { BATCH_EVENTS = 128, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
 
 typedef struct {
     Request *request;
@@ -46,21 +47,23 @@ static Bytes heartbeat(const Stream *stream)
     return bytes_of_text(stream->server_sent ? ":\n\n" : "\n");
 }
 
-/* Returns once there is something to send, or the build has ended. */
+/* Returns once there is something to send, or the build has ended. It outlasts an outage. */
 static bool refill(Stream *stream)
 {
     Request *request = stream->request;
     for (;;) {
         arena_rewind(request->arena, stream->batch_start);
         Error err;
-        if (!read_batch(stream, &err)) {
+        bool answered = read_batch(stream, &err);
+        if (!answered && !is_outage(&err)) {
             if (err.kind == ERROR_SERVER)
                 log_failure("stream failed", &err, json_pack("{ss}", "request_id", request->id));
             return false;
         }
         if (stream->unsent.size || stream->ended)
             return true;
-        Woken woken = request_wait(request, request->server->config->heartbeat_ms);
+        Woken woken = request_wait(request, answered ? request->server->config->heartbeat_ms
+                                                     : OUTAGE_WAIT_MS);
         if (woken != WOKEN_BY_CHANGE) {
             stream->unsent = heartbeat(stream);
             return woken == WOKEN_BY_TIME;

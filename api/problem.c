@@ -3,6 +3,7 @@
 #include "base/event.h"
 #include "base/text.h"
 #include "server/log.h"
+#include "storage/outage.h"
 
 #include <inttypes.h>
 
@@ -36,6 +37,9 @@ static const struct {
     {"quota_storage", 429},
     {"draining", 503},
     {"disk_full", 503},
+    {OUTAGE_OF_DATABASE, 503},
+    {OUTAGE_OF_STORE, 503},
+    {OUTAGE_BY_COLLECTION, 503},
 };
 
 static unsigned status_of(const char *code)
@@ -50,11 +54,14 @@ void answer_problem(Request *request, const Error *cause)
 {
     Error shown = *cause;
     unsigned status = status_of(cause->code);
-    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR) {
-        /* The cause may name the server's paths, so only the log gets it. */
+    /* The cause may name the server's paths and hosts, so only the log gets it. */
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || is_outage(cause))
         log_failure("request failed", cause, json_pack("{ss}", "request_id", request->id));
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR)
         error_set(&shown, ERROR_SERVER, "internal", "the service failed; its log has the cause");
-    }
+    if (is_outage(cause))
+        error_set(&shown, ERROR_SERVER, cause->code,
+                  "the service cannot use its storage just now; try again");
     if (status == MHD_HTTP_UNAUTHORIZED)
         answer_header(request, "WWW-Authenticate", "Bearer");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)

@@ -110,7 +110,10 @@ bool request_party(const Request *request, Party *out, Error *err)
 
 Transaction *request_begin(const Request *request, CatalogMode mode)
 {
-    return catalog_begin(request->server->store.catalog, mode, request->arena);
+    Transaction *tx = catalog_begin(request->server->store.catalog, mode, request->arena);
+    if (mode != CATALOG_READ)
+        catalog_lock(tx, "owner", request->token.party.owner);
+    return tx;
 }
 
 bool request_find_build(const Request *request, Transaction *tx, const char *id, Build *out)

@@ -67,6 +67,8 @@ bool request_labels(const Request *request, TextList *out, Error *err);
 /* The token's party, narrowed by the parameter `subject`. */
 bool request_party(const Request *request, Party *out, Error *err);
 
+/* An owner's requests write one at a time, on all nodes, so what one checks holds until it commits.
+ */
 Transaction *request_begin(const Request *request, CatalogMode mode);
 
 /* False if there is no such build, or the token may not see it. */

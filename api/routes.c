@@ -64,12 +64,20 @@ static bool path_matches(Request *request, const char *pattern)
     return !*at;
 }
 
+static bool is_served(const Request *request, const Route *route)
+{
+    return request->server->role != ROLE_WORKER || route->handle == get_health
+           || route->handle == get_readiness || route->handle == get_metrics;
+}
+
 bool routes_match(Request *request, Error *err)
 {
     const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
     const char *pattern = NULL; /* the first that fits decides, whatever its method */
     Buffer allowed = {.arena = request->arena};
     for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
+        if (!is_served(request, route))
+            continue;
         if (pattern ? !text_equal(pattern, route->pattern) : !path_matches(request, route->pattern))
             continue;
         pattern = route->pattern;

@@ -65,8 +65,9 @@ bool get_health(Request *request, Error *err)
 bool get_readiness(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
-    tasks_running(tx); /* any question shows that the catalog answers */
-    return catalog_commit(tx, err) && admit_by_server(request, 0, err) && get_health(request, err);
+    tokens_find(tx, "", &(Token){0}); /* any question shows that the catalog answers */
+    return catalog_commit(tx, err) && blobs_check(request->server->store.blobs, true, err)
+           && admit_by_server(request, 0, err) && get_health(request, err);
 }
 
 bool get_metrics(Request *request, Error *err)
@@ -75,7 +76,11 @@ bool get_metrics(Request *request, Error *err)
     Buffer text = {.arena = request->arena};
     metrics_print(&server->metrics, &text);
     metrics_print_gauge(&text, "kilnd_jobs", "Long tasks that may run at once.",
-                        server->config->jobs);
+                        server->role == ROLE_API ? 0 : server->config->jobs);
+    metrics_print_gauge(&text, "kilnd_cluster_jobs", "The same, on all nodes.",
+                        atomic_load(&server->census.jobs));
+    metrics_print_gauge(&text, "kilnd_cluster_workers", "Nodes that run tasks.",
+                        atomic_load(&server->census.workers));
     metrics_print_gauge(&text, "kilnd_disk_free_bytes", "Free space under the data folder.",
                         (int64_t)disk_free_bytes(server->store.folder));
     Transaction *tx = request_begin(request, CATALOG_READ);
@@ -86,7 +91,7 @@ bool get_metrics(Request *request, Error *err)
     metrics_print_gauge(&text, "kilnd_tasks_ready", "Tasks that wait for their turn.",
                         tasks_count_ready(tx));
     metrics_print_gauge(&text, "kilnd_tasks_running", "Tasks in progress.",
-                        (int64_t)tasks_running(tx).count);
+                        tasks_count_running(tx));
     metrics_print_gauge(&text, "kilnd_webhooks_queued", "Messages not yet delivered.",
                         deliveries_count(tx));
     return catalog_commit(tx, err)

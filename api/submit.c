@@ -227,6 +227,8 @@ static bool insert(Request *request, Transaction *tx, Submission *submission, Er
     build->upload = submission->is_archive ? tree : NULL;
     build->source = submission->is_archive ? NULL : tree;
     build->shared = request->server->shared;
+    build->compiler = request->server->compiler.hash.hex;
+    build->compiler_version = request->server->compiler.version;
     quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);
     lifecycle_submit(tx, build, submission->labels);
     metrics_add(&request->server->metrics, METRIC_BUILDS_SUBMITTED, 1);

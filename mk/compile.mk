@@ -11,7 +11,7 @@ ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
 # libsndfile and Assimp are loaded at run time.
 COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libdeflate libpng minizip) -ldl -lm
 SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
-	libcrypto libcurl libseccomp) -lm
+	libcrypto libcurl libseccomp libpq expat) -lm
 
 sources = $(filter-out %/main.c,$(shell find $(wildcard $(1)) /dev/null -name '*.c' | sort))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
@@ -32,6 +32,9 @@ $(TEST_SUPPORT): $(call objects,tests/unit/support)
 
 # Lets a loop over lanes that chooses between two values become vectors. No result changes.
 $(BUILD)/obj/compilers/radiance/%.o: LANGUAGE += -fno-trapping-math
+
+$(BUILD)/obj/storage/postgres% $(BUILD)/obj/tests/unit/support/storage.%: LANGUAGE += \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags libpq))
 
 # -MMD does not see .incbin.
 $(BUILD)/obj/api/embedded.o: api/openapi.json

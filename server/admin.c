@@ -1,5 +1,7 @@
-/* The operator's commands on a data folder. All are safe beside a live daemon. */
+/* The operator's commands on a service's catalog and blobs. All are safe beside a live daemon. */
 #include "base/console.h"
+#include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
 #include "server/commands.h"
 #include "server/names.h"
@@ -21,7 +23,7 @@ static bool visit(const Arguments *arguments, bool (*act)(Visit *visit, Error *e
     Visit state = {.arguments = arguments, .arena = arguments->arena};
     if (!command_config(arguments, &state.config, err))
         return false;
-    bool ok = store_visit(state.arena, state.config.data, &state.store, err) && act(&state, err);
+    bool ok = store_visit(state.arena, &state.config, &state.store, err) && act(&state, err);
     store_close(&state.store);
     return ok;
 }
@@ -119,9 +121,18 @@ static bool rotate_key(Visit *visit, Error *err)
 {
     const Store *store = &visit->store;
     return signing_key_rotate(visit->arena, store->catalog, store->signing_key, err)
-           && signing_key_publish(visit->arena, store->catalog, store->signing_key,
-                                  store->public_key, err)
+           && (!path_is_folder(store->folder)
+               || signing_key_publish(visit->arena, store->catalog, store->signing_key,
+                                      store->public_key, err))
            && list_keys(visit, err);
+}
+
+static bool create_key(const Arguments *arguments, Error *err)
+{
+    const char *path = arguments->operands.items[1];
+    if (file_exists(path))
+        return error_set(err, ERROR_USAGE, "usage", "%s exists already", path);
+    return signing_key_create(arguments->arena, path, err);
 }
 
 bool command_key(const Arguments *arguments, Error *err)
@@ -130,6 +141,8 @@ bool command_key(const Arguments *arguments, Error *err)
         return visit(arguments, list_keys, err);
     if (is_action(arguments, "rotate", 1))
         return visit(arguments, rotate_key, err);
+    if (is_action(arguments, "create", 2))
+        return create_key(arguments, err);
     return misused(arguments, err);
 }
 
@@ -139,6 +152,7 @@ static bool collect(Visit *visit, Error *err)
     Collected collected;
     if (!retention_recall(visit->arena, &visit->store, &daemons, err)
         || !command_config_over(visit->arguments, daemons, &visit->config, err)
+        || !store_visit_blobs(visit->arena, &visit->config, &visit->store, err)
         || !retention_collect(&visit->store, &visit->config, &collected, err))
         return false;
     console_document(visit->arguments->json, collected_json(&collected));
@@ -153,9 +167,13 @@ bool command_gc(const Arguments *arguments, Error *err)
 static bool back_up(Visit *visit, Error *err)
 {
     const char *target = visit->arguments->operands.items[0];
-    if (!store_backup(visit->arena, &visit->store, target, err))
+    CopiedBlobs copied;
+    if (!store_visit_blobs(visit->arena, &visit->config, &visit->store, err)
+        || !store_backup(visit->arena, &visit->store, target, &copied, err))
         return false;
-    console_document(visit->arguments->json, json_pack("{so}", "backup", event_string(target)));
+    json_t *summary = json_pack("{so}", "backup", event_string(target));
+    json_object_update_new(summary, copied_json(&copied));
+    console_document(visit->arguments->json, summary);
     return true;
 }
 

@@ -1,9 +1,12 @@
-/* A copy of a data folder that a daemon may be using. */
+/* A data folder that is a copy of a live service, whatever that keeps its catalog and blobs in. */
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "server/store.h"
+#include "server/stores.h"
 #include "storage/disk.h"
+#include "storage/objects.h"
+#include "storage/remembered.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -17,9 +20,30 @@ static bool copy_keys(Arena *arena, const Store *store, const char *target, Erro
                                  store->admin_token};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (file_exists(paths[i])
-            && !disk_copy(paths[i], path_join(arena, target, text_file_name(paths[i])), err))
+            && !disk_copy(paths[i],
+                          path_join(arena, target, i ? text_file_name(paths[i]) : "kilnd.key"),
+                          err))
             return false;
     return true;
+}
+
+/* Those that the copied catalog names. They lie beside it now, so it forgets their old store. */
+static bool copy_named_blobs(Arena *arena, const Store *store, const char *target, CopiedBlobs *out,
+                             Error *err)
+{
+    Store copy = {.lock = -1};
+    bool ok = catalog_open(path_join(arena, target, "catalog.db"), &copy.catalog, err)
+              && blobs_open(path_join(arena, target, "blobs"), &copy.blobs, err)
+              && copy_blobs(arena, copy.catalog, store->blobs, copy.blobs, out, err);
+    if (ok) {
+        Transaction *tx = catalog_begin(copy.catalog, CATALOG_DURABLE, arena);
+        remembered_put(tx, REMEMBERED_MARK, NULL);
+        remembered_put(tx, REMEMBERED_LINK_KEY, NULL);
+        objects_hold(tx, 0);
+        ok = catalog_commit(tx, err);
+    }
+    store_close(&copy);
+    return ok;
 }
 
 static bool publish_backup(const char *draft, const char *target, Error *err)
@@ -33,7 +57,8 @@ static bool publish_backup(const char *draft, const char *target, Error *err)
     return ok;
 }
 
-bool store_backup(Arena *arena, const Store *store, const char *target, Error *err)
+bool store_backup(Arena *arena, const Store *store, const char *target, CopiedBlobs *out,
+                  Error *err)
 {
     if (file_exists(target))
         return error_set(err, ERROR_USAGE, "backup_exists", "%s exists already", target);
@@ -45,7 +70,7 @@ bool store_backup(Arena *arena, const Store *store, const char *target, Error *e
      * them, and the catalog before its blobs, with every sweep held off. */
     bool ok = blobs_hold(store->blobs, err) && copy_keys(arena, store, draft, err)
               && catalog_backup(store->catalog, path_join(arena, draft, "catalog.db"), err)
-              && blobs_backup(store->blobs, path_join(arena, draft, "blobs"), err)
+              && copy_named_blobs(arena, store, draft, out, err)
               && publish_backup(draft, target, err);
     if (!ok)
         disk_remove(draft);

@@ -55,9 +55,15 @@ static bool write_file(Blobs *blobs, const TreeFile *file, const char *folder, E
 
 bool checkout_write(Blobs *blobs, const Tree *tree, const char *folder, Error *err)
 {
+    Arena arena = {0};
+    Blob *wanted = NEW(&arena, Blob, tree->count);
+    for (size_t i = 0; i < tree->count; i++)
+        wanted[i] = tree->items[i].blob;
     bool ok = disk_make_folder(folder, 0755, err);
-    for (size_t i = 0; ok && i < tree->count; i++)
-        ok = write_file(blobs, &tree->items[i], folder, err);
+    for (size_t i = 0, ahead = 0; ok && i < tree->count; i++, ahead--)
+        ok = (ahead || blobs_prefetch(blobs, wanted + i, tree->count - i, &ahead, err))
+             && write_file(blobs, &tree->items[i], folder, err);
+    arena_destroy(&arena);
     return ok;
 }
 

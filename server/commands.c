@@ -68,3 +68,11 @@ bool command_config_over(const Arguments *arguments, SettingValues defaults, Con
     file = file ? file : getenv("KILND_CONFIG");
     return config_load(arguments->arena, defaults, file && *file ? file : NULL, values, out, err);
 }
+
+bool command_needs_cluster(const Arguments *arguments, const Config *config, Error *err)
+{
+    return (config->database && config->blobs)
+           || error_set(err, ERROR_USAGE, "usage",
+                        "kilnd %s needs --database postgres://... and --blobs s3://...",
+                        arguments->command->name);
+}

@@ -15,7 +15,12 @@ bool command_config(const Arguments *arguments, Config *out, Error *err);
 bool command_config_over(const Arguments *arguments, SettingValues defaults, Config *out,
                          Error *err);
 
+/* Fails unless the settings name both a database and a bucket. */
+bool command_needs_cluster(const Arguments *arguments, const Config *config, Error *err);
+
 bool command_serve(const Arguments *arguments, Error *err);
+bool command_worker(const Arguments *arguments, Error *err);
+bool command_migrate(const Arguments *arguments, Error *err);
 bool command_doctor(const Arguments *arguments, Error *err);
 bool command_token(const Arguments *arguments, Error *err);
 bool command_key(const Arguments *arguments, Error *err);

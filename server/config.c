@@ -117,9 +117,7 @@ static bool parse_assignment(Arena *arena, char *text, Entry *entry, Error *err)
     const char *name = text_trimmed(arena, strsep(&text, "="));
     if (!text)
         return error_set(err, ERROR_USAGE, "invalid_setting", "a line looks like NAME = VALUE");
-    const Setting *setting;
-    for (size_t i = 0; (setting = setting_at(i)) && !text_equal(setting->name, name);)
-        i++;
+    const Setting *setting = setting_named(name);
     if (!setting)
         return error_set(err, ERROR_USAGE, "unknown_setting", "there is no setting \"%.60s\"",
                          name);
@@ -237,6 +235,10 @@ static bool fit_to_host(Arena *arena, Config *config, Error *err)
     if (!config->tls_certificate != !config->tls_key)
         return error_set(err, ERROR_USAGE, "invalid_setting",
                          "tls_certificate and tls_key must be given together");
+    if (!text_equal(config->role, "all") && !text_equal(config->role, "api"))
+        return error_set(err, ERROR_USAGE, "invalid_setting", "role must be all or api");
+    config->database_timeout_ms = clamp(config->database_timeout_ms, 0, HOUR_MS);
+    config->lease_ms = clamp(config->lease_ms, 0, DAY_MS);
     char self[PATH_MAX];
     if (!config->kiln && !realpath("/proc/self/exe", self))
         return error_from_errno(err, "cannot find the folder that kilnd lies in");

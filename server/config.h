@@ -28,6 +28,9 @@ typedef struct {
     int64_t max_upload_bytes, max_files, max_connections, min_free_disk_bytes;
     int64_t idle_timeout_ms, heartbeat_ms, drain_timeout_ms;
 
+    const char *role, *database, *blobs, *s3_endpoint, *s3_region, *signing_key;
+    int64_t database_connections, database_timeout_ms, s3_timeout_ms, blob_cache_bytes, lease_ms;
+
     int64_t jobs, threads;
     int64_t task_memory_bytes, task_disk_bytes, task_log_bytes, task_time_ms, task_cpu_ms;
     int64_t checkout_bytes;
@@ -64,6 +67,9 @@ typedef struct {
 
 /* The rows in order; NULL past the last. */
 const Setting *setting_at(size_t index);
+
+/* NULL if there is none. */
+const Setting *setting_named(const char *name);
 
 typedef struct {
     const Setting *setting;

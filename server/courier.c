@@ -14,6 +14,7 @@
 enum {
     MOST_TRIPS = 32,
     TIMEOUT_MS = 10000,
+    CLAIM_MS = TIMEOUT_MS + 2000, /* after which another node may take a message over */
     /* Waits grow fourfold up to 4^6 times the first: about a day in all, from five seconds. */
     MOST_ATTEMPTS = 11,
     MOST_QUADRUPLINGS = 6,
@@ -189,6 +190,19 @@ static Trip *trip_for(Courier *courier, const char *webhook)
     return unused;
 }
 
+static bool claim_and_start(Courier *courier, Trip *trip, const Delivery *delivery, Arena *arena,
+                            Error *err)
+{
+    Transaction *tx = catalog_begin(courier->server->store.catalog, CATALOG_WRITE, arena);
+    bool claimed = !courier->server->config->database
+                   || deliveries_claim(tx, delivery, clock_now_ms() + CLAIM_MS);
+    if (!catalog_commit(tx, err))
+        return false;
+    if (claimed)
+        start_trip(courier, trip, delivery);
+    return true;
+}
+
 /* Lowers `*wait_ms` to when the next message is due. */
 static bool start_due_trips(Courier *courier, int64_t *wait_ms, Error *err)
 {
@@ -196,12 +210,14 @@ static bool start_due_trips(Courier *courier, int64_t *wait_ms, Error *err)
     Transaction *tx = catalog_begin(courier->server->store.catalog, CATALOG_READ, &arena);
     DeliveryList next = deliveries_next(tx, MOST_TRIPS + 1);
     bool ok = catalog_commit(tx, err);
-    for (size_t i = 0; i < next.count; i++) {
+    for (size_t i = 0; ok && i < next.count; i++) {
         int64_t due_in_ms = next.items[i].due_ms - clock_now_ms();
         Trip *trip = trip_for(courier, next.items[i].webhook);
-        if (trip && due_in_ms <= 0)
-            start_trip(courier, trip, &next.items[i]);
-        else if (trip && due_in_ms < *wait_ms)
+        if (trip && due_in_ms <= 0) {
+            ok = claim_and_start(courier, trip, &next.items[i], &arena, err);
+            due_in_ms = CLAIM_MS; /* another node may have it, and may die */
+        }
+        if (trip && due_in_ms < *wait_ms)
             *wait_ms = due_in_ms;
     }
     arena_destroy(&arena);

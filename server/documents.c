@@ -111,7 +111,7 @@ static void add_files(Transaction *tx, json_t *resources, const char *prefix, co
 }
 
 /* Content can be thousands of files that the build never opened, so it stands as its tree. */
-static json_t *inputs_of(Transaction *tx, const Build *build, const Compiler *compiler)
+static json_t *inputs_of(Transaction *tx, const Build *build)
 {
     json_t *inputs = json_array();
     add_files(tx, inputs, "", build->upload);
@@ -120,12 +120,11 @@ static json_t *inputs_of(Transaction *tx, const Build *build, const Compiler *co
         json_array_append_new(inputs, resource("", "content/", build->content));
     if (build->shared)
         json_array_append_new(inputs, resource("", "shared/", build->shared));
-    json_array_append_new(inputs, resource("", "kiln", compiler->hash.hex));
+    json_array_append_new(inputs, resource("", "kiln", build->compiler));
     return inputs;
 }
 
-json_t *document_of_provenance(Transaction *tx, const Build *build, const Compiler *compiler,
-                               const Artifact *last)
+json_t *document_of_provenance(Transaction *tx, const Build *build, const Artifact *last)
 {
     ArtifactList artifacts = artifacts_list(tx, build->id);
     json_t *subjects = json_array();
@@ -136,10 +135,10 @@ json_t *document_of_provenance(Transaction *tx, const Build *build, const Compil
     json_t *definition =
         json_pack("{ss s{ss so} so}", "buildType", "urn:kilnd:build:v1", "externalParameters",
                   "name", build->name, "options", decode_json(build->options),
-                  "resolvedDependencies", inputs_of(tx, build, compiler));
+                  "resolvedDependencies", inputs_of(tx, build));
     json_t *details =
         json_pack("{s{ss s{ss ss}} s{ss so so} s[{ss s{ss}}]}", "builder", "id", "urn:kilnd",
-                  "version", "kilnd", KILN_VERSION, "kiln", compiler->version, "metadata",
+                  "version", "kilnd", KILN_VERSION, "kiln", build->compiler_version, "metadata",
                   "invocationId", build->id, "startedOn", clock_json(build->started_ms),
                   "finishedOn", clock_json(clock_now_ms()), "byproducts", "name", "state",
                   "annotations", "state", build->failure ? "failed" : "succeeded");

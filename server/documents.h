@@ -1,7 +1,6 @@
 /* The JSON that the service makes of a build. docs/api.md describes each. All are new references.
  */
 #pragma once
-#include "server/compiler.h"
 #include "storage/builds.h"
 #include "storage/tasks.h"
 
@@ -21,5 +20,4 @@ json_t *document_of_diagnostics(TaskList tasks);
 json_t *document_of_failure(const char *stage, const Error *cause);
 
 /* The in-toto statement of a build whose tasks have ended. `last` is not in the catalog yet. */
-json_t *document_of_provenance(Transaction *tx, const Build *build, const Compiler *compiler,
-                               const Artifact *last);
+json_t *document_of_provenance(Transaction *tx, const Build *build, const Artifact *last);

@@ -56,25 +56,36 @@ static bool is_type(const json_t *event, const char *type)
 
 /* All that one read brought goes in one transaction, and progress that the next event outdates is
  * left out. So a child that outruns the catalog gets bigger batches, not a longer wait. */
-static bool store_events(Work *work, const json_t *events, Error *err)
+static bool store_batch(Work *work, const json_t *events, Error *err)
 {
     Arena arena = {0};
     Build build;
     Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_WRITE, &arena);
-    size_t count = lifecycle_still_claimed(tx, &work->task, &build) ? json_array_size(events) : 0;
+    size_t count = lifecycle_report(tx, &work->task, &build) ? json_array_size(events) : 0;
     for (size_t i = 0; i < count; i++) {
         json_t *event = json_array_get(events, i);
-        if (is_type(event, "diagnostic"))
-            json_array_append(work->outcome.diagnostics, event);
         if (!is_type(event, "progress") || i + 1 == count
             || !is_type(json_array_get(events, i + 1), "progress"))
             events_append(tx, build.id, json_incref(event));
     }
     bool ok = catalog_commit(tx, err);
-    if (ok)
-        work->outcome.announced = json_array_size(work->outcome.diagnostics);
     arena_destroy(&arena);
     return ok;
+}
+
+static bool store_events(Work *work, const json_t *events, Error *err)
+{
+    for (size_t i = 0; i < json_array_size(events); i++)
+        if (is_type(json_array_get(events, i), "diagnostic"))
+            json_array_append(work->outcome.diagnostics, json_array_get(events, i));
+    work->task.reports++;
+    for (Error cause; !store_batch(work, events, &cause);)
+        if (!work_outlasts(work, &cause)) {
+            *err = cause;
+            return false;
+        }
+    work->outcome.announced = json_array_size(work->outcome.diagnostics);
+    return true;
 }
 
 static bool take_output(void *context, const uint8_t *data, size_t size)
@@ -154,8 +165,7 @@ static bool judge(Execution *execution, const SandboxExit *exit)
 static bool run(Execution *execution, Error *err)
 {
     Work *work = execution->work;
-    SandboxObserver observer = {
-        take_output, execution, {work->stop.descriptor, work->server->stopping}};
+    SandboxObserver observer = {take_output, execution, {work->stop, work->server->stopping}};
     SandboxExit exit;
     if (!sandbox_run(work->server->compiler.sandbox, &execution->order, &observer, &exit, err))
         return false;
@@ -167,8 +177,7 @@ static bool run(Execution *execution, Error *err)
         return false;
     }
     if (exit.stopped && !execution->misconduct.kind) {
-        /* Never recorded: the task is no longer ours, or goes back to the queue. */
-        error_set(&work->outcome.failure, ERROR_SERVER, "interrupted", "the task was stopped");
+        work->hands_back = true; /* unless the task is no longer ours */
         return true;
     }
     return !judge(execution, &exit)

@@ -5,15 +5,11 @@
 #include "server/documents.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"
+#include "storage/nodes.h"
 #include "storage/usage.h"
 #include "storage/webhooks.h"
 
 enum { MOST_INTERRUPTIONS = 3 };
-
-const char *lifecycle_stop_topic(Arena *arena, const char *build)
-{
-    return arena_printf(arena, "stop %s", build);
-}
 
 const char *lifecycle_end_topic(Arena *arena, const char *build)
 {
@@ -89,6 +85,12 @@ static void add_graph(Transaction *tx, Build *build, const Graph *graph)
     }
 }
 
+static void tell_node(Transaction *tx, const Task *task)
+{
+    if (task->node)
+        catalog_announce(tx, nodes_topic(catalog_arena(tx), task->node));
+}
+
 static void stop_tasks(Transaction *tx, const Build *build)
 {
     TaskList tasks = tasks_of_build(tx, build->id);
@@ -99,10 +101,11 @@ static void stop_tasks(Transaction *tx, const Build *build)
             continue;
         task->status = running ? "cancelled" : "skipped";
         tasks_update(tx, task);
-        if (running)
+        if (running) {
             announce_stage(tx, task);
+            tell_node(tx, task);
+        }
     }
-    catalog_announce(tx, lifecycle_stop_topic(catalog_arena(tx), build->id));
 }
 
 static void queue_webhooks(Transaction *tx, const Build *build)
@@ -157,26 +160,35 @@ void lifecycle_submit(Transaction *tx, Build *build, TextList labels)
     builds_find(tx, build->id, build);
 }
 
-bool lifecycle_claim(Transaction *tx, Appetite appetite, Task *out)
+Claim lifecycle_claim(Transaction *tx, const Appetite *appetite, Task *out)
 {
-    Build build;
-    if (!tasks_claim(tx, appetite, out) || !builds_find(tx, out->build, &build))
-        return false;
-    if (!build.started_ms) {
-        build.state = "running";
-        build.started_ms = clock_now_ms();
-        builds_update(tx, &build);
-        announce_state(tx, &build, NULL);
-    }
-    return true;
+    Claim claim = claims_take(tx, appetite, out);
+    if (claim == CLAIM_FIRST_TASK)
+        announce_state(tx, &(Build){.id = out->build, .state = "running"}, NULL);
+    return claim;
+}
+
+/* The build comes first: finding it locks it, and then the task cannot change. */
+static bool find_claimed(Transaction *tx, const Task *task, Task *stored, Build *build)
+{
+    return builds_find(tx, task->build, build)
+           && tasks_find(tx, task->build, task->position, stored)
+           && text_equal(stored->status, "running") && stored->claims == task->claims
+           && text_equal(stored->node ? stored->node : "", task->node ? task->node : "");
 }
 
 bool lifecycle_still_claimed(Transaction *tx, const Task *task, Build *out)
 {
+    return find_claimed(tx, task, &(Task){0}, out);
+}
+
+bool lifecycle_report(Transaction *tx, const Task *task, Build *out)
+{
     Task stored;
-    return tasks_find(tx, task->build, task->position, &stored)
-           && text_equal(stored.status, "running") && stored.claims == task->claims
-           && builds_find(tx, task->build, out);
+    if (!find_claimed(tx, task, &stored, out) || stored.reports == task->reports)
+        return false;
+    tasks_update(tx, task);
+    return true;
 }
 
 void lifecycle_start_task(Transaction *tx, const Task *task)
@@ -252,24 +264,70 @@ void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *
     builds_update(tx, build);
 }
 
-void lifecycle_recover(Transaction *tx)
+static void fail_as_interrupted(Transaction *tx, Build *build, Task *task, const char *why)
 {
-    TaskList tasks = tasks_running(tx);
-    for (size_t i = 0; i < tasks.count; i++) {
-        Task *task = &tasks.items[i];
-        Build build;
-        if (!lifecycle_still_claimed(tx, task, &build))
-            continue; /* a sibling has just failed the build */
-        if (++task->interruptions < MOST_INTERRUPTIONS) {
-            lifecycle_release(tx, task);
-            continue;
+    Error cause;
+    error_set(&cause, ERROR_SERVER, "interrupted", "%s", why);
+    Outcome outcome = {.diagnostics = json_array()};
+    outcome_fail(&outcome, task->stage, &cause);
+    lifecycle_finish(tx, build, task, &outcome);
+    json_decref(outcome.diagnostics);
+}
+
+void lifecycle_interrupt(Transaction *tx, Task *task)
+{
+    Build build;
+    if (!lifecycle_still_claimed(tx, task, &build))
+        return;
+    tell_node(tx, task);
+    if (++task->interruptions < MOST_INTERRUPTIONS)
+        lifecycle_release(tx, task);
+    else
+        fail_as_interrupted(tx, &build, task,
+                            arena_printf(catalog_arena(tx),
+                                         "the service died %d times while %s ran",
+                                         MOST_INTERRUPTIONS, task->stage));
+}
+
+/* The first of a build's own and planned tasks that has not ended; NULL if only the seal is left.
+ */
+static Task *first_unfinished(TaskList tasks)
+{
+    for (Task *task = tasks.items; task && task < tasks.items + tasks.count; task++)
+        if (task->position != POSITION_SEAL
+            && (text_equal(task->status, "ready") || text_equal(task->status, "running")))
+            return task;
+    return NULL;
+}
+
+static void plan_again(Transaction *tx, Build *build)
+{
+    Task plan;
+    if (!tasks_find(tx, build->id, POSITION_PLAN, &plan))
+        return;
+    stop_tasks(tx, build);
+    tasks_delete_planned(tx, build->id);
+    build->failure = NULL;
+    lifecycle_release(tx, &(Task){build->id, POSITION_PLAN, .claims = plan.claims});
+}
+
+void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler, bool may_mix)
+{
+    Build build;
+    if (!builds_find(tx, id, &build) || build.ended_ms || nodes_have(tx, build.compiler))
+        return;
+    if (!may_mix && build.compiler) {
+        Task *next = first_unfinished(tasks_of_build(tx, id));
+        if (!next)
+            return;
+        if (artifacts_list(tx, id).count) {
+            fail_as_interrupted(tx, &build, next, "the compiler was replaced while the build ran");
+            return;
         }
-        Error cause;
-        error_set(&cause, ERROR_SERVER, "interrupted", "the service died %d times while %s ran",
-                  MOST_INTERRUPTIONS, task->stage);
-        Outcome outcome = {.diagnostics = json_array()};
-        outcome_fail(&outcome, task->stage, &cause);
-        lifecycle_finish(tx, &build, task, &outcome);
-        json_decref(outcome.diagnostics);
+        plan_again(tx, &build);
     }
+    build.compiler = compiler->hash.hex;
+    build.compiler_version = compiler->version;
+    builds_update(tx, &build);
+    catalog_announce(tx, TOPIC_QUEUE);
 }

@@ -5,17 +5,15 @@
  *        └─────────┴─────→ cancelled
  *
  * The first task to fail stops the others. `seal` is the service's own last task: it adds the
- * report and the manifest, to a failed build too. */
+ * report and the manifest, to a failed build too. It runs only where the signing key is.
+ *
+ * The node of a task that is taken from it is woken, by nodes_topic. */
 #pragma once
 #include "base/graph.h"
+#include "server/compiler.h"
 #include "storage/builds.h"
-#include "storage/tasks.h"
+#include "storage/claims.h"
 #include "storage/trees.h"
-
-enum { POSITION_UNPACK, POSITION_PLAN, POSITION_GRAPH, POSITION_SEAL = 1 << 30 };
-
-/* The topic that is woken when a build's running tasks must stop. */
-const char *lifecycle_stop_topic(Arena *arena, const char *build);
 
 /* The topic that is woken when a build has ended. */
 const char *lifecycle_end_topic(Arena *arena, const char *build);
@@ -27,10 +25,14 @@ void lifecycle_submit(Transaction *tx, Build *build, TextList labels);
 void lifecycle_cancel(Transaction *tx, Build *build, const char *reason);
 
 /* Takes the task that is due, and starts its build if that was queued. */
-bool lifecycle_claim(Transaction *tx, Appetite appetite, Task *out);
+Claim lifecycle_claim(Transaction *tx, const Appetite *appetite, Task *out);
 
 /* Gives the task's build, unless the task has been taken from its worker since the claim. */
 bool lifecycle_still_claimed(Transaction *tx, const Task *task, Build *out);
+
+/* The same, and stores the task's count of reports. False too if that was stored already, by a
+ * commit whose answer was lost. */
+bool lifecycle_report(Transaction *tx, const Task *task, Build *out);
 
 /* Announces that the task's program starts. */
 void lifecycle_start_task(Transaction *tx, const Task *task);
@@ -55,5 +57,9 @@ void outcome_fail(Outcome *outcome, const char *stage, const Error *cause);
 /* Records the end of a task that is still claimed, and moves its build on. */
 void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *outcome);
 
-/* Deals with the tasks that a dead daemon left running. */
-void lifecycle_recover(Transaction *tx);
+/* Takes a task from a node that was given up. */
+void lifecycle_interrupt(Transaction *tx, Task *task);
+
+/* Gives a build another compiler, if no node has its own. Unless it `may_mix` the two, one that has
+ * been planned starts over, or fails if it has an artifact already. */
+void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler, bool may_mix);

@@ -24,22 +24,29 @@ static int run(Arena *arena, int count, char **words)
 {
     const Flag *const *settings = command_setting_flags(arena);
     const Flag *const data = &(Flag){"data", 0, "DIR", "The data folder."};
-    const Flag *const folder_flags[] = {&FLAG_CONFIG, data, NULL};
-    const Flag *const token_flags[] = {&FLAG_CONFIG, data,          &FLAG_OWNER, &FLAG_SUBJECT,
-                                       &FLAG_SCOPES, &FLAG_EXPIRES, &FLAG_NOTE,  NULL};
+    const Flag *const database = &(Flag){"database", 0, "URL", "The catalog, if it is PostgreSQL."};
+    const Flag *const key = &(Flag){"signing-key", 0, "FILE", "By default DATA/kilnd.key."};
+    const Flag *const key_flags[] = {&FLAG_CONFIG, data, database, key, NULL};
+    const Flag *const token_flags[] = {&FLAG_CONFIG,  data,          database,
+                                       &FLAG_OWNER,   &FLAG_SUBJECT, &FLAG_SCOPES,
+                                       &FLAG_EXPIRES, &FLAG_NOTE,    NULL};
     const Command *const commands[] = {
         &(Command){"serve", "",
                    "Run the service: the default. `kilnd serve --help` lists its settings.",
                    command_serve, .flags = settings},
+        &(Command){"worker", "", "Run the tasks of a service whose database and blobs are shared.",
+                   command_worker, .flags = settings},
         &(Command){"doctor", "", "Say which layers of the sandbox this host gives.", command_doctor,
                    .flags = settings},
         &(Command){"token", "create | list | revoke ID", "Manage bearer tokens.", command_token, 1,
                    2, token_flags},
-        &(Command){"key", "list | rotate", "Manage the signing key.", command_key, 1, 1,
-                   folder_flags},
+        &(Command){"key", "list | rotate | create FILE", "Manage the signing key.", command_key, 1,
+                   2, key_flags},
         &(Command){"gc", "", "Remove what has expired.", command_gc, .flags = settings},
         &(Command){"backup", "DIR", "Copy the data folder, even of a live service.", command_backup,
-                   1, 1, folder_flags},
+                   1, 1, settings},
+        &(Command){"migrate", "", "Move a data folder into --database and --blobs.",
+                   command_migrate, .flags = settings},
         NULL};
     words = with_command(arena, &count, words);
     return flags_main(arena, &(Program){"kilnd", "Compiles game maps over HTTP.", commands}, count,

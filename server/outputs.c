@@ -76,12 +76,21 @@ static bool check_complete(const Work *work, Error *misconduct)
     return tree_check_paths(&work->outcome.outputs, misconduct);
 }
 
+/* They may have taken hours to make. */
+static bool commit_outputs(Harvest *harvest, Error *err)
+{
+    while (!blob_batch_commit(harvest->batch, err))
+        if (!work_outlasts(harvest->work, err))
+            return false;
+    return true;
+}
+
 bool outputs_store(Work *work, const char *folder, Error *err)
 {
     Harvest harvest = {work, blob_batch_create(work->server->store.blobs)};
     bool ok = disk_walk(folder, store_entry, &harvest, err);
     tree_sort(&work->outcome.outputs);
-    ok = ok && check_complete(work, &harvest.misconduct) && blob_batch_commit(harvest.batch, err);
+    ok = ok && check_complete(work, &harvest.misconduct) && commit_outputs(&harvest, err);
     blob_batch_destroy(harvest.batch);
     if (!harvest.misconduct.kind)
         return ok;
@@ -113,8 +122,9 @@ bool outputs_interpret(Work *work, Error *err)
                              file->blob};
         if (!artifact.name)
             continue;
-        if (!signing_sign(work->arena, store->blobs, store->signing_key, work->build.id, &artifact,
-                          err))
+        if (work->server->role != ROLE_WORKER
+            && !signing_sign(work->arena, store->blobs, store->signing_key, work->build.id,
+                             &artifact, err))
             return false;
         LIST_PUSH(work->arena, &work->outcome.artifacts, artifact);
     }

@@ -83,9 +83,6 @@ bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
 void quota_assign_slots(const Config *config, bool exempt, Build *build)
 {
     const Quotas *quotas = exempt ? &(Quotas){0} : config_quotas(config, build->party.owner);
-    /* More than this would only be running in name, waiting for the same few jobs. */
-    build->owner_slots = quotas->owner.running ? quotas->owner.running : 2 * config->jobs;
-    build->subject_slots = !*build->party.subject    ? build->owner_slots
-                           : quotas->subject.running ? quotas->subject.running
-                                                     : (build->owner_slots + 1) / 2;
+    build->owner_slots = quotas->owner.running;
+    build->subject_slots = quotas->subject.running;
 }

@@ -1,15 +1,23 @@
 #include "server/scheduler.h"
 
+#include "base/text.h"
 #include "server/log.h"
 #include "server/work.h"
 #include "storage/disk.h"
+#include "storage/nodes.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { QUICK_THREADS = 2, RETRY_MS = 1000, LULL_MS = 30 };
+enum {
+    QUICK_THREADS = 2,
+    RETRY_MS = 1000,
+    CONTENDED_MS = 5,
+    LULL_MS = 30,
+    MOST_HOLDBACK_MS = 1000
+};
 
 typedef struct {
     Server *server;
@@ -18,6 +26,7 @@ typedef struct {
     bool may_run, is_long;
     bool taken; /* until the dispatcher has joined its thread */
     atomic_bool done;
+    int stop; /* made readable when the task is no longer ours */
     pthread_t thread;
 } Slot;
 
@@ -26,7 +35,9 @@ struct Scheduler {
     Slot *slots;
     size_t slot_count;
     int64_t busy, long_running;
-    Watch queue;
+    Claim last_claim;
+    bool must_audit;
+    Watch queue, own; /* the second has the node's topic */
     int drained;
     pthread_t dispatcher;
 };
@@ -34,7 +45,7 @@ struct Scheduler {
 static void *run_slot(void *context)
 {
     Slot *slot = context;
-    work_on(slot->server, slot->task, slot->may_run);
+    work_on(slot->server, slot->task, slot->may_run, slot->stop);
     atomic_store(&slot->done, true);
     watchers_wake(catalog_watchers(slot->server->store.catalog), TOPIC_QUEUE);
     return NULL;
@@ -53,21 +64,80 @@ static void free_slots(Scheduler *scheduler, bool wait)
     }
 }
 
+static bool is_at_work_on(const Slot *slot, const Task *task)
+{
+    return slot->taken && text_equal(slot->task.build, task->build)
+           && slot->task.position == task->position && slot->task.claims == task->claims;
+}
+
+/* Makes the slots agree with the catalog. It stops tasks that were cancelled or given to another
+ * node, and hands back those of a claim whose answer was lost. */
+static bool audit(Scheduler *scheduler, Arena *arena, Error *err)
+{
+    Catalog *catalog = scheduler->server->store.catalog;
+    Transaction *tx = catalog_begin(catalog, CATALOG_READ, arena);
+    TaskList ours = tasks_of_node(tx, scheduler->server->node);
+    bool ok = catalog_commit(tx, err), *at_work = NEW(arena, bool, ours.count);
+    for (Slot *slot = scheduler->slots; ok && slot < scheduler->slots + scheduler->slot_count;
+         slot++) {
+        size_t i = 0;
+        while (i < ours.count && !is_at_work_on(slot, &ours.items[i]))
+            i++;
+        if (i < ours.count)
+            at_work[i] = true;
+        else if (slot->taken)
+            eventfd_write(slot->stop, 1);
+    }
+    for (size_t i = 0; ok && i < ours.count; i++) {
+        if (at_work[i])
+            continue;
+        tx = catalog_begin(catalog, CATALOG_WRITE, arena);
+        if (lifecycle_still_claimed(tx, &ours.items[i], &(Build){0}))
+            lifecycle_release(tx, &ours.items[i]);
+        ok = catalog_commit(tx, err);
+    }
+    return ok;
+}
+
+static bool audit_if_due(Scheduler *scheduler, Error *err)
+{
+    Arena arena = {0};
+    scheduler->must_audit = scheduler->must_audit && !audit(scheduler, &arena, err);
+    arena_destroy(&arena);
+    return !scheduler->must_audit;
+}
+
+static Appetite appetite_of(const Scheduler *scheduler)
+{
+    const Server *server = scheduler->server;
+    bool draining = atomic_load(&server->draining);
+    bool takes = !draining || (server->role != ROLE_API && !atomic_load(&server->census.heirs));
+    return (Appetite){.node = server->node,
+                      .compiler =
+                          takes && server->role != ROLE_API ? server->compiler.hash.hex : NULL,
+                      .seals = takes && server->role != ROLE_WORKER,
+                      .deferred = scheduler->long_running < server->config->jobs,
+                      .new_builds = !draining,
+                      /* More would only be running in name, waiting for the same few jobs. */
+                      .owner_slots = 2 * atomic_load(&server->census.jobs)};
+}
+
 /* Leaves the slot empty if no task is due. */
 static bool fill_slot(Scheduler *scheduler, Slot *slot, Error *err)
 {
     Server *server = scheduler->server;
-    Appetite appetite = {.deferred = scheduler->long_running < server->config->jobs,
-                         .new_builds = !atomic_load(&server->draining)};
+    Appetite appetite = appetite_of(scheduler);
     Transaction *tx = catalog_begin(server->store.catalog, CATALOG_WRITE, &slot->arena);
-    bool claimed = lifecycle_claim(tx, appetite, &slot->task);
+    scheduler->last_claim = lifecycle_claim(tx, &appetite, &slot->task);
     bool ok = catalog_commit(tx, err);
-    if (!ok || !claimed) {
+    scheduler->must_audit |= !ok;
+    if (!ok || scheduler->last_claim < CLAIM_TASK) {
         arena_rewind(&slot->arena, (ArenaMark){0});
         return ok;
     }
     slot->is_long = !slot->task.quick && appetite.deferred;
     slot->may_run = slot->task.quick || slot->is_long;
+    eventfd_read(slot->stop, &(eventfd_t){0});
     atomic_store(&slot->done, false);
     while ((errno = pthread_create(&slot->thread, NULL, run_slot, slot))) {
         error_from_errno(err, "cannot start a thread");
@@ -87,6 +157,8 @@ static bool fill_slots(Scheduler *scheduler, Error *err)
     const Server *server = scheduler->server;
     if (disk_free_bytes(server->store.folder) < (uint64_t)server->config->min_free_disk_bytes / 2)
         return error_set(err, ERROR_SERVER, "disk_full", "%s is nearly full", server->store.folder);
+    if (!blobs_check(server->store.blobs, false, err))
+        return false;
     for (Slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->slot_count; slot++) {
         if (slot->taken)
             continue;
@@ -98,16 +170,36 @@ static bool fill_slots(Scheduler *scheduler, Error *err)
     return true;
 }
 
-/* Returns whether the server stops. A lull is the time to make ready for the next build. */
-static bool await_work(Scheduler *scheduler, int timeout_ms)
+/* Every new task wakes every idle worker, and all but one then ask in vain. Holding back after
+ * that, the longer the more they are, keeps such claims near two a millisecond in all. */
+static void hold_back(const Scheduler *scheduler)
 {
+    int64_t others = atomic_load(&scheduler->server->census.workers) - 1;
+    if (scheduler->last_claim < CLAIM_TASK && others > 0)
+        server_stops_within(
+            scheduler->server,
+            randombytes_uniform(others < MOST_HOLDBACK_MS ? (uint32_t)others : MOST_HOLDBACK_MS));
+}
+
+/* Returns whether the server stops. A lull is the time to make ready for the next build. */
+static bool await_work(Scheduler *scheduler, bool has_failed)
+{
+    Server *server = scheduler->server;
     struct pollfd waits[] = {{scheduler->queue.descriptor, POLLIN},
-                             {scheduler->server->stopping, POLLIN}};
-    if (!poll(waits, COUNT_OF(waits), LULL_MS)) {
-        sandbox_stock_up(scheduler->server->compiler.sandbox);
-        poll(waits, COUNT_OF(waits), timeout_ms);
+                             {scheduler->own.descriptor, POLLIN},
+                             {server->stopping, POLLIN}};
+    bool is_contended = scheduler->last_claim == CLAIM_CONTENDED && !has_failed;
+    hold_back(scheduler);
+    if (!poll(waits, COUNT_OF(waits), is_contended ? CONTENDED_MS : LULL_MS) && !is_contended) {
+        if (server->role != ROLE_API)
+            sandbox_stock_up(server->compiler.sandbox);
+        poll(waits, COUNT_OF(waits), has_failed ? RETRY_MS : -1);
     }
-    return waits[1].revents;
+    if (waits[1].revents) {
+        watch_clear(&scheduler->own);
+        scheduler->must_audit = true;
+    }
+    return waits[2].revents;
 }
 
 static void *dispatch(void *context)
@@ -117,13 +209,14 @@ static void *dispatch(void *context)
         watch_clear(&scheduler->queue);
         free_slots(scheduler, false);
         Error err;
-        bool ok = fill_slots(scheduler, &err);
+        bool ok = audit_if_due(scheduler, &err) && fill_slots(scheduler, &err);
         if (!ok && was_ok)
             log_failure("cannot start tasks; trying every second", &err, NULL);
         was_ok = ok;
-        if (!scheduler->busy && atomic_load(&scheduler->server->draining))
+        if (!scheduler->busy && scheduler->last_claim != CLAIM_CONTENDED
+            && atomic_load(&scheduler->server->draining))
             eventfd_write(scheduler->drained, 1);
-        stops = await_work(scheduler, ok ? -1 : RETRY_MS);
+        stops = await_work(scheduler, !ok);
     }
     free_slots(scheduler, true);
     return NULL;
@@ -131,8 +224,12 @@ static void *dispatch(void *context)
 
 static void release(Scheduler *scheduler)
 {
-    for (size_t i = 0; i < scheduler->slot_count; i++)
+    for (size_t i = 0; i < scheduler->slot_count; i++) {
         arena_destroy(&scheduler->slots[i].arena);
+        if (scheduler->slots[i].stop >= 0)
+            close(scheduler->slots[i].stop);
+    }
+    watch_close(&scheduler->own);
     watch_close(&scheduler->queue);
     if (scheduler->drained >= 0)
         close(scheduler->drained);
@@ -140,20 +237,20 @@ static void release(Scheduler *scheduler)
 
 bool scheduler_start(Arena *arena, Server *server, Scheduler **out, Error *err)
 {
-    Transaction *tx = catalog_begin(server->store.catalog, CATALOG_DURABLE, arena);
-    lifecycle_recover(tx);
-    if (!catalog_commit(tx, err))
-        return false;
-
     Scheduler *scheduler = NEW(arena, Scheduler, 1);
     scheduler->server = server;
     scheduler->slot_count = (size_t)server->config->jobs + QUICK_THREADS;
     scheduler->slots = NEW(arena, Slot, scheduler->slot_count);
-    for (size_t i = 0; i < scheduler->slot_count; i++)
-        scheduler->slots[i].server = server;
     scheduler->drained = eventfd(0, EFD_CLOEXEC);
-    if (scheduler->drained < 0
-        || !watch_open(catalog_watchers(server->store.catalog), TOPIC_QUEUE, &scheduler->queue, err)
+    bool ok = scheduler->drained >= 0;
+    for (Slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->slot_count; slot++) {
+        slot->server = server;
+        slot->stop = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+        ok = ok && slot->stop >= 0;
+    }
+    Watchers *watchers = catalog_watchers(server->store.catalog);
+    if (!ok || !watch_open(watchers, TOPIC_QUEUE, &scheduler->queue, err)
+        || !watch_open(watchers, nodes_topic(arena, server->node), &scheduler->own, err)
         || (errno = pthread_create(&scheduler->dispatcher, NULL, dispatch, scheduler))) {
         error_from_errno(err, "cannot start the scheduler");
         release(scheduler);
@@ -165,7 +262,6 @@ bool scheduler_start(Arena *arena, Server *server, Scheduler **out, Error *err)
 
 int scheduler_drain(Scheduler *scheduler)
 {
-    atomic_store(&scheduler->server->draining, true);
     watchers_wake(catalog_watchers(scheduler->server->store.catalog), TOPIC_QUEUE);
     return scheduler->drained;
 }

@@ -8,11 +8,11 @@
 
 typedef struct Scheduler Scheduler;
 
-/* First takes up what a dead daemon left. */
+/* The server must have its lease. */
 bool scheduler_start(Arena *arena, Server *server, Scheduler **out, Error *err);
 
-/* Starts no more queued builds. Returns a descriptor that turns readable when the running ones have
- * ended. */
+/* Once the server is draining. It starts no more queued builds, and takes no task at all that
+ * another node could. Returns a descriptor that turns readable when it has nothing left to do. */
 int scheduler_drain(Scheduler *scheduler);
 
 /* After server_stop: waits until every task is back in the queue. Takes NULL. */

@@ -46,8 +46,7 @@ static bool add_report(Work *work, BlobBatch *batch, Error *err)
 static bool add_manifest(Work *work, BlobBatch *batch, Error *err)
 {
     Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_READ, work->arena);
-    json_t *statement = document_of_provenance(tx, &work->build, &work->server->compiler,
-                                               &work->outcome.artifacts.items[0]);
+    json_t *statement = document_of_provenance(tx, &work->build, &work->outcome.artifacts.items[0]);
     bool ok =
         catalog_commit(tx, err)
         && add_artifact(work, batch, "manifest.json", graph_json_text(work->arena, statement), err);
@@ -55,12 +54,23 @@ static bool add_manifest(Work *work, BlobBatch *batch, Error *err)
     return ok;
 }
 
+static bool sign_what_workers_left(Work *work, Error *err)
+{
+    const Store *store = &work->server->store;
+    Transaction *tx = catalog_begin(store->catalog, CATALOG_READ, work->arena);
+    ArtifactList artifacts = artifacts_list(tx, work->build.id);
+    bool ok = catalog_commit(tx, err);
+    for (size_t i = 0; ok && i < artifacts.count; i++)
+        ok = signing_make_up(work->arena, store, work->build.id, &artifacts.items[i], err);
+    return ok;
+}
+
 bool seal_build(Work *work, Error *err)
 {
     const Store *store = &work->server->store;
     BlobBatch *batch = blob_batch_create(store->blobs);
-    bool ok = add_report(work, batch, err) && add_manifest(work, batch, err)
-              && blob_batch_commit(batch, err);
+    bool ok = sign_what_workers_left(work, err) && add_report(work, batch, err)
+              && add_manifest(work, batch, err) && blob_batch_commit(batch, err);
     blob_batch_destroy(batch);
     for (size_t i = 0; ok && i < work->outcome.artifacts.count; i++)
         ok = signing_sign(work->arena, store->blobs, store->signing_key, work->build.id,

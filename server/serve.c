@@ -1,9 +1,12 @@
 /* The daemon, from its start to its end. */
 #include "api/api.h"
 #include "base/event.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "server/commands.h"
 #include "server/courier.h"
+#include "server/lease.h"
 #include "server/log.h"
 #include "server/retention.h"
 #include "server/scheduler.h"
@@ -20,7 +23,7 @@ typedef struct {
     Server server;
     Api *api;
     Scheduler *scheduler;
-    pthread_t helpers[2];
+    pthread_t helpers[3];
     size_t helper_count;
     int signals;
 } Daemon;
@@ -87,11 +90,15 @@ static void greet(const Arguments *arguments, const Daemon *daemon)
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         if (sandbox_uses(daemon->server.compiler.sandbox, layer))
             json_array_append_new(layers, json_string(sandbox_layer_name(layer)));
-    json_t *facts = json_pack("{ss ss so sI so}", "version", KILN_VERSION, "url", url, "data",
-                              event_string(store->folder), "jobs",
+    json_t *facts = json_pack("{ss ss ss so sI so}", "version", KILN_VERSION, "url", url, "node",
+                              daemon->server.node, "data", event_string(store->folder), "jobs",
                               (json_int_t)daemon->server.config->jobs, "sandbox", layers);
     if (arguments->json)
         event_print_json(stdout, facts);
+    else if (daemon->server.role == ROLE_WORKER)
+        printf("kilnd works, and answers probes on %s\n", url);
+    else if (!file_exists(store->admin_token))
+        printf("kilnd listens on %s\n", url);
     else
         printf("kilnd listens on %s\nTo build a map:\n"
                "  kilnctl build MAP -o out --server %s --token-file %s --pubkey %s\n",
@@ -117,9 +124,11 @@ static bool await_signal(const Daemon *daemon, Error *err)
 /* A second signal cuts it short. */
 static void drain(Daemon *daemon)
 {
+    log_write("info", "draining", NULL);
+    atomic_store(&daemon->server.draining, true);
+    lease_renew(&daemon->server, &(Error){0});
     struct pollfd waits[] = {{daemon->signals, POLLIN},
                              {scheduler_drain(daemon->scheduler), POLLIN}};
-    log_write("info", "draining", NULL);
     int64_t timeout_ms = daemon->server.config->drain_timeout_ms;
     poll(waits, COUNT_OF(waits), (int)(timeout_ms < DAY_MS ? timeout_ms : DAY_MS));
 }
@@ -131,23 +140,25 @@ static void stop(Daemon *daemon)
     api_stop(daemon->api);
     for (size_t i = 0; i < daemon->helper_count; i++)
         pthread_join(daemon->helpers[i], NULL);
+    lease_give_up(&daemon->server);
     server_close(&daemon->server);
     close(daemon->signals);
 }
 
-bool command_serve(const Arguments *arguments, Error *err)
+static bool run(const Arguments *arguments, const Config *config, Role role, Error *err)
 {
     Arena *arena = arguments->arena;
-    Config config;
     Daemon daemon = {0};
-    if (!command_config(arguments, &config, err) || !catch_signals(&daemon, err))
+    if (!catch_signals(&daemon, err))
         return false;
     allow_many_files();
-    bool ok = server_open(arena, &config, &daemon.server, err)
+    bool ok = server_open(arena, config, role, &daemon.server, err)
+              && lease_take(arena, &daemon.server, err) && start_helper(&daemon, lease_main, err)
               && api_start(arena, &daemon.server, &daemon.api, err)
               && scheduler_start(arena, &daemon.server, &daemon.scheduler, err)
-              && start_helper(&daemon, courier_main, err)
-              && start_helper(&daemon, janitor_main, err);
+              && (role == ROLE_WORKER
+                  || (start_helper(&daemon, courier_main, err)
+                      && start_helper(&daemon, janitor_main, err)));
     if (ok)
         greet(arguments, &daemon);
     ok = ok && await_signal(&daemon, err);
@@ -155,4 +166,28 @@ bool command_serve(const Arguments *arguments, Error *err)
         drain(&daemon);
     stop(&daemon);
     return ok;
+}
+
+bool command_serve(const Arguments *arguments, Error *err)
+{
+    Config config;
+    if (!command_config(arguments, &config, err))
+        return false;
+    Role role = text_equal(config.role, "api") ? ROLE_API : ROLE_ALL;
+    return (role == ROLE_ALL || (config.database && config.blobs)
+            || error_set(err, ERROR_USAGE, "invalid_setting",
+                         "the role api needs database and blobs, which its workers share"))
+           && run(arguments, &config, role, err);
+}
+
+bool command_worker(const Arguments *arguments, Error *err)
+{
+    SettingValue defaults[] = {{setting_named("listen"), "127.0.0.1:0"},
+                               {setting_named("data"), "kilnd-worker"},
+                               {setting_named("database_connections"), "4"}};
+    Config config;
+    return command_config_over(arguments, (SettingValues){defaults, COUNT_OF(defaults)}, &config,
+                               err)
+           && command_needs_cluster(arguments, &config, err)
+           && run(arguments, &config, ROLE_WORKER, err);
 }

@@ -4,6 +4,7 @@
 #include "server/retention.h"
 #include "server/shared_content.h"
 #include "storage/disk.h"
+#include "storage/encoding.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -19,7 +20,21 @@ static bool load_link_key(Arena *arena, Server *server, Error *err)
         return error_set(err, ERROR_SERVER, "system", "%s is damaged: remove it to get a new one",
                          server->store.link_key);
     memcpy(server->link_key, key.data, key.size);
-    return true;
+    if (!server->config->database)
+        return true;
+    Transaction *tx = catalog_begin(server->store.catalog, CATALOG_DURABLE, arena);
+    const char *shared = store_link_key(tx, &server->store);
+    return catalog_commit(tx, err)
+           && ((shared && decode_base64(shared, server->link_key, sizeof server->link_key))
+               || error_set(err, ERROR_SERVER, "system", "the database's link_key is damaged"));
+}
+
+static bool prepare_to_serve(Arena *arena, Server *server, Error *err)
+{
+    const Config *config = server->config;
+    return store_start(arena, &server->store, err) && load_link_key(arena, server, err)
+           && shared_content_import(arena, &server->store, config->content, &server->shared, err)
+           && retention_remember(arena, &server->store, config, err);
 }
 
 /* The operator's content is checked out now and never released, so no build waits for it. */
@@ -29,24 +44,28 @@ static bool open_checkouts(Server *server, Error *err)
         checkouts_create(server->store.catalog, server->store.blobs, server->compiler.folder,
                          (uint64_t)server->config->checkout_bytes);
     const char *name;
-    return !server->shared || checkouts_acquire(server->checkouts, server->shared, &name, err);
+    return !server->shared || server->role == ROLE_API
+           || checkouts_acquire(server->checkouts, server->shared, &name, err);
 }
 
-bool server_open(Arena *arena, const Config *config, Server *server, Error *err)
+bool server_open(Arena *arena, const Config *config, Role role, Server *server, Error *err)
 {
-    *server = (Server){.config = config, .store.lock = -1, .stopping = eventfd(0, EFD_CLOEXEC)};
+    *server = (Server){
+        .config = config, .role = role, .store.lock = -1, .stopping = eventfd(0, EFD_CLOEXEC)};
     if (server->stopping < 0)
         return error_from_errno(err, "cannot start");
     /* The sandbox comes before the catalog and the keys, of which its launcher must hold nothing.
      */
-    if (!store_lock(arena, config->data, &server->store, err)
+    if (!store_lock(arena, config, &server->store, err)
         || !compiler_open(arena, config, server->store.scratch, &server->compiler, err)
         || !compiler_identify(arena, config, &server->compiler, err))
         return false;
-    sandbox_stock_up(server->compiler.sandbox);
-    return store_start(arena, &server->store, err) && load_link_key(arena, server, err)
-           && shared_content_import(arena, &server->store, config->content, &server->shared, err)
-           && retention_remember(arena, &server->store, config, err) && open_checkouts(server, err);
+    if (role != ROLE_API)
+        sandbox_stock_up(server->compiler.sandbox);
+    return store_open(arena, config, &server->store, err)
+           && (role == ROLE_WORKER || prepare_to_serve(arena, server, err))
+           && open_checkouts(server, err)
+           && catalog_listen(server->store.catalog, role == ROLE_WORKER, err);
 }
 
 void server_close(Server *server)

@@ -7,8 +7,19 @@
 
 #include <sodium.h>
 
+typedef enum {
+    ROLE_ALL,
+    ROLE_API,    /* runs no compiler's task */
+    ROLE_WORKER, /* has no key, and answers only probes and /metrics */
+} Role;
+
 typedef struct {
     const Config *config;
+    Role role;
+    const char *node; /* its id, once it has a lease */
+    struct {
+        _Atomic int64_t workers, jobs, heirs;
+    } census; /* see storage/nodes.h */
     Store store;
     Compiler compiler;
     Checkouts *checkouts;
@@ -20,7 +31,7 @@ typedef struct {
 } Server;
 
 /* Call it while the process has one thread. server_close is due even if it fails. */
-bool server_open(Arena *arena, const Config *config, Server *server, Error *err);
+bool server_open(Arena *arena, const Config *config, Role role, Server *server, Error *err);
 void server_close(Server *server);
 
 void server_stop(Server *server);

@@ -41,6 +41,24 @@ static const Setting TABLE[] = {
     {SETTING("drain_timeout", DURATION, drain_timeout_ms), "25s",
      "How long running builds may go on after SIGTERM."},
 
+    {SETTING("database", TEXT, database), NULL, "A postgres:// URL, in place of SQLite."},
+    {SETTING("database_connections", COUNT, database_connections), "16",
+     "The most that requests and tasks use at once; a worker's default is 4.", 2},
+    {SETTING("database_timeout", DURATION, database_timeout_ms), "20s",
+     "The longest wait for the database.", 2000},
+    {SETTING("blobs", TEXT, blobs), NULL, "s3://BUCKET/PREFIX, in place of the data folder."},
+    {SETTING("s3_endpoint", TEXT, s3_endpoint), NULL,
+     "The store's URL, if it is not Amazon's; also AWS_ENDPOINT_URL."},
+    {SETTING("s3_region", TEXT, s3_region), NULL, "Also AWS_REGION; us-east-1 without either."},
+    {SETTING("s3_timeout", DURATION, s3_timeout_ms), "15s", "The longest silence of the store.",
+     1000},
+    {SETTING("blob_cache", SIZE, blob_cache_bytes), "4G",
+     "The store's blobs kept on the local disk."},
+    {SETTING("signing_key", TEXT, signing_key), NULL, "The key's file; by default DATA/kilnd.key."},
+    {SETTING("role", TEXT, role), "all", "With api, it leaves the compiling to workers."},
+    {SETTING("lease", DURATION, lease_ms), "30s",
+     "A node that is silent this long loses its tasks.", 1000},
+
     {SETTING("jobs", COUNT, jobs), "0", "Long tasks at once; 0 fits them to cores and memory."},
     {SETTING("threads", COUNT, threads), "0", "Threads of one task; 0 means one for each core."},
     {SETTING("task_memory", SIZE, task_memory_bytes), "4G", "The memory of one task.", 16 << 20},
@@ -70,7 +88,7 @@ static const Setting TABLE[] = {
     {SETTING("quota_rate", COUNT, quotas.owner.rate), "600", "An owner's builds a minute."},
     {SETTING("quota_queued", COUNT, quotas.owner.queued), "1000", "An owner's queued builds."},
     {SETTING("quota_running", COUNT, quotas.owner.running), "0",
-     "An owner's running builds; 0 means twice the jobs."},
+     "An owner's running builds; 0 means twice all nodes' jobs."},
     {SETTING("quota_cpu", DURATION, quotas.owner.cpu_ms), "0", "An owner's CPU time an hour."},
     {SETTING("quota_storage", SIZE, quotas.owner.storage_bytes), "50G", "What an owner stores."},
     {SETTING("subject_rate", COUNT, quotas.subject.rate), "120", "A subject's builds a minute."},
@@ -85,4 +103,12 @@ static const Setting TABLE[] = {
 const Setting *setting_at(size_t index)
 {
     return index < COUNT_OF(TABLE) ? &TABLE[index] : NULL;
+}
+
+const Setting *setting_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+        if (text_equal(TABLE[i].name, name))
+            return &TABLE[i];
+    return NULL;
 }

@@ -41,8 +41,8 @@ static bool load_key(const char *path, SigningKey *out, Error *err)
         *out = expand(&stored);
     else
         ok = error_set(err, ERROR_SERVER, "system",
-                       "%s is missing, unreadable or no signing key: restore it, or make a new one "
-                       "with `kilnd key rotate`",
+                       "%s is missing, unreadable or no signing key: restore it, copy it from "
+                       "another node of this service, or make a new one with `kilnd key rotate`",
                        path);
     sodium_memzero(&stored, sizeof stored);
     arena_destroy(&arena);
@@ -106,26 +106,55 @@ static bool list_key(Arena *arena, Catalog *catalog, const PublicKey *key, Error
     return catalog_commit(tx, err);
 }
 
-bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)
+/* Gives the text of its file. */
+static const char *generate(Arena *arena, PublicKey *public_key)
 {
     StoredKey stored;
     randombytes_buf(&stored, sizeof stored);
     SigningKey key = expand(&stored);
-    PublicKey public_key = public_half(arena, &key);
-    const char *text = arena_printf(arena, KEY_FILE_PREFIX "%s\n",
-                                    encode_base64(arena, (Bytes){(void *)&stored, sizeof stored}));
+    *public_key = public_half(arena, &key);
+    return arena_printf(arena, KEY_FILE_PREFIX "%s\n",
+                        encode_base64(arena, (Bytes){(void *)&stored, sizeof stored}));
+}
+
+bool signing_key_create(Arena *arena, const char *path, Error *err)
+{
+    return disk_write(path, bytes_of_text(generate(arena, &(PublicKey){0})), 0600, err);
+}
+
+bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)
+{
+    PublicKey public_key;
+    const char *text = generate(arena, &public_key);
     return list_key(arena, catalog, &public_key, err)
            && disk_write(path, bytes_of_text(text), 0600, err);
+}
+
+static bool load_public_half(Arena *arena, const char *path, PublicKey *out, Error *err)
+{
+    SigningKey key;
+    if (!load_key(path, &key, err))
+        return false;
+    *out = public_half(arena, &key);
+    forget_key(&key);
+    return true;
+}
+
+bool signing_key_list(Transaction *tx, const char *secret_path, Error *err)
+{
+    PublicKey public_key;
+    if (!load_public_half(catalog_arena(tx), secret_path, &public_key, err))
+        return false;
+    public_keys_add(tx, &public_key);
+    return true;
 }
 
 bool signing_key_publish(Arena *arena, Catalog *catalog, const char *secret_path,
                          const char *public_path, Error *err)
 {
-    SigningKey key;
-    if (!load_key(secret_path, &key, err))
+    PublicKey public_key;
+    if (!load_public_half(arena, secret_path, &public_key, err))
         return false;
-    PublicKey public_key = public_half(arena, &key);
-    forget_key(&key);
     const char *text = arena_printf(arena, "untrusted comment: minisign public key %s\n%s\n",
                                     public_key.id, public_key.public_key);
     return list_key(arena, catalog, &public_key, err)
@@ -171,4 +200,17 @@ bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *
     artifact->signature = signature_file(arena, &key, (Bytes){digest, sizeof digest}, comment);
     forget_key(&key);
     return true;
+}
+
+bool signing_make_up(Arena *arena, const Store *store, const char *build, Artifact *artifact,
+                     Error *err)
+{
+    if (artifact->signature)
+        return true;
+    if (!signing_sign(arena, store->blobs, store->signing_key, build, artifact, err))
+        return false;
+    Transaction *tx = catalog_begin(store->catalog, CATALOG_DURABLE, arena);
+    artifacts_sign(tx, build, artifact);
+    artifacts_find(tx, build, artifact->name, artifact);
+    return catalog_commit(tx, err);
 }

@@ -4,7 +4,12 @@
 #include "storage/clock.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
+#include "storage/outage.h"
 #include "storage/usage.h"
+
+#include <poll.h>
+
+enum { OUTAGE_WAIT_MS = 500 };
 
 typedef enum { COURSE_DROP, COURSE_DEFER, COURSE_REPLAY, COURSE_RUN, COURSE_SEAL } Course;
 
@@ -17,6 +22,17 @@ static void log_fault(const Work *work, const char *message, const Error *cause)
 {
     log_failure(message, cause,
                 json_pack("{ss ss}", "build", work->task.build, "task", work->task.id));
+}
+
+bool work_outlasts(Work *work, const Error *cause)
+{
+    if (!is_outage(cause))
+        return false;
+    if (!work->met_outage)
+        log_fault(work, "a task waits", cause);
+    work->met_outage = true;
+    struct pollfd stops[] = {{work->stop, POLLIN}, {work->server->stopping, POLLIN}};
+    return poll(stops, COUNT_OF(stops), OUTAGE_WAIT_MS) == 0;
 }
 
 static void replay(Transaction *tx, Work *work, const TaskResult *result)
@@ -39,6 +55,10 @@ static Course decide(Transaction *tx, Work *work, bool may_run)
         return COURSE_DROP;
     if (work->task.position == POSITION_SEAL)
         return COURSE_SEAL;
+    if (!text_equal(work->build.compiler, work->server->compiler.hash.hex)) {
+        lifecycle_release(tx, &work->task); /* another compiler has adopted it since the claim */
+        return COURSE_DROP;
+    }
     inputs_resolve(tx, work);
     TaskResult cached;
     if (cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
@@ -56,9 +76,6 @@ static Course decide(Transaction *tx, Work *work, bool may_run)
 
 static bool prepare(Work *work, bool may_run, Course *course, Error *err)
 {
-    if (!watch_open(catalog_watchers(work->server->store.catalog),
-                    lifecycle_stop_topic(work->arena, work->task.build), &work->stop, err))
-        return false;
     Transaction *tx = begin(work, CATALOG_WRITE);
     *course = decide(tx, work, may_run);
     return catalog_commit(tx, err);
@@ -70,7 +87,8 @@ static bool perform(Work *work, Course course, Error *err)
         return seal_build(work, err);
     metrics_add(&work->server->metrics,
                 course == COURSE_RUN ? METRIC_CACHE_MISSES : METRIC_CACHE_HITS, 1);
-    if ((course == COURSE_RUN && !execute_task(work, err)) || !outputs_interpret(work, err))
+    if ((course == COURSE_RUN && !execute_task(work, err))
+        || (!work->hands_back && !outputs_interpret(work, err)))
         return false;
     ErrorKind kind = work->outcome.failure.kind;
     if (course == COURSE_RUN && (kind == ERROR_NONE || kind == ERROR_INPUT))
@@ -90,24 +108,31 @@ static void fail_by_our_fault(Work *work, const Error *cause)
     outcome_fail(&work->outcome, work->task.stage, &shown);
 }
 
-static bool conclude(Work *work, Error *err)
+/* It may be repeated, and its commit may have happened though it failed: so it changes the work
+ * only on success, and counts the time of a task that is no longer ours only at the first try. */
+static bool conclude(Work *work, bool is_first_try, Error *err)
 {
     const Outcome *outcome = &work->outcome;
+    Task task = work->task;
+    Build build = work->build;
     bool our_fault = outcome->failure.kind == ERROR_SERVER;
-    bool is_promise = outcome->artifacts.count || work->task.position == POSITION_SEAL;
+    bool is_promise = outcome->artifacts.count || task.position == POSITION_SEAL;
     Transaction *tx = begin(work, is_promise ? CATALOG_DURABLE : CATALOG_WRITE);
-    if (work->task.cpu_ms) /* even if it was cancelled */
-        usage_record(tx, work->build.party, 0, work->task.cpu_ms);
-    if (lifecycle_still_claimed(tx, &work->task, &work->build)) {
-        bool stopping = server_stops_within(work->server, 0);
-        if (our_fault && !stopping) /* a damaged blob must not fail the next build too */
-            cache_forget(tx, work->build.party.owner, work->build.id, work->cache_key.hex);
-        if (our_fault && stopping)
-            lifecycle_release(tx, &work->task);
-        else
-            lifecycle_finish(tx, &work->build, &work->task, outcome);
+    bool is_ours = lifecycle_still_claimed(tx, &task, &build);
+    if (is_ours && (work->hands_back || (our_fault && server_stops_within(work->server, 0)))) {
+        lifecycle_release(tx, &task);
+    } else if (is_ours) {
+        lifecycle_finish(tx, &build, &task, outcome);
+        if (our_fault) /* a damaged blob must not fail the next build too */
+            cache_forget(tx, build.party.owner, build.id, work->cache_key.hex);
     }
-    return catalog_commit(tx, err);
+    if (task.cpu_ms && (is_ours || is_first_try)) /* even if it was cancelled */
+        usage_record(tx, work->build.party, 0, task.cpu_ms);
+    if (!catalog_commit(tx, err))
+        return false;
+    work->task = task;
+    work->build = build;
+    return true;
 }
 
 static void count(const Work *work)
@@ -136,29 +161,36 @@ static void attempt(Work *work, bool may_run)
     bool ok = prepare(work, may_run, &course, &err);
     if (ok && (course == COURSE_DROP || course == COURSE_DEFER))
         return;
-    if (!ok || !perform(work, course, &err))
-        fail_by_our_fault(work, &err);
+    if (!ok || !perform(work, course, &err)) {
+        work->hands_back = is_outage(&err);
+        if (work->hands_back)
+            work_outlasts(work, &err);
+        else
+            fail_by_our_fault(work, &err);
+    }
     /* Until its end is recorded the build hangs, so outlast a catalog that cannot be written. */
-    while (!conclude(work, &err)) {
-        log_fault(work, "cannot record the end of a task", &err);
-        if (server_stops_within(work->server, SECOND_MS))
+    for (bool is_first_try = true; !conclude(work, is_first_try, &err); is_first_try = false) {
+        if (is_first_try)
+            log_fault(work, "cannot record the end of a task; trying on", &err);
+        work->hands_back |= text_equal(err.code, OUTAGE_BY_COLLECTION);
+        if (server_stops_within(work->server, OUTAGE_WAIT_MS))
             return;
     }
     count(work);
 }
 
-void work_on(Server *server, Task task, bool may_run)
+void work_on(Server *server, Task task, bool may_run, int stop)
 {
     Arena arena = {0};
     Work work = {.arena = &arena,
                  .server = server,
                  .task = task,
+                 .stop = stop,
                  .spec = decode_json(task.spec),
                  .outcome.diagnostics = json_array()};
     attempt(&work, may_run);
     if (work.folder) /* only now, so that the next task does not wait for it */
         disk_remove(work.folder);
-    watch_close(&work.stop);
     graph_close(&work.outcome.plan);
     json_decref(work.outcome.diagnostics);
     json_decref(work.spec);

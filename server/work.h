@@ -4,8 +4,9 @@
 #include "server/server.h"
 
 /* Runs the task, or takes it from the cache, and records its end. Without `may_run` a task that is
- * not in the cache goes back to the queue as deferred; so does any when the server stops. */
-void work_on(Server *server, Task task, bool may_run);
+ * not in the cache goes back to the queue as deferred. Any goes back when the server stops, when an
+ * outage keeps it from starting, or when `stop` turns readable while it is still ours. */
+void work_on(Server *server, Task task, bool may_run, int stop);
 
 /* A whole folder of the build, which the task reads from a shared checkout. */
 typedef struct {
@@ -18,7 +19,9 @@ typedef struct {
     Task task;
     Build build;
     json_t *spec;
-    Watch stop; /* see lifecycle_stop_topic */
+    int stop;
+    bool hands_back; /* the task goes back to the queue, and its outcome is dropped */
+    bool met_outage;
 
     const char *task_json;
     Tree files; /* its inputs outside of the shares */
@@ -28,6 +31,9 @@ typedef struct {
     const char *folder; /* where it ran, or NULL */
     Outcome outcome;
 } Work;
+
+/* If `cause` is an outage, waits a moment and returns whether to try again. */
+bool work_outlasts(Work *work, const Error *cause);
 
 /* Fills in the task's description, its inputs and its cache key. */
 void inputs_resolve(Transaction *tx, Work *work);

@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "storage/blobs_disk.h"
+#include "storage/blob_cache.h"
 #include "storage/disk.h"
 
 #include <fcntl.h>
@@ -13,15 +13,10 @@ enum {
     MOST_SINGLE_SYNCS = 64, /* beyond it, one sync of the whole file system is quicker */
 };
 
-typedef struct {
-    const char *path;
-    Hash hash;
-} Draft;
-
 struct BlobBatch {
     Arena arena;
     Blobs *blobs;
-    LIST(Draft) drafts; /* the last is the current one while `descriptor` is open */
+    LIST(BlobFile) drafts; /* the last is the current one while `descriptor` is open */
     size_t published;
     int descriptor;
     uint64_t size;
@@ -48,11 +43,10 @@ BlobBatch *blob_batch_create(Blobs *blobs)
 
 static bool start_draft(BlobBatch *batch, Error *err)
 {
-    char *path = arena_printf(&batch->arena, "%s/XXXXXX", batch->blobs->drafts);
-    batch->descriptor = mkostemp(path, O_CLOEXEC);
-    if (batch->descriptor < 0)
-        return error_from_errno(err, "cannot create a file in %s", batch->blobs->drafts);
-    LIST_PUSH(&batch->arena, &batch->drafts, (Draft){.path = path});
+    BlobFile draft = {0};
+    if (!blobs_create_draft(batch->blobs, &batch->arena, &draft.path, &batch->descriptor, err))
+        return false;
+    LIST_PUSH(&batch->arena, &batch->drafts, draft);
     return true;
 }
 
@@ -93,11 +87,23 @@ bool blob_batch_end(BlobBatch *batch, Blob *out, Error *err)
     *out = (Blob){hasher_finish(&batch->hasher), batch->size};
     batch->drafts.items[batch->drafts.count - 1].hash = out->hash;
     /* Start the disk now, so that the commit waits for all drafts at once. */
-    sync_file_range(batch->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (!batch->blobs->bucket.s3)
+        sync_file_range(batch->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     bool ok = close(batch->descriptor) == 0 || error_from_errno(err, "cannot write a blob");
     batch->descriptor = -1;
     batch->size = 0;
     return ok;
+}
+
+void blob_batch_drop_current(BlobBatch *batch)
+{
+    if (batch->descriptor >= 0) {
+        close(batch->descriptor);
+        unlink(batch->drafts.items[--batch->drafts.count].path);
+    }
+    hasher_finish(&batch->hasher);
+    batch->descriptor = -1;
+    batch->size = batch->piece_size = 0;
 }
 
 bool blob_batch_add_file(BlobBatch *batch, int descriptor, Blob *out, Error *err)
@@ -125,7 +131,7 @@ static bool sync_contents(BlobBatch *batch, int lock, Error *err)
 static bool publish(BlobBatch *batch, Error *err)
 {
     for (; batch->published < batch->drafts.count; batch->published++) {
-        const Draft *draft = &batch->drafts.items[batch->published];
+        const BlobFile *draft = &batch->drafts.items[batch->published];
         BlobPath path = blobs_path(batch->blobs, &draft->hash);
         if (rename(draft->path, path.text) != 0)
             return error_from_errno(err, "cannot store %s", path.text);
@@ -133,10 +139,22 @@ static bool publish(BlobBatch *batch, Error *err)
     return true;
 }
 
+static bool commit_to_bucket(BlobBatch *batch, Error *err)
+{
+    if (!bucket_put(&batch->blobs->bucket, batch->drafts.items, batch->drafts.count, err))
+        return false;
+    for (size_t i = 0; i < batch->drafts.count; i++)
+        blob_cache_adopt(batch->blobs, &batch->drafts.items[i]);
+    batch->drafts.count = 0;
+    return true;
+}
+
 bool blob_batch_commit(BlobBatch *batch, Error *err)
 {
     if (!batch->drafts.count)
         return true;
+    if (batch->blobs->bucket.s3)
+        return commit_to_bucket(batch, err);
     int lock;
     if (!blobs_lock(batch->blobs, LOCK_SH, &lock, err))
         return false;
@@ -153,11 +171,9 @@ void blob_batch_destroy(BlobBatch *batch)
 {
     if (!batch)
         return;
-    if (batch->descriptor >= 0)
-        close(batch->descriptor);
+    blob_batch_drop_current(batch);
     for (size_t i = batch->published; i < batch->drafts.count; i++)
         unlink(batch->drafts.items[i].path);
-    hasher_finish(&batch->hasher);
     ZSTD_freeCCtx(batch->compressor);
     Arena arena = batch->arena;
     arena_destroy(&arena);

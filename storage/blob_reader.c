@@ -1,12 +1,15 @@
-#include "storage/blobs_disk.h"
+#include "storage/blob_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct BlobReader {
     Arena arena;
+    Blobs *blobs;
     Blob blob;
+    Fetch fetch; /* all zeros unless the blob comes from a bucket */
     int descriptor;
     off_t file_offset; /* of the next frame */
     uint64_t offset;   /* of the next piece */
@@ -18,12 +21,17 @@ struct BlobReader {
 
 static bool damaged(const BlobReader *reader, Error *err)
 {
+    if (reader->blobs->bucket.s3) /* the bucket's own may be sound, or be mended later */
+        unlink(blobs_path(reader->blobs, &reader->blob.hash).text);
     return error_set(err, ERROR_SERVER, "blob_damaged", "the blob %s is missing or damaged",
                      reader->blob.hash.hex);
 }
 
 static bool read_frame(BlobReader *reader, Bytes *frame, Error *err)
 {
+    if (!fetch_reach(reader->blobs, &reader->fetch, (uint64_t)reader->file_offset, BLOB_FRAME_BYTES,
+                     err))
+        return false;
     ssize_t got = pread(reader->descriptor, reader->frame, BLOB_FRAME_BYTES, reader->file_offset);
     if (got < 0)
         return error_from_errno(err, "cannot read the blob %s", reader->blob.hash.hex);
@@ -34,12 +42,29 @@ static bool read_frame(BlobReader *reader, Bytes *frame, Error *err)
     return true;
 }
 
+static bool open_file(BlobReader *reader, const char *path, Error *err)
+{
+    bool is_cache = reader->blobs->bucket.s3;
+    reader->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (reader->descriptor >= 0) {
+        if (is_cache)
+            futimens(reader->descriptor, NULL);
+        return true;
+    }
+    if (errno != ENOENT)
+        return error_from_errno(err, "cannot open %s", path);
+    if (!is_cache)
+        return damaged(reader, err);
+    reader->fetch = (Fetch){&reader->arena, .draft.hash = reader->blob.hash};
+    bool ok = fetch_start(reader->blobs, &reader->fetch, err);
+    reader->descriptor = reader->fetch.descriptor;
+    return ok;
+}
+
 static bool start_at(BlobReader *reader, const char *path, uint64_t offset, Error *err)
 {
-    reader->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (reader->descriptor < 0)
-        return errno == ENOENT ? damaged(reader, err)
-                               : error_from_errno(err, "cannot open %s", path);
+    if (!open_file(reader, path, err))
+        return false;
     reader->decompressor = ZSTD_createDCtx();
     if (!reader->decompressor)
         return error_from_errno(err, "cannot read %s", path);
@@ -55,7 +80,7 @@ bool blob_reader_open(Blobs *blobs, const Blob *blob, uint64_t offset, BlobReade
 {
     Arena arena = {0};
     BlobReader *reader = NEW(&arena, BlobReader, 1);
-    *reader = (BlobReader){.arena = arena, .blob = *blob};
+    *reader = (BlobReader){.arena = arena, .blobs = blobs, .blob = *blob};
     reader->piece = arena_take(&reader->arena, BLOB_PIECE_BYTES, 1);
     reader->frame = arena_take(&reader->arena, BLOB_FRAME_BYTES, 1);
     if (!start_at(reader, blobs_path(blobs, &blob->hash).text, offset, err)) {
@@ -99,6 +124,7 @@ void blob_reader_close(BlobReader *reader)
         return;
     if (reader->descriptor >= 0)
         close(reader->descriptor);
+    fetch_close(&reader->fetch);
     hasher_finish(&reader->hasher);
     ZSTD_freeDCtx(reader->decompressor);
     Arena arena = reader->arena;

@@ -1,12 +1,21 @@
 #include "storage/blobs_disk.h"
 
+#include "base/file.h"
+#include "storage/clock.h"
 #include "storage/disk.h"
+#include "storage/objects.h"
+#include "storage/outage.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define MARK_NAME "kilnd.mark"
+
+enum { CHECK_INTERVAL_MS = 200 };
 
 bool blobs_open(const char *folder, Blobs **out, Error *err)
 {
@@ -26,14 +35,93 @@ bool blobs_open(const char *folder, Blobs **out, Error *err)
     return true;
 }
 
+bool blobs_open_bucket(const S3Setup *setup, Catalog *catalog, const char *folder,
+                       uint64_t cache_bytes, Blobs **out, Error *err)
+{
+    S3 *s3 = NULL;
+    disk_remove(folder);
+    if (!s3_open(setup, &s3, err) || !blobs_open(folder, out, err)) {
+        s3_close(s3);
+        return false;
+    }
+    objects_enable(catalog);
+    (*out)->bucket = (Bucket){s3, catalog};
+    (*out)->cache_bytes = cache_bytes;
+    pthread_mutex_init(&(*out)->cache_mutex, NULL);
+    return true;
+}
+
+static bool hold_bucket(Blobs *blobs, int64_t duration_ms, Error *err)
+{
+    Arena arena = {0};
+    Transaction *tx = catalog_begin(blobs->bucket.catalog, CATALOG_WRITE, &arena);
+    objects_hold(tx, duration_ms);
+    blobs->holds_bucket = catalog_commit(tx, err);
+    arena_destroy(&arena);
+    return blobs->holds_bucket;
+}
+
 void blobs_close(Blobs *blobs)
 {
     if (!blobs)
         return;
+    if (blobs->holds_bucket)
+        hold_bucket(blobs, 0, &(Error){0});
+    if (blobs->bucket.s3)
+        disk_remove(blobs->folder);
+    s3_close(blobs->bucket.s3);
     if (blobs->hold >= 0)
         close(blobs->hold);
     Arena arena = blobs->arena;
     arena_destroy(&arena);
+}
+
+bool blobs_read_mark(Blobs *blobs, Arena *arena, const char **mark, Error *err)
+{
+    const char *path = arena_printf(arena, "%s/" MARK_NAME, blobs->folder);
+    S3Request read = {"GET", MARK_NAME, .missing = !file_exists(path)};
+    bool ok = blobs->bucket.s3 ? s3_perform(blobs->bucket.s3, arena, &read, 1, err)
+                               : read.missing || file_read(arena, path, &read.text, err);
+    *mark = ok && !read.missing && read.text.size
+                ? arena_text(arena, (const char *)read.text.data, read.text.size)
+                : NULL;
+    return ok;
+}
+
+bool blobs_write_mark(Blobs *blobs, const char *mark, Error *err)
+{
+    Arena arena = {0};
+    S3Request write = {"PUT", MARK_NAME, .body = bytes_of_text(mark)};
+    bool ok = blobs->bucket.s3 ? s3_perform(blobs->bucket.s3, &arena, &write, 1, err)
+                               : disk_write(arena_printf(&arena, "%s/" MARK_NAME, blobs->folder),
+                                            write.body, 0600, err);
+    arena_destroy(&arena);
+    return ok;
+}
+
+bool blobs_check(Blobs *blobs, bool always, Error *err)
+{
+    S3 *s3 = blobs->bucket.s3;
+    if (!s3 || !(always || s3_was_away(s3)))
+        return true;
+    int64_t now_ms = clock_steady_ms(), last_ms = atomic_load(&blobs->checked_ms);
+    if (now_ms - last_ms < CHECK_INTERVAL_MS
+        || !atomic_compare_exchange_strong(&blobs->checked_ms, &last_ms, now_ms))
+        return !s3_was_away(s3)
+               || error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store is away");
+    Arena arena = {0};
+    bool ok = s3_perform(s3, &arena, &(S3Request){"GET", MARK_NAME, .once = true}, 1, err);
+    arena_destroy(&arena);
+    return ok;
+}
+
+bool blobs_create_draft(const Blobs *blobs, Arena *arena, const char **path, int *descriptor,
+                        Error *err)
+{
+    char *draft = arena_printf(arena, "%s/XXXXXX", blobs->drafts);
+    *descriptor = mkostemp(draft, O_CLOEXEC);
+    *path = *descriptor < 0 ? NULL : draft;
+    return *path || error_from_errno(err, "cannot create a file in %s", blobs->drafts);
 }
 
 BlobPath blobs_path(const Blobs *blobs, const Hash *hash)
@@ -57,11 +145,15 @@ bool blobs_lock(const Blobs *blobs, int mode, int *descriptor, Error *err)
 
 bool blobs_hold(Blobs *blobs, Error *err)
 {
-    return blobs_lock(blobs, LOCK_SH, &blobs->hold, err);
+    if (blobs->bucket.s3)
+        return hold_bucket(blobs, HOUR_MS, err);
+    return blobs->hold >= 0 || blobs_lock(blobs, LOCK_SH, &blobs->hold, err);
 }
 
 bool blobs_refresh(Blobs *blobs, const Hash *hash)
 {
+    if (blobs->bucket.s3)
+        return bucket_refresh(&blobs->bucket, hash);
     int lock;
     Error unused;
     if (!blobs_lock(blobs, LOCK_SH, &lock, &unused))
@@ -110,30 +202,10 @@ bool blobs_sweep(Blobs *blobs, int64_t before_ms, BlobInUse *in_use, void *conte
                  Error *err)
 {
     *out = (BlobSweep){0};
+    if (blobs->bucket.s3)
+        return bucket_sweep(&blobs->bucket, clock_now_ms() - before_ms, out, err);
     return disk_walk(blobs->stored, sweep_entry, &(Sweep){blobs, before_ms, in_use, context, out},
                      err);
-}
-
-typedef struct {
-    Blobs *from, *to;
-} Backup;
-
-static bool copy_entry(void *context, const DiskEntry *entry, Error *err)
-{
-    const Backup *backup = context;
-    Hash hash;
-    return !is_blob(entry, &hash)
-           || disk_copy(blobs_path(backup->from, &hash).text, blobs_path(backup->to, &hash).text,
-                        err);
-}
-
-bool blobs_backup(Blobs *blobs, const char *folder, Error *err)
-{
-    Backup backup = {.from = blobs};
-    bool ok =
-        blobs_open(folder, &backup.to, err) && disk_walk(blobs->stored, copy_entry, &backup, err);
-    blobs_close(backup.to);
-    return ok;
 }
 
 void blobs_drop_drafts(Blobs *blobs)

@@ -2,12 +2,14 @@
 
 #include "storage/clock.h"
 #include "storage/encoding.h"
+#include "storage/objects.h"
 #include "storage/sql.h"
 
 #define SELECT_BUILDS \
     "SELECT id, number, owner, subject, name, state, options, labels, failure, upload, source," \
     " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots," \
-    " subject_slots, pinned, last_seq, bytes, cpu_ms, created, started, ended FROM builds b "
+    " subject_slots, pinned, last_seq, bytes, cpu_ms, created, started, ended, compiler," \
+    " compiler_version FROM builds b "
 
 static Build build_of(const Value *row)
 {
@@ -35,7 +37,9 @@ static Build build_of(const Value *row)
                    .cpu_ms = row[22].integer,
                    .created_ms = row[23].integer,
                    .started_ms = row[24].integer,
-                   .ended_ms = row[25].integer};
+                   .ended_ms = row[25].integer,
+                   .compiler = row[26].text,
+                   .compiler_version = row[27].text};
 }
 
 static BuildList select_builds(Transaction *tx, const char *statement, Bindings bindings)
@@ -55,28 +59,37 @@ static bool select_build(Transaction *tx, const char *statement, Bindings bindin
     return row;
 }
 
-/* Users see it as a cursor, where a plain count would tell them how much others have built. */
-static int64_t next_number(Transaction *tx, const Build *build)
+/* Users see the number as a cursor, where a plain count would tell them how much others have built.
+ * False if another node has just taken it. */
+static bool insert_numbered(Transaction *tx, const Build *build)
 {
-    int64_t last = sql_value(tx, "SELECT max(number) FROM builds", WITH_NOTHING).integer;
+    const Value *last = sql_row(tx, "SELECT max(number) FROM builds", WITH_NOTHING);
     int64_t created_us = build->created_ms * 1000;
-    return created_us > last ? created_us : last + 1;
+    return !last
+           || sql_count(
+               tx,
+               "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, "
+               "source,"
+               " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots,"
+               " subject_slots, bytes, created, compiler, compiler_version, number)"
+               " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, "
+               "$17,"
+               " $18, $19, $20, $21, $22) ON CONFLICT (number) DO NOTHING",
+               WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
+                    TEXT(build->name), TEXT(build->state), TEXT(build->options),
+                    TEXT(build->labels), TEXT(build->upload), TEXT(build->source),
+                    TEXT(build->content), TEXT(build->shared), TEXT(build->supersede),
+                    TEXT(build->idempotency_key), TEXT(build->fingerprint), INTEGER(build->quick),
+                    INTEGER(build->owner_slots), INTEGER(build->subject_slots),
+                    INTEGER(build->bytes), INTEGER(build->created_ms), TEXT(build->compiler),
+                    TEXT(build->compiler_version),
+                    INTEGER(created_us > last->integer ? created_us : last->integer + 1)));
 }
 
 void builds_insert(Transaction *tx, const Build *build, TextList labels)
 {
-    sql_run(tx,
-            "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, source,"
-            " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots,"
-            " subject_slots, bytes, created, number) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,"
-            " $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
-            WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
-                 TEXT(build->name), TEXT(build->state), TEXT(build->options), TEXT(build->labels),
-                 TEXT(build->upload), TEXT(build->source), TEXT(build->content),
-                 TEXT(build->shared), TEXT(build->supersede), TEXT(build->idempotency_key),
-                 TEXT(build->fingerprint), INTEGER(build->quick), INTEGER(build->owner_slots),
-                 INTEGER(build->subject_slots), INTEGER(build->bytes), INTEGER(build->created_ms),
-                 INTEGER(next_number(tx, build))));
+    while (!insert_numbered(tx, build))
+        continue;
     for (size_t i = 0; i < labels.count; i++)
         sql_run(tx, "INSERT INTO labels VALUES ($1, $2) ON CONFLICT DO NOTHING",
                 WITH(TEXT(build->id), TEXT(labels.items[i])));
@@ -86,10 +99,12 @@ void builds_update(Transaction *tx, const Build *build)
 {
     sql_run(tx,
             "UPDATE builds SET state = $2, options = $3, failure = $4, source = $5, pinned = $6,"
-            " bytes = $7, cpu_ms = $8, started = $9, ended = $10 WHERE id = $1",
+            " bytes = $7, cpu_ms = $8, started = $9, ended = $10, compiler = $11,"
+            " compiler_version = $12 WHERE id = $1",
             WITH(TEXT(build->id), TEXT(build->state), TEXT(build->options), TEXT(build->failure),
                  TEXT(build->source), INTEGER(build->pinned), INTEGER(build->bytes),
-                 INTEGER(build->cpu_ms), INTEGER(build->started_ms), INTEGER(build->ended_ms)));
+                 INTEGER(build->cpu_ms), INTEGER(build->started_ms), INTEGER(build->ended_ms),
+                 TEXT(build->compiler), TEXT(build->compiler_version)));
 }
 
 void builds_delete(Transaction *tx, const char *id)
@@ -100,7 +115,9 @@ void builds_delete(Transaction *tx, const char *id)
 
 bool builds_find(Transaction *tx, const char *id, Build *out)
 {
-    return select_build(tx, SELECT_BUILDS "WHERE id = $1", WITH(TEXT(id)), out);
+    return select_build(
+        tx, sql_writes(tx) ? SELECT_BUILDS "WHERE id = $1 {LOCK}" : SELECT_BUILDS "WHERE id = $1",
+        WITH(TEXT(id)), out);
 }
 
 bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out)
@@ -110,14 +127,26 @@ bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_ke
                         WITH(TEXT(party.owner), TEXT(party.subject), TEXT(idempotency_key)), out);
 }
 
+/* The subquery keeps the search to the few unfinished builds. */
+#define SUPERSEDED \
+    SELECT_BUILDS \
+        "WHERE number IN (SELECT number FROM builds WHERE owner = $1" \
+        " AND state IN ('queued', 'running')) AND ended = 0 AND subject = $2 AND supersede = $3"
+
 BuildList builds_superseded_by(Transaction *tx, Party party, const char *supersede)
 {
-    /* The subquery keeps the search to the few unfinished builds. */
-    return select_builds(tx,
-                         SELECT_BUILDS "WHERE number IN (SELECT number FROM builds WHERE owner = $1"
-                                       " AND state IN ('queued', 'running'))"
-                                       " AND subject = $2 AND supersede = $3",
+    if (!supersede)
+        return (BuildList){0};
+    return select_builds(tx, sql_writes(tx) ? SUPERSEDED " {LOCK}" : SUPERSEDED,
                          WITH(TEXT(party.owner), TEXT(party.subject), TEXT(supersede)));
+}
+
+TextList builds_stranded(Transaction *tx)
+{
+    return sql_texts(tx,
+                     "SELECT id FROM builds b WHERE state IN ('queued', 'running') AND (SELECT 1"
+                     " FROM nodes WHERE alive = 1 AND compiler = b.compiler LIMIT 1) IS NULL",
+                     WITH_NOTHING);
 }
 
 BuildList builds_list(Transaction *tx, const BuildFilter *filter)
@@ -155,16 +184,17 @@ int64_t builds_count(Transaction *tx, const char *state)
     return sql_value(tx, "SELECT count(*) FROM builds WHERE state = $1", WITH(TEXT(state))).integer;
 }
 
+/* The database puts `seq` into the text, so that a batch of events takes one round trip. */
 void events_append(Transaction *tx, const char *build, json_t *event)
 {
-    Value seq =
-        sql_value(tx, "UPDATE builds SET last_seq = last_seq + 1 WHERE id = $1 RETURNING last_seq",
-                  WITH(TEXT(build)));
-    json_t *stamped =
-        json_pack("{sI so}", "seq", (json_int_t)seq.integer, "time", clock_json(clock_now_ms()));
+    json_t *stamped = json_pack("{so}", "time", clock_json(clock_now_ms()));
     json_object_update_new(stamped, event);
-    const char *body = encode_json_new(catalog_arena(tx), stamped);
-    sql_run(tx, "INSERT INTO events VALUES ($1, $2, $3)", WITH(TEXT(build), seq, TEXT(body)));
+    const char *members = encode_json_new(catalog_arena(tx), stamped) + strlen("{");
+    sql_run(tx, "UPDATE builds SET last_seq = last_seq + 1 WHERE id = $1", WITH(TEXT(build)));
+    sql_run(tx,
+            "INSERT INTO events SELECT $1, seq, '{\"seq\":' || seq || ',' || $2"
+            " FROM (SELECT (SELECT last_seq FROM builds WHERE id = $1) AS seq) latest",
+            WITH(TEXT(build), TEXT(members)));
     catalog_announce(tx, build);
 }
 
@@ -177,13 +207,23 @@ TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int
 
 void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact)
 {
+    objects_require(tx, &artifact->blob.hash);
     sql_run(tx,
-            "INSERT INTO artifacts SELECT id, $2, $3, $4, $5, last_seq FROM builds WHERE id = $1",
+            "INSERT INTO artifacts SELECT id, $2, $3, $4, coalesce($5, ''), last_seq FROM builds"
+            " WHERE id = $1",
             WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->blob.hash.hex),
                  INTEGER(artifact->blob.size), TEXT(artifact->signature)));
 }
 
-#define SELECT_ARTIFACTS "SELECT name, sha256, size, signature FROM artifacts WHERE build = $1"
+void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact)
+{
+    sql_run(tx,
+            "UPDATE artifacts SET signature = $3 WHERE build = $1 AND name = $2 AND signature = ''",
+            WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->signature)));
+}
+
+#define SELECT_ARTIFACTS \
+    "SELECT name, sha256, size, nullif(signature, '') FROM artifacts WHERE build = $1"
 
 static Artifact artifact_of(const Value *row)
 {

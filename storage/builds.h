@@ -16,7 +16,8 @@ typedef struct {
     const char *supersede, *idempotency_key;        /* or NULL */
     const char *fingerprint;                        /* of the request */
     bool quick;                                     /* never waits behind long tasks */
-    int64_t owner_slots, subject_slots;             /* it starts while fewer builds than this run */
+    int64_t owner_slots, subject_slots; /* it starts while fewer than this run; 0: see claims.h */
+    const char *compiler, *compiler_version; /* whose nodes run its tasks; NULL in old builds */
     bool pinned;
     int64_t last_seq;
     int64_t bytes; /* what it adds to its party's storage */
@@ -29,15 +30,19 @@ typedef LIST(Build) BuildList;
 /* `labels` are the same as `build->labels`, as KEY:VALUE. */
 void builds_insert(Transaction *tx, const Build *build, TextList labels);
 
-/* Stores state, options, failure, source, pinned, bytes, cpu_ms and the times. */
+/* Stores state, options, failure, source, pinned, bytes, cpu_ms, the times and the compiler. */
 void builds_update(Transaction *tx, const Build *build);
 void builds_delete(Transaction *tx, const char *id);
 
+/* In a writing transaction this and builds_superseded_by lock what they find. */
 bool builds_find(Transaction *tx, const char *id, Build *out);
 bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out);
 
 /* The unfinished builds of exactly this party that have the key. */
 BuildList builds_superseded_by(Transaction *tx, Party party, const char *supersede);
+
+/* The ids of the unfinished builds whose compiler no node has. */
+TextList builds_stranded(Transaction *tx);
 
 enum { BUILD_MOST_LABELS = 16 };
 
@@ -64,12 +69,15 @@ TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int
 typedef struct {
     const char *name;
     Blob blob;
-    const char *signature; /* the text of its .minisig file */
+    const char *signature; /* the text of its .minisig file; NULL until it is signed */
 } Artifact;
 
 typedef LIST(Artifact) ArtifactList;
 
 void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact);
+
+/* Does nothing to one that is signed, so that a signature never changes. */
+void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact);
 bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out);
 
 /* In the order of their events. */

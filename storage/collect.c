@@ -4,28 +4,33 @@
 #include "storage/sql.h"
 
 /* Each statement takes a time, and removes a bounded number of rows so that no writer waits long.
- */
+ * It passes over rows that a writer holds, so the two cannot wait for each other. */
 static const char OLD_BUILDS[] =
     "DELETE FROM builds WHERE number IN (SELECT number FROM builds"
-    " WHERE ended > 0 AND ended < $1 AND pinned = 0 ORDER BY number LIMIT 100)";
+    " WHERE ended > 0 AND ended < $1 AND pinned = 0 ORDER BY number LIMIT 100 {SKIP})";
 static const char OLD_CACHE[] = "DELETE FROM cache WHERE (owner, key) IN"
-                                " (SELECT owner, key FROM cache WHERE used < $1 LIMIT 5000)";
+                                " (SELECT owner, key FROM cache WHERE used < $1 LIMIT 5000 {SKIP})";
 static const char OLD_TOKENS[] = "DELETE FROM tokens WHERE expires > 0 AND expires < $1";
 static const char OLD_USAGE[] = "DELETE FROM usage WHERE time < $1";
 static const char OLD_TURNS[] = "DELETE FROM turns WHERE served < $1";
+static const char OLD_NODES[] = "DELETE FROM nodes WHERE alive = 0 AND expires < $1";
 static const char UNUSED_HOLDINGS[] =
-    "DELETE FROM holdings WHERE touched < $1 AND NOT EXISTS (SELECT 1 FROM tree_files f"
-    " WHERE f.sha256 = holdings.sha256"
-    " AND (EXISTS (SELECT 1 FROM builds WHERE source = f.tree AND owner = holdings.owner)"
-    "  OR EXISTS (SELECT 1 FROM content_sets WHERE tree = f.tree AND owner = holdings.owner)))";
+    "DELETE FROM holdings WHERE (owner, sha256, subject) IN (SELECT owner, sha256, subject"
+    " FROM holdings h WHERE touched < $1 AND NOT EXISTS (SELECT 1 FROM tree_files f"
+    " WHERE f.sha256 = h.sha256"
+    " AND (EXISTS (SELECT 1 FROM builds WHERE source = f.tree AND owner = h.owner)"
+    "  OR EXISTS (SELECT 1 FROM content_sets WHERE tree = f.tree AND owner = h.owner)))"
+    " LIMIT 5000 {SKIP})";
+/* A tree that was stored again while this ran has another time when it is locked, and is spared. */
 static const char UNUSED_TREES[] =
-    "DELETE FROM trees WHERE hash IN (SELECT hash FROM trees WHERE touched < $1"
+    "DELETE FROM trees WHERE hash IN (SELECT hash FROM trees WHERE (hash, touched) IN"
+    " (SELECT hash, touched FROM trees WHERE hash IN (SELECT hash FROM trees WHERE touched < $1"
     " EXCEPT SELECT upload FROM builds EXCEPT SELECT source FROM builds"
     " EXCEPT SELECT content FROM builds EXCEPT SELECT shared FROM builds"
     " EXCEPT SELECT outputs FROM cache EXCEPT SELECT tree FROM content_sets"
-    " EXCEPT SELECT outputs FROM tasks"
-    "  WHERE build IN (SELECT id FROM builds WHERE state IN ('queued', 'running'))"
-    " LIMIT 5000)";
+    " EXCEPT SELECT shared FROM nodes EXCEPT SELECT outputs FROM tasks"
+    "  WHERE build IN (SELECT id FROM builds WHERE state IN ('queued', 'running')))"
+    " LIMIT 5000) {SKIP})";
 
 typedef struct {
     Catalog *catalog;
@@ -39,7 +44,8 @@ static bool expire(Collector *collector, const char *statement, int64_t age_ms, 
 {
     for (int64_t count = 1; count > 0; *removed += count) {
         Transaction *tx = catalog_begin(collector->catalog, CATALOG_DURABLE, &collector->arena);
-        count = sql_run(tx, statement, WITH(INTEGER(collector->now_ms - age_ms)));
+        catalog_be_patient(tx);
+        count = sql_count(tx, statement, WITH(INTEGER(collector->now_ms - age_ms)));
         if (!catalog_commit(tx, err))
             return false;
     }
@@ -74,6 +80,7 @@ bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collec
               && expire(&collector, OLD_TOKENS, 0, &others, err)
               && expire(&collector, OLD_USAGE, DAY_MS, &others, err)
               && expire(&collector, OLD_TURNS, DAY_MS, &others, err)
+              && expire(&collector, OLD_NODES, DAY_MS, &others, err)
               && expire(&collector, UNUSED_HOLDINGS, retention.holdings_ms, &others, err)
               && expire(&collector, UNUSED_TREES, retention.grace_ms, &others, err)
               && blobs_sweep(blobs, collector.now_ms - retention.grace_ms, is_in_use, &collector,

@@ -1,10 +1,12 @@
 #include "storage/holdings.h"
 
 #include "storage/clock.h"
+#include "storage/objects.h"
 #include "storage/sql.h"
 
 void holdings_add(Transaction *tx, Party party, const Blob *blob)
 {
+    objects_require(tx, &blob->hash);
     sql_run(tx,
             "INSERT INTO holdings VALUES ($1, $2, $3, $4, $5)"
             " ON CONFLICT (owner, sha256, subject) DO UPDATE SET touched = $5",
@@ -59,6 +61,6 @@ ContentSetList content_sets_list(Transaction *tx, const char *owner)
 
 bool content_sets_delete(Transaction *tx, const char *owner, const char *name)
 {
-    return sql_run(tx, "DELETE FROM content_sets WHERE owner = $1 AND name = $2",
-                   WITH(TEXT(owner), TEXT(name)));
+    return sql_count(tx, "DELETE FROM content_sets WHERE owner = $1 AND name = $2",
+                     WITH(TEXT(owner), TEXT(name)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "storage/catalog.h"
 
+/* A value of NULL forgets it. */
 void remembered_put(Transaction *tx, const char *name, const char *value);
 
 /* NULL if there is none. */

@@ -1,4 +1,5 @@
 /* The catalog's tables, as numbered migrations. A released one is never edited: add the next.
+ * In a rolling upgrade the release before runs on it for a while, so it must only add.
  * Times are milliseconds since 1970, with 0 for none. An absent subject is the empty text. */
 #include "storage/sql.h"
 
@@ -81,7 +82,27 @@ static const char FIRST[] =
     "CREATE INDEX deliveries_by_webhook ON deliveries (webhook, due);"
     "CREATE INDEX deliveries_by_time ON deliveries (due);";
 
-static const char *const MIGRATIONS[] = {FIRST};
+/* Several machines. A build's slots may now be 0, which leaves them to the cluster's size, and an
+ * artifact's signature may be empty until a node with the key has seen it. */
+static const char SECOND[] =
+    "CREATE TABLE nodes (id TEXT PRIMARY KEY, compiler TEXT NOT NULL, shared TEXT,"
+    "  jobs INTEGER NOT NULL, draining INTEGER NOT NULL, alive INTEGER NOT NULL,"
+    "  expires BIGINT NOT NULL);"
+    "CREATE INDEX nodes_alive ON nodes (compiler) WHERE alive = 1;"
+    "CREATE TABLE objects (sha256 TEXT PRIMARY KEY, generation TEXT NOT NULL,"
+    "  touched BIGINT NOT NULL) WITHOUT ROWID;"
+    "ALTER TABLE builds ADD compiler TEXT;"
+    "ALTER TABLE builds ADD compiler_version TEXT;"
+    "CREATE INDEX builds_queued ON builds (compiler, owner, subject, quick, number)"
+    "  WHERE state = 'queued';"
+    "ALTER TABLE tasks ADD node TEXT;"
+    "ALTER TABLE tasks ADD reports INTEGER NOT NULL DEFAULT 0;"
+    "DROP INDEX tasks_ready;"
+    "CREATE INDEX tasks_ready ON tasks (build, position) WHERE status = 'ready';"
+    "CREATE INDEX tasks_waiting ON tasks (build) WHERE status = 'waiting';"
+    "CREATE INDEX tasks_by_node ON tasks (node) WHERE status = 'running';";
+
+static const char *const MIGRATIONS[] = {FIRST, SECOND};
 
 const char *schema_migration(int version)
 {

@@ -1,13 +1,11 @@
 #include "storage/tasks.h"
 
 #include "storage/clock.h"
-#include "storage/sql.h"
+#include "storage/task_rows.h"
 
-#define SELECT_TASKS \
-    "SELECT build, position, id, stage, spec, status, quick, deferred, claims, interruptions," \
-    " outputs, diagnostics, cached, wall_ms, cpu_ms, peak_rss_kb FROM tasks "
+#define SELECT_TASKS "SELECT " TASK_COLUMNS " FROM tasks "
 
-static Task task_of(const Value *row)
+Task task_of_row(const Value *row)
 {
     return (Task){.build = row[0].text,
                   .position = row[1].integer,
@@ -24,7 +22,9 @@ static Task task_of(const Value *row)
                   .cached = row[12].integer,
                   .wall_ms = row[13].integer,
                   .cpu_ms = row[14].integer,
-                  .peak_rss_kb = row[15].integer};
+                  .peak_rss_kb = row[15].integer,
+                  .node = row[16].text,
+                  .reports = row[17].integer};
 }
 
 static TaskList select_tasks(Transaction *tx, const char *statement, Bindings bindings)
@@ -32,7 +32,7 @@ static TaskList select_tasks(Transaction *tx, const char *statement, Bindings bi
     Rows rows = sql_rows(tx, statement, bindings);
     TaskList tasks = {0};
     for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(catalog_arena(tx), &tasks, task_of(rows.items[i]));
+        LIST_PUSH(catalog_arena(tx), &tasks, task_of_row(rows.items[i]));
     return tasks;
 }
 
@@ -53,22 +53,23 @@ void tasks_update(Transaction *tx, const Task *task)
     sql_run(tx,
             "UPDATE tasks SET status = $3, deferred = $4, claims = $5, interruptions = $6,"
             " outputs = $7, diagnostics = $8, cached = $9, wall_ms = $10, cpu_ms = $11,"
-            " peak_rss_kb = $12 WHERE build = $1 AND position = $2",
+            " peak_rss_kb = $12, reports = $13 WHERE build = $1 AND position = $2",
             WITH(TEXT(task->build), INTEGER(task->position), TEXT(task->status),
                  INTEGER(task->deferred), INTEGER(task->claims), INTEGER(task->interruptions),
                  TEXT(task->outputs), TEXT(task->diagnostics), INTEGER(task->cached),
-                 INTEGER(task->wall_ms), INTEGER(task->cpu_ms), INTEGER(task->peak_rss_kb)));
+                 INTEGER(task->wall_ms), INTEGER(task->cpu_ms), INTEGER(task->peak_rss_kb),
+                 INTEGER(task->reports)));
 }
 
 void tasks_promote(Transaction *tx, const char *build)
 {
-    if (sql_run(tx,
-                "UPDATE tasks SET status = 'ready' WHERE build = $1 AND status = 'waiting'"
-                " AND NOT EXISTS (SELECT 1 FROM task_needs n"
-                "  JOIN tasks needed ON needed.build = n.build AND needed.position = n.needs"
-                "  WHERE n.build = $1 AND n.position = tasks.position"
-                "  AND needed.status <> 'succeeded')",
-                WITH(TEXT(build))))
+    if (sql_count(tx,
+                  "UPDATE tasks SET status = 'ready' WHERE build = $1 AND status = 'waiting'"
+                  " AND NOT EXISTS (SELECT 1 FROM task_needs n"
+                  "  JOIN tasks needed ON needed.build = n.build AND needed.position = n.needs"
+                  "  WHERE n.build = $1 AND n.position = tasks.position"
+                  "  AND needed.status <> 'succeeded')",
+                  WITH(TEXT(build))))
         catalog_announce(tx, TOPIC_QUEUE);
 }
 
@@ -77,7 +78,7 @@ bool tasks_find(Transaction *tx, const char *build, int64_t position, Task *out)
     const Value *row = sql_row(tx, SELECT_TASKS "WHERE build = $1 AND position = $2",
                                WITH(TEXT(build), INTEGER(position)));
     if (row)
-        *out = task_of(row);
+        *out = task_of_row(row);
     return row;
 }
 
@@ -86,9 +87,32 @@ TaskList tasks_of_build(Transaction *tx, const char *build)
     return select_tasks(tx, SELECT_TASKS "WHERE build = $1 ORDER BY position", WITH(TEXT(build)));
 }
 
-TaskList tasks_running(Transaction *tx)
+TaskList tasks_of_node(Transaction *tx, const char *node)
 {
-    return select_tasks(tx, SELECT_TASKS "WHERE status = 'running'", WITH_NOTHING);
+    return select_tasks(tx, SELECT_TASKS "WHERE status = 'running' AND node = $1",
+                        WITH(TEXT(node)));
+}
+
+TaskList tasks_abandoned(Transaction *tx)
+{
+    return select_tasks(tx,
+                        SELECT_TASKS
+                        "WHERE status = 'running'"
+                        " AND (SELECT alive FROM nodes WHERE id = node AND alive = 1) IS NULL",
+                        WITH_NOTHING);
+}
+
+void tasks_delete_planned(Transaction *tx, const char *build)
+{
+    sql_run(tx, "DELETE FROM task_needs WHERE build = $1", WITH(TEXT(build)));
+    sql_run(tx, "DELETE FROM tasks WHERE build = $1 AND position >= $2",
+            WITH(TEXT(build), INTEGER(POSITION_GRAPH)));
+}
+
+int64_t tasks_count_running(Transaction *tx)
+{
+    return sql_value(tx, "SELECT count(*) FROM tasks WHERE status = 'running'", WITH_NOTHING)
+        .integer;
 }
 
 int64_t tasks_count_ready(Transaction *tx)
@@ -107,42 +131,10 @@ TextList tasks_needed_outputs(Transaction *tx, const Task *task)
 bool tasks_remain(Transaction *tx, const char *build)
 {
     return sql_row(tx,
-                   "SELECT 1 FROM tasks WHERE build = $1"
-                   " AND status IN ('waiting', 'ready', 'running') LIMIT 1",
+                   "SELECT 1 FROM tasks WHERE build = $1 AND status = 'waiting'"
+                   " UNION ALL SELECT 1 FROM tasks WHERE build = $1 AND status = 'ready'"
+                   " UNION ALL SELECT 1 FROM tasks WHERE build = $1 AND status = 'running' LIMIT 1",
                    WITH(TEXT(build)));
-}
-
-/* CROSS JOIN makes SQLite start from the few unfinished tasks, however many builds are stored. */
-static const char NEXT_TASK[] =
-    "WITH busy AS MATERIALIZED (SELECT owner, subject FROM tasks t CROSS JOIN builds b"
-    "  WHERE t.status = 'running' AND b.id = t.build),"
-    " live AS MATERIALIZED (SELECT owner, subject, quick FROM builds WHERE state = 'running')"
-    " SELECT t.build, t.position, b.owner, b.subject FROM tasks t CROSS JOIN builds b"
-    " WHERE t.status = 'ready' AND b.id = t.build AND t.deferred <= $1"
-    " AND (b.state = 'running' OR ($2 = 1"
-    "  AND b.owner_slots > (SELECT count(*) FROM live WHERE owner = b.owner AND quick = b.quick)"
-    "  AND b.subject_slots > (SELECT count(*) FROM live WHERE owner = b.owner AND quick = b.quick"
-    "   AND subject = b.subject)))"
-    " ORDER BY (SELECT count(*) FROM busy WHERE owner = b.owner),"
-    "  coalesce((SELECT max(served) FROM turns WHERE owner = b.owner), 0),"
-    "  (SELECT count(*) FROM busy WHERE owner = b.owner AND subject = b.subject),"
-    "  coalesce((SELECT served FROM turns WHERE owner = b.owner AND subject = b.subject), 0),"
-    "  b.quick DESC, b.number, t.position LIMIT 1";
-
-bool tasks_claim(Transaction *tx, Appetite appetite, Task *out)
-{
-    const Value *next =
-        sql_row(tx, NEXT_TASK, WITH(INTEGER(appetite.deferred), INTEGER(appetite.new_builds)));
-    if (!next || !tasks_find(tx, next[0].text, next[1].integer, out))
-        return false;
-    out->status = "running";
-    out->claims++;
-    tasks_update(tx, out);
-    sql_run(tx,
-            "INSERT INTO turns VALUES ($1, $2, $3)"
-            " ON CONFLICT (owner, subject) DO UPDATE SET served = $3",
-            WITH(next[2], next[3], INTEGER(clock_now_ms())));
-    return true;
 }
 
 bool cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out)

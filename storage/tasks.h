@@ -7,7 +7,10 @@
 #include "storage/catalog.h"
 
 /* Woken when a task may have become claimable. */
-#define TOPIC_QUEUE "queue"
+#define TOPIC_QUEUE TOPIC_FOR_WORKERS "queue"
+
+/* server/lifecycle.h says what these tasks are. */
+enum { POSITION_UNPACK, POSITION_PLAN, POSITION_GRAPH, POSITION_SEAL = 1 << 30 };
 
 /* What running a task gave. */
 typedef struct {
@@ -24,7 +27,9 @@ typedef struct {
     const char *status;
     bool quick;     /* runs without a slot for long tasks */
     bool deferred;  /* is not in the cache, and waits for such a slot */
-    int64_t claims; /* tells a worker whether the task is still its own */
+    int64_t claims; /* with `node`, tells a worker whether the task is still its own */
+    const char *node;
+    int64_t reports; /* the batches of events that this claim has stored */
     int64_t interruptions;
     const char *outputs, *diagnostics; /* as in TaskResult; NULL until it ends */
     bool cached;
@@ -44,24 +49,22 @@ void tasks_promote(Transaction *tx, const char *build);
 
 bool tasks_find(Transaction *tx, const char *build, int64_t position, Task *out);
 TaskList tasks_of_build(Transaction *tx, const char *build);
-TaskList tasks_running(Transaction *tx);
+TaskList tasks_of_node(Transaction *tx, const char *node); /* that are running */
+
+/* Those that run on a node that was given up. */
+TaskList tasks_abandoned(Transaction *tx);
+
 int64_t tasks_count_ready(Transaction *tx);
+int64_t tasks_count_running(Transaction *tx);
+
+/* Those from POSITION_GRAPH on. */
+void tasks_delete_planned(Transaction *tx, const char *build);
 
 /* The output trees of the tasks that it needs. */
 TextList tasks_needed_outputs(Transaction *tx, const Task *task);
 
 /* Whether any of the build's tasks is waiting, ready or running. */
 bool tasks_remain(Transaction *tx, const char *build);
-
-typedef struct {
-    bool deferred;   /* a slot for a long task is free */
-    bool new_builds; /* queued builds may start */
-} Appetite;
-
-/* Marks the task that is due as running. Turns go to the owner with the fewest running tasks, then
- * to the one served longest ago; in the same way among its subjects; then to a quick task, and then
- * to the oldest build. */
-bool tasks_claim(Transaction *tx, Appetite appetite, Task *out);
 
 /* A hit counts as a use. */
 bool cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out);

@@ -116,5 +116,5 @@ TokenList tokens_list(Transaction *tx, const Token *asking)
 
 bool tokens_revoke(Transaction *tx, const char *id)
 {
-    return sql_run(tx, "DELETE FROM tokens WHERE id = $1", WITH(TEXT(id)));
+    return sql_count(tx, "DELETE FROM tokens WHERE id = $1", WITH(TEXT(id)));
 }

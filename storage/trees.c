@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"
+#include "storage/objects.h"
 #include "storage/sql.h"
 
 #include <limits.h>
@@ -82,27 +83,30 @@ uint64_t tree_bytes(const Tree *tree)
     return bytes;
 }
 
-bool trees_touch(Transaction *tx, const char *hash)
-{
-    return sql_run(tx, "UPDATE trees SET touched = $2 WHERE hash = $1",
-                   WITH(TEXT(hash), INTEGER(clock_now_ms())));
-}
+/* A touch always changes the time, since that is how a collector that has decided to remove the
+ * tree learns of its new use. */
+#define TOUCH "touched = CASE WHEN trees.touched = $2 THEN $2 + 1 ELSE $2 END"
 
 const char *trees_store(Transaction *tx, const Tree *tree)
 {
     const char *hash = arena_text(catalog_arena(tx), tree_hash(tree).hex, HASH_DIGITS);
-    if (trees_touch(tx, hash))
+    Bindings touch = WITH(TEXT(hash), INTEGER(clock_now_ms()));
+    /* The empty tree needs no row, for which every failed task would queue. */
+    if (!tree->count || sql_count(tx, "UPDATE trees SET " TOUCH " WHERE hash = $1", touch))
         return hash;
-    sql_run(tx, "INSERT INTO trees VALUES ($1, $2)", WITH(TEXT(hash), INTEGER(clock_now_ms())));
-    for (const TreeFile *file = tree->items; file && file < tree->items + tree->count; file++)
-        sql_run(tx, "INSERT INTO tree_files VALUES ($1, $2, $3, $4)",
+    sql_run(tx, "INSERT INTO trees VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET " TOUCH, touch);
+    for (const TreeFile *file = tree->items; file < tree->items + tree->count; file++)
+        sql_run(tx, "INSERT INTO tree_files VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
                 WITH(TEXT(hash), TEXT(file->path), TEXT(file->blob.hash.hex),
                      INTEGER(file->blob.size)));
+    objects_require_tree(tx, hash, tree->count);
     return hash;
 }
 
 Tree trees_load(Transaction *tx, const char *hash)
 {
+    if (!hash)
+        return (Tree){0};
     Rows rows =
         sql_rows(tx, "SELECT path, sha256, size FROM tree_files WHERE tree = $1", WITH(TEXT(hash)));
     Tree tree = {0};

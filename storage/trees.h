@@ -28,6 +28,3 @@ const char *trees_store(Transaction *tx, const Tree *tree);
 
 /* A hash that is NULL or unknown gives the empty tree. */
 Tree trees_load(Transaction *tx, const char *hash);
-
-/* Keeps a tree from being collected for now. False if it is unknown. */
-bool trees_touch(Transaction *tx, const char *hash);

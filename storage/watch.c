@@ -43,7 +43,7 @@ void watchers_wake(Watchers *watchers, const char *topic)
 {
     pthread_mutex_lock(&watchers->mutex);
     for (Watch *watch = watchers->first; watch; watch = watch->next)
-        if (text_equal(watch->topic, topic))
+        if (!topic || text_equal(watch->topic, topic))
             eventfd_write(watch->descriptor, 1);
     pthread_mutex_unlock(&watchers->mutex);
 }

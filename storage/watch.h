@@ -26,4 +26,5 @@ void watch_clear(Watch *watch);
 /* Takes one that is all zeros, too. */
 void watch_close(Watch *watch);
 
+/* NULL wakes all. So a wake-up is a reason to look, and never news in itself. */
 void watchers_wake(Watchers *watchers, const char *topic);

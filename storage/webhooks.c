@@ -36,14 +36,16 @@ WebhookList webhooks_list(Transaction *tx, const char *owner)
 
 bool webhooks_delete(Transaction *tx, const char *owner, const char *id)
 {
-    return sql_run(tx, "DELETE FROM webhooks WHERE owner = $1 AND id = $2",
-                   WITH(TEXT(owner), TEXT(id)));
+    return sql_count(tx, "DELETE FROM webhooks WHERE owner = $1 AND id = $2",
+                     WITH(TEXT(owner), TEXT(id)));
 }
 
 void deliveries_add(Transaction *tx, const Webhook *webhook, const char *body)
 {
     const char *id = arena_printf(catalog_arena(tx), "msg_%s", random_id(catalog_arena(tx)));
-    sql_run(tx, "INSERT INTO deliveries (id, webhook, body, due) VALUES ($1, $2, $3, $4)",
+    sql_run(tx,
+            "INSERT INTO deliveries (id, webhook, body, due)"
+            " SELECT $1, id, $3, $4 FROM webhooks WHERE id = $2 {KEEP}",
             WITH(TEXT(id), TEXT(webhook->id), TEXT(body), INTEGER(clock_now_ms())));
     catalog_announce(tx, TOPIC_DELIVERIES);
 }
@@ -63,6 +65,12 @@ DeliveryList deliveries_next(Transaction *tx, int64_t limit)
                              row[5].integer, row[6].integer});
     }
     return deliveries;
+}
+
+bool deliveries_claim(Transaction *tx, const Delivery *delivery, int64_t due_ms)
+{
+    return sql_count(tx, "UPDATE deliveries SET due = $3 WHERE id = $1 AND due = $2",
+                     WITH(TEXT(delivery->id), INTEGER(delivery->due_ms), INTEGER(due_ms)));
 }
 
 void deliveries_postpone(Transaction *tx, const char *id, int64_t due_ms)

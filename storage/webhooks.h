@@ -36,6 +36,10 @@ void deliveries_add(Transaction *tx, const Webhook *webhook, const char *body);
  * no other. */
 DeliveryList deliveries_next(Transaction *tx, int64_t limit);
 
+/* Puts a message off until `due_ms`, so that no other node sends it meanwhile. False if another has
+ * done so since it was read. */
+bool deliveries_claim(Transaction *tx, const Delivery *delivery, int64_t due_ms);
+
 /* Counts a failed attempt. */
 void deliveries_postpone(Transaction *tx, const char *id, int64_t due_ms);
 void deliveries_remove(Transaction *tx, const char *id);

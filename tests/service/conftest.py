@@ -1,12 +1,10 @@
 """Fixtures that start real daemons on loopback. See harness.py for what a daemon can do."""
 
-import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import Daemon, Daemons
+from harness import Daemon, Daemons, compile_program
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -24,18 +22,15 @@ def daemons() -> Iterator[Daemons]:
 def daemon() -> Iterator[Daemon]:
     """One daemon with the real compiler, shared by all tests. `daemon.owner()` isolates them."""
     with Daemons() as started:
-        yield started.start()
+        yield started.start_split()
 
 
 @pytest.fixture(scope="session")
 def programs() -> Iterator[Path]:
     """A folder with the test programs `stage` and `host`, compiled."""
     with Daemons() as holder:
-        for source in (Path(__file__).parent / "stage").glob("*.c"):
-            command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
-            libraries = ["-lseccomp"] if source.stem == "host" else []
-            target = holder.folder / source.stem
-            subprocess.run([*command, str(source), "-o", str(target), *libraries], check=True)
+        for name in ("stage", "host"):
+            compile_program(name, holder.folder)
         yield holder.folder
 
 
@@ -49,4 +44,4 @@ def stage(programs: Path) -> Path:
 def scripted(stage: Path) -> Iterator[Daemon]:
     """One shared daemon whose compiler is the test stage."""
     with Daemons() as started:
-        yield started.start(kiln=stage, jobs=2, heartbeat="100ms", idle_timeout="2s")
+        yield started.start_split(kiln=stage, jobs=2, heartbeat="100ms", idle_timeout="2s")

@@ -11,10 +11,13 @@ from contextlib import contextmanager, suppress
 class Relay(socketserver.BaseRequestHandler):
     def handle(self):
         proxy = self.server
-        budget = proxy.random.randrange(1, proxy.random.choice(proxy.budgets))
+        budgets = proxy.budgets
+        budget = proxy.random.randrange(1, proxy.random.choice(budgets))
         with socket.create_connection(proxy.target) as far, suppress(ConnectionError):
+            for side in (self.request, far):
+                side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             other = {self.request: far, far: self.request}
-            while budget > 0:
+            while budget > 0 and budgets is proxy.budgets:  # new budgets cut all
                 for side in select.select(list(other), [], [])[0]:
                     data = side.recv(4096)
                     if not data:

@@ -5,21 +5,28 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import requests
 
+from tests.cluster.servers import Storage, psql
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("KILN_BIN", ROOT / "build" / "bin")).resolve()
 ROOM = ROOT / "examples" / "room.kmap"
 OWNER_SCOPES = ["read", "build", "manage", "tokens", "webhooks"]
+
+# Under `make test-cluster`, every service keeps its catalog and blobs there.
+STORAGE = Storage.of_environment()
+SHARED_SETTINGS = ("database", "blobs", "s3_endpoint")
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -37,6 +44,20 @@ def eventually(condition: Callable[[], T], seconds: float = 20) -> T:
     return result
 
 
+def compile_program(name: str, folder: Path) -> Path:
+    """One of the programs in stage/."""
+    command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
+    source = Path(__file__).parent / "stage" / f"{name}.c"
+    libraries = ["-lseccomp"] if name == "host" else []
+    subprocess.run([*command, str(source), "-o", str(folder / name), *libraries], check=True)
+    return folder / name
+
+
+def as_flags(settings: dict[str, Any]) -> list[str]:
+    given = {name: value for name, value in settings.items() if value is not None}
+    return [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
+
+
 def problem(response: requests.Response) -> tuple[int, str]:
     """The status and code of a refusal, which must be a whole problem document."""
     assert response.headers["Content-Type"] == "application/problem+json", response.text
@@ -46,6 +67,12 @@ def problem(response: requests.Response) -> tuple[int, str]:
     assert document["request_id"] == response.headers["X-Request-Id"]
     assert f"`{document['code']}`" in (ROOT / "docs" / "api.md").read_text()
     return response.status_code, document["code"]
+
+
+def refused(*words: Any, **settings: Any) -> subprocess.CompletedProcess[str]:
+    """Runs a kilnd that is expected to end by itself."""
+    command = [str(word) for word in (BIN / "kilnd", *words, *as_flags(settings))]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
 
 
 class Client:
@@ -97,6 +124,14 @@ class Client:
         assert response.status_code == 200, response.text
         return response.content
 
+    def verifies(self, build: Json, name: str, public_key: str) -> bool:
+        """Whether stock minisign accepts an artifact."""
+        with tempfile.TemporaryDirectory() as folder:
+            for file in (name, f"{name}.minisig"):
+                (Path(folder) / file).write_bytes(self.artifact(build, file))
+            command = ["minisign", "-Vq", "-P", public_key, "-m", f"{folder}/{name}"]
+            return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
     def put_blob(self, data: bytes) -> str:
         self.ok("PUT", f"/v1/blobs/{sha256(data)}", data=data)
         return sha256(data)
@@ -112,6 +147,7 @@ class Daemon:
     """Settings are keywords, and become flags. `wrapper` is a command that runs the daemon."""
 
     def __init__(self, folder: Path, wrapper: Sequence[Any] = (), **settings: Any) -> None:
+        self.verb, self.token = settings.pop("verb", "serve"), settings.pop("token", "")
         self.data = Path(settings.setdefault("data", folder / "data"))
         self.log_file = folder / "log"
         self.wrapper = [str(word) for word in wrapper]
@@ -120,10 +156,9 @@ class Daemon:
         self.start()
 
     def start(self) -> None:
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.wrapper, str(BIN / "kilnd"), *flags],
+                [*self.wrapper, str(BIN / "kilnd"), self.verb, *as_flags(self.settings)],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -132,7 +167,7 @@ class Daemon:
         greeting = self.process.stdout.readline()
         assert greeting, self.log_file.read_text()
         self.url = greeting.split()[-1]
-        self.token = self.token_file.read_text().strip()
+        self.token = self.token or self.token_file.read_text().strip()
         self.admin, self.stranger = Client(self, self.token), Client(self, None)
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
@@ -140,14 +175,29 @@ class Daemon:
         self.process.communicate(timeout=60)
         return self.process.returncode
 
+    def key(self) -> str:
+        return self.public_key.read_text().split()[-1]
+
     def owner(self, name: str | None = None) -> Client:
         """A client of a new owner, who has no builds, blobs or cache."""
         return self.admin.mint(owner=name or uuid.uuid4().hex, scopes=OWNER_SCOPES)
 
+    def shared(self, *names: str) -> dict[str, Any]:
+        """Those of its settings that say where the catalog and the blobs are."""
+        return {name: self.settings.get(name) for name in names or SHARED_SETTINGS}
+
     def command(self, *words: Any) -> Any:
-        """Runs one of kilnd's commands on this data folder, and gives its JSON."""
-        command = [str(word) for word in (BIN / "kilnd", *words, "--data", self.data, "--json")]
-        return json.loads(subprocess.check_output(command) or "null")
+        """Runs one of kilnd's commands on this service, and gives its JSON."""
+        flags = as_flags(self.shared("database") if words[0] in ("token", "key") else self.shared())
+        command = [BIN / "kilnd", *words, "--data", self.data, "--json", *flags]
+        return json.loads(subprocess.check_output([str(word) for word in command]) or "null")
+
+    def sql(self, statement: str) -> str:
+        """Gives the rows as psql prints them."""
+        if self.settings.get("database"):
+            return psql(self.settings["database"], statement)
+        with closing(sqlite3.connect(self.data / "catalog.db", timeout=30)) as catalog, catalog:
+            return "\n".join("|".join(map(str, row)) for row in catalog.execute(statement))
 
     def log(self) -> list[Json]:
         return [json.loads(line) for line in self.log_file.read_text().splitlines()]
@@ -173,6 +223,9 @@ class Daemon:
 class Daemons:
     """Owns a temporary folder and the daemons in it. On leaving, each must stop cleanly."""
 
+    def __init__(self, storage: Storage | None = STORAGE) -> None:
+        self.storage = storage
+
     def __enter__(self) -> "Daemons":
         self.folder = Path(tempfile.mkdtemp(prefix="kilnd-test-"))
         self.folder.chmod(0o755)
@@ -180,10 +233,27 @@ class Daemons:
         return self
 
     def start(self, wrapper: Sequence[Any] = (), **settings: Any) -> Daemon:
+        """A new service. With `database=None`, it is all in its data folder whatever the storage."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         folder.chmod(0o777)  # a wrapper may change the user
-        self.started.append(Daemon(folder, wrapper, **({"drain_timeout": 0} | settings)))
+        shared = self.storage.settings() if self.storage and "database" not in settings else {}
+        self.started.append(Daemon(folder, wrapper, **({"drain_timeout": 0} | shared | settings)))
         return self.started[-1]
+
+    def join(self, first: Daemon, wrapper: Sequence[Any] = (), **settings: Any) -> Daemon:
+        """Another node of the same service, with the same settings but for those given."""
+        same = {name: value for name, value in first.settings.items() if name != "data"}
+        if settings.get("verb") != "worker":
+            same.setdefault("signing_key", first.data / "kilnd.key")
+        return self.start(wrapper, **(same | {"token": first.token} | settings))
+
+    def start_split(self, **settings: Any) -> Daemon:
+        """Where the storage allows it, an API node whose tasks a worker runs."""
+        if not self.storage:
+            return self.start(**settings)
+        api = self.start(role="api", **settings)
+        self.join(api, verb="worker")
+        return api
 
     def __exit__(self, *details: object) -> None:
         live = [each for each in self.started if each.process.returncode is None]

@@ -100,6 +100,7 @@ def test_a_minted_token_is_narrower_and_ends_with_its_parent(scripted):
     assert child.call("GET", "/v1/builds").ok
     scripted.admin.ok("DELETE", revoke)
     assert child.call("GET", "/v1/builds").status_code == 401
+    assert scripted.token not in scripted.sql("SELECT * FROM tokens")
     for file in scripted.data.glob("catalog.db*"):
         assert parent["token"].encode() not in file.read_bytes()
 

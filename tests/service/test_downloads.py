@@ -6,6 +6,7 @@ import time
 import pytest
 import zstandard
 from harness import problem, sha256
+from stored import StoredBlob
 
 SSE = {"Accept": "text/event-stream"}
 NUMBERS = "".join(f"{i}\n" for i in range(500000)).encode()  # several stored pieces
@@ -114,10 +115,10 @@ def test_a_link_opens_one_build_until_it_or_its_token_ends(built):
 def test_a_damaged_blob_is_never_served_and_is_mended_by_a_rebuild(daemons, stage):
     daemon = daemons.start(kiln=stage)
     build = daemon.admin.build("count 1000")
-    (blob,) = daemon.data.glob(f"blobs/*/{build['artifacts'][0]['sha256']}")
-    stored = bytearray(blob.read_bytes())
+    blob = StoredBlob(daemon, build["artifacts"][0]["sha256"])
+    stored = bytearray(blob.read())
     stored[len(stored) // 2] ^= 1
-    blob.write_bytes(stored)
+    blob.write(bytes(stored))
     assert problem(daemon.admin.call("GET", build["artifacts"][0]["url"])) == (500, "internal")
     assert daemon.admin.build("count 1000")["failure"]["retryable"]
     assert daemon.admin.build("count 1000")["state"] == "succeeded"

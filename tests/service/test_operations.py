@@ -1,26 +1,18 @@
 """Restarts, settings, keys, collection, backup, TLS, logs and metrics."""
 
 import json
-import os
 import signal
 import sqlite3
 import subprocess
-import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BIN, Client, eventually, problem
+from harness import BIN, Client, eventually, problem, refused
+from stored import StoredBlob, age_blobs
 
 
 def refused_start(*flags):
-    command = [BIN / "kilnd", "--listen=127.0.0.1:0", *flags]
-    return subprocess.run(command, capture_output=True, text=True, timeout=20, check=False)
-
-
-def verifies(client, build, public_key, folder):
-    for name in ("result.txt", "result.txt.minisig"):
-        (folder / name).write_bytes(client.artifact(build, name))
-    command = ["minisign", "-Vq", "-P", public_key, "-m", folder / "result.txt"]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+    return refused("--listen=127.0.0.1:0", *flags)
 
 
 def await_attempt(daemon, build, number):
@@ -71,7 +63,7 @@ def test_sigterm_drains(daemons, stage):
 
 
 def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons, stage):
-    daemon = daemons.start(kiln=stage)
+    daemon = daemons.start(kiln=stage, database=None)
     paths = [daemon.data, *daemon.data.iterdir()]
     assert [path.name for path in paths if path.stat().st_mode & 0o077] == ["kilnd.pub"]
     assert "another kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
@@ -125,7 +117,7 @@ def test_the_token_command_works_beside_a_live_daemon(scripted):
     assert problem(client.send("put x")) == (401, "unauthorized")
 
 
-def test_rotation_leaves_old_artifacts_verifiable(daemons, stage, tmp_path):
+def test_rotation_leaves_old_artifacts_verifiable(daemons, stage):
     daemon = daemons.start(kiln=stage)
     before = daemon.admin.build("put x")
     daemon.command("key", "rotate")
@@ -133,20 +125,21 @@ def test_rotation_leaves_old_artifacts_verifiable(daemons, stage, tmp_path):
     new, old = daemon.stranger.ok("GET", "/v1/keys")["keys"]
     assert (new["active"], old["active"]) == (True, False)
     assert new["public_key"] in daemon.public_key.read_text()
-    assert verifies(daemon.admin, before, old["public_key"], tmp_path)
-    assert verifies(daemon.admin, after, new["public_key"], tmp_path)
-    assert not verifies(daemon.admin, after, old["public_key"], tmp_path)
+    assert daemon.admin.verifies(before, "result.txt", old["public_key"])
+    assert daemon.admin.verifies(after, "result.txt", new["public_key"])
+    assert not daemon.admin.verifies(after, "result.txt", old["public_key"])
 
 
-def test_a_new_catalog_keeps_the_signing_key_that_it_finds(daemons, stage, tmp_path):
-    daemon = daemons.start(kiln=stage)
-    public_key = daemon.public_key.read_text().split()[-1]
+def test_a_new_catalog_keeps_the_signing_key_that_it_finds(daemons, stage):
+    daemon = daemons.start(kiln=stage, database=None)
+    public_key = daemon.key()
     daemon.stop()
     (daemon.data / "catalog.db").unlink()
+    daemon.token = None
     daemon.start()
     (key,) = daemon.stranger.ok("GET", "/v1/keys")["keys"]
     assert (key["public_key"], key["active"]) == (public_key, True)
-    assert verifies(daemon.admin, daemon.admin.build("put x"), public_key, tmp_path)
+    assert daemon.admin.verifies(daemon.admin.build("put x"), "result.txt", public_key)
 
 
 def test_a_stop_leaves_the_cache_alone(daemons, stage):
@@ -175,27 +168,40 @@ def test_gc_removes_only_what_has_expired(daemons, stage):
     assert owner.ok("PUT", f"/v1/builds/{pinned['id']}/pin")["pinned"]
     owner.ok("PUT", "/v1/content-sets/jam", json=owner.put_files({"a.wad": b"in a set"}))
     loose = owner.put_blob(b"loose")
-    for blob in daemon.data.glob("blobs/*/*"):
-        os.utime(blob, (time.time() - 7200,) * 2)
+    gone, kept = StoredBlob(daemon, old["artifacts"][0]["sha256"]), StoredBlob(daemon, loose)
+    age_blobs(daemon)
     assert not any(daemon.command("gc").values())
 
     removed = daemon.command("gc", "--keep-builds=1ms", "--keep-cache=0", "--gc-grace=0")
     assert removed["builds"] == 1
     assert problem(owner.call("GET", f"/v1/builds/{old['id']}")) == (404, "not_found")
-    assert not list(daemon.data.glob(f"blobs/*/{old['artifacts'][0]['sha256']}"))
-    assert list(daemon.data.glob(f"blobs/*/{loose}"))
+    assert not gone.read()
+    assert kept.read()
     assert daemon.command("gc", "--keep-blobs=0", "--gc-grace=0")["blobs"] == 1
     assert owner.artifact(pinned, "result.txt") == b"pinned\n"
     build = owner.build("copy in/content/a.wad", content_set="jam")
     assert owner.artifact(build, "result.txt") == b"in a set"
 
 
+def test_gc_spares_old_garbage_that_is_being_sent_again(daemons, stage):
+    daemon = daemons.start(kiln=stage, blob_cache=0)
+    files = {f"{number}.wad": b"%d" % number for number in range(150)}
+    daemon.admin.put_files(files)
+    daemon.sql("DELETE FROM holdings")
+    age_blobs(daemon)
+    with ThreadPoolExecutor() as pool:
+        sending, collected = pool.submit(daemon.admin.put_files, files), 0
+        while not sending.done():
+            collected += daemon.command("gc")["blobs"]
+    assert collected > 0
+    daemon.admin.ok("PUT", "/v1/content-sets/all", json=sending.result())
+    assert daemon.admin.build("put x", content_set="all")["state"] == "succeeded"  # reads them all
+
+
 def test_gc_keeps_what_the_daemon_was_told_to_keep(daemons, stage):
     daemon = daemons.start(kiln=stage, keep_builds=0)
     daemon.admin.build("put x")
-    catalog = sqlite3.connect(daemon.data / "catalog.db")
-    catalog.executescript("UPDATE builds SET ended = 1000")
-    catalog.close()
+    daemon.sql("UPDATE builds SET ended = 1000")
     assert daemon.command("gc")["builds"] == 0
     assert daemon.command("gc", "--keep-builds=30d")["builds"] == 1
 
@@ -214,11 +220,12 @@ def test_a_backup_of_a_live_service_restores_whole(daemons, stage, tmp_path):
     daemon.command("backup", tmp_path / "backup")
     daemon.stop(signal.SIGKILL)
 
-    restored = Client(daemons.start(kiln=stage, data=tmp_path / "backup"), owner.token)
-    public_key = daemon.public_key.read_text().split()[-1]
+    from_backup = daemons.start(kiln=stage, data=tmp_path / "backup", database=None)
+    restored = Client(from_backup, owner.token)
+    public_key = daemon.key()
     assert restored.status(ended) == ended
-    assert verifies(restored, ended, public_key, tmp_path)
-    assert verifies(restored, restored.finish(running), public_key, tmp_path)
+    assert restored.verifies(ended, "result.txt", public_key)
+    assert restored.verifies(restored.finish(running), "result.txt", public_key)
 
 
 def test_tls(daemons, stage, tmp_path):

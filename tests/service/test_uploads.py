@@ -67,7 +67,7 @@ def test_a_body_over_the_limit_however_it_comes(daemons, stage):
         )
         assert raw.recv(100).startswith(b"HTTP/1.1 413")
     # The accepted upload's own build may still have drafts in hand.
-    eventually(lambda: not list(daemon.data.glob("blobs/drafts/*")))
+    eventually(lambda: not list(daemon.data.glob("**/blobs/drafts/*")))
 
 
 def test_below_the_floor_of_free_space_uploads_get_503(daemons, stage):

@@ -1,6 +1,7 @@
 /* Stands in for kiln in the service's tests. Its plan has two tasks: `act` carries out the uploaded
  * a.map as a script, one command a line, and writes result.txt; `then` needs that and does nothing.
- * A script that starts with `plan` gives the rest of its line as the plan. */
+ * A script that starts with `plan` gives the rest of its line as the plan, and one that starts
+ * with `fan N` has N tasks that need nothing and do nothing. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -134,6 +135,9 @@ static void obey(const char *command, const char *rest, FILE *result)
         fputs(copy_file(rest, result) ? "" : "missing\n", result);
     else if (is(command, "sleep"))
         usleep((useconds_t)number * 1000);
+    else if (is(command, "await"))
+        while (access(rest, F_OK) != 0)
+            usleep(10000);
     else if (is(command, "exit"))
         exit((int)number);
     else if (is(command, "crash"))
@@ -161,10 +165,24 @@ static int act(FILE *script, FILE *out)
     return 0;
 }
 
+static int fan(long count, FILE *out)
+{
+    fputs("{\"version\":1,\"name\":\"a\",\"options\":{},\"tasks\":[", out);
+    for (long i = 0; i < count; i++)
+        fprintf(out,
+                "%s{\"id\":\"t%ld\",\"stage\":\"nothing\",\"options\":{},"
+                "\"parameters\":{\"n\":%ld},\"inputs\":[\"source/\"],\"outputs\":[]}",
+                i ? "," : "", i, i);
+    return fputs("]}", out) < 0;
+}
+
 static int plan(FILE *script, FILE *out)
 {
     char line[4096];
-    bool given = fgets(line, sizeof line, script) && strncmp(line, "plan ", 5) == 0;
+    bool has_line = fgets(line, sizeof line, script);
+    if (has_line && strncmp(line, "fan ", 4) == 0)
+        return fan(strtol(line + 4, NULL, 10), out);
+    bool given = has_line && strncmp(line, "plan ", 5) == 0;
     for (const char *at = given ? line + 5 : PLAN; *at; at++)
         fputc(*at == '\'' ? '"' : *at, out);
     return 0;
@@ -174,6 +192,10 @@ int main(int count, char **words)
 {
     if (count < 3 || is(words[1], "version"))
         return puts("{\"version\":\"test\",\"rays\":\"none\"}") < 0;
+    if (is(words[2], "nothing"))
+        return 0;
+    if (is(words[2], "touch"))
+        return close(creat("out/touched", 0644));
     if (is(words[2], "then"))
         return access("in/work/result", R_OK) == 0 ? 0 : 4;
     bool planning = is(words[2], "plan");

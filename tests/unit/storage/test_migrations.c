@@ -1,12 +1,10 @@
 /* The mechanism, on a schema of its own: this file's schema_migration is linked in place of the
  * real one. */
-#include "storage/disk.h"
 #include "storage/sql.h"
+#include "tests/unit/support/storage.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -22,40 +20,34 @@ const char *schema_migration(int version)
 }
 
 /* The answer to `question` in a release that knows so many scripts; -1 if it refuses the file. */
-static int64_t ask(const char *path, int scripts, const char *question, Error *err)
+static int64_t ask(TestStorage *storage, int scripts, const char *question)
 {
     known_scripts = scripts;
     Catalog *catalog;
-    if (!catalog_open(path, &catalog, err))
+    if (!storage_open_catalog(storage, &catalog))
         return -1;
-    Arena arena = {0};
-    Transaction *tx = catalog_begin(catalog, CATALOG_READ, &arena);
+    Transaction *tx = catalog_begin(catalog, CATALOG_READ, &storage->arena);
     int64_t answer = sql_value(tx, question, WITH_NOTHING).integer;
-    assert_true(catalog_commit(tx, err));
+    storage_commit(storage, tx);
     catalog_close(catalog);
-    arena_destroy(&arena);
     return answer;
 }
 
 static void each_script_runs_once_and_whole_and_never_backwards(void **state)
 {
-    (void)state;
-    char folder[] = "/tmp/kilnd-test-XXXXXX", path[64];
-    assert_non_null(mkdtemp(folder));
-    snprintf(path, sizeof path, "%s/catalog.db", folder);
-    Error err;
-    assert_int_equal(ask(path, 1, "SELECT count(*) FROM maps", &err), 1);
-    assert_int_equal(ask(path, 2, "SELECT sum(faces) FROM maps", &err), 7);
-    assert_int_equal(ask(path, 3, "SELECT 1", &err), -1);
-    assert_int_equal(ask(path, 1, "SELECT 1", &err), -1);
-    assert_string_equal(err.code, "newer_data");
-    assert_int_equal(ask(path, 2, "SELECT sum(faces) FROM maps", &err), 7);
-    disk_remove(folder);
+    TestStorage *storage = *state;
+    assert_int_equal(ask(storage, 1, "SELECT count(*) FROM maps"), 1);
+    assert_int_equal(ask(storage, 2, "SELECT sum(faces) FROM maps"), 7);
+    assert_int_equal(ask(storage, 3, "SELECT 1"), -1);
+    assert_int_equal(ask(storage, 1, "SELECT 1"), -1);
+    assert_string_equal(storage->err.code, "newer_data");
+    assert_int_equal(ask(storage, 2, "SELECT sum(faces) FROM maps"), 7);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_script_runs_once_and_whole_and_never_backwards)};
+        cmocka_unit_test_setup_teardown(each_script_runs_once_and_whole_and_never_backwards,
+                                        storage_set_up_place, storage_tear_down)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,25 @@
+/* Which task is due, and taking it. A claim never waits for a row that another node holds. */
+#pragma once
+#include "storage/tasks.h"
+
+/* Who claims, and what it can take now. */
+typedef struct {
+    const char *node;
+    const char *compiler; /* it runs the tasks of builds that have this one; NULL for none */
+    bool seals;           /* it has the signing key */
+    bool deferred;        /* a slot for a long task is free */
+    bool new_builds;      /* queued builds may start */
+    int64_t owner_slots;  /* of a build that has 0; a subject with 0 gets half its owner's */
+} Appetite;
+
+typedef enum {
+    CLAIM_NONE,
+    CLAIM_CONTENDED, /* others hold all that is due: ask again soon, since no wake-up may come */
+    CLAIM_TASK,
+    CLAIM_FIRST_TASK, /* and its build, which was queued, is running now */
+} Claim;
+
+/* Marks the task that is due as running on the node. Turns go to the owner with the fewest running
+ * tasks, then to the one served longest ago; in the same way among its subjects; then to a quick
+ * build, and then to the oldest. */
+Claim claims_take(Transaction *tx, const Appetite *appetite, Task *out);

@@ -1,0 +1,36 @@
+/* The catalog's list of the objects in a bucket, which is what makes collecting them safe.
+ *
+ * A bucket has no locks, and a DELETE may arrive at any time after it was decided on. So a blob's
+ * key ends in a generation, which is listed before the object is written:
+ *
+ *     a writer    lists the blob, writes the object, then names the blob, which fails unless it is
+ *                 still listed
+ *     gc          strikes out blobs that are old and that nothing names, then deletes the objects
+ *                 that are not listed
+ *
+ * A blob that is stored again gets a new generation, so no late DELETE can meet a key in use. */
+#pragma once
+#include "base/hash.h"
+#include "storage/catalog.h"
+
+/* Turns the checks below on. Call it while one thread has the catalog. */
+void objects_enable(Catalog *catalog);
+
+/* Lists a blob unless it is listed, counts it as written now, and gives its generation. A
+ * transaction must list its blobs in the order of their hashes. */
+const char *objects_list(Transaction *tx, const Hash *hash);
+
+/* NULL if it is not listed. */
+const char *objects_find(Transaction *tx, const Hash *hash);
+
+/* For whatever names a blob, or a stored tree of `file_count` files: keeps them listed until the
+ * commit, or fails it with an outage. */
+void objects_require(Transaction *tx, const Hash *hash);
+void objects_require_tree(Transaction *tx, const char *tree, size_t file_count);
+
+/* Strikes out some blobs that nothing names and that are older than `age_ms`. False if it found
+ * none to look at. */
+bool objects_strike_unused(Transaction *tx, int64_t age_ms);
+
+/* Lets nothing be struck out for so long from now. */
+void objects_hold(Transaction *tx, int64_t duration_ms);

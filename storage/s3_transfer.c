@@ -1,0 +1,207 @@
+#include "storage/s3_transfer.h"
+
+#include "base/hash.h"
+#include "base/version.h"
+#include "storage/clock.h"
+#include "storage/outage.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { MOST_TEXT_BYTES = 8 << 20 };
+
+static uint64_t body_size(const S3Request *request)
+{
+    return request->upload ? request->upload->size : request->body.size;
+}
+
+static size_t give_body(char *out, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    const S3Request *request = transfer->request;
+    uint64_t left = body_size(request) - transfer->sent;
+    ssize_t given = (ssize_t)(left < size * count ? left : size * count);
+    if (request->upload)
+        given = pread(request->upload->descriptor, out, (size_t)given,
+                      (off_t)(request->upload->offset + transfer->sent));
+    else if (given)
+        memcpy(out, request->body.data + transfer->sent, (size_t)given);
+    if (given < 0) {
+        transfer->local_fault = errno;
+        return CURL_READFUNC_ABORT;
+    }
+    transfer->sent += (uint64_t)given;
+    return (size_t)given;
+}
+
+/* libcurl starts over by itself when a connection that it kept turns out to be closed. */
+static int rewind_body(void *context, curl_off_t offset, int origin)
+{
+    (void)origin;
+    ((Transfer *)context)->sent = (uint64_t)offset;
+    return CURL_SEEKFUNC_OK;
+}
+
+static long status_of(const Transfer *transfer)
+{
+    long status = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static size_t take_answer(char *data, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    S3Request *request = transfer->request;
+    const S3Span *span = request->download;
+    size *= count;
+    if (!span || status_of(transfer) / 100 != 2) {
+        buffer_append(&transfer->text, data, size);
+        return transfer->text.size <= MOST_TEXT_BYTES ? size : 0;
+    }
+    if (request->downloaded + size > span->size)
+        return 0;
+    errno = ENOSPC; /* of a short write */
+    if (pwrite(span->descriptor, data, size, (off_t)(span->offset + request->downloaded))
+        != (ssize_t)size) {
+        transfer->local_fault = errno;
+        return 0;
+    }
+    request->downloaded += size;
+    return size;
+}
+
+/* The signature covers this hash, and the store refuses a body that does not match it. */
+static Hash hash_body(Transfer *transfer)
+{
+    Hasher hasher = {0};
+    char chunk[64 << 10];
+    for (size_t size;
+         (size = give_body(chunk, 1, sizeof chunk, transfer)) && !transfer->local_fault;)
+        hasher_add(&hasher, (Bytes){(const uint8_t *)chunk, size});
+    transfer->sent = 0;
+    return hasher_finish(&hasher);
+}
+
+static void add_header(Transfer *transfer, const char *name, const char *value)
+{
+    transfer->headers =
+        curl_slist_append(transfer->headers, arena_printf(transfer->arena, "%s: %s", name, value));
+}
+
+/* Before version 8, libcurl neither adds the body's hash nor puts a URL into canonical form. */
+static void sign(Transfer *transfer)
+{
+    const S3Setup *setup = &transfer->target->setup;
+    add_header(transfer, "x-amz-content-sha256", hash_body(transfer).hex);
+    if (setup->session_token)
+        add_header(transfer, "x-amz-security-token", setup->session_token);
+    curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(transfer->handle, CURLOPT_AWS_SIGV4,
+                     arena_printf(transfer->arena, "aws:amz:%s:s3", setup->region));
+    curl_easy_setopt(transfer->handle, CURLOPT_USERNAME, setup->access_key);
+    curl_easy_setopt(transfer->handle, CURLOPT_PASSWORD, setup->secret_key);
+}
+
+static void describe(Transfer *transfer)
+{
+    CURL *handle = transfer->handle;
+    const S3Request *request = transfer->request;
+    const S3Target *target = transfer->target;
+    curl_easy_setopt(handle, CURLOPT_URL,
+                     arena_printf(transfer->arena, "%s/%s%s%s%s", target->bucket_url,
+                                  request->key ? target->prefix : "",
+                                  request->key ? request->key : "", request->query ? "?" : "",
+                                  request->query ? request->query : ""));
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+    if (text_equal(request->method, "PUT") || text_equal(request->method, "POST")) {
+        curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)body_size(request));
+        curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, 0L); /* spares a round trip */
+    }
+    curl_easy_setopt(handle, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
+    const S3Span *span = request->download;
+    if (span)
+        curl_easy_setopt(handle, CURLOPT_RANGE,
+                         arena_printf(transfer->arena, "%" PRIu64 "-%" PRIu64, span->offset,
+                                      span->offset + span->size - 1));
+}
+
+bool transfer_start(Transfer *transfer, Error *err)
+{
+    CURL *handle = curl_easy_init();
+    if (!handle)
+        return error_from_errno(err, "cannot start a request to the store");
+    *transfer = (Transfer){transfer->target, transfer->request, transfer->arena, handle,
+                           .text.arena = transfer->arena};
+    transfer->request->downloaded = 0;
+    describe(transfer);
+    sign(transfer);
+    long timeout_ms = transfer->target->setup.timeout_ms;
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, timeout_ms);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, timeout_ms / SECOND_MS);
+    curl_easy_setopt(handle, CURLOPT_READFUNCTION, give_body);
+    curl_easy_setopt(handle, CURLOPT_READDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, rewind_body);
+    curl_easy_setopt(handle, CURLOPT_SEEKDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_answer);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "kilnd/" KILN_VERSION);
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    return true;
+}
+
+/* Only the answer's code is shown: the rest of it may quote the request, with its token. */
+static Verdict judge_refusal(const Transfer *transfer, long status, const char *code, Error *err)
+{
+    const char *hint =
+        status == 403   ? ": check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the clock"
+        : status == 404 ? ": check the bucket's name"
+        : status == 301 || text_equal(code, "AuthorizationHeaderMalformed") ? ": check s3_region"
+                                                                            : "";
+    error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s answered %s with %ld %.60s%s",
+              transfer->target->bucket_url, transfer->request->method, status, code, hint);
+    return status >= 500 || status == 200 || status == 429 || status == 408
+                   || text_equal(code, "RequestTimeout")
+               ? TRANSFER_WORTH_REPEATING
+               : TRANSFER_FAILED;
+}
+
+Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err)
+{
+    S3Request *request = transfer->request;
+    if ((errno = transfer->local_fault)) {
+        error_from_errno(err, "cannot move a blob between the disk and the store");
+        return TRANSFER_FAILED;
+    }
+    if (result != CURLE_OK) {
+        error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s: %s",
+                  transfer->target->bucket_url, curl_easy_strerror(result));
+        return TRANSFER_WORTH_REPEATING;
+    }
+    long status = status_of(transfer);
+    request->text = buffer_bytes(&transfer->text);
+    /* Completing an upload may fail after the status 200 has been sent. */
+    const char *code = s3_element(transfer->arena, request->text, "Code");
+    request->missing =
+        status == 404
+        && (code ? text_equal(code, "NoSuchKey") : text_equal(request->method, "HEAD"));
+    bool is_past_end = status == 416;
+    if (!request->missing && !is_past_end && (code || status / 100 != 2))
+        return judge_refusal(transfer, status, code ? code : "", err);
+    struct curl_header *etag;
+    if (curl_easy_header(transfer->handle, "ETag", 0, CURLH_HEADER, -1, &etag) == CURLHE_OK)
+        request->etag = arena_printf(transfer->arena, "%s", etag->value);
+    return TRANSFER_DONE;
+}
+
+void transfer_close(Transfer *transfer)
+{
+    curl_easy_cleanup(transfer->handle);
+    curl_slist_free_all(transfer->headers);
+    transfer->handle = NULL;
+    transfer->headers = NULL;
+}
