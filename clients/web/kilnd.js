@@ -62,7 +62,7 @@ export const hasEnded = (state) => state !== "queued" && state !== "running";
 const LONGEST_PAUSE_MS = 5000;
 const LONGEST_SILENCE_MS = 45_000; // three of the daemon's usual heartbeats
 
-/** Every call is safe to repeat, and is repeated while the server cannot be reached. */
+/** A call is repeated while the server cannot be reached. That never starts a build twice. */
 export class Kilnd {
   /**
    * @param {object} settings

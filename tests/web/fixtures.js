@@ -9,7 +9,7 @@ import { ROOT, startDaemon, startRelay } from "./servers.js";
 export { expect };
 export const HALL = join(ROOT, "examples/hall.kmap");
 export const ROOM = join(ROOT, "examples/room.kmap");
-export const LEAK = join(ROOT, "clients/web/static/leak.kmap");
+export const LEAK = join(ROOT, "clients/web/static/gap.kmap");
 
 const forWorker = (fixture) => [fixture, { scope: "worker" }];
 
@@ -39,6 +39,8 @@ export const test = base.extend({
   actor: async ({ scripted }, use) => use(await scripted.client()),
   /** In front of `scripted`. */
   relay: async ({ scripted }, use) => lend(use, await startRelay(scripted.server)),
+  /** In front of `daemon`. */
+  slowLink: async ({ daemon }, use) => lend(use, await startRelay(daemon.server)),
   page: async ({ page }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -100,3 +102,9 @@ export const compile = (kilnd, path, query) =>
     wait: 100,
     ...query,
   });
+
+export async function show(page, kilnd, map, query) {
+  const { id } = await compile(kilnd, map, query);
+  await signIn(page, kilnd, `builds/${id}`);
+  return id;
+}

@@ -112,7 +112,7 @@ class BuildPage {
       this.log.add(event);
     } else if (event.type === "diagnostic") {
       this.diagnostics.add(event);
-      if (event.path?.length) this.level.addPath(event.path);
+      if (event.path) this.level.addLeak(event);
     } else if (event.type === "artifact") {
       this.downloads.add(event);
       this.level.offer(event);

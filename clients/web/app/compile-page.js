@@ -56,7 +56,7 @@ function dropZone(send) {
       "p",
       { class: "help" },
       ["Or try ", example("the example hall", "hall.kmap")],
-      [" or ", example("a map that leaks", "leak.kmap")],
+      [" or ", example("a map that leaks", "gap.kmap")],
     ),
   );
 }

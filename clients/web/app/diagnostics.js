@@ -54,7 +54,7 @@ export class Diagnostics {
         { class: "words" },
         h("span", {}, spoken(`${severity}: `), message),
         hint && h("span", { class: "help" }, hint),
-        excerpt && h("code", { class: "excerpt" }, excerpt),
+        excerpt && h("code", { class: "excerpt", title: excerpt }, excerpt),
         h("span", { class: "place" }, [code, ...placeOf(diagnostic)].join(" · ")),
       ),
     ];

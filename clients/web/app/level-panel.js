@@ -10,7 +10,7 @@ import { verifiedArtifact } from "./signature.js";
  * @typedef {import("../kilnd.js").Artifact} Artifact
  * @typedef {import("../kilnd.js").Point} Point
  * @typedef {import("../viewer/pose.js").Pose} Pose
- * @typedef {{position?: Point, path?: Point[]}} Place
+ * @typedef {{position?: Point, path?: Point[], file?: string}} Place
  */
 
 const ADDRESS_DELAY_MS = 400;
@@ -27,6 +27,9 @@ function parseCamera(text) {
     : undefined;
 }
 
+/** What a map's source and its preview have in common. @param {string} path */
+const stemOf = (path) => path.toLowerCase().replace(/^.*\/|(\.leak)?\.\w+$|[^a-z\d]/g, "");
+
 /** @param {import("../kilnd.js").Build} build */
 function whyNoLevel({ state, options }) {
   if (state === "cancelled") return "The build was cancelled before it made one.";
@@ -42,8 +45,8 @@ export class LevelPanel {
   #awaited = new Map();
   /** @type {Set<string>} */
   #told = new Set();
-  /** @type {Point[][]} */
-  #paths = [];
+  /** @type {Place[]} */
+  #leaks = [];
   /** @type {Place | undefined} Asked for before there was a level. */
   #wanted;
   /** @type {LevelControls | undefined} */
@@ -95,26 +98,36 @@ export class LevelPanel {
     this.#menu.append(h("option", {}, artifact.name.replace(/\.glb$/, "")));
     this.#chooser.hidden = this.#models.length < 2;
     if (this.#models.length > 1 && artifact.name !== this.view.query.get("level")) return;
-    this.#menu.selectedIndex = this.#models.length - 1;
+
     this.#open(artifact, parseCamera(this.view.query.get("camera")));
   }
 
-  /** @param {Point[]} path */
-  addPath(path) {
-    this.#paths.push(path);
-    this.#drawPath(path);
+  /** @param {Place} leak */
+  addLeak(leak) {
+    this.#leaks.push(leak);
+    this.#drawLeak(leak);
   }
 
   /** @param {Place} place */
   visit(place) {
+    const other = this.#otherModelOf(place);
+    if (other) this.#open(other);
     this.#wanted = this.#controls ? undefined : place;
     this.#controls?.viewer.visit(place);
     this.element.scrollIntoView({ block: "nearest", behavior: this.#calm ? "auto" : "smooth" });
   }
 
-  /** @param {Point[]} path */
-  #drawPath(path) {
-    if (path.length < 2) return;
+  /** The map that a place is in, if that is known and is not the one on view.
+   * @param {Place} place */
+  #otherModelOf({ file = "" }) {
+    const model = this.#models.find(({ name }) => stemOf(name) === stemOf(file));
+    return model === this.#models[this.#menu.selectedIndex] ? undefined : model;
+  }
+
+  /** @param {Place} leak */
+  #drawLeak(leak) {
+    const { path = [] } = leak;
+    if (path.length < 2 || this.#otherModelOf(leak)) return;
     this.#controls?.viewer.addPath(path);
     this.#controls?.offerPath(path);
   }
@@ -130,6 +143,7 @@ export class LevelPanel {
     this.#showing.abort();
     const { signal } = (this.#showing = new AbortController());
     this.#controls = undefined;
+    this.#menu.selectedIndex = this.#models.indexOf(model);
     this.#say("Loading the level", bytes(model.size));
     fill(this.#body, this.#placard);
     const label = {
@@ -177,7 +191,8 @@ export class LevelPanel {
     const level = await loadLevel(blob);
     signal.throwIfAborted();
 
-    const remember = this.#addressKeeper(name, cameraText(pose ?? level.facts.camera), signal);
+    const opening = this.#chooser.hidden ? cameraText(pose ?? level.facts.camera) : "";
+    const remember = this.#addressKeeper(name, opening, signal);
     /** @param {import("../viewer/viewer.js").Reading} reading */
     const onDraw = (reading) => (controls.show(reading), remember(cameraText(reading.pose)));
     const viewer = new Viewer(canvas, context, level, { pose, calm: this.#calm, onDraw });
@@ -185,8 +200,7 @@ export class LevelPanel {
     const controls = (this.#controls = new LevelControls(this.#switches, viewer, this.element));
     const screen = h("div", { class: "screen" }, canvas, controls.readings);
     fill(this.#body, controls.toolbar, screen, controls.footer);
-    if (name.endsWith(".leak.glb") || this.#models.length === 1)
-      for (const path of this.#paths) this.#drawPath(path);
+    for (const leak of this.#leaks) this.#drawLeak(leak);
     if (this.#wanted) this.visit(this.#wanted);
     this.onEntities(level.entities);
   }

@@ -8,9 +8,12 @@ import { choiceName } from "./format.js";
 /** @type {Record<string, string>} */
 const FOREMOST = { target: "Target", quality: "Quality" };
 
+/** Where the page differs from the server. @type {Record<string, boolean>} */
+export const PAGE_DEFAULTS = { previews: true };
+
 /** @param {BuildOption} option */
 function controlOf({ name, schema }) {
-  const usual = String(schema.default ?? "");
+  const usual = String(PAGE_DEFAULTS[name] ?? schema.default ?? "");
   const word = name in FOREMOST ? choiceName : String;
   const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
   if (choices)

@@ -3,6 +3,7 @@ import { sha256 } from "@noble/hashes/sha2";
 import { bytesToHex } from "@noble/hashes/utils";
 import { digest } from "./digest.js";
 import { bytes, number } from "./format.js";
+import { PAGE_DEFAULTS } from "./options.js";
 
 /**
  * @typedef {import("../kilnd.js").Kilnd} Kilnd
@@ -82,10 +83,7 @@ export async function startBuild(kilnd, upload, options, report, signal) {
   ]);
   checkLimits(upload, info.limits);
   const { name, entries, lone } = upload;
-  const query = {
-    ...(info.options.some((o) => o.name === "previews") && { previews: true }),
-    ...options,
-  };
+  const query = { ...PAGE_DEFAULTS, ...options };
   if (!lone) {
     const files = await storeAll(kilnd, entries, report, signal);
     return kilnd.createBuild({ files, name }, query, { signal });

@@ -51,12 +51,12 @@ function addLines(mesh, outlines, material) {
 }
 
 export class Faces {
-  wireframe = new LineBasicMaterial({ color: 0xffffff, transparent: true, opacity: 0.7 });
+  wireframe = new LineBasicMaterial({ color: 0xffffff, transparent: true, opacity: 0.4 });
   /** Drawn through walls: what is kept but hidden is just what a mapper wants to see. */
   keptLines = new LineBasicMaterial({
     color: 0x4ade80,
     transparent: true,
-    opacity: 0.55,
+    opacity: 0.35,
     depthTest: false,
   });
   /** @type {Subset[]} */

@@ -1,6 +1,6 @@
 /* What is drawn over the level: portals, the walkmap, acoustic rooms, leaks and a marked point. */
 import { Color, DoubleSide, Group, LineBasicMaterial, LineSegments, Mesh } from "three";
-import { MeshBasicMaterial, OctahedronGeometry, Raycaster, Vector3 } from "three";
+import { MeshBasicMaterial, MultiplyBlending, OctahedronGeometry, Raycaster, Vector3 } from "three";
 import { Line2 } from "three/addons/lines/Line2.js";
 import { LineGeometry } from "three/addons/lines/LineGeometry.js";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
@@ -14,8 +14,7 @@ const MARK_COLOR = 0xffd60a;
 const GOLDEN_RATIO = 0.618034; // steps of it round the hues keep neighbours apart
 
 /** @param {import("three").MeshBasicMaterialParameters} look */
-const film = (look) =>
-  new MeshBasicMaterial({ transparent: true, depthWrite: false, opacity: 0.55, ...look });
+const film = (look) => new MeshBasicMaterial({ transparent: true, depthWrite: false, ...look });
 
 export class Overlays {
   root = new Group();
@@ -35,10 +34,11 @@ export class Overlays {
         lines.material = new LineBasicMaterial({ color: 0x22d3ee });
     });
     for (const mesh of meshesOf(walkmap))
-      mesh.material = film({ vertexColors: true, side: DoubleSide });
+      mesh.material = film({ vertexColors: true, side: DoubleSide, opacity: 0.22 });
     rooms?.children.forEach((room, index) => {
-      const color = new Color().setHSL((0.55 + index * GOLDEN_RATIO) % 1, 0.85, 0.45);
-      for (const mesh of meshesOf(room)) mesh.material = film({ color, opacity: 0.3 });
+      const color = new Color().setHSL((0.55 + index * GOLDEN_RATIO) % 1, 0.8, 0.55);
+      for (const mesh of meshesOf(room))
+        mesh.material = film({ color, blending: MultiplyBlending, premultipliedAlpha: true });
     });
     Object.assign(this.#mark, { visible: false, renderOrder: 3 });
     this.root.add(this.#mark, ...(loaded ? [loaded] : []));

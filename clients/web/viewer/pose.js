@@ -56,8 +56,9 @@ export function vantage(point, walls, yaw) {
   const target = vector(point);
   const rays = new Raycaster(target, undefined, 1, VIEWING_DISTANCE + WALL_CLEARANCE);
   let best = { room: -Infinity, away: new Vector3() };
-  for (const pitch of [20, -20, 70])
-    for (let turn = 0; turn < 360 && best.room < VIEWING_DISTANCE; turn += 45) {
+  for (const turn of [0, 40, -40, 80, -80, 130, -130, 180])
+    for (const pitch of [15, -20, 60]) {
+      if (best.room >= VIEWING_DISTANCE) break;
       const away = axesOf({ pitch, yaw: yaw + turn }).forward.negate();
       rays.set(target, away);
       const room = (rays.intersectObjects(walls, false)[0]?.distance ?? rays.far) - WALL_CLEARANCE;
@@ -65,6 +66,14 @@ export function vantage(point, walls, yaw) {
     }
   const eye = target.clone().addScaledVector(best.away, Math.max(best.room, WALL_CLEARANCE / 2));
   return looking(eye, target);
+}
+
+/** How a path comes to a point on it, turned a little so that its line is not seen end on.
+ * @param {Point[]} path @param {Point} point */
+export function approach(path, point) {
+  const distances = path.slice(1).map((each) => vector(each).distanceTo(vector(point)));
+  const last = distances.indexOf(Math.min(...distances));
+  return { yaw: looking(vector(path[last]), vector(path[last + 1])).yaw + 20 };
 }
 
 /** Poses along a path, a little above it so that it shows, each facing the next point.

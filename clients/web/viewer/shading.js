@@ -42,7 +42,7 @@ precision highp float;
 uniform sampler2D base, lightmap, glow, skyBox[6];
 uniform vec4 factor;
 uniform vec3 glowFactor, skyColor, curve; // the curve is scale, gamma and least
-uniform float cutoff, brightness;
+uniform float cutoff, exposure, dimming;
 uniform bool lightOnly;
 in vec2 textureAt;
 in vec3 sight, vertexLight;
@@ -99,10 +99,10 @@ void main() {
 #endif
     if (color.a < cutoff)
         discard;
-    vec3 lit = light();
+    vec3 lit = exposure * light();
     color.rgb = lightOnly ? lit / (1.0 + max(lit.r, max(lit.g, lit.b))) : color.rgb * lit + emitted;
 #endif
-    color.rgb *= brightness;
+    color.rgb *= dimming;
 }`;
 
 /** What all materials of one level share. */
@@ -114,7 +114,8 @@ export class Shading {
       curve: { value: [scale, gamma, least] },
       styleValues: { value: new Float32Array(256).fill(1) },
       lightOnly: { value: false },
-      brightness: { value: 1 },
+      exposure: { value: 1 },
+      dimming: { value: 1 },
     };
     this.setStep(0);
   }

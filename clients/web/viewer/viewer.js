@@ -3,7 +3,7 @@ import { Box3 } from "three";
 import { Controls } from "./controls.js";
 import { Faces } from "./faces.js";
 import { Overlays } from "./overlays.js";
-import { along, framing, vantage, vector } from "./pose.js";
+import { along, approach, framing, vantage, vector } from "./pose.js";
 import { Screen } from "./screen.js";
 
 export { loadLevel } from "./level.js";
@@ -11,12 +11,14 @@ export { loadLevel } from "./level.js";
 /**
  * @typedef {import("./pose.js").Pose} Pose
  * @typedef {import("../kilnd.js").Point} Point
- * @typedef {"lightOnly" | "wireframe" | "portals" | "pvs" | "holdPvs" | "rooms" | "walkmap" | "animate"} Switch
+ * @typedef {"lightOnly" | "wireframe" | "portals" | "pvs" | "holdPvs" | "rooms" | "walkmap"
+ *   | "brighten" | "animate"} Switch
  * @typedef {{cluster: number, clusters: number, kept: number, total: number}} Seen From a cluster.
  * @typedef {{pose: Pose, seen?: Seen, room?: Record<string, unknown>}} Reading
  */
 
 const STYLE_STEP_MS = 100;
+const BRIGHTENED = 4;
 const DIMMED = 0.4; // under lines and overlays
 
 export class Viewer {
@@ -65,6 +67,7 @@ export class Viewer {
     const layers = { portals: Boolean(portals), rooms: Boolean(rooms), walkmap: Boolean(walkmap) };
     return {
       lightOnly: true,
+      brighten: true,
       wireframe: true,
       pvs,
       holdPvs: pvs,
@@ -87,8 +90,7 @@ export class Viewer {
   setSwitches(wanted) {
     const { offers } = this;
     const on = (this.#on = new Set([...wanted].filter((name) => offers[name])));
-    const layers = /** @type {const} */ (["portals", "rooms", "walkmap"]);
-    for (const name of layers)
+    for (const name of /** @type {const} */ (["portals", "rooms", "walkmap"]))
       Object.assign(this.overlays.layers[name] ?? {}, { visible: on.has(name) });
     const byFace = on.has("wireframe") || on.has("pvs");
     if (byFace) this.#faces ??= new Faces(this.level);
@@ -96,8 +98,9 @@ export class Viewer {
     if (!on.has("pvs")) this.#seen = undefined;
     if (!this.#seen) this.#faces?.keep(undefined);
     const { uniforms } = this.level.shading;
-    uniforms.lightOnly.value = on.has("lightOnly");
-    uniforms.brightness.value = byFace || layers.some((name) => on.has(name)) ? DIMMED : 1;
+    uniforms.lightOnly.value = on.has("lightOnly") || on.has("rooms"); // which tint the light
+    uniforms.exposure.value = on.has("brighten") ? BRIGHTENED : 1;
+    uniforms.dimming.value = byFace || on.has("portals") || on.has("walkmap") ? DIMMED : 1;
     this.#redraw();
   }
 
@@ -109,8 +112,8 @@ export class Viewer {
   /** @param {{position?: Point, path?: Point[]}} place */
   visit({ path = [], position = path[0] }) {
     this.overlays.mark(position);
-    if (path.length > 1) this.flyTo(framing(path));
-    else this.flyTo(vantage(position, this.level.meshes, this.controls.pose.yaw));
+    const { yaw } = path.length > 1 ? approach(path, position) : this.controls.pose;
+    this.flyTo(vantage(position, this.level.meshes, yaw));
   }
 
   /** @param {Point[]} path */
