@@ -5,6 +5,7 @@
 # make test-web   the page, in Chromium
 # make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
 # make bench      time and memory; see docs/performance.md
+# make fuzz       each parser for ten minutes; see docs/contributing.md
 # make install    with PREFIX and DESTDIR; make deb for a Debian package
 BUILD ?= build
 VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
@@ -14,7 +15,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/web.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/fuzz.mk mk/web.mk mk/install.mk
 
 clean:
 	rm -rf $(BUILD)

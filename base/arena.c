@@ -10,6 +10,17 @@
 #include <sys/mman.h>
 #endif
 
+/* Under AddressSanitizer, all that has not been taken is out of bounds, as is a gap after each
+ * piece. Otherwise it could see no overrun inside a block. */
+#if defined(__SANITIZE_ADDRESS__) || defined(ADDRESS_SANITIZER)
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 16 << 10, LARGEST_GROWTH_BYTES = 1 << 20 };
 
 struct ArenaBlock {
@@ -30,7 +41,7 @@ static size_t aligned_size(const Arena *arena, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         give_up(arena, SIZE_MAX);
-    return (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    return (bytes + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
 static void add_block(Arena *arena, size_t bytes)
@@ -47,6 +58,7 @@ static void add_block(Arena *arena, size_t bytes)
             give_up(arena, size);
         block->size = size;
     }
+    ASAN_POISON_MEMORY_REGION(block->data, block->size);
     block->previous = arena->block;
     arena->block = block;
     arena->used = 0;
@@ -85,6 +97,7 @@ void *arena_take(Arena *arena, size_t count, size_t size)
         add_block(arena, bytes);
     void *memory = arena->block->data + arena->used;
     arena->used += bytes;
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
     return memory;
 }
 
@@ -128,6 +141,7 @@ ArenaMark arena_mark(const Arena *arena)
 
 void arena_rewind(Arena *arena, ArenaMark mark)
 {
+    bool is_same_block = arena->block == mark.block;
     while (arena->block != mark.block) {
         ArenaBlock *block = arena->block;
         arena->block = block->previous;
@@ -138,6 +152,9 @@ void arena_rewind(Arena *arena, ArenaMark mark)
             arena->spare = block;
         }
     }
+    if (arena->block)
+        ASAN_POISON_MEMORY_REGION(arena->block->data + mark.used,
+                                  (is_same_block ? arena->used : arena->block->size) - mark.used);
     arena->used = mark.used;
 }
 

@@ -10,7 +10,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wer
 C_FOLDERS := $(wildcard api base clients compilers server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
-TYPED_PYTHON = $(shell find examples tests/bench tests/engine -name '*.py' ! -name 'test_*' 2>/dev/null)
+TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz -name '*.py' ! -name 'test_*' 2>/dev/null)
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 

@@ -8,6 +8,7 @@ has() {
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | cc -E - ;;
     python) python3 -c "import $2" ;;
+    file) find /usr -path "$2" | grep . ;;
     esac >/dev/null 2>&1
 }
 

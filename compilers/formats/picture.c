@@ -1,13 +1,13 @@
 #include "compilers/formats/picture.h"
 
+#include "compilers/formats/jpeg.h"
 #include "compilers/formats/png.h"
 #include "compilers/formats/png_quick.h"
 
-/* Built in, so that it holds two decoders only, and no task pays for loading it. */
+/* Built in, so that it holds one decoder only, and no task pays for loading it. */
 #ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #endif
-#define STBI_ONLY_JPEG
 #define STBI_ONLY_TGA
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
@@ -17,9 +17,7 @@
  * each block of 64, and a TGA two bytes on a run of 128. */
 static size_t most_texels_per_byte(Bytes file)
 {
-    return png_size(file, &(Image){0})          ? 8 * 1032
-           : bytes_start_with(file, "\xFF\xD8") ? 8 * 64
-                                                : 64;
+    return png_size(file, &(Image){0}) ? 8 * 1032 : is_jpeg(file) ? 8 * 64 : 64;
 }
 
 /* stb_image asks for this much when it needs a byte. */
@@ -51,7 +49,10 @@ static int is_at_end(void *file)
 bool picture_size(Bytes file, Image *out, Error *err)
 {
     int width = 0, height = 0, channels;
-    if (!png_size(file, out)) {
+    *out = (Image){0};
+    if (is_jpeg(file) && !jpeg_decode(file, out, err))
+        return false;
+    if (!is_jpeg(file) && !png_size(file, out)) {
         if (!stbi_info_from_memory(file.data, file.size < INT32_MAX ? (int)file.size : INT32_MAX,
                                    &width, &height, &channels))
             return error_set(err, ERROR_INPUT, "bad_asset",
@@ -80,6 +81,8 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
     out->texels = arena_take(arena, count, sizeof(Texel));
     if (is_png)
         return png_decode(file, *out, err);
+    if (is_jpeg(file))
+        return jpeg_decode(file, out, err);
     Reader reader = {file};
     int width = 0, height = 0, channels;
     stbi_uc *texels = stbi_load_from_callbacks(&(stbi_io_callbacks){take, skip, is_at_end}, &reader,
@@ -90,9 +93,8 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
     stbi_image_free(texels);
     return ok
            || error_set(err, ERROR_INPUT, "bad_asset", "it is %s",
-                        reader.overrun
-                            ? "cut short"
-                            : "damaged, or a kind of JPEG or TGA that kiln does not read");
+                        reader.overrun ? "cut short"
+                                       : "damaged, or a kind of TGA that kiln does not read");
 }
 
 Bytes picture_as_tga(Arena *arena, Image image)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/content/shaders.h"
+#include "compilers/formats/jpeg.h"
 #include "compilers/formats/picture.h"
 
 enum { PLACEHOLDER_SIDE = 64 };
@@ -96,7 +97,7 @@ static void decode_file(Picture *picture, Worker *worker)
     else
         fill_frame(worker->scratch, picture->image, image);
     if (picture->is_broken || image.width != picture->image.width
-        || image.height != picture->image.height || !bytes_start_with(picture->file, "\xFF\xD8"))
+        || image.height != picture->image.height || !is_jpeg(picture->file))
         picture->file = (Bytes){0};
 }
 

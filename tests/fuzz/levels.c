@@ -1,0 +1,60 @@
+/* Compiled levels, and their side files. */
+#include "compilers/inspect/audit.h"
+#include "compilers/inspect/lightmap_sheet.h"
+#include "compilers/inspect/needs.h"
+#include "compilers/inspect/topics.h"
+#include "compilers/preview/preview.h"
+#include "compilers/radiance/radiance.h"
+#include "compilers/umbra/umbra.h"
+#include "tests/fuzz/fuzz.h"
+
+static void draw(Trial *trial, PreviewInput input)
+{
+    Bytes glb;
+    input.content = trial->content;
+    Preview *preview = preview_open(&trial->job, &input, &trial->err);
+    if (!trial_passed(trial, preview != NULL))
+        return;
+    preview_draw(preview, (Shot){{16, 12}, (Mode)(trial->input.size % 3)});
+    preview_draw(preview, (Shot){{16, 12}, MODE_LIT, true});
+    trial_passed(trial, preview_export(preview, &glb, &trial->err));
+}
+
+void fuzz_level(Trial *trial)
+{
+    static const char *const TOPICS[] = {"info",     "faces",     "entities",
+                                         "classes",  "textures",  "worldspawn",
+                                         "clusters", "lightmaps", "limits"};
+    Compiled compiled;
+    Bytes png;
+    if (!trial_passed(trial, compiled_read(trial->arena, trial->input, &compiled, &trial->err)))
+        return;
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++)
+        trial_check_json(topic_named(TOPICS[i])->describe(trial->arena, &compiled));
+    trial_check_json(audit_document(trial->arena, &compiled));
+    needs_of_level(trial->arena, trial->content, &compiled);
+    trial_passed(trial, lightmap_sheet(trial->arena, &compiled, &png, &trial->err));
+    level_file_write(trial->arena, &compiled.file);
+    draw(trial, (PreviewInput){trial->input});
+}
+
+/* The input is a level's size in four bytes, the level, and then its portals or its .ksurf. */
+void fuzz_stages(Trial *trial)
+{
+    Reader reader = {trial->input};
+    Bytes level = reader_bytes(&reader, reader_u32(&reader));
+    Bytes side = reader_bytes(&reader, reader_left(&reader)), lumps;
+    Compiled compiled;
+    RadianceOutput light;
+    trial->options->quality = QUALITY_FAST;
+    if (!trial_passed(trial, compiled_read(trial->arena, level, &compiled, &trial->err)))
+        return;
+    if (side.size && !bytes_start_with(side, "KSRF")) {
+        UmbraInput input = {level, side, "portals"};
+        trial_passed(trial, umbra_run(&trial->job, &input, &lumps, &trial->err));
+        draw(trial, (PreviewInput){level, .leak = side, .beside = {side, side}});
+        return;
+    }
+    RadianceInput input = {level, side, .entities = compiled.entities};
+    trial_passed(trial, radiance_run(&trial->job, &input, &light, &trial->err));
+}
