@@ -5,6 +5,9 @@
 
 static const double FLAT = 1e-8, LEAST_SPAN = 1e-9;
 
+/* Rounded points fold a flat face a little. Each fold is wrapped, but to Cleave they are one. */
+static const double SAME_RADIANS = 1e-10, ALIKE_RADIANS = 3e-5;
+
 typedef struct {
     Workshop *shop;
     const Vec3 *points;
@@ -45,21 +48,23 @@ static size_t find_touching(const Wrapper *wrapper, Plane plane)
     return count;
 }
 
-/* Tips the plane toward `outward`, which lies in it, about a line through `hinge`. */
-static Plane tipped(const Wrapper *wrapper, Plane plane, Vec3 hinge, Vec3 outward)
+/* Tips the plane about the line through `hinge` along the unit vector `edge`, away from a face
+ * that has that edge. The result holds the line and a point exactly, so errors do not add up. */
+static Plane tipped(const Wrapper *wrapper, Plane plane, Vec3 hinge, Vec3 edge)
 {
+    Vec3 outward = vec3_unit(vec3_cross(plane.normal, edge)), up = vec3_cross(edge, outward);
     double best_reach = -1, best_depth = 0;
     wrapper->shop->effort.steps += wrapper->count / 8;
     for (size_t i = 0; i < wrapper->count; i++) {
         Vec3 offset = vec3_sub(wrapper->points[i], hinge);
-        double reach = vec3_dot(offset, outward);
-        double depth = -plane_height(plane, wrapper->points[i]);
-        if (depth > FLAT && reach * best_depth > best_reach * depth) {
+        double reach = vec3_dot(offset, outward), depth = -vec3_dot(offset, up);
+        if (plane_height(plane, wrapper->points[i]) < -FLAT && depth > 0
+            && reach * best_depth > best_reach * depth) {
             best_reach = reach;
             best_depth = depth;
         }
     }
-    Vec3 normal = vec3_unit(vec3_along(vec3_scale(outward, best_depth), plane.normal, best_reach));
+    Vec3 normal = vec3_unit(vec3_along(vec3_scale(outward, best_depth), up, best_reach));
     for (int axis = 0; axis < 3; axis++)
         normal.at[axis] = fabs(normal.at[axis]) < 1e-13 ? 0 : normal.at[axis];
     return (Plane){normal, vec3_dot(normal, hinge)};
@@ -76,17 +81,17 @@ static Plane first_plane(const Wrapper *wrapper, Box bounds)
         along = vec3_length(along) > 10 * FLAT ? vec3_unit(along) : vec3(0, 1, 0);
         if (vec3_length(farthest_offset(wrapper->touching, count, hinge, along)) > 10 * FLAT)
             break;
-        plane = tipped(wrapper, plane, hinge, vec3_unit(vec3_cross(plane.normal, along)));
+        plane = tipped(wrapper, plane, hinge, along);
     }
     return plane;
 }
 
 /* No two faces of a convex solid look the same way. */
-static bool is_known(FacetList sides, Plane plane)
+static bool is_known(FacetList sides, Plane plane, double radians)
 {
     for (size_t i = sides.count; i-- > 0;) {
         Vec3 apart = vec3_sub(sides.items[i].plane.normal, plane.normal);
-        if (vec3_dot(apart, apart) < 1e-13)
+        if (vec3_dot(apart, apart) < radians * radians)
             return true;
     }
     return false;
@@ -103,13 +108,12 @@ static void wrap_around(const Wrapper *wrapper, Arena *arena, FacetList *sides, 
     for (uint32_t i = 0; i < face.count; i++) {
         Vec3 edge = vec3_sub(face.points[(i + 1) % face.count], face.points[i]);
         Facet next = side;
-        next.plane =
-            tipped(wrapper, side.plane, face.points[i], vec3_unit(vec3_cross(normal, edge)));
+        next.plane = tipped(wrapper, side.plane, face.points[i], vec3_unit(edge));
         next.smoothing_groups = UINT32_MAX;
         wrapper->shop->effort.steps += sides->count / 16;
         if (vec3_dot(next.plane.normal, normal) < SMOOTH_COSINE)
             sides->items[index].smoothing_groups = 0;
-        if (!is_known(*sides, next.plane))
+        if (!is_known(*sides, next.plane, SAME_RADIANS))
             LIST_PUSH(arena, sides, next);
     }
 }
@@ -124,12 +128,15 @@ Piece hull_of_points(Workshop *shop, const Vec3 *points, size_t count, uint32_t 
     FacetList sides = {0};
     LIST_PUSH(scratch, &sides,
               (Facet){first_plane(&wrapper, bounds), .slot = slot, .smoothing_groups = UINT32_MAX});
+    FacetList kept = {0};
     for (size_t i = 0; i < sides.count && !workshop_is_spent(shop); i++) {
         wrap_around(&wrapper, scratch, &sides, i);
         sides.items[i].smoothing_groups &= smoothing_groups;
+        if (!is_known(kept, sides.items[i].plane, ALIKE_RADIANS))
+            LIST_PUSH(scratch, &kept, sides.items[i]);
     }
-    Piece hull = workshop_is_spent(shop) ? (Piece){0}
-                                         : piece_of_sides(shop, sides.items, sides.count, bounds);
+    Piece hull =
+        workshop_is_spent(shop) ? (Piece){0} : piece_of_sides(shop, kept.items, kept.count, bounds);
     arena_rewind(scratch, mark);
     return hull;
 }

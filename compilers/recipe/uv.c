@@ -2,7 +2,7 @@
 
 #include "compilers/model/map.h"
 
-static const double CAP_COSINE = 0.7;
+static const double CAP_COSINE = 0.7, MOST_STRETCH = 4;
 
 static UvMap box_map(int axis)
 {
@@ -69,7 +69,8 @@ static UvMap cylindrical_map(const Member *member, Winding winding, Vec3 normal)
                  {axes[0].offset * radius, axes[1].offset}};
     /* On a face that points at the axis, the angle hardly changes, or jumps. */
     double stretch = fabs(vec3_dot(vec3_cross(map.axes[0], map.axes[1]), normal));
-    return stretch > 0.2 && stretch < 5 ? map : planar_map(normal);
+    bool is_sound = stretch > 1 / MOST_STRETCH && vec3_length(map.axes[0]) < MOST_STRETCH;
+    return is_sound ? map : planar_map(normal);
 }
 
 /* In metres. */

@@ -12,6 +12,7 @@ from tests.bench.peer import Peer
 from tests.bench.previews import bench_previews
 from tests.bench.project import bench_project
 from tests.bench.race import Race
+from tests.bench.recipes import bench_recipes
 from tests.bench.service import bench_service
 from tests.bench.setup import Setup, collect
 from tests.bench.stages import bench_builds, bench_growth, bench_rays, bench_threads
@@ -28,6 +29,7 @@ SECTIONS = [
     "upstream",
     "project",
     "parse",
+    "recipes",
     "service",
 ]
 
@@ -86,6 +88,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_project(setup, arguments.engine)
     if "parse" in arguments.sections:
         bench_parsing(setup, maps)
+    if "recipes" in arguments.sections:
+        bench_recipes(setup)
     if "service" in arguments.sections:
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
 
