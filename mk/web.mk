@@ -2,7 +2,7 @@
 WEB ?= $(if $(shell command -v npm),yes,no)
 NODE_MODULES := node_modules/.package-lock.json
 NODE_BIN := node_modules/.bin
-WEB_SOURCES := $(shell find clients/web -type f) examples/hall.kmap
+WEB_SOURCES := $(shell find clients/web -type f) examples/hall.kmap examples/house.ron
 WEB_FOLDERS := clients/web tests/web eslint.config.js
 
 .PHONY: lint-web format-web test-web

@@ -6,7 +6,7 @@ const [folder] = process.argv.slice(2);
 rmSync(folder, { recursive: true, force: true });
 cpSync("clients/web/static", folder, { recursive: true });
 cpSync("clients/web/kilnd.js", `${folder}/kilnd.js`);
-cpSync("examples/hall.kmap", `${folder}/hall.kmap`);
+for (const name of ["hall.kmap", "house.ron"]) cpSync(`examples/${name}`, `${folder}/${name}`);
 
 await build({
   entryPoints: [

@@ -144,6 +144,31 @@ test("keys and the mouse fly the camera, and the address then links to the view"
   await expect.poll(() => cameraOf(page)).toEqual(left);
 });
 
+test.describe("on a touch screen, with motion", () => {
+  test.use({ hasTouch: true, contextOptions: { reducedMotion: "no-preference" } });
+
+  test("a pinch flies forward, and the camera glides back to a viewpoint", async ({
+    page,
+    kilnd,
+  }) => {
+    await show(page, kilnd, ROOM);
+    await expect(page.locator(".hints code")).not.toBeEmpty();
+    const opening = await cameraOf(page);
+    const browser = await page.context().newCDPSession(page);
+    for (const [type, gap] of [
+      ["touchStart", 20],
+      ["touchMove", 40],
+      ["touchEnd", 40],
+    ]) {
+      const touchPoints = [-gap, gap].map((offset, id) => ({ x: 400 + offset, y: 350, id }));
+      await browser.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    await expect.poll(() => cameraOf(page)).toEqual([opening[0] + 120, ...opening.slice(1)]);
+    await page.getByLabel("Go to").selectOption("Opening view");
+    await expect.poll(() => cameraOf(page)).toEqual(opening);
+  });
+});
+
 test("a light style plays when asked to", async ({ page, kilnd }) => {
   await signIn(page, kilnd);
   await page.getByLabel("Target").selectOption("Quake");
@@ -184,6 +209,20 @@ test("markup in a file's name or an entity stays text, and a diagnostic flies to
   await expect(page.locator("main").locator("img, b, i")).toHaveCount(0);
   await page.getByRole("link", { name: "Builds" }).click();
   await expect(page.getByRole("link", { name: `${markup}.kmap` })).toBeVisible();
+});
+
+test("the example recipe shows its level, not the plain model beside it", async ({
+  page,
+  kilnd,
+}) => {
+  await signIn(page, kilnd);
+  await page.getByLabel("Quality").selectOption("Fast");
+  await page.getByText("More options").click();
+  await page.getByLabel("model", { exact: true }).selectOption("true");
+  await toggle(page, "a building recipe");
+  await page.getByRole("button", { name: ".model.glb" }).waitFor();
+  await canvasOf(page).waitFor();
+  await expect(page.locator(".chooser")).toBeHidden();
 });
 
 test("a missing texture draws as a placeholder", async ({ page, kilnd }) => {

@@ -101,6 +101,14 @@ test("earlier builds are listed, filtered, opened by link and deleted", async ({
   await expect(page.getByRole("alert")).toContainText("may have been deleted");
 });
 
+test("the list keeps up with a build that is under way", async ({ page, actor }) => {
+  const { id } = await script(actor, "sleep 100000");
+  await signIn(page, actor, "builds");
+  await expect(page.locator("tbody .badge")).toHaveText(/Queued|Running/);
+  await actor.cancelBuild(id);
+  await expect(page.locator("tbody .badge")).toHaveText("Cancelled");
+});
+
 test("a token lasts for its tab, or if asked for the device, until signing out", async ({
   page,
   actor,

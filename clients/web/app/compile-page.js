@@ -56,6 +56,7 @@ function dropZone(send) {
       "p",
       { class: "help" },
       ["Or try ", example("the example hall", "hall.kmap")],
+      [", ", example("a building recipe", "house.ron")],
       [" or ", example("a map that leaks", "gap.kmap")],
     ),
   );
@@ -76,7 +77,8 @@ function sendingZone(cancel) {
 }
 
 /** @param {import("./main.js").View} view @param {Offer} [dropped] To send at once. */
-export async function compilePage({ root, kilnd, signal, options }, dropped) {
+export async function compilePage(view, dropped) {
+  const { root, kilnd, signal, options } = view;
   const [zone, fault, form, recent] = [
     h("div"),
     h("div"),
@@ -113,5 +115,6 @@ export async function compilePage({ root, kilnd, signal, options }, dropped) {
   fill(form, optionsForm((await kilnd.info({ signal })).options, options));
   const { builds } = await kilnd.listBuilds({ limit: 5 }, { signal });
   const title = [h("h2", {}, "Recent builds"), h("a", { href: "#/builds" }, "All builds")];
-  if (builds.length) fill(recent, h("div", { class: "section-title" }, title), buildTable(builds));
+  if (builds.length)
+    fill(recent, h("div", { class: "section-title" }, title), buildTable(builds, view));
 }

@@ -7,6 +7,7 @@ import { LongList } from "./long-list.js";
 /** @typedef {import("../kilnd.js").Diagnostic} Diagnostic */
 
 const SEVERITIES = ["error", "warning", "note"];
+const BARE_OPENING = /^\s*({|entity|solid)\s*$/; // a line that tells nothing
 
 /** @param {Diagnostic} diagnostic */
 function placeOf({ file, line, column, entity, brush, repeats }) {
@@ -54,7 +55,9 @@ export class Diagnostics {
         { class: "words" },
         h("span", {}, spoken(`${severity}: `), message),
         hint && h("span", { class: "help" }, hint),
-        excerpt && h("code", { class: "excerpt", title: excerpt }, excerpt),
+        excerpt &&
+          !BARE_OPENING.test(excerpt) &&
+          h("code", { class: "excerpt", title: excerpt }, excerpt),
         h("span", { class: "place" }, [code, ...placeOf(diagnostic)].join(" · ")),
       ),
     ];

@@ -4,6 +4,7 @@
 /** @typedef {{name: string, entries: Entry[], lone: boolean}} Upload `lone` is one plain file. */
 
 const MAP = /\.(kmap|map|vmf|ron|k?bsp)$/i;
+const JSON_RECIPE = /(?<!^kiln)\.json$/i; // which counts only where there is no other map
 
 /** Such as .git. @param {string} name */
 const isHidden = (name) => name.startsWith(".");
@@ -16,11 +17,17 @@ const isHidden = (name) => name.startsWith(".");
 function uploadOf(all, folder) {
   if (folder !== undefined) {
     const entries = all.map(({ path, file }) => ({ path: path.slice(folder.length + 1), file }));
-    return { name: folder.replace(MAP, "") || "project", entries, lone: false };
+    return {
+      name: folder.replace(MAP, "").replace(JSON_RECIPE, "") || "project",
+      entries,
+      lone: false,
+    };
   }
   const lone = all.length === 1 && !all[0].path.includes("/");
-  const maps = all.filter(({ path }) => lone || (MAP.test(path) && !path.includes("/")));
-  return { name: maps.length === 1 ? maps[0].path : "project", entries: all, lone };
+  const loose = all.map(({ path }) => path).filter((path) => !path.includes("/"));
+  const kind = loose.some((path) => MAP.test(path)) ? MAP : JSON_RECIPE;
+  const maps = loose.filter((path) => lone || kind.test(path));
+  return { name: maps.length === 1 ? maps[0] : "project", entries: all, lone };
 }
 
 /** @param {File[]} files Of an input for files, or for a folder. */

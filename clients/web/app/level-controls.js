@@ -17,7 +17,7 @@ const SWITCHES = [
   ["pvs", "PVS", "What the engine would draw from here"],
   ["rooms", "Rooms", "The acoustic rooms"],
   ["walkmap", "Walkmap", "Where one can walk"],
-  ["brighten", "Brighten", "Four times the light, for a dark level"],
+  ["brighten", "Brighten", "More light everywhere, for a dark level"],
   ["animate", "Animate", "Play the light styles"],
   ["holdPvs", "Hold", "Keep this set while you fly elsewhere"],
 ];

@@ -14,6 +14,7 @@ import { verifiedArtifact } from "./signature.js";
  */
 
 const ADDRESS_DELAY_MS = 400;
+const PREVIEW = /(?<!\.model)\.glb$/; // a recipe's NAME.model.glb is no level
 
 /** @param {string | null} text @returns {Pose | undefined} */
 function parseCamera(text) {
@@ -93,7 +94,7 @@ export class LevelPanel {
   offer(artifact) {
     this.#told.add(artifact.name);
     this.#awaited.get(artifact.name)?.();
-    if (!artifact.name.endsWith(".glb")) return;
+    if (!PREVIEW.test(artifact.name)) return;
     this.#models.push(artifact);
     this.#menu.append(h("option", {}, artifact.name.replace(/\.glb$/, "")));
     this.#chooser.hidden = this.#models.length < 2;

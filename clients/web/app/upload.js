@@ -56,6 +56,7 @@ async function storeAll(kilnd, entries, report, signal) {
   const waiting = missing.flatMap((hash) => byHash.get(hash) ?? []);
   const total = sizeOf(waiting);
   let done = 0;
+  report("Sending", done, total);
   const drain = async () => {
     for (let entry; (entry = waiting.pop());) {
       let sent = 0;
@@ -91,5 +92,6 @@ export async function startBuild(kilnd, upload, options, report, signal) {
   const [{ file }] = entries;
   /** @param {number} sent */
   const onProgress = (sent) => report("Sending", sent, file.size);
+  onProgress(0);
   return kilnd.createBuild(file, { ...query, name }, { signal, onProgress });
 }

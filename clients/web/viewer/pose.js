@@ -44,7 +44,7 @@ export function framing(points) {
   const box = new Box3().setFromPoints(points.map(vector));
   const { center, radius } = box.getBoundingSphere(new Sphere());
   const { forward } = axesOf({ pitch: 38, yaw: 55 });
-  const distance = Math.max(1.8 * radius, VIEWING_DISTANCE);
+  const distance = Math.max(1.45 * radius, VIEWING_DISTANCE);
   return looking(center.clone().addScaledVector(forward, -distance), center);
 }
 

@@ -42,8 +42,8 @@ precision highp float;
 uniform sampler2D base, lightmap, glow, skyBox[6];
 uniform vec4 factor;
 uniform vec3 glowFactor, skyColor, curve; // the curve is scale, gamma and least
-uniform float cutoff, exposure, dimming;
-uniform bool lightOnly;
+uniform float cutoff, dimming;
+uniform bool lightOnly, brighten;
 in vec2 textureAt;
 in vec3 sight, vertexLight;
 centroid in vec2 lightAt;
@@ -99,7 +99,7 @@ void main() {
 #endif
     if (color.a < cutoff)
         discard;
-    vec3 lit = exposure * light();
+    vec3 lit = brighten ? 3.0 * light() + 0.5 : light();
     color.rgb = lightOnly ? lit / (1.0 + max(lit.r, max(lit.g, lit.b))) : color.rgb * lit + emitted;
 #endif
     color.rgb *= dimming;
@@ -114,7 +114,7 @@ export class Shading {
       curve: { value: [scale, gamma, least] },
       styleValues: { value: new Float32Array(256).fill(1) },
       lightOnly: { value: false },
-      exposure: { value: 1 },
+      brighten: { value: false },
       dimming: { value: 1 },
     };
     this.setStep(0);

@@ -18,7 +18,6 @@ export { loadLevel } from "./level.js";
  */
 
 const STYLE_STEP_MS = 100;
-const BRIGHTENED = 4;
 const DIMMED = 0.4; // under lines and overlays
 
 export class Viewer {
@@ -99,7 +98,7 @@ export class Viewer {
     if (!this.#seen) this.#faces?.keep(undefined);
     const { uniforms } = this.level.shading;
     uniforms.lightOnly.value = on.has("lightOnly") || on.has("rooms"); // which tint the light
-    uniforms.exposure.value = on.has("brighten") ? BRIGHTENED : 1;
+    uniforms.brighten.value = on.has("brighten");
     uniforms.dimming.value = byFace || on.has("portals") || on.has("walkmap") ? DIMMED : 1;
     this.#redraw();
   }
