@@ -27,6 +27,7 @@ void trial_with_file(Trial *trial, void (*parse)(Trial *trial, const char *path)
 bool fuzz_run(const char *target, Bytes input);
 
 void fuzz_map(Trial *trial);
+void fuzz_recipe(Trial *trial);
 void fuzz_cleave(Trial *trial);
 void fuzz_level(Trial *trial);
 void fuzz_stages(Trial *trial);

@@ -2,8 +2,10 @@
 #include "base/assets.h"
 #include "base/key_scan.h"
 #include "compilers/cleave/cleave.h"
+#include "compilers/formats/vault.h"
 #include "compilers/inspect/compiled.h"
 #include "compilers/source/convert.h"
+#include "compilers/source/recipes.h"
 #include "tests/fuzz/fuzz.h"
 
 static SourceInput source_of(const Trial *trial)
@@ -24,6 +26,24 @@ void fuzz_map(Trial *trial)
     Bytes kmap;
     trial_passed(trial, convert_run(&trial->job, &input, &kmap, &trial->err));
     trial_with_file(trial, scan_keys);
+}
+
+/* Form feeds part a recipe, its material library and its damage log. */
+void fuzz_recipe(Trial *trial)
+{
+    char *rest = arena_printf(trial->arena, "%s", trial->text);
+    const char *recipe = strsep(&rest, "\f"), *library = strsep(&rest, "\f");
+    Vault beside = {0};
+    if (library)
+        LIST_PUSH(trial->arena, &beside, (VaultEntry){"a.materials.ron", bytes_of_text(library)});
+    if (rest)
+        LIST_PUSH(trial->arena, &beside, (VaultEntry){"a.damage.ron", bytes_of_text(rest)});
+    content_put_first(trial->content, vault_write(trial->arena, &beside));
+    SourceInput input = {*recipe == '{' ? "a.json" : "a.ron", bytes_of_text(recipe), trial->content,
+                         ""};
+    Bytes file;
+    trial_passed(trial, (trial->input.size % 2 ? convert_run : recipes_export)(&trial->job, &input,
+                                                                               &file, &trial->err));
 }
 
 /* Whatever Cleave writes, our own strict reader must take. */

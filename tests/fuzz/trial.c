@@ -11,7 +11,7 @@ static const struct {
     const char *name;
     void (*run)(Trial *trial);
 } TARGETS[] = {
-    {"map", fuzz_map},       {"recipe", fuzz_map},      {"cleave", fuzz_cleave},
+    {"map", fuzz_map},       {"recipe", fuzz_recipe},   {"cleave", fuzz_cleave},
     {"kbsp", fuzz_level},    {"quake", fuzz_level},     {"quake3", fuzz_level},
     {"stages", fuzz_stages}, {"text", fuzz_text},       {"container", fuzz_container},
     {"model", fuzz_model},   {"service", fuzz_service},
