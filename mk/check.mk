@@ -14,7 +14,7 @@ TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz -name '
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
-.PHONY: demo test unit unit-programs sanitize lint lint-format lint-tidy lint-scripts format bench \
+.PHONY: demo test unit unit-programs sanitize lint lint-format lint-includes lint-tidy lint-scripts format bench \
 	check-engine
 
 demo:
@@ -44,10 +44,13 @@ $(VENV)/ready: $(wildcard tests/requirements.txt tests/*/requirements.txt)
 
 lint:
 	@mk/install-packages.sh client build test web lint
-	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-scripts lint-web lint-tidy
+	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-includes lint-scripts lint-web lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	@mk/check-includes.sh
 
 lint-scripts: $(VENV)/ready
 	$(VENV)/bin/ruff check .

@@ -20,6 +20,8 @@ enum { CHUNK_BYTES = 256 << 10 };
     X(read_open_filename) \
     X(read_next_header) \
     X(read_data) \
+    X(filter_bytes) \
+    X(filter_count) \
     X(error_string) \
     X(entry_pathname) \
     X(entry_filetype) \
@@ -122,4 +124,14 @@ bool archive_reader_read(ArchiveReader *reader, Bytes *out, Error *err)
     la_ssize_t size = reader->read_data(reader->archive, reader->chunk, sizeof reader->chunk);
     *out = (Bytes){reader->chunk, size > 0 ? (size_t)size : 0};
     return size >= 0 || damaged(reader, err);
+}
+
+bool archive_reader_is_one_stream(const ArchiveReader *reader)
+{
+    return reader->filter_count(reader->archive) > 1;
+}
+
+uint64_t archive_reader_place(const ArchiveReader *reader)
+{
+    return (uint64_t)reader->filter_bytes(reader->archive, -1);
 }

@@ -22,3 +22,10 @@ bool archive_reader_next(ArchiveReader *reader, ArchiveEntry *out, Error *err);
 
 /* The entry's next bytes, which last until the next call. Empty at its end. */
 bool archive_reader_read(ArchiveReader *reader, Bytes *out, Error *err);
+
+/* Whether it is compressed as a whole, so that passing over an entry costs as much as reading it.
+ */
+bool archive_reader_is_one_stream(const ArchiveReader *reader);
+
+/* How far into the file itself it has come. */
+uint64_t archive_reader_place(const ArchiveReader *reader);

@@ -5,14 +5,19 @@
 #include "base/graph.h"
 #include "base/text.h"
 #include "compilers/build/archive_reader.h"
+#include "compilers/formats/mapped.h"
+#include "compilers/formats/pk3.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+/* How much of a compressed tar is worth decompressing twice, to refuse it before it is written. */
+enum { MOST_SURVEYED_BYTES = 16 << 20 };
+
 typedef struct {
     Arena *arena;
-    const char *folder;
+    const char *folder; /* NULL while only the headers are surveyed */
     ArchiveReader *reader;
     size_t entries, files;
     uint64_t bytes;
@@ -61,6 +66,16 @@ static bool clean_path(Unpacker *unpacker, const char *stored, const char **out)
            || refuse(unpacker, whole, "holds a control character");
 }
 
+static bool count_bytes(Unpacker *unpacker, uint64_t bytes)
+{
+    if (bytes > UNPACK_MOST_BYTES - unpacker->bytes)
+        return over_limit(unpacker, UNPACK_MOST_BYTES, "bytes when unpacked");
+    unpacker->bytes += bytes;
+    return !unpacker->folder || unpacker->bytes <= UNPACK_FREE_BYTES
+           || unpacker->bytes / UNPACK_MOST_EXPANSION <= archive_reader_place(unpacker->reader)
+           || over_limit(unpacker, UNPACK_MOST_EXPANSION, "times its own size when unpacked");
+}
+
 /* Counts what really comes out, since a header may lie. A descriptor of -1 keeps nothing. */
 static bool copy_data(Unpacker *unpacker, int descriptor, const char *path)
 {
@@ -68,9 +83,8 @@ static bool copy_data(Unpacker *unpacker, int descriptor, const char *path)
     while (archive_reader_read(unpacker->reader, &chunk, unpacker->err)) {
         if (!chunk.size)
             return true;
-        unpacker->bytes += chunk.size;
-        if (unpacker->bytes > UNPACK_MOST_BYTES)
-            return over_limit(unpacker, UNPACK_MOST_BYTES, "bytes when unpacked");
+        if (!count_bytes(unpacker, chunk.size))
+            return false;
         if (descriptor >= 0 && !file_write_all(descriptor, chunk))
             return error_from_errno(unpacker->err, "cannot write %s", path);
     }
@@ -105,38 +119,66 @@ static bool unpack_entry(Unpacker *unpacker, const ArchiveEntry *entry)
     if (!clean_path(unpacker, entry->path, &path))
         return false;
     /* Some Windows tools mark a folder only by a closing backslash. */
-    if (!*path || entry->kind == ENTRY_FOLDER || !*text_file_name(entry->path))
-        return copy_data(unpacker, -1, path);
-    if (entry->kind == ENTRY_LINK)
+    bool is_kept = *path && entry->kind != ENTRY_FOLDER && *text_file_name(entry->path);
+    if (is_kept && entry->kind == ENTRY_LINK)
         return refuse(unpacker, path, "is a link; put the file itself in the archive");
-    if (entry->kind == ENTRY_SPECIAL)
+    if (is_kept && entry->kind == ENTRY_SPECIAL)
         return refuse(unpacker, path, "is a device or a pipe");
-    return write_file(unpacker, path);
+    if (!unpacker->folder)
+        return count_bytes(unpacker, entry->claimed_size);
+    return is_kept ? write_file(unpacker, path) : copy_data(unpacker, -1, path);
+}
+
+static bool has_surveyed_enough(const Unpacker *unpacker)
+{
+    return !unpacker->folder && archive_reader_is_one_stream(unpacker->reader)
+           && unpacker->bytes > MOST_SURVEYED_BYTES;
 }
 
 static bool unpack_entries(Unpacker *unpacker)
 {
     ArchiveEntry entry;
-    while (archive_reader_next(unpacker->reader, &entry, unpacker->err)) {
+    while (!has_surveyed_enough(unpacker)) {
+        if (!archive_reader_next(unpacker->reader, &entry, unpacker->err))
+            return false;
         if (entry.kind == ENTRY_END)
-            return true;
+            break;
         ArenaMark mark = arena_mark(unpacker->arena);
         if (!unpack_entry(unpacker, &entry))
             return false;
         arena_rewind(unpacker->arena, mark);
     }
-    return false;
+    return true;
+}
+
+static bool go_through(Unpacker *unpacker, const char *upload)
+{
+    if (!archive_reader_open(unpacker->arena, upload, &unpacker->reader, unpacker->err))
+        return false;
+    bool ok = unpack_entries(unpacker);
+    archive_reader_close(unpacker->reader);
+    return ok;
+}
+
+/* libarchive takes a zip's whole directory into memory before it gives the first entry. */
+static bool check_directory(Unpacker *unpacker, const char *upload)
+{
+    MappedFiles mapped = {unpacker->arena};
+    Bytes file;
+    bool ok = mapped_open(&mapped, upload, &file, unpacker->err)
+              && (pk3_claimed_entries(file) <= UNPACK_MOST_ENTRIES
+                  || over_limit(unpacker, UNPACK_MOST_ENTRIES, "files and folders"));
+    mapped_close(&mapped);
+    return ok;
 }
 
 bool unpack_task(Task *task, Error *err)
 {
+    const char *upload = task->places->upload;
+    Unpacker surveyor = {.arena = task->job.arena, .err = err};
     Unpacker unpacker = {.arena = task->job.arena, .folder = task->places->source, .err = err};
-    bool ok = archive_reader_open(unpacker.arena, task->places->upload, &unpacker.reader, err);
-    if (ok) {
-        ok = unpack_entries(&unpacker);
-        archive_reader_close(unpacker.reader);
-    }
-    if (!ok)
+    if (!check_directory(&surveyor, upload) || !go_through(&surveyor, upload)
+        || !go_through(&unpacker, upload))
         return error_locate(err, task_parameter(task, "name"), 0, 0);
     job_log(&task->job, "%zu files, %llu bytes", unpacker.files,
             (unsigned long long)unpacker.bytes);

@@ -9,6 +9,9 @@
 enum {
     UNPACK_MOST_ENTRIES = 50000,
     UNPACK_MOST_BYTES = 1 << 30, /* of all files together, unpacked */
+    /* Past this many bytes, it may hold no more than so many times what it takes. */
+    UNPACK_FREE_BYTES = 128 << 20,
+    UNPACK_MOST_EXPANSION = 200,
     UNPACK_MOST_DEPTH = 32,
     UNPACK_MOST_PATH_BYTES = 1000,
     UNPACK_MOST_NAME_BYTES = 255,

@@ -115,6 +115,18 @@ static int list_entry(Arena *arena, unzFile zip, Pk3 *out)
     return UNZ_OK;
 }
 
+uint64_t pk3_claimed_entries(Bytes file)
+{
+    Stream stream;
+    unzFile zip = bytes_start_with(file, "PK") ? open_for_reading(file, &stream) : NULL;
+    unz_global_info64 whole = {0};
+    if (zip) {
+        unzGetGlobalInfo64(zip, &whole);
+        unzClose(zip);
+    }
+    return whole.number_entry;
+}
+
 bool pk3_open(Arena *arena, Bytes file, Pk3 *out, Error *err)
 {
     *out = (Pk3){file};

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.bench.archives import bench_archives
 from tests.bench.chart import draw_chart
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
@@ -29,6 +30,7 @@ SECTIONS = [
     "upstream",
     "project",
     "parse",
+    "archives",
     "recipes",
     "service",
 ]
@@ -90,6 +92,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_parsing(setup, maps)
     if "recipes" in arguments.sections:
         bench_recipes(setup)
+    if "archives" in arguments.sections:
+        bench_archives(setup)
     if "service" in arguments.sections:
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
 

@@ -31,7 +31,7 @@ class Run:
         return f"{self.seconds:.{3 if self.seconds < 1 else 2}f} s {self.megabytes:.0f} MB"
 
 
-def run(command: Sequence[object]) -> Run:
+def run(command: Sequence[object], status: int = 0) -> Run:
     """Wall time, processor time and peak resident memory.
 
     GNU time takes the memory, since a child of Python starts out with Python's own peak.
@@ -49,7 +49,7 @@ def run(command: Sequence[object]) -> Run:
         megabytes = int(usage.read().split()[-1]) / 1024
         log.seek(0)
         output = log.read().decode(errors="replace")
-    if child.returncode:
+    if child.returncode != status:
         raise CommandFailed(f"{' '.join(words)} failed:\n{output[-1000:]}")
     return Run(seconds, spent.ru_utime + spent.ru_stime, megabytes, output)
 

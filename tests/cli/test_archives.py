@@ -66,6 +66,10 @@ def claims_a_terabyte():
     return entry.tobuf() + bytes(4096)
 
 
+def swells():
+    return subprocess.check_output(["zstd"], input=tar_of({"zeros": "\0" * (130 << 20)}))
+
+
 REFUSED = {
     "climbs": (lambda: zip_of({"../escaped": "x"}), "unsafe_archive"),
     "climbs by backslash": (lambda: tar_of({"a\\..\\..\\escaped": "x"}), "unsafe_archive"),
@@ -79,6 +83,7 @@ REFUSED = {
     "deep": (lambda: zip_of({"a/" * 40 + "b": "x"}), "archive_too_large"),
     "many": (lambda: zip_of({f".{n}": "" for n in range(50001)}), "archive_too_large"),
     "huge": (claims_a_terabyte, "archive_too_large"),
+    "swells": (swells, "archive_too_large"),
     "cut short": (lambda: tar_of(PROJECT)[:2000], "bad_archive"),
     "no archive": (lambda: ROOM.encode(), "bad_archive"),
     "empty": (lambda: b"", "bad_archive"),
