@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-low='compilers/(job.h|geometry/|model/|formats/)'
+low='compilers/(job.h|timing.h|geometry/|model/|formats/)'
 reading="$low|compilers/(content|recipe|source|rays)/"
 status=0
 while read -r folder allowed; do
