@@ -20,5 +20,5 @@ enum {
     RECIPE_MOST_SIDES = 1000000,     /* of all of a recipe's brushes */
     /* The cost of cutting, for all the recipes of a map. */
     RECIPE_MOST_STEPS = 500000000,
-    RECIPE_MOST_FACETS_MADE = 4000000,
+    RECIPE_MOST_FACETS_MADE = 2500000,
 };

@@ -1,5 +1,6 @@
 #include "compilers/recipe/brushes.h"
 
+#include "compilers/recipe/hints.h"
 #include "compilers/recipe/hull.h"
 #include "compilers/recipe/shapes.h"
 #include "compilers/recipe/uv.h"
@@ -7,10 +8,8 @@
 /* Beyond this many walls, visibility costs more than it could save under an open sky. */
 enum { MOST_STRUCTURAL = 2000, TOOL_TEXELS_A_UNIT = 4 };
 
-/* In units. Cleave takes planes within 0.01 for one, so a thinner offcut would have no volume. */
+/* In units. Cleave takes planes within 0.01 for one, so a thinner piece would have no volume. */
 static const double LEAST_THICKNESS = 0.02, LEAST_LEVER = 64;
-
-static const double HINT_DEPTH_METRES = 0.05;
 
 typedef struct {
     const Site *site;
@@ -75,11 +74,10 @@ void brushes_add_box(const Site *site, Box box, const char *material)
     }
 }
 
-/* Its sides are still to be painted. NULL for an offcut that is too thin to be a brush. */
+/* Its sides are still to be painted. NULL for a piece that is too thin to be a brush. */
 static MapBrush *add_piece(const Site *site, const Member *member, const Piece *piece)
 {
-    if (!piece->count
-        || (piece->is_offcut && piece_thickness(piece) * UNITS_PER_METRE < LEAST_THICKNESS))
+    if (piece_thickness(piece) * UNITS_PER_METRE < LEAST_THICKNESS)
         return NULL;
     MapBrush *brush = add_brush(site, site_place(site, member->instance->at), piece->count);
     brush->is_offcut = piece->is_offcut;
@@ -204,6 +202,12 @@ static void add_member(Mason *mason, const Member *member)
     for (size_t i = 0; i < member->pieces.count; i++) {
         const Piece *piece = &member->pieces.items[i];
         MapBrush *brush = add_piece(mason->site, member, piece);
+        if (!brush && !piece->is_offcut)
+            findings_add(mason->site->findings, TOPIC_DROPPED_BRUSH,
+                         (Where){site_place(mason->site, member->element->at),
+                                 .hint = "Make it at least 3 mm thick."},
+                         "a solid of %.60s/%.60s is under half a millimetre thick, and is left out",
+                         member->instance->id, member->element->id);
         if (!brush)
             continue;
         brush->detail = piece->is_detail || !mason->has_structure;
@@ -215,36 +219,6 @@ static void add_member(Mason *mason, const Member *member)
     }
     if (collides && !is_exact)
         add_proxy(mason, member);
-}
-
-/* A thin slab whose first side fills the opening. */
-static void add_hint(const Mason *mason, const Doorway *doorway)
-{
-    const Vec3 *corners = doorway->opening.corners, normal = doorway->opening.normal;
-    double distance = vec3_dot(normal, corners[0]);
-    Facet sides[6] = {{{normal, distance}},
-                      {plane_flipped((Plane){normal, distance - HINT_DEPTH_METRES})}};
-    for (int i = 0; i < 4; i++) {
-        Vec3 outward = vec3_unit(vec3_cross(vec3_sub(corners[(i + 1) % 4], corners[i]), normal));
-        sides[2 + i].plane = (Plane){outward, vec3_dot(outward, corners[i])};
-    }
-    Piece slab =
-        piece_of_sides(mason->building->shop, sides, 6, winding_bounds((Winding){corners, 4}));
-    add_tool(mason, doorway->member, &slab, "tools/hint", "tools/skip", 0);
-}
-
-static void add_hints(const Mason *mason)
-{
-    const Building *building = mason->building;
-    NameSet listed = {0};
-    for (size_t i = 0; i < building->recipe->rooms.count; i++)
-        for (const Ron *name = ron_first(ron_field(building->recipe->rooms.items[i].at, "portals"));
-             name; name = name->next)
-            name_set_add(building->shop->arena, &listed, name->text);
-    uint32_t unused;
-    for (size_t i = 0; i < building->doorways.count; i++)
-        if (name_set_find(&listed, building->doorways.items[i].opening.cutter->portal, &unused))
-            add_hint(mason, &building->doorways.items[i]);
 }
 
 void brushes_add_building(const Site *site, const Building *building)
@@ -268,6 +242,8 @@ void brushes_add_building(const Site *site, const Building *building)
     LIST_RESERVE(site->map->arena, &site->entity->brushes, pieces);
     for (size_t i = 0; i < building->members.count; i++)
         add_member(&mason, &building->members.items[i]);
-    if (mason.has_structure)
-        add_hints(&mason);
+    HintList hints = hints_find(building, mason.has_structure);
+    for (size_t i = 0; i < hints.count; i++)
+        add_tool(&mason, hints.items[i].member, &hints.items[i].slab, "tools/hint", "tools/skip",
+                 0);
 }

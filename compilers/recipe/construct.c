@@ -75,8 +75,7 @@ static bool make_entities(Works *works, Estate *estate, const Commission *commis
     MapEntity world = {.place = {works->files.recipe, document->root->offset, NO_ID, NO_ID}};
     Site site = {works->map, works->findings,       works->files.recipe,
                  &world,     commission->placement, commission->collision};
-    /* Running out of this one only shortens the report. */
-    Workshop measuring = {&works->arena, &works->scratch, estate->measuring};
+    Workshop measuring = {&works->arena, &works->scratch, estate->measuring, .only_measures = true};
     Overlaps overlaps = overlaps_find(&measuring, building);
     account_tell_overlaps(&site, building, &overlaps);
     if (!damage_replay(building))

@@ -22,6 +22,19 @@ bool evaluate_may_go_on(const Workshop *shop, const RonDocument *document, const
                                  RECIPE_MOST_STEPS, RECIPE_MOST_FACETS_MADE);
 }
 
+Opening opening_across(Box box, int axis)
+{
+    Opening opening = {0};
+    int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    opening.normal.at[axis] = 1;
+    for (int i = 0; i < 4; i++) {
+        opening.corners[i].at[axis] = box_centre(box).at[axis];
+        opening.corners[i].at[u] = i == 1 || i == 2 ? box.maxs.at[u] : box.mins.at[u];
+        opening.corners[i].at[v] = i >= 2 ? box.maxs.at[v] : box.mins.at[v];
+    }
+    return opening;
+}
+
 Opening opening_moved(Opening opening, const Transform *transform)
 {
     for (int i = 0; i < 4; i++)
@@ -90,14 +103,8 @@ static bool add_opening(const Evaluator *evaluator, const Geometry *cutter, Piec
                              box_is_empty(core)
                                  ? "the cutter takes nothing away, so it makes no portal"
                                  : "the cutter does not go right through, so it makes no portal");
-    Opening opening = {cutter};
-    int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    opening.normal.at[axis] = 1;
-    for (int i = 0; i < 4; i++) {
-        opening.corners[i].at[axis] = box_centre(core).at[axis];
-        opening.corners[i].at[u] = i == 1 || i == 2 ? core.maxs.at[u] : core.mins.at[u];
-        opening.corners[i].at[v] = i >= 2 ? core.maxs.at[v] : core.mins.at[v];
-    }
+    Opening opening = opening_across(core, axis);
+    opening.cutter = cutter;
     Transform outward = pose_transform(cutter->pose);
     LIST_PUSH(evaluator->shop->arena, &body->openings, opening_moved(opening, &outward));
     return true;

@@ -20,6 +20,8 @@ typedef struct {
 /* With the node's own pose applied. The result holds none of the offal of the work. */
 bool evaluate(Workshop *shop, const RonDocument *document, const Geometry *geometry, Body *out);
 
+/* The rectangle halfway along that axis of the box. */
+Opening opening_across(Box box, int axis);
 Opening opening_moved(Opening opening, const Transform *transform);
 
 /* False, with an error laid at `at`, once the workshop is spent. */

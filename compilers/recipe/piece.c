@@ -7,7 +7,7 @@ static const double EXACT = 1e-11;
 
 bool workshop_is_spent(const Workshop *shop)
 {
-    return shop->effort.steps > RECIPE_MOST_STEPS
+    return shop->effort.steps > RECIPE_MOST_STEPS / (shop->only_measures ? 5 : 1)
            || shop->effort.facets_made > RECIPE_MOST_FACETS_MADE;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     Arena *arena;
     Arena *scratch; /* each call leaves it as it was */
     Effort effort;
+    bool only_measures; /* for a report, which is worth a fifth of the steps */
 } Workshop;
 
 bool workshop_is_spent(const Workshop *shop);

@@ -94,10 +94,13 @@ def bench_recipes(setup: Setup) -> None:
             town.with_suffix(".kmap").read_bytes().count(b"\tsolid\n"),
             run,
             f"{run.seconds / small.seconds:.1f}",
+            f"{run.cpu_seconds / small.cpu_seconds:.1f}",
             f"{run.megabytes / small.megabytes:.1f}",
         ]
         for size, town, run in zip(SIZES, towns, (small, large), strict=True)
     ]
     print_table(
-        "Recipes", ["Instances", "Brushes", "To a .kmap", "Time ratio", "Memory ratio"], rows
+        "Recipes",
+        ["Instances", "Brushes", "To a .kmap", "Time ratio", "CPU ratio", "Memory ratio"],
+        rows,
     )
