@@ -242,7 +242,7 @@ void brushes_add_building(const Site *site, const Building *building)
     LIST_RESERVE(site->map->arena, &site->entity->brushes, pieces);
     for (size_t i = 0; i < building->members.count; i++)
         add_member(&mason, &building->members.items[i]);
-    HintList hints = hints_find(building, mason.has_structure);
+    HintList hints = site->takes_hints ? hints_find(building, mason.has_structure) : (HintList){0};
     for (size_t i = 0; i < hints.count; i++)
         add_tool(&mason, hints.items[i].member, &hints.items[i].slab, "tools/hint", "tools/skip",
                  0);

@@ -13,6 +13,7 @@ typedef struct {
     MapEntity *entity;
     Transform placement; /* in the map's units and axes */
     CollisionRule collision;
+    bool takes_hints;
 } Site;
 
 /* Metres with Y up become inches with Z up, and +Z becomes +X, as for a glTF model. */

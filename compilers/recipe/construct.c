@@ -73,8 +73,13 @@ static bool make_entities(Works *works, Estate *estate, const Commission *commis
     Building *building = &works->building;
     const RonDocument *document = &works->recipe.document;
     MapEntity world = {.place = {works->files.recipe, document->root->offset, NO_ID, NO_ID}};
-    Site site = {works->map, works->findings,       works->files.recipe,
-                 &world,     commission->placement, commission->collision};
+    Site site = {works->map,
+                 works->findings,
+                 works->files.recipe,
+                 &world,
+                 commission->placement,
+                 commission->collision,
+                 !commission->is_prefab};
     Workshop measuring = {&works->arena, &works->scratch, estate->measuring, .only_measures = true};
     Overlaps overlaps = overlaps_find(&measuring, building);
     account_tell_overlaps(&site, building, &overlaps);

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     RecipeFiles files;
-    bool is_alone; /* so that it needs ground, sky, light and a spawn */
+    bool is_alone;  /* so that it needs ground, sky, light and a spawn */
+    bool is_prefab; /* which may become a brush entity, where a hint would be solid */
     Transform placement;
     CollisionRule collision;
 } Commission;

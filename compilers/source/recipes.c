@@ -84,8 +84,10 @@ bool recipes_read_placed(Source *source, const SourceInput *input, const MapEnti
         findings_add(&source->findings, TOPIC_INVALID_ENTITY,
                      (Where){map_key_place(entity, "collision")}, "%s", cause.message);
     /* Prefabs and instances are moved afterwards, by keys of their own. */
-    bool places = text_equal_any_case(entity_class(&entity->keys), "misc_recipe");
+    const char *class_name = entity_class(&entity->keys);
+    bool places = text_equal_any_case(class_name, "misc_recipe");
     Commission commission = {.files.damage = damage,
+                             .is_prefab = text_equal_any_case(class_name, "misc_external_map"),
                              .placement = placement_of(places ? pairs : &(PairList){0}),
                              .collision = (CollisionRule)options.collision};
     return add_recipe(&source->map, input, &commission.files, err)

@@ -59,8 +59,18 @@ RULES = [
     ("instances", [], "instances", "at least one"),
     ("materials. ", "a", "materials", "blank"),
     ("materials.wall", "", "materials[wall]", "blank"),
-    ("materials.wall", {"material": "a", "params": {"": {"Int": 1}}}, "materials[wall].params[]", "blank"),
-    ("materials.wall", {"material": "a", "params": {"p": {"Color": (0, math.inf, 0)}}}, "materials[wall].params[p]", "finite"),
+    (
+        "materials.wall",
+        {"material": "a", "params": {"": {"Int": 1}}},
+        "materials[wall].params[]",
+        "blank",
+    ),
+    (
+        "materials.wall",
+        {"material": "a", "params": {"p": {"Color": (0, math.inf, 0)}}},
+        "materials[wall].params[p]",
+        "finite",
+    ),
     (f"{PART}.id", "", "parts[]", "blank"),
     ("parts", [part("gate", CUBE)] * 2, "parts[gate]", "repeated"),
     (f"{PART}.elements", [], "parts[gate]", "at least one"),
@@ -74,7 +84,12 @@ RULES = [
     (CUTTER, HOLED, f"{AT}.cutters[0].cutters[0].portal", "inside no other"),
     (f"{CUTTER}.portal", "", f"{AT}.cutters[0].portal", "blank"),
     (f"{DIFFERENCE}.cutters", [DOOR, DOOR], f"{AT}.cutters[1].portal", "twice"),
-    (GEOMETRY, node("Array", solid=HOLED, count=1, step=pose()), f"{AT}.solid.cutters[0].portal", "below an Array"),
+    (
+        GEOMETRY,
+        node("Array", solid=HOLED, count=1, step=pose()),
+        f"{AT}.solid.cutters[0].portal",
+        "below an Array",
+    ),
     (f"{CUTTER}.pose", pose(9), f"{AT}.cutters[0].portal", "takes nothing"),
     (f"{CUTTER}.pose", pose(1, -0.5, 0.25), f"{AT}.cutters[0].portal", "right through"),
     (GEOMETRY, box((1, 0, 1)), AT, "`size`"),
@@ -98,7 +113,12 @@ RULES = [
     (GEOMETRY, node("Union", solids=[CUBE, box((0, 1, 1))]), f"{AT}.solids[1]", "`size`"),
     (GEOMETRY, node("Array", solid=CUBE, count=1025, step=pose()), AT, "`count`"),
     (GEOMETRY, node("Array", solid=CUBE, count=2, step=SHORT), f"{AT}.step", "unit"),
-    (GEOMETRY, node("Mirror", solid=CUBE, plane={"axis": "X", "offset": math.inf}), f"{AT}.plane", "finite"),
+    (
+        GEOMETRY,
+        node("Mirror", solid=CUBE, plane={"axis": "X", "offset": math.inf}),
+        f"{AT}.plane",
+        "finite",
+    ),
     (f"{PART}.sockets.1.id", "start", "parts[gate].sockets[start]", "repeated"),
     (f"{PART}.sockets.1.pose", SHORT, "parts[gate].sockets[end].pose", "unit"),
     ("groups", [{"id": "g"}] * 2, "groups[g]", "repeated"),
@@ -118,8 +138,13 @@ RULES = [
     (f"{ATTACH}.target", "x", "instances[b].attach.target", "no instance"),
     (f"{ATTACH}.target", "b", "instances[b].attach", "itself"),
     (f"{ATTACH}.target_socket", "x", "instances[b].attach.target_socket", "no socket"),
-    ("instances.0.attach", {"socket": "end", "target": "b", "target_socket": "end"}, "instances[a].attach", "a -> b -> a"),
-]  # fmt: skip
+    (
+        "instances.0.attach",
+        {"socket": "end", "target": "b", "target_socket": "end"},
+        "instances[a].attach",
+        "a -> b -> a",
+    ),
+]
 
 SPELLINGS = [
     (f"{ELEMENT}.colour", 1, AT_ELEMENT, "no field `colour`", "colour"),
@@ -255,9 +280,15 @@ def test_a_library_is_checked(tmp_path, extension):
         ({"strands": 3}, ".strands"),
         ({"surface": {"Files": {"normal": " "}}}, ".surface.normal"),
         ({"surface": {"Graph": {**bake, "resolution": 300}}}, ".surface.resolution"),
-        ({"surface": {"Files": {"baked_from": {**bake, "graph": ""}}}}, ".surface.baked_from.graph"),
-        ({"surface": {"Shader": {"graph": "g", "params": {"p": {"Float": math.inf}}}}}, ".surface.params[p]"),
-    ]:  # fmt: skip
+        (
+            {"surface": {"Files": {"baked_from": {**bake, "graph": ""}}}},
+            ".surface.baked_from.graph",
+        ),
+        (
+            {"surface": {"Shader": {"graph": "g", "params": {"p": {"Float": math.inf}}}}},
+            ".surface.params[p]",
+        ),
+    ]:
         library = spelt({"materials": {"k": definition}}, extension)
         error = refusal(tmp_path, {"r.ron": ron(gates()), f"r.materials.{extension}": library})
         assert error["message"].startswith(f"materials[k]{path}: "), error

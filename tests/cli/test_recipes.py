@@ -1,4 +1,4 @@
-"""Recipes through the commands: alone, in a map and in a project; their reports and their models."""
+"""Recipes through the commands: alone, in a map and in a project, with reports and models."""
 
 import json
 import re
@@ -108,6 +108,22 @@ def test_small_and_round_parts_are_detail(tmp_path):
     assert details(box((4, 3, 0.2))) == 0
     assert details(box((0.3, 3, 0.3))) == 1
     assert details(node("Cylinder", radius=3, height=3, segments=16)) == 1
+
+
+def test_a_crowd_of_detail_is_parted_by_hints(tmp_path):
+    def clusters(rows):
+        row = node("Array", solid=box((0.5, 0.5, 0.5)), count=40, step=pose(1))
+        field = node("Array", solid=row, count=rows, step=pose(0, 0, 1))
+        write(tmp_path, {"r.ron": ron(recipe([part("p", field)], [instance("i", "p")]))})
+        return int(re.search(r"(\d+) clusters", kiln(tmp_path, "cleave", "r.ron", "--dry-run"))[1])
+
+    assert clusters(10) == 1
+    assert clusters(40) >= 4
+
+
+def test_a_solid_too_thin_for_a_brush_is_left_out_with_a_warning(tmp_path):
+    whole = report(tmp_path, "r.ron", {"r.ron": blocks(((1, 1, 1),), ((1, 1, 1e-4), (2, 0, 0)))})
+    assert codes(whole) == ["dropped_brush"] and whole["recipes"][0]["brushes"] == 1
 
 
 def test_overlaps_are_listed_with_their_volume_and_area(tmp_path):
@@ -221,6 +237,26 @@ def test_an_entity_places_a_recipe_with_its_own_damage(tmp_path):
         assert corners.min(0) == pytest.approx([100 - METRE, 50, 0])
         assert corners.max(0) == pytest.approx([100, 50 + METRE / 2, height * METRE])
         assert "misc_recipe" not in text and "skybox" not in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "height"),
+    [
+        ({"classname": "func_instance", "file": "post.ron"}, 2),
+        (
+            {
+                "classname": "misc_external_map",
+                "_external_map": "post.ron",
+                "_external_map_scale": 0.5,
+            },
+            1,
+        ),
+    ],
+)
+def test_instances_and_prefabs_take_recipes_too(tmp_path, keys, height):
+    write(tmp_path, {"post.ron": ron(blocks(((1, 2, 1),)) | {"materials": {"wall": "dev:door"}})})
+    corners = corners_of(kmap_of(tmp_path, "room.kmap", ROOM + entity(**keys)), "dev/door")
+    assert (corners[:, 2].min(), corners[:, 2].max()) == pytest.approx((32, 32 + height * METRE))
 
 
 def test_a_missing_recipe_or_log_is_named(tmp_path):

@@ -63,7 +63,8 @@ def main() -> int:
         if wanted:
             return 4
         targets.remove("kerosene")
-    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "tests/engine/keep.map", ARENA, YARD]
+    sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "examples/house.ron"]
+    sources += [ROOT / "tests/engine/keep.map", ARENA, YARD]
     sources += map(Path, os.environ.get("MAPS", "").split())
     results = [
         holds(check, target, source)

@@ -1,4 +1,5 @@
 /* Shapes and cuts against closed forms, and against a point test that uses none of their code. */
+#include "base/map_limits.h"
 #include "tests/unit/recipe/yard.h"
 
 enum { SEEDS = 300, SAMPLES = 3000 };
@@ -341,6 +342,17 @@ static void the_largest_ball_is_cut_into_brushes_that_engines_take(void **state)
         assert_in_range(pieces.items[i].count, 4, 128);
 }
 
+static void cutting_stops_at_its_limit(void **state)
+{
+    Yard *yard = *state;
+    volume_of(yard, "Array(solid: (shape: Cuboid(size: (2, 1, 1)), pose: " NO_POSE "), count: 100, "
+                    "step: (translation: (1, 0, 0), rotation: (0, 0, 0, 1)))");
+    yard->shop.effort.steps = RECIPE_MOST_STEPS - 1000;
+    assert_false(building_raise(&yard->shop, &yard->recipe, 0, &yard->building));
+    assert_int_equal(yard->err.kind, ERROR_LIMIT);
+    assert_in_range(yard->shop.effort.steps, RECIPE_MOST_STEPS, RECIPE_MOST_STEPS + 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -351,6 +363,7 @@ int main(void)
         YARD_TEST(a_ball_has_flat_quads_however_it_is_rounded),
         YARD_TEST(a_turned_and_rounded_lattice_has_the_hull_of_its_cube),
         YARD_TEST(the_largest_ball_is_cut_into_brushes_that_engines_take),
+        YARD_TEST(cutting_stops_at_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
