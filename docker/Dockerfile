@@ -15,7 +15,7 @@ RUN --mount=from=build,source=/src/build,target=/packages \
     groupadd --system --gid 864 kilnd \
     && useradd --system --uid 864 --gid 864 --home-dir /var/lib/kilnd --shell /usr/sbin/nologin kilnd \
     && apt-get update \
-    && apt-get install -y --no-install-recommends /packages/kilnd_*.deb \
+    && apt-get install -y --no-install-recommends ca-certificates /packages/kilnd_*.deb \
     && rm -rf /var/lib/apt/lists/*
 USER 864:864
 VOLUME /var/lib/kilnd

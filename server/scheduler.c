@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/log.h"
 #include "server/work.h"
+#include "storage/clock.h"
 #include "storage/disk.h"
 #include "storage/nodes.h"
 
@@ -34,7 +35,7 @@ struct Scheduler {
     Server *server;
     Slot *slots;
     size_t slot_count;
-    int64_t busy, long_running;
+    int64_t busy, long_running, claim_count;
     Claim last_claim;
     bool must_audit;
     Watch queue, own; /* the second has the node's topic */
@@ -113,6 +114,7 @@ static Appetite appetite_of(const Scheduler *scheduler)
     bool draining = atomic_load(&server->draining);
     bool takes = !draining || (server->role != ROLE_API && !atomic_load(&server->census.heirs));
     return (Appetite){.node = server->node,
+.number = scheduler->claim_count,
                       .compiler =
                           takes && server->role != ROLE_API ? server->compiler.hash.hex : NULL,
                       .seals = takes && server->role != ROLE_WORKER,
@@ -126,15 +128,20 @@ static Appetite appetite_of(const Scheduler *scheduler)
 static bool fill_slot(Scheduler *scheduler, Slot *slot, Error *err)
 {
     Server *server = scheduler->server;
+    scheduler->claim_count++;
     Appetite appetite = appetite_of(scheduler);
+    int64_t start_ms = clock_steady_ms();
     Transaction *tx = catalog_begin(server->store.catalog, CATALOG_WRITE, &slot->arena);
     scheduler->last_claim = lifecycle_claim(tx, &appetite, &slot->task);
     bool ok = catalog_commit(tx, err);
     scheduler->must_audit |= !ok;
-    if (!ok || scheduler->last_claim < CLAIM_TASK) {
+    bool claimed = ok && scheduler->last_claim >= CLAIM_TASK;
+    metrics_add(&server->metrics, claimed ? METRIC_CLAIMS_TAKEN : METRIC_CLAIMS_IN_VAIN, 1);
+    if (!claimed) {
         arena_rewind(&slot->arena, (ArenaMark){0});
         return ok;
     }
+    metrics_add(&server->metrics, METRIC_CLAIM_MS, clock_steady_ms() - start_ms);
     slot->is_long = !slot->task.quick && appetite.deferred;
     slot->may_run = slot->task.quick || slot->is_long;
     eventfd_read(slot->stop, &(eventfd_t){0});

@@ -49,27 +49,29 @@ static void replay(Transaction *tx, Work *work, const TaskResult *result)
     json_decref(failure);
 }
 
+/* Only a task that is to run locks its build, which its siblings then wait for. A result from the
+ * cache is dropped at the end if the task is no longer ours. */
 static Course decide(Transaction *tx, Work *work, bool may_run)
 {
-    if (!lifecycle_still_claimed(tx, &work->task, &work->build))
+    if (!builds_peek(tx, work->task.build, &work->build))
         return COURSE_DROP;
     if (work->task.position == POSITION_SEAL)
         return COURSE_SEAL;
-    if (!text_equal(work->build.compiler, work->server->compiler.hash.hex)) {
-        lifecycle_release(tx, &work->task); /* another compiler has adopted it since the claim */
-        return COURSE_DROP;
-    }
     inputs_resolve(tx, work);
+    /* Another compiler may have adopted the build since the claim. */
+    bool is_our_compiler = text_equal(work->build.compiler, work->server->compiler.hash.hex);
     TaskResult cached;
-    if (cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
+    if (is_our_compiler && cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
         replay(tx, work, &cached);
         return COURSE_REPLAY;
     }
-    if (may_run) {
+    if (!lifecycle_still_claimed(tx, &work->task, &work->build))
+        return COURSE_DROP;
+    if (may_run && is_our_compiler) {
         lifecycle_start_task(tx, &work->task);
         return COURSE_RUN;
     }
-    work->task.deferred = true;
+    work->task.deferred = !may_run;
     lifecycle_release(tx, &work->task);
     return COURSE_DEFER;
 }

@@ -88,7 +88,8 @@ void blob_cache_adopt(Blobs *blobs, const BlobFile *file)
 bool fetch_start(Blobs *blobs, Fetch *fetch, Error *err)
 {
     return blobs_create_draft(blobs, fetch->arena, &fetch->draft.path, &fetch->descriptor, err)
-           && bucket_find(&blobs->bucket, fetch->arena, &fetch->draft, 1, &fetch->key, err);
+           && bucket_find(&blobs->bucket, fetch->arena, &fetch->draft, 1, &fetch->key, err)
+ && (fetch->key || bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash, NULL, err));
 }
 
 /* A window that comes back short was the last. */
@@ -112,7 +113,8 @@ bool fetch_reach(Blobs *blobs, Fetch *fetch, uint64_t offset, uint64_t size, Err
                       (off_t)offset);
         S3Span window = {fetch->descriptor, fetch->fetched, WINDOW_BYTES};
         S3Request request = {"GET", fetch->key, .download = &window};
-        if (!s3_perform(blobs->bucket.s3, fetch->arena, &request, 1, err))
+        if (!s3_perform(blobs->bucket.s3, fetch->arena, &request, 1, err)
+ || (request.missing && !bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash, fetch->key, err)))
             return false;
         take_window(blobs, fetch, &request);
     }

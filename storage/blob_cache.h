@@ -15,7 +15,7 @@ typedef struct {
     uint64_t fetched;
 } Fetch;
 
-/* Fill in the arena and the hash. Of a blob that is missing, the draft stays empty. */
+/* Fill in the arena and the hash. Of a blob that is lost, the draft stays empty. */
 bool fetch_start(Blobs *blobs, Fetch *fetch, Error *err);
 
 /* Makes the draft hold `size` bytes from `offset`, or all up to the blob's end. What lies before

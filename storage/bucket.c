@@ -17,7 +17,7 @@ enum {
 
 static const char *key_of(Arena *arena, const Hash *hash, const char *generation)
 {
-    return generation ? arena_printf(arena, FOLDER "%s.%s", hash->hex, generation) : NULL;
+    return arena_printf(arena, FOLDER "%s.%s", hash->hex, generation);
 }
 
 static bool misanswered(const char *what, Error *err)
@@ -73,15 +73,10 @@ static bool put_in_parts(S3 *s3, Arena *arena, const S3Request *whole, Error *er
     return false;
 }
 
-static bool put_files(const Bucket *bucket, Arena *arena, const BlobFile *files, size_t count,
-                      Error *err)
+static bool put_objects(const Bucket *bucket, Arena *arena, const BlobFile *files,
+                        const Listing *listings, size_t count, Error *err)
 {
-    const char *keys[MOST_OPEN_FILES];
-    Transaction *tx = catalog_begin(bucket->catalog, CATALOG_WRITE, arena);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = key_of(arena, &files[i].hash, objects_list(tx, &files[i].hash));
-    bool ok = catalog_commit(tx, err);
-
+    bool ok = true;
     S3Span spans[MOST_OPEN_FILES];
     S3Request small[MOST_OPEN_FILES];
     size_t opened = 0, small_count = 0;
@@ -95,7 +90,7 @@ static bool put_files(const Bucket *bucket, Arena *arena, const BlobFile *files,
         }
         S3Span *span = &spans[opened++];
         *span = (S3Span){descriptor, 0, (uint64_t)lseek(descriptor, 0, SEEK_END)};
-        S3Request put = {"PUT", keys[i], .upload = span};
+        S3Request put = {"PUT", key_of(arena, &files[i].hash, listings[i].generation), .upload = span};
         if (span->size > PART_BYTES)
             ok = put_in_parts(bucket->s3, arena, &put, err);
         else
@@ -105,6 +100,27 @@ static bool put_files(const Bucket *bucket, Arena *arena, const BlobFile *files,
     while (opened)
         close(spans[--opened].descriptor);
     return ok;
+}
+
+/* One that is written already is written again, which mends it if it was damaged. */
+static bool put_files(const Bucket *bucket, Arena *arena, const BlobFile *files, size_t count,
+                      Error *err)
+{
+    Listing listings[MOST_OPEN_FILES];
+    bool all_written = true;
+    Transaction *tx = catalog_begin(bucket->catalog, CATALOG_WRITE, arena);
+    for (size_t i = 0; i < count; i++) {
+        listings[i] = objects_list(tx, &files[i].hash);
+        all_written = all_written && listings[i].written;
+    }
+    if (!catalog_commit(tx, err) || !put_objects(bucket, arena, files, listings, count, err))
+        return false;
+    if (all_written)
+        return true;
+    tx = catalog_begin(bucket->catalog, CATALOG_WRITE, arena);
+    for (size_t i = 0; i < count; i++)
+        objects_confirm(tx, &files[i].hash, listings[i].generation);
+    return catalog_commit(tx, err);
 }
 
 static int compare_hashes(const void *a, const void *b)
@@ -125,24 +141,36 @@ bool bucket_put(const Bucket *bucket, BlobFile *files, size_t count, Error *err)
     return ok;
 }
 
+static const char *written_key(Transaction *tx, const Hash *hash)
+{
+    Listing listing = objects_find(tx, hash);
+    return listing.written ? key_of(catalog_arena(tx), hash, listing.generation) : NULL;
+}
+
 bool bucket_find(const Bucket *bucket, Arena *arena, const BlobFile *files, size_t count,
                  const char **keys, Error *err)
 {
     Transaction *tx = catalog_begin(bucket->catalog, CATALOG_READ, arena);
     for (size_t i = 0; i < count; i++)
-        keys[i] = key_of(arena, &files[i].hash, objects_find(tx, &files[i].hash));
+        keys[i] = written_key(tx, &files[i].hash);
     return catalog_commit(tx, err);
+}
+
+bool bucket_confirm_loss(const Bucket *bucket, Arena *arena, const Hash *hash, const char *key,
+                         Error *err)
+{
+    Transaction *tx = catalog_begin(bucket->catalog, CATALOG_READ, arena);
+    const char *current = written_key(tx, hash);
+    bool is_lost = current ? key && text_equal(key, current) : objects_is_named(tx, hash);
+    return catalog_commit(tx, err) && (is_lost || objects_collected(err));
 }
 
 bool bucket_refresh(const Bucket *bucket, const Hash *hash)
 {
     Arena arena = {0};
-    Error unused;
     Transaction *tx = catalog_begin(bucket->catalog, CATALOG_WRITE, &arena);
-    S3Request head = {"HEAD",
-                      key_of(&arena, hash, objects_find(tx, hash) ? objects_list(tx, hash) : NULL)};
-    bool present = catalog_commit(tx, &unused) && head.key
-                   && s3_perform(bucket->s3, &arena, &head, 1, &unused) && !head.missing;
+    bool present = objects_refresh(tx, hash);
+    present = catalog_commit(tx, &(Error){0}) && present;
     arena_destroy(&arena);
     return present;
 }
@@ -157,7 +185,7 @@ static const char *unlisted_key(Transaction *tx, const char *prefix, const char 
     if (!hash_parse(strsep(&generation, "."), &hash) || !generation
         || generation[strspn(generation, "0123456789abcdef")])
         return NULL;
-    const char *listed = objects_find(tx, &hash);
+    const char *listed = objects_find(tx, &hash).generation;
     return listed && text_equal(listed, generation) ? NULL
                                                     : key_of(catalog_arena(tx), &hash, generation);
 }

@@ -18,9 +18,14 @@ typedef struct {
 /* Sorts the files. */
 bool bucket_put(const Bucket *bucket, BlobFile *files, size_t count, Error *err);
 
-/* Gives each file's key, or NULL if its blob is not listed. */
+/* Gives each file's key, or NULL if its object is not written. */
 bool bucket_find(const Bucket *bucket, Arena *arena, const BlobFile *files, size_t count,
                  const char **keys, Error *err);
+
+/* For a blob that was not found under `key`, which may be NULL. Succeeds if it is lost, and fails
+ * with an outage if it was only collected before anything named it. */
+bool bucket_confirm_loss(const Bucket *bucket, Arena *arena, const Hash *hash, const char *key,
+                         Error *err);
 
 /* As blobs_refresh. */
 bool bucket_refresh(const Bucket *bucket, const Hash *hash);

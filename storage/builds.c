@@ -113,11 +113,15 @@ void builds_delete(Transaction *tx, const char *id)
     catalog_announce(tx, id);
 }
 
+bool builds_peek(Transaction *tx, const char *id, Build *out)
+{
+    return select_build(tx, SELECT_BUILDS "WHERE id = $1", WITH(TEXT(id)), out);
+}
+
 bool builds_find(Transaction *tx, const char *id, Build *out)
 {
-    return select_build(
-        tx, sql_writes(tx) ? SELECT_BUILDS "WHERE id = $1 {LOCK}" : SELECT_BUILDS "WHERE id = $1",
-        WITH(TEXT(id)), out);
+    return sql_writes(tx) ? select_build(tx, SELECT_BUILDS "WHERE id = $1 {LOCK}", WITH(TEXT(id)), out)
+                          : builds_peek(tx, id, out);
 }
 
 bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out)

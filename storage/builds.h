@@ -36,6 +36,7 @@ void builds_delete(Transaction *tx, const char *id);
 
 /* In a writing transaction this and builds_superseded_by lock what they find. */
 bool builds_find(Transaction *tx, const char *id, Build *out);
+bool builds_peek(Transaction *tx, const char *id, Build *out); /* locks nothing */
 bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out);
 
 /* The unfinished builds of exactly this party that have the key. */

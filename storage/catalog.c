@@ -49,6 +49,12 @@ bool catalog_commit(Transaction *tx, Error *err)
     return !tx->error.kind;
 }
 
+void catalog_settle(Transaction *tx)
+{
+    if (tx->catalog->engine->settling)
+        sql_run(tx, tx->catalog->engine->settling, WITH_NOTHING);
+}
+
 void catalog_fail(Transaction *tx, const Error *cause)
 {
     if (!tx->error.kind)

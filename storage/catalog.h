@@ -32,13 +32,17 @@ void catalog_close(Catalog *catalog);
 
 typedef enum {
     CATALOG_READ,    /* sees one moment, and waits for no writer */
-    CATALOG_WRITE,   /* survives the process, but with SQLite a power cut may undo it */
+    CATALOG_WRITE,   /* survives the process, but a power cut or a crash of PostgreSQL may undo it */
     CATALOG_DURABLE, /* on disk, with all earlier writes, when the commit returns */
 } CatalogMode;
 
 /* All that the transaction returns lives in `arena`. A thread has one open at a time. */
 Transaction *catalog_begin(Catalog *catalog, CatalogMode mode, Arena *arena);
 bool catalog_commit(Transaction *tx, Error *err);
+
+/* For a reader whose client will build on what it has read: by the commit, no crash of
+ * PostgreSQL can undo that any more. */
+void catalog_settle(Transaction *tx);
 
 /* Makes the commit fail with `cause`, and undo all. */
 void catalog_fail(Transaction *tx, const Error *cause);

@@ -68,7 +68,7 @@ static const char START_BUILD[] =
 
 /* The build is not locked. If it is being stopped, its worker learns that before it starts. */
 static const char TAKE_TASK[] =
-    "UPDATE tasks SET status = 'running', claims = claims + 1, reports = 0, node = $9"
+    "UPDATE tasks SET status = 'running', claims = $10, reports = 0, node = $9"
     " WHERE build = $7 AND position = (SELECT position FROM tasks WHERE build = $7"
     " AND " SUITS("$8") " ORDER BY position LIMIT 1 {SKIP}) RETURNING " TASK_COLUMNS;
 
@@ -89,7 +89,7 @@ Claim claims_take(Transaction *tx, const Appetite *appetite, Task *out)
             continue;
         const Value *task =
             sql_row(tx, TAKE_TASK,
-                    WITH(APPETITE(appetite), due[DUE_ID], due[DUE_COMPILER], TEXT(appetite->node)));
+                    WITH(APPETITE(appetite), due[DUE_ID], due[DUE_COMPILER], TEXT(appetite->node), INTEGER(appetite->number)));
         if (!task)
             continue;
         *out = task_of_row(task);

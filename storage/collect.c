@@ -1,6 +1,7 @@
 #include "storage/collect.h"
 
 #include "storage/clock.h"
+#include "storage/objects.h"
 #include "storage/sql.h"
 
 /* Each statement takes a time, and removes a bounded number of rows so that no writer waits long.
@@ -57,11 +58,7 @@ static bool is_in_use(void *context, const Hash *hash)
     Collector *collector = context;
     ArenaMark mark = arena_mark(&collector->arena);
     Transaction *tx = catalog_begin(collector->catalog, CATALOG_READ, &collector->arena);
-    bool named = sql_row(tx,
-                         "SELECT 1 FROM tree_files WHERE sha256 = $1"
-                         " UNION ALL SELECT 1 FROM artifacts WHERE sha256 = $1"
-                         " UNION ALL SELECT 1 FROM holdings WHERE sha256 = $1 LIMIT 1",
-                         WITH(TEXT(hash->hex)));
+    bool named = objects_is_named(tx, hash);
     Error err;
     bool in_doubt = !catalog_commit(tx, &err);
     arena_rewind(&collector->arena, mark);

@@ -20,6 +20,7 @@ typedef struct {
     void (*close)(Catalog *catalog);
 
     /* These may be NULL. */
+    const char *settling; /* a statement; see catalog_settle */
     bool (*lock)(Transaction *tx, const char *name, bool wait);
     void (*be_patient)(Transaction *tx);
     bool (*listen)(Catalog *catalog, bool as_worker, Error *err);

@@ -9,19 +9,51 @@ void objects_enable(Catalog *catalog)
     catalog->lists_objects = true;
 }
 
-const char *objects_list(Transaction *tx, const Hash *hash)
+static Listing listing_of(const Value *row)
 {
-    return sql_value(tx,
-                     "INSERT INTO objects VALUES ($1, $2, {NOW}) ON CONFLICT (sha256)"
-                     " DO UPDATE SET touched = excluded.touched RETURNING generation",
-                     WITH(TEXT(hash->hex), TEXT(random_id(catalog_arena(tx)))))
-        .text;
+    return row ? (Listing){row[0].text, row[1].integer} : (Listing){0};
 }
 
-const char *objects_find(Transaction *tx, const Hash *hash)
+Listing objects_list(Transaction *tx, const Hash *hash)
 {
-    return sql_value(tx, "SELECT generation FROM objects WHERE sha256 = $1", WITH(TEXT(hash->hex)))
-        .text;
+    return listing_of(sql_row(tx,
+                     "INSERT INTO objects VALUES ($1, $2, 0, {NOW}) ON CONFLICT (sha256)"
+                     " DO UPDATE SET touched = excluded.touched RETURNING generation, written",
+                     WITH(TEXT(hash->hex), TEXT(random_id(catalog_arena(tx))))));
+}
+
+void objects_confirm(Transaction *tx, const Hash *hash, const char *generation)
+{
+    sql_run(tx, "UPDATE objects SET written = 1, touched = {NOW} WHERE sha256 = $1 AND generation = $2",
+            WITH(TEXT(hash->hex), TEXT(generation)));
+}
+
+bool objects_refresh(Transaction *tx, const Hash *hash)
+{
+    return sql_count(tx, "UPDATE objects SET touched = {NOW} WHERE sha256 = $1 AND written = 1",
+                     WITH(TEXT(hash->hex)));
+}
+
+Listing objects_find(Transaction *tx, const Hash *hash)
+{
+    return listing_of(sql_row(tx, "SELECT generation, written FROM objects WHERE sha256 = $1",
+                              WITH(TEXT(hash->hex))));
+}
+
+#define UNNAMED(hash) \
+    " NOT EXISTS (SELECT 1 FROM tree_files WHERE sha256 = " hash ")" \
+    " AND NOT EXISTS (SELECT 1 FROM artifacts WHERE sha256 = " hash ")" \
+    " AND NOT EXISTS (SELECT 1 FROM holdings WHERE sha256 = " hash ")"
+
+bool objects_is_named(Transaction *tx, const Hash *hash)
+{
+    return !sql_row(tx, "SELECT 1 WHERE" UNNAMED("$1"), WITH(TEXT(hash->hex)));
+}
+
+bool objects_collected(Error *err)
+{
+    return error_set(err, ERROR_SERVER, OUTAGE_BY_COLLECTION,
+                     "a blob was collected before it could be used: raise gc_grace");
 }
 
 static void require(Transaction *tx, const char *statement, const char *key, size_t count)
@@ -29,28 +61,22 @@ static void require(Transaction *tx, const char *statement, const char *key, siz
     if (!tx->catalog->lists_objects || sql_rows(tx, statement, WITH(TEXT(key))).count == count)
         return;
     Error cause;
-    error_set(&cause, ERROR_SERVER, OUTAGE_BY_COLLECTION,
-              "a blob was collected before it could be used: raise gc_grace");
+    objects_collected(&cause);
     catalog_fail(tx, &cause);
 }
 
 void objects_require(Transaction *tx, const Hash *hash)
 {
-    require(tx, "SELECT 1 FROM objects WHERE sha256 = $1 {KEEP}", hash->hex, 1);
+    require(tx, "SELECT 1 FROM objects WHERE sha256 = $1 AND written = 1 {KEEP}", hash->hex, 1);
 }
 
 void objects_require_tree(Transaction *tx, const char *tree, size_t file_count)
 {
     require(tx,
             "SELECT 1 FROM tree_files f WHERE tree = $1"
-            " AND (SELECT 1 FROM objects WHERE sha256 = f.sha256 {KEEP}) = 1",
+            " AND (SELECT written FROM objects WHERE sha256 = f.sha256 {KEEP}) = 1",
             tree, file_count);
 }
-
-#define UNNAMED \
-    " NOT EXISTS (SELECT 1 FROM tree_files WHERE sha256 = objects.sha256)" \
-    " AND NOT EXISTS (SELECT 1 FROM artifacts WHERE sha256 = objects.sha256)" \
-    " AND NOT EXISTS (SELECT 1 FROM holdings WHERE sha256 = objects.sha256)"
 
 /* Whoever named one of them before we locked it has committed by then, so a second look, in a later
  * statement, sees that. */
@@ -62,10 +88,10 @@ bool objects_strike_unused(Transaction *tx, int64_t age_ms)
                   "SELECT sha256 FROM objects WHERE touched <= {NOW} - $1"
                   " AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'objects_held'"
                   "  AND value > '' || {NOW})"
-                  " AND" UNNAMED " LIMIT 2000 {SKIP}",
+                  " AND" UNNAMED("objects.sha256") " LIMIT 2000 {SKIP}",
                   WITH(INTEGER(age_ms)));
     for (size_t i = 0; i < hashes.count; i++)
-        sql_run(tx, "DELETE FROM objects WHERE sha256 = $1 AND" UNNAMED,
+        sql_run(tx, "DELETE FROM objects WHERE sha256 = $1 AND" UNNAMED("$1"),
                 WITH(TEXT(hashes.items[i])));
     return hashes.count;
 }

@@ -3,8 +3,8 @@
  * A bucket has no locks, and a DELETE may arrive at any time after it was decided on. So a blob's
  * key ends in a generation, which is listed before the object is written:
  *
- *     a writer    lists the blob, writes the object, then names the blob, which fails unless it is
- *                 still listed
+ *     a writer    lists the blob, writes the object, confirms that, then names the blob, which fails
+ *                 unless it is still listed and confirmed
  *     gc          strikes out blobs that are old and that nothing names, then deletes the objects
  *                 that are not listed
  *
@@ -16,12 +16,24 @@
 /* Turns the checks below on. Call it while one thread has the catalog. */
 void objects_enable(Catalog *catalog);
 
-/* Lists a blob unless it is listed, counts it as written now, and gives its generation. A
- * transaction must list its blobs in the order of their hashes. */
-const char *objects_list(Transaction *tx, const Hash *hash);
+typedef struct {
+    const char *generation; /* NULL if the blob is not listed */
+    bool written;
+} Listing;
 
-/* NULL if it is not listed. */
-const char *objects_find(Transaction *tx, const Hash *hash);
+/* Lists a blob unless it is listed, and counts it as new. A transaction must list or confirm its
+ * blobs in the order of their hashes. */
+Listing objects_list(Transaction *tx, const Hash *hash);
+void objects_confirm(Transaction *tx, const Hash *hash, const char *generation);
+
+/* If its object is written, counts the blob as new. */
+bool objects_refresh(Transaction *tx, const Hash *hash);
+
+Listing objects_find(Transaction *tx, const Hash *hash);
+bool objects_is_named(Transaction *tx, const Hash *hash);
+
+/* Fills in OUTAGE_BY_COLLECTION, and returns false. */
+bool objects_collected(Error *err);
 
 /* For whatever names a blob, or a stored tree of `file_count` files: keeps them listed until the
  * commit, or fails it with an outage. */

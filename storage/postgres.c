@@ -1,5 +1,4 @@
-/* The catalog in PostgreSQL, through a pool of links. Every commit is durable: an event that one
- * node has sent must not be undone by a crash of the database. */
+/* The catalog in PostgreSQL, through a pool of links. */
 #include "storage/clock.h"
 #include "storage/encoding.h"
 #include "storage/lender.h"
@@ -56,6 +55,7 @@ static const char TUNING[] = "ALTER TABLE IF EXISTS tasks SET (autovacuum_vacuum
 typedef struct {
     PGconn *link; /* NULL until it is needed, and after a failure */
     Statements statements;
+    bool hasty; /* its commits do not wait for the disk */
     int queued;
     int64_t timeout_ms;
 } Connection;
@@ -103,6 +103,10 @@ static void begin(Transaction *tx)
             sql_writes(tx) ? "BEGIN ISOLATION LEVEL READ COMMITTED"
                            : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
             WITH_NOTHING);
+    bool hasty = tx->mode == CATALOG_WRITE;
+    if (connection->hasty != hasty)
+        sql_run(tx, hasty ? "SET synchronous_commit = off" : "RESET synchronous_commit", WITH_NOTHING);
+    connection->hasty = hasty;
 }
 
 /* Gives the statement's name on the server; NULL if the link is lost. */
@@ -184,14 +188,18 @@ static void execute(Transaction *tx, const char *statement, Bindings bindings, R
         exchange(tx, out);
 }
 
-/* Transactions that notify commit one at a time, so the notifying is kept out of the one that waits
- * for the disk. Both go in one exchange: the server does the second even if we die. */
+/* Transactions that notify commit one at a time, so one that waits for the disk notifies only
+ * after its commit. Both go in one exchange: the server does the second even if we die. */
 static void end(Transaction *tx)
 {
     if (!tx->connection)
         return;
+    const char *sender = ((Postgres *)tx->catalog)->sender;
+    if (tx->mode != CATALOG_DURABLE)
+        listener_notify(tx, sender);
     sql_run(tx, "COMMIT", WITH_NOTHING);
-    listener_notify(tx, ((Postgres *)tx->catalog)->sender);
+    if (tx->mode == CATALOG_DURABLE)
+        listener_notify(tx, sender);
     if (!tx->error.kind)
         exchange(tx, NULL);
     if (tx->error.kind)
@@ -237,7 +245,9 @@ static const Engine POSTGRES = {.phrases = PHRASES,
                                 .execute = execute,
                                 .end = end,
                                 .close = close_all,
-                                .lock = lock,
+                                /* A commit waits for the log only if it has written to it. */
+.settling = "SELECT pg_logical_emit_message(true, 'kilnd', '')",
+.lock = lock,
                                 .be_patient = be_patient,
                                 .listen = start_listening};
 

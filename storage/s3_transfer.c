@@ -50,6 +50,14 @@ static long status_of(const Transfer *transfer)
     return status;
 }
 
+/* libcurl takes a connection that closes amid the headers for an answer without a body. */
+static size_t take_header(char *line, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    transfer->head_ended = (*line == '\r' || *line == '\n') && status_of(transfer) >= 200;
+    return size * count;
+}
+
 static size_t take_answer(char *data, size_t size, size_t count, void *context)
 {
     Transfer *transfer = context;
@@ -120,7 +128,6 @@ static void describe(Transfer *transfer)
         curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)body_size(request));
         curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, 0L); /* spares a round trip */
     }
-    curl_easy_setopt(handle, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
     const S3Span *span = request->download;
     if (span)
         curl_easy_setopt(handle, CURLOPT_RANGE,
@@ -146,6 +153,8 @@ bool transfer_start(Transfer *transfer, Error *err)
     curl_easy_setopt(handle, CURLOPT_READDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, rewind_body);
     curl_easy_setopt(handle, CURLOPT_SEEKDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_answer);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "kilnd/" KILN_VERSION);
@@ -177,18 +186,16 @@ Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err)
         error_from_errno(err, "cannot move a blob between the disk and the store");
         return TRANSFER_FAILED;
     }
-    if (result != CURLE_OK) {
+    if (result != CURLE_OK || !transfer->head_ended) {
         error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s: %s",
-                  transfer->target->bucket_url, curl_easy_strerror(result));
+                  transfer->target->bucket_url, curl_easy_strerror(result ? result : CURLE_PARTIAL_FILE));
         return TRANSFER_WORTH_REPEATING;
     }
     long status = status_of(transfer);
     request->text = buffer_bytes(&transfer->text);
     /* Completing an upload may fail after the status 200 has been sent. */
     const char *code = s3_element(transfer->arena, request->text, "Code");
-    request->missing =
-        status == 404
-        && (code ? text_equal(code, "NoSuchKey") : text_equal(request->method, "HEAD"));
+    request->missing = status == 404 && code && text_equal(code, "NoSuchKey");
     bool is_past_end = status == 416;
     if (!request->missing && !is_past_end && (code || status / 100 != 2))
         return judge_refusal(transfer, status, code ? code : "", err);

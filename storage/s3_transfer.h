@@ -19,6 +19,7 @@ typedef struct {
     struct curl_slist *headers;
     Buffer text;
     uint64_t sent;
+    bool head_ended;
     int local_fault; /* errno of our own file */
 } Transfer;
 

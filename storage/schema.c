@@ -90,7 +90,7 @@ static const char SECOND[] =
     "  expires BIGINT NOT NULL);"
     "CREATE INDEX nodes_alive ON nodes (compiler) WHERE alive = 1;"
     "CREATE TABLE objects (sha256 TEXT PRIMARY KEY, generation TEXT NOT NULL,"
-    "  touched BIGINT NOT NULL) WITHOUT ROWID;"
+    "  written INTEGER NOT NULL, touched BIGINT NOT NULL) WITHOUT ROWID;"
     "ALTER TABLE builds ADD compiler TEXT;"
     "ALTER TABLE builds ADD compiler_version TEXT;"
     "CREATE INDEX builds_queued ON builds (compiler, owner, subject, quick, number)"

@@ -123,9 +123,9 @@ int64_t tasks_count_ready(Transaction *tx)
 TextList tasks_needed_outputs(Transaction *tx, const Task *task)
 {
     return sql_texts(tx,
-                     "SELECT outputs FROM tasks WHERE build = $1 AND position IN"
-                     " (SELECT needs FROM task_needs WHERE build = $1 AND position = $2)",
-                     WITH(TEXT(task->build), INTEGER(task->position)));
+                     "SELECT (SELECT outputs FROM tasks WHERE build = $1 AND position = needs)"
+ " FROM task_needs WHERE build = $1 AND position = $2",
+WITH(TEXT(task->build), INTEGER(task->position)));
 }
 
 bool tasks_remain(Transaction *tx, const char *build)

@@ -1,6 +1,5 @@
 """PostgreSQL and SeaweedFS, each in a folder of its own, on loopback only."""
 
-import json
 import os
 import random
 import shutil
@@ -48,6 +47,7 @@ class Server:
                 stderr=output,
                 cwd=self.folder,
                 user=self.user,
+                env=os.environ | KEYS,  # which SeaweedFS makes its one user's
             )
         deadline = time.monotonic() + 180
         while not is_ready():
@@ -113,10 +113,6 @@ def s3(endpoint: str, method: str, path: str, body: bytes = b"") -> bytes | None
 class Seaweed(Server):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        key, secret = KEYS.values()
-        identity = {"name": "kilnd", "actions": ["Admin", "Read", "Write", "List"]}
-        credentials = {"credentials": [{"accessKey": key, "secretKey": secret}]}
-        (folder / "s3.json").write_text(json.dumps({"identities": [identity | credentials]}))
         parts = ("master", "volume", "filer", "s3")
         names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
         ports = dict(zip(names, free_ports(len(names)), strict=True))
@@ -133,7 +129,6 @@ class Seaweed(Server):
             "dir": folder,
             "filer.localSocket": folder / "filer.sock",
             "s3": "true",
-            "s3.config": folder / "s3.json",
             "s3.localSocket": folder / "s3.sock",
             "s3.port.iceberg": 0,
         }

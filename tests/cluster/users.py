@@ -77,7 +77,7 @@ def assert_sound(client, key, build, seen):
     assert [event["seq"] for event in seen] == list(range(1, len(seen) + 1))
     assert seen == list(client.follow(build))
     states = [event["state"] for event in seen if event["type"] == "state"]
-    assert states == ["queued", "running", "succeeded"], seen
+    assert states == ["queued", "running", "succeeded"], seen[-1]
     ended = [event["task"] for event in seen if event.get("status") == "succeeded"]
     assert ended == ["plan", "act", "then"]
     # Within one attempt, a task's own lines come once each.
@@ -133,6 +133,9 @@ def webhook_receiver():
             server.messages.append((self.headers["webhook-id"], body))
             self.send_response(204)
             self.end_headers()
+
+        def log_message(self, *details):
+            pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.messages, server.url = [], f"http://127.0.0.1:{server.server_port}/"

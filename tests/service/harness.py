@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -258,5 +259,8 @@ class Daemons:
     def __exit__(self, *details: object) -> None:
         live = [each for each in self.started if each.process.returncode is None]
         faults = [each.log_file.read_text()[-6000:] for each in live if each.stop() != 0]
+        for each in self.started:  # pytest shows them if the test has failed
+            lines = each.log_file.read_text().splitlines(keepends=True)
+            sys.stderr.writelines(line for line in lines if '"message":"task failed"' in line)
         shutil.rmtree(self.folder)
         assert not faults, faults[0]

@@ -195,7 +195,7 @@ int main(int count, char **words)
     if (is(words[2], "nothing"))
         return 0;
     if (is(words[2], "touch"))
-        return close(creat("out/touched", 0644));
+        return close(open("out/touched", O_WRONLY | O_CREAT, 0644));
     if (is(words[2], "then"))
         return access("in/work/result", R_OK) == 0 ? 0 : 4;
     bool planning = is(words[2], "plan");

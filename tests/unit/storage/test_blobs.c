@@ -109,7 +109,6 @@ static void a_batch_that_is_not_committed_stores_nothing(void **state)
     TestStorage *storage = *state;
     Blob blob = put(storage, bytes_of_text("draft"), false);
     assert_false(holds(storage, &blob, bytes_of_text("draft")));
-    assert_string_equal(storage->err.code, "blob_damaged");
     assert_false(blobs_refresh(storage->blobs, &blob.hash));
     put(storage, bytes_of_text("draft"), true);
     assert_true(blobs_refresh(storage->blobs, &blob.hash));
@@ -194,6 +193,16 @@ static void a_collected_object_cannot_be_named_and_its_late_delete_is_harmless(v
     assert_true(holds(storage, &blob, bytes_of_text("slow")));
 }
 
+static void an_object_that_the_bucket_has_lost_is_damage(void **state)
+{
+    TestStorage *storage = *state;
+    Blob blob = put(storage, bytes_of_text("lost"), true);
+    S3Request loss = {"DELETE", key_of(storage, &blob)};
+    assert_true(s3_perform(storage->blobs->bucket.s3, &storage->arena, &loss, 1, &storage->err));
+    assert_false(holds(storage, &blob, bytes_of_text("lost")));
+    assert_string_equal(storage->err.code, "blob_damaged");
+}
+
 static void a_blob_that_is_being_named_is_not_collected(void **state)
 {
     TestStorage *storage = *state;
@@ -240,6 +249,7 @@ int main(void)
     };
     const struct CMUnitTest of_buckets[] = {
         STORAGE_TEST(a_collected_object_cannot_be_named_and_its_late_delete_is_harmless),
+        STORAGE_TEST(an_object_that_the_bucket_has_lost_is_damage),
         STORAGE_TEST(a_blob_that_is_being_named_is_not_collected),
         STORAGE_TEST(the_cache_stays_within_its_bound_and_answers_without_the_bucket),
     };

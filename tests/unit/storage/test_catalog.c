@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-static const Appetite HUNGRY = {"node", "kiln", true, true, true, .owner_slots = 1000};
+static const Appetite HUNGRY = {"node", 1, "kiln", true, true, true, .owner_slots = 1000};
 
 static Build submit(TestStorage *storage, const char *owner, const char *subject)
 {
@@ -178,7 +178,9 @@ static void a_claim_is_void_once_its_lease_has_run_out(void **state)
     assert_true(reports(*state, old, 1));
     assert_int_equal(interrupt_after_lease(*state, -SECOND_MS), 1);
     assert_false(reports(*state, old, 2));
-    Task again = claim(*state, HUNGRY); /* by the same node */
+    Appetite later = HUNGRY;
+    later.number++;
+    Task again = claim(*state, later);
     assert_false(reports(*state, old, 2));
     assert_true(reports(*state, again, 1));
 }

@@ -1,0 +1,124 @@
+"""Several workers on PostgreSQL and SeaweedFS; docs/operations.md has the figures."""
+
+import os
+import statistics
+import time
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.bench.measure import CommandFailed, print_table
+from tests.cluster.servers import Storage, running_servers
+from tests.service.harness import Client, Daemon, Daemons, Json, compile_program
+
+SCALING_BUILDS = 12
+FAN_BUILDS, FAN_TASKS = 20, 100
+ROUNDS = 3
+STORED_BUILDS = 100_000
+CROWD = 1000
+
+BUILD_COLUMNS = (
+    "builds (number, id, owner, subject, state, compiler, started, ended, name, options, labels,"
+    " quick, owner_slots, subject_slots, bytes, created)"
+)
+BUILD_REST = "'a.map', '{}', '{}', 0, 0, 0, 1, 1"
+TASK_COLUMNS = "tasks (build, position, status, node, id, stage, spec, quick)"
+
+# Each has ten tasks, as a map's build has.
+STORE_BUILDS = f"""
+    INSERT INTO {BUILD_COLUMNS} SELECT n, md5(n::text), 'admin', n % 1000, 'succeeded', '', 1, 1,
+        {BUILD_REST} FROM generate_series(1, {STORED_BUILDS}) n;
+    INSERT INTO {TASK_COLUMNS} SELECT md5(n::text), p, 'succeeded', '', p, 'act', '{{}}', 0
+        FROM generate_series(1, {STORED_BUILDS}) n, generate_series(0, 9) p"""
+
+# The rows that so many busy workers would keep in the queue, with as many builds waiting.
+ADD_CROWD = f"""
+    INSERT INTO nodes VALUES ('crowd', 'crowd', NULL, 0, 0, 1, 1e15);
+    INSERT INTO {BUILD_COLUMNS} SELECT -n, 'running' || n, 'jam', n, 'running', 'crowd', 1, 0,
+        {BUILD_REST} FROM generate_series(1, {CROWD}) n;
+    INSERT INTO {TASK_COLUMNS} SELECT 'running' || n, 1, 'running', 'crowd', 'a', 'a', '{{}}', 0
+        FROM generate_series(1, {CROWD}) n;
+    INSERT INTO {BUILD_COLUMNS} SELECT -n - {CROWD}, 'queued' || n, 'jam', n + {CROWD}, 'queued',
+        (SELECT max(compiler) FROM nodes WHERE id <> 'crowd'), 0, 0, {BUILD_REST}
+        FROM generate_series(1, {CROWD}) n;
+    UPDATE builds SET owner_slots = {CROWD} WHERE owner = 'jam'"""
+
+
+def await_all(builds: list[tuple[Client, Json]]) -> None:
+    for client, build in builds:
+        while not build["ended"]:
+            build = client.finish(build)
+        if build["state"] != "succeeded":
+            raise CommandFailed(f"a build failed: {build['failure']}")
+
+
+def builds_a_minute(api: Daemon, source: Path) -> float:
+    """Each build has an owner of its own, so that nothing is cached."""
+    owners = [api.owner() for _ in range(SCALING_BUILDS)]
+    data, start = source.read_bytes(), time.perf_counter()
+    await_all([(each, each.submit(data, name=source.name, quality="final")) for each in owners])
+    return SCALING_BUILDS * 60 / (time.perf_counter() - start)
+
+
+def bench_scaling(storage: Storage, source: Path) -> None:
+    rates: list[float] = []
+    with Daemons(storage) as daemons:
+        api = daemons.start(role="api", jobs=1, threads=1)
+        for core in sorted(os.sched_getaffinity(0))[:2]:
+            daemons.join(api, ["taskset", "--cpu-list", core], verb="worker")
+            rates.append(builds_a_minute(api, source))
+    rows = [[count, f"{rate:.1f}", f"{rate / rates[0]:.2f}"] for count, rate in enumerate(rates, 1)]
+    title = f"One-core workers, on {SCALING_BUILDS} final builds of {source.name}"
+    print_table(title, ["Workers", "Builds a minute", "Against one"], rows)
+
+
+def summed_metric(nodes: list[Daemon], name: str) -> float:
+    lines = (line for node in nodes for line in node.admin.call("GET", "/metrics").text.split("\n"))
+    return sum(float(line.split()[-1]) for line in lines if line.startswith(f"{name} "))
+
+
+@dataclass(frozen=True)
+class Queue:
+    api: Daemon
+    workers: list[Daemon]
+
+    def claims(self) -> tuple[float, float]:
+        taken = summed_metric(self.workers, 'kilnd_claims_total{result="taken"}')
+        return taken, summed_metric(self.workers, "kilnd_claim_seconds_total")
+
+    def run(self, scripts: list[str]) -> tuple[float, float]:
+        """Tasks a second, from the first upload to the last end, and the mean claim in ms."""
+        (taken, seconds), start = self.claims(), time.perf_counter()
+        await_all([(self.api.admin, self.api.admin.submit(script)) for script in scripts])
+        rate = len(scripts) * FAN_TASKS / (time.perf_counter() - start)
+        all_taken, all_seconds = self.claims()
+        return rate, 1000 * (all_seconds - seconds) / (all_taken - taken)
+
+    def row(self, name: str, scripts: list[str], rounds: int = ROUNDS) -> list[str]:
+        rates, claims = zip(*(self.run(scripts) for _ in range(rounds)), strict=True)
+        return [name, f"{statistics.median(rates):.0f}", f"{statistics.median(claims):.2f}"]
+
+
+def bench_queue(storage: Storage) -> None:
+    scripts = [f"fan {FAN_TASKS}\n{uuid.uuid4()}" for _ in range(FAN_BUILDS)]
+    with Daemons(storage) as daemons:
+        stage = compile_program("stage", daemons.folder)
+        api = daemons.start(role="api", jobs=2, kiln=stage, gc_interval=0)
+        queue = Queue(api, [daemons.join(api, verb="worker") for _ in range(2)])
+        rows = [queue.row("Each starts a sandboxed program that does nothing", scripts, rounds=1)]
+        rows.append(queue.row("Empty: each is found in the cache", scripts))
+        api.sql(STORE_BUILDS)
+        api.sql("CHECKPOINT")
+        rows.append(queue.row(f"Empty, with {STORED_BUILDS:,} builds stored", scripts))
+        api.sql(ADD_CROWD)
+        rows.append(queue.row(f"And {CROWD:,} builds running, {CROWD:,} queued", scripts[:4], 1))
+    title = f"The queue, with two workers and builds of {FAN_TASKS} tasks"
+    print_table(title, ["Tasks", "A second", "Mean claim, ms"], rows)
+
+
+def bench_cluster(source: Path) -> None:
+    with running_servers() as (postgres, seaweed):
+        storage = Storage(postgres.url, seaweed.endpoint)
+        os.environ.update(storage.variables())
+        bench_scaling(storage, source)
+        bench_queue(storage)
