@@ -3,6 +3,7 @@
 # make demo       compile an example map through a daemon of its own
 # make test       unit, command-line and service tests
 # make test-web   the page, in Chromium
+# make test-cluster  the same service on PostgreSQL and S3, and its faults
 # make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
 # make bench      time and memory; see docs/performance.md
 # make fuzz       each parser for ten minutes; see docs/contributing.md
@@ -15,7 +16,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/fuzz.mk mk/web.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -21,3 +21,8 @@ test-cluster: cluster-servers
 cluster-suites:
 	@status=0; for test in $(STORAGE_TESTS); do $$test || status=1; done; exit $$status
 	$(PYTHON) -m pytest -m "$(MARKERS)" tests/service tests/cluster
+
+# Where SeaweedFS cannot be had, the bench leaves its section out and says so.
+ifneq ($(and $(findstring cluster,$(or $(SECTIONS),cluster)),$(shell command -v $(WEED) || command -v micromamba)),)
+bench: cluster-servers
+endif

@@ -99,8 +99,7 @@ static const char SECOND[] =
     "ALTER TABLE tasks ADD reports INTEGER NOT NULL DEFAULT 0;"
     "DROP INDEX tasks_ready;"
     "CREATE INDEX tasks_ready ON tasks (build, position) WHERE status = 'ready';"
-    "CREATE INDEX tasks_waiting ON tasks (build) WHERE status = 'waiting';"
-    "CREATE INDEX tasks_by_node ON tasks (node) WHERE status = 'running';";
+    "CREATE INDEX tasks_waiting ON tasks (build) WHERE status = 'waiting';";
 
 static const char *const MIGRATIONS[] = {FIRST, SECOND};
 

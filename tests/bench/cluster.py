@@ -1,6 +1,7 @@
 """Several workers on PostgreSQL and SeaweedFS; docs/operations.md has the figures."""
 
 import os
+import shutil
 import statistics
 import time
 import uuid
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.bench.measure import CommandFailed, print_table
-from tests.cluster.servers import Storage, running_servers
+from tests.cluster.servers import WEED, Storage, running_servers
 from tests.service.harness import Client, Daemon, Daemons, Json, compile_program
 
 SCALING_BUILDS = 12
@@ -117,6 +118,9 @@ def bench_queue(storage: Storage) -> None:
 
 
 def bench_cluster(source: Path) -> None:
+    if not shutil.which(WEED):
+        print("\nThe cluster is not measured: install micromamba, or set WEED to SeaweedFS.")
+        return
     with running_servers() as (postgres, seaweed):
         storage = Storage(postgres.url, seaweed.endpoint)
         os.environ.update(storage.variables())

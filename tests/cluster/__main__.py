@@ -1,4 +1,4 @@
-"""Runs a command with PostgreSQL and SeaweedFS started for it: python -m tests.cluster COMMAND..."""
+"""Runs a command beside PostgreSQL and SeaweedFS: python -m tests.cluster COMMAND..."""
 
 import os
 import subprocess

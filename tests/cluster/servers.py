@@ -18,6 +18,7 @@ from typing import Any
 PASSWORD = "open-sesame"
 KEYS = {"AWS_ACCESS_KEY_ID": "kilnd-test", "AWS_SECRET_ACCESS_KEY": "a/secret+of/the-tests"}
 BUCKET = "kilnd"
+WEED = os.environ.get("WEED", "weed")
 
 
 def free_ports(count: int) -> list[int]:
@@ -132,7 +133,7 @@ class Seaweed(Server):
             "s3.localSocket": folder / "s3.sock",
             "s3.port.iceberg": 0,
         }
-        self.command = [os.environ.get("WEED", "weed"), "server"]
+        self.command = [WEED, "server"]
         self.command += [f"-{name}={value}" for name, value in (flags | ports).items()]
         self.start()
 

@@ -234,7 +234,7 @@ class Daemons:
         return self
 
     def start(self, wrapper: Sequence[Any] = (), **settings: Any) -> Daemon:
-        """A new service. With `database=None`, it is all in its data folder whatever the storage."""
+        """A new service. With `database=None`, it keeps all in its data folder."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         folder.chmod(0o777)  # a wrapper may change the user
         shared = self.storage.settings() if self.storage and "database" not in settings else {}
