@@ -16,7 +16,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/sanitize.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
 
 clean:
 	rm -rf $(BUILD)

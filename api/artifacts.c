@@ -67,9 +67,9 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         !if_range || text_equal(if_range, tag) ? request_header(request, "Range") : NULL,
         blob->size);
     Download *download = NEW(arena, Download, 1);
-    *download =
-        (Download){request, range.kind == RANGE_WHOLE
-                                && accepts_coding(request_header(request, "Accept-Encoding"), "zstd")};
+    *download = (Download){
+        request, range.kind == RANGE_WHOLE
+                     && accepts_coding(request_header(request, "Accept-Encoding"), "zstd")};
     if (download->packed)
         tag = arena_printf(arena, "\"%s-zstd\"", blob->hash.hex);
 

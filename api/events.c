@@ -27,7 +27,8 @@ static bool read_batch(Stream *stream, Error *err)
     bool found = tokens_find(tx, request->token.id, &token)
                  && request_find_build(request, tx, request->captures[0], &build);
     TextList events = events_after(tx, build.id, stream->seq, BATCH_EVENTS);
-    if (found && events.count && !build.ended_ms) /* or their numbers could be given to other events */
+    if (found && events.count
+        && !build.ended_ms) /* or their numbers could be given to other events */
         catalog_settle(tx);
     if (!request_commit_found(tx, found, "build", err))
         return false;

@@ -5,7 +5,6 @@ PYTHON := KILN_BIN=$(abspath $(BUILD)/bin) $(VENV)/bin/python
 CORES := $(shell getconf _NPROCESSORS_ONLN)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
 MARKERS ?= not slow
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
 
 C_FOLDERS := $(wildcard api base clients compilers server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
@@ -14,7 +13,7 @@ TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz -name '
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
-.PHONY: demo test unit unit-programs sanitize lint lint-format lint-includes lint-tidy lint-scripts format bench \
+.PHONY: demo test unit unit-programs lint lint-format lint-includes lint-tidy lint-scripts format bench \
 	check-engine
 
 demo:
@@ -33,9 +32,6 @@ unit-programs: $(UNIT_TESTS)
 
 unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
-
-sanitize:
-	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' unit
 
 $(VENV)/ready: $(wildcard tests/requirements.txt tests/*/requirements.txt)
 	python3 -m venv $(VENV)

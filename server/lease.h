@@ -10,8 +10,8 @@ bool lease_take(Arena *arena, Server *server, Error *err);
 /* Also tells the others whether this node drains, and takes the server's census anew. */
 bool lease_renew(Server *server, Error *err);
 
-/* A thread's body, until the server stops. `server` is a Server. */
-void *lease_main(void *server);
+/* A thread's body, until the server stops. `context` is a Server. */
+void *lease_main(void *context);
 
 /* Once the node runs nothing any more. If this fails, the lease runs out by itself. */
 void lease_give_up(Server *server);

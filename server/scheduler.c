@@ -114,7 +114,7 @@ static Appetite appetite_of(const Scheduler *scheduler)
     bool draining = atomic_load(&server->draining);
     bool takes = !draining || (server->role != ROLE_API && !atomic_load(&server->census.heirs));
     return (Appetite){.node = server->node,
-.number = scheduler->claim_count,
+                      .number = scheduler->claim_count,
                       .compiler =
                           takes && server->role != ROLE_API ? server->compiler.hash.hex : NULL,
                       .seals = takes && server->role != ROLE_WORKER,

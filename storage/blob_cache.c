@@ -89,7 +89,8 @@ bool fetch_start(Blobs *blobs, Fetch *fetch, Error *err)
 {
     return blobs_create_draft(blobs, fetch->arena, &fetch->draft.path, &fetch->descriptor, err)
            && bucket_find(&blobs->bucket, fetch->arena, &fetch->draft, 1, &fetch->key, err)
- && (fetch->key || bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash, NULL, err));
+           && (fetch->key
+               || bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash, NULL, err));
 }
 
 /* A window that comes back short was the last. */
@@ -114,7 +115,9 @@ bool fetch_reach(Blobs *blobs, Fetch *fetch, uint64_t offset, uint64_t size, Err
         S3Span window = {fetch->descriptor, fetch->fetched, WINDOW_BYTES};
         S3Request request = {"GET", fetch->key, .download = &window};
         if (!s3_perform(blobs->bucket.s3, fetch->arena, &request, 1, err)
- || (request.missing && !bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash, fetch->key, err)))
+            || (request.missing
+                && !bucket_confirm_loss(&blobs->bucket, fetch->arena, &fetch->draft.hash,
+                                        fetch->key, err)))
             return false;
         take_window(blobs, fetch, &request);
     }

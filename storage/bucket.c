@@ -90,7 +90,8 @@ static bool put_objects(const Bucket *bucket, Arena *arena, const BlobFile *file
         }
         S3Span *span = &spans[opened++];
         *span = (S3Span){descriptor, 0, (uint64_t)lseek(descriptor, 0, SEEK_END)};
-        S3Request put = {"PUT", key_of(arena, &files[i].hash, listings[i].generation), .upload = span};
+        S3Request put = {"PUT", key_of(arena, &files[i].hash, listings[i].generation),
+                         .upload = span};
         if (span->size > PART_BYTES)
             ok = put_in_parts(bucket->s3, arena, &put, err);
         else

@@ -120,8 +120,9 @@ bool builds_peek(Transaction *tx, const char *id, Build *out)
 
 bool builds_find(Transaction *tx, const char *id, Build *out)
 {
-    return sql_writes(tx) ? select_build(tx, SELECT_BUILDS "WHERE id = $1 {LOCK}", WITH(TEXT(id)), out)
-                          : builds_peek(tx, id, out);
+    return sql_writes(tx)
+               ? select_build(tx, SELECT_BUILDS "WHERE id = $1 {LOCK}", WITH(TEXT(id)), out)
+               : builds_peek(tx, id, out);
 }
 
 bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_key, Build *out)
@@ -134,8 +135,8 @@ bool builds_find_by_key(Transaction *tx, Party party, const char *idempotency_ke
 /* The subquery keeps the search to the few unfinished builds. */
 #define SUPERSEDED \
     SELECT_BUILDS \
-        "WHERE number IN (SELECT number FROM builds WHERE owner = $1" \
-        " AND state IN ('queued', 'running')) AND ended = 0 AND subject = $2 AND supersede = $3"
+    "WHERE number IN (SELECT number FROM builds WHERE owner = $1" \
+    " AND state IN ('queued', 'running')) AND ended = 0 AND subject = $2 AND supersede = $3"
 
 BuildList builds_superseded_by(Transaction *tx, Party party, const char *supersede)
 {

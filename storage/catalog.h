@@ -31,8 +31,8 @@ bool catalog_connect(const DatabaseSetup *setup, Catalog **out, Error *err);
 void catalog_close(Catalog *catalog);
 
 typedef enum {
-    CATALOG_READ,    /* sees one moment, and waits for no writer */
-    CATALOG_WRITE,   /* survives the process, but a power cut or a crash of PostgreSQL may undo it */
+    CATALOG_READ,  /* sees one moment, and waits for no writer */
+    CATALOG_WRITE, /* survives the process, but a power cut or a crash of PostgreSQL may undo it */
     CATALOG_DURABLE, /* on disk, with all earlier writes, when the commit returns */
 } CatalogMode;
 

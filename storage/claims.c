@@ -24,37 +24,27 @@
 
 /* It reads the running builds and each party's next queued one, however many builds are stored.
  * CROSS JOIN keeps SQLite to that order. */
-static const char
-    DUE_BUILDS
-        [] =
-            "WITH heads AS (SELECT min(number) AS head FROM builds WHERE state = 'queued' AND $4 = "
-            "1"
-            "  AND compiler = $1 GROUP BY owner, subject, quick),"
-            " open AS (SELECT " COLUMNS ", 1 AS live,"
-            "   (SELECT count(*) FROM tasks WHERE build = b.id AND status = 'running') AS busy"
-            "   FROM builds b WHERE state = 'running'"
-            "  UNION ALL SELECT " COLUMNS
-            ", 0, 0 FROM heads CROSS JOIN builds b WHERE number = head),"
-            " counted AS (SELECT open.*, sum(busy) OVER (PARTITION BY owner) AS owner_busy,"
-            "  sum(busy) OVER (PARTITION BY owner, subject) AS subject_busy,"
-            "  sum(live) OVER (PARTITION BY owner, quick) AS owner_live,"
-            "  sum(live) OVER (PARTITION BY owner, subject, quick) AS subject_live FROM open)"
-            " SELECT id, owner, subject, compiler, live FROM counted b"
-            " WHERE EXISTS (SELECT 1 FROM tasks WHERE " SUITS(
-                "$1") ")"
-                      " AND CASE WHEN live = 0 THEN " HAS_SLOTS(
-                          "owner_live",
-                          "subject_live") "  ELSE (SELECT 1 FROM tasks WHERE build = b.id "
-                                          "AND " SUITS("compiler") " LIMIT 1) = 1 END"
-                                                                   " ORDER BY owner_busy, "
-                                                                   "coalesce((SELECT max(served) "
-                                                                   "FROM turns WHERE owner = "
-                                                                   "b.owner), 0),"
-                                                                   "  subject_busy,"
-                                                                   "  coalesce((SELECT served FROM "
-                                                                   "turns WHERE owner = b.owner "
-                                                                   "AND subject = b.subject), 0),"
-                                                                   "  quick DESC, number LIMIT 8";
+/* clang-format off */
+static const char DUE_BUILDS[] =
+    "WITH heads AS (SELECT min(number) AS head FROM builds WHERE state = 'queued' AND $4 = 1"
+    "  AND compiler = $1 GROUP BY owner, subject, quick),"
+    " open AS (SELECT " COLUMNS ", 1 AS live,"
+    "   (SELECT count(*) FROM tasks WHERE build = b.id AND status = 'running') AS busy"
+    "   FROM builds b WHERE state = 'running'"
+    "  UNION ALL SELECT " COLUMNS ", 0, 0 FROM heads CROSS JOIN builds b WHERE number = head),"
+    " counted AS (SELECT open.*, sum(busy) OVER (PARTITION BY owner) AS owner_busy,"
+    "  sum(busy) OVER (PARTITION BY owner, subject) AS subject_busy,"
+    "  sum(live) OVER (PARTITION BY owner, quick) AS owner_live,"
+    "  sum(live) OVER (PARTITION BY owner, subject, quick) AS subject_live FROM open)"
+    " SELECT id, owner, subject, compiler, live FROM counted b"
+    " WHERE EXISTS (SELECT 1 FROM tasks WHERE " SUITS("$1") ")"
+    " AND CASE WHEN live = 0 THEN " HAS_SLOTS("owner_live", "subject_live")
+    "  ELSE (SELECT 1 FROM tasks WHERE build = b.id AND " SUITS("compiler") " LIMIT 1) = 1 END"
+    " ORDER BY owner_busy, coalesce((SELECT max(served) FROM turns WHERE owner = b.owner), 0),"
+    "  subject_busy,"
+    "  coalesce((SELECT served FROM turns WHERE owner = b.owner AND subject = b.subject), 0),"
+    "  quick DESC, number LIMIT 8";
+/* clang-format on */
 
 enum { DUE_ID, DUE_OWNER, DUE_SUBJECT, DUE_COMPILER, DUE_LIVE };
 
@@ -87,9 +77,9 @@ Claim claims_take(Transaction *tx, const Appetite *appetite, Task *out)
         const Value *due = builds.items[i];
         if (!due[DUE_LIVE].integer && !start_build(tx, appetite, due))
             continue;
-        const Value *task =
-            sql_row(tx, TAKE_TASK,
-                    WITH(APPETITE(appetite), due[DUE_ID], due[DUE_COMPILER], TEXT(appetite->node), INTEGER(appetite->number)));
+        const Value *task = sql_row(tx, TAKE_TASK,
+                                    WITH(APPETITE(appetite), due[DUE_ID], due[DUE_COMPILER],
+                                         TEXT(appetite->node), INTEGER(appetite->number)));
         if (!task)
             continue;
         *out = task_of_row(task);

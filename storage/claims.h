@@ -5,7 +5,7 @@
 /* Who claims, and what it can take now. */
 typedef struct {
     const char *node;
-    int64_t number; /* of this claim; the node uses none twice, even if a crash undoes one */
+    int64_t number;       /* of this claim; the node uses none twice, even if a crash undoes one */
     const char *compiler; /* it runs the tasks of builds that have this one; NULL for none */
     bool seals;           /* it has the signing key */
     bool deferred;        /* a slot for a long task is free */

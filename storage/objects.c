@@ -16,15 +16,17 @@ static Listing listing_of(const Value *row)
 
 Listing objects_list(Transaction *tx, const Hash *hash)
 {
-    return listing_of(sql_row(tx,
-                     "INSERT INTO objects VALUES ($1, $2, 0, {NOW}) ON CONFLICT (sha256)"
-                     " DO UPDATE SET touched = excluded.touched RETURNING generation, written",
-                     WITH(TEXT(hash->hex), TEXT(random_id(catalog_arena(tx))))));
+    return listing_of(
+        sql_row(tx,
+                "INSERT INTO objects VALUES ($1, $2, 0, {NOW}) ON CONFLICT (sha256)"
+                " DO UPDATE SET touched = excluded.touched RETURNING generation, written",
+                WITH(TEXT(hash->hex), TEXT(random_id(catalog_arena(tx))))));
 }
 
 void objects_confirm(Transaction *tx, const Hash *hash, const char *generation)
 {
-    sql_run(tx, "UPDATE objects SET written = 1, touched = {NOW} WHERE sha256 = $1 AND generation = $2",
+    sql_run(tx,
+            "UPDATE objects SET written = 1, touched = {NOW} WHERE sha256 = $1 AND generation = $2",
             WITH(TEXT(hash->hex), TEXT(generation)));
 }
 

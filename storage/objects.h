@@ -3,10 +3,9 @@
  * A bucket has no locks, and a DELETE may arrive at any time after it was decided on. So a blob's
  * key ends in a generation, which is listed before the object is written:
  *
- *     a writer    lists the blob, writes the object, confirms that, then names the blob, which fails
- *                 unless it is still listed and confirmed
- *     gc          strikes out blobs that are old and that nothing names, then deletes the objects
- *                 that are not listed
+ *     a writer    lists the blob, writes the object, confirms that, then names the blob, which
+ * fails unless it is still listed and confirmed gc          strikes out blobs that are old and that
+ * nothing names, then deletes the objects that are not listed
  *
  * A blob that is stored again gets a new generation, so no late DELETE can meet a key in use. */
 #pragma once

@@ -105,7 +105,8 @@ static void begin(Transaction *tx)
             WITH_NOTHING);
     bool hasty = tx->mode == CATALOG_WRITE;
     if (connection->hasty != hasty)
-        sql_run(tx, hasty ? "SET synchronous_commit = off" : "RESET synchronous_commit", WITH_NOTHING);
+        sql_run(tx, hasty ? "SET synchronous_commit = off" : "RESET synchronous_commit",
+                WITH_NOTHING);
     connection->hasty = hasty;
 }
 
@@ -246,8 +247,8 @@ static const Engine POSTGRES = {.phrases = PHRASES,
                                 .end = end,
                                 .close = close_all,
                                 /* A commit waits for the log only if it has written to it. */
-.settling = "SELECT pg_logical_emit_message(true, 'kilnd', '')",
-.lock = lock,
+                                .settling = "SELECT pg_logical_emit_message(true, 'kilnd', '')",
+                                .lock = lock,
                                 .be_patient = be_patient,
                                 .listen = start_listening};
 

@@ -188,7 +188,8 @@ Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err)
     }
     if (result != CURLE_OK || !transfer->head_ended) {
         error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s: %s",
-                  transfer->target->bucket_url, curl_easy_strerror(result ? result : CURLE_PARTIAL_FILE));
+                  transfer->target->bucket_url,
+                  curl_easy_strerror(result ? result : CURLE_PARTIAL_FILE));
         return TRANSFER_WORTH_REPEATING;
     }
     long status = status_of(transfer);

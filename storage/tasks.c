@@ -124,8 +124,8 @@ TextList tasks_needed_outputs(Transaction *tx, const Task *task)
 {
     return sql_texts(tx,
                      "SELECT (SELECT outputs FROM tasks WHERE build = $1 AND position = needs)"
- " FROM task_needs WHERE build = $1 AND position = $2",
-WITH(TEXT(task->build), INTEGER(task->position)));
+                     " FROM task_needs WHERE build = $1 AND position = $2",
+                     WITH(TEXT(task->build), INTEGER(task->position)));
 }
 
 bool tasks_remain(Transaction *tx, const char *build)

@@ -18,6 +18,7 @@ export default {
         "--disable-component-update",
         "--disable-quic",
         "--enable-unsafe-swiftshader",
+        "--disable-gpu-compositing", // or the whole page is drawn by emulating a GPU
         // Under this name a page is no secure context, like a hub's on a LAN. No other resolves.
         "--host-resolver-rules=MAP hub.test 127.0.0.1, MAP * ~NOTFOUND",
       ],

@@ -60,6 +60,9 @@ export async function startRelay(daemon) {
   return Object.assign(relay, {
     server: `http://127.0.0.1:${server.address().port}/kiln/`,
     cut: () => server.closeAllConnections(),
-    stop: () => server.close().closeAllConnections(),
+    stop() {
+      server.close();
+      server.closeAllConnections();
+    },
   });
 }
