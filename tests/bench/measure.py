@@ -44,7 +44,8 @@ def run(command: Sequence[object], status: int = 0) -> Run:
             stdout=log,
             stderr=subprocess.STDOUT,
         )
-        _, child.returncode, spent = os.wait4(child.pid, 0)
+        _, ended, spent = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(ended)
         seconds = time.perf_counter() - start
         megabytes = int(usage.read().split()[-1]) / 1024
         log.seek(0)
