@@ -20,7 +20,6 @@ typedef struct RTCIntersectContext EmbreeContext;
     EACH(rtcGetDeviceProperty) \
     EACH(rtcNewScene) \
     EACH(rtcSetSceneFlags) \
-    EACH(rtcSetSceneBuildQuality) \
     EACH(rtcCommitScene) \
     EACH(rtcReleaseScene) \
     EACH(rtcNewGeometry) \
@@ -71,9 +70,10 @@ static bool embree_open(Embree *embree, Error *err)
     if (!found)
         return error_set(err, ERROR_SERVER, "no_ray_tracer", "cannot load Embree: %s", dlerror());
     /* Without the second setting it reserves 128 MiB for surfaces that we do not use. The third
-     * picks the narrower tree, in which packets stay together for longer. */
+     * picks the narrower tree, in which packets stay together for longer. Naming that tree by
+     * `quad_accel` would make Embree ignore the scene's flags. */
     embree->device =
-        embree->rtcNewDevice("threads=1,tessellation_cache_size=0,quad_accel=bvh4.quad4v");
+        embree->rtcNewDevice("threads=1,tessellation_cache_size=0,frequency_level=simd128");
     return embree->device
            || error_set(err, ERROR_SERVER, "no_ray_tracer", "Embree does not start: error %d",
                         embree->rtcGetDeviceError(NULL));
@@ -201,7 +201,6 @@ bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, Ra
     if (scene->handle) {
         /* Samples and walls both lie on a grid, so rays often run exactly into an edge. */
         embree->rtcSetSceneFlags(scene->handle, RTC_SCENE_FLAG_ROBUST);
-        embree->rtcSetSceneBuildQuality(scene->handle, RTC_BUILD_QUALITY_HIGH);
         Arena scratch = arena_like(arena);
         RayPolygon *simple = arena_take(&scratch, count, sizeof *simple);
         for (size_t i = 0; i < count; i++)

@@ -134,17 +134,26 @@ static void no_ray_slips_out_by_the_edges_and_corners_of_a_box(void **state)
                     middle, frame_apply(&frame, vec3(k / 2 ? 1 : -1, k % 3 ? 1 : -1, 1)), 100);
         }
         BeamScene scene = beam_scene_of(&sketch->arena, sketch->job.pool, sides, 6);
+        RayScene *embree = NULL;
+        assert_true(ray_scene_create(&sketch->arena, sides, 6, &embree, &(Error){0}));
         for (size_t i = 0; i < 200; i++) {
             BeamLayer layer = {.lanes = ALL_LANES};
+            RayBatch batch = {0};
             Vec3 goal = vec3(i % 2 ? 100 : -100, i % 3 ? 100 : -100, 100 - (double)i);
             EACH_SLOT (lane, ALL_LANES) {
                 Vec3 start = scattered(i + lane, 99);
                 lanes_set(&layer.start, lane, vec3_add(middle, start));
                 lanes_set(&layer.way, lane, vec3_scale(vec3_sub(goal, start), 3));
+                ray_batch_add(&batch, vec3_add(middle, start), vec3_sub(goal, start), 3);
             }
             beam_block(&scene, &(Beam){&layer, 1});
             assert_int_equal(layer.stopped, ALL_LANES);
+            RayHit hits[RAY_BATCH];
+            rays_first_hits(embree, &batch, &(RayRule){0}, hits);
+            EACH_SLOT (lane, ALL_LANES)
+                assert_int_not_equal(hits[lane].polygon, NO_POLYGON);
         }
+        ray_scene_destroy(embree);
     }
 }
 
