@@ -118,6 +118,8 @@ static void start_trip(Courier *courier, Trip *trip, const Delivery *delivery)
     curl_easy_setopt(transfer, CURLOPT_OPENSOCKETDATA, trip);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, discard_answer);
     curl_easy_setopt(transfer, CURLOPT_TIMEOUT_MS, (long)TIMEOUT_MS);
+    /* Or giving up on one slow name would hold up all trips until the resolver returns. */
+    curl_easy_setopt(transfer, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(transfer, CURLOPT_PRIVATE, trip);
     curl_multi_add_handle(courier->multi, transfer);

@@ -94,6 +94,8 @@ void *lease_main(void *context)
         Arena arena = {0};
         Error err;
         bool was_ok = ok;
+        if (server->role != ROLE_WORKER) /* first, since renewing may wait behind them */
+            catalog_end_stalled(server->store.catalog, &arena, &(Error){0});
         ok = lease_renew(server, &err);
         int64_t now_ms = clock_steady_ms();
         if (!ok || !was_ok || now_ms - renewed_ms > lease_ms * 3 / 4)

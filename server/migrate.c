@@ -7,6 +7,8 @@
 #include "server/store.h"
 #include "server/stores.h"
 #include "storage/copy.h"
+#include "storage/objects.h"
+#include "storage/outage.h"
 #include "storage/public_keys.h"
 #include "storage/remembered.h"
 
@@ -60,11 +62,23 @@ static bool open_target(Migration *migration, const Config *config, Error *err)
            && reserve_target(migration, err);
 }
 
+/* A crash of PostgreSQL between two batches undoes the listing of the first, and fails nothing. */
+static void require_blobs(const Migration *migration, Transaction *to)
+{
+    if (objects_count_lacking(to) <= (int64_t)migration->blobs.damaged.count)
+        return;
+    Error cause;
+    error_set(&cause, ERROR_SERVER, OUTAGE_OF_DATABASE,
+              "the database has lost track of blobs that were copied: run this again");
+    catalog_fail(to, &cause);
+}
+
 static bool move_catalog(Migration *migration, Error *err)
 {
     Transaction *from = catalog_begin(migration->from.catalog, CATALOG_READ, migration->arena);
     Transaction *to = catalog_begin(migration->to.catalog, CATALOG_DURABLE, migration->arena);
     migration->builds = copy_catalog(from, to);
+    require_blobs(migration, to);
     store_link_key(to, &migration->from);
     remembered_put(to, REMEMBERED_MIGRATING, NULL);
     remembered_put(to, REMEMBERED_MIGRATED, migration->origin);

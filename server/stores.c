@@ -79,17 +79,22 @@ static bool check_pair(Transaction *tx, const Pairing *pairing, Error *err)
         return refuse("this catalog keeps its blobs elsewhere: give the same blobs as when it was "
                       "first started. Several machines need s3://",
                       err);
+    /* One that will store blobs writes it in any case. A worker whose keys may only read would
+     * otherwise start, take tasks, and keep them for ever. */
+    if (!(found && pairing->if_new) && !blobs_write_mark(pairing->blobs, mark, err))
+        return false;
     if (unmarked)
         remembered_put(tx, REMEMBERED_UNMARKED, NULL);
-    return found || blobs_write_mark(pairing->blobs, mark, err);
+    return true;
 }
 
 bool stores_pair(Arena *arena, const Pairing *pairing, Error *err)
 {
-    for (int round = 0; round < (pairing->is_local ? 1 : 2); round++) {
+    for (bool is_unmarked = true; is_unmarked;) {
         Transaction *tx = catalog_begin(pairing->catalog, CATALOG_DURABLE, arena);
         catalog_be_patient(tx);
         bool paired = check_pair(tx, pairing, err);
+        is_unmarked = remembered_find(tx, REMEMBERED_UNMARKED);
         if (!catalog_commit(tx, err) || !paired)
             return false;
     }

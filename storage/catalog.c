@@ -154,6 +154,16 @@ void catalog_be_patient(Transaction *tx)
         tx->catalog->engine->be_patient(tx);
 }
 
+bool catalog_end_stalled(Catalog *catalog, Arena *arena, Error *err)
+{
+    if (!catalog->engine->end_stalled)
+        return true;
+    /* As a reader, since every writer's connection may be waiting for those very locks. */
+    Transaction *tx = catalog_begin(catalog, CATALOG_READ, arena);
+    catalog->engine->end_stalled(tx);
+    return catalog_commit(tx, err);
+}
+
 bool catalog_migrate(Transaction *tx)
 {
     const Engine *engine = tx->catalog->engine;

@@ -51,6 +51,10 @@ bool catalog_has_failed(const Transaction *tx);
 /* For a transaction that reads whole tables or waits for a store: lifts the limits on its time. */
 void catalog_be_patient(Transaction *tx);
 
+/* Ends the transactions of any process that has been frozen for `stall_ms` in the middle of sending
+ * or reading. They may hold locks, and no limit of the server's own applies to them. */
+bool catalog_end_stalled(Catalog *catalog, Arena *arena, Error *err);
+
 /* Of the writers that lock one name, one goes on at a time. The second does not wait. */
 void catalog_lock(Transaction *tx, const char *kind, const char *name);
 bool catalog_try_lock(Transaction *tx, const char *kind, const char *name);

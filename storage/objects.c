@@ -52,6 +52,16 @@ bool objects_is_named(Transaction *tx, const Hash *hash)
     return !sql_row(tx, "SELECT 1 WHERE" UNNAMED("$1"), WITH(TEXT(hash->hex)));
 }
 
+int64_t objects_count_lacking(Transaction *tx)
+{
+    return sql_value(tx,
+                     "SELECT count(*) FROM (SELECT sha256 FROM tree_files"
+                     " UNION SELECT sha256 FROM artifacts UNION SELECT sha256 FROM holdings"
+                     " EXCEPT SELECT sha256 FROM objects WHERE written = 1) lacking",
+                     WITH_NOTHING)
+        .integer;
+}
+
 bool objects_collected(Error *err)
 {
     return error_set(err, ERROR_SERVER, OUTAGE_BY_COLLECTION,

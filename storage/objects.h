@@ -3,9 +3,10 @@
  * A bucket has no locks, and a DELETE may arrive at any time after it was decided on. So a blob's
  * key ends in a generation, which is listed before the object is written:
  *
- *     a writer    lists the blob, writes the object, confirms that, then names the blob, which
- * fails unless it is still listed and confirmed gc          strikes out blobs that are old and that
- * nothing names, then deletes the objects that are not listed
+ * - A writer lists the blob, writes the object, and confirms that. Then it names the blob, which
+ *   fails unless it is still listed and confirmed.
+ * - gc strikes out the blobs that are old and that nothing names. Then it deletes the objects that
+ *   are not listed.
  *
  * A blob that is stored again gets a new generation, so no late DELETE can meet a key in use. */
 #pragma once
@@ -30,6 +31,9 @@ bool objects_refresh(Transaction *tx, const Hash *hash);
 
 Listing objects_find(Transaction *tx, const Hash *hash);
 bool objects_is_named(Transaction *tx, const Hash *hash);
+
+/* The blobs that something names, and whose objects are not written. */
+int64_t objects_count_lacking(Transaction *tx);
 
 /* Fills in OUTAGE_BY_COLLECTION, and returns false. */
 bool objects_collected(Error *err);

@@ -1,4 +1,5 @@
 /* The catalog in PostgreSQL, through a pool of links. */
+#include "base/text.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"
 #include "storage/lender.h"
@@ -39,18 +40,23 @@ static const char SESSION[] =
     " UNION ALL SELECT set_config('statement_timeout', '%" PRId64 "', false)";
 
 static const char PATIENCE[] =
-    "SELECT set_config(name, 'on', true) FROM unnest(ARRAY['enable_seqscan', 'enable_hashjoin']) "
-    "name"
+    "SELECT set_config(name, 'on', true)"
+    " FROM unnest(ARRAY['enable_seqscan', 'enable_hashjoin']) name"
     " UNION ALL SELECT set_config(name, '1h', true)"
     " FROM unnest(ARRAY['statement_timeout', 'idle_in_transaction_session_timeout']) name";
 
+/* Amid a pipeline the server counts a session as active, and starts none of its timers. */
+static const char END_STALLED[] =
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE state = 'active'"
+    " AND wait_event IN ('ClientRead', 'ClientWrite') AND datname = current_database()"
+    " AND usename = session_user AND application_name = current_setting('application_name')"
+    " AND state_change < clock_timestamp() - $1 * interval '1 millisecond'";
+
 /* A claim walks past the queue's dead rows, and by default they may be a fifth of all stored. */
-static const char TUNING[] = "ALTER TABLE IF EXISTS tasks SET (autovacuum_vacuum_scale_factor = 0, "
-                             "autovacuum_vacuum_threshold = 5000,"
-                             " vacuum_index_cleanup = on, fillfactor = 80);"
-                             "ALTER TABLE IF EXISTS builds SET (autovacuum_vacuum_scale_factor = "
-                             "0, autovacuum_vacuum_threshold = 5000,"
-                             " vacuum_index_cleanup = on, fillfactor = 80)";
+#define VACUUM_OFTEN(table) \
+    "ALTER TABLE IF EXISTS " table " SET (autovacuum_vacuum_scale_factor = 0," \
+    " autovacuum_vacuum_threshold = 5000, vacuum_index_cleanup = on, fillfactor = 80);"
+static const char TUNING[] = VACUUM_OFTEN("tasks") VACUUM_OFTEN("builds");
 
 typedef struct {
     PGconn *link; /* NULL until it is needed, and after a failure */
@@ -223,6 +229,11 @@ static void be_patient(Transaction *tx)
     sql_run(tx, PATIENCE, WITH_NOTHING);
 }
 
+static void end_stalled(Transaction *tx)
+{
+    sql_run(tx, END_STALLED, WITH(INTEGER(((Postgres *)tx->catalog)->setup.stall_ms)));
+}
+
 static bool start_listening(Catalog *catalog, bool as_worker, Error *err)
 {
     Postgres *postgres = (Postgres *)catalog;
@@ -250,11 +261,22 @@ static const Engine POSTGRES = {.phrases = PHRASES,
                                 .settling = "SELECT pg_logical_emit_message(true, 'kilnd', '')",
                                 .lock = lock,
                                 .be_patient = be_patient,
+                                .end_stalled = end_stalled,
                                 .listen = start_listening};
+
+/* Any other would refuse some of the users' text. SQL_ASCII stores whatever bytes it gets. */
+static void check_encoding(Transaction *tx)
+{
+    const char *encoding = sql_value(tx, "SHOW server_encoding", WITH_NOTHING).text;
+    if (encoding && !text_equal(encoding, "UTF8") && !text_equal(encoding, "SQL_ASCII"))
+        error_set(&tx->error, ERROR_USAGE, "invalid_setting",
+                  "the database's encoding is %s: create it with ENCODING 'UTF8'", encoding);
+}
 
 static bool migrate(Catalog *catalog, Error *err)
 {
     Transaction *tx = catalog_begin(catalog, CATALOG_DURABLE, &catalog->arena);
+    check_encoding(tx);
     catalog_be_patient(tx);
     catalog_lock(tx, "schema", "");
     sql_script(tx, "CREATE TABLE IF NOT EXISTS schema_versions (version INTEGER PRIMARY KEY)");

@@ -7,6 +7,20 @@
 #include <poll.h>
 #include <stdio.h>
 
+enum { LOOK_AGAIN_MS = 50 };
+
+/* Each side probes a silent connection. By default it would take two hours to miss a machine that
+ * is gone, and all that while the server would keep its locks and its place. */
+#define KEEPALIVE_IDLE_S "30"
+#define KEEPALIVE_INTERVAL_S "5"
+#define KEEPALIVE_COUNT "6"
+
+static const char SERVER_KEEPALIVE[] =
+    "SELECT set_config('tcp_keepalives_idle', '" KEEPALIVE_IDLE_S "', false),"
+    " set_config('tcp_keepalives_interval', '" KEEPALIVE_INTERVAL_S "', false),"
+    " set_config('tcp_keepalives_count', '" KEEPALIVE_COUNT "', false),"
+    " set_config('tcp_user_timeout', '60s', false)";
+
 static bool has_sound_ports(const PQconninfoOption *options)
 {
     for (; options->keyword; options++)
@@ -38,9 +52,18 @@ static bool fail(const char *code, const char *cause, Error *err)
                      cause);
 }
 
+/* Connecting leaves a line for each address that it tried, and indented advice between them. */
 bool link_lost(const PGconn *link, Error *err)
 {
-    return fail(OUTAGE_OF_DATABASE, PQerrorMessage(link), err);
+    Arena arena = {0};
+    Buffer causes = {.arena = &arena};
+    char *rest = arena_printf(&arena, "%s", PQerrorMessage(link));
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (*line && *line != '\t')
+            buffer_printf(&causes, "%s%s", causes.size ? "; " : "", line);
+    fail(OUTAGE_OF_DATABASE, buffer_string(&causes), err);
+    arena_destroy(&arena);
+    return false;
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -48,36 +71,51 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
-bool link_open(const char *url, int64_t timeout_ms, PGconn **out, Error *err)
+static PGconn *connect_to(const char *url, int64_t timeout_ms)
 {
     char seconds[24];
     snprintf(seconds, sizeof seconds, "%" PRId64, timeout_ms / SECOND_MS);
-    /* The URL overrides what stands before it. */
-    const char *const names[] = {"connect_timeout",           "target_session_attrs",
-                                 "fallback_application_name", "dbname",
-                                 "client_encoding",           NULL};
-    const char *const values[] = {seconds, "read-write", "kilnd", url, "UTF8", NULL};
-    PGconn *link = PQconnectdbParams(names, values, true);
-    if (PQstatus(link) != CONNECTION_OK || PQsetnonblocking(link, true) != 0
-        || !PQenterPipelineMode(link)) {
-        link_lost(link, err);
+    const struct {
+        const char *name, *value;
+    } settings[] = {{"connect_timeout", seconds},
+                    {"keepalives_idle", KEEPALIVE_IDLE_S},
+                    {"keepalives_interval", KEEPALIVE_INTERVAL_S},
+                    {"keepalives_count", KEEPALIVE_COUNT},
+                    {"target_session_attrs", "read-write"},
+                    {"fallback_application_name", "kilnd"},
+                    {"dbname", url}, /* overrides what stands before it */
+                    {"client_encoding", "UTF8"}};
+    const char *names[COUNT_OF(settings) + 1] = {0}, *values[COUNT_OF(settings) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        names[i] = settings[i].name;
+        values[i] = settings[i].value;
+    }
+    return PQconnectdbParams(names, values, true);
+}
+
+bool link_open(const char *url, int64_t timeout_ms, PGconn **out, Error *err)
+{
+    PGconn *link = connect_to(url, timeout_ms);
+    PQsetNoticeProcessor(link, ignore_notice, NULL);
+    bool is_open = PQstatus(link) == CONNECTION_OK && PQsetnonblocking(link, true) == 0
+                   && PQenterPipelineMode(link);
+    if (!(is_open ? link_run(link, SERVER_KEEPALIVE, timeout_ms, err) : link_lost(link, err))) {
         PQfinish(link);
         return false;
     }
-    PQsetNoticeProcessor(link, ignore_notice, NULL);
     *out = link;
     return true;
 }
 
-/* Reads while it writes, or both sides could wait for room. */
+/* Reads while it writes, or both sides could wait for room. It also reads when the socket is quiet,
+ * since libpq may have left the end of a long TLS record in OpenSSL's buffer. */
 static bool await_result(PGconn *link, int64_t end_ms, Error *err)
 {
     for (int unsent; (unsent = PQflush(link)) || PQisBusy(link);) {
         struct pollfd wait = {PQsocket(link), unsent ? POLLIN | POLLOUT : POLLIN};
-        int64_t left_ms = end_ms - clock_steady_ms();
         if (unsent < 0 || wait.fd < 0)
             return link_lost(link, err);
-        if (poll(&wait, 1, left_ms > 0 ? (int)left_ms : 0) == 0)
+        if (poll(&wait, 1, LOOK_AGAIN_MS) == 0 && clock_steady_ms() > end_ms)
             return fail(OUTAGE_OF_DATABASE, "no answer within database_timeout", err);
         if (!PQconsumeInput(link))
             return link_lost(link, err);

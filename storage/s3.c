@@ -156,8 +156,8 @@ static bool end_attempt(Round *round, Lane *lane, CURLcode result, Error *err)
     }
     uint32_t wait_ms = (uint32_t)FIRST_WAIT_MS << lane->attempts;
     lane->due_ms = clock_steady_ms() + wait_ms / 2 + randombytes_uniform(wait_ms);
-    lane->attempts += result == CURLE_OPERATION_TIMEDOUT ? MOST_ATTEMPTS - 1 : 1;
-    if (verdict == TRANSFER_WORTH_REPEATING && lane->attempts < MOST_ATTEMPTS
+    lane->attempts += verdict == TRANSFER_TIMED_OUT ? MOST_ATTEMPTS - 1 : 1;
+    if (verdict != TRANSFER_FAILED && lane->attempts < MOST_ATTEMPTS
         && !lane->transfer.request->once)
         return true;
     *err = cause;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "storage/s3.h"
 
+#include <ctype.h>
 #include <expat.h>
 
 typedef struct {
@@ -44,6 +45,10 @@ bool s3_elements(Arena *arena, Bytes answer, const char *name, TextList *out)
     XML_SetUserData(parser, &search);
     XML_SetElementHandler(parser, open_element, close_element);
     XML_SetCharacterDataHandler(parser, add_text);
+    /* While it completes an upload, a store sends white space, which may precede the declaration.
+     */
+    while (answer.size && isspace(*answer.data))
+        answer = (Bytes){answer.data + 1, answer.size - 1};
     bool ok = XML_Parse(parser, (const char *)answer.data, (int)answer.size, true) == XML_STATUS_OK;
     XML_ParserFree(parser);
     return ok;

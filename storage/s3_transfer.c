@@ -54,7 +54,7 @@ static long status_of(const Transfer *transfer)
 static size_t take_header(char *line, size_t size, size_t count, void *context)
 {
     Transfer *transfer = context;
-    transfer->head_ended = (*line == '\r' || *line == '\n') && status_of(transfer) >= 200;
+    transfer->head_ended |= (*line == '\r' || *line == '\n') && status_of(transfer) >= 200;
     return size * count;
 }
 
@@ -78,6 +78,19 @@ static size_t take_answer(char *data, size_t size, size_t count, void *context)
     }
     request->downloaded += size;
     return size;
+}
+
+/* libcurl's own limit is on speed, and the white space that keeps a long answer alive is too slow
+ * for even its lowest. */
+static int is_silent(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                     curl_off_t sent)
+{
+    (void)to_get, (void)to_send;
+    Transfer *transfer = context;
+    if (got + sent != transfer->moved)
+        transfer->moved_at_ms = clock_steady_ms();
+    transfer->moved = got + sent;
+    return clock_steady_ms() - transfer->moved_at_ms > transfer->target->setup.timeout_ms;
 }
 
 /* The signature covers this hash, and the store refuses a body that does not match it. */
@@ -145,10 +158,12 @@ bool transfer_start(Transfer *transfer, Error *err)
     transfer->request->downloaded = 0;
     describe(transfer);
     sign(transfer);
-    long timeout_ms = transfer->target->setup.timeout_ms;
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, timeout_ms);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, timeout_ms / SECOND_MS);
+    transfer->moved_at_ms = clock_steady_ms();
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)transfer->target->setup.timeout_ms);
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* or giving up waits for the resolver */
+    curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, is_silent);
+    curl_easy_setopt(handle, CURLOPT_XFERINFODATA, transfer);
     curl_easy_setopt(handle, CURLOPT_READFUNCTION, give_body);
     curl_easy_setopt(handle, CURLOPT_READDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, rewind_body);
@@ -163,16 +178,27 @@ bool transfer_start(Transfer *transfer, Error *err)
     return true;
 }
 
+static const char *hint_for(long status, const char *code)
+{
+    if (text_equal(code, "ExpiredToken") || text_equal(code, "InvalidToken"))
+        return ": start again with a new AWS_SESSION_TOKEN";
+    if (text_equal(code, "AccessDenied"))
+        return ": check what the keys may do";
+    if (status == 403)
+        return ": check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the clock";
+    if (status == 404 && !text_equal(code, "NoSuchUpload"))
+        return ": check the bucket's name";
+    if (status / 100 == 3 || text_equal(code, "AuthorizationHeaderMalformed"))
+        return ": check s3_region and s3_endpoint";
+    return "";
+}
+
 /* Only the answer's code is shown: the rest of it may quote the request, with its token. */
 static Verdict judge_refusal(const Transfer *transfer, long status, const char *code, Error *err)
 {
-    const char *hint =
-        status == 403   ? ": check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the clock"
-        : status == 404 ? ": check the bucket's name"
-        : status == 301 || text_equal(code, "AuthorizationHeaderMalformed") ? ": check s3_region"
-                                                                            : "";
     error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s answered %s with %ld %.60s%s",
-              transfer->target->bucket_url, transfer->request->method, status, code, hint);
+              transfer->target->bucket_url, transfer->request->method, status, code,
+              hint_for(status, code));
     return status >= 500 || status == 200 || status == 429 || status == 408
                    || text_equal(code, "RequestTimeout")
                ? TRANSFER_WORTH_REPEATING
@@ -186,6 +212,11 @@ Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err)
         error_from_errno(err, "cannot move a blob between the disk and the store");
         return TRANSFER_FAILED;
     }
+    if (result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_OPERATION_TIMEDOUT) {
+        error_set(err, ERROR_SERVER, OUTAGE_OF_STORE,
+                  "the store at %s: no answer within s3_timeout", transfer->target->bucket_url);
+        return TRANSFER_TIMED_OUT;
+    }
     if (result != CURLE_OK || !transfer->head_ended) {
         error_set(err, ERROR_SERVER, OUTAGE_OF_STORE, "the store at %s: %s",
                   transfer->target->bucket_url,
@@ -197,7 +228,7 @@ Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err)
     /* Completing an upload may fail after the status 200 has been sent. */
     const char *code = s3_element(transfer->arena, request->text, "Code");
     request->missing = status == 404 && code && text_equal(code, "NoSuchKey");
-    bool is_past_end = status == 416;
+    bool is_past_end = status == 416 && request->download;
     if (!request->missing && !is_past_end && (code || status / 100 != 2))
         return judge_refusal(transfer, status, code ? code : "", err);
     struct curl_header *etag;

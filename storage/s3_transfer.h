@@ -19,6 +19,8 @@ typedef struct {
     struct curl_slist *headers;
     Buffer text;
     uint64_t sent;
+    curl_off_t moved; /* bytes, both ways */
+    int64_t moved_at_ms;
     bool head_ended;
     int local_fault; /* errno of our own file */
 } Transfer;
@@ -26,7 +28,12 @@ typedef struct {
 /* Fill in the first three. The handle's private pointer is the transfer. */
 bool transfer_start(Transfer *transfer, Error *err);
 
-typedef enum { TRANSFER_DONE, TRANSFER_WORTH_REPEATING, TRANSFER_FAILED } Verdict;
+typedef enum {
+    TRANSFER_DONE,
+    TRANSFER_WORTH_REPEATING,
+    TRANSFER_TIMED_OUT, /* is worth repeating too, but has cost much time */
+    TRANSFER_FAILED,
+} Verdict;
 
 /* Fills in the request's answer, or `err`. */
 Verdict transfer_judge(Transfer *transfer, CURLcode result, Error *err);

@@ -6,8 +6,9 @@
 #include <archive_entry.h>
 #include <dlfcn.h>
 #include <stdio.h>
+#include <zlib.h>
 
-enum { CHUNK_BYTES = 256 << 10 };
+enum { CHUNK_BYTES = 256 << 10, MOST_PADDING_CHUNKS = 64 };
 
 #define LIBRARY_NAME "libarchive.so.13"
 #define EACH_FUNCTION(X) \
@@ -17,6 +18,7 @@ enum { CHUNK_BYTES = 256 << 10 };
     X(read_support_filter_zstd) \
     X(read_support_format_tar) \
     X(read_support_format_zip) \
+    X(read_open) \
     X(read_open_filename) \
     X(read_next_header) \
     X(read_data) \
@@ -33,7 +35,9 @@ struct ArchiveReader {
 #define DECLARE(name) __typeof__(archive_##name) *name;
     EACH_FUNCTION(DECLARE)
     struct archive *archive;
-    uint8_t chunk[CHUNK_BYTES];
+    gzFile gzip; /* NULL unless the file is one. libarchive would pass over its checksum. */
+    bool gzip_is_damaged;
+    uint8_t chunk[CHUNK_BYTES], inflated[CHUNK_BYTES];
 };
 
 /* The library stays loaded until the process ends. */
@@ -50,7 +54,8 @@ static bool load_library(ArchiveReader *reader, Error *err)
 
 static bool damaged(const ArchiveReader *reader, Error *err)
 {
-    const char *cause = reader->error_string(reader->archive);
+    const char *cause = reader->gzip_is_damaged ? "its gzip stream is cut short or fails its check"
+                                                : reader->error_string(reader->archive);
     return error_set(err, ERROR_INPUT, "bad_archive", "the archive is damaged: %s",
                      cause ? cause : "it is cut short");
 }
@@ -72,6 +77,38 @@ static bool refuse_as_what_it_is(const char *path, Error *err)
                      ".kmap, .map or .vmf");
 }
 
+static la_ssize_t inflate_chunk(struct archive *archive, void *context, const void **out)
+{
+    (void)archive;
+    ArchiveReader *reader = context;
+    int size = gzread(reader->gzip, reader->inflated, sizeof reader->inflated), status;
+    gzerror(reader->gzip, &status);
+    reader->gzip_is_damaged = status != Z_OK;
+    *out = reader->inflated;
+    return reader->gzip_is_damaged ? ARCHIVE_FATAL : size;
+}
+
+static int open_file(ArchiveReader *reader, const char *path)
+{
+    gzFile file = gzopen(path, "rbe");
+    if (file && gzbuffer(file, CHUNK_BYTES / 4) == 0 && !gzdirect(file)) {
+        reader->gzip = file;
+        return reader->read_open(reader->archive, reader, NULL, inflate_chunk, NULL);
+    }
+    gzclose(file);
+    return reader->read_open_filename(reader->archive, path, CHUNK_BYTES);
+}
+
+/* The checksum lies behind the padding that ends a tar. */
+static bool check_end(ArchiveReader *reader, Error *err)
+{
+    const void *padding;
+    for (int i = 0; reader->gzip && i < MOST_PADDING_CHUNKS; i++)
+        if (inflate_chunk(NULL, reader, &padding) <= 0)
+            break;
+    return !reader->gzip_is_damaged || damaged(reader, err);
+}
+
 bool archive_reader_open(Arena *arena, const char *path, ArchiveReader **out, Error *err)
 {
     ArchiveReader *reader = *out = NEW(arena, ArchiveReader, 1);
@@ -82,15 +119,16 @@ bool archive_reader_open(Arena *arena, const char *path, ArchiveReader **out, Er
     reader->read_support_filter_zstd(reader->archive);
     reader->read_support_format_tar(reader->archive);
     reader->read_support_format_zip(reader->archive);
-    if (reader->read_open_filename(reader->archive, path, CHUNK_BYTES) == ARCHIVE_OK)
+    if (open_file(reader, path) == ARCHIVE_OK)
         return true;
     archive_reader_close(reader);
-    return refuse_as_what_it_is(path, err);
+    return reader->gzip_is_damaged ? damaged(reader, err) : refuse_as_what_it_is(path, err);
 }
 
 void archive_reader_close(ArchiveReader *reader)
 {
     reader->read_free(reader->archive);
+    gzclose(reader->gzip);
 }
 
 static EntryKind kind_of(const ArchiveReader *reader, struct archive_entry *entry)
@@ -107,7 +145,7 @@ bool archive_reader_next(ArchiveReader *reader, ArchiveEntry *out, Error *err)
     struct archive_entry *entry;
     int status = reader->read_next_header(reader->archive, &entry);
     if (status == ARCHIVE_EOF)
-        return true;
+        return check_end(reader, err);
     /* A warning is about a name's encoding or a date, and the entry is still whole. */
     if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || !reader->entry_pathname(entry))
         return damaged(reader, err);
@@ -128,10 +166,11 @@ bool archive_reader_read(ArchiveReader *reader, Bytes *out, Error *err)
 
 bool archive_reader_is_one_stream(const ArchiveReader *reader)
 {
-    return reader->filter_count(reader->archive) > 1;
+    return reader->gzip || reader->filter_count(reader->archive) > 1;
 }
 
 uint64_t archive_reader_place(const ArchiveReader *reader)
 {
-    return (uint64_t)reader->filter_bytes(reader->archive, -1);
+    return (uint64_t)(reader->gzip ? gzoffset(reader->gzip)
+                                   : reader->filter_bytes(reader->archive, -1));
 }

@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import signal
@@ -70,6 +71,11 @@ def swells():
     return subprocess.check_output(["zstd"], input=tar_of({"zeros": "\0" * (130 << 20)}))
 
 
+def with_a_changed_byte(padding):
+    """Only the checksum at its very end tells."""
+    return gzip.compress(tar_of(PROJECT) + bytes(padding), 0).replace(b"hello", b"jello")
+
+
 REFUSED = {
     "climbs": (lambda: zip_of({"../escaped": "x"}), "unsafe_archive"),
     "climbs by backslash": (lambda: tar_of({"a\\..\\..\\escaped": "x"}), "unsafe_archive"),
@@ -84,6 +90,10 @@ REFUSED = {
     "many": (lambda: zip_of({f".{n}": "" for n in range(50001)}), "archive_too_large"),
     "huge": (claims_a_terabyte, "archive_too_large"),
     "swells": (swells, "archive_too_large"),
+    "gzip that swells": (lambda: tar_of({"0": "\0" * (130 << 20)}, "w:gz"), "archive_too_large"),
+    "changed gzip": (lambda: with_a_changed_byte(0), "bad_archive"),
+    "changed gzip, padded": (lambda: with_a_changed_byte(1 << 20), "bad_archive"),
+    "gzip cut short": (lambda: tar_of(PROJECT, "w:gz")[:-4], "bad_archive"),
     "cut short": (lambda: tar_of(PROJECT)[:2000], "bad_archive"),
     "no archive": (lambda: ROOM.encode(), "bad_archive"),
     "empty": (lambda: b"", "bad_archive"),

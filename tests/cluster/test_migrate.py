@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -31,8 +32,9 @@ def all_that_is_served(client, builds):
     return {path: answer.content for path, answer in answers.items()}
 
 
-def interrupt_a_migration(daemon, target):
-    """Once it has copied the blobs, and stands before a table that the test has locked."""
+@contextmanager
+def held_migration(daemon, target):
+    """Gives it once it has copied the blobs, and stands before a table that the test has locked."""
     url = target["database"]
     refused("token", "list", database=url)  # makes the tables
     waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'events'::regclass AND NOT granted"
@@ -44,8 +46,9 @@ def interrupt_a_migration(daemon, target):
         with subprocess.Popen(command) as migration:
             try:
                 eventually(lambda: psql(url, waiting) == "1", 120)
+                yield migration
             finally:
-                migration.kill()
+                holder.stdin.close()
 
 
 def test_a_migrated_folder_serves_the_same_even_after_an_interruption(daemons, alone, storage):
@@ -62,7 +65,9 @@ def test_a_migrated_folder_serves_the_same_even_after_an_interruption(daemons, a
     assert "another kilnd" in refused("migrate", data=alone.data, **target).stderr
     alone.stop()
 
-    interrupt_a_migration(alone, target)
+    with held_migration(alone, target) as migration:
+        migration.kill()
+        migration.wait()
     assert "run it again" in refused("gc", **target).stderr
     psql(target["database"], "DELETE FROM objects WHERE sha256 > '8'")  # as if it was cut earlier
     result = migrate(alone, target)
@@ -88,6 +93,16 @@ def test_a_damaged_blob_is_named_and_the_rest_is_moved(daemons, alone, storage):
     (alone.data / "blobs" / "sha256" / damaged).write_bytes(b"rot")
     assert migrate(alone, target)["blobs_damaged"] == [damaged]
     assert daemons.join(alone, **target).admin.verifies(kept, "result.txt", alone.key())
+
+
+def test_blobs_that_a_crash_has_unlisted_are_not_left_behind(daemons, alone, storage):
+    build, target = alone.admin.build("put kept"), storage.settings()
+    alone.stop()
+    with held_migration(alone, target) as migration:
+        psql(target["database"], "UPDATE objects SET written = 0")
+    assert migration.returncode == 4
+    assert not migrate(alone, target)["done_before"]
+    assert daemons.join(alone, **target).admin.verifies(build, "result.txt", alone.key())
 
 
 def test_a_database_in_use_is_refused(daemons, alone, scripted):

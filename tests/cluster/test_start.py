@@ -1,5 +1,7 @@
 """Settings that stop the start."""
 
+import uuid
+
 import pytest
 
 from tests.cluster.servers import KEYS, PASSWORD, free_ports, psql
@@ -45,6 +47,20 @@ def test_a_server_that_is_not_there(refusal, storage):
     address = f"127.0.0.1:{free_ports(1)[0]}"
     assert "refused" in refusal(database=f"postgres://kilnd:hunter2@{address}/kilnd")
     assert address in refusal(**storage.settings() | {"s3_endpoint": f"http://{address}"})
+
+
+def test_of_several_addresses_each_says_why_it_failed(refusal, storage):
+    url = storage.settings()["database"].replace(
+        f"{PASSWORD}@", f"hunter2@127.0.0.1:{free_ports(1)[0]},"
+    )
+    message = refusal(database=url)
+    assert "Connection refused" in message and "password authentication failed" in message
+
+
+def test_a_database_that_cannot_hold_all_text_is_refused(refusal, storage):
+    name = f"latin_{uuid.uuid4().hex}"
+    psql(storage.postgres_url, f"CREATE DATABASE {name} ENCODING 'LATIN1' TEMPLATE template0")
+    assert "UTF8" in refusal(database=storage.postgres_url.removesuffix("postgres") + name)
 
 
 def test_wrong_or_missing_keys_of_the_store(refusal, storage, monkeypatch):

@@ -104,6 +104,7 @@ static void set_connection(CURL *curl, const KilnClient *client, Transfer *trans
     if (client->ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L); /* the handlers are the host program's */
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
@@ -148,8 +149,13 @@ static Attempt judge_refusal(Transfer *transfer, long status, Patience *patience
     json_t *problem = json_loads(buffer_string(&transfer->problem), 0, NULL);
     const char *code = member_text(problem, "code");
     ErrorKind kind = fault_of(status, code);
+    char *elsewhere = NULL;
+    curl_easy_getinfo(client->connection, CURLINFO_REDIRECT_URL, &elsewhere);
     if (*code)
         error_set(&client->err, kind, code, "%s", member_text(problem, "detail"));
+    else if (elsewhere)
+        error_set(&client->err, kind, "bad_answer", "%s redirects to %s; give the server there",
+                  client->server, elsewhere);
     else
         error_set(&client->err, kind, "bad_answer", "%s answered %ld", client->server, status);
     json_decref(problem);
