@@ -5,6 +5,7 @@
 # make test-web   the page, in Chromium
 # make test-cluster  the same service on PostgreSQL and S3, and its faults
 # make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
+# make soak       kills, failing disks and stalled clients, at full length
 # make bench      time and memory; see docs/performance.md
 # make fuzz       each parser for ten minutes; see docs/contributing.md
 # make install    with PREFIX and DESTDIR; make deb for a Debian package

@@ -20,6 +20,7 @@ static bool next_piece(Download *download, Error *err)
 {
     BlobPiece piece;
     bool ok = blob_reader_next(download->request->reader, &piece, err);
+    request_excuse_silence(download->request);
     download->unsent = download->packed ? piece.packed : piece.plain;
     return ok;
 }

@@ -58,6 +58,7 @@ static bool refill(Stream *stream)
         arena_rewind(request->arena, stream->batch_start);
         Error err;
         bool answered = read_batch(stream, &err);
+        request_excuse_silence(request);
         if (!answered && !is_outage(&err)) {
             if (err.kind == ERROR_SERVER)
                 log_failure("stream failed", &err, json_pack("{ss}", "request_id", request->id));

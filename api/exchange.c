@@ -3,6 +3,7 @@
 #include "api/body.h"
 #include "api/routes.h"
 #include "base/event.h"
+#include "base/text.h"
 #include "server/log.h"
 #include "server/names.h"
 #include "storage/clock.h"
@@ -56,6 +57,16 @@ static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, co
                                   &fault))
         exchange->refusal = fault;
     return MHD_YES;
+}
+
+/* libmicrohttpd would read such a body until the client closes, or ignore its length. */
+static bool check_framing(const Request *request, Error *err)
+{
+    const char *coding = request_header(request, "Transfer-Encoding");
+    return !coding
+           || (text_equal_any_case(coding, "chunked") && !request_header(request, "Content-Length"))
+           || error_set(err, ERROR_USAGE, "invalid_body",
+                        "a body has either a Content-Length or the Transfer-Encoding chunked");
 }
 
 /* A wrong token is told before a wrong parameter. Routes without a token ignore their query, to
@@ -123,6 +134,8 @@ enum MHD_Result exchange_continue(void *server, struct MHD_Connection *connectio
     Exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = create_exchange(server, connection, method, path);
+        if (!check_framing(&exchange->request, &exchange->refusal))
+            return send_answer(exchange, true);
         examine_head(exchange);
         bool spare_the_body = request_header(&exchange->request, "Expect")
                               || body_declared_bytes(&exchange->request) > MOST_DISCARDED_BYTES;

@@ -55,13 +55,16 @@ void answer_problem(Request *request, const Error *cause)
     Error shown = *cause;
     unsigned status = status_of(cause->code);
     /* The cause may name the server's paths and hosts, so only the log gets it. */
-    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || is_outage(cause))
+    bool disk_is_full = text_equal(cause->code, "disk_full");
+    if (status == MHD_HTTP_INTERNAL_SERVER_ERROR || is_outage(cause) || disk_is_full)
         log_failure("request failed", cause, json_pack("{ss}", "request_id", request->id));
     if (status == MHD_HTTP_INTERNAL_SERVER_ERROR)
         error_set(&shown, ERROR_SERVER, "internal", "the service failed; its log has the cause");
     if (is_outage(cause))
         error_set(&shown, ERROR_SERVER, cause->code,
                   "the service cannot use its storage just now; try again");
+    if (disk_is_full)
+        error_set(&shown, ERROR_SERVER, cause->code, "the service is short of disk space");
     if (status == MHD_HTTP_UNAUTHORIZED)
         answer_header(request, "WWW-Authenticate", "Bearer");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)

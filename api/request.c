@@ -129,6 +129,14 @@ bool request_commit_found(Transaction *tx, bool found, const char *what, Error *
            && (found || error_set(err, ERROR_USAGE, "not_found", "there is no such %s", what));
 }
 
+void request_excuse_silence(Request *request)
+{
+    /* libmicrohttpd restarts the clock only for a connection that had no timeout. */
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                              (unsigned)(request->server->config->idle_timeout_ms / SECOND_MS));
+}
+
 Woken request_wait(Request *request, int64_t wait_ms)
 {
     int client =
@@ -136,11 +144,8 @@ Woken request_wait(Request *request, int64_t wait_ms)
     struct pollfd waits[] = {{request->watch.descriptor, POLLIN},
                              {request->server->stopping, POLLIN},
                              {client, POLLRDHUP}};
-    /* The silence is ours, not the client's. Setting the timeout anew restarts its clock. */
-    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
     poll(waits, COUNT_OF(waits), (int)(wait_ms < DAY_MS ? wait_ms : DAY_MS));
-    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
-                              (unsigned)(request->server->config->idle_timeout_ms / SECOND_MS));
+    request_excuse_silence(request);
     watch_clear(&request->watch);
     if (waits[0].revents)
         return WOKEN_BY_CHANGE;

@@ -77,6 +77,9 @@ bool request_find_build(const Request *request, Transaction *tx, const char *id,
 /* Commits, and fails as "not_found" unless `found`. */
 bool request_commit_found(Transaction *tx, bool found, const char *what, Error *err);
 
+/* After a wait of our own, which must not count against the client's `idle_timeout`. */
+void request_excuse_silence(Request *request);
+
 typedef enum { WOKEN_BY_CHANGE, WOKEN_BY_TIME, WOKEN_FOR_GOOD } Woken;
 
 /* Waits on `request->watch`. It ends for good when the client has left or the server stops. */

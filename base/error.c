@@ -21,12 +21,13 @@ bool error_set(Error *err, ErrorKind kind, const char *code, const char *format,
 bool error_from_errno(Error *err, const char *format, ...)
 {
     const char *cause = strerror(errno);
+    const char *code = errno == ENOSPC || errno == EDQUOT ? "disk_full" : "system";
     char what[400];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    return error_set(err, ERROR_SERVER, "system", "%s: %s", what, cause);
+    return error_set(err, ERROR_SERVER, code, "%s: %s", what, cause);
 }
 
 bool error_locate(Error *err, const char *file, uint32_t line, uint32_t column)

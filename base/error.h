@@ -30,7 +30,7 @@ typedef struct {
 bool error_set(Error *err, ErrorKind kind, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
-/* An ERROR_SERVER with the code "system", ending in ": " and the text of errno. */
+/* An ERROR_SERVER with the code "system" or "disk_full", ending in ": " and the text of errno. */
 bool error_from_errno(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Says where an error that is already set lies. */

@@ -5,26 +5,23 @@
 /* The severities, and every code of the compilers; a test compares it with their source. A code
  * that is retired stays, since requests name it. */
 static const char KNOWN_WORDS[] =
-    " note warning error archive_too_large bad_archive bad_connection bad_light_value bad_origin "
-    "bad_texture_axes broken_material broken_shader broken_wad corrupt_level corrupt_vault "
-    "dropped_brush dropped_entity dropped_side duplicate_brush engine_limit "
-    "entity_in_solid extra_suns file_too_large format_limit glass_seals invalid_cordon "
-    "invalid_entity "
-    "invalid_mesh invalid_name invalid_option invalid_solid invalid_task leak leak_brush "
-    "light_out_of_range overlay_left_out lightmaps_coarsened map_limit memory_limit "
-    "microscopic_brush "
-    "missing_asset missing_material missing_model missing_palette missing_portals "
-    "missing_prefab missing_surfaces missing_target missing_wad mixed_contents no_brushes "
-    "no_entity_inside "
-    "no_light no_lights no_map no_ray_tracer no_spawn not_a_map not_carried not_text "
-    "nothing_to_pack out_of_range override_in_solid policy_budget policy_diagnostic "
+    " note warning error archive_too_large bad_archive bad_asset bad_connection bad_light_value "
+    "bad_origin bad_texture_axes blocked_portal broken_material broken_shader broken_wad "
+    "came_loose coplanar_faces corrupt_level corrupt_vault crowded_styles disk_full "
+    "dropped_brush dropped_entity dropped_side duplicate_brush engine_limit entity_in_solid "
+    "extra_suns file_too_large format_limit glass_seals instances_intersect invalid_cordon "
+    "invalid_entity invalid_mesh invalid_name invalid_option invalid_recipe invalid_solid "
+    "invalid_task leak leak_brush light_out_of_range lightmaps_coarsened linked_file map_limit "
+    "memory_limit merge_conflict microscopic_brush missing_asset missing_material missing_model "
+    "missing_palette missing_portals missing_prefab missing_surfaces missing_target missing_wad "
+    "mixed_contents no_brushes no_entity_inside no_light no_lights no_map no_ray_tracer "
+    "no_spawn not_a_map not_carried not_text nothing_to_pack odd_asset out_of_range "
+    "outside_project overlay_left_out override_in_solid policy_budget policy_diagnostic "
     "policy_forbidden policy_required policy_unchecked probe_in_solid repeated_id repeated_side "
     "several_maps several_sections stale_portals stale_surfaces syntax system too_large "
     "too_many_lights too_many_luxels too_many_probes too_many_rooms too_many_switches "
-    "crowded_styles unknown_class unknown_tool "
-    "blocked_portal came_loose coplanar_faces instances_intersect invalid_recipe "
-    "bad_asset odd_asset linked_file outside_project merge_conflict "
-    "unpackable_name unreadable_file unsafe_archive unsupported usage ";
+    "unknown_class unknown_tool unpackable_name unreadable_file unsafe_archive unsupported "
+    "usage ";
 
 TextList policy_items(Arena *arena, const char *list)
 {

@@ -13,7 +13,7 @@ TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz -name '
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
-.PHONY: demo test unit unit-programs lint lint-format lint-includes lint-tidy lint-scripts format bench \
+.PHONY: demo test soak unit unit-programs lint lint-format lint-includes lint-tidy lint-scripts format bench \
 	check-engine
 
 demo:
@@ -27,6 +27,12 @@ test:
 	@$(MAKE) $(IN_PARALLEL) all unit-programs $(VENV)/ready
 	@$(MAKE) --no-print-directory unit
 	$(PYTHON) -m pytest -m "$(MARKERS)"
+
+soak:
+	@mk/install-packages.sh client build test
+	@$(MAKE) $(IN_PARALLEL) all $(VENV)/ready
+	SOAK=1 $(PYTHON) -m pytest --capture=tee-sys --quiet tests/soak \
+		tests/service/test_sandbox.py tests/service/test_access.py tests/service/test_downloads.py
 
 unit-programs: $(UNIT_TESTS)
 

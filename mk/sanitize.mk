@@ -11,6 +11,7 @@ sanitize:
 sanitize-threads: all $(VENV)/ready
 	@$(MAKE) $(IN_PARALLEL) BUILD=$(RACES) CFLAGS='-O1 -g -fsanitize=thread' programs
 	@rm -rf $(RACES)/reports $(RACES)/mixed && mkdir $(RACES)/reports $(RACES)/mixed
+	@cp $(BUILD)/lib/libkilnclient.so.1 $(RACES)/lib
 	@cp $(RACES)/bin/kilnd $(BUILD)/bin/kiln $(BUILD)/bin/kilnctl $(RACES)/mixed
 	for input in examples/hall.kmap examples/house.ron examples/yard \
 		'tests/engine/keep.map --target=bsp2' 'tests/engine/arena --target=qfusion'; do \

@@ -5,11 +5,13 @@
 #include "server/store.h"
 #include "server/stores.h"
 #include "storage/disk.h"
+#include "storage/encoding.h"
 #include "storage/objects.h"
 #include "storage/remembered.h"
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,6 +29,19 @@ static bool copy_keys(Arena *arena, const Store *store, const char *target, Erro
     return true;
 }
 
+/* A cluster keeps it in the database, and a data folder in a file. */
+static void move_link_key(Transaction *tx, const char *target)
+{
+    uint8_t key[crypto_auth_KEYBYTES];
+    const char *shared = remembered_find(tx, REMEMBERED_LINK_KEY);
+    Error err;
+    if (shared && decode_base64(shared, key, sizeof key)
+        && !disk_write(path_join(catalog_arena(tx), target, "link.key"), (Bytes){key, sizeof key},
+                       0600, &err))
+        catalog_fail(tx, &err);
+    remembered_put(tx, REMEMBERED_LINK_KEY, NULL);
+}
+
 /* Those that the copied catalog names. They lie beside it now, so it forgets their old store. */
 static bool copy_named_blobs(Arena *arena, const Store *store, const char *target, CopiedBlobs *out,
                              Error *err)
@@ -38,7 +53,7 @@ static bool copy_named_blobs(Arena *arena, const Store *store, const char *targe
     if (ok) {
         Transaction *tx = catalog_begin(copy.catalog, CATALOG_DURABLE, arena);
         remembered_put(tx, REMEMBERED_MARK, NULL);
-        remembered_put(tx, REMEMBERED_LINK_KEY, NULL);
+        move_link_key(tx, target);
         objects_hold(tx, 0);
         ok = catalog_commit(tx, err);
     }

@@ -115,7 +115,7 @@ static bool parse_section(Arena *arena, char *text, Entry *entry, Error *err)
 static bool parse_assignment(Arena *arena, char *text, Entry *entry, Error *err)
 {
     const char *name = text_trimmed(arena, strsep(&text, "="));
-    if (!text)
+    if (!text || strchr(name, ':')) /* the = of a URL's query; its password must not be quoted */
         return error_set(err, ERROR_USAGE, "invalid_setting", "a line looks like NAME = VALUE");
     const Setting *setting = setting_named(name);
     if (!setting)

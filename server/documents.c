@@ -92,7 +92,8 @@ json_t *document_of_failure(const char *stage, const Error *cause)
     /* A stage that crashes or breaks its contract will do so again. */
     bool retryable =
         cause->kind == ERROR_SERVER
-        && (text_equal(cause->code, "internal") || text_equal(cause->code, "interrupted"));
+        && (text_equal(cause->code, "internal") || text_equal(cause->code, "interrupted")
+            || text_equal(cause->code, "disk_full"));
     return json_pack("{ss ss ss so sb}", "kind", kind, "code", cause->code, "stage", stage,
                      "message", event_string(cause->message), "retryable", retryable);
 }

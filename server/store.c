@@ -95,6 +95,7 @@ bool store_open(Arena *arena, const Config *config, Store *store, Error *err)
         || !open_blobs(arena, config, store, path_join(arena, store->scratch, "blobs"), if_new,
                        err))
         return false;
+    disk_drop_drafts(store->folder);
     blobs_drop_drafts(store->blobs);
     return true;
 }

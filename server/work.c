@@ -105,6 +105,9 @@ static void fail_by_our_fault(Work *work, const Error *cause)
     Error shown;
     error_set(&shown, ERROR_SERVER, "internal",
               "the service could not carry out %s; its log has the cause", work->task.stage);
+    if (text_equal(cause->code, "disk_full"))
+        error_set(&shown, ERROR_SERVER, cause->code, "the service ran short of disk space in %s",
+                  work->task.stage);
     work->outcome.outputs.count = work->outcome.artifacts.count = 0;
     work->outcome.cache_key = NULL;
     outcome_fail(&work->outcome, work->task.stage, &shown);

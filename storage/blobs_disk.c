@@ -210,6 +210,7 @@ bool blobs_sweep(Blobs *blobs, int64_t before_ms, BlobInUse *in_use, void *conte
 
 void blobs_drop_drafts(Blobs *blobs)
 {
+    disk_drop_drafts(blobs->folder);
     disk_remove(blobs->drafts);
     mkdir(blobs->drafts, 0700);
 }

@@ -14,6 +14,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#define DRAFT_MARK ".kilnd-draft-"
+
 enum { MOST_DEPTH = 64 };
 
 bool disk_make_folder(const char *path, mode_t mode, Error *err)
@@ -35,7 +37,7 @@ bool disk_sync(const char *path, Error *err)
 bool disk_write(const char *path, Bytes data, mode_t mode, Error *err)
 {
     char draft[PATH_MAX];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    snprintf(draft, sizeof draft, "%s" DRAFT_MARK "XXXXXX", path);
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0)
         return error_from_errno(err, "cannot write %s", path);
@@ -98,6 +100,17 @@ static const char *next_name(DIR *folder)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             return entry->d_name;
     return NULL;
+}
+
+void disk_drop_drafts(const char *path)
+{
+    DIR *folder = open_folder(AT_FDCWD, path);
+    if (!folder)
+        return;
+    for (const char *name; (name = next_name(folder));)
+        if (strstr(name, DRAFT_MARK))
+            unlinkat(dirfd(folder), name, 0);
+    closedir(folder);
 }
 
 typedef struct {

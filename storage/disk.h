@@ -13,6 +13,9 @@ bool disk_sync(const char *path, Error *err);
 /* Replaces `path` whole and durably. */
 bool disk_write(const char *path, Bytes data, mode_t mode, Error *err);
 
+/* Removes from a folder what a crash amid disk_write has left, which may be a copy of a key. */
+void disk_drop_drafts(const char *path);
+
 /* Makes `to` a durable copy of `from`, readable by its owner alone. */
 bool disk_copy(const char *from, const char *to, Error *err);
 

@@ -38,9 +38,10 @@ typedef struct {
 static void fail(Transaction *tx)
 {
     const Connection *connection = tx->connection;
+    bool is_full = sqlite3_errcode(connection->handle) == SQLITE_FULL;
     if (!tx->error.kind)
-        error_set(&tx->error, ERROR_SERVER, "catalog", "%s: %s", tx->catalog->name,
-                  sqlite3_errmsg(connection->handle));
+        error_set(&tx->error, ERROR_SERVER, is_full ? "disk_full" : "catalog", "%s: %s",
+                  tx->catalog->name, sqlite3_errmsg(connection->handle));
 }
 
 /* A pragma may act while it is prepared, so it cannot be kept as a statement. */

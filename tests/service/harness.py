@@ -45,6 +45,13 @@ def eventually(condition: Callable[[], T], seconds: float = 20) -> T:
     return result
 
 
+def is_alive(pid: int) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
 def compile_program(name: str, folder: Path) -> Path:
     """One of the programs in stage/."""
     command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
@@ -199,6 +206,10 @@ class Daemon:
             return psql(self.settings["database"], statement)
         with closing(sqlite3.connect(self.data / "catalog.db", timeout=30)) as catalog, catalog:
             return "\n".join("|".join(map(str, row)) for row in catalog.execute(statement))
+
+    def metric(self, name: str) -> float:
+        lines = self.admin.call("GET", "/metrics").text.splitlines()
+        return next(float(line.split()[-1]) for line in lines if line.startswith(f"{name} "))
 
     def log(self) -> list[Json]:
         return [json.loads(line) for line in self.log_file.read_text().splitlines()]

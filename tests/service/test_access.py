@@ -24,7 +24,7 @@ def test_every_route_asks_for_the_scope_that_its_description_names(scripted):
     for method, path, operation in operations(scripted):
         url = re.sub(r"{\w+}", "x", path)
         if not operation["security"]:
-            assert scripted.stranger.call(method, url).ok
+            assert scripted.stranger.call(method, url).status_code == (200 if url == path else 404)
             continue
         (scope,) = operation["security"][0]["token"]
         for client in (scripted.stranger, Client(scripted, "kiln_wrong")):

@@ -72,19 +72,32 @@ def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons,
     catalog = sqlite3.connect(daemon.data / "catalog.db")
     catalog.execute("PRAGMA user_version = 999")
     catalog.close()
-    before = (daemon.data / "catalog.db").read_bytes()
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in daemon.data.rglob("*")}
+
+    before = contents()
     assert "newer kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
-    assert (daemon.data / "catalog.db").read_bytes() == before
+    assert contents() == before
 
 
 @pytest.mark.parametrize(
-    "line", ["max_uplod = 1M", "max_upload = lots", "task_time = 5", "jobs", "[tenant x]"]
+    "line",
+    [
+        "max_uplod = 1M",
+        "max_upload = lots",
+        "task_time = 5",
+        "jobs",
+        "[tenant x]",
+        "database postgres://u:secret@h/x?sslmode=require",
+    ],
 )
 def test_a_wrong_setting_stops_the_start_and_names_its_line(tmp_path, line):
     (tmp_path / "kilnd.conf").write_text(f"# ours\n\n{line}\n")
     result = refused_start("--config", tmp_path / "kilnd.conf", "--data", tmp_path / "data")
     assert result.returncode == 2
     assert "kilnd.conf:3:" in result.stderr
+    assert "secret" not in result.stderr
 
 
 def test_flags_beat_the_environment_which_beats_the_file(daemons, stage, tmp_path, monkeypatch):
@@ -217,6 +230,9 @@ def test_a_backup_of_a_live_service_restores_whole(daemons, stage, tmp_path):
     owner = daemon.owner()
     ended, running = owner.build("put kept"), owner.submit("log up\nsleep 1500\nput later")
     owner.await_log(running)
+    link = owner.ok("POST", f"/v1/builds/{ended['id']}/links")["events_url"]
+    if daemons.storage:
+        (daemon.data / "link.key").write_bytes(bytes(32))  # as on any node but the first
     daemon.command("backup", tmp_path / "backup")
     daemon.stop(signal.SIGKILL)
 
@@ -224,6 +240,7 @@ def test_a_backup_of_a_live_service_restores_whole(daemons, stage, tmp_path):
     restored = Client(from_backup, owner.token)
     public_key = daemon.key()
     assert restored.status(ended) == ended
+    assert from_backup.stranger.call("GET", link).ok
     assert restored.verifies(ended, "result.txt", public_key)
     assert restored.verifies(restored.finish(running), "result.txt", public_key)
 

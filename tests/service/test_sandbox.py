@@ -4,10 +4,9 @@ import json
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-from harness import BIN, eventually
+from harness import BIN, eventually, is_alive
 
 HOSTS = {
     "this host": [],
@@ -85,13 +84,6 @@ def test_the_attempts_succeed_outside_the_sandbox(stage, tmp_path):
     (tmp_path / "in/source/a.map").write_text("".join(f"?{each}\n" for each in attempts))
     subprocess.run([stage, "task", "act"], cwd=tmp_path, check=True)
     assert (tmp_path / "out/result").read_text().split() == ["yes"] * len(attempts)
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 def test_no_child_outlives_the_daemon(daemons, stage, host):

@@ -70,6 +70,16 @@ def test_a_body_over_the_limit_however_it_comes(daemons, stage):
     eventually(lambda: not list(daemon.data.glob("**/blobs/drafts/*")))
 
 
+@pytest.mark.parametrize("framing", ["gzip", "chunked\r\nContent-Length: 5"])
+def test_a_body_of_doubtful_length_is_refused(scripted, framing):
+    with socket.create_connection(("127.0.0.1", int(scripted.url.rpartition(":")[2]))) as raw:
+        raw.sendall(
+            f"POST /v1/builds?name=a.map HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: {framing}\r\n"
+            f"Authorization: Bearer {scripted.token}\r\n\r\n".encode()
+        )
+        assert raw.recv(100).startswith(b"HTTP/1.1 400")
+
+
 def test_below_the_floor_of_free_space_uploads_get_503(daemons, stage):
     daemon = daemons.start(kiln=stage, min_free_disk="10000T")
     response = daemon.admin.send("put x")

@@ -140,11 +140,13 @@ static void repeats_are_grouped(void **state)
 static void every_code_is_explained_in_the_docs(void **state)
 {
     Sketch *sketch = *state;
-    Bytes page;
+    Bytes page, recipes;
     assert_true(file_read(&sketch->arena, "docs/diagnostics.md", &page, &sketch->err));
+    assert_true(file_read(&sketch->arena, "docs/recipes.md", &recipes, &sketch->err));
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
         const char *row = arena_printf(&sketch->arena, "| `%s` |", topic_code(topic));
-        if (!memmem(page.data, page.size, row, strlen(row)))
+        if (!memmem(page.data, page.size, row, strlen(row))
+            && !memmem(recipes.data, recipes.size, row, strlen(row)))
             fail_msg("docs/diagnostics.md lacks %s", row);
     }
 }

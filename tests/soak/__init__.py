@@ -1,0 +1,1 @@
+"""Faults of one machine. `make soak` runs them at full length."""
