@@ -1,8 +1,5 @@
 #include "storage/builds.h"
 
-#include "storage/clock.h"
-#include "storage/encoding.h"
-#include "storage/objects.h"
 #include "storage/sql.h"
 
 #define SELECT_BUILDS \
@@ -59,6 +56,13 @@ static bool select_build(Transaction *tx, const char *statement, Bindings bindin
     return row;
 }
 
+static const char INSERT_BUILD[] =
+    "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, source, content,"
+    " shared, supersede, idempotency_key, fingerprint, quick, owner_slots, subject_slots, bytes,"
+    " created, compiler, compiler_version, number)"
+    " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,"
+    " $20, $21, $22) ON CONFLICT (number) DO NOTHING";
+
 /* Users see the number as a cursor, where a plain count would tell them how much others have built.
  * False if another node has just taken it. */
 static bool insert_numbered(Transaction *tx, const Build *build)
@@ -66,24 +70,17 @@ static bool insert_numbered(Transaction *tx, const Build *build)
     const Value *last = sql_row(tx, "SELECT max(number) FROM builds", WITH_NOTHING);
     int64_t created_us = build->created_ms * 1000;
     return !last
-           || sql_count(
-               tx,
-               "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, "
-               "source,"
-               " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots,"
-               " subject_slots, bytes, created, compiler, compiler_version, number)"
-               " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, "
-               "$17,"
-               " $18, $19, $20, $21, $22) ON CONFLICT (number) DO NOTHING",
-               WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
-                    TEXT(build->name), TEXT(build->state), TEXT(build->options),
-                    TEXT(build->labels), TEXT(build->upload), TEXT(build->source),
-                    TEXT(build->content), TEXT(build->shared), TEXT(build->supersede),
-                    TEXT(build->idempotency_key), TEXT(build->fingerprint), INTEGER(build->quick),
-                    INTEGER(build->owner_slots), INTEGER(build->subject_slots),
-                    INTEGER(build->bytes), INTEGER(build->created_ms), TEXT(build->compiler),
-                    TEXT(build->compiler_version),
-                    INTEGER(created_us > last->integer ? created_us : last->integer + 1)));
+           || sql_count(tx, INSERT_BUILD,
+                        WITH(TEXT(build->id), TEXT(build->party.owner), TEXT(build->party.subject),
+                             TEXT(build->name), TEXT(build->state), TEXT(build->options),
+                             TEXT(build->labels), TEXT(build->upload), TEXT(build->source),
+                             TEXT(build->content), TEXT(build->shared), TEXT(build->supersede),
+                             TEXT(build->idempotency_key), TEXT(build->fingerprint),
+                             INTEGER(build->quick), INTEGER(build->owner_slots),
+                             INTEGER(build->subject_slots), INTEGER(build->bytes),
+                             INTEGER(build->created_ms), TEXT(build->compiler),
+                             TEXT(build->compiler_version),
+                             INTEGER(created_us > last->integer ? created_us : last->integer + 1)));
 }
 
 void builds_insert(Transaction *tx, const Build *build, TextList labels)
@@ -187,70 +184,4 @@ int64_t builds_queue_position(Transaction *tx, const Build *build)
 int64_t builds_count(Transaction *tx, const char *state)
 {
     return sql_value(tx, "SELECT count(*) FROM builds WHERE state = $1", WITH(TEXT(state))).integer;
-}
-
-/* The database puts `seq` into the text, so that a batch of events takes one round trip. */
-void events_append(Transaction *tx, const char *build, json_t *event)
-{
-    json_t *stamped = json_pack("{so}", "time", clock_json(clock_now_ms()));
-    json_object_update_new(stamped, event);
-    const char *members = encode_json_new(catalog_arena(tx), stamped) + strlen("{");
-    sql_run(tx, "UPDATE builds SET last_seq = last_seq + 1 WHERE id = $1", WITH(TEXT(build)));
-    sql_run(tx,
-            "INSERT INTO events SELECT $1, seq, '{\"seq\":' || seq || ',' || $2"
-            " FROM (SELECT (SELECT last_seq FROM builds WHERE id = $1) AS seq) latest",
-            WITH(TEXT(build), TEXT(members)));
-    catalog_announce(tx, build);
-}
-
-TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
-{
-    return sql_texts(tx,
-                     "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-                     WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
-}
-
-void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifact)
-{
-    objects_require(tx, &artifact->blob.hash);
-    sql_run(tx,
-            "INSERT INTO artifacts SELECT id, $2, $3, $4, coalesce($5, ''), last_seq FROM builds"
-            " WHERE id = $1",
-            WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->blob.hash.hex),
-                 INTEGER(artifact->blob.size), TEXT(artifact->signature)));
-}
-
-void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact)
-{
-    sql_run(tx,
-            "UPDATE artifacts SET signature = $3 WHERE build = $1 AND name = $2 AND signature = ''",
-            WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->signature)));
-}
-
-#define SELECT_ARTIFACTS \
-    "SELECT name, sha256, size, nullif(signature, '') FROM artifacts WHERE build = $1"
-
-static Artifact artifact_of(const Value *row)
-{
-    Artifact artifact = {row[0].text, {.size = (uint64_t)row[2].integer}, row[3].text};
-    hash_parse(row[1].text, &artifact.blob.hash);
-    return artifact;
-}
-
-bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out)
-{
-    const Value *row =
-        sql_row(tx, SELECT_ARTIFACTS " AND name = $2", WITH(TEXT(build), TEXT(name)));
-    if (row)
-        *out = artifact_of(row);
-    return row;
-}
-
-ArtifactList artifacts_list(Transaction *tx, const char *build)
-{
-    Rows rows = sql_rows(tx, SELECT_ARTIFACTS " ORDER BY seq", WITH(TEXT(build)));
-    ArtifactList artifacts = {0};
-    for (size_t i = 0; i < rows.count; i++)
-        LIST_PUSH(catalog_arena(tx), &artifacts, artifact_of(rows.items[i]));
-    return artifacts;
 }

@@ -1,4 +1,4 @@
-/* Which task is due, and taking it. A claim never waits for a row that another node holds. */
+/* Which task is due, and taking it. A claim passes over the tasks and builds that others hold. */
 #pragma once
 #include "storage/tasks.h"
 

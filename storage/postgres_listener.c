@@ -35,8 +35,7 @@ static void pass_on(const Listener *listener, PGconn *link)
     }
 }
 
-/* Returns when the link is lost or the listener stops. Only asking shows that a quiet link lives.
- */
+/* Returns when the link is lost or the listener stops. A quiet link is asked if it lives. */
 static void hear(const Listener *listener, PGconn *link)
 {
     Error unused;

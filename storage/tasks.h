@@ -25,10 +25,9 @@ typedef struct {
     const char *id, *stage;
     const char *spec; /* JSON: the task as a plan has it */
     const char *status;
-    bool quick;    /* runs without a slot for long tasks */
-    bool deferred; /* is not in the cache, and waits for such a slot */
-    int64_t
-        claims; /* its last claim's number: with `node`, tells a worker that it is still its own */
+    bool quick;     /* runs without a slot for long tasks */
+    bool deferred;  /* is not in the cache, and waits for such a slot */
+    int64_t claims; /* its last claim's number, which with `node` tells whose it is */
     const char *node;
     int64_t reports; /* the batches of events that this claim has stored */
     int64_t interruptions;

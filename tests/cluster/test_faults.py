@@ -2,13 +2,14 @@
 
 import os
 import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
-from tests.cluster.servers import Storage, running_servers
+from tests.cluster.servers import Storage, postgres_program, running_servers
 from tests.cluster.users import PATIENCE_S, Load, User, assert_sound, attempts, webhook_receiver
 from tests.service.cutting_proxy import cutting_proxy
 from tests.service.harness import Client, Daemons, eventually, problem
@@ -189,3 +190,16 @@ def test_a_database_that_hangs_holds_up_nothing_else(daemons, scripted, servers)
         for pid in frozen:
             os.kill(pid, signal.SIGCONT)
     assert User([api], api.token).build("put x")[1][-1]["state"] == "succeeded"
+
+
+def test_a_node_that_froze_amid_a_statement_does_not_keep_a_build_locked(daemons, scripted):
+    """psql stands in for it: to the server, a COPY that waits for rows looks the same."""
+    api = daemons.start(role="api", lease="2s", **scripted)
+    build = api.admin.submit("put x")
+    command = [postgres_program("psql"), "-XAtq", api.settings["database"]]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env={"PGAPPNAME": "kilnd"}, **pipes) as frozen:
+        script = "BEGIN; SELECT 1 FROM builds FOR UPDATE; COPY settings FROM STDIN;"
+        print(script, file=frozen.stdin, flush=True)
+        frozen.stdout.readline()
+        assert api.admin.ok("POST", f"/v1/builds/{build['id']}/cancel")["state"] == "cancelled"
