@@ -21,7 +21,7 @@ typedef struct {
     LIST(PieceList) proxies; /* in their part's frame */
 } Mason;
 
-static Vec3 site_direction(const Site *site, Vec3 direction)
+Vec3 site_direction(const Site *site, Vec3 direction)
 {
     return transform_direction(&site->placement, vec3(direction.z, direction.x, direction.y));
 }

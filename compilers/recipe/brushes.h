@@ -18,6 +18,7 @@ typedef struct {
 
 /* Metres with Y up become inches with Z up, and +Z becomes +X, as for a glTF model. */
 Vec3 site_point(const Site *site, Vec3 point);
+Vec3 site_direction(const Site *site, Vec3 direction);
 
 static inline Place site_place(const Site *site, const Ron *at)
 {

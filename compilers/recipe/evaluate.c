@@ -102,7 +102,8 @@ static bool add_opening(const Evaluator *evaluator, const Geometry *cutter, Piec
         return recipe_refuse(evaluator->document, ron_field(cutter->at, "portal"),
                              box_is_empty(core)
                                  ? "the cutter takes nothing away, so it makes no portal"
-                                 : "the cutter does not go right through, so it makes no portal");
+                                 : "the box round this hole does not go right through the solid "
+                                   "along any axis of the cutter, so it makes no portal");
     Opening opening = opening_across(core, axis);
     opening.cutter = cutter;
     Transform outward = pose_transform(cutter->pose);

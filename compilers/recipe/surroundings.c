@@ -9,8 +9,12 @@ enum {
     LEAST_VIEW = 192,
     MOST_VIEW = 1024,
     ELBOW_ROOM = 128,
-    HEADROOM = 256
+    HEADROOM = 256,
+    EYE_HEIGHT = 64
 };
+
+/* In degrees. Any higher, and a picture of 16 by 9 would lose the building's foot. */
+enum { MOST_LOOK_UP = 24 };
 
 typedef struct {
     const Site *site;
@@ -84,7 +88,7 @@ static int front_side(const Grounds *grounds)
         const Opening *opening = &grounds->building->doorways.items[i].opening;
         Box box = winding_bounds((Winding){opening->corners, 4});
         Vec3 centre = site_point(grounds->site, box_centre(box));
-        Vec3 normal = vec3(opening->normal.z, opening->normal.x, opening->normal.y);
+        Vec3 normal = site_direction(grounds->site, opening->normal);
         for (int side = 3; side >= 0; side--) {
             Plane plane = box_side(grounds->bounds, side);
             double cost = round(4 * box.mins.y * UNITS_PER_METRE - plane_height(plane, centre));
@@ -95,6 +99,14 @@ static int front_side(const Grounds *grounds)
         }
     }
     return front;
+}
+
+/* Halfway between the foot of the front and its top, so that both are in sight. Up is negative. */
+static int pitch_to_face(const Grounds *grounds)
+{
+    double top = atan2(box_size(grounds->bounds).z - EYE_HEIGHT, grounds->view);
+    double foot = atan2(-EYE_HEIGHT, grounds->view);
+    return -(int)round(clamp((top + foot) / 2 * 180 / M_PI, 0, MOST_LOOK_UP));
 }
 
 /* The player stands before the front and a little aside, with the sun over one shoulder. */
@@ -112,8 +124,9 @@ static void add_spawn_and_sun(const Grounds *grounds)
     spawn.z = ceil(grounds->inside.mins.z) + 1;
     int yaw = (int)round(atan2(centre.y - spawn.y, centre.x - spawn.x) * 180 / M_PI + 360) % 360;
     Place place = grounds->site->entity->place;
+    const char *angles = arena_printf(arena, "%d %d 0", pitch_to_face(grounds), yaw);
     add_entity(grounds, place, "info_player_start", whole(spawn),
-               (const char *[]){"angles", arena_printf(arena, "0 %d 0", yaw), NULL});
+               (const char *[]){"angles", angles, NULL});
     centre.z = grounds->inside.maxs.z - GRID / 2.0;
     add_entity(grounds, place, "light_environment", whole(centre),
                (const char *[]){"angles", arena_printf(arena, "0 %d 0", (yaw + 305) % 360), "pitch",
@@ -164,7 +177,7 @@ void surroundings_add(const Site *site, const Building *building, MapEntityList 
                        (Box){site_point(site, bounds.mins), site_point(site, bounds.maxs)}};
     Vec3 size = box_size(grounds.bounds);
     grounds.view =
-        clamp(larger(1.15 * size.z, 0.6 * larger(size.x, size.y)), LEAST_VIEW, MOST_VIEW);
+        clamp(larger(1.15 * size.z, 0.75 * larger(size.x, size.y)), LEAST_VIEW, MOST_VIEW);
     grounds.inside = inside_of_sky(&grounds);
     add_shell(&grounds);
     add_spawn_and_sun(&grounds);

@@ -6,6 +6,7 @@ import struct
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from .gltf import METRE, Gltf
 from .recipes import (
@@ -91,6 +92,20 @@ def test_the_house_builds_cleanly_and_as_its_kmap_does(tmp_path, target):
     whole = json.loads((tmp_path / "direct/report.json").read_text())
     assert set(codes(whole)) <= {"missing_palette"}
     assert whole["classes"]["info_player_start"] == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "size"),
+    [("goldsrc", (6, 25, 6)), ("kerosene", (20, 10, 0.3)), ("quake3", (2, 1, 2))],
+)
+def test_the_picture_holds_the_whole_building(tmp_path, target, size):
+    write(tmp_path, {"r.ron": ron(blocks((size,)))})
+    kiln(
+        tmp_path, "build", "r.ron", "-o", "out", "--target", target, "--quality=fast", "--previews"
+    )
+    texels = np.asarray(Image.open(tmp_path / "out/r.png").convert("RGB"), dtype=int)
+    is_orange = texels[..., 0] > 2 * texels[..., 2] + 10
+    assert is_orange[1:-1, 1:-1].sum() == is_orange.sum() > 5000
 
 
 def test_the_recipes_in_the_manual_build(tmp_path):
