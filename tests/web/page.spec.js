@@ -80,6 +80,19 @@ test("a map dropped with other files keeps its name, and gets the chosen options
   expect(await sourcesOf(kilnd)).toEqual(["source/LICENSE", "source/room.kmap"]);
 });
 
+test("so does a recipe with its damage log, and a field's path keeps its case", async ({
+  page,
+  kilnd,
+  scratch,
+}) => {
+  const log = join(scratch, "house.damage.json");
+  writeFileSync(log, "[{}]");
+  await signIn(page, kilnd);
+  await drop(page, join(ROOT, "examples/house.ron"), log);
+  await expect(page.getByRole("alert")).toContainText("damage[0]: the field `solid` is missing.");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("house.ron");
+});
+
 test("earlier builds are listed, filtered, opened by link and deleted", async ({ page, actor }) => {
   const failed = await script(actor, "exit 1", { wait: 100 });
   for (let count = 0; count < 25; count++) await script(actor, "put", { wait: 100 });

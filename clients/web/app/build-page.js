@@ -6,7 +6,7 @@ import { button, dialog, fill, h, heading, icon, notice, oncePerFrame, setText }
 import { Downloads } from "./downloads.js";
 import { Entities } from "./entities.js";
 import { failureNotice } from "./errors.js";
-import { capital, moment, sentence } from "./format.js";
+import { moment, sentence } from "./format.js";
 import { LevelPanel } from "./level-panel.js";
 import { settingsOf, timeTaken } from "./list-page.js";
 import { Log } from "./log.js";
@@ -139,10 +139,7 @@ class BuildPage {
     if (this.actions.textContent !== action.textContent) fill(this.actions, action);
     if (failure) {
       const advice = failure.retryable && " Sending it again may help.";
-      fill(
-        this.fault,
-        notice("error", FAILURES[failure.kind], capital(sentence(failure.message)), advice),
-      );
+      fill(this.fault, notice("error", FAILURES[failure.kind], sentence(failure.message), advice));
     }
     this.redraw();
   }

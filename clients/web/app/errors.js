@@ -1,7 +1,7 @@
 /* What the page says when something fails. */
 import { KilndError } from "../kilnd.js";
 import { h, notice } from "./dom.js";
-import { capital, sentence } from "./format.js";
+import { sentence } from "./format.js";
 
 /** @type {Record<string, string>} */
 const ADVICE = {
@@ -14,7 +14,7 @@ const ADVICE = {
 
 /** @param {unknown} error */
 export function explain(error) {
-  const message = sentence(capital(error instanceof Error ? error.message : String(error)));
+  const message = sentence(error instanceof Error ? error.message : String(error));
   const advice = error instanceof KilndError && ADVICE[error.code];
   return advice ? `${message} ${advice}` : message;
 }

@@ -5,6 +5,7 @@
 
 const MAP = /\.(kmap|map|vmf|ron|k?bsp)$/i;
 const JSON_RECIPE = /(?<!^kiln)\.json$/i; // which counts only where there is no other map
+const COMPANION = /\.(damage|materials)\.(ron|json)$/i; // of a recipe
 
 /** Such as .git. @param {string} name */
 const isHidden = (name) => name.startsWith(".");
@@ -24,7 +25,9 @@ function uploadOf(all, folder) {
     };
   }
   const lone = all.length === 1 && !all[0].path.includes("/");
-  const loose = all.map(({ path }) => path).filter((path) => !path.includes("/"));
+  const loose = all
+    .map(({ path }) => path)
+    .filter((path) => !path.includes("/") && (lone || !COMPANION.test(path)));
   const kind = loose.some((path) => MAP.test(path)) ? MAP : JSON_RECIPE;
   const maps = loose.filter((path) => lone || kind.test(path));
   return { name: maps.length === 1 ? maps[0] : "project", entries: all, lone };

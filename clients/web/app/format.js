@@ -31,8 +31,11 @@ export const coordinates = (numbers) => numbers.map((each) => Math.round(each)).
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** @param {string} text */
-export const sentence = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
+/** A file's name or a field's path at the start keeps its case. @param {string} message */
+export function sentence(message) {
+  const text = /^[a-z']+,? /.test(message) ? capital(message) : message;
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
 
 /** @type {Record<string, string>} */
 const TARGETS = {
