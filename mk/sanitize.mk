@@ -2,7 +2,10 @@
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
 RACES := $(abspath $(BUILD))/races
 
-.PHONY: sanitize sanitize-threads
+COVERED := $(abspath $(BUILD))/coverage
+SOURCE_FOLDERS := api base clients compilers server storage
+
+.PHONY: sanitize sanitize-threads coverage
 
 sanitize:
 	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' unit
@@ -21,3 +24,17 @@ sanitize-threads: all $(VENV)/ready
 	TSAN_OPTIONS=log_path=$(RACES)/reports/race KILN_BIN=$(RACES)/mixed $(VENV)/bin/python \
 		-m pytest -m "not slow" tests/service
 	@! grep -r . $(RACES)/reports
+
+# What runs in the sandbox cannot write its counts, so only `kiln` on the command line counts.
+coverage: $(VENV)/ready cluster-servers
+	@mk/install-packages.sh coverage
+	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory BUILD=$(COVERED) VENV=$(VENV) WEED=$(WEED) \
+		CFLAGS='-O1 --coverage' test test-cluster
+	gcovr --root . --gcov-ignore-parse-errors --json $(COVERED)/lines.json $(COVERED)
+	@status=0; for folder in $(SOURCE_FOLDERS); do \
+		printf '%-10s' $$folder; \
+		gcovr --add-tracefile $(COVERED)/lines.json --filter $$folder/ --fail-under-line 85 \
+			--output $(COVERED)/$$folder.txt || status=1; \
+		grep ^TOTAL $(COVERED)/$$folder.txt; \
+	done; exit $$status

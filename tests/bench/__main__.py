@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.bench.archives import bench_archives
 from tests.bench.chart import draw_chart
 from tests.bench.cluster import bench_cluster
+from tests.bench.load import bench_load
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
 from tests.bench.peer import Peer
@@ -34,6 +35,7 @@ SECTIONS = [
     "archives",
     "recipes",
     "service",
+    "load",
     "cluster",
 ]
 
@@ -98,6 +100,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_archives(setup)
     if "service" in arguments.sections:
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
+    if "load" in arguments.sections:
+        bench_load()
     if "cluster" in arguments.sections:
         bench_cluster(EXAMPLES / "hall.kmap")
 

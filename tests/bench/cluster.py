@@ -5,14 +5,15 @@ import shutil
 import statistics
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.bench.measure import CommandFailed, print_table
+from tests.bench.measure import CommandFailed, print_table, run
 from tests.cluster.servers import WEED, Storage, running_servers
-from tests.service.harness import Client, Daemon, Daemons, Json, compile_program
+from tests.service.harness import BIN, Client, Daemon, Daemons, Json, compile_program
 
-SCALING_BUILDS = 12
+SCALING_BUILDS = 8
 FAN_BUILDS, FAN_TASKS = 20, 100
 ROUNDS = 3
 STORED_BUILDS = 100_000
@@ -61,21 +62,43 @@ def builds_a_minute(api: Daemon, source: Path) -> float:
     return SCALING_BUILDS * 60 / (time.perf_counter() - start)
 
 
-def bench_scaling(storage: Storage, source: Path) -> None:
-    rates: list[float] = []
+def served_rate(storage: Storage, source: Path, cores: list[int]) -> float:
     with Daemons(storage) as daemons:
         api = daemons.start(role="api", jobs=1, threads=1)
-        for core in sorted(os.sched_getaffinity(0))[:2]:
+        for core in cores:
             daemons.join(api, ["taskset", "--cpu-list", core], verb="worker")
-            rates.append(builds_a_minute(api, source))
-    rows = [[count, f"{rate:.1f}", f"{rate / rates[0]:.2f}"] for count, rate in enumerate(rates, 1)]
-    title = f"One-core workers, on {SCALING_BUILDS} final builds of {source.name}"
-    print_table(title, ["Workers", "Builds a minute", "Against one"], rows)
+        return builds_a_minute(api, source)
+
+
+def bare_rate(source: Path, cores: list[int]) -> float:
+    """Of `kiln build` on each core at once: no service can gain more from this machine."""
+
+    def build(core: int) -> float:
+        command = [BIN / "kiln", "build", source, "--quality=final", "--threads=1", "--dry-run"]
+        return 60 / run(["taskset", "--cpu-list", core, *command]).seconds
+
+    with ThreadPoolExecutor() as pool:
+        return sum(pool.map(build, cores))
+
+
+def bench_scaling(storage: Storage, source: Path) -> None:
+    cores = sorted(os.sched_getaffinity(0))
+    crews = [cores[:1], cores[:2]]
+    rounds = [
+        [(served_rate(storage, source, crew), bare_rate(source, crew)) for crew in crews]
+        for _ in range(ROUNDS)
+    ]
+    best = [[max(rates) for rates in zip(*own, strict=True)] for own in zip(*rounds, strict=True)]
+    rows = [
+        [len(crew), f"{served:.1f}", f"{served / best[0][0]:.2f}", f"{bare / best[0][1]:.2f}"]
+        for crew, (served, bare) in zip(crews, best, strict=True)
+    ]
+    title = f"One-core workers, on {SCALING_BUILDS} final builds of {source.name}: best of {ROUNDS}"
+    print_table(title, ["Workers", "Builds a minute", "Against one", "Machine's"], rows)
 
 
 def summed_metric(nodes: list[Daemon], name: str) -> float:
-    lines = (line for node in nodes for line in node.admin.call("GET", "/metrics").text.split("\n"))
-    return sum(float(line.split()[-1]) for line in lines if line.startswith(f"{name} "))
+    return sum(node.metric(name) for node in nodes)
 
 
 @dataclass(frozen=True)

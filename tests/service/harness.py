@@ -56,8 +56,8 @@ def compile_program(name: str, folder: Path) -> Path:
     """One of the programs in stage/."""
     command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
     source = Path(__file__).parent / "stage" / f"{name}.c"
-    libraries = ["-lseccomp"] if name == "host" else []
-    subprocess.run([*command, str(source), "-o", str(folder / name), *libraries], check=True)
+    flags = {"host": ["-lseccomp"], "faults": ["-shared", "-fPIC"]}.get(name, [])
+    subprocess.run([*command, str(source), "-o", str(folder / name), *flags], check=True)
     return folder / name
 
 

@@ -1,7 +1,6 @@
 """kilnctl and libkilnclient against a live daemon."""
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -212,16 +211,3 @@ def test_the_librarys_example_builds_a_map(laptop, daemon):
         env={"LD_LIBRARY_PATH": str(library.parent)},
     )
     laptop.run("verify", "out")
-
-
-def test_the_readmes_curl_example_works_as_pasted(daemon, tmp_path):
-    """Only the port differs, since the default one may be taken."""
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    [script] = [block for block in blocks if "curl" in block]
-    (tmp_path / "kilnd-data").symlink_to(daemon.data)
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    script = script.replace("http://127.0.0.1:8640", daemon.url)
-    path = {"PATH": os.environ["PATH"]}
-    output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=path, text=True)
-    assert "signature verified" in output
-    assert (tmp_path / "hall.kbsp").read_bytes().startswith(b"KROS")

@@ -1,12 +1,9 @@
 import mmap
-import os
 import struct
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.service.harness import Daemons, compile_program
+from tests.service.harness import Daemons
 
 
 @pytest.fixture
@@ -15,23 +12,8 @@ def daemons():
         yield started
 
 
-@pytest.fixture(scope="session")
-def programs():
-    with Daemons() as holder:
-        compile_program("stage", holder.folder)
-        source = Path(__file__).parent / "faults.c"
-        command = [os.environ.get("CC", "cc"), "-D_GNU_SOURCE", "-shared", "-fPIC", source]
-        subprocess.run([*command, "-o", holder.folder / "faults.so"], check=True)
-        yield holder.folder
-
-
-@pytest.fixture
-def stage(programs):
-    return programs / "stage"
-
-
 class Faults:
-    """Steers faults.c in a daemon that was started through `wrapper`."""
+    """Steers service/stage/faults.c in a daemon that was started through `wrapper`."""
 
     def __init__(self, library, file):
         file.write_bytes(bytes(20))
@@ -56,4 +38,4 @@ class Faults:
 
 @pytest.fixture
 def faults(programs, tmp_path):
-    return Faults(programs / "faults.so", tmp_path / "plan")
+    return Faults(programs / "faults", tmp_path / "plan")

@@ -1,0 +1,1 @@
+"""What earlier releases stored and said, which every later one must honour."""
