@@ -9,7 +9,7 @@
 
 #include <poll.h>
 
-enum { OUTAGE_WAIT_MS = 500 };
+enum { OUTAGE_WAIT_MS = 500, MOST_LEASES_WITHOUT_STORE = 20 };
 
 typedef enum { COURSE_DROP, COURSE_DEFER, COURSE_REPLAY, COURSE_RUN, COURSE_SEAL } Course;
 
@@ -24,6 +24,14 @@ static void log_fault(const Work *work, const char *message, const Error *cause)
                 json_pack("{ss ss}", "build", work->task.build, "task", work->task.id));
 }
 
+/* The store may be away for this node alone, whose lease then keeps the task from all others. */
+static bool has_waited_enough(const Work *work, const Error *cause)
+{
+    int64_t waited_ms = clock_steady_ms() - work->store_away_since_ms;
+    return text_equal(cause->code, OUTAGE_OF_STORE) && waited_ms > work->task.wall_ms
+           && waited_ms > MOST_LEASES_WITHOUT_STORE * work->server->config->lease_ms;
+}
+
 bool work_outlasts(Work *work, const Error *cause)
 {
     if (!is_outage(cause))
@@ -31,8 +39,10 @@ bool work_outlasts(Work *work, const Error *cause)
     if (!work->met_outage)
         log_fault(work, "a task waits", cause);
     work->met_outage = true;
+    if (!work->store_away_since_ms && text_equal(cause->code, OUTAGE_OF_STORE))
+        work->store_away_since_ms = clock_steady_ms();
     struct pollfd stops[] = {{work->stop, POLLIN}, {work->server->stopping, POLLIN}};
-    return poll(stops, COUNT_OF(stops), OUTAGE_WAIT_MS) == 0;
+    return poll(stops, COUNT_OF(stops), OUTAGE_WAIT_MS) == 0 && !has_waited_enough(work, cause);
 }
 
 static void replay(Transaction *tx, Work *work, const TaskResult *result)

@@ -22,6 +22,7 @@ typedef struct {
     int stop;
     bool hands_back; /* the task goes back to the queue, and its outcome is dropped */
     bool met_outage;
+    int64_t store_away_since_ms; /* by the steady clock; 0 if it never was */
 
     const char *task_json;
     Tree files; /* its inputs outside of the shares */

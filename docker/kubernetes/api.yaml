@@ -59,6 +59,7 @@ spec:
             - { name: KILND_ROLE, value: api }
             - { name: KILND_SIGNING_KEY, value: /etc/kilnd/kilnd.key }
             - { name: KILND_JOBS, value: "4" } # here, builds that are sealed at once
+            - { name: KILND_DATABASE_CONNECTIONS, value: "8" } # see scaling.yaml
             - { name: KILND_DRAIN_TIMEOUT, value: 25s }
           resources:
             requests: { cpu: 500m, memory: 512Mi, ephemeral-storage: 10Gi }

@@ -7,7 +7,9 @@ spec:
   scaleTargetRef:
     name: kilnd-worker
   minReplicaCount: 1
-  maxReplicaCount: 10 # each holds up to 5 of PostgreSQL's max_connections, which is 100 by default
+  # PostgreSQL takes 100 connections by default. In an upgrade there are 13 workers with up to 5
+  # each, and 3 API nodes with up to 9.
+  maxReplicaCount: 10
   advanced:
     horizontalPodAutoscalerConfig:
       behavior:

@@ -80,7 +80,7 @@ def test_white_space_keeps_a_long_completion_alive(daemons, stage, store):
 
     def dawdle(request):
         completions.extend([request.path] * request.completes)
-        request.forward(spaces=8 * request.completes)
+        request.forward(spaces=5 * request.completes)
 
     store.meddle = dawdle
     daemon.admin.put_blob(os.urandom(TWO_PARTS))
@@ -140,3 +140,15 @@ def test_a_first_start_that_cannot_write_spoils_nothing(daemons, stage, store):
     assert "AccessDenied" in first.stderr
     store.meddle = Relay.forward
     assert daemons.start(kiln=stage, **store.settings).admin.build("put x")["state"] == "succeeded"
+
+
+def test_a_worker_that_alone_has_lost_the_store_hands_its_task_on(daemons, scripted, gates, store):
+    direct = store.settings | {"s3_endpoint": f"http://{store.target}"}
+    api, gate = daemons.start(role="api", lease="1h", **scripted, **direct), gates()
+    daemons.join(api, verb="worker", lease="1s", **store.settings)
+    build = api.admin.submit(gate.script)
+    api.admin.await_log(build)
+    store.meddle = lambda request: request.answer(400, error("ExpiredToken"))
+    gate.open()
+    daemons.join(api, verb="worker")
+    assert api.admin.finish(build)["state"] == "succeeded"

@@ -5,6 +5,8 @@ import re
 import shutil
 import signal
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from cutting_proxy import cutting_proxy
@@ -198,6 +200,19 @@ def test_refusals_have_their_exit_codes(laptop, daemons):
     assert "too_large" in laptop.run("build", "room.kmap", "-o", "out", *elsewhere, status=3)
     small.stop()
     assert "network" in laptop.run("list", *elsewhere, status=4)
+
+
+def test_a_redirect_is_named_and_not_followed(laptop, daemon):
+    class Redirect(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(301)
+            self.send_header("Location", daemon.url + self.path)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Redirect) as front:
+        threading.Thread(target=front.handle_request, daemon=True).start()
+        output = laptop.run("list", f"--server=http://127.0.0.1:{front.server_port}", status=4)
+    assert f"redirects to {daemon.url}" in output
 
 
 def test_the_librarys_example_builds_a_map(laptop, daemon):
