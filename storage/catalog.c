@@ -148,10 +148,20 @@ bool sql_writes(const Transaction *tx)
     return tx->mode != CATALOG_READ;
 }
 
+static void lift_limits(Transaction *tx, bool may_pause)
+{
+    if (!tx->error.kind && tx->catalog->engine->lift_limits)
+        tx->catalog->engine->lift_limits(tx, may_pause);
+}
+
+void catalog_allow_long_statements(Transaction *tx)
+{
+    lift_limits(tx, false);
+}
+
 void catalog_be_patient(Transaction *tx)
 {
-    if (!tx->error.kind && tx->catalog->engine->be_patient)
-        tx->catalog->engine->be_patient(tx);
+    lift_limits(tx, true);
 }
 
 bool catalog_end_stalled(Catalog *catalog, Arena *arena, Error *err)

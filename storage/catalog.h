@@ -48,7 +48,11 @@ void catalog_settle(Transaction *tx);
 void catalog_fail(Transaction *tx, const Error *cause);
 bool catalog_has_failed(const Transaction *tx);
 
-/* For a transaction that reads whole tables or waits for a store: lifts the limits on its time. */
+/* For a transaction that reads whole tables: lifts the limit on a statement's time. */
+void catalog_allow_long_statements(Transaction *tx);
+
+/* The same, and it may pause between statements, as for a store. So if its process freezes, others
+ * wait up to an hour for its locks. */
 void catalog_be_patient(Transaction *tx);
 
 /* Ends the transactions of any process that has been frozen for `stall_ms` in the middle of sending

@@ -45,7 +45,7 @@ static bool expire(Collector *collector, const char *statement, int64_t age_ms, 
 {
     for (int64_t count = 1; count > 0; *removed += count) {
         Transaction *tx = catalog_begin(collector->catalog, CATALOG_DURABLE, &collector->arena);
-        catalog_be_patient(tx);
+        catalog_allow_long_statements(tx);
         count = sql_count(tx, statement, WITH(INTEGER(collector->now_ms - age_ms)));
         if (!catalog_commit(tx, err))
             return false;

@@ -22,7 +22,7 @@ typedef struct {
     /* These may be NULL. */
     const char *settling; /* a statement; see catalog_settle */
     bool (*lock)(Transaction *tx, const char *name, bool wait);
-    void (*be_patient)(Transaction *tx);
+    void (*lift_limits)(Transaction *tx, bool may_pause);
     void (*end_stalled)(Transaction *tx);
     bool (*listen)(Catalog *catalog, bool as_worker, Error *err);
     bool (*backup)(Catalog *catalog, const char *path, Error *err);

@@ -94,7 +94,7 @@ void objects_require_tree(Transaction *tx, const char *tree, size_t file_count)
  * statement, sees that. */
 bool objects_strike_unused(Transaction *tx, int64_t age_ms)
 {
-    catalog_be_patient(tx);
+    catalog_allow_long_statements(tx);
     TextList hashes =
         sql_texts(tx,
                   "SELECT sha256 FROM objects WHERE touched <= {NOW} - $1"

@@ -39,11 +39,10 @@ static const char SESSION[] =
     " UNION ALL SELECT set_config('idle_in_transaction_session_timeout', '%" PRId64 "', false)"
     " UNION ALL SELECT set_config('statement_timeout', '%" PRId64 "', false)";
 
-static const char PATIENCE[] =
+static const char LONG_STATEMENTS[] =
     "SELECT set_config(name, 'on', true)"
     " FROM unnest(ARRAY['enable_seqscan', 'enable_hashjoin']) name"
-    " UNION ALL SELECT set_config(name, '1h', true)"
-    " FROM unnest(ARRAY['statement_timeout', 'idle_in_transaction_session_timeout']) name";
+    " UNION ALL SELECT set_config('statement_timeout', '1h', true)";
 
 /* Amid a pipeline the server counts a session as active, and starts none of its timers. */
 static const char END_STALLED[] =
@@ -223,10 +222,12 @@ static bool lock(Transaction *tx, const char *name, bool wait)
     return true;
 }
 
-static void be_patient(Transaction *tx)
+static void lift_limits(Transaction *tx, bool may_pause)
 {
     ((Connection *)tx->connection)->timeout_ms = HOUR_MS;
-    sql_run(tx, PATIENCE, WITH_NOTHING);
+    sql_run(tx, LONG_STATEMENTS, WITH_NOTHING);
+    if (may_pause)
+        sql_run(tx, "SET LOCAL idle_in_transaction_session_timeout = '1h'", WITH_NOTHING);
 }
 
 static void end_stalled(Transaction *tx)
@@ -260,7 +261,7 @@ static const Engine POSTGRES = {.phrases = PHRASES,
                                 /* A commit waits for the log only if it has written to it. */
                                 .settling = "SELECT pg_logical_emit_message(true, 'kilnd', '')",
                                 .lock = lock,
-                                .be_patient = be_patient,
+                                .lift_limits = lift_limits,
                                 .end_stalled = end_stalled,
                                 .listen = start_listening};
 

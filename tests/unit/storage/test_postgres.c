@@ -1,4 +1,5 @@
 /* What only PostgreSQL can get wrong. */
+#include "storage/objects.h"
 #include "storage/remembered.h"
 #include "storage/sql.h"
 #include "tests/unit/support/storage.h"
@@ -20,16 +21,15 @@ static bool is_free(TestStorage *storage, const char *name)
     return locked;
 }
 
-/* Takes a lock, queues so many more statements, and falls silent. */
-static void assert_a_frozen_writer_lets_go(TestStorage *storage, int statements)
+/* Takes a lock, takes a last step, and falls silent. */
+static void assert_a_frozen_writer_lets_go(TestStorage *storage, void (*last_step)(Transaction *))
 {
     Catalog *frozen = NULL;
     DatabaseSetup setup = {storage->database, 2, TIMEOUT_MS, STALL_MS};
     assert_true(catalog_connect(&setup, &frozen, &storage->err));
     Transaction *tx = catalog_begin(frozen, CATALOG_WRITE, &storage->arena);
     assert_true(catalog_try_lock(tx, "test", storage->name));
-    for (int i = 0; i < statements; i++)
-        remembered_put(tx, "name", "value");
+    last_step(tx);
     for (int waited_ms = 0; !is_free(storage, storage->name); waited_ms += 100) {
         assert_in_range(waited_ms, 0, 20 * STALL_MS);
         assert_true(catalog_end_stalled(frozen, &storage->arena, &storage->err));
@@ -40,15 +40,26 @@ static void assert_a_frozen_writer_lets_go(TestStorage *storage, int statements)
     catalog_close(frozen);
 }
 
+static void look_for_garbage(Transaction *tx)
+{
+    objects_strike_unused(tx, 0);
+}
+
+static void queue_many_statements(Transaction *tx)
+{
+    for (int i = 0; i < 400; i++)
+        remembered_put(tx, "name", "value");
+}
+
 static void a_writer_that_freezes_between_statements_loses_its_locks(void **state)
 {
-    assert_a_frozen_writer_lets_go(*state, 0);
+    assert_a_frozen_writer_lets_go(*state, look_for_garbage);
 }
 
 /* libpq sends a part of them, so the server does not count the session as idle. */
 static void so_does_one_that_freezes_amid_a_batch_of_them(void **state)
 {
-    assert_a_frozen_writer_lets_go(*state, 400);
+    assert_a_frozen_writer_lets_go(*state, queue_many_statements);
 }
 
 static void the_server_probes_a_connection_that_is_silent(void **state)
