@@ -37,6 +37,42 @@ test("a running build shows its progress, time and log, and can be cancelled", a
   expect((await actor.listBuilds()).builds[0].state).toBe("cancelled");
 });
 
+test("a build whose next stage has no worker yet says that it waits", async ({ page, actor }) => {
+  const blocker = await script(actor, "sleep 100000");
+  await expect
+    .poll(async () => (await actor.getBuild(blocker.id)).stages)
+    .toContainEqual(expect.objectContaining({ stage: "act", status: "running" }));
+  const { id } = await script(actor, "put");
+  await signIn(page, actor, `builds/${id}`);
+  await expect(page.locator(".stages li", { hasText: "Act" })).toContainText("pending");
+  await expect(page.getByText("Waiting for its turn.")).toBeVisible();
+  await actor.cancelBuild(blocker.id);
+  await expect(stateOf(page)).toHaveText("Succeeded");
+});
+
+test("a project opens on its leak, unless the link names another map", async ({ page, actor }) => {
+  const task = (id, input, name, artifact) => ({
+    id,
+    stage: id,
+    options: {},
+    parameters: {},
+    inputs: [input],
+    outputs: [{ name, artifact }],
+  });
+  const tasks = [
+    task("act", "source/", "result", "a.glb"),
+    task("touch", "work/result", "touched", "b.leak.glb"),
+  ];
+  const plan = JSON.stringify({ version: 1, name: "a", options: {}, tasks });
+  const { id } = await script(actor, `plan ${plan}\nput`, { wait: 100 });
+  const menu = page.locator(".chooser select");
+  await signIn(page, actor, `builds/${id}`);
+  await expect(menu).toHaveValue("b.leak");
+  await page.goto(addressOf(actor, `builds/${id}?level=a.glb`));
+  await expect(menu.getByRole("option")).toHaveCount(2);
+  await expect(menu).toHaveValue("a");
+});
+
 test("a dropped folder is a project, and only what changed is sent again", async ({
   page,
   kilnd,

@@ -157,7 +157,8 @@ class BuildPage {
         "Queued",
         `It is number ${build.queue_position ?? 1} of your builds in line.`,
       );
-    if (state === "running") this.level.wait("Compiling", doing && `Working on ${doing}.`);
+    if (state === "running")
+      this.level.wait("Compiling", doing ? `Working on ${doing}.` : "Waiting for its turn.");
   }
 
   cancel() {

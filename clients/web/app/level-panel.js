@@ -98,9 +98,11 @@ export class LevelPanel {
     this.#models.push(artifact);
     this.#menu.append(h("option", {}, artifact.name.replace(/\.glb$/, "")));
     this.#chooser.hidden = this.#models.length < 2;
-    if (this.#models.length > 1 && artifact.name !== this.view.query.get("level")) return;
-
-    this.#open(artifact, parseCamera(this.view.query.get("camera")));
+    // Unless the address names a map, the first one is shown, or better the first that leaks.
+    const best = this.#models.find(({ name }) => name.endsWith(".leak.glb")) ?? this.#models[0];
+    const { query } = this.view;
+    if (this.#models.length === 1 || artifact.name === (query.get("level") ?? best.name))
+      this.#open(artifact, parseCamera(query.get("camera")));
   }
 
   /** @param {Place} leak */
