@@ -8,10 +8,3 @@ bool kbsp_open(Bytes file, LevelFile *out, Error *err)
                             "this step is only for Kerosene levels, and the file is %s",
                             level_format_name(out->format)));
 }
-
-void kbsp_overlay(LevelFile *kbsp, const LevelFile *from, uint32_t which)
-{
-    for (Lump lump = 0; lump < LUMP_COUNT; lump++)
-        if (which >> lump & 1)
-            kbsp->lumps[lump] = from->lumps[lump];
-}

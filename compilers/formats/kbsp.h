@@ -55,9 +55,6 @@ enum {
 /* As level_file_open, but any other format is refused. */
 bool kbsp_open(Bytes file, LevelFile *out, Error *err);
 
-/* Takes the lumps in `which` from `from`, empty ones too. */
-void kbsp_overlay(LevelFile *kbsp, const LevelFile *from, uint32_t which);
-
 /* Gives default surfaces: the Kerosene dialect, group 0, and materials that know only what the
  * file holds. ksurf_apply adds the rest. */
 bool kbsp_read_level(Arena *arena, const LevelFile *kbsp, Level *out, Error *err);

@@ -298,7 +298,7 @@ static bool describes_lighting(const Extension *extension)
     return false;
 }
 
-void level_file_overlay(LevelFile *file, const LevelFile *from, LevelPart part)
+static void overlay(LevelFile *file, const LevelFile *from, LevelPart part)
 {
     for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
         if (FORMATS[file->format].codec->parts[part] >> lump & 1)
@@ -318,14 +318,14 @@ bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error
     if (layer.format != file->format)
         return error_set(err, ERROR_INPUT, "corrupt_level", "lumps of %s do not fit a level of %s",
                          level_format_name(layer.format), level_format_name(file->format));
-    level_file_overlay(file, &layer, part);
+    overlay(file, &layer, part);
     return true;
 }
 
 Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)
 {
     LevelFile alone = {.format = file->format, .revision = file->revision};
-    level_file_overlay(&alone, file, part);
+    overlay(&alone, file, part);
     return level_file_write(arena, &alone);
 }
 

@@ -49,11 +49,8 @@ Bytes level_file_write(Arena *arena, const LevelFile *file);
 typedef LIST(Bytes) BytesList;
 BytesList level_file_pieces(Arena *arena, const LevelFile *file);
 
-/* Takes the part's lumps from `from`, which has the same format; empty ones too. New lighting
- * drops the extensions that belonged to the old. */
-void level_file_overlay(LevelFile *file, const LevelFile *from, LevelPart part);
-
-/* The same from a stage's output as it was written. Fails if that has another format. */
+/* Takes the part's lumps from a stage's output; empty ones too. New lighting drops the
+ * extensions that belonged to the old. Fails if the output has another format. */
 bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error *err);
 
 /* A stage's output: a file of the same format that holds only the part's lumps. */

@@ -100,18 +100,3 @@ bool luxel_grid_on_lattice(const Level *level, const Face *face, LuxelGrid *out)
 {
     return grid_of(level, face, false, out);
 }
-
-Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point)
-{
-    double column = clamp(projection_at(grid->to_grid[0], point), 0, grid->width - 1);
-    double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
-    uint32_t x = (uint32_t)column, y = (uint32_t)row;
-    const uint8_t *first = samples + ((size_t)y * grid->width + x) * LIGHT_SAMPLE_BYTES;
-    size_t right = x + 1 < grid->width ? LIGHT_SAMPLE_BYTES : 0;
-    size_t down = y + 1 < grid->height ? (size_t)grid->width * LIGHT_SAMPLE_BYTES : 0;
-    Vec3 upper =
-        vec3_mix(light_sample_decode(first), light_sample_decode(first + right), column - x);
-    Vec3 lower = vec3_mix(light_sample_decode(first + down),
-                          light_sample_decode(first + down + right), column - x);
-    return vec3_mix(upper, lower, row - y);
-}

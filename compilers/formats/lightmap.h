@@ -74,6 +74,3 @@ static inline size_t luxel_grid_nearest(const LuxelGrid *grid, Vec3 point)
     double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
     return (size_t)(int64_t)(row + 0.5) * grid->width + (size_t)(int64_t)(column + 0.5);
 }
-
-/* The light at a point as the engine filters it. `samples` are the face's own. */
-Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point);

@@ -113,7 +113,7 @@ double winding_area(Winding winding)
     return vec3_length(winding_area_vector(winding));
 }
 
-double winding_perimeter(Winding winding)
+static double winding_perimeter(Winding winding)
 {
     double sum = 0;
     for (uint32_t i = 0; i < winding.count; i++)

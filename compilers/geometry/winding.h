@@ -35,7 +35,6 @@ Winding winding_reversed(Arena *arena, Winding winding);
 /* Along the normal, and as long as the area. Good for concave and bent polygons too. */
 Vec3 winding_area_vector(Winding winding);
 double winding_area(Winding winding);
-double winding_perimeter(Winding winding);
 
 /* The mean of the corners. */
 Vec3 winding_centre(Winding winding);

@@ -62,7 +62,8 @@ static void read_into(Arena *arena, const char *path, json_t **set,
         parse(arena, arena_text(arena, (const char *)source.bytes.data, source.bytes.size), *set);
 }
 
-void game_read(Arena *arena, const char *const *folders, size_t count, Game *game)
+/* Adds what the folders say. */
+static void game_read(Arena *arena, const char *const *folders, size_t count, Game *game)
 {
     for (size_t i = 0; i < count; i++) {
         TextList names = folder_names(arena, folders[i]);

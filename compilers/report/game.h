@@ -11,12 +11,10 @@ typedef struct {
     json_t *classes, *assets;
 } Game;
 
-/* Adds what the folders say. */
-void game_read(Arena *arena, const char *const *folders, size_t count, Game *game);
 /* From the folders of a task's content. */
 Game game_of_task(const Task *task);
 
-/* Whether game_read would read the file, if it lay directly in a folder. */
+/* Whether game_of_task would read the file, if it lay directly in a folder. */
 bool game_is_described_by(const char *path);
 
 void game_close(Game *game);

@@ -7,6 +7,8 @@ from .support import REPOSITORY, ROOM, kiln, write
 CODE = r'"([a-z][a-z0-9_]*)"'
 WAYS_TO_EMIT = [
     rf"\berror_set\([^;\"]*?,\s*{CODE},",
+    rf"\berror_set\([^;\"]*? \? \"\w+\" : {CODE},",
+    rf"#define OUTAGE_\w+ {CODE}",
     rf"\bjob_warn\([^;\"]*{CODE}",
     rf"\basset_(?:refuse|warn)\([^;\"]*{CODE}",
     rf"\.code = {CODE}",
@@ -23,7 +25,7 @@ EVERYWHERE = ("api", "base", "clients", "compilers", "server", "storage")
 
 
 def emitted(*folders):
-    files = [path for folder in folders for path in (REPOSITORY / folder).rglob("*.c")]
+    files = [path for folder in folders for path in (REPOSITORY / folder).rglob("*.[ch]")]
     source = "\n".join(path.read_text() for path in files)
     found = {code for way in WAYS_TO_EMIT for code in re.findall(way, source)}
     return found - NEVER_SHOWN

@@ -107,13 +107,11 @@ void studio_model(Studio *studio, const char *class, const char *keys, const cha
     sketch_end_entity(studio->sketch);
 }
 
-static void take_lumps(Studio *studio, Bytes output, uint32_t lumps)
+static void take_lumps(Studio *studio, Bytes output, LevelPart part)
 {
     Sketch *sketch = studio->sketch;
-    LevelFile stage;
     assert_true(kbsp_open(sketch->out.geometry, &studio->kbsp, &sketch->err));
-    assert_true(kbsp_open(output, &stage, &sketch->err));
-    kbsp_overlay(&studio->kbsp, &stage, lumps);
+    assert_true(level_file_overlay_bytes(&studio->kbsp, output, part, &sketch->err));
     studio->kbsp.lumps[LUMP_ENTITIES] = entities_write(studio->arena, &sketch->out.entities);
     assert_true(kbsp_read_level(studio->arena, &studio->kbsp, &studio->level, &sketch->err));
 }
@@ -127,7 +125,7 @@ void studio_bake(Studio *studio)
                            radiance_select_entities(studio->arena, &sketch->out.entities)};
     RadianceOutput lit;
     assert_true(radiance_run(&sketch->job, &input, &lit, &sketch->err));
-    take_lumps(studio, lit.lighting, LUMPS_OF_RADIANCE);
+    take_lumps(studio, lit.lighting, PART_LIGHTING);
 }
 
 void studio_listen(Studio *studio, bool with_portals)
@@ -142,7 +140,7 @@ void studio_listen(Studio *studio, bool with_portals)
                             resonance_select_entities(studio->arena, &sketch->out.entities)};
     Bytes heard;
     assert_true(resonance_run(&sketch->job, &input, &heard, &sketch->err));
-    take_lumps(studio, heard, LUMPS_OF_RESONANCE);
+    take_lumps(studio, heard, PART_ACOUSTICS);
     const Bytes *lumps = studio->kbsp.lumps;
     assert_true(acoustics_read(studio->arena, lumps[LUMP_ACOUSTICS], lumps[LUMP_ACOUSTIC_LEAVES],
                                &studio->acoustics, &sketch->err));
@@ -176,6 +174,22 @@ static bool covers(Winding winding, Vec3 normal, Vec3 point)
             return false;
     }
     return true;
+}
+
+/* The light at a point as the engine filters it. `samples` are the face's own. */
+static Vec3 lightmap_filtered(const LuxelGrid *grid, const uint8_t *samples, Vec3 point)
+{
+    double column = clamp(projection_at(grid->to_grid[0], point), 0, grid->width - 1);
+    double row = clamp(projection_at(grid->to_grid[1], point), 0, grid->height - 1);
+    uint32_t x = (uint32_t)column, y = (uint32_t)row;
+    const uint8_t *first = samples + ((size_t)y * grid->width + x) * LIGHT_SAMPLE_BYTES;
+    size_t right = x + 1 < grid->width ? LIGHT_SAMPLE_BYTES : 0;
+    size_t down = y + 1 < grid->height ? (size_t)grid->width * LIGHT_SAMPLE_BYTES : 0;
+    Vec3 upper =
+        vec3_mix(light_sample_decode(first), light_sample_decode(first + right), column - x);
+    Vec3 lower = vec3_mix(light_sample_decode(first + down),
+                          light_sample_decode(first + down + right), column - x);
+    return vec3_mix(upper, lower, row - y);
 }
 
 Vec3 studio_light(Studio *studio, Vec3 point, Vec3 normal)
