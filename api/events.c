@@ -8,6 +8,8 @@
 
 enum { BATCH_EVENTS = 128, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
 
+static const int64_t LARGEST_SEQ = 1000000000000000; /* as openapi.json has it */
+
 typedef struct {
     Request *request;
     ArenaMark batch_start; /* in the request's arena */
@@ -92,7 +94,7 @@ bool stream_events(Request *request, Error *err)
     const char *last_id = request_header(request, "Last-Event-ID");
     Stream *stream = NEW(request->arena, Stream, 1);
     *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream")};
-    if (!request_integer("after", request_parameter(request, "after"), 0, INT64_MAX, &stream->seq,
+    if (!request_integer("after", request_parameter(request, "after"), 0, LARGEST_SEQ, &stream->seq,
                          err)
         || !request_integer("Last-Event-ID", last_id && *last_id ? last_id : NULL, 0, INT64_MAX,
                             &stream->seq, err)

@@ -72,9 +72,10 @@ static bool refuse_as_what_it_is(const char *path, Error *err)
                          strstr(kind, "compiled")
                              ? "; for a report on it, give it a name that ends in .bsp"
                              : "");
-    return error_set(err, ERROR_INPUT, "bad_archive",
-                     "this is no whole zip, tar, tar.gz or tar.zst, and a map's name must end in "
-                     ".kmap, .map or .vmf");
+    return error_set(
+        err, ERROR_INPUT, "bad_archive",
+        "this is no whole zip, tar, tar.gz or tar.zst, and any other file's name must end in "
+        ".kmap, .map, .vmf, .ron, .json, .bsp or .kbsp");
 }
 
 static la_ssize_t inflate_chunk(struct archive *archive, void *context, const void **out)

@@ -128,6 +128,23 @@ static void add_corners_on_edge(const Vec3 *vertices, Arena *arena, Vec3 from, V
     }
 }
 
+/* Near a needle's tip one vertex lies on both edges, so the outline would run out and back. That
+ * spike has no area, and its short edges point astray. */
+static void drop_spikes(IndexList *outline)
+{
+    uint32_t *corners = outline->items;
+    for (size_t tip = 0; outline->count >= 5 && tip < outline->count; tip++) {
+        size_t count = outline->count, after = (tip + 1) % count, kept = 0;
+        if (corners[(tip + count - 1) % count] != corners[after])
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (i != tip && i != after)
+                corners[kept++] = corners[i];
+        outline->count = kept;
+        tip = SIZE_MAX; /* over again, since what is left may be a spike too */
+    }
+}
+
 static void mend_face(void *context, size_t index, Worker *worker)
 {
     const Stitcher *stitcher = context;
@@ -154,10 +171,12 @@ static void mend_face(void *context, size_t index, Worker *worker)
         add_corners_on_edge(vertices, worker->scratch, vertices[outline.items[i]],
                             vertices[outline.items[(i + 1) % outline.count]], near, &mended);
     }
-    if (mended.count > outline.count)
-        stitcher->outlines[index] =
-            (IndexList){arena_copy(worker->results, mended.items, mended.count, sizeof(uint32_t)),
-                        mended.count, mended.count};
+    if (mended.count <= outline.count)
+        return;
+    drop_spikes(&mended);
+    stitcher->outlines[index] =
+        (IndexList){arena_copy(worker->results, mended.items, mended.count, sizeof(uint32_t)),
+                    mended.count, mended.count};
 }
 
 IndexList stitch_faces(const Scene *scene, PieceList pieces, Level *level)

@@ -94,6 +94,26 @@ static void prisms_a_hair_from_coplanar_leave_no_hole(void **state)
     }
 }
 
+static void a_needle_takes_no_corner_twice_near_its_tip(void **state)
+{
+    Sketch *sketch = *state;
+    draw_room(sketch, 0);
+    sketch_prism(sketch, (Vec3[]){vec3(64, 100, 0), vec3(220, 102, 0), vec3(220, 100, 0)}, 3, 0, 64,
+                 WALL);
+    sketch_prism(sketch, (Vec3[]){vec3(65, 80, 0), vec3(65, 100, 0), vec3(90, 100, 0)}, 3, 0, 64,
+                 "dev/grey");
+    sketch_cleave(sketch);
+    const Level *level = &sketch->level;
+    for (size_t face = 0; face < level->faces.count; face++) {
+        Range range = level->faces.items[face].corners;
+        const uint32_t *corners = level->corners.items + range.first;
+        for (uint32_t i = 0; i < range.count; i++)
+            for (uint32_t k = 0; k < i; k++)
+                assert_int_not_equal(corners[i], corners[k]);
+    }
+    assert_watertight(sketch, vec3(32, 32, 32));
+}
+
 static void a_wedge_that_tapers_to_nothing_has_sound_faces(void **state)
 {
     draw_room(*state, 0);
@@ -255,6 +275,7 @@ int main(void)
         SKETCH_TEST(of_flush_faces_of_unequal_rank_the_higher_stays),
         SKETCH_TEST(a_drawn_face_outlasts_a_flush_undrawn_one),
         SKETCH_TEST(prisms_a_hair_from_coplanar_leave_no_hole),
+        SKETCH_TEST(a_needle_takes_no_corner_twice_near_its_tip),
         SKETCH_TEST(a_wedge_that_tapers_to_nothing_has_sound_faces),
         SKETCH_TEST(glass_keeps_the_faces_that_it_touches),
         SKETCH_TEST(each_kind_of_quake_detail_hides_what_it_should),
