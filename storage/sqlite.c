@@ -5,6 +5,7 @@
 #include "storage/engine.h"
 #include "storage/lender.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -38,7 +39,11 @@ typedef struct {
 static void fail(Transaction *tx)
 {
     const Connection *connection = tx->connection;
-    bool is_full = sqlite3_errcode(connection->handle) == SQLITE_FULL;
+    /* A sync that finds no room is only an I/O error to SQLite, whose own copy of errno is not set
+     * by a commit. */
+    bool lacks_room = errno == ENOSPC || errno == EDQUOT;
+    int status = sqlite3_errcode(connection->handle);
+    bool is_full = status == SQLITE_FULL || (status == SQLITE_IOERR && lacks_room);
     if (!tx->error.kind)
         error_set(&tx->error, ERROR_SERVER, is_full ? "disk_full" : "catalog", "%s: %s",
                   tx->catalog->name, sqlite3_errmsg(connection->handle));
