@@ -3,7 +3,7 @@ WEED ?= $(or $(shell command -v weed),$(abspath $(BUILD))/seaweedfs/bin/weed)
 STORAGE_TESTS := $(filter $(BUILD)/tests/unit/storage/%,$(UNIT_TESTS))
 export WEED
 
-.PHONY: cluster-servers test-cluster cluster-suites
+.PHONY: cluster-servers test-cluster cluster-one-node cluster-many-nodes
 
 $(abspath $(BUILD))/seaweedfs/bin/weed:
 	@command -v micromamba >/dev/null || \
@@ -16,11 +16,16 @@ cluster-servers: $(WEED)
 test-cluster: cluster-servers
 	@mk/install-packages.sh client build test
 	@$(MAKE) $(IN_PARALLEL) all $(STORAGE_TESTS) $(VENV)/ready
-	$(PYTHON) -m tests.cluster $(MAKE) --no-print-directory cluster-suites
+	$(PYTHON) -m tests.cluster $(MAKE) --no-print-directory --keep-going --jobs=2 --output-sync \
+		cluster-one-node cluster-many-nodes
 
-cluster-suites:
+cluster-one-node:
 	@status=0; for test in $(STORAGE_TESTS); do $$test || status=1; done; exit $$status
-	$(PYTHON) -m pytest -m "$(MARKERS)" tests/service tests/cluster
+	$(PYTHON) -m pytest -m "$(MARKERS)" tests/service
+
+# It spends most of its time waiting for leases and restarts, so it runs beside the other.
+cluster-many-nodes:
+	$(PYTHON) -m pytest -m "$(MARKERS)" tests/cluster
 
 # Where SeaweedFS cannot be had, the bench leaves its section out and says so.
 ifneq ($(and $(findstring cluster,$(or $(SECTIONS),cluster)),$(shell command -v $(WEED) || command -v micromamba)),)

@@ -174,9 +174,11 @@ class Storage:
 
 
 @contextmanager
-def running_servers() -> Iterator[tuple[Postgres, Seaweed]]:
+def running_servers(parent: str | None = None) -> Iterator[tuple[Postgres, Seaweed]]:
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kilnd-servers-")))
+        folder = Path(
+            stack.enter_context(tempfile.TemporaryDirectory(prefix="kilnd-servers-", dir=parent))
+        )
         folder.chmod(0o755)
         postgres = Postgres(folder / "postgres")
         stack.callback(postgres.stop)
