@@ -25,7 +25,7 @@ cluster-one-node:
 
 # It spends most of its time waiting for leases and restarts, so it runs beside the other.
 cluster-many-nodes:
-	$(PYTHON) -m pytest -m "$(MARKERS)" tests/cluster
+	$(PYTHON) -m pytest -m "$(MARKERS)" tests/cluster tests/promises
 
 # Where SeaweedFS cannot be had, the bench leaves its section out and says so.
 ifneq ($(and $(findstring cluster,$(or $(SECTIONS),cluster)),$(shell command -v $(WEED) || command -v micromamba)),)

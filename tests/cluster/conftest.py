@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from tests.service.harness import STORAGE, Daemons, compile_program
+from tests.service.harness import STORAGE
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -10,18 +10,6 @@ def storage():
     if not STORAGE:
         pytest.skip("needs PostgreSQL and an S3 store, which `make test-cluster` starts")
     return STORAGE
-
-
-@pytest.fixture(scope="session")
-def stage():
-    with Daemons() as holder:
-        yield compile_program("stage", holder.folder)
-
-
-@pytest.fixture
-def daemons():
-    with Daemons() as started:
-        yield started
 
 
 class Gate:

@@ -1,4 +1,4 @@
-"""`kilnd migrate`. tests/service/test_formats.py migrates the folders of earlier releases too."""
+"""`kilnd migrate`. tests/promises/test_stored.py migrates the folders of earlier releases too."""
 
 import json
 import os
