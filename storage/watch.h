@@ -5,6 +5,10 @@
 
 #include <pthread.h>
 
+/* Those who watch one topic wake this far apart. A thousand threads that woke at once would hold up
+ * every other request, and the compilers, until the last had looked. */
+enum { WATCH_GAP_US = 500 };
+
 typedef struct Watch Watch;
 
 typedef struct {
@@ -17,6 +21,7 @@ struct Watch {
     const char *topic;
     Watchers *watchers; /* NULL unless open */
     Watch *previous, *next;
+    bool is_due; /* woken and not cleared, though its turn may be still to come */
 };
 
 /* The watch must not move, and borrows `topic`, until it is closed. */

@@ -17,7 +17,7 @@ from tests.bench.measure import CommandFailed, print_table
 from tests.service.harness import ROOM, Daemon, Daemons, Json, compile_program, eventually
 
 STREAMS, STATUS_REQUESTS = 1000, 2000
-BUILDS, BUILDS_A_ROW = 5000, 1000
+BUILDS, BUILDS_A_ROW, PAIRED_BUILDS = 5000, 1000, 100
 MEGABYTE = 1 << 20
 HALL = ROOM.with_name("hall.kmap")
 LONG_BAKE = {"quality": "final", "samples": 8, "bounces": 8, "exhaustive": "true"}
@@ -92,21 +92,31 @@ def bench_streams(daemons: Daemons) -> None:
     )
 
 
+def time_build(daemon: Daemon, number: int) -> float:
+    start = time.perf_counter()
+    build = daemon.admin.build(variant(ROOM, number), name=ROOM.name, quality="fast")
+    if build["state"] != "succeeded":
+        raise CommandFailed(f"a build failed: {build['failure']}")
+    return time.perf_counter() - start
+
+
+def stretch_row(daemon: Daemon, new: Daemon, numbers: range) -> list[object]:
+    """A new daemon takes turns at the last builds, since the machine's own speed drifts."""
+    seconds = [time_build(daemon, number) for number in numbers[:-PAIRED_BUILDS]]
+    pairs = [(time_build(daemon, n), time_build(new, n)) for n in numbers[-PAIRED_BUILDS:]]
+    new.stop()
+    time.sleep(0.5)  # until it is idle
+    descriptors = len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
+    kept = [megabytes(daemon, "VmRSS"), descriptors, status_field(daemon, "Threads")]
+    ratio = statistics.median(old / fresh for old, fresh in pairs)
+    return [numbers[-1], *kept, *percentiles(seconds), f"{ratio:.2f}"]
+
+
 def bench_row(daemons: Daemons) -> None:
-    daemon, rows, seconds = daemons.start(), [], []
-    for number in range(1, BUILDS + 1):
-        start = time.perf_counter()
-        build = daemon.admin.build(variant(ROOM, number), name=ROOM.name, quality="fast")
-        seconds.append(time.perf_counter() - start)
-        if build["state"] != "succeeded":
-            raise CommandFailed(f"a build failed: {build['failure']}")
-        if number % BUILDS_A_ROW == 0:
-            time.sleep(0.5)  # until it is idle
-            descriptors = len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
-            kept = [megabytes(daemon, "VmRSS"), descriptors, status_field(daemon, "Threads")]
-            rows.append([number, *kept, *percentiles(seconds[-BUILDS_A_ROW:])])
+    daemon, firsts = daemons.start(), range(1, BUILDS, BUILDS_A_ROW)
+    rows = [stretch_row(daemon, daemons.start(), range(n, n + BUILDS_A_ROW)) for n in firsts]
     head = ["Builds", "Memory", "Descriptors", "Threads", "Median", "99th percentile"]
-    print_table(f"Different builds of {ROOM.name} in a row", head, rows)
+    print_table(f"Different builds of {ROOM.name} in a row", [*head, "Against a new daemon"], rows)
 
 
 def noise(size_megabytes: int) -> Iterator[bytes]:
