@@ -5,6 +5,7 @@ import shutil
 import statistics
 import time
 import uuid
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from tests.service.harness import BIN, Client, Daemon, Daemons, Json, compile_pr
 
 SCALING_BUILDS = 8
 FAN_BUILDS, FAN_TASKS = 20, 100
-ROUNDS = 3
+ROUNDS, TURNS = 3, 7
 STORED_BUILDS = 100_000
 CROWD = 1000
 
@@ -118,24 +119,38 @@ class Queue:
         all_taken, all_seconds = self.claims()
         return rate, 1000 * (all_seconds - seconds) / (all_taken - taken)
 
-    def row(self, name: str, scripts: list[str], rounds: int = ROUNDS) -> list[str]:
-        rates, claims = zip(*(self.run(scripts) for _ in range(rounds)), strict=True)
-        return [name, f"{statistics.median(rates):.0f}", f"{statistics.median(claims):.2f}"]
+
+def start_queue(daemons: Daemons) -> Queue:
+    stage = compile_program("stage", daemons.folder)
+    api = daemons.start(role="api", jobs=2, kiln=stage, gc_interval=0)
+    return Queue(api, [daemons.join(api, verb="worker") for _ in range(2)])
+
+
+def queue_row(name: str, runs: Sequence[tuple[float, float]]) -> list[str]:
+    rate, claim_ms = map(statistics.median, zip(*runs, strict=True))
+    return [name, f"{rate:.0f}", f"{claim_ms:.2f}"]
 
 
 def bench_queue(storage: Storage) -> None:
+    """Two services take turns, of which one has many builds stored."""
     scripts = [f"fan {FAN_TASKS}\n{uuid.uuid4()}" for _ in range(FAN_BUILDS)]
     with Daemons(storage) as daemons:
-        stage = compile_program("stage", daemons.folder)
-        api = daemons.start(role="api", jobs=2, kiln=stage, gc_interval=0)
-        queue = Queue(api, [daemons.join(api, verb="worker") for _ in range(2)])
-        rows = [queue.row("Each starts a sandboxed program that does nothing", scripts, rounds=1)]
-        rows.append(queue.row("Empty: each is found in the cache", scripts))
-        api.sql(STORE_BUILDS)
-        api.sql("CHECKPOINT")
-        rows.append(queue.row(f"Empty, with {STORED_BUILDS:,} builds stored", scripts))
-        api.sql(ADD_CROWD)
-        rows.append(queue.row(f"And {CROWD:,} builds running, {CROWD:,} queued", scripts[:4], 1))
+        new, old = start_queue(daemons), start_queue(daemons)
+        uncached = [new.run(scripts), old.run(scripts)]
+        old.api.sql(STORE_BUILDS)
+        old.api.sql("VACUUM ANALYZE")  # or PostgreSQL does it while we measure
+        old.api.sql("CHECKPOINT")
+        of_new, of_old = zip(
+            *[(new.run(scripts), old.run(scripts)) for _ in range(TURNS)], strict=True
+        )
+        old.api.sql(ADD_CROWD)
+        crowded = [old.run(scripts[:4])]
+    rows = [
+        queue_row("Each starts a sandboxed program that does nothing", uncached),
+        queue_row("Empty: each is found in the cache", of_new),
+        queue_row(f"Empty, with {STORED_BUILDS:,} builds stored", of_old),
+        queue_row(f"And {CROWD:,} builds running, {CROWD:,} queued", crowded),
+    ]
     title = f"The queue, with two workers and builds of {FAN_TASKS} tasks"
     print_table(title, ["Tasks", "A second", "Mean claim, ms"], rows)
 
