@@ -28,9 +28,9 @@ sanitize-threads: all $(VENV)/ready
 # What runs in the sandbox cannot write its counts, so only `kiln` on the command line counts.
 coverage: $(VENV)/ready cluster-servers
 	@mk/install-packages.sh coverage
-	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete
+	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete && rm -rf $(COVERED)/page
 	@$(MAKE) --no-print-directory BUILD=$(COVERED) VENV=$(VENV) WEED=$(WEED) \
-		CFLAGS='-O1 --coverage' test test-cluster
+		CFLAGS='-O1 --coverage' PAGE_COVERAGE=$(COVERED)/page test test-cluster test-web
 	gcovr --root . --gcov-ignore-parse-errors --json $(COVERED)/lines.json $(COVERED)
 	@status=0; for folder in $(SOURCE_FOLDERS); do \
 		printf '%-10s' $$folder; \

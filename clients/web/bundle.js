@@ -18,7 +18,7 @@ await build({
   splitting: true, // three.js is fetched only when there is a level to draw
   format: "esm",
   target: "es2022",
-  minify: true,
+  ...(process.env.PAGE_COVERAGE ? { sourcemap: "inline" } : { minify: true }),
   legalComments: "none",
   loader: { ".woff2": "file" },
   logLevel: "warning",

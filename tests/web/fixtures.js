@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { measureLines } from "./coverage.js";
 import { ROOT, startDaemon, startRelay } from "./servers.js";
 
 export { expect };
@@ -51,7 +52,7 @@ export const test = base.extend({
     page.on("request", (request) => {
       if (!/^(blob:)?http:\/\/hub\.test:/.test(request.url())) faults.push(request.url());
     });
-    await use(page);
+    await measureLines(page, () => use(page));
     expect(faults).toEqual([]);
   },
 });

@@ -5,6 +5,7 @@ const chromium = execFileSync("sh", ["-c", "command -v chromium || command -v ch
 export default {
   outputDir: "../../build/test-results",
   reporter: "list",
+  globalTeardown: "./coverage.js",
   workers: 1, // WebGL in software takes every core
   timeout: 120_000,
   expect: { timeout: 45_000 },
