@@ -99,15 +99,13 @@ static Shape shape_with_planes(Scene *scene, const MapBrush *brush, Vec3 pivot)
     return shape;
 }
 
-static void cut_polygons(void *context, size_t index, Worker *worker)
+static void cut_polygons(const Scene *scene, Shape *shape, Worker *worker)
 {
-    const ShapeWork *work = context;
-    Shape *shape = &work->shapes[index];
     Plane *planes = arena_take(worker->scratch, shape->side_count, sizeof *planes);
     size_t count = 0;
     for (uint32_t i = 0; i < shape->side_count; i++)
         if (shape->planes[i] != NO_PLANE)
-            planes[count++] = scene_plane(work->scene, shape->planes[i]);
+            planes[count++] = scene_plane(scene, shape->planes[i]);
 
     shape->windings = NEW(worker->results, Winding, shape->side_count);
     shape->bounds = box_empty();
@@ -127,6 +125,25 @@ static void cut_polygons(void *context, size_t index, Worker *worker)
     }
 }
 
+static bool is_endless(const Shape *shape)
+{
+    return farthest_coordinate(shape->bounds) >= SEARCHED_COORDINATE - 1;
+}
+
+/* A cordon would close an open brush, and fill itself with it. Such a one stays as it was drawn. */
+static void cut_shape(void *context, size_t index, Worker *worker)
+{
+    const ShapeWork *work = context;
+    Shape *shape = &work->shapes[index];
+    Shape drawn = {shape->brush, shape->planes, .side_count = (uint32_t)shape->brush->sides.count};
+    cut_polygons(work->scene, shape, worker);
+    if (shape->side_count <= drawn.side_count || !shape->polygon_count)
+        return;
+    cut_polygons(work->scene, &drawn, worker);
+    if (!drawn.polygon_count || is_endless(&drawn))
+        *shape = drawn;
+}
+
 static void tell_out_of_range(Scene *scene, const MapBrush *brush, Box box)
 {
     Vec3 centre = box_centre(box);
@@ -142,9 +159,9 @@ static bool is_valid(Scene *scene, const Shape *shape)
     double farthest = farthest_coordinate(shape->bounds);
     if (shape->polygon_count >= 4 && farthest <= scene->target->most_coordinate + CUT_EPSILON)
         return true;
-    if (!box_is_empty(scene->cordon) && shape->polygon_count < 4)
+    bool is_open = is_endless(shape);
+    if (!box_is_empty(scene->cordon) && shape->polygon_count < 4 && !is_open)
         return false; /* outside the cordon, for all that we know */
-    bool is_open = farthest >= SEARCHED_COORDINATE - 1;
     if (is_remote(brush) || (!is_open && shape->polygon_count >= 4)) {
         tell_out_of_range(scene, brush, is_remote(brush) ? box_of_points(brush) : shape->bounds);
         return false;
@@ -172,7 +189,7 @@ Shape *shapes_find(Scene *scene)
         for (size_t k = 0; k < entities->items[i].brushes.count; k++)
             work.shapes[next++] = shape_with_planes(scene, &entities->items[i].brushes.items[k],
                                                     entities->items[i].pivot);
-    parallel_for(scene->job->pool, count, cut_polygons, &work);
+    parallel_for(scene->job->pool, count, cut_shape, &work);
     for (size_t i = 0; i < count; i++)
         if (!is_valid(scene, &work.shapes[i]))
             work.shapes[i].polygon_count = 0;

@@ -55,6 +55,18 @@ static void a_classic_map_drops_what_is_invalid_and_builds(void **state)
     assert_int_equal(contents_at(sketch, 128, 128, 32), CONTENTS_SOLID);
 }
 
+static void a_cordon_does_not_close_an_open_brush(void **state)
+{
+    Sketch *sketch = *state;
+    sketch->as_quake_map = true;
+    sketch->options.cordon = "-32 -32 -32 300 300 300";
+    draw_room(sketch, 0);
+    draw_faulty_block(sketch, 5, false);
+    sketch_cleave(sketch);
+    assert_says(sketch, "dropped_brush", "brush 6 is open");
+    assert_int_equal(contents_at(sketch, 128, 128, 32), 0);
+}
+
 static void a_repeated_side_is_mended(void **state)
 {
     draw_room(*state, 0);
@@ -178,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SKETCH_TEST(all_invalid_solids_are_told_in_one_run),
         SKETCH_TEST(a_classic_map_drops_what_is_invalid_and_builds),
+        SKETCH_TEST(a_cordon_does_not_close_an_open_brush),
         SKETCH_TEST(a_repeated_side_is_mended),
         SKETCH_TEST(faulty_meshes_are_errors),
         SKETCH_TEST(what_would_go_wrong_in_the_game_is_warned_of),
