@@ -54,6 +54,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
     buffer->size--;
 }
 
+int buffer_take_json(const char *text, size_t size, void *buffer)
+{
+    buffer_append(buffer, text, size);
+    return 0;
+}
+
 void buffer_zeros(Buffer *buffer, size_t count)
 {
     memset(buffer_extend(buffer, count), 0, count);

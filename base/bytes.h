@@ -32,6 +32,8 @@ uint8_t *buffer_extend(Buffer *buffer, size_t size);
 void buffer_append(Buffer *buffer, const void *data, size_t size);
 void buffer_text(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+/* `buffer_append` in the shape that jansson's `json_dump_callback` asks for. */
+int buffer_take_json(const char *text, size_t size, void *buffer);
 void buffer_zeros(Buffer *buffer, size_t count);
 void buffer_u8(Buffer *buffer, uint8_t value);
 void buffer_u16(Buffer *buffer, uint16_t value);

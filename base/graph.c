@@ -223,16 +223,10 @@ json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters)
                      parameters ? json_incref(parameters) : json_object());
 }
 
-static int append(const char *text, size_t size, void *buffer)
-{
-    buffer_append(buffer, text, size);
-    return 0;
-}
-
 Bytes graph_json_text(Arena *arena, const json_t *document)
 {
     Buffer text = {.arena = arena};
-    json_dump_callback(document, append, &text, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    json_dump_callback(document, buffer_take_json, &text, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     buffer_text(&text, "\n");
     return buffer_bytes(&text);
 }

@@ -2,18 +2,12 @@
 
 #include <sodium.h>
 
-static int append_to_buffer(const char *text, size_t size, void *buffer)
-{
-    buffer_append(buffer, text, size);
-    return 0;
-}
-
 const char *encode_json(Arena *arena, const json_t *value)
 {
     if (!value)
         return NULL;
     Buffer buffer = {.arena = arena};
-    json_dump_callback(value, append_to_buffer, &buffer,
+    json_dump_callback(value, buffer_take_json, &buffer,
                        JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     return buffer_string(&buffer);
 }

@@ -119,19 +119,13 @@ static bool find_json(const AssetWork *work, SourceText *text, Bytes *rest, Erro
            || error_set(err, ERROR_INPUT, "bad_asset", "it is cut short");
 }
 
-static int add_text(const char *text, size_t size, void *buffer)
-{
-    buffer_append(buffer, text, size);
-    return 0;
-}
-
 static Bytes as_file(Arena *arena, const json_t *document, bool is_glb, Bytes rest)
 {
     enum { SIZE_AT = 8, JSON_SIZE_AT = 12, JSON_AT = 20 };
     Buffer file = {.arena = arena};
     if (is_glb)
         buffer_append(&file, "glTF\2\0\0\0sizesizeJSON", JSON_AT);
-    json_dump_callback(document, add_text, &file, JSON_COMPACT);
+    json_dump_callback(document, buffer_take_json, &file, JSON_COMPACT);
     while (file.size % 4)
         buffer_u8(&file, ' ');
     if (is_glb) {

@@ -137,18 +137,12 @@ int glb_add_table(Glb *glb, const void *data, size_t count, GlbNumber number, in
     return add_numbers(glb, data, count, number, width, 0);
 }
 
-static int append_text(const char *text, size_t size, void *buffer)
-{
-    buffer_append(buffer, text, size);
-    return 0;
-}
-
 Bytes glb_finish(Glb *glb)
 {
     if (glb->size)
         glb_add(glb, "buffers", json_pack("{sI}", "byteLength", (json_int_t)glb->size));
     Buffer text = {.arena = glb->arena};
-    json_dump_callback(glb->document, append_text, &text, JSON_COMPACT);
+    json_dump_callback(glb->document, buffer_take_json, &text, JSON_COMPACT);
     json_decref(glb->document);
     buffer_append(&text, "   ", padding_after(text.size));
 
