@@ -64,11 +64,23 @@ static bool hand_over_out(const Policy *policy, const SandboxOrder *order, Error
            || error_from_errno(err, "cannot give %s to user %u", path, policy->user);
 }
 
+static bool check_layers(const Sandbox *sandbox, Error *err)
+{
+    if (!sandbox->launch.layers[LAYER_SECCOMP])
+        return error_set(err, ERROR_SERVER, "no_sandbox", "the sandbox needs seccomp: %s",
+                         sandbox->faults[LAYER_SECCOMP]);
+    if (!sandbox->launch.layers[LAYER_LANDLOCK] && !sandbox->launch.layers[LAYER_MOUNTS])
+        return error_set(err, ERROR_SERVER, "no_sandbox",
+                         "the sandbox needs Landlock (%s) or a mount namespace (%s)",
+                         sandbox->faults[LAYER_LANDLOCK], sandbox->faults[LAYER_MOUNTS]);
+    return true;
+}
+
 bool sandbox_run(Sandbox *sandbox, const SandboxOrder *order, const SandboxObserver *observer,
                  SandboxExit *out, Error *err)
 {
     Cell cell;
-    return sandbox_check(sandbox, err) && hand_over_out(&sandbox->policy, order, err)
+    return check_layers(sandbox, err) && hand_over_out(&sandbox->policy, order, err)
            && take_cell(sandbox, &cell, err) && cell_run(&cell, order, observer, out, err);
 }
 
@@ -204,18 +216,6 @@ const char *sandbox_layer_fault(const Sandbox *sandbox, Layer layer)
 bool sandbox_uses(const Sandbox *sandbox, Layer layer)
 {
     return sandbox->launch.layers[layer];
-}
-
-bool sandbox_check(const Sandbox *sandbox, Error *err)
-{
-    if (!sandbox->launch.layers[LAYER_SECCOMP])
-        return error_set(err, ERROR_SERVER, "no_sandbox", "the sandbox needs seccomp: %s",
-                         sandbox->faults[LAYER_SECCOMP]);
-    if (!sandbox->launch.layers[LAYER_LANDLOCK] && !sandbox->launch.layers[LAYER_MOUNTS])
-        return error_set(err, ERROR_SERVER, "no_sandbox",
-                         "the sandbox needs Landlock (%s) or a mount namespace (%s)",
-                         sandbox->faults[LAYER_LANDLOCK], sandbox->faults[LAYER_MOUNTS]);
-    return true;
 }
 
 int sandbox_program(const Sandbox *sandbox)

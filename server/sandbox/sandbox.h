@@ -41,9 +41,6 @@ const char *sandbox_layer_name(Layer layer);
 const char *sandbox_layer_fault(const Sandbox *sandbox, Layer layer);
 bool sandbox_uses(const Sandbox *sandbox, Layer layer);
 
-/* Fails, saying what is missing, without seccomp and one file barrier. */
-bool sandbox_check(const Sandbox *sandbox, Error *err);
-
 /* The program stays open, so replacing its file changes nothing until a restart. */
 int sandbox_program(const Sandbox *sandbox);
 
