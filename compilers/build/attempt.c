@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/text.h"
+#include "compilers/build/stages.h"
 #include "compilers/build/stopwatch.h"
 
 static void take_event(void *context, const json_t *event)

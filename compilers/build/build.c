@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compilers/build/attempt.h"
 #include "compilers/build/plan.h"
+#include "compilers/build/stages.h"
 #include "compilers/build/stopwatch.h"
 #include "compilers/formats/mapped.h"
 

@@ -1,7 +1,7 @@
 /* A whole build in one process: the graph and tasks that the service runs, with one pool of
  * threads, and each task's memory freed when it ends. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 typedef struct {
     Job job;            /* options are the request's; `stage` is not used */

@@ -2,7 +2,7 @@
  * with a folder for each task. Only `kiln build` reads it, so its hashes need only be quick. */
 #pragma once
 #include "base/graph.h"
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 typedef struct {
     char hex[33];

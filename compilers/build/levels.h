@@ -1,6 +1,6 @@
 /* Which of an upload's files are the levels to build. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* The sources among `files` that `entry` names, or all if it is NULL, but for prefabs and
  * autosaves. Without any, and in a .pk3, the compiled levels. */

@@ -48,24 +48,10 @@ static bool give_cleave_outputs(Task *task, const CleaveInput *input, const Clea
     return true;
 }
 
-bool map_task_input(const Task *task, CleaveInput *out, Error *err)
-{
-    Arena *arena = task->job.arena;
-    const Places *places = task->places;
-    const char *map = task_parameter(task, "map");
-    const char *in_root = path_below(task_parameter(task, "root"), map);
-    *out = (CleaveInput){.name = places->shown_map ? places->shown_map : task_shown_path(task, map),
-                         .folder = path_folder(arena, in_root ? in_root : map)};
-    if (!file_read(arena, path_join(arena, places->source, map), &out->source, err))
-        return false;
-    out->content = task_open_content(task);
-    return true;
-}
-
 bool cleave_task(Task *task, Error *err)
 {
     CleaveInput input;
-    if (!map_task_input(task, &input, err))
+    if (!task_map_input(task, &input, err))
         return false;
     CleaveOutput output = {0};
     bool ok = cleave_run(&task->job, &input, &output, err);
@@ -84,7 +70,7 @@ bool cleave_task(Task *task, Error *err)
 bool model_task(Task *task, Error *err)
 {
     SourceInput input;
-    if (!map_task_input(task, &input, err))
+    if (!task_map_input(task, &input, err))
         return false;
     Job quiet = task->job; /* Cleave has said all that there is to warn of */
     quiet.sink = NULL;

@@ -1,13 +1,9 @@
 /* The tasks that compile a map. docs/tasks.md lists the files of each. */
 #pragma once
-#include "compilers/build/task.h"
-#include "compilers/cleave/cleave.h"
+#include "compilers/task/task.h"
 
 /* Parameters: `map`, its path in the source, and `root`, the content root's. */
 bool cleave_task(Task *task, Error *err);
-
-/* The map and content of those parameters. Close the content. */
-bool map_task_input(const Task *task, CleaveInput *out, Error *err);
 
 bool model_task(Task *task, Error *err);
 bool umbra_task(Task *task, Error *err);

@@ -2,6 +2,7 @@
 
 #include "base/project.h"
 #include "base/text.h"
+#include "compilers/build/stages.h"
 #include "compilers/report/game.h"
 
 const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name)

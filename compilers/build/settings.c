@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 enum { MOST_BYTES = 64 << 10 };
 

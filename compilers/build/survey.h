@@ -1,7 +1,7 @@
 /* What an upload holds: which maps to build, with which options, and where its content starts. All
  * paths are in the source. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 enum { SURVEY_MOST_MAPS = 200 };
 

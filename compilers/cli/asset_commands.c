@@ -4,10 +4,10 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/alchemy/alchemy.h"
-#include "compilers/assets/compile.h"
 #include "compilers/cli/commands.h"
 #include "compilers/forge/forge.h"
 #include "compilers/formats/keyvalues.h"
+#include "compilers/project/compile_asset.h"
 #include "compilers/project/orders.h"
 #include "compilers/timbre/timbre.h"
 

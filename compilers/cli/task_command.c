@@ -3,8 +3,9 @@
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/text.h"
-#include "compilers/build/task.h"
+#include "compilers/build/stages.h"
 #include "compilers/cli/commands.h"
+#include "compilers/task/task.h"
 
 static void list_inputs(Task *task)
 {

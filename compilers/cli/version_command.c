@@ -1,9 +1,9 @@
 #include "base/console.h"
 #include "base/map_limits.h"
 #include "base/version.h"
-#include "compilers/build/unpack.h"
 #include "compilers/cli/commands.h"
 #include "compilers/formats/ron.h"
+#include "compilers/project/unpack.h"
 #include "compilers/rays/identity.h"
 
 /* The service repeats these in /v1/info. */

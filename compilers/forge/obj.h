@@ -2,7 +2,7 @@
  * on which line a fault is. */
 #pragma once
 #include "compilers/formats/kmdl.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 typedef struct {
     float scale;

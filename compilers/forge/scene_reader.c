@@ -4,7 +4,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/forge/gltf.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>

@@ -1,6 +1,6 @@
 /* The limits of Quake 3's and Qfusion's formats and engines. */
 #pragma once
-#include "compilers/model/target.h"
+#include "compilers/formats/level_file.h"
 
 /* In the roomier of the two. */
 enum { IBSP_MOST_FOGS = 255 };

@@ -42,7 +42,6 @@ enum {
 
 /* Limits of the format and of the engine that loads it. */
 enum {
-    KBSP_MOST_COORDINATE = 16384,
     KBSP_MOST_CLUSTERS = 32767,
     KBSP_MOST_IN_LEAF = 65535, /* faces, and brushes */
     KBSP_MOST_SECTIONS = 65535,

@@ -1,7 +1,7 @@
 /* KeyValues text, the syntax of .kmap, .vmf, .kmat, .kproj and Kerosene's entity lump. */
 #pragma once
-#include "compilers/formats/source_text.h"
 #include "compilers/model/entity.h"
+#include "compilers/model/source_text.h"
 
 typedef struct Block Block;
 struct Block {

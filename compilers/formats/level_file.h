@@ -1,18 +1,8 @@
 /* A compiled level of any format, as a directory of lumps. A stage's output is such a file that
  * holds only the stage's own lumps, so one container serves for task files and finished levels. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/model/target.h"
 #include "compilers/model/visibility.h"
-
-typedef enum {
-    FORMAT_KBSP,
-    FORMAT_BSP29,
-    FORMAT_BSP2,
-    FORMAT_2PSB,
-    FORMAT_BSP30,
-    FORMAT_IBSP,
-    FORMAT_FBSP,
-} LevelFormat;
 
 /* What is added to a level after its geometry. Each is a set of lumps that the format decides. */
 typedef enum { PART_ENTITIES, PART_VISIBILITY, PART_ACOUSTICS, PART_LIGHTING } LevelPart;

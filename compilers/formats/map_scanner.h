@@ -1,7 +1,7 @@
 /* The words, numbers and strings of a Quake-family .map. Its text is bytes, and what a byte means
  * depends on what is due, so the reader asks for each token by kind. */
 #pragma once
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 typedef struct {
     Arena *arena;

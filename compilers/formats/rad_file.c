@@ -1,7 +1,7 @@
 #include "compilers/formats/rad_file.h"
 
 #include "base/text.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 static bool read_line(Arena *arena, char *line, PairList *pairs)
 {

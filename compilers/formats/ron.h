@@ -3,7 +3,7 @@
  * JSON is read by the same code, since its objects and arrays are RON's maps and lists, and a JSON
  * library would not say on which line a value stood. */
 #pragma once
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 enum { RON_MOST_DEPTH = 400, RON_MOST_VALUES = 4000000 };
 

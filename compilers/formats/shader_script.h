@@ -1,9 +1,9 @@
 /* Quake 3's shader scripts: what in them matters before the game runs. A game has thousands of
  * shaders and a map uses few, so a script is first only split, and a shader read when needed. */
 #pragma once
-#include "compilers/formats/source_text.h"
 #include "compilers/model/material.h"
 #include "compilers/model/shader_flags.h"
+#include "compilers/model/source_text.h"
 
 typedef struct {
     const char *name; /* in lower case, with plain slashes */

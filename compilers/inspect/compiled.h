@@ -1,6 +1,6 @@
 /* A compiled level of any format, read whole, for those who describe it. */
 #pragma once
-#include "compilers/model/target.h"
+#include "compilers/formats/level_file.h"
 
 typedef struct {
     const char *name; /* of the file, without folders or extension; "" if it has none */

@@ -1,7 +1,7 @@
 /* A level's entities as a text file to edit. */
 #pragma once
 #include "compilers/formats/level_file.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 /* The lump as it is, without its closing NUL. It is not parsed, so a broken one can be mended. */
 Bytes entity_lump_export(const LevelFile *file);

@@ -44,7 +44,7 @@ static LimitList kerosene_limits(Arena *arena, const Compiled *compiled)
         leaf_brushes = greater(leaf_brushes, level->leaves.items[i].brushes.count);
     }
     Limit limits[] = {
-        {"coordinate", farthest_coordinate(level), KBSP_MOST_COORDINATE},
+        {"coordinate", farthest_coordinate(level), KEROSENE_MOST_COORDINATE},
         {"clusters", level->cluster_count, KBSP_MOST_CLUSTERS},
         {"faces in a leaf", leaf_faces, KBSP_MOST_IN_LEAF},
         {"brushes in a leaf", leaf_brushes, KBSP_MOST_IN_LEAF},

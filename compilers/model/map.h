@@ -4,10 +4,10 @@
 #include "base/index_table.h"
 #include "base/map_limits.h"
 #include "base/options.h"
-#include "compilers/formats/source_text.h"
 #include "compilers/geometry/vector.h"
 #include "compilers/model/entity.h"
 #include "compilers/model/flags.h"
+#include "compilers/model/source_text.h"
 
 enum { NO_ID = -1, DEFAULT_LUXEL_SIZE = 16 };
 

@@ -1,7 +1,5 @@
 #include "compilers/model/target.h"
 
-#include "compilers/formats/kbsp.h"
-
 #define BOX(width, bottom, top) \
     { \
         {{-(width), -(width), bottom}}, \
@@ -18,7 +16,7 @@ enum { NARROW_COORDINATE = 32760, WIDE_COORDINATE = 65536 };
 
 static const TargetRules RULES[] = {
     [TARGET_KEROSENE] = {"kerosene", FAMILY_KEROSENE, FORMAT_KBSP, DIALECT_KEROSENE, ".kbsp",
-                         ".kprt", ".kleak", KBSP_MOST_COORDINATE, BOX(16, 0, 72)},
+                         ".kprt", ".kleak", KEROSENE_MOST_COORDINATE, BOX(16, 0, 72)},
     [TARGET_QUAKE] = {"quake",
                       FAMILY_QUAKE,
                       FORMAT_BSP29,

@@ -1,13 +1,25 @@
 /* What differs between the engines that we compile for. There is one compiler: a target is a
  * writer, a table of limits and these few rules. */
 #pragma once
-#include "compilers/formats/level_file.h"
+#include "compilers/model/level.h"
+
+typedef enum {
+    FORMAT_KBSP,
+    FORMAT_BSP29,
+    FORMAT_BSP2,
+    FORMAT_2PSB,
+    FORMAT_BSP30,
+    FORMAT_IBSP,
+    FORMAT_FBSP,
+} LevelFormat;
 
 typedef enum {
     FAMILY_KEROSENE,
     FAMILY_QUAKE,  /* faces on nodes, contents in leaves, and clip hulls: Half-Life too */
     FAMILY_QUAKE3, /* surfaces and brushes listed in leaves */
 } Family;
+
+enum { KEROSENE_MOST_COORDINATE = 16384 };
 
 /* The classic engines read a key or a value into a buffer of this size. */
 enum { CLASSIC_WORD_BYTES = 1024 };

@@ -1,7 +1,7 @@
 /* The previews of a build: a GLB, a view and an overview of each map. */
 #pragma once
-#include "compilers/build/task.h"
 #include "compilers/cleave/cleave.h"
+#include "compilers/task/task.h"
 
 bool preview_task(Task *task, Error *err);
 

@@ -3,9 +3,9 @@
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/text.h"
-#include "compilers/assets/compile.h"
 #include "compilers/formats/measure.h"
 #include "compilers/formats/vault.h"
+#include "compilers/project/compile_asset.h"
 #include "compilers/project/orders.h"
 #include "compilers/project/references.h"
 

@@ -1,10 +1,7 @@
 /* The task that compiles a batch of assets. A bad asset does not fail it, since the inventory tells
  * of all bad assets in one run. */
 #pragma once
-#include "compilers/build/task.h"
-
-/* A vault of what was compiled. */
-#define BUNDLE_ENDING ".bundle"
+#include "compilers/vault/pack.h"
 
 /* A small vault for the inventory: FACTS_INDEX, each material as materials/NAME.kmat, and each
  * texture's measure. */

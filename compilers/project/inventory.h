@@ -1,6 +1,6 @@
 /* The tasks that take stock of a project. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* Reads the `facts` of every batch and the wants of the `maps`, which are scopes. It tells of all
  * bad assets, and of the plan's `problems`, and then fails if any is an error. Otherwise it writes

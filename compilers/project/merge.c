@@ -3,8 +3,8 @@
 #include "base/folder.h"
 #include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/build/unpack.h"
 #include "compilers/formats/pk3.h"
+#include "compilers/project/unpack.h"
 #include "compilers/vault/pack.h"
 #include "compilers/vault/packing.h"
 

@@ -1,7 +1,7 @@
 /* Makes one pack of several finished builds, as a jam needs. Each folder of the source holds the
  * artifacts of one build: its vault, .pk3 or .zip, or else its .bsp and .lit. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* The extension of the pack. Fails if there is nothing to merge, or for builds of different games.
  */

@@ -1,13 +1,12 @@
 #include "compilers/project/scan.h"
 
 #include "base/folder.h"
-#include "compilers/build/map_tasks.h"
 #include "compilers/project/references.h"
 
 bool scan_task(Task *task, Error *err)
 {
     SourceInput input;
-    if (!map_task_input(task, &input, err))
+    if (!task_map_input(task, &input, err))
         return false;
     Job quiet = task->job;
     quiet.sink = NULL;

@@ -1,6 +1,6 @@
 /* The task that finds which assets a map names. It runs beside the assets' own tasks. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* Parameters: as Cleave's. Writes `wants`, as references_of_map gives them. A map that cannot be
  * read wants nothing: Cleave will say what is wrong with it. */

@@ -1,6 +1,6 @@
 /* Which of a project's assets are missing, and which nothing uses. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* `assets` maps each key to its references, or to null for one that was not compiled. `maps` is an
  * array of references. Returns a new object {count, missing: [{path, needed_by}], unused: [{path,

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-."
 

@@ -2,7 +2,7 @@
  * in a content folder. */
 #pragma once
 #include "base/arena.h"
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* The tasks of a build whose input is a compiled level. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 /* Checks the level that the parameter `map` names, and writes what Cleave and `link` would have
  * given the report: `level`, `entities` and `missing`. */

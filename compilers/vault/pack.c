@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/project/bundle.h"
 #include "compilers/vault/packing.h"
 
 #include <stdlib.h>

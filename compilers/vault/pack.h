@@ -1,7 +1,10 @@
 /* Gathers files into a vault. */
 #pragma once
-#include "compilers/build/task.h"
 #include "compilers/formats/vault.h"
+#include "compilers/task/task.h"
+
+/* A bundle is a vault of one batch of compiled assets. */
+#define BUNDLE_ENDING ".bundle"
 
 /* A map's name inside a vault: ASCII letters and digits in lower case, with one `_` for each run of
  * anything else between them. */

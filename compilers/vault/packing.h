@@ -1,9 +1,9 @@
 /* Gathers a task's inputs and files into one archive. What lies on disk is mapped, and passes
  * through memory a piece at a time. */
 #pragma once
-#include "compilers/build/task.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/formats/vault.h"
+#include "compilers/task/task.h"
 
 typedef struct {
     Task *task;

@@ -1,4 +1,4 @@
-#include "compilers/formats/source_text.h"
+#include "compilers/model/source_text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

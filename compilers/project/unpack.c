@@ -1,12 +1,12 @@
-#include "compilers/build/unpack.h"
+#include "compilers/project/unpack.h"
 
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/text.h"
-#include "compilers/build/archive_reader.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/formats/pk3.h"
+#include "compilers/project/archive_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>

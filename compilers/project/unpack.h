@@ -4,7 +4,7 @@
  * count as slashes, a name that is not UTF-8 is read as Latin-1, and hidden files and __MACOSX are
  * left out. A wrapping folder stays: the plan sees through it. */
 #pragma once
-#include "compilers/build/task.h"
+#include "compilers/task/task.h"
 
 enum {
     UNPACK_MOST_ENTRIES = 50000,

@@ -1,4 +1,4 @@
-#include "compilers/assets/compile.h"
+#include "compilers/project/compile_asset.h"
 
 #include "base/file.h"
 #include "base/folder.h"

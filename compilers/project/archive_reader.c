@@ -1,4 +1,4 @@
-#include "compilers/build/archive_reader.h"
+#include "compilers/project/archive_reader.h"
 
 #include "compilers/formats/file_kind.h"
 

@@ -5,6 +5,7 @@
 #include "compilers/content/content.h"
 #include "compilers/job.h"
 #include "compilers/model/entity.h"
+#include "compilers/source/source.h"
 
 /* Where a build's own files lie on disk. */
 typedef struct {
@@ -31,23 +32,6 @@ typedef struct {
     TaskFiles outputs; /* in the job's arena; a task that fails may still give optional ones */
     const char *out;   /* the folder that the outputs go to; NULL if they stay in memory */
 } Task;
-
-typedef struct {
-    const char *name;
-    bool (*run)(Task *task, Error *err);
-    unsigned read_by; /* which options it reads */
-    bool rays;
-    /* It keeps nothing in the pool's results, so that several can run at once in one process. */
-    bool side_by_side;
-} Stage;
-
-/* NULL if there is none. */
-const Stage *stage_named(const char *name);
-
-/* Runs the job's stage. A failure has been sent as a diagnostic, so `err->reported` is set.
- * With the parameter `findings` the task also writes STAGE.findings, the severity of each code
- * that it reported. That holds no lines, so an edit elsewhere in the map spoils no cache. */
-bool task_run(Task *task, Error *err);
 
 /* With the parameter `scope`, which parts the maps of a project, the file NAME is SCOPE.NAME.
  * An input that no map owns keeps its plain name. Empty if the task has no such input. */
@@ -83,3 +67,6 @@ Content *task_open_content(const Task *task);
 
 /* What diagnostics call a file of the source. */
 const char *task_shown_path(const Task *task, const char *path);
+
+/* The map whose path in the source is the parameter `map`, and its content, to be closed. */
+bool task_map_input(const Task *task, SourceInput *out, Error *err);
