@@ -137,9 +137,8 @@ static int64_t count_marks(Bytes text)
 bool body_json(Request *request, Error *err, const char *format, ...)
 {
     Body *body = request->body;
-    Bytes text = body->text.size ? buffer_bytes(&body->text) : bytes_of_text("{}");
-    if (bytes_start_with(text, "\xEF\xBB\xBF"))
-        text = (Bytes){text.data + 3, text.size - 3};
+    Bytes text =
+        body->text.size ? bytes_after_mark(buffer_bytes(&body->text)) : bytes_of_text("{}");
     if (count_marks(text) > (request->server->config->max_files + 100) * MARKS_PER_FILE)
         return error_set(err, ERROR_LIMIT, "too_large", "the body holds too many values");
     json_error_t cause;

@@ -14,6 +14,11 @@ bool bytes_start_with(Bytes bytes, const char *prefix)
     return bytes.size >= wanted.size && bytes_equal((Bytes){bytes.data, wanted.size}, wanted);
 }
 
+Bytes bytes_after_mark(Bytes text)
+{
+    return bytes_start_with(text, "\xEF\xBB\xBF") ? (Bytes){text.data + 3, text.size - 3} : text;
+}
+
 uint64_t bytes_hash(Bytes bytes)
 {
     uint64_t hash = 0xcbf29ce484222325;

@@ -17,6 +17,9 @@ static inline Bytes bytes_of_text(const char *text)
 bool bytes_equal(Bytes a, Bytes b);
 bool bytes_start_with(Bytes bytes, const char *prefix);
 
+/* Without the UTF-8 byte order mark that Windows editors put first. */
+Bytes bytes_after_mark(Bytes text);
+
 /* FNV-1a, 64 bits. For tables and fingerprints, not for trust. */
 uint64_t bytes_hash(Bytes bytes);
 

@@ -149,11 +149,10 @@ static bool read_entries(Arena *arena, const char *file, EntryList *entries, Err
         err->kind = ERROR_USAGE;
         return false;
     }
+    bytes = bytes_after_mark(bytes);
     char *rest = arena_text(arena, (const char *)bytes.data, bytes.size);
     if (strlen(rest) != bytes.size)
         return error_set(err, ERROR_USAGE, "invalid_setting", "%s is not UTF-8 text", file);
-    if (bytes_start_with(bytes, "\xEF\xBB\xBF"))
-        rest += 3;
     Entry entry = {0};
     for (char *line; (line = strsep(&rest, "\n"));) {
         entry.line++;

@@ -33,7 +33,8 @@ static bool names_a_texture(const char *key)
 static Bytes as_plain_text(Arena *arena, Bytes text)
 {
     Buffer plain = {.arena = arena};
-    for (size_t i = bytes_start_with(text, "\xEF\xBB\xBF") ? 3 : 0; i < text.size; i++)
+    text = bytes_after_mark(text);
+    for (size_t i = 0; i < text.size; i++)
         if (text.data[i] != '\r')
             buffer_u8(&plain, text.data[i]);
     return buffer_bytes(&plain);

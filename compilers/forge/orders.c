@@ -2,10 +2,8 @@
 #include "base/search.h"
 #include "base/text.h"
 #include "compilers/forge/forge.h"
-#include "compilers/forge/scene_reader.h"
+#include "compilers/forge/gltf_file.h"
 #include "compilers/formats/mapped.h"
-
-enum { GLB_JSON_SIZE_AT = 12 };
 
 /* Where a file that the model names would lie, or NULL with a problem. */
 static const char *inside_root(AssetSurvey *survey, const char *model, const char *name)
@@ -52,16 +50,11 @@ static bool follow_uris(AssetSurvey *survey, AssetOrder *order, const json_t *do
 
 static bool follow_gltf(AssetSurvey *survey, AssetOrder *order, Bytes file)
 {
-    if (bytes_start_with(file, "glTF") && file.size > GLB_JSON_SIZE_AT) {
-        Reader reader = {file, GLB_JSON_SIZE_AT};
-        uint32_t size = reader_u32(&reader);
-        reader_u32(&reader);
-        file = reader_bytes(&reader, size);
-    }
-    if (bytes_start_with(file, "\xEF\xBB\xBF"))
-        file = (Bytes){file.data + 3, file.size - 3};
+    SourceText text;
     /* One that does not parse names nothing, and its compile says why. */
-    json_t *document = json_loadb((const char *)file.data, file.size,
+    if (!gltf_find_json(order->origin, file, &text, &(Bytes){0}, &(Error){0}))
+        return true;
+    json_t *document = json_loadb((const char *)text.bytes.data, text.bytes.size,
                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
     bool ok = follow_uris(survey, order, document, "buffers");
     ok = follow_uris(survey, order, document, "images") && ok;

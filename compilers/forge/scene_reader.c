@@ -4,29 +4,15 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/forge/gltf.h"
-#include "compilers/model/source_text.h"
+#include "compilers/forge/gltf_file.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>
-#include <ctype.h>
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define LIBRARY_NAME "libassimp.so.5"
-
-const char *uri_decoded(Arena *arena, const char *uri)
-{
-    char *text = arena_printf(arena, "%s", uri), *to = text;
-    for (; *uri; uri++) {
-        bool is_escape =
-            *uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]);
-        *to++ = (char)(is_escape ? strtol((char[]){uri[1], uri[2], 0}, NULL, 16) : *uri);
-        uri += is_escape ? 2 : 0;
-    }
-    *to = '\0';
-    return text;
-}
 
 static Reader *reader_of(struct aiFile *file)
 {
@@ -100,42 +86,6 @@ static void file_close(struct aiFileIO *files, struct aiFile *file)
     (void)files, (void)file;
 }
 
-/* Of a GLB, `rest` is what follows its JSON. */
-static bool find_json(const AssetWork *work, SourceText *text, Bytes *rest, Error *err)
-{
-    const char *path = work->order->origin;
-    if (!text_ends_any_case(path, ".glb"))
-        return source_text_open(path, work->source, text, err);
-    Reader reader = {work->source};
-    bool is_glb = bytes_start_with(reader_bytes(&reader, 4), "glTF") && reader_u32(&reader) == 2;
-    uint32_t promised = reader_u32(&reader), size = reader_u32(&reader);
-    reader_u32(&reader);
-    *text = (SourceText){path, reader_bytes(&reader, size)};
-    *rest = reader_bytes(&reader, reader_left(&reader));
-    if (!is_glb)
-        return error_set(err, ERROR_INPUT, "bad_asset", "it is no binary glTF of version 2");
-    bool holds_buffer = rest->size < 8 || reader_u32(&(Reader){*rest}) <= rest->size - 8;
-    return (!reader.overrun && promised <= work->source.size && holds_buffer)
-           || error_set(err, ERROR_INPUT, "bad_asset", "it is cut short");
-}
-
-static Bytes as_file(Arena *arena, const json_t *document, bool is_glb, Bytes rest)
-{
-    enum { SIZE_AT = 8, JSON_SIZE_AT = 12, JSON_AT = 20 };
-    Buffer file = {.arena = arena};
-    if (is_glb)
-        buffer_append(&file, "glTF\2\0\0\0sizesizeJSON", JSON_AT);
-    json_dump_callback(document, buffer_take_json, &file, JSON_COMPACT);
-    while (file.size % 4)
-        buffer_u8(&file, ' ');
-    if (is_glb) {
-        buffer_patch_u32(&file, JSON_SIZE_AT, (uint32_t)file.size - JSON_AT);
-        buffer_append(&file, rest.data, rest.size);
-        buffer_patch_u32(&file, SIZE_AT, (uint32_t)file.size);
-    }
-    return buffer_bytes(&file);
-}
-
 /* Assimp leaves out a triangle that names a missing vertex, and tells only its log. It names a mesh
  * "MESH" or "MESH-PRIMITIVE". */
 static bool check_triangles(const json_t *document, const struct aiScene *scene, Error *err)
@@ -181,7 +131,7 @@ bool scene_reader_open(AssetWork *work, ReadScene *out, Error *err)
     SourceText text;
     Bytes rest = {0};
     json_error_t cause;
-    if (!find_json(work, &text, &rest, err))
+    if (!gltf_find_json(work->order->origin, work->source, &text, &rest, err))
         return false;
     bool is_glb = text_ends_any_case(text.name, ".glb");
     json_t *document = json_loadb((const char *)text.bytes.data, text.bytes.size,
@@ -192,7 +142,7 @@ bool scene_reader_open(AssetWork *work, ReadScene *out, Error *err)
     bool ok = gltf_check(work->scratch, document, err);
     if (ok) {
         gltf_restate(document);
-        work->source = as_file(work->scratch, document, is_glb, rest);
+        work->source = gltf_as_file(work->scratch, document, is_glb, rest);
         ok = import_scene(work, document, out, err);
     }
     json_decref(document);

@@ -18,6 +18,3 @@ void scene_reader_close(ReadScene *read);
 
 /* "" if it has none. */
 const char *scene_reader_material(Arena *arena, const ReadScene *read, unsigned index);
-
-/* With each %XX as its byte. */
-const char *uri_decoded(Arena *arena, const char *uri);

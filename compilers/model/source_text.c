@@ -11,8 +11,7 @@ bool source_text_open(const char *name, Bytes bytes, SourceText *out, Error *err
         error_set(err, ERROR_LIMIT, "file_too_large", "a text file may have at most 4 GiB");
         return error_locate(err, name, 0, 0);
     }
-    if (bytes_start_with(bytes, "\xEF\xBB\xBF"))
-        bytes = (Bytes){bytes.data + 3, bytes.size - 3};
+    bytes = bytes_after_mark(bytes);
     while (bytes.size && (bytes.data[bytes.size - 1] == CONTROL_Z || !bytes.data[bytes.size - 1]))
         bytes.size--;
     *out = (SourceText){name, bytes.size ? bytes : bytes_of_text("")};

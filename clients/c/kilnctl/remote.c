@@ -31,8 +31,7 @@ static bool read_text(Remote *remote, const char *path, const char **out, Error 
         err->kind = ERROR_USAGE;
         return false;
     }
-    bool has_mark = bytes_start_with(text, "\xEF\xBB\xBF");
-    *out = text_trimmed(remote->arena, (const char *)text.data + (has_mark ? 3 : 0));
+    *out = text_trimmed(remote->arena, (const char *)bytes_after_mark(text).data);
     return true;
 }
 
