@@ -1,6 +1,7 @@
 #include "api/api.h"
 
 #include "api/exchange.h"
+#include "api/lobby.h"
 #include "base/event.h"
 #include "base/file.h"
 #include "server/log.h"
@@ -13,6 +14,7 @@
 enum {
     CONNECTION_BYTES = 32 << 10, /* bounds the headers, and sizes reads and writes */
     STACK_BYTES = 1 << 20,
+    CLOSING_CONNECTIONS = 256, /* that the lobby has dismissed, and whose threads have yet to end */
     GOODBYE_MS = 3000,
 };
 
@@ -108,7 +110,7 @@ bool api_start(Arena *arena, Server *server, Api **out, Error *err)
 
     struct MHD_OptionItem common[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener},
-        {MHD_OPTION_CONNECTION_LIMIT, config->max_connections},
+        {MHD_OPTION_CONNECTION_LIMIT, config->max_connections + CLOSING_CONNECTIONS},
         {MHD_OPTION_CONNECTION_TIMEOUT, config->idle_timeout_ms / SECOND_MS},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES},
         {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES},
@@ -119,7 +121,8 @@ bool api_start(Arena *arena, Server *server, Api **out, Error *err)
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC
             | MHD_USE_ERROR_LOG | (config->tls_key ? MHD_USE_TLS : 0),
         0, NULL, NULL, exchange_continue, server, MHD_OPTION_EXTERNAL_LOGGER, log_library_message,
-        NULL, MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server, MHD_OPTION_ARRAY, common,
+        NULL, MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server, MHD_OPTION_NOTIFY_CONNECTION,
+        lobby_notice, lobby_create(arena, config->max_connections), MHD_OPTION_ARRAY, common,
         MHD_OPTION_ARRAY, config->tls_key ? tls : no_tls, MHD_OPTION_END);
     if (!api->daemon)
         return error_set(err, ERROR_SERVER, "system", "cannot start the HTTP server%s",

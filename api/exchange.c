@@ -1,6 +1,7 @@
 #include "api/exchange.h"
 
 #include "api/body.h"
+#include "api/lobby.h"
 #include "api/routes.h"
 #include "base/event.h"
 #include "base/text.h"
@@ -79,7 +80,10 @@ static void examine_head(Exchange *exchange)
         return;
     MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter,
                                 exchange);
-    if (auth_check(request, refusal) && !refusal->kind && request->route->prepare)
+    if (!auth_check(request, refusal))
+        return;
+    lobby_admit(request->connection);
+    if (!refusal->kind && request->route->prepare)
         request->route->prepare(request, refusal);
 }
 
@@ -165,7 +169,8 @@ static void log_exchange(const Exchange *exchange)
 void exchange_end(void *server, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason)
 {
-    (void)connection, (void)reason;
+    (void)reason;
+    lobby_take_back(connection);
     Exchange *exchange = *state;
     if (!exchange)
         return;

@@ -75,3 +75,46 @@ def test_silent_clients_are_dropped(daemons, stage):
     assert not list(daemon.data.glob("blobs/drafts/*"))
     for connection in connections:
         connection.close()
+
+
+def is_closed(connection):
+    try:
+        return connection.recv(1, socket.MSG_DONTWAIT) == b""
+    except BlockingIOError:
+        return False
+    except ConnectionResetError:
+        return True
+
+
+def test_strangers_who_trickle_cannot_fill_the_connections(daemons, stage):
+    places = 2 * OF_EACH_KIND
+    daemon = daemons.start(kiln=stage, jobs=2, max_connections=places, idle_timeout="10m")
+    endless = daemon.admin.submit("log up\nsleep 600000")
+    events = daemon.admin.follow(endless)
+    next(events)
+    starts = [b"GET /healthz HTTP/1.1\r\nHost: ", b"PUT / HTTP/1.1\r\nContent-Length: 99\r\n\r\n"]
+    strangers = [connect(daemon, text) for _ in range(places) for text in starts]
+    eventually(lambda: sum(map(is_closed, strangers)) == places + 1)
+    for connection in strangers[places + 1 :]:
+        connection.sendall(b"x")
+    other = daemon.owner()
+    assert assert_whole(other, other.build("put x"))["state"] == "succeeded"
+    assert not is_closed(strangers[-1])
+    daemon.admin.ok("POST", f"/v1/builds/{endless['id']}/cancel")
+    assert list(events)[-1]["state"] == "cancelled"  # the oldest connection of all
+    for connection in strangers:
+        connection.close()
+
+
+def test_requests_with_a_token_keep_their_connections(daemons, stage):
+    daemon = daemons.start(kiln=stage, max_connections=3)
+    upload = head(daemon, "POST /v1/builds?name=a.map", 5)[:-2] + b"Expect: 100-continue\r\n\r\n"
+    uploads = [connect(daemon, upload) for _ in range(3)]
+    for connection in uploads:
+        assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    with connect(daemon, b"") as one_more:
+        eventually(lambda: is_closed(one_more))
+    for connection in uploads:
+        with connection:
+            connection.sendall(b"put x")
+            assert connection.recv(12) == b"HTTP/1.1 202"
