@@ -1,5 +1,6 @@
 /* Whether a portal file belongs to a level. */
 #pragma once
+#include "compilers/formats/level_file.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/job.h"
 
