@@ -93,7 +93,7 @@ bool file_make_folders(const char *path, Error *err)
             continue;
         memcpy(partial, path, end);
         partial[end] = '\0';
-        if (mkdir(partial, 0777) != 0 && !file_exists(partial))
+        if (!file_exists(partial) && mkdir(partial, 0777) != 0 && errno != EEXIST)
             return error_from_errno(err, "cannot make the folder %s", partial);
     }
     return true;
