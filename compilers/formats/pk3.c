@@ -115,16 +115,20 @@ static int list_entry(Arena *arena, unzFile zip, Pk3 *out)
     return UNZ_OK;
 }
 
-uint64_t pk3_claimed_entries(Bytes file)
+/* Counts their marks: the count at the end of a zip may have wrapped around, or lie. */
+bool pk3_lists_more_than(Bytes file, size_t entries)
 {
     Stream stream;
-    unzFile zip = bytes_start_with(file, "PK") ? open_for_reading(file, &stream) : NULL;
-    unz_global_info64 whole = {0};
-    if (zip) {
-        unzGetGlobalInfo64(zip, &whole);
-        unzClose(zip);
-    }
-    return whole.number_entry;
+    unzFile zip = open_for_reading(file, &stream);
+    if (!zip)
+        return false;
+    uint64_t start = unzGetOffset64(zip);
+    unzClose(zip);
+    const uint8_t *end = file.data + file.size, *at = start < file.size ? file.data + start : end;
+    size_t found = 0;
+    for (; found <= entries && (at = memmem(at, (size_t)(end - at), "PK\1\2", 4)); at++)
+        found++;
+    return found > entries;
 }
 
 bool pk3_open(Arena *arena, Bytes file, Pk3 *out, Error *err)

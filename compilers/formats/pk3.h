@@ -21,8 +21,8 @@ typedef struct {
 /* Borrows `file`. Fails, as pk3_read does, with the code "bad_archive". */
 bool pk3_open(Arena *arena, Bytes file, Pk3 *out, Error *err);
 
-/* How many entries the end of a zip claims, without reading them; 0 for any other file. */
-uint64_t pk3_claimed_entries(Bytes file);
+/* Whether the file is a zip whose directory has more entries, without taking that into memory. */
+bool pk3_lists_more_than(Bytes file, size_t entries);
 
 /* `key` comes from vault_key. NULL if the package has no such file. */
 const Pk3Entry *pk3_find(const Pk3 *pk3, const char *key);

@@ -12,12 +12,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* How much of a compressed tar is worth decompressing twice, to refuse it before it is written. */
-enum { MOST_SURVEYED_BYTES = 16 << 20 };
-
 typedef struct {
     Arena *arena;
-    const char *folder; /* NULL while only the headers are surveyed */
+    const char
+        *folder; /* NULL in the survey, which refuses an archive before any of it is written */
     ArchiveReader *reader;
     size_t entries, files;
     uint64_t bytes;
@@ -71,7 +69,12 @@ static bool count_bytes(Unpacker *unpacker, uint64_t bytes)
     if (bytes > UNPACK_MOST_BYTES - unpacker->bytes)
         return over_limit(unpacker, UNPACK_MOST_BYTES, "bytes when unpacked");
     unpacker->bytes += bytes;
-    return !unpacker->folder || unpacker->bytes <= UNPACK_FREE_BYTES
+    return true;
+}
+
+static bool check_expansion(Unpacker *unpacker)
+{
+    return unpacker->bytes <= UNPACK_FREE_BYTES
            || unpacker->bytes / UNPACK_MOST_EXPANSION <= archive_reader_place(unpacker->reader)
            || over_limit(unpacker, UNPACK_MOST_EXPANSION, "times its own size when unpacked");
 }
@@ -83,7 +86,7 @@ static bool copy_data(Unpacker *unpacker, int descriptor, const char *path)
     while (archive_reader_read(unpacker->reader, &chunk, unpacker->err)) {
         if (!chunk.size)
             return true;
-        if (!count_bytes(unpacker, chunk.size))
+        if (!count_bytes(unpacker, chunk.size) || !check_expansion(unpacker))
             return false;
         if (descriptor >= 0 && !file_write_all(descriptor, chunk))
             return error_from_errno(unpacker->err, "cannot write %s", path);
@@ -124,31 +127,24 @@ static bool unpack_entry(Unpacker *unpacker, const ArchiveEntry *entry)
         return refuse(unpacker, path, "is a link; put the file itself in the archive");
     if (is_kept && entry->kind == ENTRY_SPECIAL)
         return refuse(unpacker, path, "is a device or a pipe");
-    if (!unpacker->folder)
+    /* A compressed tar has to be inflated to get to its next header anyway. */
+    if (!unpacker->folder && !archive_reader_is_one_stream(unpacker->reader))
         return count_bytes(unpacker, entry->claimed_size);
-    return is_kept ? write_file(unpacker, path) : copy_data(unpacker, -1, path);
-}
-
-static bool has_surveyed_enough(const Unpacker *unpacker)
-{
-    return !unpacker->folder && archive_reader_is_one_stream(unpacker->reader)
-           && unpacker->bytes > MOST_SURVEYED_BYTES;
+    return is_kept && unpacker->folder ? write_file(unpacker, path) : copy_data(unpacker, -1, path);
 }
 
 static bool unpack_entries(Unpacker *unpacker)
 {
     ArchiveEntry entry;
-    while (!has_surveyed_enough(unpacker)) {
-        if (!archive_reader_next(unpacker->reader, &entry, unpacker->err))
-            return false;
+    while (archive_reader_next(unpacker->reader, &entry, unpacker->err)) {
         if (entry.kind == ENTRY_END)
-            break;
+            return true;
         ArenaMark mark = arena_mark(unpacker->arena);
         if (!unpack_entry(unpacker, &entry))
             return false;
         arena_rewind(unpacker->arena, mark);
     }
-    return true;
+    return false;
 }
 
 static bool go_through(Unpacker *unpacker, const char *upload)
@@ -166,7 +162,7 @@ static bool check_directory(Unpacker *unpacker, const char *upload)
     MappedFiles mapped = {unpacker->arena};
     Bytes file;
     bool ok = mapped_open(&mapped, upload, &file, unpacker->err)
-              && (pk3_claimed_entries(file) <= UNPACK_MOST_ENTRIES
+              && (!pk3_lists_more_than(file, UNPACK_MOST_ENTRIES)
                   || over_limit(unpacker, UNPACK_MOST_ENTRIES, "files and folders"));
     mapped_close(&mapped);
     return ok;

@@ -2,6 +2,7 @@ import gzip
 import io
 import os
 import signal
+import struct
 import subprocess
 import tarfile
 import zipfile
@@ -67,6 +68,16 @@ def claims_a_terabyte():
     return entry.tobuf() + bytes(4096)
 
 
+def claims_one_entry():
+    """Of more than the limit, most of which libarchive would take into memory and pass over."""
+    whole = zip_of({"room.kmap": ROOM, ".a": ""})
+    last, end = whole.rindex(b"PK\1\2"), whole.rindex(b"PK\5\6")
+    start = whole.index(b"PK\1\2")
+    directory = whole[start:last] + whole[last:end] * 50000
+    trailer = struct.pack("<4s4x2H2I2x", b"PK\5\6", 1, 1, len(directory), start)
+    return whole[:start] + directory + trailer
+
+
 def swells():
     return subprocess.check_output(["zstd"], input=tar_of({"zeros": "\0" * (130 << 20)}))
 
@@ -88,6 +99,7 @@ REFUSED = {
     "newline": (lambda: tar_of({"a\nb": "x"}), "unsafe_archive"),
     "deep": (lambda: zip_of({"a/" * 40 + "b": "x"}), "archive_too_large"),
     "many": (lambda: zip_of({f".{n}": "" for n in range(50001)}), "archive_too_large"),
+    "many, though it claims one": (claims_one_entry, "archive_too_large"),
     "huge": (claims_a_terabyte, "archive_too_large"),
     "swells": (swells, "archive_too_large"),
     "gzip that swells": (lambda: tar_of({"0": "\0" * (130 << 20)}, "w:gz"), "archive_too_large"),
