@@ -132,7 +132,12 @@ static bool create_key(const Arguments *arguments, Error *err)
     const char *path = arguments->operands.items[1];
     if (file_exists(path))
         return error_set(err, ERROR_USAGE, "usage", "%s exists already", path);
-    return signing_key_create(arguments->arena, path, err);
+    PublicKey key;
+    if (!signing_key_create(arguments->arena, path, &key, err))
+        return false;
+    console_document(arguments->json,
+                     json_pack("{ss ss}", "id", key.id, "public_key", key.public_key));
+    return true;
 }
 
 bool command_key(const Arguments *arguments, Error *err)

@@ -117,9 +117,9 @@ static const char *generate(Arena *arena, PublicKey *public_key)
                         encode_base64(arena, (Bytes){(void *)&stored, sizeof stored}));
 }
 
-bool signing_key_create(Arena *arena, const char *path, Error *err)
+bool signing_key_create(Arena *arena, const char *path, PublicKey *public_key, Error *err)
 {
-    return disk_write(path, bytes_of_text(generate(arena, &(PublicKey){0})), 0600, err);
+    return disk_write(path, bytes_of_text(generate(arena, public_key)), 0600, err);
 }
 
 bool signing_key_rotate(Arena *arena, Catalog *catalog, const char *path, Error *err)

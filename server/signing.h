@@ -5,12 +5,13 @@
 #pragma once
 #include "server/store.h"
 #include "storage/builds.h"
+#include "storage/public_keys.h"
 
 /* A new array of every public key, as the API shows them. */
 json_t *signing_keys_json(Transaction *tx, const char *secret_path);
 
 /* Writes a new key, which no catalog lists yet. */
-bool signing_key_create(Arena *arena, const char *path, Error *err);
+bool signing_key_create(Arena *arena, const char *path, PublicKey *public_key, Error *err);
 bool signing_key_list(Transaction *tx, const char *secret_path, Error *err);
 
 /* Makes a new key, lists its public half in the catalog, and only then lets it replace the old. */

@@ -59,7 +59,7 @@ bool store_lock(Arena *arena, const Config *config, Store *out, Error *err)
     if (!make_private_folder(arena, config->data, err))
         return false;
     locate(arena, config, out);
-    return store_keep_out(out, err);
+    return store_keep_out(out, err) && catalog_check_remains(out->catalog_path, err);
 }
 
 static bool open_catalog(Arena *arena, const Config *config, Store *store, Error *err)
@@ -115,7 +115,7 @@ static bool found_service(Transaction *tx, const Store *store, Error *err)
     const char *line = arena_printf(arena, "%s\n", tokens_create(tx, &token));
     return disk_write(store->admin_token, bytes_of_text(line), 0600, err)
            && (file_exists(store->signing_key)
-               || signing_key_create(arena, store->signing_key, err))
+               || signing_key_create(arena, store->signing_key, &(PublicKey){0}, err))
            && signing_key_list(tx, store->signing_key, err);
 }
 

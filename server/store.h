@@ -16,7 +16,8 @@ typedef struct {
     Blobs *blobs;
 } Store;
 
-/* For a daemon: makes the folder if it is missing, and keeps every other daemon out of it. */
+/* For a daemon: makes the folder if it is missing, and keeps every other daemon out of it.
+ * Refuses what a newer daemon left behind. */
 bool store_lock(Arena *arena, const Config *config, Store *out, Error *err);
 
 /* Opens the catalog and the blobs of a locked folder. */

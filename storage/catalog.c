@@ -174,13 +174,18 @@ bool catalog_end_stalled(Catalog *catalog, Arena *arena, Error *err)
     return catalog_commit(tx, err);
 }
 
+bool catalog_knows_version(const char *name, int version, Error *err)
+{
+    return version <= 0 || schema_migration(version - 1)
+           || error_set(err, ERROR_SERVER, "newer_data",
+                        "%s has format %d, which only a newer kilnd reads", name, version);
+}
+
 bool catalog_migrate(Transaction *tx)
 {
     const Engine *engine = tx->catalog->engine;
     int found = (int)sql_value(tx, engine->version_query, WITH_NOTHING).integer, version = found;
-    if (version > 0 && !schema_migration(version - 1))
-        error_set(&tx->error, ERROR_SERVER, "newer_data",
-                  "%s has format %d, which only a newer kilnd reads", tx->catalog->name, version);
+    catalog_knows_version(tx->catalog->name, version, &tx->error);
     for (const char *script; (script = schema_migration(version)); version++) {
         sql_script(tx, script);
         sql_script(tx, arena_printf(tx->arena, engine->version_update, version + 1));

@@ -19,6 +19,10 @@ typedef struct Transaction Transaction;
 /* Creates or migrates an SQLite file. One from a newer release is refused, untouched. */
 bool catalog_open(const char *path, Catalog **out, Error *err);
 
+/* Refuses the file that a newer release left when it was killed, for a caller that would otherwise
+ * clear away its other remains. Any other fault is for catalog_open to tell. */
+bool catalog_check_remains(const char *path, Error *err);
+
 typedef struct {
     const char *url;
     int64_t connections; /* at least 2: half for readers, whom no waiting writer then holds up */

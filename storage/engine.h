@@ -49,6 +49,9 @@ struct Transaction {
 /* `size` is that of the engine's record, which starts out as zeros. */
 void *catalog_create(const Engine *engine, size_t size);
 
+/* Fails as "newer_data" for a format that only a later release reads. */
+bool catalog_knows_version(const char *name, int version, Error *err);
+
 /* Brings the schema up to date in a transaction, and returns whether that changed it. */
 bool catalog_migrate(Transaction *tx);
 

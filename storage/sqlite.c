@@ -7,7 +7,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -225,8 +227,29 @@ static const Engine SQLITE = {.phrases = PHRASES,
                               .close = close_all,
                               .backup = back_up};
 
+/* A connection that may write would fold the log into the file as it closes. One that only reads
+ * would leave a log behind where there was none. */
+bool catalog_check_remains(const char *path, Error *err)
+{
+    char log[PATH_MAX];
+    snprintf(log, sizeof log, "%s-wal", path);
+    sqlite3 *handle = NULL;
+    sqlite3_stmt *query = NULL;
+    bool has_version =
+        access(log, F_OK) == 0
+        && sqlite3_open_v2(path, &handle, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK
+        && sqlite3_prepare_v2(handle, SQLITE.version_query, -1, &query, NULL) == SQLITE_OK
+        && sqlite3_step(query) == SQLITE_ROW;
+    int version = has_version ? sqlite3_column_int(query, 0) : 0;
+    sqlite3_finalize(query);
+    sqlite3_close(handle);
+    return catalog_knows_version(path, version, err);
+}
+
 bool catalog_open(const char *path, Catalog **out, Error *err)
 {
+    if (!catalog_check_remains(path, err))
+        return false;
     Sqlite *sqlite = catalog_create(&SQLITE, sizeof *sqlite);
     Catalog *catalog = &sqlite->catalog;
     catalog->name = arena_printf(&catalog->arena, "%s", path);

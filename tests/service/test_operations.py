@@ -2,7 +2,6 @@
 
 import json
 import signal
-import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,22 +61,24 @@ def test_sigterm_drains(daemons, stage):
     assert daemon.process.returncode == 0
 
 
-def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons, stage):
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
+def test_the_data_folder_is_private_locked_and_safe_from_older_releases(daemons, stage, end):
     daemon = daemons.start(kiln=stage, database=None)
     paths = [daemon.data, *daemon.data.iterdir()]
     assert [path.name for path in paths if path.stat().st_mode & 0o077] == ["kilnd.pub"]
     assert "another kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
     assert daemon.admin.build("put x")["state"] == "succeeded"
-    daemon.stop()
-    catalog = sqlite3.connect(daemon.data / "catalog.db")
-    catalog.execute("PRAGMA user_version = 999")
-    catalog.close()
+    daemon.sql("PRAGMA user_version = 999")
+    daemon.stop(end)
 
     def contents():
-        return {path: path.is_file() and path.read_bytes() for path in daemon.data.rglob("*")}
+        """But for SQLite's index of its log, which every reader makes anew."""
+        paths = [path for path in daemon.data.rglob("*") if path.name != "catalog.db-shm"]
+        return {path: path.is_file() and path.read_bytes() for path in paths}
 
     before = contents()
     assert "newer kilnd" in refused_start("--data", daemon.data, "--kiln", stage).stderr
+    assert "newer kilnd" in refused("token", "list", "--data", daemon.data).stderr
     assert contents() == before
 
 
@@ -268,3 +269,9 @@ def test_logs_and_metrics(daemons, stage):
     metrics = daemon.admin.call("GET", "/metrics").text.splitlines()
     assert "kilnd_builds_submitted_total 2" in metrics
     assert 'kilnd_cache_lookups_total{result="hit"} 3' in metrics
+
+
+def test_a_key_that_is_made_beforehand_prints_its_public_half(daemons, stage, tmp_path):
+    made = json.loads(refused("key", "create", tmp_path / "key", "--json").stdout)
+    daemon = daemons.start(kiln=stage, database=None, signing_key=tmp_path / "key")
+    assert daemon.key() == made["public_key"]
