@@ -143,3 +143,17 @@ def test_cors_admits_only_configured_origins(daemons, stage):
         for origin, expected in [(editor, editor), (editor + ".net", None)]:
             response = stranger.call(method, "/v1/builds", headers={"Origin": origin})
             assert response.headers.get("Access-Control-Allow-Origin") == expected
+
+
+def test_anothers_webhook_and_content_set_answer_as_unknown_ones(scripted):
+    owner, other = scripted.owner(), scripted.owner()
+    hook = owner.ok("POST", "/v1/webhooks", json={"url": "https://hub.invalid/"})
+    owner.ok("PUT", "/v1/content-sets/base", json=owner.put_files({"a.txt": b"secret"}))
+    for method, path in [
+        ("DELETE", f"/v1/webhooks/{hook['id']}"),
+        ("GET", "/v1/content-sets/base"),
+        ("DELETE", "/v1/content-sets/base"),
+    ]:
+        assert problem(other.call(method, path)) == (404, "not_found")
+    for path in "/v1/webhooks", "/v1/content-sets":
+        assert [len(*client.ok("GET", path).values()) for client in (owner, other)] == [1, 0]

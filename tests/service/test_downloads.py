@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+import requests
 import zstandard
 from harness import problem, sha256
 from stored import StoredBlob
@@ -123,3 +124,22 @@ def test_a_damaged_blob_is_never_served_and_is_mended_by_a_rebuild(daemons, stag
     assert daemon.admin.build("count 1000")["failure"]["retryable"]
     assert daemon.admin.build("count 1000")["state"] == "succeeded"
     assert daemon.admin.artifact(build, "result.txt").endswith(b"999\n")
+
+
+def test_a_download_is_cut_off_before_a_damaged_piece(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    artifact = daemon.admin.build("count 500000")["artifacts"][0]
+    blob = StoredBlob(daemon, artifact["sha256"])
+    stored = bytearray(blob.read())
+    stored[-100] ^= 1
+    blob.write(bytes(stored))
+    response = daemon.admin.call(
+        "GET", artifact["url"], headers={"Accept-Encoding": ""}, stream=True
+    )
+    pieces = []
+    with pytest.raises(requests.exceptions.ChunkedEncodingError):
+        pieces.extend(response.iter_content(4096))
+    assert pieces
+    assert NUMBERS.startswith(b"".join(pieces))
+    resumed = daemon.admin.call("GET", artifact["url"], headers={"Range": "bytes=-5"})
+    assert problem(resumed) == (500, "internal")

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.service.harness import ROOM, eventually, problem
+from tests.service.harness import ROOM, eventually, problem, sha256
 from tests.soak.checks import assert_tidy, assert_whole, some
 
 
@@ -46,6 +46,34 @@ def test_each_step_of_storing_may_fail(daemons, stage, faults, error, lasting, c
             assert admin.artifact(again, "result.txt") == f"{step}\n".encode()
     print(f"\n{errno.errorcode[error]} at {outcomes.total()} steps: {dict(outcomes)}")
     assert set(outcomes) - {"succeeded"} == {code}
+    assert_tidy(daemon)
+
+
+def send_many_files(client, mark):
+    """More than are synced one by one."""
+    files = [("file", (f"{number}.txt", f"{mark} {number}")) for number in range(70)]
+    return client.call("POST", "/v1/builds", files=[("file", ("a.map", "put x")), *files])
+
+
+def send_blob(client, mark):
+    return client.call("PUT", f"/v1/blobs/{sha256(mark.encode())}", data=mark)
+
+
+@pytest.mark.parametrize("send", [send_many_files, send_blob])
+def test_each_step_of_an_upload_may_fail(daemons, stage, faults, send):
+    daemon = daemons.start(faults.wrapper, kiln=stage)
+    admin, before, outcomes = daemon.admin, faults.steps(), Counter()
+    assert send(admin, "first").ok
+    for step in some(range(1, faults.steps() - before), 3):
+        eventually(lambda: not daemon.sql("SELECT id FROM builds WHERE ended = 0"))
+        faults.arm(step, errno.EIO)
+        response = send(admin, f"mark {step}")
+        faults.heal()
+        outcomes["succeeded" if response.ok else problem(response)[1]] += 1
+        assert send(admin, f"mark {step}").ok
+    print(f"\n{send.__name__}, EIO at {outcomes.total()} steps: {dict(outcomes)}")
+    assert set(outcomes) - {"succeeded"} == {"internal"}
+    eventually(lambda: not daemon.sql("SELECT id FROM builds WHERE ended = 0"))
     assert_tidy(daemon)
 
 

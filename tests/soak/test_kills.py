@@ -52,7 +52,9 @@ def test_kills_under_load_lose_and_repeat_nothing(daemons):
     ends = Counter((build["failure"] or {}).get("code", "succeeded") for build in ended)
     print(f"\n{KILLS} kills, {len(builds)} builds: {dict(ends)}")
     assert ends["succeeded"]
-    assert set(ends) <= {"succeeded", "interrupted"}  # the same task, three times
+    assert set(ends) <= {"succeeded", "interrupted"}
+    thrice = daemon.sql("SELECT DISTINCT build FROM tasks WHERE interruptions >= 3").split()
+    assert sorted(thrice) == sorted(build["id"] for build in ended if build["failure"])
     assert_tidy(daemon)
 
 

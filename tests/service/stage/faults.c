@@ -76,6 +76,11 @@ int fdatasync(int descriptor)
     return step_fails() ? -1 : (int)syscall(SYS_fdatasync, descriptor);
 }
 
+int syncfs(int descriptor)
+{
+    return step_fails() ? -1 : (int)syscall(SYS_syncfs, descriptor);
+}
+
 int rename(const char *from, const char *to)
 {
     return step_fails() ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
