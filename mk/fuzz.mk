@@ -5,6 +5,11 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 	-fno-sanitize=pointer-overflow -DADDRESS_SANITIZER
 FUZZ_OBJECTS := $(call objects,tests/fuzz) $(BUILD)/obj/clients/c/library/signature.o
 
+# The local cache hashes the whole program for each build, which instrumented would be most of a run.
+ifneq ($(findstring fuzzer,$(CFLAGS)),)
+$(BUILD)/obj/compilers/build/cache.o: override CFLAGS := -O2
+endif
+
 .PHONY: fuzz
 fuzz:
 	@mk/install-packages.sh client build fuzz

@@ -230,7 +230,7 @@ static void record(Transaction *tx, Build *build, Task *task, const Outcome *out
         result.failure =
             encode_json_new(arena, document_of_failure(task->stage, &outcome->failure));
     if (outcome->cache_key)
-        cache_put(tx, build->party.owner, outcome->cache_key, &result);
+        task_cache_put(tx, build->party.owner, outcome->cache_key, &result);
     task->status = result.failure ? "failed" : "succeeded";
     task->outputs = result.outputs;
     task->diagnostics = result.diagnostics;

@@ -71,7 +71,8 @@ static Course decide(Transaction *tx, Work *work, bool may_run)
     /* Another compiler may have adopted the build since the claim. */
     bool is_our_compiler = text_equal(work->build.compiler, work->server->compiler.hash.hex);
     TaskResult cached;
-    if (is_our_compiler && cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
+    if (is_our_compiler
+        && task_cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {
         replay(tx, work, &cached);
         return COURSE_REPLAY;
     }
@@ -139,7 +140,7 @@ static bool conclude(Work *work, bool is_first_try, Error *err)
     } else if (is_ours) {
         lifecycle_finish(tx, &build, &task, outcome);
         if (our_fault) /* a damaged blob must not fail the next build too */
-            cache_forget(tx, build.party.owner, build.id, work->cache_key.hex);
+            task_cache_forget(tx, build.party.owner, build.id, work->cache_key.hex);
     }
     if (task.cpu_ms && (is_ours || is_first_try)) /* even if it was cancelled */
         usage_record(tx, work->build.party, 0, task.cpu_ms);

@@ -3,7 +3,7 @@
 #include "storage/sql.h"
 #include "storage/tasks.h"
 
-bool cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out)
+bool task_cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out)
 {
     const Value *row = sql_row(tx,
                                "UPDATE cache SET used = $3 WHERE owner = $1 AND key = $2"
@@ -14,14 +14,14 @@ bool cache_find(Transaction *tx, const char *owner, const char *key, TaskResult 
     return row;
 }
 
-void cache_put(Transaction *tx, const char *owner, const char *key, const TaskResult *result)
+void task_cache_put(Transaction *tx, const char *owner, const char *key, const TaskResult *result)
 {
     sql_run(tx, "INSERT INTO cache VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
             WITH(TEXT(owner), TEXT(key), TEXT(result->outputs), TEXT(result->diagnostics),
                  TEXT(result->failure), INTEGER(clock_now_ms())));
 }
 
-void cache_forget(Transaction *tx, const char *owner, const char *build, const char *key)
+void task_cache_forget(Transaction *tx, const char *owner, const char *build, const char *key)
 {
     sql_run(tx,
             "DELETE FROM cache WHERE owner = $1"

@@ -67,8 +67,8 @@ TextList tasks_needed_outputs(Transaction *tx, const Task *task);
 bool tasks_remain(Transaction *tx, const char *build);
 
 /* A hit counts as a use. */
-bool cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out);
-void cache_put(Transaction *tx, const char *owner, const char *key, const TaskResult *result);
+bool task_cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out);
+void task_cache_put(Transaction *tx, const char *owner, const char *key, const TaskResult *result);
 
 /* Drops the entries that gave a build its files, and the one with `key`. */
-void cache_forget(Transaction *tx, const char *owner, const char *build, const char *key);
+void task_cache_forget(Transaction *tx, const char *owner, const char *build, const char *key);

@@ -23,6 +23,9 @@ void trial_check_json(json_t *document);
 /* Hands the input, as a file, to a parser that takes a path. */
 void trial_with_file(Trial *trial, void (*parse)(Trial *trial, const char *path));
 
+/* Lends an empty folder, in memory. */
+void trial_with_folder(Trial *trial, void (*use)(Trial *trial, const char *folder));
+
 /* False if there is no target of that name. */
 bool fuzz_run(const char *target, Bytes input);
 
@@ -35,3 +38,5 @@ void fuzz_text(Trial *trial);
 void fuzz_container(Trial *trial);
 void fuzz_model(Trial *trial);
 void fuzz_service(Trial *trial);
+void fuzz_project(Trial *trial);
+void fuzz_request(Trial *trial);

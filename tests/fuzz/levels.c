@@ -5,6 +5,7 @@
 #include "compilers/inspect/topics.h"
 #include "compilers/preview/preview.h"
 #include "compilers/radiance/radiance.h"
+#include "compilers/resonance/resonance.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -38,6 +39,12 @@ void fuzz_level(Trial *trial)
     draw(trial, (PreviewInput){trial->input});
 }
 
+static void listen_to(Trial *trial, ResonanceInput input)
+{
+    Bytes lumps;
+    trial_passed(trial, resonance_run(&trial->job, &input, &lumps, &trial->err));
+}
+
 /* The input is a level's size in four bytes, the level, and then its portals or its .ksurf. */
 void fuzz_stages(Trial *trial)
 {
@@ -49,7 +56,12 @@ void fuzz_stages(Trial *trial)
     trial->options->quality = QUALITY_FAST;
     if (!trial_passed(trial, compiled_read(trial->arena, level, &compiled, &trial->err)))
         return;
-    if (side.size && !bytes_start_with(side, "KSRF")) {
+    bool is_portals = side.size && !bytes_start_with(side, "KSRF");
+    if (compiled.file.format == FORMAT_KBSP)
+        listen_to(trial,
+                  (ResonanceInput){level, is_portals ? side : (Bytes){0}, "portals",
+                                   is_portals ? (Bytes){0} : side, .entities = compiled.entities});
+    if (is_portals) {
         UmbraInput input = {level, side, "portals"};
         trial_passed(trial, umbra_run(&trial->job, &input, &lumps, &trial->err));
         draw(trial, (PreviewInput){level, .leak = side, .beside = {side, side}});

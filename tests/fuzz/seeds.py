@@ -1,5 +1,7 @@
 """The inputs that each fuzz target starts from, made from our own examples."""
 
+import hashlib
+import json
 import shutil
 import struct
 import subprocess
@@ -39,6 +41,51 @@ def tiny_wads() -> list[bytes]:
     ]
 
 
+def projects() -> Iterator[bytes]:
+    """A few files each, as project.c splits them."""
+    groups = [
+        ["art/props/lever.*"],
+        ["art/props/post.glb"],
+        ["art/props/barrel.obj"],
+        ["sound/yard/bell.flac", "scripts/*"],
+        ["sound/yard/hum.wav", "sound/timbre.kcfg"],
+        ["textures/metal/plate/*", "materials/walls/*"],
+    ]
+    for patterns in groups:
+        paths = [path for pattern in patterns for path in sorted(YARD.glob(f"content/{pattern}"))]
+        parts = [f"{path.relative_to(YARD)}\n".encode() + path.read_bytes() for path in paths]
+        yield b"\n=== ".join(parts)
+    for sample in files(SAMPLES / "project", "*"):
+        yield sample + b"=== maps/cell.map\n" + (SAMPLES / "map/cell.map").read_bytes()
+
+
+def requests() -> Iterator[bytes]:
+    def request(line: str, body: object = "", *fields: str) -> bytes:
+        if not isinstance(body, bytes):
+            body = (body if isinstance(body, str) else json.dumps(body)).encode()
+        head = [f"{line} HTTP/1.1", "Authorization: Bearer $TOKEN", *fields]
+        return "\r\n".join([*head, f"Content-Length: {len(body)}", "", ""]).encode() + body
+
+    digest, is_json = hashlib.sha256(b"x").hexdigest(), "Content-Type: application/json"
+    blob = request(f"PUT /v1/blobs/{digest}", "x")
+    listed = {"files": [{"path": "maps/a.map", "sha256": digest}]}
+    part = '--cut\r\nContent-Disposition: form-data; name="{}"{}\r\n\r\n{}\r\n'.format
+    form = part("quality", "", "fast") + part("file", '; filename="a/b.map"', "x") + "--cut--\r\n"
+    packed = b"\x28\xb5\x2f\xfd\x20\x01\x09\x00\x00x"
+    upload = "POST /v1/builds?name=a.map&label=jam:one&subject=ann&supersede=a&samples=2&wait=1"
+    yield request(upload, "x", "Idempotency-Key: k") + request("GET /v1/builds?limit=2&label=a:b")
+    yield request("POST /v1/builds?name=a.map", packed, "Content-Encoding: zstd")
+    yield request("POST /v1/builds", form, "Content-Type: multipart/form-data; boundary=cut")
+    yield blob + request("POST /v1/builds", listed | {"name": "a"}, is_json)
+    yield blob + request("PUT /v1/content-sets/a", listed) + request("GET /v1/content-sets/a")
+    yield request("POST /v1/builds", {"builds": ["a", "b"]}, is_json)
+    yield request("POST /v1/blobs/missing", {"sha256": [digest]})
+    yield request("POST /v1/tokens", {"owner": "a", "scopes": ["read"], "expires_in": 5})
+    yield request("POST /v1/webhooks", {"url": "http://[::1]:1/a"}) + request("GET /metrics")
+    yield request("OPTIONS /v1/info", "", "Origin: null") + request("GET /v1/builds?cursor=1")
+    yield b"GET /v1/builds/a/events?after=1&link=9999999999.a.00 HTTP/1.1\r\n\r\n"
+
+
 def compiled(kiln: Path, scratch: Path) -> Iterator[Seed]:
     def run(*words: object) -> None:
         subprocess.run([kiln, *map(str, words)], cwd=scratch, check=True, capture_output=True)
@@ -71,6 +118,8 @@ def all_seeds(kiln: Path, scratch: Path) -> Iterator[Seed]:
         "container": tiny_wads() + files(YARD, "*.png", "*.tga", "*.jpg"),
         "model": files(YARD, "*.obj", "*.gltf"),
         "service": files(SAMPLES / "service", "*"),
+        "project": list(projects()),
+        "request": list(requests()),
     }
     yield from ((target, data) for target, inputs in given.items() for data in inputs)
     yield from compiled(kiln, scratch)

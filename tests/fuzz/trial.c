@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
+#include "storage/disk.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -11,10 +12,11 @@ static const struct {
     const char *name;
     void (*run)(Trial *trial);
 } TARGETS[] = {
-    {"map", fuzz_map},       {"recipe", fuzz_recipe},   {"cleave", fuzz_cleave},
-    {"kbsp", fuzz_level},    {"quake", fuzz_level},     {"quake3", fuzz_level},
-    {"stages", fuzz_stages}, {"text", fuzz_text},       {"container", fuzz_container},
-    {"model", fuzz_model},   {"service", fuzz_service},
+    {"map", fuzz_map},         {"recipe", fuzz_recipe},   {"cleave", fuzz_cleave},
+    {"kbsp", fuzz_level},      {"quake", fuzz_level},     {"quake3", fuzz_level},
+    {"stages", fuzz_stages},   {"text", fuzz_text},       {"container", fuzz_container},
+    {"model", fuzz_model},     {"service", fuzz_service}, {"project", fuzz_project},
+    {"request", fuzz_request},
 };
 
 static _Noreturn void fail(const char *what, const char *detail)
@@ -52,6 +54,15 @@ void trial_with_file(Trial *trial, void (*parse)(Trial *trial, const char *path)
         fail("cannot make a file", "memfd_create");
     parse(trial, arena_printf(trial->arena, "/proc/self/fd/%d", file));
     close(file);
+}
+
+void trial_with_folder(Trial *trial, void (*use)(Trial *trial, const char *folder))
+{
+    char folder[] = "/dev/shm/kiln-fuzz-XXXXXX";
+    if (!mkdtemp(folder))
+        fail("cannot make a folder", folder);
+    use(trial, folder);
+    disk_remove(folder);
 }
 
 bool fuzz_run(const char *target, Bytes input)
