@@ -2,6 +2,7 @@
 #include "base/search.h"
 #include "base/text.h"
 #include "compilers/forge/forge.h"
+#include "compilers/forge/gltf.h"
 #include "compilers/forge/gltf_file.h"
 #include "compilers/formats/mapped.h"
 
@@ -17,7 +18,8 @@ static const char *inside_root(AssetSurvey *survey, const char *model, const cha
     return NULL;
 }
 
-static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path)
+static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path,
+                       double promised_bytes)
 {
     const char *root = path_tidy(survey->arena, survey->root),
                *found = search_path(survey->arena, survey->root, path);
@@ -27,8 +29,16 @@ static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path)
                      "its buffer %.200s is missing", path);
         return false;
     }
-    LIST_PUSH(survey->arena, &order->sources, spelled ? spelled : path);
-    order->weight += asset_file_bytes(survey, spelled ? spelled : path);
+    path = spelled ? spelled : path;
+    double bytes = (double)asset_file_bytes(survey, path);
+    if (bytes < promised_bytes) {
+        asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,
+                     "its buffer %.200s is cut short: it has %.0f of %.0f bytes", path, bytes,
+                     promised_bytes);
+        return false;
+    }
+    LIST_PUSH(survey->arena, &order->sources, path);
+    order->weight += (uint64_t)bytes;
     return true;
 }
 
@@ -42,8 +52,9 @@ static bool follow_uris(AssetSurvey *survey, AssetOrder *order, const json_t *do
         if (!uri || !*uri || text_starts_any_case(uri, "data:"))
             continue;
         const char *path = inside_root(survey, order->origin, uri_decoded(survey->arena, uri));
+        double size = gltf_number(json_array_get(items, i), "byteLength");
         /* Pictures are not imported. */
-        ok = path && (!text_equal(kind, "buffers") || add_buffer(survey, order, path)) && ok;
+        ok = path && (!text_equal(kind, "buffers") || add_buffer(survey, order, path, size)) && ok;
     }
     return ok;
 }

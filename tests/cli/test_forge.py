@@ -215,12 +215,13 @@ def test_each_bad_model_is_told_in_one_run(tmp_path):
         "text.glb": (QUAD, "no binary glTF"),
         "other.gltf": ("{}", "no glTF"),
         "lost.gltf": (prop().text("lost.bin"), "missing"),
+        "short.gltf": (prop().text("short.bin"), "short.bin is cut short"),
         "up.gltf": (prop().text("%2e%2e/../a.bin"), "outside"),
         "marked.gltf": ("\ufeff" + prop().text("../../a.bin"), "outside"),
         "absolute.gltf": (prop().text(str(tmp_path / "a.bin")), "outside"),
     }
     write(tmp_path, {f"game/art/{name}": data for name, (data, _) in causes.items()})
-    write(tmp_path, {"a.bin": prop().buffers[0]})
+    write(tmp_path, {"a.bin": prop().buffers[0], "game/art/short.bin": prop().buffers[0][:-4]})
     told = {e["file"]: e["message"] for e in errors(tmp_path, "forge", "game", "-o", "out")}
     for name, (_, cause) in causes.items():
         assert cause in told[f"game/art/{name}"]
