@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "compilers/build/stages.h"
 #include "compilers/cli/commands.h"
-#include "compilers/task/task.h"
 
 static void list_inputs(Task *task)
 {

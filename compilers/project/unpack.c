@@ -14,8 +14,8 @@
 
 typedef struct {
     Arena *arena;
-    const char
-        *folder; /* NULL in the survey, which refuses an archive before any of it is written */
+    /* NULL in the survey, which refuses an archive before any of it is written. */
+    const char *folder;
     ArchiveReader *reader;
     size_t entries, files;
     uint64_t bytes;
