@@ -3,10 +3,13 @@
 #include "base/hash.h"
 #include "base/version.h"
 #include "storage/clock.h"
+#include "storage/encoding.h"
 #include "storage/outage.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <openssl/evp.h>
+#include <openssl/md5.h>
 #include <unistd.h>
 
 enum { MOST_TEXT_BYTES = 8 << 20 };
@@ -93,29 +96,41 @@ static int is_silent(void *context, curl_off_t to_get, curl_off_t got, curl_off_
     return clock_steady_ms() - transfer->moved_at_ms > transfer->target->setup.timeout_ms;
 }
 
-/* The signature covers this hash, and the store refuses a body that does not match it. */
-static Hash hash_body(Transfer *transfer)
-{
-    Hasher hasher = {0};
-    char chunk[64 << 10];
-    for (size_t size;
-         (size = give_body(chunk, 1, sizeof chunk, transfer)) && !transfer->local_fault;)
-        hasher_add(&hasher, (Bytes){(const uint8_t *)chunk, size});
-    transfer->sent = 0;
-    return hasher_finish(&hasher);
-}
-
 static void add_header(Transfer *transfer, const char *name, const char *value)
 {
     transfer->headers =
         curl_slist_append(transfer->headers, arena_printf(transfer->arena, "%s: %s", name, value));
 }
 
+/* The signature needs the SHA-256, but not every store compares it with the body. Without the MD5,
+ * SeaweedFS keeps a damaged body, and takes a PUT that is cut after its headers for an empty
+ * object, which replaces the sound one. */
+static bool add_digests(Transfer *transfer, Error *err)
+{
+    Hasher hasher = {0};
+    EVP_MD_CTX *md5 = EVP_MD_CTX_new();
+    bool ok = md5 && EVP_DigestInit_ex(md5, EVP_md5(), NULL);
+    uint8_t chunk[64 << 10], digest[MD5_DIGEST_LENGTH];
+    for (size_t size; ok && (size = give_body((char *)chunk, 1, sizeof chunk, transfer))
+                      && !transfer->local_fault;) {
+        hasher_add(&hasher, (Bytes){chunk, size});
+        ok = EVP_DigestUpdate(md5, chunk, size);
+    }
+    ok = ok && EVP_DigestFinal_ex(md5, digest, NULL);
+    EVP_MD_CTX_free(md5);
+    transfer->sent = 0;
+    add_header(transfer, "x-amz-content-sha256", hasher_finish(&hasher).hex);
+    if (ok && text_equal(transfer->request->method, "PUT"))
+        add_header(transfer, "Content-MD5",
+                   encode_base64(transfer->arena, (Bytes){digest, sizeof digest}));
+    return ok
+           || error_set(err, ERROR_SERVER, "system", "OpenSSL gives no MD5, which a bucket needs");
+}
+
 /* Before version 8, libcurl neither adds the body's hash nor puts a URL into canonical form. */
 static void sign(Transfer *transfer)
 {
     const S3Setup *setup = &transfer->target->setup;
-    add_header(transfer, "x-amz-content-sha256", hash_body(transfer).hex);
     if (setup->session_token)
         add_header(transfer, "x-amz-security-token", setup->session_token);
     curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
@@ -156,6 +171,8 @@ bool transfer_start(Transfer *transfer, Error *err)
     *transfer = (Transfer){transfer->target, transfer->request, transfer->arena, handle,
                            .text.arena = transfer->arena};
     transfer->request->downloaded = 0;
+    if (!add_digests(transfer, err))
+        return false;
     describe(transfer);
     sign(transfer);
     transfer->moved_at_ms = clock_steady_ms();
@@ -193,6 +210,12 @@ static const char *hint_for(long status, const char *code)
     return "";
 }
 
+static bool is_harm_on_the_way(const char *code)
+{
+    return text_equal(code, "RequestTimeout") || text_equal(code, "IncompleteBody")
+           || text_equal(code, "BadDigest") || text_equal(code, "XAmzContentSHA256Mismatch");
+}
+
 /* Only the answer's code is shown: the rest of it may quote the request, with its token. */
 static Verdict judge_refusal(const Transfer *transfer, long status, const char *code, Error *err)
 {
@@ -200,7 +223,7 @@ static Verdict judge_refusal(const Transfer *transfer, long status, const char *
               transfer->target->bucket_url, transfer->request->method, status, code,
               hint_for(status, code));
     return status >= 500 || status == 200 || status == 429 || status == 408
-                   || text_equal(code, "RequestTimeout")
+                   || is_harm_on_the_way(code)
                ? TRANSFER_WORTH_REPEATING
                : TRANSFER_FAILED;
 }

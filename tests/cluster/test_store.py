@@ -1,6 +1,7 @@
-"""Answers that Amazon's documentation allows and SeaweedFS never gives, from a proxy before it."""
+"""A proxy before SeaweedFS harms requests, and gives answers that only Amazon documents."""
 
 import os
+import socket
 import threading
 import time
 from contextlib import closing, suppress
@@ -52,6 +53,13 @@ class Relay(BaseHTTPRequestHandler):
             ]
             self.answer(response.status, response.read(), tags, spaces)
 
+    def forward_head_alone(self):
+        """As when the sender dies before the body. Returns once the store has dealt with it."""
+        with closing(HTTPConnection(self.server.target)) as store:
+            store.request(self.command, self.path, b"", dict(self.headers))
+            store.sock.shutdown(socket.SHUT_WR)
+            store.getresponse().read()
+
     def log_message(self, *details):
         pass
 
@@ -72,6 +80,12 @@ def store(storage):
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         yield proxy
         proxy.shutdown()
+
+
+def assert_holds_soundly(daemon, folder, data):
+    """A backup reads the store itself, past any node's cache."""
+    backup = daemon.command("backup", folder / "backup")
+    assert (backup["bytes_copied"], backup["blobs_damaged"]) == (len(data), [])
 
 
 def test_white_space_keeps_a_long_completion_alive(daemons, stage, store):
@@ -104,8 +118,40 @@ def test_each_step_of_an_upload_is_tried_again_even_after_a_200(daemons, stage, 
     store.meddle = refuse_once
     daemon.admin.put_blob(data)
     assert sorted(method for method, _ in seen) == ["POST"] * 4 + ["PUT"] * 4
-    backup = daemon.command("backup", daemons.folder / "backup")
-    assert (backup["bytes_copied"], backup["blobs_damaged"]) == (len(data), [])
+    assert_holds_soundly(daemon, daemons.folder, data)
+
+
+def test_a_cut_attempt_that_arrives_late_does_not_empty_the_blob(daemons, stage, store):
+    daemon = daemons.start(kiln=stage, **store.settings)
+    puts, data = [], os.urandom(100)
+
+    def remember(request):
+        puts.extend([request] * (request.command == "PUT"))
+        request.forward()
+
+    store.meddle = remember
+    daemon.admin.put_blob(data)
+    (put,) = puts
+    put.forward_head_alone()
+    assert_holds_soundly(daemon, daemons.folder, data)
+
+
+@pytest.mark.parametrize(("size", "puts"), [(100, 1), (TWO_PARTS, 2)])
+def test_a_body_that_is_damaged_on_its_way_is_sent_again(daemons, stage, store, size, puts):
+    daemon = daemons.start(kiln=stage, **store.settings)
+    seen, data = [], os.urandom(size)
+
+    def damage_once(request):
+        if request.command == "PUT":
+            if request.path not in seen:
+                request.body = request.body[::-1]
+            seen.append(request.path)
+        request.forward()
+
+    store.meddle = damage_once
+    daemon.admin.put_blob(data)
+    assert_holds_soundly(daemon, daemons.folder, data)
+    assert len(seen) == 2 * puts
 
 
 def test_a_store_that_falls_silent_is_away(daemons, stage, store):
