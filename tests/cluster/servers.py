@@ -139,8 +139,9 @@ class Seaweed(Server):
 
     def start(self) -> None:
         def takes_objects() -> bool:
+            """A new store takes its first object at once, and then none for some 15 s."""
             s3(self.endpoint, "PUT", "")
-            return s3(self.endpoint, "PUT", "/ready", b"ready") is not None
+            return all(s3(self.endpoint, "PUT", "/ready", b"ready") is not None for _ in range(2))
 
         self.launch(takes_objects)
 
