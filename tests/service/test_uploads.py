@@ -67,7 +67,8 @@ def test_a_body_over_the_limit_however_it_comes(daemons, stage):
         )
         assert raw.recv(100).startswith(b"HTTP/1.1 413")
     # The accepted upload's own build may still have drafts in hand.
-    eventually(lambda: not list(daemon.data.glob("**/blobs/drafts/*")))
+    blobs = "kilnd.scratch/blobs" if daemon.settings.get("blobs") else "blobs"
+    eventually(lambda: not list((daemon.data / blobs / "drafts").iterdir()))
 
 
 @pytest.mark.parametrize("framing", ["gzip", "chunked\r\nContent-Length: 5"])
