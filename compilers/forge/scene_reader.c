@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/library.h"
 #include "base/text.h"
 #include "compilers/forge/gltf.h"
 #include "compilers/forge/gltf_file.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -109,14 +109,17 @@ static bool check_triangles(const json_t *document, const struct aiScene *scene,
 
 static bool import_scene(AssetWork *work, const json_t *document, ReadScene *out, Error *err)
 {
-    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY); /* it stays until the process ends */
-    if (!library)
-        return error_set(err, ERROR_SERVER, "system", "cannot load Assimp: %s", dlerror());
-    __typeof__(aiImportFileEx) *import = dlsym(library, "aiImportFileEx");
-    __typeof__(aiGetErrorString) *last_error = dlsym(library, "aiGetErrorString");
+    __typeof__(aiImportFileEx) *import;
+    __typeof__(aiGetErrorString) *last_error;
+    const LibraryFunction functions[] = {{"aiImportFileEx", &import},
+                                         {"aiGetErrorString", &last_error},
+                                         {"aiReleaseImport", &out->release},
+                                         {"aiGetMaterialString", &out->material_string},
+                                         {0}};
+    if (!library_load(LIBRARY_NAME, functions, "system", err))
+        return false;
     struct aiFileIO files = {file_open, file_close, (aiUserData)work};
-    *out = (ReadScene){import(work->order->origin, aiProcess_ValidateDataStructure, &files),
-                       dlsym(library, "aiReleaseImport"), dlsym(library, "aiGetMaterialString")};
+    out->scene = import(work->order->origin, aiProcess_ValidateDataStructure, &files);
     if (!out->scene)
         return error_set(err, ERROR_INPUT, "bad_asset", "it is no whole model: %.300s",
                          last_error());

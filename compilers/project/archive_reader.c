@@ -1,10 +1,10 @@
 #include "compilers/project/archive_reader.h"
 
+#include "base/library.h"
 #include "compilers/formats/file_kind.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <zlib.h>
 
@@ -40,16 +40,11 @@ struct ArchiveReader {
     uint8_t chunk[CHUNK_BYTES], inflated[CHUNK_BYTES];
 };
 
-/* The library stays loaded until the process ends. */
 static bool load_library(ArchiveReader *reader, Error *err)
 {
-    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY);
-    bool ok = library != NULL;
-#define LOAD(name) ok = ok && (reader->name = dlsym(library, "archive_" #name));
-    EACH_FUNCTION(LOAD)
-    if (!ok)
-        error_set(err, ERROR_SERVER, "system", "cannot load libarchive: %s", dlerror());
-    return ok;
+#define WANT(name) {"archive_" #name, &reader->name},
+    const LibraryFunction functions[] = {EACH_FUNCTION(WANT){0}};
+    return library_load(LIBRARY_NAME, functions, "system", err);
 }
 
 static bool damaged(const ArchiveReader *reader, Error *err)

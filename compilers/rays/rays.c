@@ -1,6 +1,7 @@
 #include "compilers/rays/rays.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
+
 #include <string.h>
 
 #if __has_include(<embree4/rtcore.h>)
@@ -59,16 +60,12 @@ typedef struct {
     const RayRule *rule;
 } Query;
 
-/* The library is never unloaded, since its threading library does not allow for that. */
 static bool embree_open(Embree *embree, Error *err)
 {
-    void *library = dlopen(EMBREE_FILE, RTLD_LAZY);
-    bool found = library != NULL;
-#define FIND(name) found = found && (*(void **)&embree->name = dlsym(library, #name)) != NULL;
-    EMBREE_FUNCTIONS(FIND)
-#undef FIND
-    if (!found)
-        return error_set(err, ERROR_SERVER, "no_ray_tracer", "cannot load Embree: %s", dlerror());
+#define WANT(name) {#name, &embree->name},
+    const LibraryFunction functions[] = {EMBREE_FUNCTIONS(WANT){0}};
+    if (!library_load(EMBREE_FILE, functions, "no_ray_tracer", err))
+        return false;
     /* Without the second setting it reserves 128 MiB for surfaces that we do not use. The third
      * picks the narrower tree, in which packets stay together for longer. Naming that tree by
      * `quad_accel` would make Embree ignore the scene's flags. */

@@ -1,8 +1,8 @@
 #include "compilers/timbre/sound_reader.h"
 
+#include "base/library.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
 #include <sndfile.h>
 #include <stdlib.h>
 
@@ -16,16 +16,11 @@ struct SoundReader {
     Reader file;
 };
 
-/* The library stays loaded until the process ends. */
 static bool load_library(SoundReader *reader, Error *err)
 {
-    void *library = dlopen(LIBRARY_NAME, RTLD_LAZY);
-    bool ok = library != NULL;
-#define LOAD(name) ok = ok && (reader->name = dlsym(library, "sf_" #name));
-    EACH_FUNCTION(LOAD)
-    if (!ok)
-        error_set(err, ERROR_SERVER, "system", "cannot load libsndfile: %s", dlerror());
-    return ok;
+#define WANT(name) {"sf_" #name, &reader->name},
+    const LibraryFunction functions[] = {EACH_FUNCTION(WANT){0}};
+    return library_load(LIBRARY_NAME, functions, "system", err);
 }
 
 static sf_count_t file_length(void *file)
