@@ -49,7 +49,8 @@ for (const [colorScheme, width] of [
       await page.getByRole("button", { name: "Cancel" }).click();
       await expect(stateOf(page)).toHaveText("Cancelled");
       await actor.revoke();
-      await page.getByRole("link", { name: "Builds" }).click();
+      // No click: a request of the page's own may have opened the dialog already.
+      await page.goto(addressOf(actor, "builds"));
       await page.getByRole("dialog").waitFor();
       await expectSound(page);
     });
