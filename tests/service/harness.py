@@ -214,6 +214,11 @@ class Daemon:
     def log(self) -> list[Json]:
         return [json.loads(line) for line in self.log_file.read_text().splitlines()]
 
+    def drafts(self) -> list[Path]:
+        """The blobs that it has begun to write. With a bucket they lie beside its cache."""
+        blobs = "kilnd.scratch/blobs" if self.settings.get("blobs") else "blobs"
+        return list((self.data / blobs / "drafts").iterdir())
+
     def descendants(self) -> list[int]:
         found = [self.process.pid]
         for pid in found:

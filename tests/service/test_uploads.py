@@ -67,8 +67,7 @@ def test_a_body_over_the_limit_however_it_comes(daemons, stage):
         )
         assert raw.recv(100).startswith(b"HTTP/1.1 413")
     # The accepted upload's own build may still have drafts in hand.
-    blobs = "kilnd.scratch/blobs" if daemon.settings.get("blobs") else "blobs"
-    eventually(lambda: not list((daemon.data / blobs / "drafts").iterdir()))
+    eventually(lambda: not daemon.drafts())
 
 
 @pytest.mark.parametrize("framing", ["gzip", "chunked\r\nContent-Length: 5"])

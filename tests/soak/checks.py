@@ -39,7 +39,7 @@ def leftovers(daemon):
     kept |= {"catalog.db", "catalog.db-wal", "catalog.db-shm"}
     return [
         *(path for path in daemon.data.iterdir() if path.name not in kept),
-        *daemon.data.glob("blobs/drafts/*"),
+        *daemon.drafts(),
         *daemon.data.glob("blobs/*draft-*"),
         *daemon.data.glob("kilnd.scratch/sandbox/task-*"),
     ]

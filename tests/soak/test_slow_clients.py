@@ -72,7 +72,7 @@ def test_silent_clients_are_dropped(daemons, stage):
         connection.settimeout(20)
         assert connection.recv(1) == b""
     eventually(lambda: open_requests(daemon) == 2 * OF_EACH_KIND)  # those that wait for the build
-    assert not list(daemon.data.glob("blobs/drafts/*"))
+    assert not daemon.drafts()
     for connection in connections:
         connection.close()
 
