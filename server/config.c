@@ -142,6 +142,30 @@ static void cut_comment(char *line)
         }
 }
 
+/* Cuts off the next line, which ends with LF, CR LF or a lone CR. NULL after the last. */
+static char *next_line(char **rest)
+{
+    char *end = *rest ? strpbrk(*rest, "\r\n") : NULL;
+    bool is_pair = end && end[0] == '\r' && end[1] == '\n';
+    char *line = strsep(rest, "\r\n");
+    if (is_pair)
+        ++*rest;
+    return line;
+}
+
+/* An editor may show these as line ends, so a comment that holds one could hide a setting. */
+static bool check_line_breaks(const char *line, Error *err)
+{
+    static const char *const BREAKS[] = {"\v", "\f", "\xC2\x85", "\u2028", "\u2029"};
+    for (size_t i = 0; i < COUNT_OF(BREAKS); i++) {
+        const char *at = strstr(line, BREAKS[i]);
+        if (at && strpbrk(at, "=["))
+            return error_set(err, ERROR_USAGE, "invalid_setting",
+                             "a line must end with LF, CR LF or CR, not with another separator");
+    }
+    return true;
+}
+
 static bool read_entries(Arena *arena, const char *file, EntryList *entries, Error *err)
 {
     Bytes bytes;
@@ -154,8 +178,10 @@ static bool read_entries(Arena *arena, const char *file, EntryList *entries, Err
     if (strlen(rest) != bytes.size)
         return error_set(err, ERROR_USAGE, "invalid_setting", "%s is not UTF-8 text", file);
     Entry entry = {0};
-    for (char *line; (line = strsep(&rest, "\n"));) {
+    for (char *line; (line = next_line(&rest));) {
         entry.line++;
+        if (!check_line_breaks(line, err))
+            return error_locate(err, file, entry.line, 0);
         cut_comment(line);
         char *text = text_trimmed(arena, line);
         if (!*text)
