@@ -55,6 +55,8 @@ bool compiler_identify(Arena *arena, const Config *config, Compiler *compiler, E
     if (version && rays) {
         compiler->version = arena_printf(arena, "%s", version);
         compiler->rays = arena_printf(arena, "%s", rays);
+        const char *libraries = member_text(answer, "libraries");
+        compiler->libraries = arena_printf(arena, "%s", libraries ? libraries : "");
         compiler->limits = encode_json(arena, json_object_get(answer, "limits"));
     }
     json_decref(answer);

@@ -9,8 +9,9 @@ typedef struct {
     const char *folder; /* the sandbox's */
     Hash hash;          /* of the program's file */
     const char *version;
-    const char *rays;   /* the CPU model and ray tracer, on which the bytes of ray stages depend */
-    const char *limits; /* JSON */
+    const char *rays; /* the CPU model and ray tracer, on which the bytes of ray stages depend */
+    const char *libraries; /* the versions of those that read assets, as one line; may be empty */
+    const char *limits;    /* JSON */
 } Compiler;
 
 /* Opens a sandbox below `scratch`, an absolute path that is emptied first. See sandbox_open. */
