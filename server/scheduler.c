@@ -118,7 +118,7 @@ static Appetite appetite_of(const Scheduler *scheduler)
                       .compiler =
                           takes && server->role != ROLE_API ? server->compiler.hash.hex : NULL,
                       .seals = takes && server->role != ROLE_WORKER,
-                      .deferred = scheduler->long_running < server->config->jobs,
+                      .long_tasks = scheduler->long_running < server->config->jobs,
                       .new_builds = !draining,
                       /* More would only be running in name, waiting for the same few jobs. */
                       .owner_slots = 2 * atomic_load(&server->census.jobs)};
@@ -142,7 +142,7 @@ static bool fill_slot(Scheduler *scheduler, Slot *slot, Error *err)
         return ok;
     }
     metrics_add(&server->metrics, METRIC_CLAIM_MS, clock_steady_ms() - start_ms);
-    slot->is_long = !slot->task.quick && appetite.deferred;
+    slot->is_long = !slot->task.quick && appetite.long_tasks;
     slot->may_run = slot->task.quick || slot->is_long;
     eventfd_read(slot->stop, &(eventfd_t){0});
     atomic_store(&slot->done, false);

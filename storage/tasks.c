@@ -127,6 +127,13 @@ TextList tasks_needed_outputs(Transaction *tx, const Task *task)
                      WITH(TEXT(task->build), INTEGER(task->position)));
 }
 
+int64_t tasks_wall_ms(Transaction *tx, const char *build)
+{
+    return sql_value(tx, "SELECT sum(wall_ms) FROM tasks WHERE build = $1 AND status = 'succeeded'",
+                     WITH(TEXT(build)))
+        .integer;
+}
+
 bool tasks_remain(Transaction *tx, const char *build)
 {
     return sql_row(tx,

@@ -33,7 +33,11 @@ typedef struct {
     int64_t interruptions;
     const char *outputs, *diagnostics; /* as in TaskResult; NULL until it ends */
     bool cached;
-    int64_t wall_ms, cpu_ms, peak_rss_kb;
+    int64_t wall_ms, cpu_ms, peak_rss_kb; /* its wall time leaves out pauses */
+
+    /* These two are not stored, and only claims_take fills them in. */
+    Party party;
+    bool is_long; /* it was given a slot for a long task */
 } Task;
 
 typedef LIST(Task) TaskList;
@@ -41,7 +45,7 @@ typedef LIST(Task) TaskList;
 /* Adds it as waiting. `needs` are positions. */
 void tasks_insert(Transaction *tx, const Task *task, IndexList needs);
 
-/* Stores everything from `status` on. */
+/* Stores everything from `status` to `peak_rss_kb`. */
 void tasks_update(Transaction *tx, const Task *task);
 
 /* Readies the waiting tasks of a build whose needs have all succeeded. */
@@ -62,6 +66,9 @@ void tasks_delete_planned(Transaction *tx, const char *build);
 
 /* The output trees of the tasks that it needs. */
 TextList tasks_needed_outputs(Transaction *tx, const Task *task);
+
+/* The sum over those of the build's tasks that have succeeded. */
+int64_t tasks_wall_ms(Transaction *tx, const char *build);
 
 /* Whether any of the build's tasks is waiting, ready or running. */
 bool tasks_remain(Transaction *tx, const char *build);
