@@ -1,12 +1,12 @@
-/* The inner loops that vector instructions speed up, chosen once for the CPU at hand. Every set
- * does the same arithmetic in the same order, so all give the same bits. */
+/* Umbra's inner loops, which vector instructions speed up, chosen once for the CPU at hand. Every
+ * set does the same arithmetic in the same order, so all give the same bits. */
 #pragma once
 #include "compilers/geometry/bits.h"
 
 enum {
     LANES = 8,
     POLYGON_MOST_CORNERS = LANES,
-    FENCE_MOST_PLANES = 2 * POLYGON_MOST_CORNERS,
+    MOST_SEPARATORS = 2 * POLYGON_MOST_CORNERS,
 };
 
 /* Sight that only grazes an edge by this much does not count. */
@@ -35,25 +35,25 @@ typedef struct {
     uint32_t count;
 } Polygon;
 
-/* Planes laid out likewise. What lies in front of all of them is inside the fence. */
+/* Separating planes, laid out likewise. A point is inside them if it is in front of them all. */
 typedef struct {
-    float x[FENCE_MOST_PLANES], y[FENCE_MOST_PLANES], z[FENCE_MOST_PLANES];
-    float distance[FENCE_MOST_PLANES];
+    float x[MOST_SEPARATORS], y[MOST_SEPARATORS], z[MOST_SEPARATORS];
+    float distance[MOST_SEPARATORS];
     uint32_t count;
-} Fence;
+} Separators;
 
-/* Eight polygons, each known only by its box and its plane. Most are axial rectangles, for which
+/* Eight portals, each known only by its box and its plane. Most are axial rectangles, for which
  * that is exact. */
 typedef struct {
     float centre[3][LANES], half[3][LANES], normal[3][LANES];
     float offset[LANES]; /* the plane's distance from the centre */
-} Panes;
+} PortalBoxes;
 
-/* The lines that pass a polygon toward its front, and stay inside a fence. */
+/* The lines that pass a polygon toward its front, and stay inside separating planes. */
 typedef struct {
     Polygon pass;
-    Fence fence;
-} Beam;
+    Separators separators;
+} Frustum;
 
 /* Its points are `start + t * direction`. */
 typedef struct {
@@ -70,21 +70,21 @@ typedef struct {
     unsigned (*keep_front)(Polygon *polygon, const FloatPlane *plane);
 
     /* Sets the corners of `out` to the part of `polygon`, moved by `shift`, that is inside the
-     * fence. False if none is. The two may be one. */
+     * separating planes. False if none is. The two may be one. */
     bool (*keep_within)(Polygon *out, const Polygon *polygon, const Float3 *shift,
-                        const Fence *fence);
+                        const Separators *separators);
 
     /* Encloses all that lines through both polygons reach beyond the second. Each polygon's plane
      * looks along the lines. */
-    void (*fence_between)(Fence *fence, const Polygon *first, const Polygon *second);
+    void (*separators_between)(Separators *separators, const Polygon *first, const Polygon *second);
 
-    /* A bit for each pane that the beam may pass toward its front. The beam's coordinates count
-     * from `origin`. A pane within the pass's own plane counts if both look the same way. */
-    unsigned (*in_beam)(const Panes *panes, const Beam *beam, const Float3 *origin);
+    /* A bit for each box that the frustum may pass toward its front. The frustum's coordinates
+     * count from `origin`. A box within the pass's own plane counts if both look the same way. */
+    unsigned (*in_frustum)(const PortalBoxes *boxes, const Frustum *frustum, const Float3 *origin);
 
-    /* A bit for each pane whose box the line meets in its plane, toward its front, at a t over
+    /* A bit for each box whose box the line meets in its plane, toward its front, at a t over
      * `after`. Writes each t. */
-    unsigned (*on_line)(const Panes *panes, const Line *line, float after, float *times);
+    unsigned (*on_line)(const PortalBoxes *boxes, const Line *line, float after, float *times);
 } Kernels;
 
 const Kernels *kernels_portable(void);
@@ -133,8 +133,8 @@ static inline Float3 polygon_corner(const Polygon *polygon, size_t corner)
     return (Float3){polygon->x[corner], polygon->y[corner], polygon->z[corner]};
 }
 
-static inline FloatPlane fence_plane(const Fence *fence, size_t index)
+static inline FloatPlane separator_plane(const Separators *separators, size_t index)
 {
-    return (FloatPlane){{fence->x[index], fence->y[index], fence->z[index]},
-                        fence->distance[index]};
+    return (FloatPlane){{separators->x[index], separators->y[index], separators->z[index]},
+                        separators->distance[index]};
 }

@@ -148,27 +148,27 @@ AVX2 static unsigned keep_front(Polygon *polygon, const FloatPlane *plane)
 }
 
 AVX2 static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 *shift,
-                             const Fence *fence)
+                             const Separators *separators)
 {
     uint32_t count = polygon->count, cutting = 0;
     Eight corners = along(load_corners(polygon), repeat(*shift), _mm256_set1_ps(1));
     store_eight(out->x, out->y, out->z, corners);
-    for (uint32_t k = 0; k < fence->count; k += LANES) {
-        Eight normals = load_eight(fence->x + k, fence->y + k, fence->z + k);
+    for (uint32_t k = 0; k < separators->count; k += LANES) {
+        Eight normals = load_eight(separators->x + k, separators->y + k, separators->z + k);
         __m256 lowest = dot(normals, repeat(polygon_corner(out, 0))), highest = lowest;
         for (uint32_t i = 1; i < count; i++) {
             __m256 level = dot(normals, repeat(polygon_corner(out, i)));
             lowest = _mm256_min_ps(lowest, level);
             highest = _mm256_max_ps(highest, level);
         }
-        __m256 distances = _mm256_loadu_ps(fence->distance + k);
-        uint32_t used = lowest_bits(fence->count - k) & lowest_bits(LANES);
+        __m256 distances = _mm256_loadu_ps(separators->distance + k);
+        uint32_t used = lowest_bits(separators->count - k) & lowest_bits(LANES);
         if (used & ~where_above(highest - distances, SIGHT_EPSILON))
             return false;
         cutting |= (used & where_below(lowest - distances, -SIGHT_EPSILON)) << k;
     }
     for (; cutting; cutting &= cutting - 1) {
-        FloatPlane plane = fence_plane(fence, (size_t)__builtin_ctz(cutting));
+        FloatPlane plane = separator_plane(separators, (size_t)__builtin_ctz(cutting));
         if (!(cut(&corners, &count, repeat(plane.normal), plane.distance) & SIDE_FRONT))
             return false;
     }
@@ -178,18 +178,19 @@ AVX2 static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 
 }
 
 /* Appends the planes in the `chosen` lanes. */
-INLINE void append_chosen(Fence *fence, Eight normals, __m256 distances, uint32_t chosen)
+INLINE void append_chosen(Separators *separators, Eight normals, __m256 distances, uint32_t chosen)
 {
     uint64_t bytes = _pdep_u64(chosen, 0x0101010101010101) * 0xFF;
     __m256i order =
         _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)_pext_u64(0x0706050403020100, bytes)));
-    uint32_t at = fence->count;
-    store_eight(fence->x + at, fence->y + at, fence->z + at, pick(normals, order));
-    _mm256_storeu_ps(fence->distance + at, _mm256_permutevar8x32_ps(distances, order));
-    fence->count = at + (uint32_t)__builtin_popcount(chosen);
+    uint32_t at = separators->count;
+    store_eight(separators->x + at, separators->y + at, separators->z + at, pick(normals, order));
+    _mm256_storeu_ps(separators->distance + at, _mm256_permutevar8x32_ps(distances, order));
+    separators->count = at + (uint32_t)__builtin_popcount(chosen);
 }
 
-INLINE void add_separators(Fence *fence, const Polygon *edges, const Polygon *other, float side)
+INLINE void add_separators(Separators *separators, const Polygon *edges, const Polygon *other,
+                           float side)
 {
     Eight normal = repeat(edges->plane.normal), from = load_corners(edges);
     float inverse_heights[LANES];
@@ -211,15 +212,16 @@ INLINE void add_separators(Fence *fence, const Polygon *edges, const Polygon *ot
     uint32_t usable = lowest_bits(edges->count) & where_above(length, SEPARATOR_LEAST_EDGE)
                       & where_below(magnitude(slope), SEPARATOR_MOST_SLOPE);
     __m256 unit = 1 / _mm256_sqrt_ps(1 + slope * slope), ahead = side * unit, across = slope * unit;
-    append_chosen(fence, subtract(scale(outward, ahead), scale(normal, across)),
+    append_chosen(separators, subtract(scale(outward, ahead), scale(normal, across)),
                   distance * ahead - edges->plane.distance * across, usable);
 }
 
-AVX2 static void fence_between(Fence *fence, const Polygon *first, const Polygon *second)
+AVX2 static void separators_between(Separators *separators, const Polygon *first,
+                                    const Polygon *second)
 {
-    fence->count = 0;
-    add_separators(fence, first, second, 1);
-    add_separators(fence, second, first, -1);
+    separators->count = 0;
+    add_separators(separators, first, second, 1);
+    add_separators(separators, second, first, -1);
 }
 
 INLINE __m256 box_tops(FloatPlane plane, Eight centres, Eight halves)
@@ -228,30 +230,32 @@ INLINE __m256 box_tops(FloatPlane plane, Eight centres, Eight halves)
     return dot(normal, centres) - plane.distance + dot(magnitudes(normal), halves);
 }
 
-AVX2 static unsigned in_beam(const Panes *panes, const Beam *beam, const Float3 *origin)
+AVX2 static unsigned in_frustum(const PortalBoxes *boxes, const Frustum *frustum,
+                                const Float3 *origin)
 {
-    Eight centres = subtract(load_rows(panes->centre), repeat(*origin));
-    Eight halves = load_rows(panes->half), normals = load_rows(panes->normal);
+    Eight centres = subtract(load_rows(boxes->centre), repeat(*origin));
+    Eight halves = load_rows(boxes->half), normals = load_rows(boxes->normal);
     __m256 lowest = _mm256_set1_ps(INFINITY), inside = lowest;
-    for (uint32_t k = 0; k < beam->fence.count; k++)
-        inside = _mm256_min_ps(inside, box_tops(fence_plane(&beam->fence, k), centres, halves));
-    for (uint32_t i = 0; i < beam->pass.count; i++)
-        lowest = _mm256_min_ps(lowest, dot(normals, repeat(polygon_corner(&beam->pass, i))));
-    __m256 ahead = _mm256_min_ps(box_tops(beam->pass.plane, centres, halves),
-                                 dot(normals, centres) + _mm256_loadu_ps(panes->offset) - lowest);
-    uint32_t same_way = where_above(dot(normals, repeat(beam->pass.plane.normal)), 0);
+    for (uint32_t k = 0; k < frustum->separators.count; k++)
+        inside = _mm256_min_ps(inside,
+                               box_tops(separator_plane(&frustum->separators, k), centres, halves));
+    for (uint32_t i = 0; i < frustum->pass.count; i++)
+        lowest = _mm256_min_ps(lowest, dot(normals, repeat(polygon_corner(&frustum->pass, i))));
+    __m256 ahead = _mm256_min_ps(box_tops(frustum->pass.plane, centres, halves),
+                                 dot(normals, centres) + _mm256_loadu_ps(boxes->offset) - lowest);
+    uint32_t same_way = where_above(dot(normals, repeat(frustum->pass.plane.normal)), 0);
     return where_above(inside, SIGHT_EPSILON)
            & (where_above(ahead, SIGHT_EPSILON)
               | (same_way & where_above(ahead, -2 * SIGHT_EPSILON)));
 }
 
-AVX2 static unsigned on_line(const Panes *panes, const Line *line, float after, float *times)
+AVX2 static unsigned on_line(const PortalBoxes *boxes, const Line *line, float after, float *times)
 {
-    Eight start = subtract(repeat(line->start), load_rows(panes->centre));
-    Eight normals = load_rows(panes->normal), direction = repeat(line->direction);
+    Eight start = subtract(repeat(line->start), load_rows(boxes->centre));
+    Eight normals = load_rows(boxes->normal), direction = repeat(line->direction);
     __m256 speed = dot(normals, direction);
-    __m256 time = (_mm256_loadu_ps(panes->offset) - dot(normals, start)) / speed;
-    Eight outside = subtract(magnitudes(along(start, direction, time)), load_rows(panes->half));
+    __m256 time = (_mm256_loadu_ps(boxes->offset) - dot(normals, start)) / speed;
+    Eight outside = subtract(magnitudes(along(start, direction, time)), load_rows(boxes->half));
     _mm256_storeu_ps(times, time);
     return where_above(speed, 0) & where_above(time, after) & where_below(outside.x, SIGHT_EPSILON)
            & where_below(outside.y, SIGHT_EPSILON) & where_below(outside.z, SIGHT_EPSILON);
@@ -259,8 +263,8 @@ AVX2 static unsigned on_line(const Panes *panes, const Line *line, float after, 
 
 const Kernels *kernels_avx2(void)
 {
-    static const Kernels KERNELS = {"avx2",        unite,   keep_front, keep_within,
-                                    fence_between, in_beam, on_line};
+    static const Kernels KERNELS = {"avx2",     unite,  keep_front, keep_within, separators_between,
+                                    in_frustum, on_line};
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &KERNELS : NULL;
 }
 

@@ -46,16 +46,16 @@ static unsigned keep_front(Polygon *polygon, const FloatPlane *plane)
 }
 
 static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 *shift,
-                        const Fence *fence)
+                        const Separators *separators)
 {
     out->count = polygon->count;
     for (uint32_t i = 0; i < out->count; i++)
         set_corner(out, i, float3_along(polygon_corner(polygon, i), *shift, 1));
     uint32_t cutting = 0;
-    for (uint32_t k = 0; k < fence->count; k++) {
+    for (uint32_t k = 0; k < separators->count; k++) {
         bool front = false;
         for (uint32_t i = 0; i < out->count; i++) {
-            float height = height_over(fence_plane(fence, k), polygon_corner(out, i));
+            float height = height_over(separator_plane(separators, k), polygon_corner(out, i));
             front |= height > SIGHT_EPSILON;
             cutting |= (uint32_t)(height < -SIGHT_EPSILON) << k;
         }
@@ -63,7 +63,7 @@ static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 *shif
             return false;
     }
     for (; cutting; cutting &= cutting - 1) {
-        FloatPlane plane = fence_plane(fence, (size_t)__builtin_ctz(cutting));
+        FloatPlane plane = separator_plane(separators, (size_t)__builtin_ctz(cutting));
         if (!(keep_front(out, &plane) & SIDE_FRONT))
             return false;
     }
@@ -78,7 +78,8 @@ static bool keep_within(Polygon *out, const Polygon *polygon, const Float3 *shif
  * polygon lies at u <= 0 on h = 0, so the separator is the line from the edge through the corner
  * of `other` with the least u / h. The edge is first moved inward by the epsilon, so that a corner
  * which lies on it has no say. */
-static void add_separators(Fence *fence, const Polygon *edges, const Polygon *other, float side)
+static void add_separators(Separators *separators, const Polygon *edges, const Polygon *other,
+                           float side)
 {
     FloatPlane plane = edges->plane;
     float inverse_heights[POLYGON_MOST_CORNERS];
@@ -105,18 +106,19 @@ static void add_separators(Fence *fence, const Polygon *edges, const Polygon *ot
         float scale = 1 / sqrtf(1 + slope * slope), along = side * scale, across = slope * scale;
         Float3 normal =
             float3_sub(float3_scale(outward.normal, along), float3_scale(plane.normal, across));
-        fence->x[fence->count] = normal.x;
-        fence->y[fence->count] = normal.y;
-        fence->z[fence->count] = normal.z;
-        fence->distance[fence->count++] = outward.distance * along - plane.distance * across;
+        separators->x[separators->count] = normal.x;
+        separators->y[separators->count] = normal.y;
+        separators->z[separators->count] = normal.z;
+        separators->distance[separators->count++] =
+            outward.distance * along - plane.distance * across;
     }
 }
 
-static void fence_between(Fence *fence, const Polygon *first, const Polygon *second)
+static void separators_between(Separators *separators, const Polygon *first, const Polygon *second)
 {
-    fence->count = 0;
-    add_separators(fence, first, second, 1);
-    add_separators(fence, second, first, -1);
+    separators->count = 0;
+    add_separators(separators, first, second, 1);
+    add_separators(separators, second, first, -1);
 }
 
 static float box_top(FloatPlane plane, Float3 centre, Float3 half)
@@ -125,41 +127,42 @@ static float box_top(FloatPlane plane, Float3 centre, Float3 half)
     return height_over(plane, centre) + float3_dot(size, half);
 }
 
-static bool pane_is_in_beam(const Panes *panes, size_t lane, const Beam *beam, Float3 origin)
+static bool box_is_in_frustum(const PortalBoxes *boxes, size_t lane, const Frustum *frustum,
+                              Float3 origin)
 {
-    Float3 centre = float3_sub(float3_of_lane(panes->centre, lane), origin);
-    Float3 half = float3_of_lane(panes->half, lane), normal = float3_of_lane(panes->normal, lane);
-    for (uint32_t k = 0; k < beam->fence.count; k++)
-        if (!(box_top(fence_plane(&beam->fence, k), centre, half) > SIGHT_EPSILON))
+    Float3 centre = float3_sub(float3_of_lane(boxes->centre, lane), origin);
+    Float3 half = float3_of_lane(boxes->half, lane), normal = float3_of_lane(boxes->normal, lane);
+    for (uint32_t k = 0; k < frustum->separators.count; k++)
+        if (!(box_top(separator_plane(&frustum->separators, k), centre, half) > SIGHT_EPSILON))
             return false;
     float lowest = INFINITY;
-    for (uint32_t i = 0; i < beam->pass.count; i++) {
-        float along = float3_dot(normal, polygon_corner(&beam->pass, i));
+    for (uint32_t i = 0; i < frustum->pass.count; i++) {
+        float along = float3_dot(normal, polygon_corner(&frustum->pass, i));
         lowest = along < lowest ? along : lowest;
     }
     float least =
-        float3_dot(normal, beam->pass.plane.normal) > 0 ? -2 * SIGHT_EPSILON : SIGHT_EPSILON;
-    return box_top(beam->pass.plane, centre, half) > least
-           && float3_dot(normal, centre) + panes->offset[lane] - lowest > least;
+        float3_dot(normal, frustum->pass.plane.normal) > 0 ? -2 * SIGHT_EPSILON : SIGHT_EPSILON;
+    return box_top(frustum->pass.plane, centre, half) > least
+           && float3_dot(normal, centre) + boxes->offset[lane] - lowest > least;
 }
 
-static unsigned in_beam(const Panes *panes, const Beam *beam, const Float3 *origin)
+static unsigned in_frustum(const PortalBoxes *boxes, const Frustum *frustum, const Float3 *origin)
 {
     unsigned found = 0;
     for (size_t lane = 0; lane < LANES; lane++)
-        found |= (unsigned)pane_is_in_beam(panes, lane, beam, *origin) << lane;
+        found |= (unsigned)box_is_in_frustum(boxes, lane, frustum, *origin) << lane;
     return found;
 }
 
-static unsigned on_line(const Panes *panes, const Line *line, float after, float *times)
+static unsigned on_line(const PortalBoxes *boxes, const Line *line, float after, float *times)
 {
     unsigned found = 0;
     for (size_t lane = 0; lane < LANES; lane++) {
-        Float3 start = float3_sub(line->start, float3_of_lane(panes->centre, lane));
-        Float3 half = float3_of_lane(panes->half, lane),
-               normal = float3_of_lane(panes->normal, lane);
+        Float3 start = float3_sub(line->start, float3_of_lane(boxes->centre, lane));
+        Float3 half = float3_of_lane(boxes->half, lane),
+               normal = float3_of_lane(boxes->normal, lane);
         float speed = float3_dot(normal, line->direction);
-        times[lane] = (panes->offset[lane] - float3_dot(normal, start)) / speed;
+        times[lane] = (boxes->offset[lane] - float3_dot(normal, start)) / speed;
         Float3 point = float3_along(start, line->direction, times[lane]);
         found |=
             (unsigned)(speed > 0 && times[lane] > after && fabsf(point.x) - half.x < SIGHT_EPSILON
@@ -172,7 +175,7 @@ static unsigned on_line(const Panes *panes, const Line *line, float after, float
 
 const Kernels *kernels_portable(void)
 {
-    static const Kernels KERNELS = {"portable",    unite,   keep_front, keep_within,
-                                    fence_between, in_beam, on_line};
+    static const Kernels KERNELS = {"portable",         unite,      keep_front, keep_within,
+                                    separators_between, in_frustum, on_line};
     return &KERNELS;
 }

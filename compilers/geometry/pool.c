@@ -1,5 +1,6 @@
 #include "compilers/geometry/pool.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -190,6 +191,36 @@ static void take_step(void *context, size_t index, Worker *worker)
 void parallel_pair(Pool *pool, WorkStep *first, WorkStep *second, void *context)
 {
     parallel_for(pool, 2, take_step, &(StepPair){{first, second}, context});
+}
+
+struct WorkerArenas {
+    unsigned count;
+    struct {
+        Arena arena;
+        char padding[2 * CACHE_LINE_BYTES];
+    } of_worker[];
+};
+
+WorkerArenas *worker_arenas_create(Arena *arena, const Pool *pool)
+{
+    WorkerArenas *arenas =
+        arena_take(arena, 1, sizeof *arenas + pool->size * sizeof *arenas->of_worker);
+    arenas->count = pool->size;
+    for (unsigned i = 0; i < pool->size; i++)
+        arenas->of_worker[i].arena = arena_like(arena);
+    return arenas;
+}
+
+Arena *worker_arena(WorkerArenas *arenas, const Worker *worker)
+{
+    assert(worker->index < arenas->count);
+    return &arenas->of_worker[worker->index].arena;
+}
+
+void worker_arenas_clear(WorkerArenas *arenas)
+{
+    for (unsigned i = 0; i < arenas->count; i++)
+        arena_destroy(&arenas->of_worker[i].arena);
 }
 
 void pool_release_results(Pool *pool)

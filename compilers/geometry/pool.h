@@ -30,5 +30,16 @@ typedef void WorkStep(void *context, Worker *worker);
 /* Runs two different steps side by side, the first on the calling thread. */
 void parallel_pair(Pool *pool, WorkStep *first, WorkStep *second, void *context);
 
+/* An arena for each worker, for what items make that has a lifetime of its own: unlike `results`,
+ * no other stage on the same pool frees it. */
+typedef struct WorkerArenas WorkerArenas;
+
+/* The handle lives in `arena`. Clear it before that goes. */
+WorkerArenas *worker_arenas_create(Arena *arena, const Pool *pool);
+Arena *worker_arena(WorkerArenas *arenas, const Worker *worker);
+
+/* Frees all that was taken. They can be used again. */
+void worker_arenas_clear(WorkerArenas *arenas);
+
 /* Frees every worker's `results`. A stage calls it when it has written its output. */
 void pool_release_results(Pool *pool);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "compilers/preview/shader_look.h"
 #include "compilers/preview/texture_look.h"
-#include "compilers/radiance/keys.h"
+#include "compilers/radiance/lights/keys.h"
 #include "compilers/rays/level_surfaces.h"
 
 enum { FLAGS_OF_HIDDEN = SURFACE_NODRAW | SURFACE_TRIGGER | SURFACE_HINT | SURFACE_SKIP };

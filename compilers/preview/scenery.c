@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/preview/face_mesh.h"
-#include "compilers/rays/standing_level.h"
+#include "compilers/rays/placed_level.h"
 
 /* No level is this wide. */
 static const double FURTHEST_ORIGIN = 1e7;

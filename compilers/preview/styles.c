@@ -1,6 +1,6 @@
 #include "compilers/preview/styles.h"
 
-#include "compilers/radiance/keys.h"
+#include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/switches.h"
 
 enum { MOST_LETTERS = 64 };

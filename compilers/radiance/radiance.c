@@ -2,17 +2,17 @@
 
 #include "base/text.h"
 #include "compilers/model/target.h"
-#include "compilers/radiance/blocks.h"
-#include "compilers/radiance/direct.h"
-#include "compilers/radiance/face_light.h"
-#include "compilers/radiance/glow_tree.h"
-#include "compilers/radiance/indirect.h"
-#include "compilers/radiance/keys.h"
-#include "compilers/radiance/placement.h"
+#include "compilers/radiance/bake/direct.h"
+#include "compilers/radiance/bake/face_light.h"
+#include "compilers/radiance/bake/indirect.h"
+#include "compilers/radiance/bake/layout.h"
+#include "compilers/radiance/bake/placement.h"
+#include "compilers/radiance/lights/keys.h"
+#include "compilers/radiance/lights/light_tree.h"
 #include "compilers/radiance/switches.h"
-#include "compilers/radiance/target.h"
+#include "compilers/radiance/targets/target.h"
 #include "compilers/radiance/texture_lights.h"
-#include "compilers/rays/standing_level.h"
+#include "compilers/rays/placed_level.h"
 #include "compilers/source/dialect.h"
 
 #include <inttypes.h>
@@ -105,11 +105,11 @@ static bool lay_out_lightmaps(Bake *bake, const LightTarget *target, const FaceR
         if (has_grid)
             add_tiles(bake, i);
     }
-    bake->seats = arena_take(arena, bake->luxel_count, sizeof *bake->seats);
+    bake->luxel_lanes = arena_take(arena, bake->luxel_count, sizeof *bake->luxel_lanes);
     return true;
 }
 
-static void announce(const Bake *bake, const FaceRules *rules)
+static void log_summary(const Bake *bake, const FaceRules *rules)
 {
     const Lighting *lighting = &bake->lighting;
     const Settings *settings = &bake->settings;
@@ -133,11 +133,11 @@ static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *
          && !level_file_read_visibility(job->arena, &encoding->file, bake->level, &visibility, err))
         || !lighting_read(&input, &bake->lighting, err))
         return false;
-    announce(bake, rules);
+    log_summary(bake, rules);
     if (!bake->settings.exhaustive)
-        glow_tree_add(job->arena, &bake->lighting.lights);
+        light_tree_add(job->arena, &bake->lighting.lights);
     bake->step_count = 1 + indirect_step_count(bake);
-    bake->sight = sight_of(job, &bake->occluders, visibility);
+    bake->pvs = light_pvs_of(job, &bake->occluders, visibility);
     placement_prepare(bake);
     blocks_form(bake);
     direct_run(bake);
@@ -166,7 +166,7 @@ static bool read_input(Job *job, const RadianceInput *input, Encoding *encoding,
         return false;
     const LightTarget *target = light_target_of(file->format);
     if (target->read ? !target->read(arena, input->surfaces, entities, encoding, level, err)
-                     : !standing_level_read(arena, file, input->surfaces, entities, level, err))
+                     : !placed_level_read(arena, file, input->surfaces, entities, level, err))
         return false;
     texture_lights_apply(entities, level);
     /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
@@ -192,9 +192,11 @@ bool radiance_run(Job *job, const RadianceInput *input, RadianceOutput *out, Err
     bake.settings = settings_of(job->options, level.dialect, &world,
                                 (Storage){encoding.file.format, target->has_layers, target->blur});
     const FaceRules *rules = face_rules_of_groups(job->arena, &level, &bake.settings);
-    bake.occluders = occluders_of(job, &level, rules, &entities);
+    WorkerArenas *memory = worker_arenas_create(job->arena, job->pool);
+    bake.occluders = occluders_of(job, memory, &level, rules, &entities);
     bool ok = lay_out_lightmaps(&bake, target, rules, err)
               && light_level(&bake, target, rules, input->surfaces.size > 0, &encoding, err);
+    worker_arenas_clear(memory);
     pool_release_results(job->pool);
     if (ok)
         *out = (RadianceOutput){level_file_write_part(job->arena, &encoding.file, PART_LIGHTING),

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "compilers/model/target.h"
-#include "compilers/radiance/keys.h"
-#include "compilers/rays/standing_level.h"
+#include "compilers/radiance/lights/keys.h"
+#include "compilers/rays/placed_level.h"
 
 bool entity_has_switchable_shadow(const Entity *entity)
 {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/formats/rad_file.h"
-#include "compilers/radiance/keys.h"
+#include "compilers/radiance/lights/keys.h"
 #include "compilers/source/dialect.h"
 
 /* Half-Life's tools send out a tenth of the listed light for each unit of area, with no pi. */

@@ -1,14 +1,13 @@
 #include "compilers/rays/identity.h"
 
 #include "base/text.h"
-#include "compilers/rays/rays.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>
 
 /* From the CPU itself, since a sandbox has no /proc. Virtual machines give several models one
  * name, so the family, model and stepping follow it. */
-static const char *cpu_model(Arena *arena)
+const char *rays_identity(Arena *arena)
 {
     unsigned name[13] = {0}, signature[4] = {0};
     for (size_t i = 0; i < 3; i++)
@@ -20,15 +19,8 @@ static const char *cpu_model(Arena *arena)
 #else
 #include <sys/auxv.h>
 
-static const char *cpu_model(Arena *arena)
+const char *rays_identity(Arena *arena)
 {
     return arena_printf(arena, "capabilities %lx %lx", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 }
 #endif
-
-const char *rays_identity(Arena *arena)
-{
-    long embree = rays_library_version();
-    return arena_printf(arena, "%s, Embree %ld.%ld.%ld", cpu_model(arena), embree / 10000,
-                        embree / 100 % 100, embree % 100);
-}

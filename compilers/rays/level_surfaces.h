@@ -25,7 +25,7 @@ SurfaceList level_surfaces(Arena *arena, Pool *pool, const Level *level, uint32_
 /* Which of `mask` the leaf's brushes have at the point. */
 uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask);
 
-/* The contents of a model of a standing level (standing_level.h) that is not the world. */
+/* The contents of a model of a placed level (placed_level.h) that is not the world. */
 uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point);
 
 /* In Quake's formats a trigger is a model like any other, which the game hides. */

@@ -1,34 +1,38 @@
-/* Scattered rays against convex polygons, in batches; those that run side by side are for
- * beams.h. This is the only module that knows of Embree, which it
- * loads when the first scene is made, so that a task that traces nothing does not pay for it.
+/* The ray tracer: packets of rays against a bounding volume hierarchy (BVH) of convex polygons.
  *
- * A polygon stops rays from either side. Any thread may trace, and the answers do not depend on
- * how many do: the scene is built by one thread, so even ties always fall the same way. */
+ * The BVH is 16 wide and is built by the surface area heuristic (bvh.c). Each child of a node is
+ * another node or one polygon, so a vector tests all the children of a node at once. Polygons are
+ * not cut into triangles; a hit test is one plane and a 2D test for each edge.
+ *
+ * A ray packet is 16 rays, one in each lane. A lightmap's rays are coherent: they start close
+ * together, and run parallel or toward one lamp. So the traversal (traversal.h) never tests a ray
+ * against a box. It bounds all the rays of a group of packets by one shaft, the volume that is
+ * swept from the box around their starts to the box around their ends, and takes that shaft down
+ * the tree:
+ *
+ *       starts                                      ends
+ *       +----+ - - - - - - - - - - - - - - - - - +--------+
+ *       | .. |          [node]   /polygon/       | .  .   |
+ *       +----+ - - - - - - - - - - - - - - - - - +--------+
+ *                  [node]  outside the shaft: skipped for all rays by one test
+ *
+ * Only a polygon that the shaft touches meets the rays themselves, 16 at a time. Nodes are visited
+ * nearest first, and the shaft is cut short at the furthest point that any ray can still reach.
+ * Rays that diverge make a wide shaft that culls nothing, so trace those one by one, with
+ * bvh_first_hit, which does an ordinary slab test on the 16 boxes of each node.
+ *
+ * A polygon stops rays from either side, and is grown by 0.01 units so that no ray slips between
+ * two that meet. Any thread may trace. The tree does not depend on the thread count, and every
+ * kernel does the same arithmetic, so all give the same bits. */
 #pragma once
+#include "compilers/geometry/pool.h"
 #include "compilers/geometry/winding.h"
+#include "compilers/rays/lanes.h"
 
-enum { RAY_BATCH = 64, NO_POLYGON = -1 };
-
-/* A set of a batch's slots is a word with a bit for each. This loops over one, in rising order. */
-#define EACH_SLOT(slot, set) \
-    for (uint64_t rest_of_##slot = (set), slot; \
-         rest_of_##slot && ((slot) = (uint64_t)__builtin_ctzll(rest_of_##slot), true); \
-         rest_of_##slot &= rest_of_##slot - 1)
-
-static inline uint64_t slot_bit(uint64_t slot)
-{
-    return (uint64_t)1 << slot;
-}
-
-static inline uint64_t first_slots(uint32_t count)
-{
-    return count < RAY_BATCH ? slot_bit(count) - 1 : UINT64_MAX;
-}
+enum { NO_POLYGON = -1 };
 
 /* Longer than any level is wide. */
 static const double RAY_ENDLESS = 1 << 22;
-
-typedef struct RayScene RayScene;
 
 typedef struct {
     Winding winding;
@@ -45,43 +49,68 @@ typedef struct {
     bool only_filtered; /* pass through all other polygons */
 } RayRule;
 
-/* Only `count` needs setting before the first ray is added. Neighbours are traced together, so it
- * is fastest when they run side by side. */
 typedef struct {
-    uint32_t count;
-    float origin[3][RAY_BATCH], direction[3][RAY_BATCH], length[RAY_BATCH];
-} RayBatch;
+    /* A ray runs from its start to its start plus its delta. Idle lanes hold any finite numbers. */
+    Vec3Lanes start, delta;
+    /* Set by bvh_first_hits for the rays that were stopped: at what share of delta, and by what. */
+    float fraction[PACKET_LANES];
+    int32_t polygon[PACKET_LANES];
+    uint32_t lanes;   /* those that hold a ray */
+    uint32_t stopped; /* the answer */
+} RayPacket;
+
+/* Packets that share one shaft. */
+typedef struct {
+    RayPacket *packets;
+    uint32_t packet_count;
+    RayRule rule;
+} PacketGroup;
 
 typedef struct {
     int32_t polygon; /* or NO_POLYGON */
     float distance;  /* the ray's length if it hit nothing */
 } RayHit;
 
-/* Lengths and distances count in multiples of `direction`. */
-static inline void ray_batch_add(RayBatch *batch, Vec3 origin, Vec3 direction, double length)
+typedef struct BvhNode BvhNode;
+
+typedef struct {
+    const char *name;
+    /* With `any`, a ray is done once something stops it, which need not be the first thing. */
+    void (*trace)(const BvhNode *root, PacketGroup *group, bool any);
+    RayHit (*trace_one)(const BvhNode *root, Vec3 start, Vec3 direction, double length);
+} BvhKernel;
+
+/* The first two are NULL where the CPU or the compiler lacks the instructions. */
+const BvhKernel *bvh_kernel_avx512(void);
+const BvhKernel *bvh_kernel_avx2(void);
+const BvhKernel *bvh_kernel_portable(void);
+
+typedef struct {
+    const BvhNode *root;
+    const BvhKernel *kernel;
+} Bvh;
+
+/* Lives in `memory`, and keeps no pointer into `polygons`. */
+Bvh bvh_build(WorkerArenas *memory, Pool *pool, const RayPolygon *polygons, size_t count);
+
+/* Shadow rays: sets each packet's `stopped`. */
+static inline void bvh_any_hits(const Bvh *bvh, PacketGroup *group)
 {
-    uint32_t ray = batch->count++;
-    batch->origin[0][ray] = (float)origin.x;
-    batch->origin[1][ray] = (float)origin.y;
-    batch->origin[2][ray] = (float)origin.z;
-    batch->direction[0][ray] = (float)direction.x;
-    batch->direction[1][ray] = (float)direction.y;
-    batch->direction[2][ray] = (float)direction.z;
-    batch->length[ray] = (float)length;
+    bvh->kernel->trace(bvh->root, group, true);
+}
+
+/* Also finds the first thing that stops each ray. */
+static inline void bvh_first_hits(const Bvh *bvh, PacketGroup *group)
+{
+    bvh->kernel->trace(bvh->root, group, false);
+}
+
+/* One ray, which every polygon stops. Its length and the distance count in multiples of
+ * `direction`. */
+static inline RayHit bvh_first_hit(const Bvh *bvh, Vec3 start, Vec3 direction, double length)
+{
+    return bvh->kernel->trace_one(bvh->root, start, direction, length);
 }
 
 /* Without the corners along its edges, which would slow every ray that comes near. */
 Winding polygon_true_corners(Arena *arena, Winding winding);
-
-/* Keeps no pointer into `polygons`. Fails with the code "no_ray_tracer" if Embree cannot be
- * loaded, and as ERROR_LIMIT if it runs out of memory. */
-bool ray_scene_create(Arena *arena, const RayPolygon *polygons, size_t count, RayScene **out,
-                      Error *err);
-void ray_scene_destroy(RayScene *scene);
-
-/* The first thing that stops each ray. */
-void rays_first_hits(const RayScene *scene, const RayBatch *batch, const RayRule *rule,
-                     RayHit hits[RAY_BATCH]);
-
-/* The version of the Embree on this machine, such as 31305 for 3.13.5; 0 if there is none. */
-long rays_library_version(void);

@@ -10,26 +10,26 @@ static const double LEAST_DIAGONAL = 16, LISTENER_SPAN = 512;
 
 typedef LIST(Plane) PlaneList;
 
-Ancestry ancestry_of(Arena *arena, const Level *level)
+TreeParents tree_parents_of(Arena *arena, const Level *level)
 {
-    Ancestry ancestry = {level, NEW(arena, int32_t, level->nodes.count),
-                         NEW(arena, int32_t, level->leaves.count)};
-    memset(ancestry.node_parents, -1, level->nodes.count * sizeof(int32_t));
-    memset(ancestry.leaf_parents, -1, level->leaves.count * sizeof(int32_t));
+    TreeParents parents = {level, NEW(arena, int32_t, level->nodes.count),
+                           NEW(arena, int32_t, level->leaves.count)};
+    memset(parents.node_parents, -1, level->nodes.count * sizeof(int32_t));
+    memset(parents.leaf_parents, -1, level->leaves.count * sizeof(int32_t));
     for (size_t node = 0; node < level->nodes.count; node++) {
         for (int side = 0; side < 2; side++) {
             int32_t child = level->nodes.items[node].children[side];
-            *(child >= 0 ? &ancestry.node_parents[child] : &ancestry.leaf_parents[-1 - child]) =
+            *(child >= 0 ? &parents.node_parents[child] : &parents.leaf_parents[-1 - child]) =
                 (int32_t)node;
         }
     }
-    return ancestry;
+    return parents;
 }
 
 /* Outward planes: the leaf's box, and those above it in the tree that cut the box. */
-static PlaneList planes_round(Arena *arena, const Ancestry *ancestry, uint32_t leaf)
+static PlaneList planes_round(Arena *arena, const TreeParents *parents, uint32_t leaf)
 {
-    const Level *level = ancestry->level;
+    const Level *level = parents->level;
     Box box = level->leaves.items[leaf].bounds;
     PlaneList planes = {0};
     for (int axis = 0; axis < 3; axis++) {
@@ -38,7 +38,7 @@ static PlaneList planes_round(Arena *arena, const Ancestry *ancestry, uint32_t l
         LIST_PUSH(arena, &planes, plane);
         LIST_PUSH(arena, &planes, (Plane){vec3_scale(plane.normal, -1), -box.mins.at[axis]});
     }
-    int32_t child = -1 - (int32_t)leaf, node = ancestry->leaf_parents[leaf];
+    int32_t child = -1 - (int32_t)leaf, node = parents->leaf_parents[leaf];
     for (size_t depth = 0; node >= 0 && depth < level->nodes.count; depth++) {
         const Node *parent = &level->nodes.items[node];
         Plane plane = level->planes.items[parent->plane];
@@ -46,7 +46,7 @@ static PlaneList planes_round(Arena *arena, const Ancestry *ancestry, uint32_t l
         if (plane_height(plane, box_centre(box)) + box_reach(box, plane.normal) > 0.01)
             LIST_PUSH(arena, &planes, plane);
         child = node;
-        node = ancestry->node_parents[node];
+        node = parents->node_parents[node];
     }
     return planes;
 }
@@ -86,14 +86,14 @@ static Vec3 point_within(PlaneList planes, Box box, Vec3 middle, size_t index)
     return vec3_mix(middle, point, 0.9 * way);
 }
 
-uint32_t cell_survey(Arena *scratch, const Ancestry *ancestry, uint32_t leaf, Cell *cell,
-                     Vec3 listeners[MOST_LISTENERS])
+uint32_t cell_describe(Arena *scratch, const TreeParents *parents, uint32_t leaf, Cell *cell,
+                       Vec3 listeners[MOST_LISTENERS])
 {
-    const Leaf *own = &ancestry->level->leaves.items[leaf];
+    const Leaf *own = &parents->level->leaves.items[leaf];
     *cell = (Cell){.is_open = own->cluster != NO_CLUSTER && !(own->contents & CONTENTS_SOLID)};
     if (!cell->is_open)
         return 0;
-    PlaneList planes = planes_round(scratch, ancestry, leaf);
+    PlaneList planes = planes_round(scratch, parents, leaf);
     Vec3 middle;
     cell->volume = larger(measure_solid(scratch, planes, own->bounds, &middle), 1);
 
@@ -101,7 +101,7 @@ uint32_t cell_survey(Arena *scratch, const Ancestry *ancestry, uint32_t leaf, Ce
     uint32_t counts[2] = {0};
     for (size_t i = 0; i < TRIED_POINTS; i++) {
         Vec3 point = point_within(planes, own->bounds, middle, i);
-        uint32_t contents = leaf_contents_at(ancestry->level, own, point, MASK_SOUND | MASK_LIQUID);
+        uint32_t contents = leaf_contents_at(parents->level, own, point, MASK_SOUND | MASK_LIQUID);
         bool wet = contents & MASK_LIQUID;
         if (!(contents & MASK_SOUND))
             points[wet][counts[wet]++] = point;

@@ -18,11 +18,11 @@ typedef struct {
 typedef struct {
     const Level *level;
     int32_t *node_parents, *leaf_parents; /* -1 for none */
-} Ancestry;
+} TreeParents;
 
-Ancestry ancestry_of(Arena *arena, const Level *level);
+TreeParents tree_parents_of(Arena *arena, const Level *level);
 
 /* Sets all but the cell's reverb, and returns how many points it found to listen from: none in a
  * leaf that is solid, tiny or filled with detail. */
-uint32_t cell_survey(Arena *scratch, const Ancestry *ancestry, uint32_t leaf, Cell *cell,
-                     Vec3 listeners[MOST_LISTENERS]);
+uint32_t cell_describe(Arena *scratch, const TreeParents *parents, uint32_t leaf, Cell *cell,
+                       Vec3 listeners[MOST_LISTENERS]);

@@ -4,8 +4,8 @@
 #include "compilers/formats/kbsp.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
-#include "compilers/resonance/echoes.h"
 #include "compilers/resonance/overrides.h"
+#include "compilers/resonance/reflections.h"
 #include "compilers/resonance/rooms.h"
 #include "compilers/umbra/portal_check.h"
 
@@ -18,10 +18,10 @@ EntityList resonance_select_entities(Arena *arena, const EntityList *entities)
     return selected;
 }
 
-static EchoEffort effort_of(const Options *options)
+static SoundQuality quality_of(const Options *options)
 {
-    static const EchoEffort FAST = {64, 16, 96 * 96}, NORMAL = {64, 24, 48 * 48},
-                            EXTRA = {256, 32, 16 * 16};
+    static const SoundQuality FAST = {64, 16, 96 * 96}, NORMAL = {64, 24, 48 * 48},
+                              EXTRA = {256, 32, 16 * 16};
     if (options->resonance_fast || options->resonance_extra)
         return options->resonance_fast ? FAST : EXTRA;
     if (options->quality == QUALITY_FINAL)
@@ -43,8 +43,8 @@ static void look_up_absorption(Job *job, Content *content, Level *level)
     }
 }
 
-static bool read_portals(Job *job, const ResonanceInput *input, const Level *level,
-                         Portals *portals, Error *err)
+static bool read_portals(Job *job, const ResonanceInput *input, LevelFormat format,
+                         const Level *level, Portals *portals, Error *err)
 {
     if (!input->portals.size) {
         job_warn(job, "missing_portals", NULL,
@@ -52,37 +52,35 @@ static bool read_portals(Job *job, const ResonanceInput *input, const Level *lev
                  "there is no portal file, so rooms are joined wherever their boxes touch");
         return true;
     }
-    return portal_file_read(job->arena, FAMILY_KEROSENE, input->portals_name, input->portals,
-                            portals, err)
+    return portal_file_read(job->arena, target_of_format(format)->family, input->portals_name,
+                            input->portals, portals, err)
            && portals_fit_level(job, portals, level, input->portals_name, err);
 }
 
 typedef struct {
-    Ancestry ancestry;
-    Echoes *echoes;
+    TreeParents parents;
+    Reflections *reflections;
     Cell *cells;
-} Survey;
+} LeafWork;
 
 static void measure_leaf(void *context, size_t leaf, Worker *worker)
 {
-    const Survey *survey = context;
-    Cell *cell = &survey->cells[leaf];
+    const LeafWork *work = context;
+    Cell *cell = &work->cells[leaf];
     Vec3 listeners[MOST_LISTENERS];
     uint32_t count =
-        cell_survey(worker->scratch, &survey->ancestry, (uint32_t)leaf, cell, listeners);
+        cell_describe(worker->scratch, &work->parents, (uint32_t)leaf, cell, listeners);
     cell->measured =
-        echoes_listen(survey->echoes, listeners, count, cell->under_water, &cell->reverb);
+        reflections_listen(work->reflections, listeners, count, cell->under_water, &cell->reverb);
 }
 
-static bool measure_cells(Job *job, const Level *level, Cell *cells, Error *err)
+static void measure_cells(Job *job, const Level *level, Cell *cells)
 {
-    Survey survey = {ancestry_of(job->arena, level), .cells = cells};
-    if (!echoes_create(job, level, effort_of(job->options), &survey.echoes, err))
-        return false;
-    job_parallel_for(job, level->leaves.count, measure_leaf, &survey, 0, level->leaves.count);
-    echoes_destroy(survey.echoes);
+    LeafWork work = {tree_parents_of(job->arena, level), .cells = cells};
+    work.reflections = reflections_create(job, level, quality_of(job->options));
+    job_parallel_for(job, level->leaves.count, measure_leaf, &work, 0, level->leaves.count);
+    reflections_destroy(work.reflections);
     pool_release_results(job->pool);
-    return true;
 }
 
 static void log_rooms(Job *job, const Acoustics *acoustics)
@@ -113,14 +111,13 @@ bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err
     if (!kbsp_open(input->geometry, &geometry, err)
         || !kbsp_read_level(arena, &geometry, &level, err)
         || !ksurf_apply(arena, input->surfaces, &level, err)
-        || !read_portals(job, input, &level, &portals, err))
+        || !read_portals(job, input, geometry.format, &level, &portals, err))
         return false;
     if (!input->surfaces.size && input->content)
         look_up_absorption(job, input->content, &level);
 
     Cell *cells = NEW(arena, Cell, level.leaves.count);
-    if (!measure_cells(job, &level, cells, err))
-        return false;
+    measure_cells(job, &level, cells);
     LinkList links = input->portals.size ? links_of_portals(arena, &level, cells, &portals)
                                          : links_of_boxes(arena, &level, cells);
     cells_inherit(arena, cells, level.leaves.count, links);

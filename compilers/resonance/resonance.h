@@ -1,4 +1,7 @@
-/* Resonance: how each part of a level reverberates. */
+/* Resonance measures how each part of a level reverberates. It finds listening points in each open
+ * leaf (cells.h), estimates the mean free path and absorption that sound meets from there
+ * (reflections.h), turns those into decay times by Eyring's formula (reverb.h), and merges
+ * neighbouring leaves that sound alike into rooms (links.h, rooms.h). */
 #pragma once
 #include "compilers/content/content.h"
 #include "compilers/job.h"

@@ -3,12 +3,13 @@
 #include "base/index_table.h"
 #include "compilers/resonance/reverb.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-/* Anything smaller is a nook of its neighbour, however it sounds. */
+/* Anything smaller joins its neighbour, however it sounds. */
 static const double LEAST_ROOM_VOLUME = 64 * 64 * 64;
 
-static Reverb reverb_of_closet(void)
+static Reverb reverb_of_small_room(void)
 {
     Material material = material_default("");
     Flights flights = {.length = 16, .length_squared = 2 * 16 * 16};
@@ -26,9 +27,9 @@ void cells_inherit(Arena *arena, Cell *cells, size_t count, LinkList links)
         for (size_t i = 0; i < open.count; i++) {
             Cell *a = &cells[open.items[i].leaves[0]], *b = &cells[open.items[i].leaves[1]];
             if (a->measured != b->measured) {
-                Cell *heir = a->measured ? b : a;
-                heir->reverb = (a->measured ? a : b)->reverb;
-                heir->measured = heir->inherited = changed = true;
+                Cell *unmeasured = a->measured ? b : a;
+                unmeasured->reverb = (a->measured ? a : b)->reverb;
+                unmeasured->measured = unmeasured->inherited = changed = true;
             } else if (!a->measured) {
                 open.items[kept++] = open.items[i];
             }
@@ -37,7 +38,7 @@ void cells_inherit(Arena *arena, Cell *cells, size_t count, LinkList links)
     }
     for (size_t i = 0; i < count; i++) {
         if (cells[i].is_open && !cells[i].measured) {
-            cells[i].reverb = reverb_of_closet();
+            cells[i].reverb = reverb_of_small_room();
             cells[i].measured = cells[i].inherited = true;
         }
     }
@@ -180,6 +181,7 @@ Acoustics rooms_merge(Arena *arena, const Level *level, const Cell *cells, LinkL
     uint32_t *number_of_root = NEW(arena, uint32_t, sets.count);
     for (uint32_t i = 0; i < roots.count; i++) {
         Room room = sets.rooms[roots.items[i]];
+        assert(room.volume > 0);
         room.flags |= room.reverb.openness > OUTDOOR_OPENNESS ? ROOM_OUTDOOR : 0;
         LIST_PUSH(arena, &acoustics.rooms, room);
         number_of_root[roots.items[i]] = i;

@@ -1,178 +1,185 @@
-/* A depth-first walk of portal chains, from each gate of the cluster in turn. A line through the
- * source and the last gate passed stays within the planes that separate those two, so the next gate
- * is cut down to that fence.
+/* Portal flow: a depth-first search of portal chains, from each portal of one cluster in turn.
+ * umbra.h has the method and a sketch. The search keeps its own stack of frames, one for each
+ * portal of the current chain, because a chain may be as long as the level has clusters.
  *
- * The chains through an open room are countless, so the walk is steered. To show anything new, a
- * line must pass a gate from a seen cluster into one that is in doubt. Those gates are the goals.
- * Each step keeps only the goals within its beam, and a branch ends when it has none. */
+ * The chains through an open room are countless, so the search is pruned. To show anything new, a
+ * line must pass from a cluster that is known to be visible into one that is still undecided. The
+ * portals between those two sets are the frontier. Each frame keeps as its candidates only the
+ * frontier portals that lie in its frustum, and a branch ends when it has none. */
 #include "compilers/umbra/flow.h"
 
-/* Near misses are many in open space. After this many chains into a cluster have failed the walk
- * back, the next one counts unchecked. */
-enum { MOST_DOUBTS = 16 };
+#include <assert.h>
+
+/* Near misses are common in open space, and each costs a backward check. After this many chains
+ * into a cluster have failed it, the next is accepted unchecked, which errs toward visible. */
+enum { MOST_REJECTIONS = 16 };
 
 enum { STEPS_BETWEEN_REPORTS = 256 };
 
 typedef struct {
-    Panes panes;
+    PortalBoxes boxes;
     uint32_t to[LANES];
-} GoalBlock;
+} FrontierBlock;
 
-/* The goals of one block that a beam may reach. */
+/* The portals of one frontier block that a frustum may reach. */
 typedef struct {
     uint32_t block;
     unsigned lanes;
-} Aim;
+} Candidates;
 
 typedef struct Frame Frame;
 struct Frame {
     Polygon source; /* the part that may look through the pass */
-    Beam beam;
+    Frustum frustum;
     uint32_t cluster, next_block;
-    unsigned lanes;      /* the gates of the block before `next_block` that are still to try */
-    const uint64_t *row; /* what its cluster sees, if that is settled */
-    LIST(Aim) aims;
-    size_t known_goals;   /* how many of the walk's goals `aims` allows for */
-    Frame *outer, *inner; /* inner frames are kept for reuse */
+    unsigned lanes;      /* the portals of the block before `next_block` that are still to try */
+    const uint64_t *row; /* what its cluster sees, if that is finished */
+    LIST(Candidates) candidates;
+    size_t known_frontier; /* how much of the frontier `candidates` has been tested against */
+    Frame *outer, *inner;  /* inner frames are kept for reuse */
 };
 
 typedef struct {
-    const Gates *gates;
+    const PortalGraph *graph;
     const Kernels *kernels;
     Arena *arena;
-    FlowPeers peers;
+    OtherFlows others;
     uint64_t steps;
-    uint32_t home;
+    uint32_t viewer;
     uint64_t *seen, *hidden, *on_path;
-    LIST(GoalBlock) goals;
-    LIST(uint8_t) open; /* for each block of goals, the lanes whose cluster is still unseen */
-    size_t goal_count;
-    IndexList newly_seen; /* whose gates have not been looked at */
+    LIST(FrontierBlock) frontier;
+    LIST(uint8_t) open; /* for each frontier block, the lanes whose cluster is still unseen */
+    size_t frontier_count;
+    IndexList newly_seen; /* whose portals have not been looked at */
     Float3 origin;        /* the source's centre: floats are finest where errors would grow most */
-    uint8_t *doubts;      /* for each cluster */
-} Walk;
+    uint8_t *rejections;  /* for each cluster */
+} Flow;
 
-static void add_goal(Walk *walk, const GateBlock *block, size_t lane)
+static void add_to_frontier(Flow *flow, const PortalBlock *block, size_t lane)
 {
-    size_t into = walk->goal_count++ % LANES;
+    size_t into = flow->frontier_count++ % LANES;
     if (!into) {
-        LIST_PUSH(walk->arena, &walk->goals, (GoalBlock){0});
-        LIST_PUSH(walk->arena, &walk->open, 0);
+        LIST_PUSH(flow->arena, &flow->frontier, (FrontierBlock){0});
+        LIST_PUSH(flow->arena, &flow->open, 0);
     }
-    GoalBlock *goals = &walk->goals.items[walk->goals.count - 1];
+    FrontierBlock *frontier = &flow->frontier.items[flow->frontier.count - 1];
     for (int axis = 0; axis < 3; axis++) {
-        goals->panes.centre[axis][into] = block->panes.centre[axis][lane];
-        goals->panes.half[axis][into] = block->panes.half[axis][lane];
-        goals->panes.normal[axis][into] = block->panes.normal[axis][lane];
+        frontier->boxes.centre[axis][into] = block->boxes.centre[axis][lane];
+        frontier->boxes.half[axis][into] = block->boxes.half[axis][lane];
+        frontier->boxes.normal[axis][into] = block->boxes.normal[axis][lane];
     }
-    goals->panes.offset[into] = block->panes.offset[lane];
-    goals->to[into] = block->to[lane];
-    walk->open.items[walk->open.count - 1] |= (uint8_t)(1 << into);
+    frontier->boxes.offset[into] = block->boxes.offset[lane];
+    frontier->to[into] = block->to[lane];
+    flow->open.items[flow->open.count - 1] |= (uint8_t)(1 << into);
 }
 
-static void mark_seen(Walk *walk, uint32_t cluster)
+static void mark_seen(Flow *flow, uint32_t cluster)
 {
-    bits_add(walk->seen, cluster);
-    LIST_PUSH(walk->arena, &walk->newly_seen, cluster);
+    bits_add(flow->seen, cluster);
+    LIST_PUSH(flow->arena, &flow->newly_seen, cluster);
 }
 
-/* Sight is mutual, so a settled cluster has the answer already. */
-static void consider_gate(Walk *walk, const GateBlock *block, size_t lane)
+/* Visibility is symmetric, so a finished cluster has the answer already. */
+static void consider_portal(Flow *flow, const PortalBlock *block, size_t lane)
 {
     uint32_t to = block->to[lane];
-    const uint64_t *row = walk->peers.settled_row(walk->peers.context, to);
+    const uint64_t *row = flow->others.finished_row(flow->others.context, to);
     if (!row)
-        add_goal(walk, block, lane);
-    else if (bits_has(row, walk->home))
-        mark_seen(walk, to);
+        add_to_frontier(flow, block, lane);
+    else if (bits_has(row, flow->viewer))
+        mark_seen(flow, to);
     else
-        bits_add(walk->hidden, to);
+        bits_add(flow->hidden, to);
 }
 
-static void find_goals(Walk *walk)
+static void extend_frontier(Flow *flow)
 {
-    const Gates *gates = walk->gates;
-    for (size_t i = 0; i < walk->newly_seen.count; i++) {
-        uint32_t cluster = walk->newly_seen.items[i];
-        for (uint32_t k = gates->first_block[cluster]; k < gates->first_block[cluster + 1]; k++) {
-            for (unsigned lanes = gates->blocks[k].used; lanes;) {
+    const PortalGraph *graph = flow->graph;
+    for (size_t i = 0; i < flow->newly_seen.count; i++) {
+        uint32_t cluster = flow->newly_seen.items[i];
+        for (uint32_t k = graph->first_block[cluster]; k < graph->first_block[cluster + 1]; k++) {
+            for (unsigned lanes = graph->blocks[k].used; lanes;) {
                 uint32_t lane = lanes_take(&lanes);
-                if (!bits_has(walk->seen, gates->blocks[k].to[lane]))
-                    consider_gate(walk, &gates->blocks[k], lane);
+                if (!bits_has(flow->seen, graph->blocks[k].to[lane]))
+                    consider_portal(flow, &graph->blocks[k], lane);
             }
         }
     }
-    walk->newly_seen.count = 0;
+    flow->newly_seen.count = 0;
 }
 
-static void discover(Walk *walk, uint32_t cluster)
+static void discover(Flow *flow, uint32_t cluster)
 {
-    for (size_t i = 0; i < walk->goals.count; i++)
+    assert(!bits_has(flow->hidden, cluster));
+    for (size_t i = 0; i < flow->frontier.count; i++)
         for (size_t lane = 0; lane < LANES; lane++)
-            walk->open.items[i] &= (uint8_t) ~((walk->goals.items[i].to[lane] == cluster) << lane);
-    mark_seen(walk, cluster);
-    find_goals(walk);
+            flow->open.items[i] &=
+                (uint8_t) ~((flow->frontier.items[i].to[lane] == cluster) << lane);
+    mark_seen(flow, cluster);
+    extend_frontier(flow);
 }
 
 /* Those of the lanes that are open, and that `row` sees if there is one. */
-static inline unsigned lanes_in_doubt(const Walk *walk, Aim aim, const uint64_t *row)
+static inline unsigned lanes_undecided(const Flow *flow, Candidates some, const uint64_t *row)
 {
-    unsigned lanes = aim.lanes & walk->open.items[aim.block], kept = 0;
+    unsigned lanes = some.lanes & flow->open.items[some.block], kept = 0;
     if (!row)
         return lanes;
     while (lanes) {
         uint32_t lane = lanes_take(&lanes);
-        kept |= (unsigned)bits_has(row, walk->goals.items[aim.block].to[lane]) << lane;
+        kept |= (unsigned)bits_has(row, flow->frontier.items[some.block].to[lane]) << lane;
     }
     return kept;
 }
 
-static inline unsigned lanes_in_beam(const Walk *walk, const Frame *frame, Aim aim)
+static inline unsigned lanes_in_frustum(const Flow *flow, const Frame *frame, Candidates some)
 {
-    return aim.lanes
-           & walk->kernels->in_beam(&walk->goals.items[aim.block].panes, &frame->beam,
-                                    &walk->origin);
+    return some.lanes
+           & flow->kernels->in_frustum(&flow->frontier.items[some.block].boxes, &frame->frustum,
+                                       &flow->origin);
 }
 
-/* Brings the frame's aims up to date, and tells whether it has any. */
-static bool has_aims(const Walk *walk, Frame *frame)
+/* Brings the frame's candidates up to date, and tells whether it has any. */
+static bool has_candidates(const Flow *flow, Frame *frame)
 {
-    for (size_t goal = frame->known_goals; goal < walk->goal_count; goal += LANES - goal % LANES) {
-        Aim aim = {(uint32_t)(goal / LANES), 0xFFU << goal % LANES};
-        aim.lanes = lanes_in_beam(walk, frame, aim);
-        if ((aim.lanes = lanes_in_doubt(walk, aim, frame->row)))
-            LIST_PUSH(walk->arena, &frame->aims, aim);
+    for (size_t at = frame->known_frontier; at < flow->frontier_count; at += LANES - at % LANES) {
+        Candidates some = {(uint32_t)(at / LANES), 0xFFU << at % LANES};
+        some.lanes = lanes_in_frustum(flow, frame, some);
+        if ((some.lanes = lanes_undecided(flow, some, frame->row)))
+            LIST_PUSH(flow->arena, &frame->candidates, some);
     }
-    frame->known_goals = walk->goal_count;
-    for (size_t i = 0; i < frame->aims.count; i++)
-        if (lanes_in_doubt(walk, frame->aims.items[i], NULL))
+    frame->known_frontier = flow->frontier_count;
+    for (size_t i = 0; i < frame->candidates.count; i++)
+        if (lanes_undecided(flow, frame->candidates.items[i], NULL))
             return true;
     return false;
 }
 
-/* A line that goes on through a settled cluster shows nothing that that one does not see. */
-static void inherit_aims(const Walk *walk, const Frame *frame, Frame *inner)
+/* A line that goes on through a finished cluster shows nothing that that one does not see. */
+static void inherit_candidates(const Flow *flow, const Frame *frame, Frame *inner)
 {
-    size_t kept = inner->aims.count = 0;
-    LIST_RESERVE(walk->arena, &inner->aims, frame->aims.count);
-    for (size_t i = 0; i < frame->aims.count; i++) {
-        Aim aim = frame->aims.items[i];
-        inner->aims.items[kept] = (Aim){aim.block, lanes_in_doubt(walk, aim, inner->row)};
-        kept += inner->aims.items[kept].lanes != 0;
+    size_t kept = inner->candidates.count = 0;
+    LIST_RESERVE(flow->arena, &inner->candidates, frame->candidates.count);
+    for (size_t i = 0; i < frame->candidates.count; i++) {
+        Candidates some = frame->candidates.items[i];
+        inner->candidates.items[kept] =
+            (Candidates){some.block, lanes_undecided(flow, some, inner->row)};
+        kept += inner->candidates.items[kept].lanes != 0;
     }
-    inner->aims.count = kept;
-    inner->known_goals = frame->known_goals;
+    inner->candidates.count = kept;
+    inner->known_frontier = frame->known_frontier;
 }
 
-static void keep_aims_in_beam(const Walk *walk, Frame *frame)
+static void keep_candidates_in_frustum(const Flow *flow, Frame *frame)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < frame->aims.count; i++) {
-        Aim aim = frame->aims.items[i];
-        frame->aims.items[kept] = (Aim){aim.block, lanes_in_beam(walk, frame, aim)};
-        kept += frame->aims.items[kept].lanes != 0;
+    for (size_t i = 0; i < frame->candidates.count; i++) {
+        Candidates some = frame->candidates.items[i];
+        frame->candidates.items[kept] =
+            (Candidates){some.block, lanes_in_frustum(flow, frame, some)};
+        kept += frame->candidates.items[kept].lanes != 0;
     }
-    frame->aims.count = kept;
+    frame->candidates.count = kept;
 }
 
 static FloatPlane flipped(FloatPlane plane)
@@ -201,114 +208,118 @@ static Polygon turned_around(Polygon polygon)
     return polygon;
 }
 
-/* A beam holds lines that miss the gates of its chain but the first and last. So before a chain
- * counts for anything, it is walked back from its far end too. That also narrows the source. */
-static bool holds_backward(const Walk *walk, Frame *last)
+/* A frustum is bounded by the first and last portals of its chain only, so it holds some lines that
+ * miss a portal in between. Before a chain marks a cluster visible, the same clipping is therefore
+ * run backward from its far end. That also narrows the source. */
+static bool holds_backward(const Flow *flow, Frame *last)
 {
-    Polygon end = turned_around(last->beam.pass), pass;
-    Fence fence = {.count = 0};
+    Polygon end = turned_around(last->frustum.pass), pass;
+    Separators separators = {.count = 0};
     for (const Frame *frame = last->outer; frame; frame = frame->outer) {
-        pass = turned_around(frame->outer ? frame->beam.pass : last->source);
-        if (!walk->kernels->keep_within(&pass, &pass, &(Float3){0}, &fence)
-            || !face_each_other(walk->kernels, &end, &pass))
+        pass = turned_around(frame->outer ? frame->frustum.pass : last->source);
+        if (!flow->kernels->keep_within(&pass, &pass, &(Float3){0}, &separators)
+            || !face_each_other(flow->kernels, &end, &pass))
             return false;
         if (frame->outer)
-            walk->kernels->fence_between(&fence, &end, &pass);
+            flow->kernels->separators_between(&separators, &end, &pass);
     }
     last->source = turned_around(pass);
     return true;
 }
 
-static Frame *enter(Walk *walk, Frame *frame, uint32_t cluster)
+static Frame *enter(Flow *flow, Frame *frame, uint32_t cluster)
 {
     frame->cluster = cluster;
-    frame->next_block = walk->gates->first_block[cluster];
+    frame->next_block = flow->graph->first_block[cluster];
     frame->lanes = 0;
-    bits_add(walk->on_path, cluster);
+    bits_add(flow->on_path, cluster);
     return frame;
 }
 
 /* Returns the frame to go on with. */
-static Frame *try_gate(Walk *walk, Frame *frame, uint32_t gate)
+static Frame *try_portal(Flow *flow, Frame *frame, uint32_t portal)
 {
-    uint32_t to = gate_target(walk->gates, gate);
-    if (bits_has(walk->hidden, to) || bits_has(walk->on_path, to)
+    uint32_t to = portal_target(flow->graph, portal);
+    if (bits_has(flow->hidden, to) || bits_has(flow->on_path, to)
         || (frame->row && !bits_has(frame->row, to)))
         return frame;
     if (!frame->inner) {
-        frame->inner = NEW(walk->arena, Frame, 1);
+        frame->inner = NEW(flow->arena, Frame, 1);
         frame->inner->outer = frame;
     }
     Frame *inner = frame->inner;
-    inner->row = walk->peers.settled_row(walk->peers.context, to);
-    inherit_aims(walk, frame, inner);
-    if (!inner->aims.count)
+    inner->row = flow->others.finished_row(flow->others.context, to);
+    inherit_candidates(flow, frame, inner);
+    if (!inner->candidates.count)
         return frame;
     inner->source = frame->source;
-    if (!gate_within(walk->gates, gate, walk->origin, &frame->beam.fence, &inner->beam.pass)
-        || !face_each_other(walk->kernels, &inner->source, &inner->beam.pass))
+    if (!portal_clip(flow->graph, portal, flow->origin, &frame->frustum.separators,
+                     &inner->frustum.pass)
+        || !face_each_other(flow->kernels, &inner->source, &inner->frustum.pass))
         return frame;
-    if (!bits_has(walk->seen, to)) {
-        if (walk->doubts[to]++ < MOST_DOUBTS && !holds_backward(walk, inner))
+    if (!bits_has(flow->seen, to)) {
+        if (flow->rejections[to]++ < MOST_REJECTIONS && !holds_backward(flow, inner))
             return frame;
-        discover(walk, to);
+        discover(flow, to);
     }
-    walk->kernels->fence_between(&inner->beam.fence, &inner->source, &inner->beam.pass);
-    keep_aims_in_beam(walk, inner);
-    return enter(walk, inner, to);
+    flow->kernels->separators_between(&inner->frustum.separators, &inner->source,
+                                      &inner->frustum.pass);
+    keep_candidates_in_frustum(flow, inner);
+    return enter(flow, inner, to);
 }
 
-static Frame *step(Walk *walk, Frame *frame)
+static Frame *step(Flow *flow, Frame *frame)
 {
-    const Gates *gates = walk->gates;
-    bool has_gates = frame->lanes || frame->next_block < gates->first_block[frame->cluster + 1];
-    if (!has_gates || !has_aims(walk, frame)) {
-        bits_remove(walk->on_path, frame->cluster);
+    const PortalGraph *graph = flow->graph;
+    bool has_portals = frame->lanes || frame->next_block < graph->first_block[frame->cluster + 1];
+    if (!has_portals || !has_candidates(flow, frame)) {
+        bits_remove(flow->on_path, frame->cluster);
         return frame->outer;
     }
     if (!frame->lanes) {
-        const GateBlock *block = &gates->blocks[frame->next_block++];
+        const PortalBlock *block = &graph->blocks[frame->next_block++];
         frame->lanes =
-            block->used & walk->kernels->in_beam(&block->panes, &frame->beam, &walk->origin);
+            block->used & flow->kernels->in_frustum(&block->boxes, &frame->frustum, &flow->origin);
     }
-    return frame->lanes
-               ? try_gate(walk, frame, (frame->next_block - 1) * LANES + lanes_take(&frame->lanes))
-               : frame;
+    return frame->lanes ? try_portal(flow, frame,
+                                     (frame->next_block - 1) * LANES + lanes_take(&frame->lanes))
+                        : frame;
 }
 
-static void walk_from_gate(Walk *walk, Frame *frame, uint32_t gate)
+static void flow_from_portal(Flow *flow, Frame *frame, uint32_t portal)
 {
-    uint32_t to = gate_target(walk->gates, gate);
-    walk->origin = gate_centre(walk->gates, gate);
-    gate_beam(walk->gates, gate, &frame->beam);
-    frame->source = frame->beam.pass;
-    frame->row = walk->peers.settled_row(walk->peers.context, to);
-    frame->aims.count = frame->known_goals = 0;
-    for (frame = enter(walk, frame, to); frame; frame = step(walk, frame))
-        if (++walk->steps % STEPS_BETWEEN_REPORTS == 0)
-            walk->peers.on_steps(walk->peers.context, walk->steps, false);
+    uint32_t to = portal_target(flow->graph, portal);
+    flow->origin = portal_centre(flow->graph, portal);
+    portal_frustum(flow->graph, portal, &frame->frustum);
+    frame->source = frame->frustum.pass;
+    frame->row = flow->others.finished_row(flow->others.context, to);
+    frame->candidates.count = frame->known_frontier = 0;
+    for (frame = enter(flow, frame, to); frame; frame = step(flow, frame))
+        if (++flow->steps % STEPS_BETWEEN_REPORTS == 0)
+            flow->others.on_steps(flow->others.context, flow->steps, false);
 }
 
-void flow_from_cluster(const Gates *gates, uint32_t home, FlowPeers peers, Arena *scratch,
+void flow_from_cluster(const PortalGraph *graph, uint32_t viewer, OtherFlows others, Arena *scratch,
                        uint64_t *seen)
 {
-    size_t words = gates->words;
-    Walk walk = {.gates = gates,
-                 .kernels = gates->kernels,
+    size_t words = graph->words;
+    Flow flow = {.graph = graph,
+                 .kernels = graph->kernels,
                  .arena = scratch,
-                 .peers = peers,
-                 .home = home,
+                 .others = others,
+                 .viewer = viewer,
                  .seen = seen,
                  .hidden = NEW(scratch, uint64_t, words),
                  .on_path = NEW(scratch, uint64_t, words),
-                 .doubts = NEW(scratch, uint8_t, gates->cluster_count)};
-    bits_add(walk.on_path, home);
+                 .rejections = NEW(scratch, uint8_t, graph->cluster_count)};
+    assert(bits_has(seen, viewer));
+    bits_add(flow.on_path, viewer);
     for (size_t cluster = 0; (cluster = bits_next(seen, words, cluster)) < 64 * words; cluster++)
-        LIST_PUSH(scratch, &walk.newly_seen, (uint32_t)cluster);
-    find_goals(&walk);
+        LIST_PUSH(scratch, &flow.newly_seen, (uint32_t)cluster);
+    extend_frontier(&flow);
     Frame *root = NEW(scratch, Frame, 1);
-    for (uint32_t i = gates->first_block[home]; i < gates->first_block[home + 1]; i++)
-        for (unsigned lanes = gates->blocks[i].used; lanes;)
-            walk_from_gate(&walk, root, i * LANES + lanes_take(&lanes));
-    peers.on_steps(peers.context, walk.steps, true);
+    for (uint32_t i = graph->first_block[viewer]; i < graph->first_block[viewer + 1]; i++)
+        for (unsigned lanes = graph->blocks[i].used; lanes;)
+            flow_from_portal(&flow, root, i * LANES + lanes_take(&lanes));
+    others.on_steps(others.context, flow.steps, true);
 }

@@ -2,7 +2,7 @@
 
 #include "compilers/geometry/bits.h"
 #include "compilers/umbra/portal_check.h"
-#include "compilers/umbra/sight.h"
+#include "compilers/umbra/pvs.h"
 
 typedef struct {
     const UmbraInput *input;
@@ -43,29 +43,30 @@ static bool read_input(Job *job, Reading *reading, Error *err)
            && portals_fit_level(job, &reading->portals, &reading->level, name, err);
 }
 
-static void log_result(Job *job, const Gates *gates, const Visibility *visibility)
+static void log_result(Job *job, const PortalGraph *graph, const Visibility *visibility)
 {
-    double clusters = gates->cluster_count;
-    size_t pairs = bits_count(visibility->visible, gates->cluster_count * visibility->row_words);
+    double clusters = graph->cluster_count;
+    size_t pairs = bits_count(visibility->visible, graph->cluster_count * visibility->row_words);
     job_log(job, "%u clusters, %u portals; a cluster sees %.1f%% of the level",
-            gates->cluster_count, gates->portal_count, 100 * (double)pairs / (clusters * clusters));
+            graph->cluster_count, graph->winding_count,
+            100 * (double)pairs / (clusters * clusters));
 }
 
-/* The gates take the place of the portals in memory, and are gone before the lumps are made. */
+/* The graph takes the place of the portal file in memory, and is gone before the lumps are made. */
 static Visibility compute(Job *job, Reading *reading)
 {
     const Options *options = job->options;
     bool rough = options_given(options, "umbra_fast") ? options->umbra_fast
                                                       : options->quality <= QUALITY_FAST;
     Arena arena = arena_like(job->arena);
-    Gates gates = gates_build(&arena, job->pool, kernels_best(), &reading->portals);
+    PortalGraph graph = portal_graph_build(&arena, job->pool, kernels_best(), &reading->portals);
     arena_destroy(&reading->arenas[1]);
-    Visibility visibility = sight_compute(job, &gates, rough);
-    log_result(job, &gates, &visibility);
+    Visibility visibility = pvs_compute(job, &graph, rough);
+    log_result(job, &graph, &visibility);
     arena_destroy(&arena);
     pool_release_results(job->pool);
     if (reading->file.format == FORMAT_KBSP)
-        sight_add_hearing(job, gates.kernels, &visibility);
+        pvs_add_audible(job, graph.kernels, &visibility);
     return visibility;
 }
 

@@ -1,19 +1,21 @@
 /* Prints the millions of rays a second that one thread traces in a compiled level, with nothing
- * else to do: by Embree and by beams. Both get the same rays, which are like those of a bounce.
+ * else to do: by Embree and by our ray packets. Both get the same rays, which are like those of a
+ * bounce.
  *
  *   make build/tests/bench/ray_rate && build/tests/bench/ray_rate LEVEL */
 #include "base/file.h"
 #include "compilers/formats/level_file.h"
-#include "compilers/rays/beams.h"
 #include "compilers/rays/level_surfaces.h"
+#include "compilers/rays/rays.h"
 #include "compilers/rays/sampling.h"
+#include "tests/unit/support/embree.h"
 
 #include <stdio.h>
 #include <time.h>
 
 enum { FACES = 400, DIRECTIONS = 128, ROUNDS = 3, LUXEL_SIDE = 16 };
 
-typedef LIST(BeamLayer) LayerList;
+typedef LIST(RayPacket) PacketList;
 
 static double cpu_seconds(void)
 {
@@ -23,50 +25,50 @@ static double cpu_seconds(void)
 }
 
 /* From four by four points round the middle of a face, those that are in the open. */
-static void add_rays(Arena *arena, const Level *level, const Surface *surface, LayerList *layers)
+static void add_rays(Arena *arena, const Level *level, const Surface *surface, PacketList *packets)
 {
     Frame frame = frame_turned(frame_around(surface->plane.normal), 0.03);
-    BeamLayer layer = {0};
+    RayPacket packet = {0};
     EACH_SLOT (lane, ALL_LANES) {
         uint64_t column = lane % 4, row = lane / 4;
         Vec3 local = vec3(((double)column - 1.5) * LUXEL_SIDE, ((double)row - 1.5) * LUXEL_SIDE, 1);
         Vec3 start = vec3_add(winding_centre(surface->winding), frame_apply(&frame, local));
-        lanes_set(&layer.start, lane, start);
-        layer.lanes |= (uint32_t) !(level_contents_at(level, start) & CONTENTS_SOLID) << lane;
+        lanes_set(&packet.start, lane, start);
+        packet.lanes |= (uint32_t) !(level_contents_at(level, start) & CONTENTS_SOLID) << lane;
     }
-    for (size_t i = 0; layer.lanes == ALL_LANES && i < DIRECTIONS; i++) {
-        lanes_fill(&layer.way,
+    for (size_t i = 0; packet.lanes == ALL_LANES && i < DIRECTIONS; i++) {
+        lanes_fill(&packet.delta,
                    vec3_scale(frame_apply(&frame, spread_by_cosine(i, DIRECTIONS)), RAY_ENDLESS));
-        LIST_PUSH(arena, layers, layer);
+        LIST_PUSH(arena, packets, packet);
     }
 }
 
-static void trace_by_embree(const void *scene, BeamLayer *layer)
+static void trace_by_embree(const void *scene, RayPacket *packet)
 {
     RayBatch batch;
     RayHit hits[RAY_BATCH];
     batch.count = 0;
-    EACH_SLOT (lane, layer->lanes)
-        ray_batch_add(&batch, lanes_get(&layer->start, lane), lanes_get(&layer->way, lane), 1);
+    EACH_SLOT (lane, packet->lanes)
+        ray_batch_add(&batch, lanes_get(&packet->start, lane), lanes_get(&packet->delta, lane), 1);
     rays_first_hits(scene, &batch, &(RayRule){0}, hits);
 }
 
-static void trace_by_beams(const void *scene, BeamLayer *layer)
+static void trace_by_packets(const void *scene, RayPacket *packet)
 {
-    beam_first_hits(scene, &(Beam){layer, 1});
+    bvh_first_hits(scene, &(PacketGroup){packet, 1});
 }
 
-static double best_rate(void (*trace)(const void *, BeamLayer *), const void *scene,
-                        LayerList layers)
+static double best_rate(void (*trace)(const void *, RayPacket *), const void *scene,
+                        PacketList packets)
 {
     double least = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         double start = cpu_seconds();
-        for (size_t i = 0; i < layers.count; i++)
-            trace(scene, &layers.items[i]);
+        for (size_t i = 0; i < packets.count; i++)
+            trace(scene, &packets.items[i]);
         least = smaller(least, cpu_seconds() - start);
     }
-    return (double)layers.count * BEAM_LANES / least / 1e6;
+    return (double)packets.count * PACKET_LANES / least / 1e6;
 }
 
 static bool measure(Arena *arena, Pool *pool, const char *path, Error *err)
@@ -80,19 +82,21 @@ static bool measure(Arena *arena, Pool *pool, const char *path, Error *err)
     SurfaceList surfaces = level_surfaces(arena, pool, &level, 0);
     size_t count = level.models.items[0].faces.count;
     RayPolygon *polygons = NEW(arena, RayPolygon, count);
-    LayerList layers = {0};
+    PacketList packets = {0};
     for (size_t i = 0; i < count; i++) {
         polygons[i].winding = surfaces.items[i].winding;
         if (i % (count / FACES + 1) == 0 && polygons[i].winding.count)
-            add_rays(arena, &level, &surfaces.items[i], &layers);
+            add_rays(arena, &level, &surfaces.items[i], &packets);
     }
     RayScene *embree;
     if (!ray_scene_create(arena, polygons, count, &embree, err))
         return false;
-    BeamScene beams = beam_scene_of(arena, pool, polygons, count);
+    WorkerArenas *memory = worker_arenas_create(arena, pool);
+    Bvh bvh = bvh_build(memory, pool, polygons, count);
     printf("{\"embree\": %.2f, \"beams\": %.2f, \"kernel\": \"%s\"}\n",
-           best_rate(trace_by_embree, embree, layers), best_rate(trace_by_beams, &beams, layers),
-           beams.kernel->name);
+           best_rate(trace_by_embree, embree, packets), best_rate(trace_by_packets, &bvh, packets),
+           bvh.kernel->name);
+    worker_arenas_clear(memory);
     ray_scene_destroy(embree);
     return true;
 }

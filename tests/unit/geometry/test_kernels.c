@@ -39,20 +39,20 @@ static Polygon random_polygon(uint64_t *random, double x)
     return polygon;
 }
 
-static Panes random_panes(uint64_t *random)
+static PortalBoxes random_boxes(uint64_t *random)
 {
-    Panes panes;
+    PortalBoxes boxes;
     for (size_t lane = 0; lane < LANES; lane++) {
         Vec3 centre = vec3_along(vec3(220, 0, 0), probe_random_direction(random), 100);
         Vec3 normal = probe_random_direction(random);
         for (int axis = 0; axis < 3; axis++) {
-            panes.centre[axis][lane] = (float)centre.at[axis];
-            panes.half[axis][lane] = (float)(20 + 60 * probe_random(random));
-            panes.normal[axis][lane] = (float)normal.at[axis];
+            boxes.centre[axis][lane] = (float)centre.at[axis];
+            boxes.half[axis][lane] = (float)(20 + 60 * probe_random(random));
+            boxes.normal[axis][lane] = (float)normal.at[axis];
         }
-        panes.offset[lane] = (float)probe_random(random);
+        boxes.offset[lane] = (float)probe_random(random);
     }
-    return panes;
+    return boxes;
 }
 
 static const Kernels *vector_kernels(void)
@@ -106,15 +106,15 @@ static void fences_agree(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         Polygon first = random_polygon(&random, 0), second = random_polygon(&random, 150),
                 third = random_polygon(&random, 0), parts[2];
-        Fence fences[2] = {0};
+        Separators fences[2] = {0};
         bool kept[2];
         for (int i = 0; i < 2; i++) {
-            sets[i]->fence_between(&fences[i], &first, &second);
+            sets[i]->separators_between(&fences[i], &first, &second);
             kept[i] = sets[i]->keep_within(&parts[i], &third, &(Float3){250, 1, 2}, &fences[i]);
         }
         assert_true(fences[0].count == fences[1].count && kept[0] == kept[1]);
         for (uint32_t k = 0; k < fences[0].count; k++) {
-            FloatPlane planes[] = {fence_plane(&fences[0], k), fence_plane(&fences[1], k)};
+            FloatPlane planes[] = {separator_plane(&fences[0], k), separator_plane(&fences[1], k)};
             assert_memory_equal(&planes[0], &planes[1], sizeof *planes);
         }
         if (kept[0])
@@ -125,29 +125,29 @@ static void fences_agree(void **state)
     assert_true(excluded > 20 && cut > 20);
 }
 
-static void tests_of_panes_agree(void **state)
+static void tests_of_boxes_agree(void **state)
 {
     (void)state;
     const Kernels *plain = kernels_portable(), *vector = vector_kernels();
-    uint64_t random = 5, in_beam = 0, on_line = 0;
+    uint64_t random = 5, in_frustum = 0, on_line = 0;
     for (int round = 0; round < ROUNDS; round++) {
         Polygon source = random_polygon(&random, 0);
-        Beam beam = {random_polygon(&random, 150)};
-        plain->fence_between(&beam.fence, &source, &beam.pass);
-        Panes panes = random_panes(&random);
+        Frustum frustum = {random_polygon(&random, 150)};
+        plain->separators_between(&frustum.separators, &source, &frustum.pass);
+        PortalBoxes boxes = random_boxes(&random);
         Float3 origin = {1, 2, 3};
-        unsigned lanes = plain->in_beam(&panes, &beam, &origin);
-        assert_int_equal(vector->in_beam(&panes, &beam, &origin), lanes);
-        in_beam += (unsigned)__builtin_popcount(lanes);
+        unsigned lanes = plain->in_frustum(&boxes, &frustum, &origin);
+        assert_int_equal(vector->in_frustum(&boxes, &frustum, &origin), lanes);
+        in_frustum += (unsigned)__builtin_popcount(lanes);
 
-        Line line = {polygon_corner(&source, 0), polygon_corner(&beam.pass, 0)};
+        Line line = {polygon_corner(&source, 0), polygon_corner(&frustum.pass, 0)};
         float times[2][LANES];
-        lanes = plain->on_line(&panes, &line, 1.2F, times[0]);
-        assert_int_equal(vector->on_line(&panes, &line, 1.2F, times[1]), lanes);
+        lanes = plain->on_line(&boxes, &line, 1.2F, times[0]);
+        assert_int_equal(vector->on_line(&boxes, &line, 1.2F, times[1]), lanes);
         assert_memory_equal(times[0], times[1], sizeof times[0]);
         on_line += (unsigned)__builtin_popcount(lanes);
     }
-    assert_in_range(in_beam, ROUNDS / 10, ROUNDS * 6);
+    assert_in_range(in_frustum, ROUNDS / 10, ROUNDS * 6);
     assert_in_range(on_line, ROUNDS / 10, ROUNDS * 6);
 }
 
@@ -202,19 +202,19 @@ static Vec3 point_inside(const Polygon *polygon, uint64_t *random)
     return point;
 }
 
-static void a_fence_holds_every_line_through_both_polygons(void **state)
+static void a_separators_holds_every_line_through_both_polygons(void **state)
 {
     (void)state;
     uint64_t random = 2;
     for (int round = 0; round < ROUNDS; round++) {
         Polygon first = random_polygon(&random, 0), second = random_polygon(&random, 150);
-        Fence fence;
-        kernels_portable()->fence_between(&fence, &first, &second);
-        assert_int_equal(fence.count, first.count + second.count);
+        Separators separators;
+        kernels_portable()->separators_between(&separators, &first, &second);
+        assert_int_equal(separators.count, first.count + second.count);
         Vec3 from = point_inside(&first, &random),
              beyond = vec3_mix(from, point_inside(&second, &random), 5);
-        for (uint32_t k = 0; k < fence.count; k++)
-            assert_true(height_over(fence_plane(&fence, k), beyond) > 0);
+        for (uint32_t k = 0; k < separators.count; k++)
+            assert_true(height_over(separator_plane(&separators, k), beyond) > 0);
     }
 }
 
@@ -223,10 +223,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cuts_agree),
         cmocka_unit_test(fences_agree),
-        cmocka_unit_test(tests_of_panes_agree),
+        cmocka_unit_test(tests_of_boxes_agree),
         cmocka_unit_test(unions_agree),
         cmocka_unit_test(a_cut_keeps_the_area_in_front),
-        cmocka_unit_test(a_fence_holds_every_line_through_both_polygons),
+        cmocka_unit_test(a_separators_holds_every_line_through_both_polygons),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

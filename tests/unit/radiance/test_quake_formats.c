@@ -3,7 +3,7 @@
 #include "compilers/formats/quake_bsp.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
-#include "compilers/rays/standing_level.h"
+#include "compilers/rays/placed_level.h"
 #include "tests/unit/support/studio.h"
 
 #define FLAT "'delay' '3' '_anglescale' '0' "
@@ -40,11 +40,11 @@ static bool try_bake(Studio *studio, Baked *out)
     *out = (Baked){studio->arena, .lit = output.lit};
     assert_true(level_file_open(input.geometry, &out->file, err));
     level_file_store_entities(out->arena, &out->file, &sketch->out.entities);
-    assert_true(level_file_overlay_bytes(&out->file, output.lighting, PART_LIGHTING, err)
-                && switches_store(out->arena, &out->file, err)
-                && level_file_read_entities(out->arena, &out->file, &out->entities, err)
-                && standing_level_read(out->arena, &out->file, (Bytes){0}, &out->entities,
-                                       &out->level, err));
+    assert_true(
+        level_file_overlay_bytes(&out->file, output.lighting, PART_LIGHTING, err)
+        && switches_store(out->arena, &out->file, err)
+        && level_file_read_entities(out->arena, &out->file, &out->entities, err)
+        && placed_level_read(out->arena, &out->file, (Bytes){0}, &out->entities, &out->level, err));
     return true;
 }
 

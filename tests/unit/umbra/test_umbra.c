@@ -1,8 +1,8 @@
 /* Who sees whom, in floor plans drawn as text. */
 #include "compilers/formats/portal_file.h"
-#include "compilers/umbra/scouts.h"
-#include "compilers/umbra/sight.h"
-#include "compilers/umbra/turns.h"
+#include "compilers/umbra/flow_order.h"
+#include "compilers/umbra/pvs.h"
+#include "compilers/umbra/sample_lines.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/unit/support/scenes.h"
 
@@ -44,10 +44,10 @@ static bool mark_sees(const Sketch *sketch, const char *plan, char from, char to
 
 static bool mark_hears(Sketch *sketch, const char *plan, char from, char to)
 {
-    Visibility sight = sketch->visibility;
-    sketch->visibility.visible = sight.audible;
+    Visibility build = sketch->visibility;
+    sketch->visibility.visible = build.audible;
     bool hears = mark_sees(sketch, plan, from, to);
-    sketch->visibility = sight;
+    sketch->visibility = build;
     return hears;
 }
 
@@ -118,15 +118,15 @@ static void hints_split_a_corridor_and_hide_nothing(void **state)
     }
 }
 
-static Visibility sight_of(Sketch *sketch, const Kernels *kernels, const Portals *portals)
+static Visibility pvs_of(Sketch *sketch, const Kernels *kernels, const Portals *portals)
 {
-    Gates gates = gates_build(&sketch->arena, sketch->job.pool, kernels, portals);
-    Visibility visibility = sight_compute(&sketch->job, &gates, false);
-    sight_add_hearing(&sketch->job, kernels, &visibility);
+    PortalGraph graph = portal_graph_build(&sketch->arena, sketch->job.pool, kernels, portals);
+    Visibility visibility = pvs_compute(&sketch->job, &graph, false);
+    pvs_add_audible(&sketch->job, kernels, &visibility);
     return visibility;
 }
 
-/* Gates across a corridor at the given places, each between cluster i and i + 1. */
+/* Portals across a corridor at the given places, each between cluster i and i + 1. */
 static Portals corridor(Arena *arena, const double *places, const double *offsets, uint32_t count)
 {
     Portals portals = {count + 1};
@@ -146,7 +146,7 @@ static void flow_stays_exact_hundreds_of_portals_deep(void **state)
     for (int i = 0; i < COUNT; i++)
         places[i] = 16 * i;
     Portals portals = corridor(&sketch->arena, places, offsets, COUNT);
-    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
+    Visibility visibility = pvs_of(sketch, kernels_best(), &portals);
     assert_true(visibility_sees(&visibility, 0, COUNT - 1));
     assert_false(visibility_sees(&visibility, 0, COUNT));
 }
@@ -156,7 +156,7 @@ static void sight_crosses_a_cluster_without_thickness(void **state)
     Sketch *sketch = *state;
     Portals portals =
         corridor(&sketch->arena, (double[]){0, 100, 100.001, 100.002, 200}, (double[5]){0}, 5);
-    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
+    Visibility visibility = pvs_of(sketch, kernels_best(), &portals);
     for (int32_t i = 0; i < 36; i++)
         assert_true(visibility_sees(&visibility, i / 6, i % 6));
 }
@@ -170,7 +170,7 @@ static void a_portal_of_many_corners_still_lets_sight_through(void **state)
     for (int i = 0; i < 100; i++)
         round[i] = vec3(100, 32 + 30 * sin(i * M_PI / 50), 32 + 30 * cos(i * M_PI / 50));
     portals.portals.items[1].winding = (Winding){round, 100};
-    Visibility visibility = sight_of(sketch, kernels_best(), &portals);
+    Visibility visibility = pvs_of(sketch, kernels_best(), &portals);
     assert_true(visibility_sees(&visibility, 0, 3));
     assert_false(visibility_sees(&visibility, 0, 4));
 }
@@ -245,8 +245,8 @@ static void every_kernel_set_gives_the_same_bits(void **state)
         skip();
     }
     Portals portals = tilted_slabs(sketch);
-    Visibility plain = sight_of(sketch, kernels_portable(), &portals);
-    Visibility vector = sight_of(sketch, kernels_avx2(), &portals);
+    Visibility plain = pvs_of(sketch, kernels_portable(), &portals);
+    Visibility vector = pvs_of(sketch, kernels_avx2(), &portals);
     assert_true(plain.cluster_count > 100);
     assert_memory_equal(plain.visible, vector.visible, plain.cluster_count * plain.row_words * 8);
     assert_memory_equal(plain.audible, vector.audible, plain.cluster_count * plain.row_words * 8);
@@ -257,22 +257,23 @@ static void the_flow_alone_finds_all_that_lines_find_among_tilted_slabs(void **s
 {
     Sketch *sketch = *state;
     Portals portals = tilted_slabs(sketch);
-    Gates gates = gates_build(&sketch->arena, sketch->job.pool, kernels_best(), &portals);
-    size_t words = gates.cluster_count * gates.words;
+    PortalGraph graph =
+        portal_graph_build(&sketch->arena, sketch->job.pool, kernels_best(), &portals);
+    size_t words = graph.cluster_count * graph.words;
     uint64_t *flowed = NEW(&sketch->arena, uint64_t, words),
              *lined = NEW(&sketch->arena, uint64_t, words);
-    for (uint32_t side = 0; side < 2 * gates.portal_count; side++) {
+    for (uint32_t side = 0; side < 2 * graph.winding_count; side++) {
         const uint32_t *joined = portals.portals.items[side / 2].clusters;
-        bits_add(flowed + joined[side % 2] * gates.words, joined[0]);
-        bits_add(flowed + joined[side % 2] * gates.words, joined[1]);
-        scouts_send(&gates, side / 2, lined);
+        bits_add(flowed + joined[side % 2] * graph.words, joined[0]);
+        bits_add(flowed + joined[side % 2] * graph.words, joined[1]);
+        sample_lines_trace(&graph, side / 2, lined);
     }
-    turns_flow_all(&sketch->job, &gates, flowed);
+    flow_all_clusters(&sketch->job, &graph, flowed);
     for (size_t i = 0; i < words; i++)
         assert_int_equal(lined[i] & ~flowed[i], 0);
     assert_in_range(bits_count(flowed, words), bits_count(lined, words) + 1,
-                    9 * gates.cluster_count * gates.cluster_count / 10);
-    assert_true(bits_count(lined, words) > 10 * (size_t)gates.cluster_count);
+                    9 * graph.cluster_count * graph.cluster_count / 10);
+    assert_true(bits_count(lined, words) > 10 * (size_t)graph.cluster_count);
 }
 
 static void classic_levels_hide_the_far_end_too(void **state)

@@ -1,0 +1,166 @@
+#include "compilers/radiance/bake/direct.h"
+
+#include "compilers/radiance/bake/ambient_occlusion.h"
+#include "compilers/radiance/bake/batches.h"
+#include "compilers/radiance/bake/placement.h"
+
+/* Against a full light of 255. A light below the first is left out. One below the second cannot
+ * show a jagged shadow, and one below the third cannot show the steps of four samples. */
+static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3, MODEST_LIGHT = 16;
+
+/* A lamp above this is so near that a few samples miss its peak, which is most of its bounce. */
+static const double VERY_BRIGHT_LIGHT = 2000;
+
+typedef struct {
+    Bake *bake;
+    AoRays ao; /* none if nothing takes ambient occlusion */
+} Direct;
+
+/* One batch while it is lit. */
+typedef struct {
+    LuxelBatch *batch;
+    Receivers receivers;
+    AoStrength ao;                  /* of the last light that had any, */
+    float unoccluded[PACKET_LANES]; /* and the share of it that is left */
+} DirectBatch;
+
+static void apply_ao(DirectBatch *direct, AoStrength ao, float *shares)
+{
+    if (ao.scale != direct->ao.scale || ao.gain != direct->ao.gain)
+        EACH_LANE (lane)
+            direct->unoccluded[lane] = (float)ao_factor(ao, direct->batch->occlusion[lane]);
+    direct->ao = ao;
+    EACH_LANE (lane)
+        shares[lane] *= direct->unoccluded[lane];
+}
+
+/* The shares are 0 in all other lanes, and are used up. */
+static void accumulate(DirectBatch *direct, const Light *light, uint8_t style, uint32_t lanes,
+                       float *shares)
+{
+    if (!lanes)
+        return;
+    if (light->ao.scale > 0)
+        apply_ao(direct, light->ao, shares);
+    LightSum *light_sum =
+        batch_light_sum(direct->receivers.tracer->results, direct->batch, style, light->role);
+    light_sum->lanes |= lanes;
+    if (light->role != ROLE_MINLIGHT) {
+        lanes_add_light(&light_sum->light, light->strength, shares);
+        return;
+    }
+    EACH_SLOT (lane, lanes)
+        lanes_set(&light_sum->light, lane,
+                  to_vec3(vec3f_max(to_vec3f(lanes_get(&light_sum->light, lane)),
+                                    to_vec3f(vec3_scale(light->strength, shares[lane])))));
+}
+
+static SampleBudget budget_for(const Settings *settings, const Light *light, Candidate candidate)
+{
+    uint32_t initial = settings->pattern.initial;
+    if (settings->exhaustive)
+        return (SampleBudget){MOST_SAMPLES, MOST_SAMPLES};
+    /* The parts of a soft light take turns at the samples, and so use them all between them. Where
+     * few of a dome's suns arrive, though, one sample of each would leave blotches. */
+    bool is_part = light->parts > 1 && light->kind != LIGHT_PATCH;
+    bool is_strong = is_part && candidate.peak * (double)light->parts >= MODEST_LIGHT;
+    if (is_part || candidate.peak < FAINT_LIGHT)
+        return (SampleBudget){1, light->is_sparse || candidate.peak >= FAINT_LIGHT ? initial : 1,
+                              is_strong ? MOST_SAMPLES : initial, candidate.light};
+    if (candidate.peak > VERY_BRIGHT_LIGHT && light->kind == LIGHT_POINT)
+        return (SampleBudget){MOST_SAMPLES, MOST_SAMPLES};
+    if (candidate.peak < MODEST_LIGHT)
+        return (SampleBudget){initial, initial};
+    return (SampleBudget){initial, MOST_SAMPLES};
+}
+
+static bool may_shade(const SwitchedShadow *switched_shadow, const Light *light, Box region)
+{
+    Vec3 source = light->kind == LIGHT_SUN
+                      ? vec3_along(box_centre(region), light->aim, -RAY_ENDLESS)
+                      : light->position;
+    return box_overlaps(switched_shadow->bounds, box_with_point(region, source));
+}
+
+/* What each switched shadow takes from a direct light goes into the switched shadow's own style. */
+static void add_light(DirectBatch *direct, const Light *light, SampleBudget budget)
+{
+    Receivers *receivers = &direct->receivers;
+    const Occluders *occluders = &receivers->tracer->bake->occluders;
+    float shares[PACKET_LANES];
+    receivers->switched_shadows = light->style ? (uint32_t)occluders->switched_shadows.count : 0;
+    uint32_t lit = receivers_shares(receivers, light, ALL_LANES, budget, shares);
+    while (lit && receivers->switched_shadows < occluders->switched_shadows.count) {
+        const SwitchedShadow *switched_shadow =
+            &occluders->switched_shadows.items[receivers->switched_shadows++];
+        if (!may_shade(switched_shadow, light, receivers->region.bounds))
+            continue;
+        float left[PACKET_LANES], taken[PACKET_LANES];
+        receivers_shares(receivers, light, lit, budget, left);
+        EACH_LANE (lane) {
+            taken[lane] = largerf(shares[lane] - left[lane], 0);
+            shares[lane] -= taken[lane];
+        }
+        accumulate(direct, light, switched_shadow->style, lanes_above_zero(taken), taken);
+    }
+    accumulate(direct, light, light->style, lit, shares);
+}
+
+static void add_lights(DirectBatch *direct, CandidateList of_block, uint32_t channels)
+{
+    Receivers *receivers = &direct->receivers;
+    const Bake *bake = receivers->tracer->bake;
+    CandidateList candidates =
+        light_index_narrow(receivers->tracer->scratch, &bake->index, of_block, &receivers->region);
+    for (size_t k = 0; k < candidates.count; k++) {
+        const Light *light = &bake->lighting.lights.items[candidates.items[k].light];
+        if (light->channels & channels)
+            add_light(direct, light, budget_for(&bake->settings, light, candidates.items[k]));
+    }
+}
+
+static void add_ambient(DirectBatch *direct, const Lighting *lighting)
+{
+    Light ambient = {.strength = lighting->ambient, .ao = lighting->ambient_ao};
+    float shares[PACKET_LANES];
+    EACH_LANE (lane)
+        shares[lane] = 1;
+    accumulate(direct, &ambient, 0, ALL_LANES, shares);
+}
+
+static void light_block(void *context, size_t index, Tracer *tracer)
+{
+    const Direct *step = context;
+    Bake *bake = step->bake;
+    LuxelBlock *block = &bake->blocks.items[index];
+    const Luxel *luxels = batches_form(tracer, bake, block);
+    Region region = region_of_block(block);
+    region.bounds = box_grown(region.bounds, placement_spread(bake, block));
+    CandidateList candidates = {0};
+    if (block->batch_count && !block->rules->ignores_lights)
+        candidates = light_index_find(tracer->scratch, &bake->index, &region);
+    for (uint32_t i = 0; i < block->batch_count; i++) {
+        ArenaMark mark = arena_mark(tracer->scratch);
+        DirectBatch direct;
+        direct.batch = &block->batches[i];
+        direct.ao = (AoStrength){0};
+        receivers_start(&direct.receivers, tracer, direct.batch, block->model, block->facing);
+        receivers_spread(&direct.receivers, &luxels[i * PACKET_LANES]);
+        if (step->ao.count && block->rules->takes_ao && block->facing == FACING_FRONT)
+            ao_measure(&step->ao, &direct.receivers, block->rules->channels,
+                       direct.batch->occlusion);
+        add_lights(&direct, candidates, block->rules->channels);
+        if (vec3_length(bake->lighting.ambient) > 0 && !block->rules->ignores_lights)
+            add_ambient(&direct, &bake->lighting);
+        arena_rewind(tracer->scratch, mark);
+    }
+}
+
+void direct_run(Bake *bake)
+{
+    bake->index =
+        light_index_of(bake->job->arena, bake->job->pool, &bake->pvs, bake->lighting.lights,
+                       bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
+    Direct direct = {bake, ao_rays_of(bake)};
+    bake_step(bake, bake->blocks.count, light_block, &direct);
+}

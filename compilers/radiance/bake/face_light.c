@@ -1,0 +1,275 @@
+#include "compilers/radiance/bake/face_light.h"
+
+#include "compilers/model/target.h"
+#include "compilers/radiance/bake/ambient_occlusion.h"
+#include "compilers/radiance/bake/filters.h"
+#include "compilers/radiance/bake/points.h"
+
+/* A flood outward from the placed luxels, one ring at a time. */
+typedef struct {
+    uint32_t width, height;
+    const Vec3 *interior;
+    Vec3f *colours;
+    uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
+    uint32_t *queue;
+    size_t queued;
+} Flood;
+
+static void flood_visit(Flood *flood, uint32_t luxel)
+{
+    uint32_t column = luxel % flood->width, row = luxel / flood->width, ring = flood->rings[luxel];
+    Vec3 sum = {0};
+    double weights = 0;
+    for (uint32_t y = row ? row - 1 : 0; y <= row + 1 && y < flood->height; y++) {
+        for (uint32_t x = column ? column - 1 : 0; x <= column + 1 && x < flood->width; x++) {
+            uint32_t other = y * flood->width + x;
+            if (!flood->rings[other]) {
+                flood->rings[other] = ring + 1;
+                flood->queue[flood->queued++] = other;
+            } else if (flood->rings[other] < ring) {
+                double weight = x == column || y == row ? 4 : 1;
+                sum = vec3_along(sum, to_vec3(flood->colours[other]), weight);
+                weights += weight;
+            }
+        }
+    }
+    if (weights == 0)
+        return;
+    Vec3 mean = vec3_scale(sum, 1 / weights);
+    flood->colours[luxel] = to_vec3f(flood->interior && ring > 2 ? *flood->interior : mean);
+}
+
+static size_t placed_count(const Bake *bake, const Lightmap *lightmap)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        count += (size_t)__builtin_popcountll(bake->tiles.items[lightmap->tiles.first + i].placed);
+    return count;
+}
+
+void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
+               Vec3f *colours)
+{
+    size_t count = lightmap_size(lightmap);
+    if (placed_count(bake, lightmap) == count)
+        return;
+    Flood flood = {lightmap->grid.width,
+                   lightmap->grid.height,
+                   interior,
+                   colours,
+                   NEW(scratch, uint32_t, count),
+                   arena_take(scratch, count, sizeof(uint32_t))};
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            flood.rings[luxel] = 1;
+            flood.queue[flood.queued++] = (uint32_t)luxel;
+        }
+    }
+    for (size_t i = 0; interior && !flood.queued && i < count; i++)
+        colours[i] = to_vec3f(*interior);
+    for (size_t next = 0; next < flood.queued; next++)
+        flood_visit(&flood, flood.queue[next]);
+}
+
+static Vec3 minlight_of(const Bake *bake, uint32_t face)
+{
+    const Material *material =
+        &bake->level->materials.items[bake->occluders.surfaces.items[face].mapping->material];
+    Vec3 least = face_rules_minlight(bake->lightmaps[face].rules, material->name);
+    /* Quake's and Half-Life's engines know nothing of glow, so it goes into the face's own light.
+     */
+    bool is_quake = target_of_format(bake->settings.storage.format)->family == FAMILY_QUAKE;
+    return is_quake ? to_vec3(vec3f_max(to_vec3f(least), to_vec3f(material->emission))) : least;
+}
+
+Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
+                  double occlusion)
+{
+    bool bounce_takes_ao = settings->ao_everywhere || settings->dialect == DIALECT_QUAKE;
+    double unoccluded = ao_factor(settings->ao, occlusion);
+    Vec3 sum =
+        vec3_along(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT], bounce_takes_ao ? unoccluded : 1);
+    Vec3f least = to_vec3f(vec3_scale(minlight, settings->ao_on_minlight ? unoccluded : 1));
+    least = vec3f_max(least, to_vec3f(of_role[ROLE_MINLIGHT]));
+    return vec3f_add(vec3f_max(to_vec3f(sum), least), to_vec3f(of_role[ROLE_ADDITIVE]));
+}
+
+static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Vec3f *indirect,
+                     Vec3f *colours)
+{
+    const Lightmap *lightmap = &bake->lightmaps[tile->face];
+    Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
+    EACH_SLOT (slot, tile->placed) {
+        size_t luxel = tile_luxel(tile, lightmap, slot);
+        BatchLane held = lane_of_luxel(bake, tile, lightmap->first + luxel);
+        Vec3 of_role[ROLE_COUNT];
+        lane_light(held, style, of_role);
+        if (indirect)
+            of_role[ROLE_INDIRECT] = to_vec3(indirect[luxel]);
+        colours[luxel] =
+            light_shown(&bake->settings, of_role, minlight, held.batch->occlusion[held.lane]);
+    }
+}
+
+/* Luxels that are not placed get `unplaced`. */
+static Vec3f *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightmap, uint8_t style,
+                       Vec3 unplaced)
+{
+    Vec3f *colours = arena_take(scratch, lightmap_size(lightmap), sizeof *colours);
+    for (size_t i = 0; i < lightmap_size(lightmap); i++)
+        colours[i] = to_vec3f(unplaced);
+    const Vec3f *indirect = denoised_light(scratch, bake, lightmap, style);
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, indirect, colours);
+    return colours;
+}
+
+static Vec3 mean_of_model(Arena *scratch, const Bake *bake, Range faces, uint8_t style)
+{
+    size_t count = 0;
+    Vec3 sum = {0}, minlight = {0};
+    for (uint32_t face = faces.first; face < faces.first + faces.count; face++) {
+        const Lightmap *lightmap = &bake->lightmaps[face];
+        const Vec3f *colours = sum_face(scratch, bake, lightmap, style, (Vec3){0});
+        for (size_t i = 0; i < lightmap_size(lightmap); i++)
+            sum = vec3_add(sum, to_vec3(colours[i]));
+        count += placed_count(bake, lightmap);
+        minlight = lightmap->rules->minlight;
+    }
+    return count ? vec3_scale(sum, 1 / (double)count) : minlight;
+}
+
+static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE])
+{
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            BatchLane held =
+                lane_of_luxel(bake, tile, lightmap->first + tile_luxel(tile, lightmap, slot));
+            for (const LightSum *light_sum = held.batch->light_sums; light_sum;
+                 light_sum = light_sum->next)
+                has_style[light_sum->style] |= light_sum->lanes >> held.lane & 1;
+        }
+    }
+}
+
+/* False if the point is buried, or in the model's own shadow. */
+static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *means)
+{
+    const Bake *bake = tracer->bake;
+    const Model *own = &bake->level->models.items[model];
+    Vec3 centre = vec3_add(box_centre(own->bounds), vec3(0.02, 0.01, 0.01));
+    uint32_t leaf;
+    if (occluders_bury(&bake->occluders, tracer->scratch, model, &centre, 1, &leaf))
+        return false;
+    Vec3 sums[NO_STYLE] = {0};
+    bool has_style[NO_STYLE] = {true};
+    IncidentList incidents = points_grazing(tracer, &centre, 1);
+    for (const IncidentLight *incident = incidents.items;
+         incident < incidents.items + incidents.count; incident++) {
+        sums[incident->style] = vec3_add(sums[incident->style], incident->light);
+        has_style[incident->style] = true;
+    }
+    sums[0] = to_vec3(
+        vec3f_max(to_vec3f(sums[0]), to_vec3f(bake->lightmaps[own->faces.first].rules->minlight)));
+    for (unsigned style = 0; style < NO_STYLE; style++)
+        if (has_style[style])
+            LIST_PUSH(tracer->results, means, (StyleMean){(uint8_t)style, sums[style]});
+    return true;
+}
+
+/* What is buried of a door shows once the door moves. Quake's mappers are used to its having the
+ * light of the door's centre. Otherwise it takes the mean of what is in the open, or else the
+ * door's minimum light. */
+static void find_model_means(void *context, size_t index, Tracer *tracer)
+{
+    Bake *bake = context;
+    Range faces = bake->level->models.items[index + 1].faces;
+    if (faces.count && bake->settings.dialect == DIALECT_QUAKE
+        && add_light_at_centre(tracer, (uint32_t)index + 1, &bake->model_means[index + 1]))
+        return;
+    bool has_style[NO_STYLE] = {true};
+    for (uint32_t face = faces.first; face < faces.first + faces.count; face++)
+        mark_styles(bake, face, has_style);
+    for (unsigned style = 0; style < NO_STYLE; style++)
+        if (has_style[style])
+            LIST_PUSH(tracer->results, &bake->model_means[index + 1],
+                      (StyleMean){(uint8_t)style,
+                                  mean_of_model(tracer->scratch, bake, faces, (uint8_t)style)});
+}
+
+void face_light_prepare(Bake *bake)
+{
+    size_t models = bake->level->models.count;
+    bake->model_means = NEW(bake->job->arena, StyleMeanList, models);
+    bake_each(bake, models - 1, find_model_means, bake);
+}
+
+static Layer layer_of(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,
+                      const Vec3 *interior)
+{
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    /* A face that is buried all over may still show in a crack. */
+    Vec3f least = vec3f_max(to_vec3f(minlight_of(bake, face)), to_vec3f(bake->lighting.ambient));
+    Vec3f *colours = sum_face(scratch, bake, lightmap, style, style ? (Vec3){0} : to_vec3(least));
+    fill_gaps(scratch, bake, lightmap, interior, colours);
+    return (Layer){style, colours};
+}
+
+LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face)
+{
+    LayerList layers = {0};
+    bool has_style[NO_STYLE] = {true};
+    mark_styles(bake, face, has_style);
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    uint32_t model = bake->occluders.surfaces.items[face].model;
+    StyleMeanList means = bake->model_means[model];
+    for (size_t i = 0; i < means.count && placed_count(bake, lightmap) < lightmap_size(lightmap);
+         i++)
+        has_style[means.items[i].style] = true;
+    for (unsigned style = 0; style < NO_STYLE; style++) {
+        if (!has_style[style])
+            continue;
+        Vec3 interior = {0};
+        for (size_t i = 0; i < means.count; i++)
+            interior = means.items[i].style == style ? means.items[i].light : interior;
+        LIST_PUSH(scratch, &layers,
+                  layer_of(scratch, bake, face, (uint8_t)style, model ? &interior : NULL));
+    }
+    return layers;
+}
+
+/* The sum of its light, or 0 if none of that would be stored as a byte of 1. */
+static double brightness_of(const Bake *bake, const Vec3f *colours, size_t count)
+{
+    double sum = 0, peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        double mean = (colours[i].x + colours[i].y + colours[i].z) / 3.0;
+        sum += larger(mean, 0);
+        peak = larger(peak, mean);
+    }
+    return settings_bytes(&bake->settings, vec3(peak, peak, peak)).x >= 1 ? sum : 0;
+}
+
+void layers_keep_brightest(const Bake *bake, uint32_t face, LayerList *layers, size_t most)
+{
+    double brightness[NO_STYLE];
+    size_t kept = 0;
+    for (size_t i = 0; i < layers->count; i++) {
+        Layer layer = layers->items[i];
+        double own = brightness_of(bake, layer.colours, lightmap_size(&bake->lightmaps[face]));
+        if (!(own > 0))
+            continue;
+        size_t at = kept++;
+        for (; at && brightness[at - 1] < own; at--) {
+            brightness[at] = brightness[at - 1];
+            layers->items[at] = layers->items[at - 1];
+        }
+        brightness[at] = own;
+        layers->items[at] = layer;
+    }
+    layers->count = kept < most ? kept : most;
+}

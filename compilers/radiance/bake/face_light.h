@@ -1,0 +1,29 @@
+/* What a finished bake has found for each face, for a target to encode. Light is in the dialect's
+ * units: settings_tone and settings_bytes turn it into a target's. */
+#pragma once
+#include "compilers/radiance/bake/bake.h"
+
+typedef struct {
+    uint8_t style;
+    Vec3f *colours; /* one for each of the face's luxels, placed or not */
+} Layer;
+
+typedef LIST(Layer) LayerList;
+
+/* What a luxel shows of its terms: max(direct + indirect, floor) + late. */
+Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
+                  double occlusion);
+
+/* Fills `bake->model_means`, which face_light needs. */
+void face_light_prepare(Bake *bake);
+
+/* Style 0, and then every other that reaches the face, however faintly. */
+LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face);
+
+/* Keeps those of the layers that show, at most `most`, brightest first. */
+void layers_keep_brightest(const Bake *bake, uint32_t face, LayerList *layers, size_t most);
+
+/* Gives each luxel of the face that is not placed the mean of its nearest placed ones. With a
+ * `interior` colour, those that no placed luxel is filtered with take that. */
+void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
+               Vec3f *colours);

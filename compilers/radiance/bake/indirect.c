@@ -1,0 +1,225 @@
+#include "compilers/radiance/bake/indirect.h"
+
+#include "compilers/radiance/bake/batches.h"
+#include "compilers/radiance/bake/face_light.h"
+#include "compilers/radiance/bake/gather.h"
+#include "compilers/radiance/lights/keys.h"
+
+/* Against a full light of 255. VPLs are many, so this is well below one lamp's. */
+static const double UNSEEN_VPL = 0.02;
+
+/* The sky is one colour, so its outline is all that rays have to find. */
+static const double SKY_RAY_SHARE = 0.3;
+
+typedef struct {
+    Bake *bake;
+    Indirect *indirect;
+    uint8_t style;
+    bool *sees_style; /* by cluster; NULL if all may */
+    bool shows;       /* in the result itself, and not only as a blur in the next pass */
+} Pass;
+
+static bool may_see_style(const Pass *pass, const Region *region)
+{
+    bool sees = !pass->sees_style;
+    for (uint32_t i = 0; !sees && i < region->cluster_count; i++)
+        sees = region->clusters[i] == NO_CLUSTER || pass->sees_style[region->clusters[i]];
+    return sees;
+}
+
+static double byte_shown(const Pass *pass, BatchLane held, Vec3 minlight, Vec3 indirect)
+{
+    const Settings *settings = &pass->bake->settings;
+    Vec3 of_role[ROLE_COUNT];
+    lane_light(held, pass->style, of_role);
+    of_role[ROLE_INDIRECT] = indirect;
+    Vec3 shown =
+        to_vec3(light_shown(settings, of_role, minlight, held.batch->occlusion[held.lane]));
+    Vec3 bytes = colour_limited(settings_bytes(settings, shown), 255);
+    return (bytes.x + bytes.y + bytes.z) / 3;
+}
+
+/* A few rays show how much the light differs from one direction to the next, and how far that could
+ * move what is stored: not at all under a minimum light, say. They are not used again, which would
+ * bias the mean. */
+static int choose_direction_set(const Pass *pass, const LuxelBlock *block, Receivers *receivers,
+                                Vec3Lanes light)
+{
+    const Settings *settings = &pass->bake->settings;
+    if (settings->exhaustive || !pass->shows)
+        return settings->exhaustive ? EXHAUSTIVE_SET : ROUGH_SET;
+    float deviations[PACKET_LANES];
+    gather_clamped(pass->indirect, receivers, PILOT_SET, &light, deviations);
+    bool has_floor = !pass->style && !block->rules->without_minlight[0];
+    Vec3 minlight = vec3_scale(block->rules->minlight, has_floor);
+    double sum = 0, standard_error = 1 / sqrt(pass->indirect->sets[PILOT_SET].count);
+    EACH_SLOT (lane, receivers->batch->lanes) {
+        BatchLane held = {receivers->batch, (uint32_t)lane};
+        Vec3 mean = lanes_get(&light, lane),
+             step = vec3_scale(WHITE, deviations[lane] * standard_error);
+        sum += byte_shown(pass, held, minlight, vec3_add(mean, step))
+               - byte_shown(pass, held, minlight, vec3_sub(mean, step));
+    }
+    double deviation = sum / (2 * standard_error * PACKET_LANES);
+    double wanted = deviation * settings->rays_per_byte
+                    * (pass->indirect->reflected.clamped ? 1 : SKY_RAY_SHARE);
+    int set = ROUGH_SET;
+    while (set < FINEST_SET && pass->indirect->sets[set].count < wanted)
+        set++;
+    return set;
+}
+
+/* The error of evenly spread rays falls with their count to the power 3/4. */
+static float likely_error(const float deviations[PACKET_LANES], uint32_t rays)
+{
+    float most = 0;
+    EACH_LANE (lane)
+        most = largerf(deviations[lane], most);
+    return 0.5F * most * powf((float)rays, -0.75F);
+}
+
+static void gather_block(void *context, size_t index, Tracer *tracer)
+{
+    const Pass *pass = context;
+    const LuxelBlock *block = &pass->bake->blocks.items[index];
+    if (!block->batch_count || !takes_indirect_light(block->rules))
+        return;
+    Region region = region_of_block(block);
+    CandidateList candidates = gather_candidates(pass->indirect, tracer, &region);
+    for (LuxelBatch *batch = block->batches; batch < block->batches + block->batch_count; batch++) {
+        Receivers receivers;
+        receivers_start(&receivers, tracer, batch, 0, FACING_FRONT);
+        if (!may_see_style(pass, &receivers.region))
+            continue;
+        Vec3Lanes light = gather_vpls(pass->indirect, &receivers, candidates);
+        int set = choose_direction_set(pass, block, &receivers, light);
+        float deviations[PACKET_LANES];
+        gather_clamped(pass->indirect, &receivers, set, &light, deviations);
+        uint32_t lit =
+            lanes_above_zero(light.x) | lanes_above_zero(light.y) | lanes_above_zero(light.z);
+        if (!lit && pass->style)
+            continue;
+        LightSum *light_sum = batch_light_sum(tracer->results, batch, pass->style, ROLE_INDIRECT);
+        light_sum->light = light;
+        light_sum->lanes = lit;
+        light_sum->error = pass->bake->settings.exhaustive
+                               ? 0
+                               : likely_error(deviations, pass->indirect->sets[set].count);
+    }
+}
+
+static void run_pass(Pass *pass, bool shows)
+{
+    pass->shows = shows;
+    bake_step(pass->bake, pass->bake->blocks.count, gather_block, pass);
+}
+
+static void fill_with_sky(void *context, size_t index, Tracer *tracer)
+{
+    const LuxelBlock *block = &((Bake *)context)->blocks.items[index];
+    for (uint32_t i = 0; i < block->batch_count; i++) {
+        Vec3Lanes *steady =
+            &batch_light_sum(tracer->results, &block->batches[i], 0, ROLE_DIRECT)->light;
+        Vec3Lanes *sky =
+            &batch_light_sum(tracer->results, &block->batches[i], 0, ROLE_INDIRECT)->light;
+        for (uint64_t lane = 0; lane < PACKET_LANES; lane++)
+            lanes_set(steady, lane,
+                      to_vec3(vec3f_max(to_vec3f(lanes_get(steady, lane)),
+                                        to_vec3f(lanes_get(sky, lane)))));
+        *sky = (Vec3Lanes){0};
+    }
+}
+
+static void gather_sky(Pass *pass)
+{
+    Bake *bake = pass->bake;
+    bool only_fills = bake->lighting.sky_only_fills;
+    pass->indirect->sky_glow = bake->lighting.sky_glow;
+    run_pass(pass, !bake->settings.bounces || only_fills);
+    if (only_fills) {
+        bake_each(bake, bake->blocks.count, fill_with_sky, bake);
+        pass->indirect->sky_glow = (Vec3){0};
+    }
+}
+
+static void mark_clusters_of_style(const LuxelBlock *block, uint8_t style, bool *holds)
+{
+    for (uint32_t i = 0; i < block->batch_count; i++) {
+        const LuxelBatch *batch = &block->batches[i];
+        for (const LightSum *light_sum = batch->light_sums; light_sum; light_sum = light_sum->next)
+            EACH_SLOT (lane, light_sum->style == style ? light_sum->lanes : 0)
+                if (batch->clusters[lane] != NO_CLUSTER)
+                    holds[batch->clusters[lane]] = true;
+    }
+}
+
+/* A style is mostly one flickering lamp, whose bounce only a few clusters can see. */
+static bool *clusters_seeing_style(Arena *arena, const Bake *bake, uint8_t style)
+{
+    const Visibility *visibility = &bake->pvs.visibility;
+    if (!style || !visibility->cluster_count || bake->pvs.stops_at_liquids)
+        return NULL;
+    bool *holds = NEW(arena, bool, visibility->cluster_count);
+    bool *sees = NEW(arena, bool, visibility->cluster_count);
+    for (size_t i = 0; i < bake->blocks.count; i++)
+        mark_clusters_of_style(&bake->blocks.items[i], style, holds);
+    for (int32_t cluster = 0; cluster < (int32_t)visibility->cluster_count; cluster++)
+        for (uint32_t other = 0; holds[cluster] && other < visibility->cluster_count; other++)
+            sees[other] |= visibility_sees(visibility, cluster, (int32_t)other);
+    return sees;
+}
+
+/* The last pass stays in `arena`. */
+static void bounce(Arena *arena, Pass *pass)
+{
+    Bake *bake = pass->bake;
+    Indirect *indirect = pass->indirect;
+    ArenaMark mark = arena_mark(arena);
+    for (uint32_t left = bake->settings.bounces; left--;) {
+        arena_rewind(arena, mark);
+        pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
+        indirect->reflected = reflected_light(arena, bake, pass->style);
+        indirect->vpls =
+            light_index_of(arena, bake->job->pool, &bake->pvs, indirect->reflected.vpls,
+                           bake->settings.exhaustive ? 0 : UNSEEN_VPL);
+        run_pass(pass, !left);
+    }
+}
+
+static bool sky_glows(const Bake *bake)
+{
+    return vec3_length(bake->lighting.sky_glow) > 0;
+}
+
+static bool style_bounces(const Bake *bake, unsigned style)
+{
+    return bake->settings.styles_bounce && bake->lighting.has_style[style];
+}
+
+uint32_t indirect_step_count(const Bake *bake)
+{
+    uint32_t styles = 1;
+    for (unsigned style = 1; style < NO_STYLE; style++)
+        styles += style_bounces(bake, style);
+    return styles * bake->settings.bounces + sky_glows(bake);
+}
+
+void indirect_run(Arena *arena, Bake *bake)
+{
+    if (!indirect_step_count(bake))
+        return;
+    Indirect *indirect = NEW(arena, Indirect, 1);
+    gather_prepare(arena, bake, indirect);
+    ArenaMark mark = arena_mark(arena);
+    for (unsigned style = 1; style < NO_STYLE; style++) {
+        Indirect of_style = *indirect;
+        if (style_bounces(bake, style))
+            bounce(arena, &(Pass){bake, &of_style, (uint8_t)style});
+        arena_rewind(arena, mark);
+    }
+    Pass pass = {bake, indirect};
+    if (sky_glows(bake))
+        gather_sky(&pass);
+    bounce(arena, &pass);
+    bake->indirect = indirect;
+}

@@ -1,0 +1,363 @@
+#include "compilers/radiance/bake/placement.h"
+
+#include "compilers/radiance/bake/smoothing.h"
+
+enum { MOST_CROSSINGS = 3, NO_EDGE = -1 };
+
+/* Kept between a sample and any wall beside it. */
+static const double CLEARANCE = 0.25;
+
+/* Grids and walls both lie on round numbers, and a point exactly in a wall is neither buried nor
+ * able to see. So every point is moved by this much. */
+static const Vec3 OFF_GRID = {{0.0213, 0.0137, 0.0079}};
+
+/* More than that, so that a lamp which is exactly as far off a wall as the lift is in front. */
+static const double LIFT_SHORTFALL = 0.03;
+
+/* Edge i runs from corner i to the next. */
+typedef struct {
+    Vec3f outward;
+    float distance; /* of its plane from corner 0, less the clearance if nothing is across */
+    float inset;    /* that clearance */
+    int32_t across; /* a face, or NO_FACE */
+} Edge;
+
+struct Outline {
+    Vec3 centre;
+    Vec3 footprint[2];          /* of a luxel, for its samples */
+    double reach;               /* a luxel further than this from the face never shows on it */
+    const Vec3 *corner_normals; /* NULL if it is flat */
+    Edge edges[];
+};
+
+/* The same on a small face as on its large neighbour, so that both blur a shadow alike. */
+static Vec3 footprint(const LuxelGrid *grid, int axis)
+{
+    /* Skewed axes can make a luxel very long. */
+    static const double WIDEST = 128;
+    Vec3 step = grid->steps[axis], unit = grid->units[axis];
+    double length = larger(vec3_length(step), vec3_length(unit));
+    return vec3_scale(vec3_unit(unit), smaller(length, WIDEST));
+}
+
+static void outline_face(void *context, size_t face, Tracer *tracer)
+{
+    const Smoothing *smoothing = context;
+    Lightmap *lightmap = &tracer->bake->lightmaps[face];
+    if (!lightmap->tiles.count)
+        return;
+    const Surface *surface = &tracer->bake->occluders.surfaces.items[face];
+    const Vec3 *points = surface->winding.points, *steps = lightmap->grid.steps;
+    uint32_t count = surface->winding.count;
+    Outline *outline = arena_take(tracer->results, 1, sizeof *outline + count * sizeof(Edge));
+    outline->centre = winding_centre(surface->winding);
+    for (int axis = 0; axis < 2; axis++)
+        outline->footprint[axis] = footprint(&lightmap->grid, axis);
+    outline->reach =
+        1 + larger(vec3_length(vec3_add(steps[0], steps[1])), vec3_distance(steps[0], steps[1]));
+    outline->corner_normals = smoothing_corner_normals(tracer->results, smoothing, (uint32_t)face);
+    for (uint32_t i = 0; i < count; i++) {
+        Vec3 along = vec3_sub(points[(i + 1) % count], points[i]);
+        Vec3 outward = vec3_unit(vec3_cross(surface->plane.normal, along));
+        int32_t across = smoothing_face_across(smoothing, (uint32_t)face, i);
+        /* A face too thin for the clearance keeps a sliver round its centre. */
+        double depth = vec3_dot(outward, vec3_sub(points[i], outline->centre));
+        double inset = across == NO_FACE ? clamp(depth / 2, 0, CLEARANCE) : 0;
+        double distance = vec3_dot(outward, vec3_sub(points[i], points[0])) - inset;
+        outline->edges[i] = (Edge){to_vec3f(outward), (float)distance, (float)inset, across};
+    }
+    lightmap->outline = outline;
+}
+
+void placement_prepare(Bake *bake)
+{
+    Arena arena = arena_like(bake->job->arena);
+    Smoothing smoothing = smoothing_of(&arena, bake);
+    bake_each(bake, bake->level->faces.count, outline_face, &smoothing);
+    arena_destroy(&arena);
+}
+
+static float edge_height(const Edge *edge, Vec3f from_corner)
+{
+    return edge->outward.x * from_corner.x + edge->outward.y * from_corner.y
+           + edge->outward.z * from_corner.z - edge->distance;
+}
+
+/* Of the edges that the point is outside, the nearest; at a corner, the one it is further past. */
+static int32_t nearest_edge(const Outline *outline, Winding winding, Vec3 point, Vec3 *nearest)
+{
+    Vec3f from_corner = to_vec3f(vec3_sub(point, winding.points[0]));
+    int32_t found = NO_EDGE;
+    double least = INFINITY;
+    for (uint32_t i = 0; i < winding.count; i++) {
+        float height = edge_height(&outline->edges[i], from_corner);
+        if (height <= 1e-3F)
+            continue;
+        Vec3 from = winding.points[i], offset = vec3_sub(point, from);
+        Vec3 edge = vec3_sub(winding.points[i + 1 < winding.count ? i + 1 : 0], from);
+        double along = clamp(vec3_dot(offset, edge) / vec3_dot(edge, edge), 0, 1);
+        Vec3 gap = vec3_along(offset, edge, -along);
+        double cost = vec3_dot(gap, gap) - 1e-3 * height;
+        /* A clearance is kept beside its own edge, and not along the next one in the same line. */
+        if (height <= outline->edges[i].inset + 1e-3F && cost > 2 * CLEARANCE * CLEARANCE)
+            continue;
+        if (cost < least) {
+            least = cost;
+            found = (int32_t)i;
+            *nearest = vec3_along(from, edge, along);
+        }
+    }
+    return found;
+}
+
+static Vec3 moved_inside(const Outline *outline, Winding winding, Vec3 point)
+{
+    for (uint32_t i = 0; i < winding.count; i++) {
+        float height =
+            edge_height(&outline->edges[i], to_vec3f(vec3_sub(point, winding.points[0])));
+        if (height > 0)
+            point = vec3_along(point, to_vec3(outline->edges[i].outward), -height);
+    }
+    return point;
+}
+
+/* A point of a face. */
+typedef struct {
+    uint32_t face;
+    Vec3 point;
+    double shortfall; /* how far from there it should have been */
+} FacePoint;
+
+static FacePoint face_point_of(const Bake *bake, uint32_t face, Vec3 point, int crossings)
+{
+    for (;; crossings--) {
+        const Outline *outline = bake->lightmaps[face].outline;
+        Winding winding = bake->occluders.surfaces.items[face].winding;
+        Vec3 nearest = point;
+        int32_t edge = nearest_edge(outline, winding, point, &nearest);
+        if (edge == NO_EDGE)
+            return (FacePoint){face, point};
+        if (!crossings || outline->edges[edge].across == NO_FACE)
+            return (FacePoint){face, moved_inside(outline, winding, nearest),
+                               vec3_distance(point, nearest)};
+        face = (uint32_t)outline->edges[edge].across;
+        Plane plane = bake->occluders.surfaces.items[face].plane;
+        point = vec3_along(point, plane.normal, -plane_height(plane, point));
+    }
+}
+
+static Vec3 lifted(const Bake *bake, FacePoint on_face)
+{
+    return vec3_along(vec3_add(on_face.point, OFF_GRID),
+                      bake->occluders.surfaces.items[on_face.face].plane.normal,
+                      bake->settings.lift - LIFT_SHORTFALL);
+}
+
+/* A face may run on under a detail wall, and its neighbour come out on the other side. This tells
+ * which of the `tried` goals a wall cuts off from their starts. Round a curve there is no straight
+ * way to ask. */
+static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const Vec3 *goals,
+                        uint64_t tried)
+{
+    const Bake *bake = tracer->bake;
+    if (!tried || bake->lightmaps[face].outline->corner_normals)
+        return 0;
+    RayPacket packets[MOST_SLOTS / PACKET_LANES] = {0};
+    uint32_t count = 0;
+    EACH_SLOT (slot, tried) {
+        RayPacket *packet = &packets[count / PACKET_LANES];
+        lanes_set(&packet->start, count % PACKET_LANES, starts[slot]);
+        lanes_set(&packet->delta, count % PACKET_LANES, vec3_sub(goals[slot], starts[slot]));
+        packet->lanes |= 1U << count++ % PACKET_LANES;
+    }
+    RaySource source = {bake->occluders.surfaces.items[face].model, 1};
+    tracer_any_hits(tracer, source, packets, (count + PACKET_LANES - 1) / PACKET_LANES);
+    uint64_t found = 0;
+    count = 0;
+    EACH_SLOT (slot, tried) {
+        found |= (uint64_t)(packets[count / PACKET_LANES].stopped >> count % PACKET_LANES & 1)
+                 << slot;
+        count++;
+    }
+    return found;
+}
+
+/* A tile's luxels on their way to their places. */
+typedef struct {
+    Tracer *tracer;
+    Tile *tile;
+    LuxelList *luxels;
+    FacePoint own[MOST_SLOTS], tried[MOST_SLOTS]; /* the first never leaves the tile's face */
+    Vec3 positions[MOST_SLOTS];                   /* over the second */
+} TilePlacement;
+
+static void place_where_open(TilePlacement *placement, uint64_t slots)
+{
+    const Bake *bake = placement->tracer->bake;
+    const Surface *surfaces = bake->occluders.surfaces.items;
+    uint32_t leaves[MOST_SLOTS];
+    slots &=
+        ~occluders_bury(&bake->occluders, placement->tracer->scratch,
+                        surfaces[placement->tile->face].model, placement->positions, slots, leaves);
+    EACH_SLOT (slot, slots) {
+        FacePoint on_face = placement->tried[slot];
+        const Vec3 *corner_normals = bake->lightmaps[on_face.face].outline->corner_normals;
+        Vec3 normal = smoothing_normal_at(&surfaces[on_face.face], corner_normals, on_face.point);
+        uint32_t face = placement->tile->face;
+        placement->luxels->items[placement->luxels->count++] =
+            (Luxel){to_vec3f(placement->positions[slot]), to_vec3f(normal),
+                    light_pvs_cluster(&bake->pvs, leaves[slot]), face,
+                    (uint32_t)tile_luxel(placement->tile, &bake->lightmaps[face], slot)};
+    }
+    placement->tile->placed |= slots;
+}
+
+/* A point under a leaning wall, or just under a detail brush, is in the open a little further in.
+ */
+static void place_further_in(TilePlacement *placement, uint64_t slots)
+{
+    static const struct {
+        double inward, downward; /* the second as a share of the lift, for a face in a crack */
+    } RETREATS[] = {{0, 0}, {2, 0}, {6, 0}, {0, 0.75}};
+    const Bake *bake = placement->tracer->bake;
+    Vec3 centre = bake->lightmaps[placement->tile->face].outline->centre;
+    Vec3 normal = bake->occluders.surfaces.items[placement->tile->face].plane.normal;
+    for (size_t i = 0; i < COUNT_OF(RETREATS) && (slots &= ~placement->tile->placed); i++) {
+        EACH_SLOT (slot, slots) {
+            FacePoint on_face = placement->own[slot];
+            double room = larger(vec3_distance(on_face.point, centre), 1e-9);
+            on_face.point = vec3_mix(on_face.point, centre, smaller(RETREATS[i].inward / room, 1));
+            placement->tried[slot] = on_face;
+            placement->positions[slot] = vec3_along(lifted(bake, on_face), normal,
+                                                    -RETREATS[i].downward * bake->settings.lift);
+        }
+        place_where_open(placement, slots);
+    }
+}
+
+void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
+{
+    const Bake *bake = tracer->bake;
+    const Lightmap *lightmap = &bake->lightmaps[tile->face];
+    TilePlacement placement;
+    placement.tracer = tracer;
+    placement.tile = tile;
+    placement.luxels = luxels;
+    Vec3 starts[MOST_SLOTS];
+    uint64_t near_own = 0, near_any = 0, crossed = 0;
+    for (uint32_t slot = 0; slot < tile->width * tile->height; slot++) {
+        uint32_t row = tile->row + slot / tile->width;
+        Vec3 point = luxel_grid_point(&lightmap->grid, tile->column + slot % tile->width, row);
+        FacePoint own = placement.own[slot] = face_point_of(bake, tile->face, point, 0);
+        FacePoint tried = placement.tried[slot] =
+            own.shortfall > 0 ? face_point_of(bake, tile->face, point, MOST_CROSSINGS) : own;
+        starts[slot] = lifted(bake, own);
+        placement.positions[slot] = lifted(bake, tried);
+        near_own |= (uint64_t)(own.shortfall <= lightmap->outline->reach) << slot;
+        near_any |= (uint64_t)(tried.shortfall <= lightmap->outline->reach) << slot;
+        crossed |= (uint64_t)(tried.face != tile->face) << slot;
+    }
+    near_any &= ~cut_off(tracer, tile->face, starts, placement.positions, crossed & near_any);
+    place_where_open(&placement, near_any);
+    place_further_in(&placement, near_own);
+}
+
+Vec3 placement_grid_point(const Bake *bake, const Luxel *luxel)
+{
+    const LuxelGrid *grid = &bake->lightmaps[luxel->face].grid;
+    uint32_t row = luxel->index / grid->width;
+    return luxel_grid_point(grid, luxel->index % grid->width, row);
+}
+
+static double spread_of(const Bake *bake, uint32_t face)
+{
+    const Vec3 *footprint = bake->lightmaps[face].outline->footprint;
+    return larger(bake->settings.blur, 0.5)
+           * larger(vec3_length(vec3_add(footprint[0], footprint[1])),
+                    vec3_distance(footprint[0], footprint[1]));
+}
+
+double placement_spread(const Bake *bake, const LuxelBlock *block)
+{
+    double spread = 0;
+    for (uint32_t i = block->tiles.first; i < block->tiles.first + block->tiles.count; i++)
+        spread = larger(spread, spread_of(bake, bake->tiles.items[bake->block_tiles[i]].face));
+    return spread;
+}
+
+/* Whether all that is within `radius` of the point lies on the face. */
+static bool is_deep_inside(const Outline *outline, Winding winding, Vec3 point, double radius)
+{
+    Vec3f from_corner = to_vec3f(vec3_sub(point, winding.points[0]));
+    float highest = -INFINITY;
+    for (uint32_t i = 0; i < winding.count; i++)
+        highest = largerf(edge_height(&outline->edges[i], from_corner), highest);
+    return highest < -radius;
+}
+
+static void spread_luxel(const Bake *bake, const Luxel *luxel, uint64_t lane, uint32_t first,
+                         uint32_t count, RayPacket *packets)
+{
+    const Outline *outline = bake->lightmaps[luxel->face].outline;
+    Vec3 centre = placement_grid_point(bake, luxel);
+    bool is_inside = is_deep_inside(outline, bake->occluders.surfaces.items[luxel->face].winding,
+                                    centre, spread_of(bake, luxel->face));
+    for (uint32_t i = 0; i < count; i++) {
+        const double *offset = bake->settings.pattern.offsets[first + i];
+        FacePoint on_face = {luxel->face,
+                             vec3_along(vec3_along(centre, outline->footprint[0], offset[0]),
+                                        outline->footprint[1], offset[1])};
+        if (!is_inside)
+            on_face = face_point_of(bake, luxel->face, on_face.point, MOST_CROSSINGS);
+        lanes_set(&packets[i].start, lane, lifted(bake, on_face));
+    }
+}
+
+/* Sends a sample home if something stands between it and its luxel. */
+static void reset_cut_off(Tracer *tracer, RaySource source, const LuxelBatch *batch, uint32_t lanes,
+                          uint32_t count, RayPacket *packets)
+{
+    const Vec3Lanes centres = batch->positions;
+    for (RayPacket *packet = packets; packet < packets + count; packet++) {
+        packet->lanes = lanes;
+        EACH_LANE (i) {
+            packet->delta.x[i] = centres.x[i] - packet->start.x[i];
+            packet->delta.y[i] = centres.y[i] - packet->start.y[i];
+            packet->delta.z[i] = centres.z[i] - packet->start.z[i];
+        }
+    }
+    tracer_any_hits(tracer, source, packets, count);
+    for (RayPacket *packet = packets; packet < packets + count; packet++)
+        EACH_SLOT (lane, packet->stopped)
+            lanes_set(&packet->start, lane, lanes_get(&centres, lane));
+}
+
+static void reset_buried(Tracer *tracer, uint32_t model, const LuxelBatch *batch, uint32_t lanes,
+                         RayPacket *packet)
+{
+    Vec3 points[PACKET_LANES];
+    uint32_t leaves[PACKET_LANES];
+    EACH_SLOT (lane, lanes)
+        points[lane] = lanes_get(&packet->start, lane);
+    EACH_SLOT (lane, occluders_bury(&tracer->bake->occluders, tracer->scratch, model, points, lanes,
+                                    leaves))
+        lanes_set(&packet->start, lane, lanes_get(&batch->positions, lane));
+}
+
+void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const Luxel *luxels,
+                          uint32_t first, uint32_t count, RayPacket *packets)
+{
+    const Bake *bake = tracer->bake;
+    for (uint32_t i = 0; i < count; i++)
+        packets[i].start = batch->positions;
+    /* Round a curve the straight way home may graze the surface, and prove nothing. */
+    uint32_t curved = 0, model = bake->occluders.surfaces.items[luxels->face].model;
+    EACH_SLOT (lane, batch->lanes) {
+        spread_luxel(bake, &luxels[lane], lane, first, count, packets);
+        curved |= (uint32_t)(bake->lightmaps[luxels[lane].face].outline->corner_normals != NULL)
+                  << lane;
+    }
+    reset_cut_off(tracer, (RaySource){model, 1}, batch, batch->lanes & ~curved, count, packets);
+    for (uint32_t i = 0; curved && i < count; i++)
+        reset_buried(tracer, model, batch, curved, &packets[i]);
+}

@@ -1,0 +1,132 @@
+#include "compilers/radiance/bake/smoothing.h"
+
+static bool may_blend(const Bake *bake, size_t face)
+{
+    return bake->level->faces.items[face].smoothing_groups
+           || bake->lightmaps[face].rules->phong_convex <= 1;
+}
+
+static const uint32_t *corners_of(const Level *level, size_t face)
+{
+    return &level->corners.items[level->faces.items[face].corners.first];
+}
+
+Smoothing smoothing_of(Arena *arena, const Bake *bake)
+{
+    const Level *level = bake->level;
+    uint32_t *first = NEW(arena, uint32_t, level->vertices.count + 1);
+    for (size_t face = 0; face < level->faces.count; face++)
+        for (uint32_t i = 0; i < level->faces.items[face].corners.count; i++)
+            first[corners_of(level, face)[i]]++;
+    for (size_t vertex = 0; vertex < level->vertices.count; vertex++)
+        first[vertex + 1] += first[vertex];
+
+    /* Each count is now the end of its vertex's run, and filling backward makes it the start. */
+    uint32_t *faces = NEW(arena, uint32_t, first[level->vertices.count]);
+    for (size_t face = level->faces.count; face--;)
+        for (uint32_t i = 0; i < level->faces.items[face].corners.count; i++)
+            faces[--first[corners_of(level, face)[i]]] = (uint32_t)face;
+    return (Smoothing){bake, first, faces};
+}
+
+static bool blends(const Bake *bake, uint32_t face, uint32_t other)
+{
+    const Surface *a = &bake->occluders.surfaces.items[face];
+    const Surface *b = &bake->occluders.surfaces.items[other];
+    const Face *faces = bake->level->faces.items;
+    double cosine = vec3_dot(a->plane.normal, b->plane.normal);
+    if (a->model != b->model || cosine < -0.99)
+        return false;
+    if (face == other || (faces[face].smoothing_groups & faces[other].smoothing_groups))
+        return true;
+    const FaceRules *ours = bake->lightmaps[face].rules, *theirs = bake->lightmaps[other].rules;
+    bool concave = plane_height(a->plane, winding_centre(b->winding)) > 0.1;
+    return ours->phong_group == theirs->phong_group
+           && cosine >= (concave ? larger(ours->phong_concave, theirs->phong_concave)
+                                 : larger(ours->phong_convex, theirs->phong_convex));
+}
+
+static bool walks_edge(const Level *level, uint32_t face, uint32_t from, uint32_t to)
+{
+    const uint32_t *corners = corners_of(level, face);
+    uint32_t count = level->faces.items[face].corners.count;
+    for (uint32_t i = 0, last = count - 1; i < count; last = i++)
+        if (corners[last] == from && corners[i] == to)
+            return true;
+    return false;
+}
+
+int32_t smoothing_face_across(const Smoothing *smoothing, uint32_t face, uint32_t corner)
+{
+    static const double SAME_WAY = 1 - 1e-6;
+    const Bake *bake = smoothing->bake;
+    const Surface *surfaces = bake->occluders.surfaces.items;
+    const uint32_t *corners = corners_of(bake->level, face);
+    uint32_t from = corners[corner], to = corners[(corner + 1) % surfaces[face].winding.count];
+    for (uint32_t k = smoothing->first_of_vertex[to]; k < smoothing->first_of_vertex[to + 1]; k++) {
+        uint32_t other = smoothing->faces[k];
+        if (other == face || !bake->lightmaps[other].tiles.count
+            || surfaces[other].model != surfaces[face].model)
+            continue;
+        bool goes_on =
+            vec3_dot(surfaces[face].plane.normal, surfaces[other].plane.normal) > SAME_WAY
+            || (may_blend(bake, face) && blends(bake, face, other));
+        if (goes_on && walks_edge(bake->level, other, to, from))
+            return (int32_t)other;
+    }
+    return NO_FACE;
+}
+
+/* The face's angle at the vertex. Quake's tools weigh by area too, which lets a cut show. */
+static double weight_at(const Bake *bake, uint32_t face, uint32_t vertex)
+{
+    Winding winding = bake->occluders.surfaces.items[face].winding;
+    uint32_t at = 0;
+    while (corners_of(bake->level, face)[at] != vertex)
+        at++;
+    Vec3 back = vec3_sub(winding.points[(at ? at : winding.count) - 1], winding.points[at]);
+    Vec3 ahead = vec3_sub(winding.points[(at + 1) % winding.count], winding.points[at]);
+    double angle = atan2(vec3_length(vec3_cross(back, ahead)), vec3_dot(back, ahead));
+    return bake->settings.dialect == DIALECT_QUAKE ? angle * winding_area(winding) : angle;
+}
+
+const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, uint32_t face)
+{
+    const Bake *bake = smoothing->bake;
+    if (!may_blend(bake, face))
+        return NULL;
+    const Surface *surfaces = bake->occluders.surfaces.items;
+    Vec3 *normals = NEW(arena, Vec3, surfaces[face].winding.count);
+    for (uint32_t i = 0; i < surfaces[face].winding.count; i++) {
+        uint32_t vertex = corners_of(bake->level, face)[i];
+        const uint32_t *run = &smoothing->first_of_vertex[vertex];
+        Vec3 sum = {0};
+        for (uint32_t k = run[0]; k < run[1]; k++) {
+            uint32_t other = smoothing->faces[k];
+            if (blends(bake, face, other))
+                sum = vec3_along(sum, surfaces[other].plane.normal, weight_at(bake, other, vertex));
+        }
+        normals[i] = vec3_length(sum) > 0 ? vec3_unit(sum) : surfaces[face].plane.normal;
+    }
+    return normals;
+}
+
+Vec3 smoothing_normal_at(const Surface *surface, const Vec3 *corner_normals, Vec3 point)
+{
+    if (!corner_normals)
+        return surface->plane.normal;
+
+    /* Mean value coordinates (Floater, 2003), which allow for corners along an edge. */
+    Winding winding = surface->winding;
+    Vec3 sum = {0};
+    for (uint32_t i = 0; i < winding.count; i++) {
+        uint32_t next = (i + 1) % winding.count;
+        Vec3 a = vec3_sub(winding.points[i], point), b = vec3_sub(winding.points[next], point);
+        double to_a = larger(vec3_length(a), 1e-6), to_b = larger(vec3_length(b), 1e-6);
+        double cosine = vec3_dot(a, b) / (to_a * to_b);
+        double half_tangent = sqrt(larger(1 - cosine, 0) / larger(1 + cosine, 1e-12));
+        sum = vec3_along(sum, corner_normals[i], half_tangent / to_a);
+        sum = vec3_along(sum, corner_normals[next], half_tangent / to_b);
+    }
+    return vec3_length(sum) > 0 ? vec3_unit(sum) : surface->plane.normal;
+}

@@ -1,8 +1,0 @@
-/* A glowing surface is many patches, and from afar a whole group of them looks like one. This is
- * the tree of Lightcuts (Walter and others, 2005), with a cut that depends on distance alone. */
-#pragma once
-#include "compilers/radiance/light.h"
-
-/* Appends a stand-in for each group of patches, and sets the balls of them all, so that anywhere
- * each patch is counted once: by itself, or in one stand-in. */
-void glow_tree_add(Arena *arena, LightList *lights);

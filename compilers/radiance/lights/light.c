@@ -1,0 +1,242 @@
+#include "compilers/radiance/lights/light.h"
+
+#include "compilers/rays/sampling.h"
+
+/* Nearer than this many times its own width, a patch no longer looks like a disc. */
+static const double PATCH_NEAR_WIDTHS = 4;
+
+/* Suns further apart than this cast shadows that can be told apart. */
+static const double SPARSE_DEGREES = 4;
+
+/* Keeps the sums of absurd lights finite. */
+static const float MOST_SHARE = 1e12F;
+
+Light light_of_kind(LightKind kind, Vec3 strength)
+{
+    return (Light){.kind = kind,
+                   .strength = strength,
+                   .falloff = {.constant = 1, .nearest = 1},
+                   .channels = 1,
+                   .shadow_channels = 1,
+                   .parts = 1};
+}
+
+Cone cone_of(double inner, double outer, double exponent)
+{
+    return (Cone){cos(radians(clamp(inner, 0, 180))), cos(radians(clamp(outer, 0, 180))), exponent};
+}
+
+static double falloff_at(const Falloff *falloff, double distance)
+{
+    distance = larger(distance, falloff->nearest);
+    double divisor =
+        falloff->constant + (falloff->linear + falloff->quadratic * distance) * distance;
+    return divisor > 0 ? larger(1 - distance * falloff->fade, 0) / divisor : 0;
+}
+
+/* One edge's term in Lambert's formula for the light from a polygon. */
+static double edge_term(Vec3 from, Vec3 to, Vec3 normal)
+{
+    Vec3 cross = vec3_cross(from, to);
+    double sine = vec3_length(cross);
+    return sine > 0 ? atan2(sine, vec3_dot(from, to)) * vec3_dot(cross, normal) / sine : 0;
+}
+
+/* The form factor of the part of a convex polygon that is above the point's horizon. */
+static double polygon_share(Winding polygon, Vec3 point, Vec3 normal)
+{
+    double sum = 0;
+    Vec3 sets = {0}, rises = {0};
+    for (uint32_t i = 0; i < polygon.count; i++) {
+        Vec3 from = vec3_sub(polygon.points[i], point);
+        Vec3 to = vec3_sub(polygon.points[(i + 1) % polygon.count], point);
+        double from_height = vec3_dot(from, normal), to_height = vec3_dot(to, normal);
+        if (from_height <= 0 && to_height <= 0)
+            continue;
+        if (from_height <= 0)
+            from = rises = vec3_mix(from, to, from_height / (from_height - to_height));
+        else if (to_height <= 0)
+            to = sets = vec3_mix(from, to, from_height / (from_height - to_height));
+        sum += edge_term(from, to, normal);
+    }
+    return fabs(sum + edge_term(sets, rises, normal)) / (2 * M_PI);
+}
+
+/* How the points lie to the light. */
+typedef struct {
+    Vec3Lanes points, toward;
+    float distance[PACKET_LANES], incidence[PACKET_LANES];
+    float leaving[PACKET_LANES]; /* the cosine to the light's aim */
+} LightGeometry;
+
+INLINED void aim_at_point(const Light *light, const ShadingPoints *shaded,
+                          RayPacket *restrict packet, LightGeometry *restrict out)
+{
+    /* A ray stops this short of its light, which may touch a wall. */
+    static const float LIGHT_RADIUS = 0.05F;
+    const Vec3Lanes centres = *shaded->positions;
+    float x = (float)light->position.x, y = (float)light->position.y, z = (float)light->position.z;
+    float aim_x = (float)light->aim.x, aim_y = (float)light->aim.y, aim_z = (float)light->aim.z;
+    float spread = shaded->spread;
+    EACH_LANE (i) {
+        out->points.x[i] = centres.x[i] + (packet->start.x[i] - centres.x[i]) * spread;
+        out->points.y[i] = centres.y[i] + (packet->start.y[i] - centres.y[i]) * spread;
+        out->points.z[i] = centres.z[i] + (packet->start.z[i] - centres.z[i]) * spread;
+        float dx = x - out->points.x[i], dy = y - out->points.y[i], dz = z - out->points.z[i];
+        out->distance[i] = largerf(sqrtf(dx * dx + dy * dy + dz * dz), LIGHT_RADIUS);
+        float per_unit = 1 / out->distance[i], stretch = 1 - LIGHT_RADIUS * per_unit;
+        out->toward.x[i] = dx * per_unit;
+        out->toward.y[i] = dy * per_unit;
+        out->toward.z[i] = dz * per_unit;
+        out->leaving[i] = -(aim_x * dx + aim_y * dy + aim_z * dz) * per_unit;
+        packet->delta.x[i] = (x - packet->start.x[i]) * stretch;
+        packet->delta.y[i] = (y - packet->start.y[i]) * stretch;
+        packet->delta.z[i] = (z - packet->start.z[i]) * stretch;
+    }
+}
+
+INLINED void find_incidence(const ShadingPoints *shaded, LightGeometry *restrict geometry)
+{
+    const Vec3Lanes normals = *shaded->normals;
+    float back = shaded->facing == FACING_BOTH_SIDES ? -1 : 1;
+    float least = shaded->facing == FACING_THE_LIGHT ? 1 : -1;
+    EACH_LANE (i) {
+        float cosine = lanes_dot(&normals, &geometry->toward, i);
+        geometry->incidence[i] = largerf(largerf(cosine, back * cosine), least);
+    }
+}
+
+INLINED void share_of_patch(const Light *light, const ShadingPoints *shaded,
+                            const LightGeometry *geometry, float *restrict shares)
+{
+    float area = (float)light->area, nearest = (float)light->falloff.nearest;
+    EACH_LANE (i) {
+        float distance = geometry->distance[i];
+        shares[i] =
+            largerf(geometry->leaving[i], 0) * largerf(geometry->incidence[i], 0) * area
+            / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
+    }
+    float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
+    for (uint64_t i = 0; light->outline.count && i < PACKET_LANES; i++) {
+        if (geometry->distance[i] >= near || geometry->leaving[i] <= 0)
+            continue;
+        Vec3 normal = lanes_get(shaded->normals, i), toward = lanes_get(&geometry->toward, i);
+        if (shaded->facing == FACING_THE_LIGHT)
+            normal = toward;
+        else if (shaded->facing == FACING_BOTH_SIDES && vec3_dot(normal, toward) < 0)
+            normal = vec3_scale(normal, -1);
+        shares[i] = (float)polygon_share(light->outline, lanes_get(&geometry->points, i), normal);
+    }
+}
+
+INLINED void apply_cone(const Cone *cone, const LightGeometry *geometry, float *restrict shares)
+{
+    float inner = (float)cone->inner, outer = (float)cone->outer, within[PACKET_LANES];
+    float slope = inner > outer ? 1 / (inner - outer) : 1e30F, least = cone->follows_cosine ? 0 : 1;
+    EACH_LANE (i)
+        within[i] = smallerf(largerf((geometry->leaving[i] - outer) * slope, 0), 1);
+    for (int i = 0; cone->exponent != 1 && i < PACKET_LANES; i++)
+        within[i] = powf(within[i], (float)cone->exponent);
+    EACH_LANE (i)
+        shares[i] *= within[i] * largerf(geometry->leaving[i], least);
+}
+
+INLINED void apply_falloff(const Falloff *falloff, const LightGeometry *geometry,
+                           float *restrict shares)
+{
+    float fade = (float)falloff->fade, constant = (float)falloff->constant,
+          linear = (float)falloff->linear, quadratic = (float)falloff->quadratic,
+          nearest = (float)falloff->nearest;
+    EACH_LANE (i) {
+        float distance = largerf(geometry->distance[i], nearest);
+        float divisor = constant + (linear + quadratic * distance) * distance;
+        float share = shares[i] * largerf(1 - distance * fade, 0) / divisor;
+        shares[i] = divisor > 0 ? smallerf(largerf(share, 0), MOST_SHARE) : 0;
+    }
+}
+
+FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shaded,
+                                   RayPacket *packet, float shares[PACKET_LANES])
+{
+    LightGeometry geometry;
+    if (light->kind == LIGHT_SUN) {
+        lanes_fill(&geometry.toward, vec3_scale(light->aim, -1));
+        lanes_fill(&packet->delta, vec3_scale(light->aim, -RAY_ENDLESS));
+    } else {
+        aim_at_point(light, shaded, packet, &geometry);
+    }
+    find_incidence(shaded, &geometry);
+    if (light->kind == LIGHT_PATCH) {
+        share_of_patch(light, shaded, &geometry, shares);
+        return lanes_above_zero(shares);
+    }
+    float flatness = (float)light->flatness;
+    EACH_LANE (i)
+        shares[i] =
+            geometry.incidence[i] < 0 ? 0 : flatness + (1 - flatness) * geometry.incidence[i];
+    if (light->kind == LIGHT_POINT && light->is_spot)
+        apply_cone(&light->cone, &geometry, shares);
+    if (light->kind == LIGHT_POINT)
+        apply_falloff(&light->falloff, &geometry, shares);
+    return lanes_above_zero(shares);
+}
+
+static double peak_at(const Light *light, double distance)
+{
+    Vec3 strength = light->strength;
+    double most = larger(larger(fabs(strength.x), fabs(strength.y)), fabs(strength.z));
+    const Falloff *falloff = &light->falloff;
+    if (light->kind == LIGHT_SUN)
+        return most;
+    if (light->kind == LIGHT_PATCH)
+        return most * light->area / (M_PI * distance * distance + light->area);
+    /* With a negative term, a light need not be brightest where it is nearest. */
+    if (falloff->constant < 0 || falloff->linear < 0 || falloff->quadratic < 0)
+        return INFINITY;
+    return most * falloff_at(falloff, distance);
+}
+
+double light_peak(const Light *light, Box box)
+{
+    Vec3 gap;
+    for (int axis = 0; axis < 3; axis++) {
+        double at = light->position.at[axis];
+        gap.at[axis] = at - clamp(at, box.mins.at[axis], box.maxs.at[axis]);
+    }
+    return peak_at(light, vec3_length(gap));
+}
+
+double light_reach(const Light *light, double least)
+{
+    enum { FURTHEST_POWER = 26 };
+    double reach = 1;
+    for (int power = 0; power < FURTHEST_POWER && peak_at(light, reach) > least; power++)
+        reach *= 2;
+    for (int halving = 2; halving < 6; halving++) {
+        double nearer = reach - ldexp(reach, -halving);
+        reach = peak_at(light, nearer) > least ? reach : nearer;
+    }
+    return reach;
+}
+
+void lights_add_soft(Arena *arena, LightList *lights, Light light, double spread, uint32_t parts)
+{
+    if (spread <= 0 || parts < 2) {
+        LIST_PUSH(arena, lights, light);
+        return;
+    }
+    light.parts = parts;
+    light.is_sparse = light.kind == LIGHT_SUN && 2 * spread / sqrt(parts) > SPARSE_DEGREES;
+    light.strength = vec3_scale(light.strength, 1.0 / parts);
+    double yaw = atan2(light.aim.y, light.aim.x) / radians(1);
+    double elevation = asin(clamp(light.aim.z, -1, 1)) / radians(1);
+    for (uint32_t i = 0; i < parts; i++) {
+        Vec3 shift = vec3_scale(vec3_sub(spread_in_cube(i), vec3(0.5, 0.5, 0.5)), 2 * spread);
+        Light part = light;
+        if (light.kind == LIGHT_SUN)
+            part.aim = direction_of(yaw + shift.x, elevation + shift.y);
+        else
+            part.position = vec3_add(light.position, shift);
+        LIST_PUSH(arena, lights, part);
+    }
+}

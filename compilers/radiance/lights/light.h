@@ -1,0 +1,99 @@
+/* A source of light, in terms that every dialect's entities are translated into. Strengths are in
+ * the dialect's own units until `settings_tone` turns their sum into the level's. */
+#pragma once
+#include "compilers/rays/rays.h"
+
+typedef enum {
+    LIGHT_POINT,
+    LIGHT_SUN,   /* arrives where a ray against `aim` first meets the sky */
+    LIGHT_PATCH, /* a piece of a glowing surface that looks along `aim` */
+} LightKind;
+
+typedef enum {
+    ROLE_DIRECT,   /* counts toward the minimum light, and bounces */
+    ROLE_ADDITIVE, /* added on top of the minimum light, and does not bounce */
+    ROLE_MINLIGHT, /* raises the minimum light of what it sees */
+    ROLE_INDIRECT, /* no light's own: what has bounced, or comes from the sky's glow */
+    ROLE_COUNT,
+} LightRole;
+
+/* At distance d, which counts as at least `nearest`, what is left of a point light is
+ * max(1 - d * fade, 0) / (constant + linear * d + quadratic * d^2). */
+typedef struct {
+    double fade, constant, linear, quadratic, nearest;
+} Falloff;
+
+/* Cosines to the axis. Light is whole inside `inner`, and gone outside `outer`. */
+typedef struct {
+    double inner, outer, exponent;
+    bool follows_cosine; /* it is also multiplied by the cosine */
+} Cone;
+
+/* Darkens by `scale * occlusion ^ gain`. */
+typedef struct {
+    double scale, gain;
+} AoStrength;
+
+typedef struct {
+    Vec3 centre;
+    double radius; /* 0 for no sphere */
+} Sphere;
+
+typedef struct {
+    LightKind kind;
+    LightRole role;
+    uint8_t style;
+    Vec3 strength; /* negative to take light away */
+    Vec3 position;
+    Vec3 aim; /* the way that the light travels */
+    Falloff falloff;
+    bool is_spot;
+    bool is_sparse; /* one of many suns that stand too far apart to blur each other's shadows */
+    Cone cone;
+    double flatness; /* the share that arrives whatever the angle of incidence */
+    double area;     /* of a patch */
+    Winding outline; /* of a patch, if its shape is known */
+    AoStrength ao;
+    uint32_t channels, shadow_channels;
+    uint32_t parts; /* how many lights together make the soft or glowing one that this is of */
+
+    /* It serves only what touches the first, and not the second: see light_tree.h. */
+    Sphere inside, outside;
+} Light;
+
+typedef LIST(Light) LightList;
+
+/* A direct light on the world's channel, which does not fade. */
+Light light_of_kind(LightKind kind, Vec3 strength);
+
+/* Degrees from the axis. */
+Cone cone_of(double inner, double outer, double exponent);
+
+typedef enum {
+    FACING_FRONT,
+    FACING_BOTH_SIDES,
+    FACING_THE_LIGHT, /* a point in the air, which has no normal */
+} Facing;
+
+/* Points that take light. Each takes it `spread` of the way from its position to its ray's start.
+ */
+typedef struct {
+    const Vec3Lanes *positions, *normals;
+    Facing facing;
+    float spread;
+} ShadingPoints;
+
+/* Aims the rays of the packet at the light, and sets the share of `strength` that each brings if
+ * nothing is in its way. Returns the lanes in which that is above 0. */
+uint32_t light_aim(const Light *light, const ShadingPoints *shaded, RayPacket *packet,
+                   float shares[PACKET_LANES]);
+
+/* The most that any channel can bring to a point in the box. */
+double light_peak(const Light *light, Box box);
+
+/* A distance beyond which a light that is no sun brings less than `least`. */
+double light_reach(const Light *light, double least);
+
+/* Adds the light as `parts` copies, scattered up to `spread` units (for a sun, degrees) each way.
+ * With no spread it is added whole. */
+void lights_add_soft(Arena *arena, LightList *lights, Light light, double spread, uint32_t parts);

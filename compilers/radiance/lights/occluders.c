@@ -1,0 +1,252 @@
+#include "compilers/radiance/lights/occluders.h"
+
+#include "compilers/radiance/switches.h"
+#include "compilers/rays/placed_level.h"
+
+static bool is_masked(const Level *level, const Surface *surface)
+{
+    return level->materials.items[surface->mapping->material].masked;
+}
+
+static bool has_substance(const Level *level, const Surface *surface)
+{
+    const Material *material = &level->materials.items[surface->mapping->material];
+    if (surface->face == NO_FACE || (surface->mapping->flags & SURFACE_SKY))
+        return true;
+    /* Where the texture is missing, nobody knows where its holes are. */
+    if (material->masked)
+        return material->mask != NULL;
+    if (surface->model)
+        return !material->translucent;
+    if ((surface->mapping->flags & SURFACE_WARP) || material->translucent)
+        return false;
+    /* A face with nothing behind it is a mesh's, or an illusion that its group must ask for. */
+    return level->dialect == DIALECT_QUAKE || !surface->contents
+           || (surface->contents & MASK_LIGHT);
+}
+
+static Occluder occluder_of(const Level *level, const FaceRules *groups, const Surface *surface)
+{
+    Occluder occluder = {SHADOWS_ALL, 1, (surface->mapping->flags & SURFACE_SKY) != 0,
+                         surface->model != 0};
+    if (surface->face != NO_FACE) {
+        uint32_t group = level->faces.items[surface->face].group;
+        occluder.channels = groups[group].channels;
+        occluder.shadows = groups[group].shadows;
+        /* A model that no entity names has its faces in the world's group. */
+        if (surface->model && level->groups.items[group].kind != GROUP_MODEL)
+            occluder.shadows = 0;
+    }
+    if (!has_substance(level, surface))
+        occluder.shadows = 0;
+    return occluder;
+}
+
+static bool is_open_to_void(const Level *level)
+{
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 way = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1);
+        uint32_t leaf = level_leaf_at(level, vec3_scale(way, RAY_ENDLESS));
+        if (!(level->leaves.items[leaf].contents & CONTENTS_SOLID))
+            return true;
+    }
+    return false;
+}
+
+static void list_solid_models(Arena *arena, Occluders *occluders)
+{
+    const Level *level = occluders->level;
+    for (uint32_t model = 1; model < level->models.count; model++) {
+        Range faces = level->models.items[model].faces;
+        if (faces.count && occluders->of_surface[faces.first].shadows == SHADOWS_ALL
+            && (occluders->of_surface[faces.first].channels & 1)
+            && !occluders->of_surface[faces.first].switched_shadow
+            && !is_masked(level, &occluders->surfaces.items[faces.first]))
+            LIST_PUSH(arena, &occluders->solid_models, model);
+    }
+    Box *bounds = NEW(arena, Box, occluders->solid_models.count);
+    for (size_t i = 0; i < occluders->solid_models.count; i++)
+        bounds[i] = level->models.items[occluders->solid_models.items[i]].bounds;
+    occluders->solid_bounds = box_tree_build(arena, bounds, occluders->solid_models.count);
+}
+
+/* Models that switch together are one switched shadow. */
+static void add_switched_shadow(Arena *arena, Occluders *occluders, const Model *model,
+                                uint8_t style)
+{
+    size_t at = 0;
+    while (at < occluders->switched_shadows.count
+           && occluders->switched_shadows.items[at].style != style)
+        at++;
+    if (at == occluders->switched_shadows.count)
+        LIST_PUSH(arena, &occluders->switched_shadows, (SwitchedShadow){box_empty(), style});
+    SwitchedShadow *switched_shadow = &occluders->switched_shadows.items[at];
+    switched_shadow->bounds = box_union(switched_shadow->bounds, model->bounds);
+    for (uint32_t i = model->faces.first; i < model->faces.first + model->faces.count; i++)
+        if (has_substance(occluders->level, &occluders->surfaces.items[i]))
+            occluders->of_surface[i].switched_shadow = (uint8_t)(at + 1);
+}
+
+static void find_switched_shadows(Arena *arena, Occluders *occluders, const EntityList *entities)
+{
+    for (size_t i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i];
+        double style = pairs_number(&entity->pairs, SHADOW_STYLE_KEY, 0);
+        if (style >= FIRST_SWITCH_STYLE && style < NO_STYLE && entity_has_switchable_shadow(entity)
+            && entity_model(entity) < occluders->level->models.count)
+            add_switched_shadow(arena, occluders,
+                                &occluders->level->models.items[entity_model(entity)],
+                                (uint8_t)style);
+    }
+}
+
+static void build_bvh(Job *job, WorkerArenas *memory, Occluders *occluders)
+{
+    Arena scratch = arena_like(job->arena);
+    size_t count = occluders->surfaces.count;
+    RayPolygon *polygons = NEW(&scratch, RayPolygon, count);
+    for (size_t i = 0; i < count; i++) {
+        const Surface *surface = &occluders->surfaces.items[i];
+        Occluder occluder = occluders->of_surface[i];
+        bool plain = occluder.shadows == SHADOWS_ALL && occluder.channels == 1
+                     && !occluder.switched_shadow && !is_masked(occluders->level, surface);
+        if (occluder.shadows || occluder.switched_shadow)
+            polygons[i] = (RayPolygon){surface->winding, !plain};
+    }
+    occluders->bvh = bvh_build(memory, job->pool, polygons, count);
+    arena_destroy(&scratch);
+}
+
+Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level, const FaceRules *rules,
+                       const EntityList *entities)
+{
+    bool quake = level->dialect == DIALECT_QUAKE;
+    Occluders occluders = {
+        .level = level,
+        .surfaces = level_surfaces(job->arena, job->pool, level, quake ? 0 : MASK_LIGHT),
+        .void_is_sky = !quake && is_open_to_void(level),
+    };
+    size_t count = occluders.surfaces.count;
+    occluders.of_surface = NEW(job->arena, Occluder, count);
+    occluders.has_sky = occluders.void_is_sky;
+    for (size_t i = 0; i < count; i++) {
+        occluders.of_surface[i] = occluder_of(level, rules, &occluders.surfaces.items[i]);
+        occluders.has_sky |= occluders.of_surface[i].is_sky;
+    }
+    for (size_t i = 0; i < level->leaf_faces.count; i++)
+        occluders.of_surface[level->leaf_faces.items[i]].is_drawn = true;
+    find_switched_shadows(job->arena, &occluders, entities);
+    list_solid_models(job->arena, &occluders);
+    build_bvh(job, memory, &occluders);
+    return occluders;
+}
+
+typedef struct {
+    const Occluders *occluders;
+    RaySource source;
+} FilterContext;
+
+static bool stops_ray(const void *context, uint32_t polygon, Vec3 point)
+{
+    const Occluders *occluders = ((const FilterContext *)context)->occluders;
+    RaySource source = ((const FilterContext *)context)->source;
+    const Surface *surface = &occluders->surfaces.items[polygon];
+    const Occluder *occluder = &occluders->of_surface[polygon];
+    unsigned whose = !source.model                    ? SHADOWS_WORLD
+                     : source.model == surface->model ? SHADOWS_ITSELF
+                                                      : SHADOWS_OTHER_MODELS;
+    bool shadows = occluder->switched_shadow && whose != SHADOWS_ITSELF
+                       ? occluder->switched_shadow <= source.switched_shadows
+                       : occluder->shadows & whose;
+    return shadows && (occluder->channels & source.channels)
+           && !surface_has_hole_at(occluders->level, surface, point);
+}
+
+static RayRule rule_of(const FilterContext *filter)
+{
+    return (RayRule){stops_ray, filter, .only_filtered = !(filter->source.channels & 1)};
+}
+
+void occluders_any_hits(const Occluders *occluders, RaySource source, RayPacket *packets,
+                        uint32_t count)
+{
+    FilterContext filter = {occluders, source};
+    bvh_any_hits(&occluders->bvh, &(PacketGroup){packets, count, rule_of(&filter)});
+}
+
+void occluders_first_hits(const Occluders *occluders, RaySource source, RayPacket *packets,
+                          uint32_t count)
+{
+    FilterContext filter = {occluders, source};
+    bvh_first_hits(&occluders->bvh, &(PacketGroup){packets, count, rule_of(&filter)});
+}
+
+/* Points that go down the tree together. Most planes miss the box round them. */
+typedef struct {
+    const Level *level;
+    const Vec3 *points;
+    Box bounds;
+    uint32_t *leaves;
+} Descent;
+
+static void descend(const Descent *descent, int32_t child, uint64_t slots)
+{
+    const Level *level = descent->level;
+    Vec3 centre = box_centre(descent->bounds);
+    while (child >= 0) {
+        const Node *node = &level->nodes.items[child];
+        Plane plane = level->planes.items[node->plane];
+        double height = plane_height(plane, centre);
+        uint64_t behind = height < 0 ? slots : 0;
+        if (fabs(height) <= box_reach(descent->bounds, plane.normal)) {
+            behind = 0;
+            EACH_SLOT (slot, slots)
+                behind |= (uint64_t)(plane_height(plane, descent->points[slot]) < 0) << slot;
+        }
+        if (behind && behind != slots) {
+            descend(descent, node->children[1], behind);
+            slots &= ~behind;
+        }
+        child = node->children[behind == slots];
+    }
+    EACH_SLOT (slot, slots)
+        descent->leaves[slot] = (uint32_t)(-1 - child);
+}
+
+static uint64_t model_buries(const Level *level, uint32_t model, const Vec3 *points, uint64_t slots)
+{
+    uint64_t buried = 0;
+    EACH_SLOT (slot, slots)
+        if (box_holds(level->models.items[model].bounds, points[slot])
+            && (model_contents_at(level, model, points[slot]) & ~(uint32_t)MASK_LIQUID))
+            buried |= slot_bit(slot);
+    return buried;
+}
+
+uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t model,
+                        const Vec3 *points, uint64_t slots, uint32_t *leaves)
+{
+    if (!slots)
+        return 0;
+    const Level *level = occluders->level;
+    Descent descent = {level, points, box_empty(), leaves};
+    EACH_SLOT (slot, slots)
+        descent.bounds = box_with_point(descent.bounds, points[slot]);
+    descend(&descent, level->models.items[0].head, slots);
+
+    uint64_t buried = 0;
+    EACH_SLOT (slot, slots) {
+        const Leaf *leaf = &level->leaves.items[leaves[slot]];
+        if ((leaf->contents & CONTENTS_SOLID)
+            || (leaf->brushes.count && leaf_contents_at(level, leaf, points[slot], MASK_LIGHT)))
+            buried |= slot_bit(slot);
+    }
+    IndexList near = box_tree_search(occluders->solid_bounds, scratch, descent.bounds);
+    for (size_t i = 0; i < near.count; i++)
+        buried |= model_buries(level, occluders->solid_models.items[near.items[i]], points,
+                               slots & ~buried);
+    Range faces = level->models.items[model].faces;
+    if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF))
+        buried |= model_buries(level, model, points, slots & ~buried);
+    return buried;
+}

@@ -1,0 +1,55 @@
+/* What holds for a whole bake. An option that was given beats worldspawn's keys, which beat the
+ * quality level. */
+#pragma once
+#include "base/options.h"
+#include "compilers/formats/lightmap.h"
+#include "compilers/model/entity.h"
+#include "compilers/model/material.h"
+#include "compilers/radiance/bake/pattern.h"
+#include "compilers/radiance/lights/light.h"
+
+/* What the bake must know of how its light will be stored. */
+typedef struct {
+    LevelFormat format;
+    bool has_layers; /* if not, every style that starts on is lit as style 0 */
+    double blur;     /* in luxels, as for pattern_of */
+} Storage;
+
+typedef struct {
+    Dialect dialect;
+    Storage storage;
+    const PairList *world; /* worldspawn's keys */
+    bool exhaustive;       /* every light, sample and luxel is traced in full */
+    uint32_t samples, bounces;
+    double blur; /* the storage's, and more for soft light */
+    Pattern pattern;
+    double lift; /* of a sample off its face */
+
+    double rays_per_byte; /* a luxel's rays for each stored byte by which they deviate */
+    bool styles_bounce;
+    double bounce_scale;
+    double bounce_colour;  /* from 0, where every surface is grey, to 1 */
+    double bounce_nearest; /* surfaces nearer than this give as much as they would from there */
+
+    double ao_depth, ao_angle;
+    AoStrength ao; /* for whatever has ambient occlusion and none of its own */
+    bool ao_everywhere, ao_on_minlight, ao_forbidden;
+    bool ao_is_coarse; /* it takes a quarter of its rays */
+    bool ao_scatters;  /* its rays differ from luxel to luxel, which trades bands for grain */
+
+    double most_light; /* 0 for no limit */
+    double range, gamma, scale;
+} Settings;
+
+Settings settings_of(const Options *options, Dialect dialect, const PairList *world,
+                     Storage storage);
+
+/* The share of what it receives that a surface gives back. */
+Vec3 settings_reflectance(const Settings *settings, const Material *material);
+
+/* From a sum of light in the dialect's units to a .kbsp's linear ones. */
+Vec3 settings_tone(const Settings *settings, Vec3 sum);
+
+/* The same to bytes that multiply a texture's stored colours, of which Quake shows 128 unchanged.
+ * They are not yet limited to 255. */
+Vec3 settings_bytes(const Settings *settings, Vec3 sum);

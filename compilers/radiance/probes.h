@@ -1,7 +1,0 @@
-/* Cubemap probes: what each `env_cubemap` sees of the lit level. */
-#pragma once
-#include "compilers/radiance/bake.h"
-
-/* `lighting` is the finished lump. Fails as ERROR_LIMIT, with the code "too_many_probes". */
-bool probes_render(const Bake *bake, const EntityList *entities, Bytes lighting, Bytes *lump,
-                   Error *err);

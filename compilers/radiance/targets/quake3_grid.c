@@ -1,0 +1,257 @@
+#include "compilers/radiance/targets/quake3_grid.h"
+
+#include "base/index_table.h"
+#include "compilers/formats/ibsp.h"
+#include "compilers/formats/light_grid.h"
+#include "compilers/radiance/bake/points.h"
+#include "compilers/radiance/lights/keys.h"
+
+enum { BLOCK_SIDE = 4, FBSP_MOST_RECORDS = 1 << 16, NUDGE_COUNT = 16 };
+_Static_assert(BLOCK_SIDE *BLOCK_SIDE *BLOCK_SIDE == MOST_SLOTS, "a block is one batch");
+
+/* The engine lights a model from one direction. So that its far side is not black, and the light
+ * from other directions not lost, this share of all is ambient too, as in released levels. */
+static const double SPILL = 0.25;
+
+/* Reaches the diagonal neighbour. */
+static const double SHARED_CELLS = 1.5;
+
+/* Grids and walls both lie on round numbers. */
+static const Vec3 OFF_GRID = {{0.13, 0.17, 0.19}};
+
+/* FBSP's record. IBSP's is the first layer and the direction. */
+typedef struct {
+    uint8_t ambient[MOST_STYLES][3], directed[MOST_STYLES][3], styles[MOST_STYLES];
+    uint8_t polar, azimuth;
+} Sample;
+
+typedef struct {
+    LightGrid grid;
+    uint32_t blocks[3];
+    Sample *samples;
+} GridWork;
+
+/* The points of one block that are in the open. */
+typedef struct {
+    Vec3 points[MOST_SLOTS];
+    size_t indices[MOST_SLOTS];
+    uint32_t count;
+} Block;
+
+static Block block_at(const GridWork *work, size_t index)
+{
+    const uint32_t *counts = work->grid.counts;
+    size_t corner[3] = {index % work->blocks[0], index / work->blocks[0] % work->blocks[1],
+                        index / work->blocks[0] / work->blocks[1]};
+    Block block = {0};
+    for (uint32_t i = 0; i < MOST_SLOTS; i++) {
+        size_t x = corner[0] * BLOCK_SIDE + i % BLOCK_SIDE,
+               y = corner[1] * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE,
+               z = corner[2] * BLOCK_SIDE + i / BLOCK_SIDE / BLOCK_SIDE;
+        if (x >= counts[0] || y >= counts[1] || z >= counts[2])
+            continue;
+        size_t point = block.indices[block.count] = (z * counts[1] + y) * counts[0] + x;
+        block.points[block.count++] = vec3_add(light_grid_point(&work->grid, point), OFF_GRID);
+    }
+    return block;
+}
+
+/* A point in a wall or floor still lights what stands beside it, so it is moved out if it can be.
+ */
+static Block in_the_open(Tracer *tracer, Block buried, Vec3 cell)
+{
+    Block open = {0};
+    for (int nudge = -1; nudge < NUDGE_COUNT && buried.count; nudge++) {
+        Vec3 tried[MOST_SLOTS], shift = {0};
+        for (int axis = 0; axis < 3 && nudge >= 0; axis++)
+            shift.at[axis] =
+                cell.at[axis] * (nudge < 8 ? 0.15 : 0.45) * (nudge >> axis & 1 ? -1 : 1);
+        for (uint32_t i = 0; i < buried.count; i++)
+            tried[i] = vec3_add(buried.points[i], shift);
+        uint64_t still = points_buried(tracer, tried, buried.count);
+        uint32_t count = buried.count;
+        buried.count = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            Block *into = still >> i & 1 ? &buried : &open;
+            into->points[into->count] = into == &open ? tried[i] : buried.points[i];
+            into->indices[into->count++] = buried.indices[i];
+        }
+    }
+    return open;
+}
+
+/* Indirect light changes slowly, so neighbours in one leaf share it. Fills `sites`, returns their
+ * count, and gives each point the index of its own. */
+static uint32_t choose_sites(const Level *level, const Block *block, Vec3 cell, Vec3 *sites,
+                             uint32_t *of_point)
+{
+    uint32_t count = 0, leaves[MOST_SLOTS];
+    for (uint32_t i = 0; i < block->count; i++) {
+        uint32_t site = 0, leaf = level_leaf_at(level, block->points[i]);
+        while (site < count
+               && (leaves[site] != leaf
+                   || vec3_distance(sites[site], block->points[i]) > SHARED_CELLS * cell.x))
+            site++;
+        if (site == count) {
+            sites[count] = block->points[i];
+            leaves[count++] = leaf;
+        }
+        of_point[i] = site;
+    }
+    return count;
+}
+
+/* What a floor and a ceiling would both get is ambient, and the rest comes from above or below. */
+static void add_indirect(Tracer *tracer, const Block *block, Vec3 cell, Vec3 *ambient,
+                         IncidentList *incidents)
+{
+    Vec3 sites[MOST_SLOTS], normals[MOST_SLOTS], light[2][MOST_SLOTS];
+    uint32_t of_point[MOST_SLOTS],
+        count = choose_sites(tracer->bake->level, block, cell, sites, of_point);
+    for (int side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < count; i++)
+            normals[i] = vec3(0, 0, side ? -1 : 1);
+        points_indirect(tracer, sites, normals, count, light[side]);
+    }
+    for (uint32_t i = 0; i < block->count; i++) {
+        Vec3 own[2] = {light[0][of_point[i]], light[1][of_point[i]]}, both;
+        for (int channel = 0; channel < 3; channel++)
+            both.at[channel] = smaller(own[0].at[channel], own[1].at[channel]);
+        ambient[i] = vec3_add(tracer->bake->lighting.ambient, both);
+        for (int side = 0; side < 2; side++)
+            if (vec3_distance(own[side], both) > 0)
+                LIST_PUSH(
+                    tracer->scratch, incidents,
+                    (IncidentLight){i, 0, vec3_sub(own[side], both), vec3(0, 0, side ? -1 : 1)});
+    }
+}
+
+/* Style 0 is layer 0, and the others take the rest as they come. MOST_STYLES if none is left. */
+static int layer_of(Sample *sample, uint8_t style)
+{
+    int layer = 0;
+    while (layer < MOST_STYLES && sample->styles[layer] != style
+           && sample->styles[layer] != NO_STYLE)
+        layer++;
+    if (layer < MOST_STYLES)
+        sample->styles[layer] = style;
+    return layer;
+}
+
+static uint8_t angle_byte(double angle)
+{
+    return (uint8_t)(lround(angle * 128 / M_PI) & 255);
+}
+
+static void encode_point(const Bake *bake, IncidentList incidents, Vec3 steady, Sample *sample)
+{
+    Vec3 toward = {0}, ambient[MOST_STYLES + 1] = {steady}, directed[MOST_STYLES + 1] = {0};
+    for (size_t i = 0; i < incidents.count; i++)
+        toward = vec3_along(toward, incidents.items[i].toward,
+                            larger(colour_brightest(incidents.items[i].light), 0));
+    toward = vec3_length(toward) > 0 ? vec3_unit(toward) : vec3(0, 0, 1);
+    for (size_t i = 0; i < incidents.count; i++) {
+        IncidentLight incident = incidents.items[i];
+        int layer = layer_of(sample, incident.style);
+        double along = larger(vec3_dot(incident.toward, toward), 0);
+        directed[layer] = vec3_along(directed[layer], incident.light, along);
+        ambient[layer] = vec3_along(ambient[layer], incident.light, SPILL);
+    }
+    double least = key_number(bake->settings.world, "_mingridlight",
+                              key_number(bake->settings.world, "_minlight", 0));
+    for (int channel = 0; channel < 3; channel++)
+        ambient[0].at[channel] = larger(ambient[0].at[channel], least);
+    for (int layer = 0; layer < MOST_STYLES && sample->styles[layer] != NO_STYLE; layer++) {
+        quake3_bytes(&bake->settings, ambient[layer], sample->ambient[layer]);
+        quake3_bytes(&bake->settings, directed[layer], sample->directed[layer]);
+    }
+    /* No ambient light at all would mark the point as inside a wall. */
+    for (int channel = 0; channel < 3; channel++)
+        sample->ambient[0][channel] += !sample->ambient[0][channel];
+    sample->polar = angle_byte(acos(clamp(toward.z, -1, 1)));
+    sample->azimuth = angle_byte(atan2(toward.y, toward.x));
+}
+
+static void light_block(void *context, size_t index, Tracer *tracer)
+{
+    const GridWork *work = context;
+    Block block = in_the_open(tracer, block_at(work, index), work->grid.cell);
+    IncidentList incidents = points_direct(tracer, block.points, block.count),
+                 of_point[MOST_SLOTS] = {0};
+    Vec3 ambient[MOST_SLOTS];
+    add_indirect(tracer, &block, work->grid.cell, ambient, &incidents);
+    for (size_t i = 0; i < incidents.count; i++)
+        LIST_PUSH(tracer->scratch, &of_point[incidents.items[i].point], incidents.items[i]);
+    for (uint32_t i = 0; i < block.count; i++)
+        encode_point(tracer->bake, of_point[i], ambient[i], &work->samples[block.indices[i]]);
+}
+
+static Bytes plain_lump(Arena *arena, const Sample *samples, size_t count)
+{
+    Buffer out = {.arena = arena};
+    for (const Sample *sample = samples; sample < samples + count; sample++) {
+        buffer_append(&out, sample->ambient[0], 3);
+        buffer_append(&out, sample->directed[0], 3);
+        buffer_u8(&out, sample->polar);
+        buffer_u8(&out, sample->azimuth);
+    }
+    return buffer_bytes(&out);
+}
+
+/* Equal for samples that differ only in their lowest `bits`. */
+static uint64_t key_of(Sample sample, int bits)
+{
+    bool is_open = sample.ambient[0][0];
+    for (int layer = 0; layer < MOST_STYLES; layer++) {
+        for (int channel = 0; channel < 3; channel++) {
+            sample.ambient[layer][channel] >>= bits;
+            sample.directed[layer][channel] >>= bits;
+        }
+        sample.styles[layer] = bits < 8 ? sample.styles[layer] : 0;
+    }
+    sample.polar >>= bits;
+    sample.azimuth >>= bits;
+    return index_key(bytes_hash((Bytes){(const uint8_t *)&sample, sizeof sample}), is_open);
+}
+
+/* False if there are too many records even so. */
+static bool share_records(Arena *arena, const Sample *samples, size_t count, int bits,
+                          LevelFile *file)
+{
+    Buffer records = {.arena = arena}, indices = {.arena = arena};
+    IndexTable known = {arena};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = key_of(samples[i], bits);
+        uint32_t record = (uint32_t)known.count;
+        if (!index_table_get(&known, key, &record)) {
+            if (record == FBSP_MOST_RECORDS)
+                return false;
+            index_table_add(&known, key, record);
+            buffer_append(&records, &samples[i], sizeof *samples);
+        }
+        buffer_u16(&indices, (uint16_t)record);
+    }
+    file->lumps[IBSP_LIGHT_GRID] = buffer_bytes(&records);
+    file->lumps[FBSP_LIGHT_ARRAY] = buffer_bytes(&indices);
+    return true;
+}
+
+void quake3_grid_encode(Bake *bake, Box world_bounds, LevelFile *file)
+{
+    Arena *arena = bake->job->arena;
+    GridWork work = {light_grid_of(bake->settings.world, world_bounds)};
+    size_t count = light_grid_count(&work.grid), blocks = 1;
+    work.samples = NEW(arena, Sample, count);
+    for (size_t i = 0; i < count; i++)
+        memset(work.samples[i].styles + 1, NO_STYLE, MOST_STYLES - 1);
+    for (int axis = 0; axis < 3; axis++)
+        blocks *= work.blocks[axis] = (work.grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
+    bake_each(bake, blocks, light_block, &work);
+    if (file->format == FORMAT_IBSP) {
+        file->lumps[IBSP_LIGHT_GRID] = plain_lump(arena, work.samples, count);
+        return;
+    }
+    int bits = 0;
+    while (!share_records(arena, work.samples, count, bits, file))
+        bits++;
+}
