@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/project.h"
 #include "base/text.h"
+#include "compilers/build/libraries.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/rays/identity.h"
 
@@ -91,8 +92,12 @@ bool cache_open(Arena *arena, const char *folder, const Places *places, Cache *o
 {
     if (!file_make_folders(folder, err))
         return false;
-    *out = (Cache){arena, folder, places, digest_of_file(arena, "/proc/self/exe"),
-                   .used = json_object()};
+    *out = (Cache){arena,
+                   folder,
+                   places,
+                   digest_of_file(arena, "/proc/self/exe"),
+                   .used = json_object(),
+                   .libraries = json_object()};
     return true;
 }
 
@@ -162,10 +167,26 @@ void cache_close(Cache *cache, bool prune)
         if (is_key(names.items[i]) && !json_object_get(cache->used, names.items[i]))
             remove_entry(cache->arena, path_join(cache->arena, cache->folder, names.items[i]));
     json_decref(cache->used);
+    json_decref(cache->libraries);
+}
+
+/* Hashing them takes milliseconds, so stages that load none of their own share one answer. */
+static const char *library_group(const GraphTask *task)
+{
+    return libraries_are_loaded_by(task->stage) ? task->stage : "";
+}
+
+static void note_libraries(Cache *cache, const char *group)
+{
+    if (!json_object_get(cache->libraries, group))
+        json_object_set_new(cache->libraries, group,
+                            json_string(libraries_identity(cache->arena, group)));
 }
 
 void cache_prepare(Cache *cache, const GraphTask *task)
 {
+    note_libraries(cache, ""); /* before any is loaded on demand */
+    note_libraries(cache, library_group(task));
     if (task->rays && !*cache->rays.hex)
         snprintf(cache->rays.hex, sizeof cache->rays.hex, "%" PRIx64,
                  bytes_hash(bytes_of_text(rays_identity(cache->arena))));
@@ -208,6 +229,7 @@ static Digest key_of(const Cache *cache, Arena *arena, const GraphTask *task, co
     add_piece(&state, graph_json_text(arena, description));
     json_decref(description);
     add_text(&state, cache->compiler.hex);
+    add_text(&state, json_string_value(json_object_get(cache->libraries, library_group(task))));
     add_text(&state, task->rays ? cache->rays.hex : "");
     add_text(&state, cache->places->shown_source); /* diagnostics hold it */
     for (size_t i = 0; i < task->inputs.count; i++)
@@ -217,15 +239,17 @@ static Digest key_of(const Cache *cache, Arena *arena, const GraphTask *task, co
     return digest_of(&state);
 }
 
-/* Nothing is synced, so after a crash a file may be short, or gone. */
-static bool is_whole(Arena *arena, const char *folder, json_t *sizes)
+/* Nothing is synced, so after a crash a file may be short, wrong or gone. */
+static bool is_whole(Arena *arena, const char *folder, json_t *digests)
 {
     const char *name;
-    json_t *size;
-    struct stat status;
-    json_object_foreach(sizes, name,
-                        size) if (stat(path_join(arena, folder, name), &status) != 0
-                                  || status.st_size != json_integer_value(size)) return false;
+    json_t *digest;
+    json_object_foreach(digests, name, digest)
+    {
+        Digest found = digest_of_file(arena, path_join(arena, folder, name));
+        if (!json_is_string(digest) || !text_equal(json_string_value(digest), found.hex))
+            return false;
+    }
     return true;
 }
 
@@ -234,13 +258,13 @@ bool cache_find(const Cache *cache, Arena *arena, const GraphTask *task, const j
 {
     *out = (CacheEntry){key_of(cache, arena, task, digests)};
     out->folder = path_join(arena, cache->folder, out->key.hex);
-    json_t *record = json_load_file(path_join(arena, out->folder, RECORD), 0, NULL), *sizes, *own,
+    json_t *record = json_load_file(path_join(arena, out->folder, RECORD), 0, NULL), *own,
            *diagnostics;
     int version = 0;
-    *hit = json_unpack(record, "{si so so so}", "version", &version, "sizes", &sizes, "digests",
-                       &own, "diagnostics", &diagnostics)
+    *hit = json_unpack(record, "{si so so}", "version", &version, "digests", &own, "diagnostics",
+                       &diagnostics)
                == 0
-           && version == VERSION && is_whole(arena, out->folder, sizes);
+           && version == VERSION && is_whole(arena, out->folder, own);
     out->digests = *hit ? json_incref(own) : json_object();
     out->diagnostics = *hit ? json_incref(diagnostics) : json_array();
     json_decref(record);
@@ -251,16 +275,12 @@ bool cache_find(const Cache *cache, Arena *arena, const GraphTask *task, const j
 
 bool cache_store(Arena *arena, CacheEntry *entry, const TaskFiles *outputs, Error *err)
 {
-    json_t *sizes = json_object();
     for (size_t i = 0; i < outputs->count; i++) {
         const char *name = outputs->items[i].name, *path = path_join(arena, entry->folder, name);
-        struct stat status = {0};
-        stat(path, &status);
-        json_object_set_new(sizes, name, json_integer(status.st_size));
         json_object_set_new(entry->digests, name, json_string(digest_of_file(arena, path).hex));
     }
-    json_t *record = json_pack("{si so sO sO}", "version", VERSION, "sizes", sizes, "digests",
-                               entry->digests, "diagnostics", entry->diagnostics);
+    json_t *record = json_pack("{si sO sO}", "version", VERSION, "digests", entry->digests,
+                               "diagnostics", entry->diagnostics);
     bool ok =
         file_write(path_join(arena, entry->folder, RECORD), graph_json_text(arena, record), err);
     json_decref(record);

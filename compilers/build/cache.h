@@ -13,6 +13,7 @@ typedef struct {
     const char *folder;
     const Places *places;
     Digest compiler, rays, source, content; /* the last three once they are needed */
+    json_t *libraries;                      /* their identity, by the stage that loads them */
     json_t *used;                           /* the set of this build's keys */
 } Cache;
 

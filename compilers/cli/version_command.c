@@ -1,6 +1,7 @@
 #include "base/console.h"
 #include "base/map_limits.h"
 #include "base/version.h"
+#include "compilers/build/libraries.h"
 #include "compilers/cli/commands.h"
 #include "compilers/formats/ron.h"
 #include "compilers/project/unpack.h"
@@ -28,9 +29,11 @@ static json_t *input_limits(void)
 static bool run_version(const Arguments *arguments, Error *err)
 {
     (void)err;
+    const char *libraries = libraries_identity(arguments->arena, NULL);
     const char *rays = rays_identity(arguments->arena);
-    console_document(arguments->json, json_pack("{ss so so}", "version", KILN_VERSION, "rays",
-                                                event_string(rays), "limits", input_limits()));
+    console_document(arguments->json,
+                     json_pack("{ss ss so so}", "version", KILN_VERSION, "libraries", libraries,
+                               "rays", event_string(rays), "limits", input_limits()));
     return true;
 }
 

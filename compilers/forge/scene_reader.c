@@ -12,8 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LIBRARY_NAME "libassimp.so.5"
-
 static Reader *reader_of(struct aiFile *file)
 {
     return (Reader *)(void *)file->UserData;
@@ -116,7 +114,7 @@ static bool import_scene(AssetWork *work, const json_t *document, ReadScene *out
                                          {"aiReleaseImport", &out->release},
                                          {"aiGetMaterialString", &out->material_string},
                                          {0}};
-    if (!library_load(LIBRARY_NAME, functions, "system", err))
+    if (!library_load(SCENE_READER_LIBRARY, functions, "system", err))
         return false;
     struct aiFileIO files = {file_open, file_close, (aiUserData)work};
     out->scene = import(work->order->origin, aiProcess_ValidateDataStructure, &files);

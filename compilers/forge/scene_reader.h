@@ -6,6 +6,8 @@
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
 
+#define SCENE_READER_LIBRARY "libassimp.so.5"
+
 typedef struct {
     const struct aiScene *scene; /* validated, and named as gltf_restate says */
     __typeof__(aiReleaseImport) *release;

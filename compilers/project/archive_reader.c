@@ -10,7 +10,6 @@
 
 enum { CHUNK_BYTES = 256 << 10, MOST_PADDING_CHUNKS = 64 };
 
-#define LIBRARY_NAME "libarchive.so.13"
 #define EACH_FUNCTION(X) \
     X(read_new) \
     X(read_free) \
@@ -44,7 +43,7 @@ static bool load_library(ArchiveReader *reader, Error *err)
 {
 #define WANT(name) {"archive_" #name, &reader->name},
     const LibraryFunction functions[] = {EACH_FUNCTION(WANT){0}};
-    return library_load(LIBRARY_NAME, functions, "system", err);
+    return library_load(ARCHIVE_READER_LIBRARY, functions, "system", err);
 }
 
 static bool damaged(const ArchiveReader *reader, Error *err)

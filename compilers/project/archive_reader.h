@@ -4,6 +4,8 @@
 #pragma once
 #include "base/bytes.h"
 
+#define ARCHIVE_READER_LIBRARY "libarchive.so.13"
+
 typedef struct ArchiveReader ArchiveReader;
 
 typedef enum { ENTRY_END, ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_SPECIAL } EntryKind;

@@ -6,7 +6,6 @@
 #include <sndfile.h>
 #include <stdlib.h>
 
-#define LIBRARY_NAME "libsndfile.so.1"
 #define EACH_FUNCTION(X) X(open_virtual) X(close) X(command) X(readf_float)
 
 struct SoundReader {
@@ -20,7 +19,7 @@ static bool load_library(SoundReader *reader, Error *err)
 {
 #define WANT(name) {"sf_" #name, &reader->name},
     const LibraryFunction functions[] = {EACH_FUNCTION(WANT){0}};
-    return library_load(LIBRARY_NAME, functions, "system", err);
+    return library_load(SOUND_READER_LIBRARY, functions, "system", err);
 }
 
 static sf_count_t file_length(void *file)

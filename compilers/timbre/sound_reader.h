@@ -3,6 +3,8 @@
 #pragma once
 #include "base/bytes.h"
 
+#define SOUND_READER_LIBRARY "libsndfile.so.1"
+
 typedef struct SoundReader SoundReader;
 
 /* All as the file's header has it. */
