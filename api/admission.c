@@ -1,4 +1,5 @@
 #include "api/routes.h"
+#include "server/reclaim.h"
 
 bool admit_by_server(const Request *request, uint64_t bytes, Error *err)
 {
@@ -6,7 +7,7 @@ bool admit_by_server(const Request *request, uint64_t bytes, Error *err)
         return error_set(err, ERROR_SERVER, "draining", "the service is shutting down");
     if (!blobs_check(request->server->store.blobs, false, err))
         return false;
-    return server_has_room(request->server, bytes)
+    return reclaim_disk(request->server, bytes)
            || error_set(err, ERROR_SERVER, "disk_full", "the service is short of disk space");
 }
 

@@ -1,6 +1,7 @@
 #include "api/body.h"
 
 #include "base/text.h"
+#include "server/reclaim.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -112,12 +113,27 @@ bool body_finish(Body *body, Error *err)
     return blob_batch_end(body->batch, &body->files.items[0].blob, err);
 }
 
+bool body_store(Body *body, Error *err)
+{
+    body->pin = pins_hold(body->request->server->store.blobs, &body->files);
+    return blob_batch_commit(body->batch, err);
+}
+
+void body_unstore(Body *body, const Error *cause)
+{
+    if (cause->kind == ERROR_SERVER)
+        return;
+    reclaim_pinned(body->request->server, body->pin);
+    body->pin = NULL;
+}
+
 void body_close(Request *request)
 {
     Body *body = request->body;
     request->body = NULL;
     if (!body)
         return;
+    pins_release(body->pin);
     form_close(body);
     json_decref(body->document);
     blob_batch_destroy(body->batch);

@@ -2,6 +2,7 @@
  * drafts. Nothing here looks inside a file. */
 #pragma once
 #include "api/request.h"
+#include "storage/pins.h"
 
 typedef enum { BODY_JSON, BODY_FILE, BODY_FORM } BodyKind;
 
@@ -15,6 +16,7 @@ struct Body {
     json_t *document; /* once body_json has parsed it */
     BlobBatch *batch; /* not committed */
     Tree files;       /* in the batch; a lone file has no path */
+    BlobPin *pin;     /* once they are stored */
 
     struct ZSTD_DCtx_s *decompressor;
     bool in_frame;
@@ -26,6 +28,12 @@ bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *er
 bool body_expect_small_json(Request *request, Error *err);
 bool body_feed(Body *body, Bytes data, Error *err);
 bool body_finish(Body *body, Error *err);
+
+/* Commits the files, which stay pinned until the body is closed. */
+bool body_store(Body *body, Error *err);
+
+/* Removes them again, if `cause` shows that the catalog surely has not taken them. */
+void body_unstore(Body *body, const Error *cause);
 
 /* Does nothing if the request has no body. */
 void body_close(Request *request);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/documents.h"
 #include "server/lifecycle.h"
+#include "server/reclaim.h"
 #include "storage/clock.h"
 #include "storage/outage.h"
 
@@ -134,12 +135,15 @@ bool delete_build(Request *request, Error *err)
     bool found = request_find_build(request, tx, request->captures[0], &build);
     /* Or a subject could take away what its owner has pinned. */
     bool allowed = !found || !build.pinned || token_allows(&request->token, SCOPE_MANAGE);
+    Remains remains = {0};
     if (found && allowed) {
         lifecycle_cancel(tx, &build, "requested");
-        builds_delete(tx, build.id);
+        collect_build(tx, &build, &remains);
     }
-    return request_commit_found(tx, found, "build", err)
-           && (allowed ? answer_empty(request, MHD_HTTP_NO_CONTENT)
-                       : error_set(err, ERROR_USAGE, "forbidden",
-                                   "deleting a pinned build takes the scope manage"));
+    if (!request_commit_found(tx, found, "build", err))
+        return false;
+    reclaim_remains(request->server, &remains);
+    return allowed ? answer_empty(request, MHD_HTTP_NO_CONTENT)
+                   : error_set(err, ERROR_USAGE, "forbidden",
+                               "deleting a pinned build takes the scope manage");
 }

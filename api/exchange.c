@@ -101,6 +101,8 @@ static bool take_data(Exchange *exchange, Bytes data)
 static enum MHD_Result send_answer(Exchange *exchange, bool refused)
 {
     Request *request = &exchange->request;
+    if (refused && request->body)
+        body_unstore(request->body, &exchange->refusal);
     body_close(request);
     if (refused)
         answer_problem(request, &exchange->refusal);

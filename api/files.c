@@ -114,7 +114,7 @@ bool put_blob(Request *request, Error *err)
     if (strcmp(blob->hash.hex, request->captures[0]) != 0)
         return error_set(err, ERROR_USAGE, "hash_mismatch", "the body's SHA-256 is %s",
                          blob->hash.hex);
-    if (!admit_blob(request, blob->size, err) || !blob_batch_commit(request->body->batch, err))
+    if (!admit_blob(request, blob->size, err) || !body_store(request->body, err))
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     /* Again, since others of the party's blobs may have been stored meanwhile. */

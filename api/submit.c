@@ -113,6 +113,8 @@ static bool read_merged(Request *request, const json_t *ids, Submission *submiss
     submission->merged = ids;
     Transaction *tx = request_begin(request, CATALOG_READ);
     bool found = merge_gather(request, tx, ids, &submission->files, err);
+    /* It keeps their packages after those builds are deleted. */
+    build->bytes = (int64_t)tree_footprint(&submission->files);
     return catalog_commit(tx, err) && found;
 }
 
@@ -152,8 +154,8 @@ static bool read_upload(Request *request, Submission *submission, Error *err)
         files->items[0].path = submission->is_archive ? "upload" : build->name;
     }
     tree_sort(files);
-    build->bytes = (int64_t)tree_bytes(files);
-    if (!build->bytes)
+    build->bytes = (int64_t)tree_footprint(files);
+    if (!tree_bytes(files))
         files->count = 0;
     return tree_check_paths(files, err);
 }
@@ -245,7 +247,7 @@ static bool store_upload(Request *request, Submission *submission, Error *err)
                         || (find_content(tx, submission, err)
                             && admit(request, tx, build, (uint64_t)build->bytes, err)));
     return catalog_commit(tx, err) && admitted
-           && (submission->is_repeat || blob_batch_commit(request->body->batch, err));
+           && (submission->is_repeat || body_store(request->body, err));
 }
 
 static bool enqueue(Request *request, Submission *submission, Error *err)

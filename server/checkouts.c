@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
+#include "storage/objects.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -138,7 +139,10 @@ static bool write_checkout(Checkouts *checkouts, Checkout *checkout, Error *err)
     Transaction *tx = catalog_begin(checkouts->catalog, CATALOG_READ, &arena);
     Tree tree = trees_load(tx, checkout->tree.hex);
     const char *folder = arena_printf(&arena, "%s/%s", checkouts->folder, checkout->name);
-    bool ok = catalog_commit(tx, err) && checkout_write(checkouts->blobs, &tree, folder, err);
+    /* Its build may have been deleted just now. An empty folder must not stand for it later. */
+    bool ok = catalog_commit(tx, err)
+              && (text_equal(tree_hash(&tree).hex, checkout->tree.hex) || objects_collected(err))
+              && checkout_write(checkouts->blobs, &tree, folder, err);
     checkout->bytes = tree_bytes(&tree);
     arena_destroy(&arena);
     return ok;
@@ -164,6 +168,14 @@ bool checkouts_acquire(Checkouts *checkouts, const char *tree, const char **name
     return ok;
 }
 
+static void move_out(Checkout **link, Checkout **others)
+{
+    Checkout *checkout = *link;
+    *link = checkout->next;
+    checkout->next = *others;
+    *others = checkout;
+}
+
 void checkouts_release(Checkouts *checkouts, const char *name)
 {
     Checkout *evicted = NULL;
@@ -173,14 +185,27 @@ void checkouts_release(Checkouts *checkouts, const char *name)
         checkout->users -= checkout->name == name;
         idle_bytes += checkout->users ? 0 : checkout->bytes;
         idle_count += !checkout->users;
-        if (checkout->users || (idle_bytes <= checkouts->idle_bytes && idle_count <= MOST_IDLE)) {
+        if (checkout->users || (idle_bytes <= checkouts->idle_bytes && idle_count <= MOST_IDLE))
             link = &checkout->next;
-            continue;
-        }
-        *link = checkout->next;
-        checkout->next = evicted;
-        evicted = checkout;
+        else
+            move_out(link, &evicted);
     }
     pthread_mutex_unlock(&checkouts->mutex);
     discard_all(checkouts, evicted);
+}
+
+void checkouts_drop_idle(Checkouts *checkouts, const char *tree)
+{
+    if (!checkouts)
+        return;
+    Checkout *dropped = NULL;
+    pthread_mutex_lock(&checkouts->mutex);
+    for (Checkout **link = &checkouts->first, *checkout; (checkout = *link);) {
+        if (checkout->users || (tree && !text_equal(checkout->tree.hex, tree)))
+            link = &checkout->next;
+        else
+            move_out(link, &dropped);
+    }
+    pthread_mutex_unlock(&checkouts->mutex);
+    discard_all(checkouts, dropped);
 }

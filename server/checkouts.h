@@ -14,5 +14,8 @@ void checkouts_destroy(Checkouts *checkouts);
 bool checkouts_acquire(Checkouts *checkouts, const char *tree, const char **name, Error *err);
 void checkouts_release(Checkouts *checkouts, const char *name);
 
+/* Removes a tree's checkout if no task uses it; with NULL, every such checkout. */
+void checkouts_drop_idle(Checkouts *checkouts, const char *tree);
+
 /* Writes a tree's files below `folder`, readable by all and writable by none. */
 bool checkout_write(Blobs *blobs, const Tree *tree, const char *folder, Error *err);

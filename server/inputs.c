@@ -48,6 +48,7 @@ static Hash cache_key_of(const Work *work)
     Hasher hasher = {0};
     add_text(&hasher, CACHE_FORMAT);
     add_text(&hasher, compiler->hash.hex);
+    add_text(&hasher, compiler->libraries);
     add_text(&hasher, json_is_true(json_object_get(work->spec, "rays")) ? compiler->rays : "");
     add_text(&hasher, work->task_json);
     add_text(&hasher, tree_hash(&work->files).hex);

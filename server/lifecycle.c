@@ -6,6 +6,7 @@
 #include "storage/clock.h"
 #include "storage/encoding.h"
 #include "storage/nodes.h"
+#include "storage/task_cache.h"
 #include "storage/usage.h"
 #include "storage/webhooks.h"
 
@@ -160,9 +161,9 @@ void lifecycle_submit(Transaction *tx, Build *build, TextList labels)
     builds_find(tx, build->id, build);
 }
 
-Claim lifecycle_claim(Transaction *tx, const Appetite *appetite, Task *out)
+Claim lifecycle_claim(Transaction *tx, const ClaimRequest *request, Task *out)
 {
-    Claim claim = claims_take(tx, appetite, out);
+    Claim claim = claims_take(tx, request, out);
     if (claim == CLAIM_FIRST_TASK)
         announce_state(tx, &(Build){.id = out->build, .state = "running"}, NULL);
     return claim;
@@ -217,7 +218,7 @@ static void publish(Transaction *tx, Build *build, const Outcome *outcome)
         const Artifact *artifact = &outcome->artifacts.items[i];
         artifacts_insert(tx, build->id, artifact);
         announce(tx, build->id, "artifact", document_of_artifact(build->id, artifact));
-        build->bytes += (int64_t)artifact->blob.size;
+        build->bytes += (int64_t)blob_footprint(artifact->blob.size);
     }
 }
 
@@ -230,7 +231,8 @@ static void record(Transaction *tx, Build *build, Task *task, const Outcome *out
         result.failure =
             encode_json_new(arena, document_of_failure(task->stage, &outcome->failure));
     if (outcome->cache_key)
-        task_cache_put(tx, build->party.owner, outcome->cache_key, &result);
+        task_cache_add(tx, build->party, outcome->cache_key, &result,
+                       tree_footprint(&outcome->outputs));
     task->status = result.failure ? "failed" : "succeeded";
     task->outputs = result.outputs;
     task->diagnostics = result.diagnostics;
@@ -253,7 +255,7 @@ void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *
         stop_tasks(tx, build);
     } else if (task->position == POSITION_UNPACK) {
         build->source = task->outputs;
-        build->bytes += (int64_t)tree_bytes(&outcome->outputs);
+        build->bytes += (int64_t)tree_footprint(&outcome->outputs);
         add_plan(tx, build);
     } else if (task->position == POSITION_PLAN) {
         add_graph(tx, build, &outcome->plan);

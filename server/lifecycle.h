@@ -13,7 +13,7 @@
 #include "server/compiler.h"
 #include "storage/builds.h"
 #include "storage/claims.h"
-#include "storage/trees.h"
+#include "storage/pins.h"
 
 /* The topic that is woken when a build has ended. */
 const char *lifecycle_end_topic(Arena *arena, const char *build);
@@ -25,7 +25,7 @@ void lifecycle_submit(Transaction *tx, Build *build, TextList labels);
 void lifecycle_cancel(Transaction *tx, Build *build, const char *reason);
 
 /* Takes the task that is due, and starts its build if that was queued. */
-Claim lifecycle_claim(Transaction *tx, const Appetite *appetite, Task *out);
+Claim lifecycle_claim(Transaction *tx, const ClaimRequest *request, Task *out);
 
 /* Gives the task's build, unless the task has been taken from its worker since the claim. */
 bool lifecycle_still_claimed(Transaction *tx, const Task *task, Build *out);
@@ -49,6 +49,7 @@ typedef struct {
     size_t announced;      /* how many of them are events already */
     Graph plan;            /* from the task `plan` */
     const char *cache_key; /* NULL unless it is to be cached */
+    BlobPin *pin;          /* of its blobs, until the catalog has them; or NULL */
 } Outcome;
 
 /* Makes the service's own finding the outcome's failure, and its last diagnostic. */

@@ -1,9 +1,14 @@
 /* A task's outputs are opened only after its child is gone, never through a link, and only if they
  * are regular files. */
+#include "base/text.h"
+#include "server/log.h"
+#include "server/quota.h"
+#include "server/reclaim.h"
 #include "server/signing.h"
 #include "server/work.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
+#include "storage/task_cache.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -57,6 +62,7 @@ static bool store_entry(void *context, const DiskEntry *entry, Error *err)
     if (descriptor < 0)
         return error_from_errno(err, "cannot open the output %s", entry->path);
     TreeFile file = {.path = arena_printf(work->arena, "%s", entry->path)};
+    reclaim_disk(work->server, entry->size); /* without room, writing may still succeed */
     bool ok = blob_batch_add_file(harvest->batch, descriptor, &file.blob, err);
     close(descriptor);
     LIST_PUSH(work->arena, &work->outcome.outputs, file);
@@ -79,6 +85,8 @@ static bool check_complete(const Work *work, Error *misconduct)
 /* They may have taken hours to make. */
 static bool commit_outputs(Harvest *harvest, Error *err)
 {
+    Outcome *outcome = &harvest->work->outcome;
+    outcome->pin = pins_hold(harvest->work->server->store.blobs, &outcome->outputs);
     while (!blob_batch_commit(harvest->batch, err))
         if (!work_outlasts(harvest->work, err))
             return false;
@@ -111,7 +119,7 @@ static bool read_plan(Work *work, Error *err)
     return true;
 }
 
-bool outputs_interpret(Work *work, Error *err)
+static bool interpret(Work *work, Error *err)
 {
     if (work->task.position == POSITION_PLAN && !work->outcome.failure.kind)
         return read_plan(work, err);
@@ -129,4 +137,75 @@ bool outputs_interpret(Work *work, Error *err)
         LIST_PUSH(work->arena, &work->outcome.artifacts, artifact);
     }
     return true;
+}
+
+static bool pass_over(void *context, Bytes piece, Error *err)
+{
+    (void)context, (void)piece, (void)err;
+    return true;
+}
+
+/* Once a later task has come to rest on a damaged output, it is too late to make that again. Those
+ * that are about to be signed are read then. */
+static bool check_cached(Work *work, Error *err)
+{
+    Blobs *blobs = work->server->store.blobs;
+    const Tree *outputs = &work->outcome.outputs;
+    work->outcome.pin = pins_hold(blobs, outputs);
+    Blob *unread = NEW(work->arena, Blob, outputs->count);
+    size_t count = 0;
+    for (const TreeFile *file = outputs->items; file && file < outputs->items + outputs->count;
+         file++)
+        if (work->server->role == ROLE_WORKER
+            || !member_text(declared_output(work, file->path), "artifact"))
+            unread[count++] = file->blob;
+    bool ok = true;
+    for (size_t i = 0, ahead = 0; ok && i < count; i++, ahead--)
+        ok = (ahead || blobs_prefetch(blobs, unread + i, count - i, &ahead, err))
+             && blobs_read(blobs, &unread[i], pass_over, NULL, err);
+    return ok;
+}
+
+/* The task goes back to the queue and runs, and storing its outputs mends the blob. */
+static bool make_again(Work *work, Error *err)
+{
+    log_failure("a cached result is made again", err,
+                json_pack("{ss ss}", "build", work->task.build, "task", work->task.id));
+    Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_WRITE, work->arena);
+    task_cache_drop(tx, work->build.party.owner, work->cache_key.hex);
+    work->task.cached = false;
+    work->hands_back = catalog_commit(tx, err);
+    return work->hands_back;
+}
+
+/* Builds that were accepted earlier may have filled the party's storage while this one was queued.
+ * If it ran all the same, a long queue could store many times the quota. */
+static bool find_room(Work *work, Error *err)
+{
+    const Build *build = &work->build;
+    if (!build->storage.owner_bytes && !build->storage.subject_bytes)
+        return true;
+    Error refusal;
+    Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_READ, work->arena);
+    bool has_room = quota_check_storage(tx, build->party, build->storage, 0, &refusal);
+    if (!catalog_commit(tx, err))
+        return false;
+    if (has_room) {
+        reclaim_quota(work->server, build->party, build->storage, 0);
+    } else {
+        work->outcome.outputs.count = 0;
+        outcome_fail(&work->outcome, work->task.stage, &refusal);
+    }
+    return true;
+}
+
+bool outputs_interpret(Work *work, Error *err)
+{
+    bool is_first = work->task.position == (work->build.upload ? POSITION_UNPACK : POSITION_PLAN);
+    if (is_first && !work->outcome.failure.kind && !find_room(work, err))
+        return false;
+    if (!work->task.cached)
+        return interpret(work, err);
+    return (check_cached(work, err) && interpret(work, err))
+           || (text_equal(err->code, "blob_damaged") && make_again(work, err));
 }

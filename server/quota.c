@@ -53,21 +53,35 @@ static bool check_queued(const Check *check)
            || refuse(check, "quota_queued", check->quota->queued, "queued builds", RETRY_QUEUED_S);
 }
 
-static bool check_storage(const Check *check)
+static bool check_stored(Transaction *tx, Party party, int64_t most_bytes, uint64_t bytes,
+                         Error *err)
 {
-    int64_t bytes = usage_stored_bytes(check->tx, check->party) + (int64_t)check->demand->bytes;
-    return bytes <= check->quota->storage_bytes
-           || refuse(check, "quota_storage", check->quota->storage_bytes,
-                     "bytes of storage; deleting builds frees some", RETRY_STORAGE_S);
+    return !most_bytes || usage_stored_bytes(tx, party) + (int64_t)bytes <= most_bytes
+           || error_set(err, ERROR_LIMIT, "quota_storage",
+                        "the %s's quota is %" PRId64
+                        " bytes of storage; deleting builds frees some",
+                        *party.subject ? "subject" : "owner", most_bytes);
+}
+
+bool quota_check_storage(Transaction *tx, Party party, StorageQuota quota, uint64_t bytes,
+                         Error *err)
+{
+    return (!*party.subject || check_stored(tx, party, quota.subject_bytes, bytes, err))
+           && check_stored(tx, (Party){party.owner, ""}, quota.owner_bytes, bytes, err);
+}
+
+StorageQuota quota_of_storage(const Config *config, const char *owner)
+{
+    const Quotas *quotas = config_quotas(config, owner);
+    return (StorageQuota){quotas->owner.storage_bytes, quotas->subject.storage_bytes};
 }
 
 static bool check_all(const Check *check)
 {
     const Quota *quota = check->quota;
-    return (!quota->storage_bytes || check_storage(check))
-           && (!check->demand->build
-               || ((!quota->rate || check_rate(check)) && (!quota->cpu_ms || check_cpu(check))
-                   && (!quota->queued || check_queued(check))));
+    return !check->demand->build
+           || ((!quota->rate || check_rate(check)) && (!quota->cpu_ms || check_cpu(check))
+               && (!quota->queued || check_queued(check)));
 }
 
 bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
@@ -75,6 +89,11 @@ bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
 {
     const Quotas *quotas = config_quotas(config, demand->party.owner);
     Party owner = {demand->party.owner, ""};
+    if (!quota_check_storage(tx, demand->party, quota_of_storage(config, owner.owner),
+                             demand->bytes, err)) {
+        *retry_after_s = RETRY_STORAGE_S;
+        return false;
+    }
     return (!*demand->party.subject
             || check_all(&(Check){tx, demand, demand->party, &quotas->subject, retry_after_s, err}))
            && check_all(&(Check){tx, demand, owner, &quotas->owner, retry_after_s, err});
@@ -85,4 +104,6 @@ void quota_assign_slots(const Config *config, bool exempt, Build *build)
     const Quotas *quotas = exempt ? &(Quotas){0} : config_quotas(config, build->party.owner);
     build->owner_slots = quotas->owner.running;
     build->subject_slots = quotas->subject.running;
+    build->exempt = exempt;
+    build->storage = (StorageQuota){quotas->owner.storage_bytes, quotas->subject.storage_bytes};
 }

@@ -14,5 +14,12 @@ typedef struct {
 bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
                  int64_t *retry_after_s, Error *err);
 
-/* Gives a new build the numbers of running builds below which it may start. */
+StorageQuota quota_of_storage(const Config *config, const char *owner);
+
+/* The part of quota_check that asks whether `bytes` more fit. The cache never stands in the way,
+ * since reclaim_quota evicts it. */
+bool quota_check_storage(Transaction *tx, Party party, StorageQuota quota, uint64_t bytes,
+                         Error *err);
+
+/* Gives a new build the numbers of running builds below which it may start, and its storage. */
 void quota_assign_slots(const Config *config, bool exempt, Build *build);

@@ -65,12 +65,21 @@ static bool sign_what_workers_left(Work *work, Error *err)
     return ok;
 }
 
+static bool commit_artifacts(Work *work, BlobBatch *batch, Error *err)
+{
+    Tree files = {0};
+    for (size_t i = 0; i < work->outcome.artifacts.count; i++)
+        LIST_PUSH(work->arena, &files, (TreeFile){.blob = work->outcome.artifacts.items[i].blob});
+    work->outcome.pin = pins_hold(work->server->store.blobs, &files);
+    return blob_batch_commit(batch, err);
+}
+
 bool seal_build(Work *work, Error *err)
 {
     const Store *store = &work->server->store;
     BlobBatch *batch = blob_batch_create(store->blobs);
     bool ok = sign_what_workers_left(work, err) && add_report(work, batch, err)
-              && add_manifest(work, batch, err) && blob_batch_commit(batch, err);
+              && add_manifest(work, batch, err) && commit_artifacts(work, batch, err);
     blob_batch_destroy(batch);
     for (size_t i = 0; ok && i < work->outcome.artifacts.count; i++)
         ok = signing_sign(work->arena, store->blobs, store->signing_key, work->build.id,

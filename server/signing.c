@@ -4,6 +4,7 @@
 #include "storage/clock.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
+#include "storage/piece_sums.h"
 #include "storage/public_keys.h"
 
 #include <inttypes.h>
@@ -161,10 +162,17 @@ bool signing_key_publish(Arena *arena, Catalog *catalog, const char *secret_path
            && disk_write(public_path, bytes_of_text(text), 0644, err);
 }
 
-static bool digest_piece(void *state, Bytes piece, Error *err)
+typedef struct {
+    crypto_generichash_state state;
+    Buffer piece_sums;
+} Digests;
+
+static bool digest_piece(void *context, Bytes piece, Error *err)
 {
     (void)err;
-    crypto_generichash_update(state, piece.data, piece.size);
+    Digests *digests = context;
+    crypto_generichash_update(&digests->state, piece.data, piece.size);
+    piece_sums_append(&digests->piece_sums, piece);
     return true;
 }
 
@@ -188,13 +196,15 @@ bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *
                   Artifact *artifact, Error *err)
 {
     uint8_t digest[crypto_generichash_BYTES_MAX];
-    crypto_generichash_state state;
-    crypto_generichash_init(&state, NULL, 0, sizeof digest);
+    Digests digests = {.piece_sums.arena = arena};
+    crypto_generichash_init(&digests.state, NULL, 0, sizeof digest);
     SigningKey key;
-    if (!blobs_read(blobs, &artifact->blob, digest_piece, &state, err)
+    if (!blobs_read(blobs, &artifact->blob, digest_piece, &digests, err)
         || !load_key(key_path, &key, err))
         return false;
-    crypto_generichash_final(&state, digest, sizeof digest);
+    crypto_generichash_final(&digests.state, digest, sizeof digest);
+    if (piece_sums_needed(&artifact->blob)) /* which spares its first download a read */
+        artifact->piece_sums = buffer_string(&digests.piece_sums);
     const char *comment = arena_printf(arena, "timestamp:%" PRId64 "\tfile:%s\tbuild:%s\thashed",
                                        clock_now_ms() / SECOND_MS, artifact->name, build);
     artifact->signature = signature_file(arena, &key, (Bytes){digest, sizeof digest}, comment);
@@ -211,6 +221,7 @@ bool signing_make_up(Arena *arena, const Store *store, const char *build, Artifa
         return false;
     Transaction *tx = catalog_begin(store->catalog, CATALOG_DURABLE, arena);
     artifacts_sign(tx, build, artifact);
+    artifacts_keep_sums(tx, build, artifact);
     artifacts_find(tx, build, artifact->name, artifact);
     return catalog_commit(tx, err);
 }

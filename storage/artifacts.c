@@ -7,10 +7,11 @@ void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifa
 {
     objects_require(tx, &artifact->blob.hash);
     sql_run(tx,
-            "INSERT INTO artifacts SELECT id, $2, $3, $4, coalesce($5, ''), last_seq FROM builds"
-            " WHERE id = $1",
+            "INSERT INTO artifacts (build, name, sha256, size, signature, seq, piece_sums)"
+            " SELECT id, $2, $3, $4, coalesce($5, ''), last_seq, $6 FROM builds WHERE id = $1",
             WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->blob.hash.hex),
-                 INTEGER(artifact->blob.size), TEXT(artifact->signature)));
+                 INTEGER(artifact->blob.size), TEXT(artifact->signature),
+                 TEXT(artifact->piece_sums)));
 }
 
 void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact)
@@ -20,12 +21,18 @@ void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact
             WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->signature)));
 }
 
-#define SELECT_ARTIFACTS \
-    "SELECT name, sha256, size, nullif(signature, '') FROM artifacts WHERE build = $1"
+void artifacts_keep_sums(Transaction *tx, const char *build, const Artifact *artifact)
+{
+    sql_run(tx, "UPDATE artifacts SET piece_sums = $3 WHERE build = $1 AND name = $2",
+            WITH(TEXT(build), TEXT(artifact->name), TEXT(artifact->piece_sums)));
+}
+
+#define SELECT_ARTIFACTS(sums) \
+    "SELECT name, sha256, size, nullif(signature, ''), " sums " FROM artifacts WHERE build = $1"
 
 static Artifact artifact_of(const Value *row)
 {
-    Artifact artifact = {row[0].text, {.size = (uint64_t)row[2].integer}, row[3].text};
+    Artifact artifact = {row[0].text, {.size = (uint64_t)row[2].integer}, row[3].text, row[4].text};
     hash_parse(row[1].text, &artifact.blob.hash);
     return artifact;
 }
@@ -33,7 +40,7 @@ static Artifact artifact_of(const Value *row)
 bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out)
 {
     const Value *row =
-        sql_row(tx, SELECT_ARTIFACTS " AND name = $2", WITH(TEXT(build), TEXT(name)));
+        sql_row(tx, SELECT_ARTIFACTS("piece_sums") " AND name = $2", WITH(TEXT(build), TEXT(name)));
     if (row)
         *out = artifact_of(row);
     return row;
@@ -41,7 +48,7 @@ bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifa
 
 ArtifactList artifacts_list(Transaction *tx, const char *build)
 {
-    Rows rows = sql_rows(tx, SELECT_ARTIFACTS " ORDER BY seq", WITH(TEXT(build)));
+    Rows rows = sql_rows(tx, SELECT_ARTIFACTS("NULL") " ORDER BY seq", WITH(TEXT(build)));
     ArtifactList artifacts = {0};
     for (size_t i = 0; i < rows.count; i++)
         LIST_PUSH(catalog_arena(tx), &artifacts, artifact_of(rows.items[i]));

@@ -2,6 +2,7 @@
 
 #include "storage/disk.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,8 +49,8 @@ static int newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Down to half, so that the folder is seldom listed. Open readers keep their files. */
-static void trim(Blobs *blobs)
+/* Open readers keep their files. */
+static void trim(Blobs *blobs, uint64_t most_bytes)
 {
     Survey survey = {0};
     disk_walk(blobs->stored, note_file, &survey, &(Error){0});
@@ -58,12 +59,20 @@ static void trim(Blobs *blobs)
     blobs->cached_bytes = 0;
     for (size_t i = 0; i < survey.files.count; i++) {
         const Cached *file = &survey.files.items[i];
-        if (fits(blobs, blobs->cached_bytes + file->room))
+        if (blobs->cached_bytes + file->room <= most_bytes)
             blobs->cached_bytes += file->room;
         else
             unlink(blobs_path(blobs, &file->hash).text);
     }
     arena_destroy(&survey.arena);
+}
+
+void blobs_drop_cache(Blobs *blobs)
+{
+    assert(blobs->bucket.s3);
+    pthread_mutex_lock(&blobs->cache_mutex);
+    trim(blobs, 0);
+    pthread_mutex_unlock(&blobs->cache_mutex);
 }
 
 void blob_cache_adopt(Blobs *blobs, const BlobFile *file)
@@ -77,7 +86,7 @@ void blob_cache_adopt(Blobs *blobs, const BlobFile *file)
     }
     pthread_mutex_lock(&blobs->cache_mutex);
     if (blobs->cached_bytes + room > blobs->cache_bytes)
-        trim(blobs);
+        trim(blobs, blobs->cache_bytes / 2); /* so that the folder is seldom listed */
     if (rename(file->path, blobs_path(blobs, &file->hash).text) == 0)
         blobs->cached_bytes += room;
     else

@@ -23,6 +23,12 @@ typedef struct {
     uint64_t size; /* of the plain bytes */
 } Blob;
 
+typedef LIST(Hash) HashList;
+
+/* What a blob counts as in a quota: its plain size, but no less than a file takes on a disk. */
+enum { BLOB_LEAST_FOOTPRINT = 4096 };
+uint64_t blob_footprint(uint64_t size);
+
 bool blobs_open(const char *folder, Blobs **out, Error *err);
 
 /* Sends nothing yet. `folder` is emptied, and is this process's alone. */
@@ -105,6 +111,9 @@ bool blobs_sweep(Blobs *blobs, int64_t before_ms, BlobInUse *in_use, void *conte
 /* Keeps every sweep off until the store is closed; of a bucket, for an hour at most, unless it is
  * called again. */
 bool blobs_hold(Blobs *blobs, Error *err);
+
+/* Empties a bucket's cache. */
+void blobs_drop_cache(Blobs *blobs);
 
 /* Removes what killed writers left. Only for the one process that writes to this folder. */
 void blobs_drop_drafts(Blobs *blobs);

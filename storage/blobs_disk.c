@@ -17,6 +17,11 @@
 
 enum { CHECK_INTERVAL_MS = 200 };
 
+uint64_t blob_footprint(uint64_t size)
+{
+    return size < BLOB_LEAST_FOOTPRINT ? BLOB_LEAST_FOOTPRINT : size;
+}
+
 bool blobs_open(const char *folder, Blobs **out, Error *err)
 {
     Arena arena = {0};
@@ -24,7 +29,8 @@ bool blobs_open(const char *folder, Blobs **out, Error *err)
     blobs->folder = arena_printf(&arena, "%s", folder);
     blobs->stored = arena_printf(&arena, "%s/sha256", folder);
     blobs->drafts = arena_printf(&arena, "%s/drafts", folder);
-    blobs->hold = -1;
+    blobs->holds[0] = blobs->holds[1] = -1;
+    pthread_mutex_init(&blobs->pin_mutex, NULL);
     blobs->arena = arena;
     if (!disk_make_folder(folder, 0700, err) || !disk_make_folder(blobs->stored, 0700, err)
         || !disk_make_folder(blobs->drafts, 0700, err) || !disk_sync(folder, err)) {
@@ -70,8 +76,9 @@ void blobs_close(Blobs *blobs)
     if (blobs->bucket.s3)
         disk_remove(blobs->folder);
     s3_close(blobs->bucket.s3);
-    if (blobs->hold >= 0)
-        close(blobs->hold);
+    for (size_t i = 0; i < COUNT_OF(blobs->holds); i++)
+        if (blobs->holds[i] >= 0)
+            close(blobs->holds[i]);
     Arena arena = blobs->arena;
     arena_destroy(&arena);
 }
@@ -131,23 +138,36 @@ BlobPath blobs_path(const Blobs *blobs, const Hash *hash)
     return path;
 }
 
-bool blobs_lock(const Blobs *blobs, int mode, int *descriptor, Error *err)
+static bool lock_folder(const char *folder, int mode, int *descriptor, Error *err)
 {
-    *descriptor = open(blobs->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    *descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (*descriptor >= 0 && flock(*descriptor, mode) == 0)
         return true;
-    error_from_errno(err, "cannot lock %s", blobs->folder);
+    error_from_errno(err, "cannot lock %s", folder);
     if (*descriptor >= 0)
         close(*descriptor);
     *descriptor = -1;
     return false;
 }
 
+bool blobs_lock(const Blobs *blobs, int mode, int *descriptor, Error *err)
+{
+    return lock_folder(blobs->folder, mode, descriptor, err);
+}
+
+int blobs_keep_backups_out(const Blobs *blobs)
+{
+    int lock;
+    lock_folder(blobs->stored, LOCK_EX | LOCK_NB, &lock, &(Error){0});
+    return lock;
+}
+
 bool blobs_hold(Blobs *blobs, Error *err)
 {
     if (blobs->bucket.s3)
         return hold_bucket(blobs, HOUR_MS, err);
-    return blobs->hold >= 0 || blobs_lock(blobs, LOCK_SH, &blobs->hold, err);
+    return (blobs->holds[0] >= 0 || lock_folder(blobs->folder, LOCK_SH, &blobs->holds[0], err))
+           && (blobs->holds[1] >= 0 || lock_folder(blobs->stored, LOCK_SH, &blobs->holds[1], err));
 }
 
 bool blobs_refresh(Blobs *blobs, const Hash *hash)

@@ -4,7 +4,8 @@
  *     FOLDER/drafts/…     blobs being written
  *     FOLDER/kilnd.mark   see blobs_read_mark
  *
- * Writers and backups hold a shared lock on FOLDER; a sweep removes under an exclusive one. */
+ * Writers and backups hold a shared lock on FOLDER; a sweep removes under an exclusive one. Backups
+ * also hold one on FOLDER/sha256, for pins.c, which must not wait for writers. */
 #pragma once
 #include "storage/bucket.h"
 
@@ -15,7 +16,9 @@
 struct Blobs {
     Arena arena;
     const char *folder, *stored, *drafts;
-    int hold; /* the lock of blobs_hold, or -1 */
+    int holds[2]; /* the locks of blobs_hold, or -1 */
+    pthread_mutex_t pin_mutex;
+    struct BlobPin *pins;
 
     Bucket bucket; /* all zeros, or the folder is only its cache */
     bool holds_bucket;
@@ -35,5 +38,8 @@ bool blobs_create_draft(const Blobs *blobs, Arena *arena, const char **path, int
 
 /* `mode` is LOCK_SH or LOCK_EX. Closing the descriptor unlocks. */
 bool blobs_lock(const Blobs *blobs, int mode, int *descriptor, Error *err);
+
+/* A lock like those, or -1 while a backup runs. */
+int blobs_keep_backups_out(const Blobs *blobs);
 
 enum { BLOB_FRAME_BYTES = ZSTD_COMPRESSBOUND(BLOB_PIECE_BYTES) };

@@ -248,3 +248,17 @@ bool bucket_sweep(const Bucket *bucket, int64_t age_ms, BlobSweep *out, Error *e
     arena_destroy(&arena);
     return ok;
 }
+
+bool bucket_discard(const Bucket *bucket, Arena *arena, HashList hashes, Error *err)
+{
+    LIST(S3Request) deletions = {0};
+    Transaction *tx = catalog_begin(bucket->catalog, CATALOG_DURABLE, arena);
+    for (size_t i = 0; i < hashes.count; i++) {
+        const char *generation = objects_strike(tx, &hashes.items[i]);
+        if (generation)
+            LIST_PUSH(arena, &deletions,
+                      (S3Request){"DELETE", key_of(arena, &hashes.items[i], generation)});
+    }
+    return catalog_commit(tx, err)
+           && s3_perform(bucket->s3, arena, deletions.items, deletions.count, err);
+}

@@ -32,3 +32,6 @@ bool bucket_refresh(const Bucket *bucket, const Hash *hash);
 
 /* Removes the blobs that are older than `age_ms` and that the catalog does not name. */
 bool bucket_sweep(const Bucket *bucket, int64_t age_ms, BlobSweep *out, Error *err);
+
+/* Removes those of these blobs that the catalog does not name, whatever their age. */
+bool bucket_discard(const Bucket *bucket, Arena *arena, HashList hashes, Error *err);

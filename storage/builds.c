@@ -6,7 +6,7 @@
     "SELECT id, number, owner, subject, name, state, options, labels, failure, upload, source," \
     " content, shared, supersede, idempotency_key, fingerprint, quick, owner_slots," \
     " subject_slots, pinned, last_seq, bytes, cpu_ms, created, started, ended, compiler," \
-    " compiler_version FROM builds b "
+    " compiler_version, owner_storage, subject_storage, exempt FROM builds b "
 
 static Build build_of(const Value *row)
 {
@@ -36,7 +36,9 @@ static Build build_of(const Value *row)
                    .started_ms = row[24].integer,
                    .ended_ms = row[25].integer,
                    .compiler = row[26].text,
-                   .compiler_version = row[27].text};
+                   .compiler_version = row[27].text,
+                   .storage = {row[28].integer, row[29].integer},
+                   .exempt = row[30].integer};
 }
 
 static BuildList select_builds(Transaction *tx, const char *statement, Bindings bindings)
@@ -59,9 +61,9 @@ static bool select_build(Transaction *tx, const char *statement, Bindings bindin
 static const char INSERT_BUILD[] =
     "INSERT INTO builds (id, owner, subject, name, state, options, labels, upload, source, content,"
     " shared, supersede, idempotency_key, fingerprint, quick, owner_slots, subject_slots, bytes,"
-    " created, compiler, compiler_version, number)"
+    " created, compiler, compiler_version, number, owner_storage, subject_storage, exempt)"
     " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,"
-    " $20, $21, $22) ON CONFLICT (number) DO NOTHING";
+    " $20, $21, $22, $23, $24, $25) ON CONFLICT (number) DO NOTHING";
 
 /* Users see the number as a cursor, where a plain count would tell them how much others have built.
  * False if another node has just taken it. */
@@ -80,7 +82,9 @@ static bool insert_numbered(Transaction *tx, const Build *build)
                              INTEGER(build->subject_slots), INTEGER(build->bytes),
                              INTEGER(build->created_ms), TEXT(build->compiler),
                              TEXT(build->compiler_version),
-                             INTEGER(created_us > last->integer ? created_us : last->integer + 1)));
+                             INTEGER(created_us > last->integer ? created_us : last->integer + 1),
+                             INTEGER(build->storage.owner_bytes),
+                             INTEGER(build->storage.subject_bytes), INTEGER(build->exempt)));
 }
 
 void builds_insert(Transaction *tx, const Build *build, TextList labels)

@@ -2,7 +2,7 @@
  * by which a build moves. A build's id is the topic that its events wake. */
 #pragma once
 #include "storage/blobs.h"
-#include "storage/catalog.h"
+#include "storage/usage.h"
 
 #include <jansson.h>
 
@@ -18,6 +18,8 @@ typedef struct {
     bool quick;                                     /* never waits behind long tasks */
     int64_t owner_slots, subject_slots; /* it starts while fewer than this run; 0: see claims.h */
     const char *compiler, *compiler_version; /* whose nodes run its tasks; NULL in old builds */
+    StorageQuota storage;                    /* as it was when the build was accepted */
+    bool exempt;                             /* an admin token sent it, so no quota binds it */
     bool pinned;
     int64_t last_seq;
     int64_t bytes; /* what it adds to its party's storage */
@@ -70,7 +72,8 @@ TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int
 typedef struct {
     const char *name;
     Blob blob;
-    const char *signature; /* the text of its .minisig file; NULL until it is signed */
+    const char *signature;  /* the text of its .minisig file; NULL until it is signed */
+    const char *piece_sums; /* see piece_sums.h; NULL until they are taken, and in a list */
 } Artifact;
 
 typedef LIST(Artifact) ArtifactList;
@@ -79,6 +82,7 @@ void artifacts_insert(Transaction *tx, const char *build, const Artifact *artifa
 
 /* Does nothing to one that is signed, so that a signature never changes. */
 void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact);
+void artifacts_keep_sums(Transaction *tx, const char *build, const Artifact *artifact);
 bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out);
 
 /* In the order of their events. */

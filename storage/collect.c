@@ -3,6 +3,7 @@
 #include "storage/clock.h"
 #include "storage/objects.h"
 #include "storage/sql.h"
+#include "storage/task_cache.h"
 
 /* Each statement takes a time, and removes a bounded number of rows so that no writer waits long.
  * It passes over rows that a writer holds, so the two cannot wait for each other. */
@@ -20,6 +21,7 @@ static const char UNUSED_HOLDINGS[] =
     " FROM holdings h WHERE touched < $1 AND NOT EXISTS (SELECT 1 FROM tree_files f"
     " WHERE f.sha256 = h.sha256"
     " AND (EXISTS (SELECT 1 FROM builds WHERE source = f.tree AND owner = h.owner)"
+    "  OR EXISTS (SELECT 1 FROM builds WHERE content = f.tree AND owner = h.owner)"
     "  OR EXISTS (SELECT 1 FROM content_sets WHERE tree = f.tree AND owner = h.owner)))"
     " LIMIT 5000 {SKIP})";
 /* A tree that was stored again while this ran has another time when it is locked, and is spared. */
@@ -32,6 +34,16 @@ static const char UNUSED_TREES[] =
     " EXCEPT SELECT shared FROM nodes EXCEPT SELECT outputs FROM tasks"
     "  WHERE build IN (SELECT id FROM builds WHERE state IN ('queued', 'running')))"
     " LIMIT 5000) {SKIP})";
+/* The same, asked of one tree. */
+static const char USES_OF_TREE[] =
+    "SELECT 1 FROM cache WHERE outputs = $1 UNION ALL SELECT 1 FROM builds WHERE upload = $1"
+    " UNION ALL SELECT 1 FROM builds WHERE source = $1"
+    " UNION ALL SELECT 1 FROM builds WHERE content = $1"
+    " UNION ALL SELECT 1 FROM builds WHERE shared = $1"
+    " UNION ALL SELECT 1 FROM content_sets WHERE tree = $1"
+    " UNION ALL SELECT 1 FROM nodes WHERE shared = $1"
+    " UNION ALL SELECT 1 FROM tasks WHERE outputs = $1"
+    "  AND build IN (SELECT id FROM builds WHERE state = 'running') LIMIT 1";
 
 typedef struct {
     Catalog *catalog;
@@ -92,4 +104,47 @@ json_t *collected_json(const Collected *collected)
                      (json_int_t)collected->cache_entries, "blobs",
                      (json_int_t)collected->swept.blobs, "bytes",
                      (json_int_t)collected->swept.bytes);
+}
+
+static void add_blobs(Transaction *tx, const char *statement, const char *key, Remains *remains)
+{
+    TextList hashes = sql_texts(tx, statement, WITH(TEXT(key)));
+    Hash hash;
+    for (size_t i = 0; i < hashes.count; i++)
+        if (hash_parse(hashes.items[i], &hash))
+            LIST_PUSH(catalog_arena(tx), &remains->blobs, hash);
+}
+
+/* Whoever names a tree touches it. So once it is locked, a later statement sees all its uses. */
+static void collect_trees(Transaction *tx, TextList trees, Remains *remains)
+{
+    for (size_t i = 0; i < trees.count; i++) {
+        const char *tree = trees.items[i];
+        Bindings key = WITH(TEXT(tree));
+        if (!tree || !sql_row(tx, "SELECT 1 FROM trees WHERE hash = $1 {SKIP}", key)
+            || sql_row(tx, USES_OF_TREE, key))
+            continue;
+        add_blobs(tx, "SELECT sha256 FROM tree_files WHERE tree = $1", tree, remains);
+        sql_run(tx, "DELETE FROM trees WHERE hash = $1", key);
+        LIST_PUSH(catalog_arena(tx), &remains->trees, tree);
+    }
+}
+
+void collect_build(Transaction *tx, const Build *build, Remains *out)
+{
+    TextList trees =
+        sql_texts(tx, "SELECT outputs FROM tasks WHERE build = $1", WITH(TEXT(build->id)));
+    LIST_PUSH(catalog_arena(tx), &trees, build->upload);
+    LIST_PUSH(catalog_arena(tx), &trees, build->source);
+    add_blobs(tx, "SELECT sha256 FROM artifacts WHERE build = $1", build->id, out);
+    builds_delete(tx, build->id);
+    collect_trees(tx, trees, out);
+}
+
+int64_t collect_cache(Transaction *tx, Party party, int64_t bytes, Remains *out)
+{
+    TextList trees = {0};
+    int64_t evicted = task_cache_evict(tx, party, bytes, &trees);
+    collect_trees(tx, trees, out);
+    return evicted;
 }

@@ -1,8 +1,7 @@
 /* Garbage collection: forgets what has expired, then removes the blobs that nothing names. It is
  * safe beside a live service. */
 #pragma once
-#include "storage/blobs.h"
-#include "storage/catalog.h"
+#include "storage/builds.h"
 
 #include <jansson.h>
 
@@ -24,3 +23,16 @@ bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collec
 
 /* A new object. */
 json_t *collected_json(const Collected *collected);
+
+/* What a transaction has just made garbage of. Once it has committed durably, pins_discard can
+ * remove the blobs without waiting for a collection. */
+typedef struct {
+    TextList trees; /* that are forgotten */
+    HashList blobs; /* which something else may still name */
+} Remains;
+
+/* Forgets a build, and those of its trees that nothing else names. */
+void collect_build(Transaction *tx, const Build *build, Remains *out);
+
+/* The same for the entries of task_cache_evict, whose result it returns. */
+int64_t collect_cache(Transaction *tx, Party party, int64_t bytes, Remains *out);

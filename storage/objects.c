@@ -65,7 +65,7 @@ int64_t objects_count_lacking(Transaction *tx)
 bool objects_collected(Error *err)
 {
     return error_set(err, ERROR_SERVER, OUTAGE_BY_COLLECTION,
-                     "a blob was collected before it could be used: raise gc_grace");
+                     "a blob was removed before it could be used");
 }
 
 static void require(Transaction *tx, const char *statement, const char *key, size_t count)
@@ -90,6 +90,9 @@ void objects_require_tree(Transaction *tx, const char *tree, size_t file_count)
             tree, file_count);
 }
 
+#define NOT_HELD \
+    " NOT EXISTS (SELECT 1 FROM settings WHERE name = 'objects_held' AND value > '' || {NOW})"
+
 /* Whoever named one of them before we locked it has committed by then, so a second look, in a later
  * statement, sees that. */
 bool objects_strike_unused(Transaction *tx, int64_t age_ms)
@@ -98,14 +101,24 @@ bool objects_strike_unused(Transaction *tx, int64_t age_ms)
     TextList hashes =
         sql_texts(tx,
                   "SELECT sha256 FROM objects WHERE touched <= {NOW} - $1"
-                  " AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'objects_held'"
-                  "  AND value > '' || {NOW})"
-                  " AND" UNNAMED("objects.sha256") " LIMIT 2000 {SKIP}",
+                  " AND" NOT_HELD " AND" UNNAMED("objects.sha256") " LIMIT 2000 {SKIP}",
                   WITH(INTEGER(age_ms)));
     for (size_t i = 0; i < hashes.count; i++)
         sql_run(tx, "DELETE FROM objects WHERE sha256 = $1 AND" UNNAMED("$1"),
                 WITH(TEXT(hashes.items[i])));
     return hashes.count;
+}
+
+const char *objects_strike(Transaction *tx, const Hash *hash)
+{
+    Bindings key = WITH(TEXT(hash->hex));
+    if (!sql_row(tx, "SELECT 1 FROM objects WHERE sha256 = $1 AND" NOT_HELD " {SKIP}", key))
+        return NULL;
+    return sql_value(
+               tx,
+               "DELETE FROM objects WHERE sha256 = $1 AND" UNNAMED("$1") " RETURNING generation",
+               key)
+        .text;
 }
 
 /* The time is text, and times of one length sort alike as text. */

@@ -47,5 +47,9 @@ void objects_require_tree(Transaction *tx, const char *tree, size_t file_count);
  * none to look at. */
 bool objects_strike_unused(Transaction *tx, int64_t age_ms);
 
+/* Strikes out one blob, however young, unless something names it. Returns its generation, or NULL
+ * if it stays. */
+const char *objects_strike(Transaction *tx, const Hash *hash);
+
 /* Lets nothing be struck out for so long from now. */
 void objects_hold(Transaction *tx, int64_t duration_ms);

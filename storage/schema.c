@@ -101,7 +101,27 @@ static const char SECOND[] =
     "CREATE INDEX tasks_ready ON tasks (build, position) WHERE status = 'ready';"
     "CREATE INDEX tasks_waiting ON tasks (build) WHERE status = 'waiting';";
 
-static const char *const MIGRATIONS[] = {FIRST, SECOND};
+/* Storage that stays within quotas. A cache entry has a size and a subject, and a build the quotas
+ * that it was accepted under; the indexes tell at once whether anything names a tree. An artifact
+ * has the sums of piece_sums.h, or NULL until they are first needed. */
+static const char THIRD[] =
+    "ALTER TABLE cache ADD subject TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE cache ADD bytes BIGINT NOT NULL DEFAULT 0;"
+    "UPDATE cache SET bytes = length(diagnostics) + 512"
+    "  + (SELECT coalesce(sum(CASE WHEN size < 4096 THEN 4096 ELSE size END), 0)"
+    "     FROM tree_files WHERE tree = cache.outputs);"
+    "CREATE INDEX cache_by_party ON cache (owner, subject, bytes);"
+    "CREATE INDEX cache_by_outputs ON cache (outputs);"
+    "CREATE INDEX cache_by_use ON cache (used);"
+    "ALTER TABLE builds ADD owner_storage BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE builds ADD subject_storage BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE builds ADD exempt INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX builds_by_upload ON builds (upload) WHERE upload IS NOT NULL;"
+    "CREATE INDEX builds_by_content ON builds (content) WHERE content IS NOT NULL;"
+    "CREATE INDEX builds_by_shared ON builds (shared) WHERE shared IS NOT NULL;"
+    "ALTER TABLE artifacts ADD piece_sums TEXT;";
+
+static const char *const MIGRATIONS[] = {FIRST, SECOND, THIRD};
 
 const char *schema_migration(int version)
 {

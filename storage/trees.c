@@ -83,6 +83,14 @@ uint64_t tree_bytes(const Tree *tree)
     return bytes;
 }
 
+uint64_t tree_footprint(const Tree *tree)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        bytes += blob_footprint(tree->items[i].blob.size);
+    return bytes;
+}
+
 /* A touch always changes the time, since that is how a collector that has decided to remove the
  * tree learns of its new use. */
 #define TOUCH "touched = CASE WHEN trees.touched = $2 THEN $2 + 1 ELSE $2 END"

@@ -22,6 +22,7 @@ const TreeFile *tree_find(const Tree *tree, const char *path);
 
 Hash tree_hash(const Tree *tree);
 uint64_t tree_bytes(const Tree *tree);
+uint64_t tree_footprint(const Tree *tree); /* see blob_footprint */
 
 /* Returns its hash. The blobs must be durable. A tree that nothing names is soon collected. */
 const char *trees_store(Transaction *tx, const Tree *tree);

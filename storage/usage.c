@@ -1,5 +1,6 @@
 #include "storage/usage.h"
 
+#include "storage/blobs.h"
 #include "storage/clock.h"
 #include "storage/sql.h"
 
@@ -34,7 +35,8 @@ int64_t usage_stored_bytes(Transaction *tx, Party party)
 {
     return sql_value(tx,
                      "SELECT (SELECT coalesce(sum(bytes), 0) FROM builds" OF_PARTY ")"
-                     " + (SELECT coalesce(sum(size), 0) FROM holdings" OF_PARTY ")",
-                     WITH(TEXT(party.owner), TEXT(party.subject)))
+                     " + (SELECT coalesce(sum(CASE WHEN size < $3 THEN $3 ELSE size END), 0)"
+                     "    FROM holdings" OF_PARTY ")",
+                     WITH(TEXT(party.owner), TEXT(party.subject), INTEGER(BLOB_LEAST_FOOTPRINT)))
         .integer;
 }

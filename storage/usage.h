@@ -15,5 +15,10 @@ Usage usage_since(Transaction *tx, Party party, int64_t since_ms);
 
 int64_t usage_queued_builds(Transaction *tx, Party party);
 
-/* The plain size of its blobs, uploads and artifacts. */
+/* The footprint of its blobs, uploads, sources and artifacts: all but its cache. */
 int64_t usage_stored_bytes(Transaction *tx, Party party);
+
+/* The most that a party's owner and its subject may store. 0 is no limit. */
+typedef struct {
+    int64_t owner_bytes, subject_bytes;
+} StorageQuota;

@@ -1,7 +1,9 @@
 """A service's blobs as they lie in its folder or its bucket."""
 
 import os
+import re
 import time
+from contextlib import suppress
 
 from tests.cluster.servers import BUCKET, s3
 
@@ -36,3 +38,16 @@ def age_blobs(daemon):
     daemon.sql("UPDATE objects SET touched = touched - 7200000")
     for blob in daemon.data.glob("blobs/sha256/*"):
         os.utime(blob, (time.time() - 7200,) * 2)
+
+
+def stored_bytes(daemon):
+    """Of all its blobs, whether or not the catalog names them."""
+    if endpoint := daemon.settings.get("s3_endpoint"):
+        prefix = daemon.settings["blobs"].removeprefix(f"s3://{BUCKET}/")
+        listing = s3(endpoint, "GET", f"?list-type=2&prefix={prefix}")
+        return sum(map(int, re.findall(rb"<Size>(\d+)</Size>", listing)))
+    sizes = []
+    for blob in daemon.data.glob("blobs/*/*"):
+        with suppress(FileNotFoundError):
+            sizes.append(blob.stat().st_size)
+    return sum(sizes)

@@ -121,8 +121,9 @@ def test_a_damaged_blob_is_never_served_and_is_mended_by_a_rebuild(daemons, stag
     stored[len(stored) // 2] ^= 1
     blob.write(bytes(stored))
     assert problem(daemon.admin.call("GET", build["artifacts"][0]["url"])) == (500, "internal")
-    assert daemon.admin.build("count 1000")["failure"]["retryable"]
-    assert daemon.admin.build("count 1000")["state"] == "succeeded"
+    again = daemon.admin.build("count 1000")
+    assert again["state"] == "succeeded"
+    assert [stage["cached"] for stage in again["stages"]] == [True, False, True]
     assert daemon.admin.artifact(build, "result.txt").endswith(b"999\n")
 
 

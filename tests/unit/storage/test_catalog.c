@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-static const Appetite HUNGRY = {"node", 1, "kiln", true, true, true, .owner_slots = 1000};
+static const ClaimRequest ANY_TASK = {"node", 1, "kiln", true, true, true, .owner_slots = 1000};
 
 static Build submit(TestStorage *storage, const char *owner, const char *subject)
 {
@@ -28,11 +28,11 @@ static Build submit(TestStorage *storage, const char *owner, const char *subject
 }
 
 /* Its `build` is NULL if none was due. */
-static Task claim(TestStorage *storage, Appetite appetite)
+static Task claim(TestStorage *storage, ClaimRequest request)
 {
     Task task = {0};
     Transaction *tx = storage_begin(storage);
-    lifecycle_claim(tx, &appetite, &task);
+    lifecycle_claim(tx, &request, &task);
     storage_commit(storage, tx);
     return task;
 }
@@ -66,20 +66,20 @@ static void owners_take_turns_and_so_do_their_subjects(void **state)
     Build bobs = submit(*state, "hub", "bob"), others = submit(*state, "other", "");
     const char *const order[] = {first.id, others.id, bobs.id, second.id};
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        assert_string_equal(claim(*state, HUNGRY).build, order[i]);
-    assert_null(claim(*state, HUNGRY).build);
+        assert_string_equal(claim(*state, ANY_TASK).build, order[i]);
+    assert_null(claim(*state, ANY_TASK).build);
 }
 
 static void a_task_goes_only_to_its_compiler(void **state)
 {
     submit(*state, "hub", "");
-    Appetite other = HUNGRY, none = HUNGRY;
+    ClaimRequest other = ANY_TASK, none = ANY_TASK;
     other.compiler = "newer kiln";
     none.compiler = NULL;
     for (int round = 0; round < 2; round++) { /* queued, then running */
         assert_null(claim(*state, other).build);
         assert_null(claim(*state, none).build);
-        Task task = claim(*state, HUNGRY);
+        Task task = claim(*state, ANY_TASK);
         assert_non_null(task.build);
         Transaction *tx = storage_begin(*state);
         lifecycle_release(tx, &task);
@@ -91,7 +91,7 @@ enum { CLAIMERS = 4 };
 
 typedef struct {
     Catalog *catalog;
-    Appetite appetite;
+    ClaimRequest request;
     pthread_t thread;
     int claimed;
     bool failed;
@@ -103,7 +103,7 @@ static void *claim_until_none(void *context)
     for (Claim claim = CLAIM_TASK; claim != CLAIM_NONE && !claimer->failed;) {
         Arena arena = {0};
         Transaction *tx = catalog_begin(claimer->catalog, CATALOG_WRITE, &arena);
-        claim = lifecycle_claim(tx, &claimer->appetite, &(Task){0});
+        claim = lifecycle_claim(tx, &claimer->request, &(Task){0});
         claimer->failed = !catalog_commit(tx, &(Error){0});
         claimer->claimed += claim >= CLAIM_TASK;
         arena_destroy(&arena);
@@ -115,8 +115,8 @@ static int claim_at_once(TestStorage *storage, int64_t owner_slots)
 {
     Claimer claimers[CLAIMERS];
     for (size_t i = 0; i < CLAIMERS; i++) {
-        claimers[i] = (Claimer){storage->catalog, HUNGRY};
-        claimers[i].appetite.owner_slots = owner_slots;
+        claimers[i] = (Claimer){storage->catalog, ANY_TASK};
+        claimers[i].request.owner_slots = owner_slots;
         assert_int_equal(pthread_create(&claimers[i].thread, NULL, claim_until_none, &claimers[i]),
                          0);
     }
@@ -152,7 +152,7 @@ static bool reports(TestStorage *storage, Task task, int64_t count)
 static void a_report_that_is_sent_again_is_not_taken_again(void **state)
 {
     submit(*state, "hub", "");
-    Task task = claim(*state, HUNGRY);
+    Task task = claim(*state, ANY_TASK);
     assert_true(reports(*state, task, 1));
     assert_false(reports(*state, task, 1));
     assert_true(reports(*state, task, 2));
@@ -161,7 +161,7 @@ static void a_report_that_is_sent_again_is_not_taken_again(void **state)
 static size_t interrupt_after_lease(TestStorage *storage, int64_t lease_ms)
 {
     Transaction *tx = storage_begin(storage);
-    nodes_renew(tx, &(Node){HUNGRY.node, HUNGRY.compiler, .jobs = 1}, lease_ms);
+    nodes_renew(tx, &(Node){ANY_TASK.node, ANY_TASK.compiler, .jobs = 1}, lease_ms);
     nodes_expire(tx);
     TaskList abandoned = tasks_abandoned(tx);
     for (size_t i = 0; i < abandoned.count; i++)
@@ -173,12 +173,12 @@ static size_t interrupt_after_lease(TestStorage *storage, int64_t lease_ms)
 static void a_claim_is_void_once_its_lease_has_run_out(void **state)
 {
     submit(*state, "hub", "");
-    Task old = claim(*state, HUNGRY);
+    Task old = claim(*state, ANY_TASK);
     assert_int_equal(interrupt_after_lease(*state, HOUR_MS), 0);
     assert_true(reports(*state, old, 1));
     assert_int_equal(interrupt_after_lease(*state, -SECOND_MS), 1);
     assert_false(reports(*state, old, 2));
-    Appetite later = HUNGRY;
+    ClaimRequest later = ANY_TASK;
     later.number++;
     Task again = claim(*state, later);
     assert_false(reports(*state, old, 2));
@@ -199,9 +199,9 @@ static const char OTHER_ROWS[] =
     "INSERT INTO trees VALUES ('t', 1); INSERT INTO tree_files VALUES ('t', 'a', 'h', 1);"
     "INSERT INTO holdings VALUES ('o', '', 'h', 1, 1); INSERT INTO settings VALUES ('n', 'v');"
     "INSERT INTO content_sets VALUES ('o', 'n', 't', 1); INSERT INTO turns VALUES ('o', '', 1);"
-    "INSERT INTO cache VALUES ('o', 'k', 't', '[]', NULL, 1);"
+    "INSERT INTO cache VALUES ('o', 'k', 't', '[]', NULL, 1, 's', 1);"
     "INSERT INTO labels SELECT id, 'a:b' FROM builds; INSERT INTO public_keys VALUES ('i', 'k', 1);"
-    "INSERT INTO artifacts SELECT id, 'a', 'h', 1, '', 1 FROM builds;"
+    "INSERT INTO artifacts SELECT id, 'a', 'h', 1, '', 1, 'x' FROM builds;"
     "INSERT INTO task_needs SELECT id, 1, 0 FROM builds;"
     "INSERT INTO webhooks VALUES ('w', 'o', 'u', 's', 1);"
     "INSERT INTO deliveries VALUES ('d', 'w', '{}', 0, 1)";
