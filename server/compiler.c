@@ -25,6 +25,8 @@ bool compiler_prepare(Arena *arena, const Config *config, const Compiler *compil
                                     .wall_ms = config->task_time_ms,
                                     .cpu_ms = config->task_cpu_ms,
                                     .threads = 2 * config->threads + SPARE_THREADS};
+    if (order->limits.cpu_ms > sandbox_most_cpu_ms())
+        order->limits.cpu_ms = sandbox_most_cpu_ms();
     snprintf(order->folder, sizeof order->folder, "task-%s", random_id(arena));
     *path = arena_printf(arena, "%s/%s", compiler->folder, order->folder);
     return disk_make_folder(*path, 0755, err)

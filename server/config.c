@@ -3,14 +3,13 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "server/names.h"
+#include "server/sandbox/host.h"
 #include "storage/clock.h"
 
 #include <ctype.h>
 #include <libgen.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_THREADS = 256, MOST_COUNT = 1000000 };
 
@@ -132,14 +131,26 @@ static bool parse_assignment(Arena *arena, char *text, Entry *entry, Error *err)
     return true;
 }
 
-/* A comment starts at a # that begins the line or follows white space. */
-static void cut_comment(char *line)
+/* A comment starts at a # that begins the line or follows white space, but not within the quotes
+ * around a value. A no-break space, as copied from a web page, would pass for part of a value. */
+static bool cut_comment(char *line, Error *err)
 {
-    for (char *at = line; (at = strchr(at, '#')); at++)
-        if (at == line || isspace((unsigned char)at[-1])) {
+    char *equals = strchr(line, '=');
+    const char *value = equals ? equals + 1 + strspn(equals + 1, " \t") : NULL;
+    for (char *at = line; *at; at++) {
+        char *closing = at == value && *at == '"' ? strchr(at + 1, '"') : NULL;
+        if (closing) {
+            at = closing;
+        } else if (*at == '#' && (at == line || isspace((unsigned char)at[-1]))) {
             *at = '\0';
-            return;
+            break;
+        } else if (text_starts_any_case(at, "\u00A0")) {
+            return error_set(
+                err, ERROR_USAGE, "invalid_setting",
+                "the line holds a no-break space: type a plain one, or quote the value");
         }
+    }
+    return true;
 }
 
 /* Cuts off the next line, which ends with LF, CR LF or a lone CR. NULL after the last. */
@@ -180,9 +191,8 @@ static bool read_entries(Arena *arena, const char *file, EntryList *entries, Err
     Entry entry = {0};
     for (char *line; (line = next_line(&rest));) {
         entry.line++;
-        if (!check_line_breaks(line, err))
+        if (!check_line_breaks(line, err) || !cut_comment(line, err))
             return error_locate(err, file, entry.line, 0);
-        cut_comment(line);
         char *text = text_trimmed(arena, line);
         if (!*text)
             continue;
@@ -251,12 +261,16 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
 
 static bool fit_to_host(Arena *arena, Config *config, Error *err)
 {
-    cpu_set_t cpus;
-    int64_t cores = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    int64_t memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    int64_t cores = host_cores(), memory_bytes = host_memory_bytes();
     config->threads = clamp(config->threads ? config->threads : cores, 1, MOST_THREADS);
     if (!config->jobs)
         config->jobs = clamp(memory_bytes / config->task_memory_bytes, 1, cores);
+    /* The last eighth is left to the daemon and the kernel. */
+    if (!config->all_tasks_memory_bytes)
+        config->all_tasks_memory_bytes =
+            config->task_memory_bytes > memory_bytes / 8 * 7 / (config->jobs + QUICK_JOBS)
+                ? memory_bytes / 8 * 7
+                : config->task_memory_bytes * (config->jobs + QUICK_JOBS);
     if (!config->tls_certificate != !config->tls_key)
         return error_set(err, ERROR_USAGE, "invalid_setting",
                          "tls_certificate and tls_key must be given together");

@@ -3,6 +3,8 @@
 #pragma once
 #include "base/arena.h"
 
+enum { QUICK_JOBS = 2 }; /* so many quick tasks may run beside `jobs` long ones */
+
 /* 0 is no limit. */
 typedef struct {
     int64_t rate; /* builds a minute */
@@ -33,6 +35,7 @@ typedef struct {
 
     int64_t jobs, threads;
     int64_t task_memory_bytes, task_disk_bytes, task_log_bytes, task_time_ms, task_cpu_ms;
+    int64_t all_tasks_memory_bytes, check_time_ms, fast_time_ms;
     int64_t checkout_bytes;
     const char *sandbox_user;
     TextList libraries;

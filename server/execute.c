@@ -5,8 +5,11 @@
 #include "server/relay.h"
 #include "server/work.h"
 #include "storage/encoding.h"
+#include "storage/usage.h"
 
 #include <unistd.h>
+
+enum { RECORD_EVERY_CPU_MS = 200 };
 
 typedef struct {
     Work *work;
@@ -99,6 +102,34 @@ static bool take_output(void *context, const uint8_t *data, size_t size)
     return valid && stored;
 }
 
+/* While the catalog is away the task runs on, and its time is recorded later. */
+static bool take_progress(void *context, const SandboxUse *use)
+{
+    Work *work = ((Execution *)context)->work;
+    int64_t new_ms = use->cpu_ms - work->recorded_cpu_ms;
+    if ((!work->cpu_quota.owner_ms && !work->cpu_quota.subject_ms)
+        || new_ms < RECORD_EVERY_CPU_MS * (use->cores ? use->cores : 1))
+        return true;
+    Arena arena = {0};
+    Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_WRITE, &arena);
+    usage_record(tx, work->build.party, 0, new_ms);
+    cpu_quota_check(tx, &work->cpu_quota, &work->overrun);
+    if (catalog_commit(tx, &(Error){0}))
+        work->recorded_cpu_ms = use->cpu_ms;
+    arena_destroy(&arena);
+    return !work->overrun.kind;
+}
+
+static Error error_of_build_time(const Work *work)
+{
+    Error error;
+    error_set(&error, ERROR_LIMIT, "time_limit",
+              "in %s, the build went over the %g seconds that quality %s may take; "
+              "ask for less work, or for quality normal",
+              work->task.stage, (double)work->build_time.most_ms / 1000, work->build_time.quality);
+    return error;
+}
+
 static Error error_of_breach(const char *stage, Breach breach, const SandboxLimits *limits)
 {
     const double mebibyte = 1 << 20;
@@ -113,8 +144,12 @@ static Error error_of_breach(const char *stage, Breach breach, const SandboxLimi
         [BREACH_DISK] = {"disk_limit", "MiB of disk", (double)limits->disk_bytes / mebibyte},
         [BREACH_THREADS] = {"thread_limit", "threads", (double)limits->threads}};
     Error error;
-    error_set(&error, ERROR_LIMIT, breaches[breach].code, "%s went over the limit of %g %s", stage,
-              breaches[breach].amount, breaches[breach].what);
+    if (breach == BREACH_HOST_MEMORY)
+        error_set(&error, ERROR_LIMIT, "memory_limit",
+                  "%s needed more memory than the service's machine had left", stage);
+    else
+        error_set(&error, ERROR_LIMIT, breaches[breach].code, "%s went over the limit of %g %s",
+                  stage, breaches[breach].amount, breaches[breach].what);
     return error;
 }
 
@@ -151,6 +186,11 @@ static bool judge(Execution *execution, const SandboxExit *exit)
 {
     Work *work = execution->work;
     Error fault = execution->misconduct;
+    if (!fault.kind)
+        fault = work->overrun;
+    if (!fault.kind && exit->breach == BREACH_TIME
+        && execution->order.limits.wall_ms < work->server->config->task_time_ms)
+        fault = error_of_build_time(work);
     if (!fault.kind && exit->breach)
         fault = error_of_breach(work->task.stage, exit->breach, &execution->order.limits);
     if (!fault.kind && (exit->signal || exit->exit_code > ERROR_SERVER))
@@ -165,7 +205,11 @@ static bool judge(Execution *execution, const SandboxExit *exit)
 static bool run(Execution *execution, Error *err)
 {
     Work *work = execution->work;
-    SandboxObserver observer = {take_output, execution, {work->stop, work->server->stopping}};
+    SandboxObserver observer = {
+        take_output, execution, {work->stop, work->server->stopping}, take_progress, work->control};
+    SandboxLimits *limits = &execution->order.limits;
+    if (work->build_time.quality && work->build_time.left_ms < limits->wall_ms)
+        limits->wall_ms = work->build_time.left_ms;
     SandboxExit exit;
     if (!sandbox_run(work->server->compiler.sandbox, &execution->order, &observer, &exit, err))
         return false;
@@ -176,7 +220,7 @@ static bool run(Execution *execution, Error *err)
         *err = execution->store_fault;
         return false;
     }
-    if (exit.stopped && !execution->misconduct.kind) {
+    if (exit.stopped && !execution->misconduct.kind && !work->overrun.kind) {
         work->hands_back = true; /* unless the task is no longer ours */
         return true;
     }
@@ -186,6 +230,12 @@ static bool run(Execution *execution, Error *err)
 
 bool execute_task(Work *work, Error *err)
 {
+    if (!work->overrun.kind && work->build_time.quality && work->build_time.left_ms <= 0)
+        work->overrun = error_of_build_time(work);
+    if (work->overrun.kind) {
+        outcome_fail(&work->outcome, work->task.stage, &work->overrun);
+        return true;
+    }
     Execution execution = {.work = work,
                            .order.words = {"kiln", "task", "", "--threads"},
                            .relay = {.stage = work->task.stage,

@@ -19,6 +19,8 @@ static const struct {
     {"{result=\"input\"}"},
     {"{result=\"limit\"}"},
     {"{result=\"server\"}"},
+    {"", "kilnd_tasks_paused", "Tasks that are paused for other users' tasks."},
+    {"", "kilnd_tasks_evicted_total", "Tasks sent back to the queue for want of memory."},
     {"{result=\"hit\"}", "kilnd_cache_lookups_total", "Tasks looked up in the stage cache."},
     {"{result=\"miss\"}"},
     {"", "kilnd_task_cpu_seconds_total", "CPU time of tasks."},
@@ -34,6 +36,11 @@ static const struct {
 void metrics_add(Metrics *metrics, Metric metric, int64_t amount)
 {
     atomic_fetch_add(&metrics->values[metric], amount);
+}
+
+void metrics_set(Metrics *metrics, Metric metric, int64_t value)
+{
+    atomic_store(&metrics->values[metric], value);
 }
 
 static void print_family(Buffer *out, const char *name, const char *help)

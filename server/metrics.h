@@ -16,6 +16,8 @@ typedef enum {
     METRIC_TASKS_FAILED_INPUT,
     METRIC_TASKS_FAILED_LIMIT,
     METRIC_TASKS_FAILED_SERVER,
+    METRIC_TASKS_PAUSED,
+    METRIC_TASKS_EVICTED,
     METRIC_CACHE_HITS,
     METRIC_CACHE_MISSES,
     METRIC_TASK_CPU_MS,
@@ -34,6 +36,7 @@ typedef struct {
 } Metrics;
 
 void metrics_add(Metrics *metrics, Metric metric, int64_t amount);
+void metrics_set(Metrics *metrics, Metric metric, int64_t value);
 
 /* Both append Prometheus's text format. */
 void metrics_print(Metrics *metrics, Buffer *out);

@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "base/file.h"
+#include "server/cpu_quota.h"
 #include "server/retention.h"
 #include "server/shared_content.h"
 #include "storage/disk.h"
@@ -34,7 +35,8 @@ static bool prepare_to_serve(Arena *arena, Server *server, Error *err)
     const Config *config = server->config;
     return store_start(arena, &server->store, err) && load_link_key(arena, server, err)
            && shared_content_import(arena, &server->store, config->content, &server->shared, err)
-           && retention_remember(arena, &server->store, config, err);
+           && retention_remember(arena, &server->store, config, err)
+           && cpu_quota_publish(arena, server->store.catalog, config, err);
 }
 
 /* The operator's content is checked out now and never released, so no build waits for it. */

@@ -59,9 +59,38 @@ static void replay(Transaction *tx, Work *work, const TaskResult *result)
     json_decref(failure);
 }
 
+static bool has_quality(const json_t *options, const char *quality)
+{
+    const char *own = member_text(options, "quality");
+    return own && text_equal(own, quality);
+}
+
+/* The plan has read the upload, so it can bring a build under a limit but not out of one. It
+ * replaces the build's options, and those of the request remain in the task `plan`. */
+static BuildTime build_time_of(Transaction *tx, const Work *work)
+{
+    const Config *config = work->server->config;
+    Task plan = {0};
+    if (work->task.position >= POSITION_GRAPH)
+        tasks_find(tx, work->build.id, POSITION_PLAN, &plan);
+    json_t *plan_spec = decode_json(plan.spec), *options = decode_json(work->build.options);
+    const BuildTime limits[] = {{"check", config->check_time_ms}, {"fast", config->fast_time_ms}};
+    BuildTime time = {0};
+    for (const BuildTime *limit = limits; limit < limits + COUNT_OF(limits); limit++)
+        if ((has_quality(options, limit->quality)
+             || has_quality(json_object_get(plan_spec, "options"), limit->quality))
+            && (!time.quality || limit->most_ms < time.most_ms))
+            time = *limit;
+    json_decref(plan_spec);
+    json_decref(options);
+    if (time.quality)
+        time.left_ms = time.most_ms - tasks_wall_ms(tx, work->build.id);
+    return time;
+}
+
 /* Only a task that is to run locks its build, which its siblings then wait for. A result from the
  * cache is dropped at the end if the task is no longer ours. */
-static Course decide(Transaction *tx, Work *work, bool may_run)
+static Course decide(Transaction *tx, Work *work)
 {
     if (!builds_peek(tx, work->task.build, &work->build))
         return COURSE_DROP;
@@ -78,7 +107,11 @@ static Course decide(Transaction *tx, Work *work, bool may_run)
     }
     if (!lifecycle_still_claimed(tx, &work->task, &work->build))
         return COURSE_DROP;
+    bool may_run = work->task.quick || work->task.is_long;
     if (may_run && is_our_compiler) {
+        work->build_time = build_time_of(tx, work);
+        work->cpu_quota = cpu_quota_of(tx, &work->build);
+        cpu_quota_check(tx, &work->cpu_quota, &work->overrun);
         lifecycle_start_task(tx, &work->task);
         return COURSE_RUN;
     }
@@ -87,10 +120,10 @@ static Course decide(Transaction *tx, Work *work, bool may_run)
     return COURSE_DEFER;
 }
 
-static bool prepare(Work *work, bool may_run, Course *course, Error *err)
+static bool prepare(Work *work, Course *course, Error *err)
 {
     Transaction *tx = begin(work, CATALOG_WRITE);
-    *course = decide(tx, work, may_run);
+    *course = decide(tx, work);
     return catalog_commit(tx, err);
 }
 
@@ -142,8 +175,8 @@ static bool conclude(Work *work, bool is_first_try, Error *err)
         if (our_fault) /* a damaged blob must not fail the next build too */
             task_cache_forget(tx, build.party.owner, build.id, work->cache_key.hex);
     }
-    if (task.cpu_ms && (is_ours || is_first_try)) /* even if it was cancelled */
-        usage_record(tx, work->build.party, 0, task.cpu_ms);
+    if (task.cpu_ms > work->recorded_cpu_ms && (is_ours || is_first_try)) /* even if cancelled */
+        usage_record(tx, work->build.party, 0, task.cpu_ms - work->recorded_cpu_ms);
     if (!catalog_commit(tx, err))
         return false;
     work->task = task;
@@ -170,11 +203,11 @@ static void count(const Work *work)
         metrics_add(metrics, BY_FAILURE[work->outcome.failure.kind], 1);
 }
 
-static void attempt(Work *work, bool may_run)
+static void attempt(Work *work)
 {
     Course course = COURSE_DROP;
     Error err;
-    bool ok = prepare(work, may_run, &course, &err);
+    bool ok = prepare(work, &course, &err);
     if (ok && (course == COURSE_DROP || course == COURSE_DEFER))
         return;
     if (!ok || !perform(work, course, &err)) {
@@ -195,16 +228,19 @@ static void attempt(Work *work, bool may_run)
     count(work);
 }
 
-void work_on(Server *server, Task task, bool may_run, int stop)
+void work_on(Server *server, Task task, int stop, SandboxControl *control)
 {
+    /* An attempt that was handed back has left its figures, which were counted then. */
+    task.wall_ms = task.cpu_ms = task.peak_rss_kb = 0;
     Arena arena = {0};
     Work work = {.arena = &arena,
                  .server = server,
                  .task = task,
                  .stop = stop,
+                 .control = control,
                  .spec = decode_json(task.spec),
                  .outcome.diagnostics = json_array()};
-    attempt(&work, may_run);
+    attempt(&work);
     if (work.folder) /* only now, so that the next task does not wait for it */
         disk_remove(work.folder);
     graph_close(&work.outcome.plan);

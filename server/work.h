@@ -1,12 +1,20 @@
 /* One attempt at one claimed task. work.c has its steps, and calls on the others here. */
 #pragma once
+#include "server/cpu_quota.h"
 #include "server/lifecycle.h"
 #include "server/server.h"
 
-/* Runs the task, or takes it from the cache, and records its end. Without `may_run` a task that is
- * not in the cache goes back to the queue as deferred. Any goes back when the server stops, when an
- * outage keeps it from starting, or when `stop` turns readable while it is still ours. */
-void work_on(Server *server, Task task, bool may_run, int stop);
+/* Runs the task, or takes it from the cache, and records its end. A long task that was given a
+ * quick slot, and is not in the cache, goes back to the queue as deferred. Any goes back when the
+ * server stops, when an outage keeps it from starting, or when `stop` turns readable while it is
+ * still ours. */
+void work_on(Server *server, Task task, int stop, SandboxControl *control);
+
+/* The wall time that a `check` or a `fast` build has for all its tasks. */
+typedef struct {
+    const char *quality; /* NULL for a build without such a limit */
+    int64_t most_ms, left_ms;
+} BuildTime;
 
 /* A whole folder of the build, which the task reads from a shared checkout. */
 typedef struct {
@@ -20,6 +28,7 @@ typedef struct {
     Build build;
     json_t *spec;
     int stop;
+    SandboxControl *control;
     bool hands_back; /* the task goes back to the queue, and its outcome is dropped */
     bool met_outage;
     int64_t store_away_since_ms; /* by the steady clock; 0 if it never was */
@@ -28,6 +37,11 @@ typedef struct {
     Tree files; /* its inputs outside of the shares */
     LIST(Share) shares;
     Hash cache_key;
+
+    BuildTime build_time;
+    CpuQuota cpu_quota;
+    int64_t recorded_cpu_ms; /* the part of the task's that is in its party's usage already */
+    Error overrun;           /* set once either is used up */
 
     const char *folder; /* where it ran, or NULL */
     Outcome outcome;

@@ -18,8 +18,6 @@ typedef struct {
     PartyList no_long, no_quick; /* those that get no slot of that kind */
 } ClaimRequest;
 
-typedef ClaimRequest Appetite;
-
 typedef enum {
     CLAIM_NONE,
     CLAIM_CONTENDED, /* others hold all that is due: ask again soon, since no wake-up may come */

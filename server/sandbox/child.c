@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "server/sandbox/inside.h"
+#include "storage/clock.h"
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
@@ -11,7 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_OPEN_FILES = 128, STACK_BYTES = 8 << 20 };
+enum { MOST_OPEN_FILES = 128, STACK_BYTES = 8 << 20, NICENESS = 10 };
 
 static bool die_with_keeper(int keeper, Error *err)
 {
@@ -32,25 +33,15 @@ static bool connect_streams(const int channels[CHANNEL_COUNT], Error *err)
            || error_from_errno(err, "cannot connect the child's output");
 }
 
-static bool write_setting(const char *path, const char *text, Error *err)
-{
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    bool ok = (descriptor >= 0 && file_write_all(descriptor, bytes_of_text(text)))
-              || error_from_errno(err, "cannot write %s", path);
-    if (descriptor >= 0)
-        close(descriptor);
-    return ok;
-}
-
 /* To the same ids, which are not root's: so starting the program drops every capability. */
 static bool map_ids(const Policy *policy, Error *err)
 {
     char users[64], groups[64];
     snprintf(users, sizeof users, "%u %u 1", policy->user, policy->user);
     snprintf(groups, sizeof groups, "%u %u 1", policy->group, policy->group);
-    return write_setting("/proc/self/setgroups", "deny", err)
-           && write_setting("/proc/self/uid_map", users, err)
-           && write_setting("/proc/self/gid_map", groups, err);
+    return kernel_write(AT_FDCWD, "/proc/self/setgroups", "deny", err)
+           && kernel_write(AT_FDCWD, "/proc/self/uid_map", users, err)
+           && kernel_write(AT_FDCWD, "/proc/self/gid_map", groups, err);
 }
 
 static bool lower_limit(int resource, int64_t most, Error *err)
@@ -63,13 +54,36 @@ static bool lower_limit(int resource, int64_t most, Error *err)
     return setrlimit(resource, &limit) == 0 || error_from_errno(err, "cannot set a limit");
 }
 
+int64_t sandbox_most_cpu_ms(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_CPU, &limit);
+    return limit.rlim_max < INT64_MAX / SECOND_MS ? (int64_t)limit.rlim_max * SECOND_MS : INT64_MAX;
+}
+
+/* Well behind the limit, because the kernel only samples the time. */
+int64_t child_cpu_backstop_s(const SandboxLimits *limits)
+{
+    int64_t wanted = limits->cpu_ms / SECOND_MS * 5 / 4 + 2,
+            most = sandbox_most_cpu_ms() / SECOND_MS;
+    return wanted < most ? wanted : most;
+}
+
+/* The daemon comes first for the CPU, and a task goes first when memory runs out. A host may
+ * forbid either, which costs no safety. */
+static void yield_to_daemon(void)
+{
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    kernel_write(AT_FDCWD, "/proc/self/oom_score_adj", "1000", &(Error){0});
+}
+
 /* The keeper enforces the real limits, and can say which was hit. These stand just behind them, and
  * bound what a child can take between two of its looks. */
 static bool set_backstops(const SandboxLimits *limits, Error *err)
 {
     return lower_limit(RLIMIT_DATA, 2 * limits->memory_bytes + limits->threads * STACK_BYTES, err)
            && lower_limit(RLIMIT_STACK, STACK_BYTES, err)
-           && lower_limit(RLIMIT_CPU, limits->cpu_ms / 1000 + 2, err)
+           && lower_limit(RLIMIT_CPU, child_cpu_backstop_s(limits), err)
            && lower_limit(RLIMIT_FSIZE, limits->disk_bytes + 1, err)
            && lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES, err) && lower_limit(RLIMIT_CORE, 0, err);
 }
@@ -126,6 +140,7 @@ void child_main(const Policy *policy, const Launch *launch, const int channels[C
 {
     Error err;
     SandboxOrder order;
+    yield_to_daemon();
     if (die_with_keeper(keeper, &err) && connect_streams(channels, &err)
         && (!launch->layers[LAYER_NAMESPACES] || map_ids(policy, &err))
         && await_order(keeper, &order, &err) && confine(policy, launch->layers, &order, &err)) {

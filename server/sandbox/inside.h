@@ -2,6 +2,7 @@
 #pragma once
 #include "server/sandbox/sandbox.h"
 
+#include <dirent.h>
 #include <linux/filter.h>
 
 /* Fixed when the launcher starts. */
@@ -12,10 +13,11 @@ typedef struct {
     uid_t user;
     gid_t group;
     struct sock_fprog filter;
+    const char *cgroup; /* the folder of the one that we were given, or NULL */
 } Policy;
 
-/* From the daemon to the launcher, with three descriptors. A SandboxOrder follows when there is
- * work, over the control channel. */
+/* From the daemon to the launcher, with three descriptors. When there is work a SandboxOrder
+ * follows over the control channel, and then a bool for each change: whether to pause. */
 typedef struct {
     bool layers[LAYER_COUNT];
     bool probe; /* instead of running the program, see that the layers bite */
@@ -23,7 +25,7 @@ typedef struct {
 
 enum { CHANNEL_CONTROL, CHANNEL_OUTPUT, CHANNEL_ERRORS, CHANNEL_COUNT };
 
-/* From the keeper to the daemon, over the control channel. */
+/* The keeper's last message over the control channel. Each one before it is a SandboxUse. */
 typedef struct {
     SandboxExit exit;
     Error error; /* set if the child never ran */
@@ -62,6 +64,9 @@ _Noreturn void keeper_main(const Policy *policy, const Launch *launch,
 _Noreturn void child_main(const Policy *policy, const Launch *launch,
                           const int channels[CHANNEL_COUNT], int keeper);
 
+/* The RLIMIT_CPU that a child gets. */
+int64_t child_cpu_backstop_s(const SandboxLimits *limits);
+
 /* What a child has used so far. */
 typedef struct {
     int64_t wall_ms, cpu_ms, memory_bytes, disk_bytes, threads;
@@ -70,12 +75,20 @@ typedef struct {
 /* A child's files under /proc, opened while it is still sure to be ours to read. */
 typedef struct {
     int stat, io;
+    DIR *threads;
 } Meter;
 
 Meter meter_open(pid_t child);
 
 /* Fills in CPU time, memory and threads, and as disk all that the child has written. */
 void meter_read(Meter meter, Use *use);
+
+/* The child's threads that are on a core or waiting for one. */
+int64_t meter_runnable_threads(Meter meter);
+
+/* CPU time as RLIMIT_CPU counts it, by sampling at the timer's ticks. On a busy or virtual machine
+ * this can run well ahead of the true time. */
+int64_t meter_sampled_cpu_ms(pid_t child);
 
 /* What the files in the child's `out` hold. */
 int64_t meter_folder_bytes(void);
@@ -85,3 +98,38 @@ bool filter_compile(Arena *arena, struct sock_fprog *out, Error *err);
 /* The file barriers. Each is called in the child's folder. */
 bool landlock_confine(const Policy *policy, const SandboxOrder *order, Error *err);
 bool mounts_confine(const Policy *policy, const SandboxOrder *order, Error *err);
+
+/* Moves the daemon below its cgroup and sets `policy->cgroup`, if that is delegated to it alone.
+ * Otherwise it changes nothing, and says why. */
+bool cgroup_open(Arena *arena, Policy *policy, Error *err);
+bool cgroup_add_launcher(const Policy *policy, pid_t launcher, Error *err);
+
+/* Leaves the cgroup as it was found. The launcher must have ended. */
+void cgroup_close(const char *path);
+
+/* A child's own cgroup, which its keeper holds. */
+typedef struct {
+    int parent, folder;
+    char name[32];
+} TaskCgroup;
+
+bool cgroup_add_child(const Policy *policy, pid_t child, TaskCgroup *out, Error *err);
+bool cgroup_limit(const TaskCgroup *cgroup, const SandboxLimits *limits, Error *err);
+
+/* The limit that the kernel has enforced, if any. */
+Breach cgroup_breach(const TaskCgroup *cgroup);
+void cgroup_remove(const TaskCgroup *cgroup);
+
+/* The start of a file under /proc or /sys; empty if it cannot be read. */
+typedef struct {
+    char letters[8192];
+} KernelText;
+
+KernelText kernel_read(int folder, const char *path);
+KernelText kernel_reread(int file);
+
+/* What follows `label` at the start of a line; NULL or 0 if no line has it. */
+const char *kernel_text_after(const KernelText *text, const char *label);
+int64_t kernel_number_after(const KernelText *text, const char *label);
+
+bool kernel_write(int folder, const char *path, const char *text, Error *err);

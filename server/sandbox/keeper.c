@@ -1,6 +1,9 @@
+/* The process that starts one child, measures it, pauses it, and says how it ended. */
+#include "server/sandbox/host.h"
 #include "server/sandbox/inside.h"
 #include "storage/clock.h"
 
+#include <assert.h>
 #include <grp.h>
 #include <poll.h>
 #include <sched.h>
@@ -13,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LOOK_EVERY_MS = 20, LOOKS_PER_FOLDER_LOOK = 10 };
+enum { LOOK_EVERY_MS = 20, REPORT_EVERY_MS = 100, WALK_EVERY_MS = 200 };
 
 typedef struct {
     pid_t child;
@@ -21,8 +24,14 @@ typedef struct {
     int socket;  /* to the child, until the program starts */
     int control; /* to the daemon */
     Meter meter;
+    TaskCgroup cgroup;
+    bool has_cgroup;
     SandboxOrder order;
-    int64_t started_ms;
+    int64_t oom_kills; /* the host's, when the child started */
+
+    bool paused;
+    int64_t wall_ms, counted_until_ms; /* the second is by the steady clock */
+    Use reported;
 } Keeper;
 
 /* Enters the sandbox's folder first, since the new user may not be able to reach it. */
@@ -56,19 +65,69 @@ static Breach judge_folder(const SandboxLimits *limits)
     return judge(&(Use){.disk_bytes = meter_folder_bytes()}, limits);
 }
 
-/* Returns when the child has ended, the daemon has hung up, or a limit is passed. */
-static Breach watch(const Keeper *keeper)
+/* The time for which the child has run, without its pauses. */
+static int64_t count_wall_ms(Keeper *keeper)
+{
+    int64_t now_ms = clock_steady_ms();
+    if (!keeper->paused)
+        keeper->wall_ms += now_ms - keeper->counted_until_ms;
+    keeper->counted_until_ms = now_ms;
+    return keeper->wall_ms;
+}
+
+/* Counting runnable threads shows what a child wants on a crowded machine, and its CPU time shows
+ * what it took between two counts. A daemon that is busy misses a report, and gets the next. */
+static void report(Keeper *keeper, const Use *use)
+{
+    int64_t wall_ms = use->wall_ms - keeper->reported.wall_ms;
+    assert(wall_ms > 0);
+    int64_t taken = (use->cpu_ms - keeper->reported.cpu_ms + wall_ms / 2) / wall_ms;
+    int64_t wanted = meter_runnable_threads(keeper->meter);
+    SandboxUse message = {use->cpu_ms, use->memory_bytes, wanted > taken ? wanted : taken};
+    send(keeper->control, &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
+    keeper->reported = *use;
+}
+
+static Breach look(Keeper *keeper)
+{
+    int64_t last_ms = keeper->wall_ms;
+    Use use = {.wall_ms = count_wall_ms(keeper)};
+    meter_read(keeper->meter, &use);
+    Breach breach = judge(&use, &keeper->order.limits);
+    if (!breach && use.wall_ms / WALK_EVERY_MS > last_ms / WALK_EVERY_MS)
+        breach = judge_folder(&keeper->order.limits);
+    if (use.wall_ms - keeper->reported.wall_ms >= REPORT_EVERY_MS)
+        report(keeper, &use);
+    return breach;
+}
+
+/* False if the daemon has hung up. */
+static bool obey(Keeper *keeper)
+{
+    bool paused;
+    if (recv(keeper->control, &paused, sizeof paused, 0) != sizeof paused)
+        return false;
+    assert(keeper->child > 0); /* any other number would signal more than the child */
+    count_wall_ms(keeper);
+    keeper->paused = paused;
+    kill(keeper->child, paused ? SIGSTOP : SIGCONT);
+    return true;
+}
+
+/* Returns when the child has ended, the daemon has hung up, or a limit is passed. It looks before
+ * it obeys, so that frequent pauses cannot keep it from looking. */
+static Breach watch(Keeper *keeper)
 {
     struct pollfd waits[] = {{keeper->ended, POLLIN}, {keeper->control, POLLIN}};
-    Breach breach = BREACH_NONE;
-    for (int look = 1; !breach && poll(waits, COUNT_OF(waits), LOOK_EVERY_MS) <= 0; look++) {
-        Use use = {.wall_ms = clock_steady_ms() - keeper->started_ms};
-        meter_read(keeper->meter, &use);
-        breach = judge(&use, &keeper->order.limits);
-        if (!breach && look % LOOKS_PER_FOLDER_LOOK == 0)
-            breach = judge_folder(&keeper->order.limits);
+    for (;;) {
+        if (poll(waits, COUNT_OF(waits), keeper->paused ? -1 : LOOK_EVERY_MS) < 0)
+            continue;
+        if (waits[0].revents)
+            return BREACH_NONE;
+        Breach breach = look(keeper);
+        if (breach || (waits[1].revents && !obey(keeper)))
+            return breach;
     }
-    return breach;
 }
 
 static int64_t milliseconds(struct timeval time)
@@ -76,23 +135,43 @@ static int64_t milliseconds(struct timeval time)
     return time.tv_sec * SECOND_MS + time.tv_usec / 1000;
 }
 
-static void reap(const Keeper *keeper, SandboxExit *exit)
+/* Whether it was the kernel that ended the child, at one of the limits behind ours. The first
+ * process of a namespace gets only SIGKILL, so the signal alone does not say which. */
+static Breach judge_death(const Keeper *keeper, int signal, int64_t cpu_ms)
+{
+    Breach breach = keeper->has_cgroup ? cgroup_breach(&keeper->cgroup) : BREACH_NONE;
+    if (breach)
+        return breach;
+    if (signal == SIGXFSZ)
+        return BREACH_DISK;
+    if (signal == SIGXCPU
+        || (signal == SIGKILL && cpu_ms >= child_cpu_backstop_s(&keeper->order.limits) * SECOND_MS))
+        return BREACH_CPU;
+    return signal == SIGKILL && !keeper->has_cgroup && host_oom_kills() > keeper->oom_kills
+               ? BREACH_HOST_MEMORY
+               : BREACH_NONE;
+}
+
+static void reap(Keeper *keeper, SandboxExit *exit)
 {
     Use use = {0};
-    meter_read(keeper->meter, &use); /* while there is a process to ask about */
+    meter_read(keeper->meter, &use); /* these two while there is a process to ask about */
+    int64_t sampled_ms = meter_sampled_cpu_ms(keeper->child);
     int status = 0;
     struct rusage usage = {0};
     kill(keeper->child, SIGKILL); /* harmless if it has ended */
     wait4(keeper->child, &status, 0, &usage);
     exit->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     exit->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    exit->wall_ms = clock_steady_ms() - keeper->started_ms;
+    exit->wall_ms = count_wall_ms(keeper);
     exit->cpu_ms = use.cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
     exit->peak_rss_kb = usage.ru_maxrss;
     use.memory_bytes = exit->peak_rss_kb * 1024;
-    /* How it died says little, least of all for a namespace's first process: judge what it used. */
     if (!exit->breach)
         exit->breach = judge(&use, &keeper->order.limits);
+    if (!exit->breach)
+        exit->breach =
+            judge_death(keeper, exit->signal, sampled_ms > use.cpu_ms ? sampled_ms : use.cpu_ms);
     if (!exit->breach)
         exit->breach = judge_folder(&keeper->order.limits);
 }
@@ -148,15 +227,20 @@ static bool pass_on_order(Keeper *keeper, Error *err)
         continue;
     if (waits[0].revents || recv(keeper->control, order, sizeof *order, 0) != sizeof *order)
         return error_set(err, ERROR_SERVER, "system", "a child ended before it had work");
-    keeper->started_ms = clock_steady_ms();
+    keeper->counted_until_ms = clock_steady_ms();
+    if (keeper->has_cgroup && !cgroup_limit(&keeper->cgroup, &order->limits, err))
+        return false;
     return (chdir(order->folder) == 0
             && send(keeper->socket, order, sizeof *order, MSG_NOSIGNAL) >= 0)
            || error_from_errno(err, "cannot start a child in %s", order->folder);
 }
 
-static void keep(Keeper *keeper, Verdict *verdict)
+static void keep(Keeper *keeper, const Policy *policy, Verdict *verdict)
 {
-    if (pass_on_order(keeper, &verdict->error)) {
+    if ((!keeper->has_cgroup
+         || cgroup_add_child(policy, keeper->child, &keeper->cgroup, &verdict->error))
+        && pass_on_order(keeper, &verdict->error)) {
+        keeper->oom_kills = host_oom_kills();
         verdict->exit.breach = watch(keeper);
         reap(keeper, &verdict->exit);
     } else {
@@ -169,14 +253,18 @@ static void keep(Keeper *keeper, Verdict *verdict)
 
 void keeper_main(const Policy *policy, const Launch *launch, const int channels[CHANNEL_COUNT])
 {
-    Keeper keeper = {.control = channels[CHANNEL_CONTROL]};
+    Keeper keeper = {.control = channels[CHANNEL_CONTROL],
+                     .cgroup = {-1, -1},
+                     .has_cgroup = launch->layers[LAYER_CGROUP]};
     Verdict verdict = {0};
     if (give_up_root(policy, &verdict.error)
         && start_child(&keeper, policy, launch, channels, &verdict.error))
-        keep(&keeper, &verdict);
+        keep(&keeper, policy, &verdict);
     send(channels[CHANNEL_CONTROL], &verdict, sizeof verdict, MSG_NOSIGNAL);
     /* Exiting would close them too, but only after unmapping all our libraries. */
     close(channels[CHANNEL_OUTPUT]);
     close(channels[CHANNEL_ERRORS]);
+    if (keeper.has_cgroup)
+        cgroup_remove(&keeper.cgroup);
     _exit(0);
 }

@@ -6,12 +6,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-enum {
-    ENTRY_BYTES = 4096, /* what even an empty file or folder counts for */
-    TEXT_BYTES = 1024,
-};
+enum { ENTRY_BYTES = 4096 }; /* what even an empty file or folder counts for */
 
 static int open_file_of(pid_t child, const char *name)
 {
@@ -22,20 +20,8 @@ static int open_file_of(pid_t child, const char *name)
 
 Meter meter_open(pid_t child)
 {
-    return (Meter){open_file_of(child, "stat"), open_file_of(child, "io")};
-}
-
-/* Empty if the file cannot be read. */
-static void read_text(int file, char text[TEXT_BYTES])
-{
-    ssize_t got = pread(file, text, TEXT_BYTES - 1, 0);
-    text[got > 0 ? got : 0] = '\0';
-}
-
-static int64_t number_after(const char *text, const char *label)
-{
-    const char *at = strstr(text, label);
-    return at ? strtoll(at + strlen(label), NULL, 10) : 0;
+    return (Meter){open_file_of(child, "stat"), open_file_of(child, "io"),
+                   fdopendir(open_file_of(child, "task"))};
 }
 
 /* No walk finds a file that is unlinked but still open or mapped, so count what went into files.
@@ -43,9 +29,9 @@ static int64_t number_after(const char *text, const char *label)
  * for a file system in memory. */
 static int64_t written_bytes(int io)
 {
-    char text[TEXT_BYTES];
-    read_text(io, text);
-    int64_t passed = number_after(text, "\nwchar:"), dirtied = number_after(text, "\nwrite_bytes:");
+    KernelText text = kernel_reread(io);
+    int64_t passed = kernel_number_after(&text, "wchar:"),
+            dirtied = kernel_number_after(&text, "write_bytes:");
     return passed > dirtied ? passed : dirtied;
 }
 
@@ -53,9 +39,8 @@ static int64_t written_bytes(int io)
 void meter_read(Meter meter, Use *use)
 {
     enum { STATE = 3, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20, RESIDENT_PAGES = 24 };
-    char text[TEXT_BYTES];
-    read_text(meter.stat, text);
-    const char *at = strrchr(text, ')');
+    KernelText text = kernel_reread(meter.stat);
+    const char *at = strrchr(text.letters, ')');
     int64_t fields[RESIDENT_PAGES + 1] = {0};
     for (int i = STATE; at && i <= RESIDENT_PAGES && (at = strchr(at + 1, ' ')); i++)
         fields[i] = strtoll(at, NULL, 10);
@@ -63,6 +48,34 @@ void meter_read(Meter meter, Use *use)
     use->threads = fields[THREADS];
     use->memory_bytes = fields[RESIDENT_PAGES] * sysconf(_SC_PAGESIZE);
     use->disk_bytes = written_bytes(meter.io);
+}
+
+int64_t meter_runnable_threads(Meter meter)
+{
+    if (!meter.threads)
+        return 0;
+    int64_t count = 0;
+    rewinddir(meter.threads);
+    for (const struct dirent *entry; (entry = readdir(meter.threads));) {
+        if (*entry->d_name == '.')
+            continue;
+        char path[sizeof entry->d_name + sizeof "/stat"];
+        snprintf(path, sizeof path, "%s/stat", entry->d_name);
+        KernelText text = kernel_read(dirfd(meter.threads), path);
+        const char *state = strrchr(text.letters, ')');
+        count += state && strncmp(state, ") R", 3) == 0;
+    }
+    return count;
+}
+
+int64_t meter_sampled_cpu_ms(pid_t child)
+{
+    /* The low two bits of a process's clock say which it is, and 0 is the sampled one. */
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(child, &clock) != 0 || clock_gettime(clock & ~3, &time) != 0)
+        return 0;
+    return time.tv_sec * SECOND_MS + time.tv_nsec / 1000000;
 }
 
 static bool add_entry(void *total, const DiskEntry *entry, Error *err)

@@ -2,6 +2,7 @@
 #include "server/sandbox/inside.h"
 #include "storage/disk.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -79,6 +80,10 @@ static bool check_layers(const Sandbox *sandbox, Error *err)
 bool sandbox_run(Sandbox *sandbox, const SandboxOrder *order, const SandboxObserver *observer,
                  SandboxExit *out, Error *err)
 {
+    const SandboxLimits *limits = &order->limits;
+    assert(limits->memory_bytes > 0 && limits->disk_bytes > 0 && limits->wall_ms > 0
+           && limits->cpu_ms > 0 && limits->threads > 0);
+    assert(*order->folder && !strchr(order->folder, '/'));
     Cell cell;
     return check_layers(sandbox, err) && hand_over_out(&sandbox->policy, order, err)
            && take_cell(sandbox, &cell, err) && cell_run(&cell, order, observer, out, err);
@@ -109,7 +114,8 @@ static const char *probe(Sandbox *sandbox, Layer layer)
 static void choose_layers(Sandbox *sandbox)
 {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        sandbox->faults[layer] = probe(sandbox, layer);
+        if (!sandbox->faults[layer])
+            sandbox->faults[layer] = probe(sandbox, layer);
         sandbox->launch.layers[layer] = !sandbox->faults[layer];
     }
     /* One barrier is enough, and a private root costs milliseconds for every task. */
@@ -169,6 +175,19 @@ static bool furnish_folder(Arena *arena, const char *folder, Error *err)
            && file_write(arena_printf(arena, "%s/" CANARY_NAME, folder), (Bytes){0}, err);
 }
 
+/* Without a cgroup, the keepers' measurements and the resource limits have to do. */
+static bool start_launcher(Sandbox *sandbox, Error *err)
+{
+    Policy *policy = &sandbox->policy;
+    Error fault;
+    bool has_cgroup = cgroup_open(&sandbox->arena, policy, &fault);
+    if (!launcher_start(policy, &sandbox->launcher, &sandbox->socket, err))
+        return false;
+    if (!has_cgroup || !cgroup_add_launcher(policy, sandbox->launcher, &fault))
+        sandbox->faults[LAYER_CGROUP] = arena_printf(&sandbox->arena, "%s", fault.message);
+    return true;
+}
+
 bool sandbox_open(const SandboxSetup *setup, Sandbox **out, Error *err)
 {
     Arena arena = {0};
@@ -176,8 +195,7 @@ bool sandbox_open(const SandboxSetup *setup, Sandbox **out, Error *err)
     *sandbox = (Sandbox){
         .arena = arena, .policy.program = -1, .socket = -1, .mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!make_policy(&sandbox->arena, setup, &sandbox->policy, err)
-        || !furnish_folder(&sandbox->arena, setup->folder, err)
-        || !launcher_start(&sandbox->policy, &sandbox->launcher, &sandbox->socket, err)) {
+        || !furnish_folder(&sandbox->arena, setup->folder, err) || !start_launcher(sandbox, err)) {
         sandbox_close(sandbox);
         return false;
     }
@@ -196,6 +214,8 @@ void sandbox_close(Sandbox *sandbox)
         close(sandbox->socket);
     if (sandbox->launcher > 0)
         waitpid(sandbox->launcher, NULL, 0);
+    if (sandbox->policy.cgroup)
+        cgroup_close(sandbox->policy.cgroup);
     if (sandbox->policy.program >= 0)
         close(sandbox->policy.program);
     Arena arena = sandbox->arena;
@@ -204,7 +224,8 @@ void sandbox_close(Sandbox *sandbox)
 
 const char *sandbox_layer_name(Layer layer)
 {
-    static const char *const NAMES[LAYER_COUNT] = {"seccomp", "landlock", "namespaces", "mounts"};
+    static const char *const NAMES[LAYER_COUNT] = {"seccomp", "landlock", "namespaces", "mounts",
+                                                   "cgroup"};
     return NAMES[layer];
 }
 

@@ -1,17 +1,31 @@
 /* Runs the compiler confined. docs/security.md says what that stops.
  *
- *     daemon ── launcher ── keeper ── child
+ * An upload may take over the compiler that reads it. So each task is a process of its own, the
+ * child, which can only read its inputs, write its `out` folder and print. Nothing that it says
+ * about itself is believed: another process, its keeper, measures it from outside.
  *
- * The launcher is forked before the daemon has a thread or a secret. For each order it forks a
- * keeper, which gives up root, starts the child, measures it, ends it at a limit, and reports. The
- * keeper also ends the child when the daemon's socket closes, and the kernel does if the keeper
- * dies: so no child outlives the daemon.
+ *     daemon ── forks once ─→ launcher ── forks for each task ─→ keeper ── forks ─→ child
+ *       │ ↑                                                       ↑ │                 │
+ *       │ └───────────── use, ten times a second; the verdict ────│─┘                 │
+ *       ├─────────────── the order; pause, resume; hang up ───────┘                   │
+ *       └←────────────── standard output and error ───────────────────────────────────┘
+ *
+ * The launcher is forked before the daemon has a thread or a secret, so its descendants hold
+ * neither. A keeper gives up root, starts the child, pauses it when told, ends it at a limit, and
+ * reports why it ended. The keeper also ends the child when the daemon's socket closes, and the
+ * kernel does if the keeper dies: so no child outlives the daemon.
+ *
+ * A child confines itself in layers before it runs the program. Each layer is tried when the
+ * sandbox opens, and those that work are used. Limits are enforced by the keeper, which can name
+ * the one that was passed. Resource limits, and a cgroup if we were given one, bound what a child
+ * can take between two of the keeper's measurements.
  *
  * Two forks and new namespaces take as long as a small task, so a few keepers and children are
  * started ahead of their orders. Each still serves just one. */
 #pragma once
 #include "base/arena.h"
 
+#include <pthread.h>
 #include <sys/types.h>
 
 typedef struct Sandbox Sandbox;
@@ -21,6 +35,7 @@ typedef enum {
     LAYER_LANDLOCK,
     LAYER_NAMESPACES, /* user, PID, network and IPC */
     LAYER_MOUNTS,     /* a private root, in place of Landlock */
+    LAYER_CGROUP,     /* hard limits on memory and threads, and equal shares of the CPU */
     LAYER_COUNT,
 } Layer;
 
@@ -48,8 +63,11 @@ int sandbox_program(const Sandbox *sandbox);
 int sandbox_lifeline(const Sandbox *sandbox);
 
 typedef struct {
-    int64_t memory_bytes, disk_bytes, wall_ms, cpu_ms, threads;
+    int64_t memory_bytes, disk_bytes, wall_ms, cpu_ms, threads; /* pauses are not wall time */
 } SandboxLimits;
+
+/* The most CPU time that a child can have, under the resource limit that we were started with. */
+int64_t sandbox_most_cpu_ms(void);
 
 enum { SANDBOX_MOST_WORDS = 6, SANDBOX_MOST_SHARES = 3, SANDBOX_WORD_BYTES = 72 };
 
@@ -68,6 +86,7 @@ typedef enum {
     BREACH_MEMORY,
     BREACH_DISK,
     BREACH_THREADS,
+    BREACH_HOST_MEMORY, /* within its own limit, but the kernel killed it for want of memory */
 } Breach;
 
 typedef struct {
@@ -78,13 +97,38 @@ typedef struct {
     char errors[1024]; /* the start of its standard error */
 } SandboxExit;
 
-/* Returning false ends the child. */
+/* What a running child has used, by its keeper's last report. */
+typedef struct {
+    int64_t cpu_ms, memory_bytes;
+    int64_t cores; /* how many it could keep busy now */
+} SandboxUse;
+
+/* Lets other threads pause a child and see its use. Start one as SANDBOX_CONTROL. */
+typedef struct {
+    pthread_mutex_t mutex;
+    int keeper; /* a socket while a child runs, else -1 */
+    bool paused;
+    SandboxUse use;
+} SandboxControl;
+
+#define SANDBOX_CONTROL ((SandboxControl){PTHREAD_MUTEX_INITIALIZER, .keeper = -1})
+
+/* Never waits. It also holds for a child that starts later. */
+void sandbox_pause(SandboxControl *control, bool paused);
+
+/* False while no child runs. All is zero until the first report, but for one core. */
+bool sandbox_use(SandboxControl *control, SandboxUse *out);
+
+/* Either ends the child by returning false. */
 typedef bool SandboxOutput(void *context, const uint8_t *data, size_t size);
+typedef bool SandboxProgress(void *context, const SandboxUse *use);
 
 typedef struct {
     SandboxOutput *output; /* gets standard output as it comes */
     void *context;
-    int stops[2]; /* the child is ended when either turns readable; -1 for none */
+    int stops[2];              /* the child is ended when either turns readable; -1 for none */
+    SandboxProgress *progress; /* gets each report; may be NULL */
+    SandboxControl *control;   /* may be NULL */
 } SandboxObserver;
 
 /* Starts children ahead of their orders, without waiting for them. For when there is no work. */

@@ -161,3 +161,18 @@ def test_a_stage_cannot_speak_for_another(scripted):
     assert event["stage"] == "act"
     assert event["seq"] > 1
     assert "state" not in event
+
+
+def test_an_inherited_cpu_limit_is_told_as_a_limit(daemons, stage):
+    admin = daemons.start(["prlimit", "--cpu=2"], kiln=stage).admin
+    failure = admin.build("exhaust cpu")["failure"]
+    assert (failure["kind"], failure["code"]) == ("limit", "cpu_limit")
+    assert "2 seconds" in failure["message"]
+
+
+def test_a_task_that_somebody_kills_is_not_told_as_over_a_limit(daemons, stage):
+    daemon = daemons.start(kiln=stage)
+    build = daemon.admin.submit("log up\nsleep 600000")
+    daemon.admin.await_log(build)
+    os.kill(*daemon.tasks(), signal.SIGKILL)
+    assert daemon.admin.finish(build)["failure"]["code"] == "stage_crashed"

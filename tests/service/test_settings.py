@@ -26,3 +26,15 @@ def test_a_comment_hides_no_setting_behind_another_separator(tmp_path, end):
     result = refused("doctor", config=config)
     assert result.returncode == 2
     assert "kilnd.conf:1:" in result.stderr
+
+
+def test_a_value_is_taken_as_it_looks(daemons, stage, tmp_path):
+    content, config = tmp_path / "wads #2", tmp_path / "kilnd.conf"
+    content.mkdir()
+    (content / "a.wad").write_text("found")
+    config.write_text(f'content = "{content}"  # ours\n')
+    admin = daemons.start(kiln=stage, config=config).admin
+    assert admin.artifact(admin.build("copy in/shared/a.wad"), "result.txt") == b"found"
+
+    config.write_bytes("data =\u00a0/var/lib/kilnd\n".encode())
+    assert "kilnd.conf:1: error: the line holds a no-break" in refused("doctor", config=config).stderr

@@ -4,6 +4,7 @@
  * with `fan N` has N tasks that need nothing and do nothing. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SCRIPT "in/source/a.map"
@@ -119,6 +121,37 @@ static void exhaust(const char *what, FILE *result)
     }
 }
 
+/* Until the process has had so much CPU time. */
+static void *spin(void *until_ms)
+{
+    while (clock() / (CLOCKS_PER_SEC / 1000) < *(const long *)until_ms)
+        for (volatile int i = 0; i < 100000; i++)
+            continue;
+    return NULL;
+}
+
+/* On as many threads as there are cores, as the compiler works. */
+static void spin_all_cores(long until_ms)
+{
+    cpu_set_t cpus;
+    pthread_t threads[CPU_SETSIZE];
+    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+    for (int i = 0; i < count; i++)
+        if (pthread_create(&threads[i], NULL, spin, &until_ms) != 0)
+            exit(4);
+    for (int i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+}
+
+/* In one step, and for good. */
+static void hold_memory(long mebibytes)
+{
+    if (mmap(NULL, (size_t)mebibytes << 20, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
+        == MAP_FAILED)
+        exit(4);
+}
+
 static void obey(const char *command, const char *rest, FILE *result)
 {
     long number = strtol(rest, NULL, 10);
@@ -135,6 +168,10 @@ static void obey(const char *command, const char *rest, FILE *result)
         fputs(copy_file(rest, result) ? "" : "missing\n", result);
     else if (is(command, "sleep"))
         usleep((useconds_t)number * 1000);
+    else if (is(command, "spin"))
+        spin_all_cores(number);
+    else if (is(command, "hold"))
+        hold_memory(number);
     else if (is(command, "await"))
         while (access(rest, F_OK) != 0)
             usleep(10000);
