@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/balancer.h"
 #include "server/log.h"
+#include "server/reclaim.h"
 #include "server/work.h"
 #include "storage/clock.h"
 #include "storage/disk.h"
@@ -199,7 +200,8 @@ static bool is_overbooking_due(Scheduler *scheduler)
 static bool fill_slots(Scheduler *scheduler, bool may_overbook, Error *err)
 {
     /* Uploads stop at the floor. Accepted builds may use half of what that leaves. */
-    const Server *server = scheduler->server;
+    Server *server = scheduler->server;
+    reclaim_disk(server, 0);
     if (disk_free_bytes(server->store.folder) < (uint64_t)server->config->min_free_disk_bytes / 2)
         return error_set(err, ERROR_SERVER, "disk_full", "%s is nearly full", server->store.folder);
     if (!blobs_check(server->store.blobs, false, err))

@@ -1,10 +1,12 @@
 #include "server/work.h"
 
 #include "server/log.h"
+#include "server/reclaim.h"
 #include "storage/clock.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
 #include "storage/outage.h"
+#include "storage/task_cache.h"
 #include "storage/usage.h"
 
 #include <poll.h>
@@ -241,6 +243,7 @@ void work_on(Server *server, Task task, int stop, SandboxControl *control)
                  .spec = decode_json(task.spec),
                  .outcome.diagnostics = json_array()};
     attempt(&work);
+    reclaim_pinned(&server->store, work.outcome.pin);
     if (work.folder) /* only now, so that the next task does not wait for it */
         disk_remove(work.folder);
     graph_close(&work.outcome.plan);

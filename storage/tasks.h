@@ -1,4 +1,4 @@
-/* The queue of tasks, and the cache of their results.
+/* The queue of tasks.
  *
  *     waiting ─→ ready ⇄ running ─→ succeeded | failed | cancelled
  *        └─────────┴─→ skipped
@@ -72,10 +72,3 @@ int64_t tasks_wall_ms(Transaction *tx, const char *build);
 
 /* Whether any of the build's tasks is waiting, ready or running. */
 bool tasks_remain(Transaction *tx, const char *build);
-
-/* A hit counts as a use. */
-bool task_cache_find(Transaction *tx, const char *owner, const char *key, TaskResult *out);
-void task_cache_put(Transaction *tx, const char *owner, const char *key, const TaskResult *result);
-
-/* Drops the entries that gave a build its files, and the one with `key`. */
-void task_cache_forget(Transaction *tx, const char *owner, const char *build, const char *key);
