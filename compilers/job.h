@@ -15,6 +15,10 @@ typedef struct {
     Pool *pool;
     EventSink *sink; /* may be NULL */
     void *sink_context;
+    /* May be NULL. Unlike the sink it is called from any thread, and often. Only Radiance's steps
+     * ask it; a whole stage is cancelled by ending its process. */
+    bool (*is_cancelled)(void *context);
+    void *cancel_context;
 } Job;
 
 void job_log(Job *job, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -4,6 +4,7 @@
 #include "compilers/geometry/vector.h"
 
 typedef struct BoxTree BoxTree;
+typedef LIST(Box) BoxList;
 
 /* Borrows `boxes`. */
 const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count);

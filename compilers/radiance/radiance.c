@@ -1,13 +1,10 @@
 #include "compilers/radiance/radiance.h"
 
 #include "base/text.h"
-#include "compilers/model/target.h"
+#include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/direct.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/bake/indirect.h"
-#include "compilers/radiance/bake/layout.h"
-#include "compilers/radiance/bake/placement.h"
-#include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/light_tree.h"
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/targets/target.h"
@@ -15,18 +12,26 @@
 #include "compilers/rays/placed_level.h"
 #include "compilers/source/dialect.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
-/* Eight full atlases. */
-enum { MOST_LUXELS = 1 << 25 };
+struct Radiance {
+    Arena arena; /* holds this struct too */
+    Job job;     /* the running step's, but with that arena */
+    LevelFile file;
+    Level level;
+    PairList world;
+    const FaceRules *rules; /* one a group */
+    bool is_cut_by_cleave;
+    Bake bake;
 
-static const LightTarget *light_target_of(LevelFormat format)
-{
-    if (target_of_format(format)->family == FAMILY_QUAKE3)
-        return format == FORMAT_FBSP ? &QFUSION_LIGHT_TARGET : &QUAKE3_LIGHT_TARGET;
-    return target_of_format(format)->family == FAMILY_QUAKE ? &QUAKE_LIGHT_TARGET
-                                                            : &KEROSENE_LIGHT_TARGET;
-}
+    Arena lights_arena; /* holds `entities`, and the bake's lighting and its index */
+    EntityList entities;
+
+    const LightTarget *target;
+    void *target_source, *target_state;
+    bool has_encoded; /* every face has bytes in `target_state` */
+};
 
 static Entity with_only(Arena *arena, const Entity *entity, const char *const *keys, size_t count)
 {
@@ -62,56 +67,92 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities)
     return selected;
 }
 
-static void add_tiles(Bake *bake, uint32_t face)
+static Bake *begin_step(Radiance *radiance, const Job *job)
 {
-    Lightmap *lightmap = &bake->lightmaps[face];
-    uint32_t width = lightmap->grid.width, height = lightmap->grid.height;
-    /* Tiles of even size, so that none is a thin strip of leftovers. */
-    uint32_t columns = (width + TILE_SIDE - 1) / TILE_SIDE,
-             rows = (height + TILE_SIDE - 1) / TILE_SIDE;
-    lightmap->tiles = (Range){(uint32_t)bake->tiles.count, columns * rows};
-    for (uint64_t y = 0; y < rows; y++) {
-        for (uint64_t x = 0; x < columns; x++) {
-            Tile tile = {face, (uint32_t)(x * width / columns), (uint32_t)(y * height / rows)};
-            tile.width = (uint32_t)((x + 1) * width / columns) - tile.column;
-            tile.height = (uint32_t)((y + 1) * height / rows) - tile.row;
-            LIST_PUSH(bake->job->arena, &bake->tiles, tile);
-        }
-    }
+    assert(job->pool == radiance->job.pool);
+    radiance->job = *job;
+    radiance->job.arena = &radiance->arena;
+    radiance->bake.is_cancelled = false;
+    return &radiance->bake;
 }
 
-/* Gives each face its run of luxels. */
-static bool lay_out_lightmaps(Bake *bake, const LightTarget *target, const FaceRules *rules,
-                              Error *err)
+static RadianceStatus status_of(const Bake *bake, bool ok)
 {
-    Arena *arena = bake->job->arena;
-    const Level *level = bake->level;
-    bake->lightmaps = arena_take(arena, level->faces.count, sizeof *bake->lightmaps);
-    LIST_RESERVE(arena, &bake->tiles, level->faces.count * 3 / 2);
-    for (uint32_t i = 0; i < level->faces.count; i++) {
-        const Face *face = &level->faces.items[i];
-        Lightmap *lightmap = &bake->lightmaps[i];
-        *lightmap = (Lightmap){.first = bake->luxel_count, .rules = &rules[face->group]};
-        const Mapping *mapping = &level->mappings.items[face->mapping];
-        bool has_grid = !(mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW))
-                        && !has_trigger_texture(level, mapping)
-                        && (bake->occluders.of_surface[i].is_drawn || target != &QUAKE_LIGHT_TARGET)
-                        && target->grid_of(level, face, &lightmap->grid);
-        if (lightmap_size(lightmap) > MOST_LUXELS - bake->luxel_count)
-            return error_set(err, ERROR_LIMIT, "too_many_luxels",
-                             "the first %u faces have over %d luxels, which is the limit", i + 1,
-                             MOST_LUXELS);
-        bake->luxel_count += lightmap_size(lightmap);
-        if (has_grid)
-            add_tiles(bake, i);
+    return ok ? RADIANCE_DONE : bake->is_cancelled ? RADIANCE_CANCELLED : RADIANCE_FAILED;
+}
+
+static Selection selection_of(Arena *arena, const Bake *bake, const RadiancePart *part)
+{
+    return layout_select(arena, bake, part->is_everything, part->faces, part->boxes);
+}
+
+static EntityList entities_copied(Arena *arena, const EntityList *entities)
+{
+    EntityList copy = {NEW(arena, Entity, entities->count), entities->count, entities->count};
+    for (size_t i = 0; i < entities->count; i++) {
+        const PairList *pairs = &entities->items[i].pairs;
+        for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+            LIST_PUSH(arena, &copy.items[i].pairs,
+                      (Pair){arena_text(arena, pair->key, strlen(pair->key)),
+                             arena_text(arena, pair->value, strlen(pair->value)), pair->offset});
     }
-    bake->luxel_lanes = arena_take(arena, bake->luxel_count, sizeof *bake->luxel_lanes);
+    return copy;
+}
+
+static bool read_level(Radiance *radiance, const RadianceInput *input, EntityList *entities,
+                       Error *err)
+{
+    Arena *arena = &radiance->arena;
+    LevelFile *file = &radiance->file;
+    Level *level = &radiance->level;
+    bool changed;
+    if (!level_file_open(input->geometry, file, err)
+        || (input->visibility.size
+            && !level_file_overlay_bytes(file, input->visibility, PART_VISIBILITY, err))
+        || !switches_assign(arena, file->format, entities, &changed, err))
+        return false;
+    const LightTarget *target = radiance->target = light_target(file->format);
+    if (target->read ? !target->read(arena, file, input->surfaces, entities, level,
+                                     &radiance->target_source, err)
+                     : !placed_level_read(arena, file, input->surfaces, entities, level, err))
+        return false;
+    texture_lights_apply(entities, level);
+    /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
+    if (!input->surfaces.size && entities->count
+        && light_dialect(dialect_named_by(&entities->items[0]))->needs_surfaces)
+        job_warn(&radiance->job, "missing_surfaces", NULL,
+                 "Run Cleave again, which writes that file.",
+                 "there is no .ksurf file, so the keys of groups, smoothing and what is known of "
+                 "textures are lost");
+    radiance->world = entities->count ? entities->items[0].pairs : (PairList){0};
+    radiance->is_cut_by_cleave = input->surfaces.size > 0;
     return true;
 }
 
-static void log_summary(const Bake *bake, const FaceRules *rules)
+/* All that does not depend on the lights, short of placing the luxels. */
+static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Error *err)
 {
-    const Lighting *lighting = &bake->lighting;
+    Job *job = &radiance->job;
+    Bake *bake = &radiance->bake;
+    const Level *level = &radiance->level;
+    const LightDialect *dialect = light_dialect(level->dialect);
+    bake->settings =
+        settings_of(job->options, dialect, &radiance->world, radiance->target->storage);
+    bake->pattern = pattern_of(bake->settings.samples, bake->settings.blur);
+    radiance->rules = face_rules_of_groups(job->arena, level, &bake->settings);
+    bake->occluders = occluders_of(job, bake->kept, level, dialect, radiance->rules, entities);
+    Visibility visibility = {0};
+    if (bake_is_cancelled(bake)
+        || !layout_lightmaps(bake, &radiance->target->luxels, radiance->rules, err)
+        || (!bake->settings.exhaustive
+            && !level_file_read_visibility(job->arena, &radiance->file, level, &visibility, err)))
+        return false;
+    bake->pvs = light_pvs_of(job, &bake->occluders, visibility);
+    return true;
+}
+
+static void log_summary(const Bake *bake, const Lighting *lighting, const FaceRules *rules)
+{
     const Settings *settings = &bake->settings;
     job_log(bake->job, "%zu luxels, %zu lights, %ux%u samples, %u bounce%s", bake->luxel_count,
             lighting->lights.count, settings->samples, settings->samples, settings->bounces,
@@ -122,84 +163,203 @@ static void log_summary(const Bake *bake, const FaceRules *rules)
                  "nothing gives light, so the level is black");
 }
 
-static bool light_level(Bake *bake, const LightTarget *target, const FaceRules *rules, bool is_ours,
-                        Encoding *encoding, Error *err)
+/* The lights are made in `arena`, and `entities` must last as long. On success the bake takes it
+ * over, and leaves the arena of its old lights there for the caller to destroy. With no `changed`
+ * these are its first lights. */
+static bool replace_lights(Radiance *radiance, Arena *arena, EntityList entities, Arena *of_changed,
+                           RadiancePart *changed, Error *err)
 {
-    Job *job = bake->job;
-    Visibility visibility = {0};
-    LightingInput input = {job,   encoding->entities, &bake->settings,
-                           rules, &bake->occluders,   is_ours};
-    if ((!bake->settings.exhaustive
-         && !level_file_read_visibility(job->arena, &encoding->file, bake->level, &visibility, err))
-        || !lighting_read(&input, &bake->lighting, err))
+    Bake *bake = &radiance->bake;
+    Job job = radiance->job;
+    job.arena = arena;
+    LightingInput input = {&job,
+                           &entities,
+                           &bake->settings,
+                           radiance->rules,
+                           &bake->occluders,
+                           radiance->is_cut_by_cleave};
+    Lighting lighting;
+    if (!lighting_read(&input, &lighting, err))
         return false;
-    log_summary(bake, rules);
+    if (!changed)
+        log_summary(bake, &lighting, radiance->rules);
     if (!bake->settings.exhaustive)
-        light_tree_add(job->arena, &bake->lighting.lights);
-    bake->step_count = 1 + indirect_step_count(bake);
-    bake->pvs = light_pvs_of(job, &bake->occluders, visibility);
-    placement_prepare(bake);
-    blocks_form(bake);
-    direct_run(bake);
-    Arena of_indirect = arena_like(job->arena);
-    indirect_run(&of_indirect, bake);
-    face_light_prepare(bake);
-    bool ok = target->encode(bake, encoding, err);
-    arena_destroy(&of_indirect);
-    job_log(job, "%" PRIuFAST64 " rays", atomic_load(&bake->rays_traced));
-    return ok;
+        light_tree_add(arena, &lighting.lights);
+    LightIndex index = direct_index_of(arena, bake, lighting.lights);
+    if (changed && !direct_bound_changes(of_changed, bake, &lighting, &index, &changed->boxes))
+        changed->is_everything = true;
+
+    bake->lighting = lighting;
+    bake->index = index;
+    radiance->entities = entities;
+    Arena old = radiance->lights_arena;
+    radiance->lights_arena = *arena;
+    *arena = old;
+    return true;
 }
 
-static bool read_input(Job *job, const RadianceInput *input, Encoding *encoding,
-                       EntityList *entities, Level *level, Error *err)
+static Radiance *create(const Job *job)
 {
-    Arena *arena = job->arena;
-    LevelFile *file = &encoding->file;
+    Arena arena = arena_like(job->arena);
+    Radiance *radiance = NEW(&arena, Radiance, 1);
+    radiance->arena = arena;
+    radiance->job = *job;
+    radiance->lights_arena = arena_like(job->arena);
+    Bake *bake = &radiance->bake;
+    bake->job = &radiance->job;
+    bake->kept = worker_arenas_create(&radiance->arena, job->pool);
+    bake->temporary = worker_arenas_create(&radiance->arena, job->pool);
+    bake->level = &radiance->level;
+    return radiance;
+}
+
+RadianceStatus radiance_prepare(Job *job, const RadianceInput *input, Radiance **out, Error *err)
+{
+    Radiance *radiance = create(job);
+    Bake *bake = begin_step(radiance, job);
     size_t count = input->entities.count;
-    *entities =
-        (EntityList){arena_copy(arena, input->entities.items, count, sizeof(Entity)), count, count};
-    bool changed;
-    if (!level_file_open(input->geometry, file, err)
-        || (input->visibility.size
-            && !level_file_overlay_bytes(file, input->visibility, PART_VISIBILITY, err))
-        || !switches_assign(arena, file->format, entities, &changed, err))
-        return false;
-    const LightTarget *target = light_target_of(file->format);
-    if (target->read ? !target->read(arena, input->surfaces, entities, encoding, level, err)
-                     : !placed_level_read(arena, file, input->surfaces, entities, level, err))
-        return false;
-    texture_lights_apply(entities, level);
-    /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
-    Dialect named = count ? dialect_named_by(&entities->items[0]) : DIALECT_AUTO;
-    if (!input->surfaces.size && named != DIALECT_AUTO && named != DIALECT_KEROSENE)
-        job_warn(job, "missing_surfaces", NULL, "Run Cleave again, which writes that file.",
-                 "there is no .ksurf file, so the keys of groups, smoothing and what is known of "
-                 "textures are lost");
-    return true;
+    EntityList entities = {
+        arena_copy(&radiance->arena, input->entities.items, count, sizeof(Entity)), count, count};
+    Arena lights = arena_like(job->arena);
+    bool ok = read_level(radiance, input, &entities, err) && !bake_is_cancelled(bake)
+              && prepare_geometry(radiance, &entities, err)
+              && replace_lights(radiance, &lights, entities, NULL, NULL, err) && batches_form(bake);
+    arena_destroy(&lights);
+    RadianceStatus status = status_of(bake, ok);
+    *out = ok ? radiance : NULL;
+    if (!ok)
+        radiance_destroy(radiance);
+    return status;
+}
+
+void radiance_destroy(Radiance *radiance)
+{
+    if (!radiance)
+        return;
+    indirect_forget(&radiance->bake);
+    worker_arenas_clear(radiance->bake.kept);
+    worker_arenas_clear(radiance->bake.temporary);
+    arena_destroy(&radiance->lights_arena);
+    Arena arena = radiance->arena;
+    arena_destroy(&arena);
+}
+
+EntityList radiance_entities(Arena *arena, const Radiance *radiance)
+{
+    return entities_copied(arena, &radiance->entities);
+}
+
+/* The index, from `first` on, of the next entity that radiance_prepare builds on. */
+static size_t next_prepared(const EntityList *entities, size_t first)
+{
+    for (; first && first < entities->count; first++) {
+        const Entity *entity = &entities->items[first];
+        if (entity_model(entity) || text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS)
+            || text_equal(entity_class(entity), SURFACE_LIGHT_CLASS))
+            break;
+    }
+    return first;
+}
+
+static bool same_pairs(const PairList *a, const PairList *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = text_equal(a->items[i].key, b->items[i].key)
+               && text_equal(a->items[i].value, b->items[i].value);
+    return same;
+}
+
+static bool only_lights_differ(const EntityList *a, const EntityList *b)
+{
+    size_t i = 0, k = 0;
+    for (; i < a->count && k < b->count; i = next_prepared(a, i + 1), k = next_prepared(b, k + 1))
+        if (!same_pairs(&a->items[i].pairs, &b->items[k].pairs))
+            return false;
+    return i == a->count && k == b->count;
+}
+
+RadianceStatus radiance_set_lights(Job *job, Radiance *radiance, const EntityList *entities,
+                                   RadiancePart *changed, Error *err)
+{
+    begin_step(radiance, job);
+    Arena arena = arena_like(job->arena);
+    EntityList copy = entities_copied(&arena, entities);
+    RadianceStatus status = RADIANCE_FAILED;
+    bool restyled;
+    if (switches_assign(&arena, radiance->file.format, &copy, &restyled, err)) {
+        if (!only_lights_differ(&radiance->entities, &copy))
+            status = RADIANCE_NEEDS_PREPARE;
+        else if (replace_lights(radiance, &arena, copy, job->arena, changed, err))
+            status = RADIANCE_DONE;
+    }
+    arena_destroy(&arena);
+    return status;
+}
+
+/* Progress counts the direct light as one loop, and each pass of indirect light as another. */
+static RadianceStatus light_part(Bake *bake, const RadiancePart *part, uint32_t first_loop,
+                                 bool (*run)(Bake *, const Selection *))
+{
+    Arena arena = arena_like(bake->job->arena);
+    Selection selection = selection_of(&arena, bake, part);
+    bake->loops_done = first_loop;
+    bake->loop_count = 1 + indirect_pass_count(bake);
+    bool ok = run(bake, &selection);
+    arena_destroy(&arena);
+    assert(ok || bake->is_cancelled);
+    return status_of(bake, ok);
+}
+
+RadianceStatus radiance_direct(Job *job, Radiance *radiance, const RadiancePart *part)
+{
+    Bake *bake = begin_step(radiance, job);
+    if (part->is_everything)
+        indirect_forget(bake);
+    return light_part(bake, part, 0, direct_run);
+}
+
+RadianceStatus radiance_bounce(Job *job, Radiance *radiance, const RadiancePart *part)
+{
+    return light_part(begin_step(radiance, job), part, 1, indirect_run);
+}
+
+RadianceStatus radiance_encode(Job *job, Radiance *radiance, const RadiancePart *part,
+                               RadianceOutput *out, Error *err)
+{
+    Bake *bake = begin_step(radiance, job);
+    if (!radiance->target_state)
+        radiance->target_state = radiance->target->open(bake, radiance->target_source);
+    Arena arena = arena_like(job->arena);
+    Selection selection =
+        selection_of(&arena, bake, radiance->has_encoded ? part : &RADIANCE_EVERYTHING);
+    Encoding encoding = {&arena, &selection, &radiance->entities, radiance->file};
+    bool ok = face_light_prepare(&arena, bake, &selection)
+              && radiance->target->encode(bake, radiance->target_state, &encoding, err);
+    if (ok) {
+        Bytes lit = encoding.lit;
+        out->lighting = level_file_write_part(job->arena, &encoding.file, PART_LIGHTING);
+        out->lit =
+            lit.size ? (Bytes){arena_copy(job->arena, lit.data, lit.size, 1), lit.size} : lit;
+        radiance->has_encoded = true;
+    }
+    bake->model_means = NULL;
+    worker_arenas_clear(bake->temporary);
+    arena_destroy(&arena);
+    return status_of(bake, ok);
 }
 
 bool radiance_run(Job *job, const RadianceInput *input, RadianceOutput *out, Error *err)
 {
-    Level level;
-    EntityList entities;
-    Encoding encoding = {&entities};
-    if (!read_input(job, input, &encoding, &entities, &level, err))
-        return false;
-
-    const LightTarget *target = light_target_of(encoding.file.format);
-    PairList world = entities.count ? entities.items[0].pairs : (PairList){0};
-    Bake bake = {job, &level};
-    bake.settings = settings_of(job->options, level.dialect, &world,
-                                (Storage){encoding.file.format, target->has_layers, target->blur});
-    const FaceRules *rules = face_rules_of_groups(job->arena, &level, &bake.settings);
-    WorkerArenas *memory = worker_arenas_create(job->arena, job->pool);
-    bake.occluders = occluders_of(job, memory, &level, rules, &entities);
-    bool ok = lay_out_lightmaps(&bake, target, rules, err)
-              && light_level(&bake, target, rules, input->surfaces.size > 0, &encoding, err);
-    worker_arenas_clear(memory);
+    assert(!job->is_cancelled);
+    Radiance *radiance;
+    bool ok = radiance_prepare(job, input, &radiance, err) == RADIANCE_DONE
+              && radiance_direct(job, radiance, &RADIANCE_EVERYTHING) == RADIANCE_DONE
+              && radiance_bounce(job, radiance, &RADIANCE_EVERYTHING) == RADIANCE_DONE
+              && radiance_encode(job, radiance, &RADIANCE_EVERYTHING, out, err) == RADIANCE_DONE;
+    if (radiance)
+        job_log(job, "%" PRIuFAST64 " rays", atomic_load(&radiance->bake.rays_traced));
+    radiance_destroy(radiance);
     pool_release_results(job->pool);
-    if (ok)
-        *out = (RadianceOutput){level_file_write_part(job->arena, &encoding.file, PART_LIGHTING),
-                                encoding.lit};
     return ok;
 }

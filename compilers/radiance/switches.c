@@ -1,14 +1,7 @@
 #include "compilers/radiance/switches.h"
 
 #include "base/text.h"
-#include "compilers/model/target.h"
-#include "compilers/radiance/lights/keys.h"
-#include "compilers/rays/placed_level.h"
-
-bool entity_has_switchable_shadow(const Entity *entity)
-{
-    return entity_model(entity) && pairs_number(&entity->pairs, "_switchableshadow", 0) > 0;
-}
+#include "compilers/radiance/targets/target.h"
 
 typedef struct {
     const char *name; /* NULL for a shadow that has none, and so shares its style with nothing */
@@ -29,16 +22,11 @@ static size_t switch_number(Arena *arena, SwitchList *switches, Switch wanted)
     return switches->count - 1;
 }
 
-static bool has_styles(LevelFormat format)
-{
-    return target_of_format(format)->family == FAMILY_QUAKE || format == FORMAT_FBSP;
-}
-
 bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, bool *changed,
                      Error *err)
 {
     *changed = false;
-    if (!has_styles(format))
+    if (!light_target(format)->storage.has_layers)
         return true;
     SwitchList switches = {0};
     for (size_t i = 1; i < entities->count; i++) {
@@ -70,7 +58,7 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
 
 bool switches_store(Arena *arena, LevelFile *file, Error *err)
 {
-    if (!has_styles(file->format))
+    if (!light_target(file->format)->storage.has_layers)
         return true;
     EntityList entities;
     bool changed;

@@ -3,10 +3,7 @@
  * model with `_switchableshadow`. */
 #pragma once
 #include "compilers/formats/level_file.h"
-
-enum { FIRST_SWITCH_STYLE = 32, MOST_SWITCHES = 32 };
-
-static const char SHADOW_STYLE_KEY[] = "switchshadstyle";
+#include "compilers/radiance/lights/keys.h"
 
 /* Writes the styles into the entities, if the format's games switch lights, and tells whether that
  * `changed` any. Lists that have the same lights and models in the same order get the same styles.
@@ -16,5 +13,3 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
 
 /* Does that to the file's own entities. Their text stays as it is if they had those styles. */
 bool switches_store(Arena *arena, LevelFile *file, Error *err);
-
-bool entity_has_switchable_shadow(const Entity *entity);

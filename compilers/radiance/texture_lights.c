@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/formats/rad_file.h"
+#include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/source/dialect.h"
 
@@ -12,7 +13,7 @@ bool texture_lights_read(Arena *arena, Content *content, const char *map, Dialec
                          EntityList *entities, Error *err)
 {
     Dialect named = entities->count ? dialect_named_by(&entities->items[0]) : DIALECT_AUTO;
-    if ((named == DIALECT_AUTO ? usual : named) != DIALECT_GOLDSRC)
+    if (!light_dialect(named == DIALECT_AUTO ? usual : named)->has_texture_lights)
         return true;
     const char *names[] = {"lights.rad", text_with_extension(arena, text_file_name(map), ".rad")};
     Entity listed = {0};
@@ -44,10 +45,12 @@ static void make_glow(Level *level, const Pair *pair)
 
 void texture_lights_apply(const EntityList *entities, Level *level)
 {
-    for (size_t i = entities->count; level->dialect == DIALECT_GOLDSRC && i--;) {
+    if (!light_dialect(level->dialect)->has_texture_lights)
+        return;
+    for (size_t i = entities->count; i--;) {
         const Entity *entity = &entities->items[i];
         const char *texture = pairs_get(&entity->pairs, "_tex");
-        if (texture && text_equal(entity_class(entity), "light_surface"))
+        if (texture && text_equal(entity_class(entity), SURFACE_LIGHT_CLASS))
             make_glow(level, &(Pair){texture, pairs_get(&entity->pairs, "_light")});
         else if (text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS))
             for (size_t k = 0; k < entity->pairs.count; k++)

@@ -3,7 +3,8 @@
 #include "compilers/content/content.h"
 #include "compilers/model/level.h"
 
-static const char TEXTURE_LIGHTS_CLASS[] = "info_texlights";
+static const char TEXTURE_LIGHTS_CLASS[] = "info_texlights",
+                  SURFACE_LIGHT_CLASS[] = "light_surface";
 
 /* Adds the content's lights.rad, and the .rad that is named like `map`, to the entities as one more
  * `info_texlights`. It does so only for the GoldSrc dialect: `usual` is the level's, unless

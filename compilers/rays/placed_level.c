@@ -2,6 +2,7 @@
 
 #include "base/index_table.h"
 #include "base/text.h"
+#include "compilers/formats/format_traits.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/source/dialect.h"
 
@@ -103,7 +104,7 @@ bool placed_level_read(Arena *arena, const LevelFile *file, Bytes surfaces,
         is_placed[model] = true;
         if (!surfaces.size)
             give_keys(arena, out, &out->models.items[model], &entities->items[i]);
-        if (file->format != FORMAT_KBSP)
+        if (format_traits(file->format)->models_are_relative)
             move_model(arena, out, &out->models.items[model], &entities->items[i]);
     }
     return true;

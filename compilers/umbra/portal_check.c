@@ -1,5 +1,6 @@
 #include "compilers/umbra/portal_check.h"
 
+#include "compilers/formats/format_traits.h"
 #include "compilers/formats/quake_bsp.h"
 
 /* Another compiler's portals may stray from its planes by its own tolerances. */
@@ -31,7 +32,7 @@ static bool refuse(const char *name, Error *err)
 bool portals_name_clusters(const Portals *portals, const LevelFile *file, Level *level,
                            const char *name, Error *err)
 {
-    if (target_of_format(file->format)->family != FAMILY_QUAKE)
+    if (format_traits(file->format)->leaves_name_clusters)
         return true;
     IndexList clusters = portals->leaf_clusters;
     size_t count = clusters.count ? clusters.count : portals->cluster_count;

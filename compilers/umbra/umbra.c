@@ -1,5 +1,6 @@
 #include "compilers/umbra/umbra.h"
 
+#include "compilers/formats/format_traits.h"
 #include "compilers/geometry/bits.h"
 #include "compilers/umbra/portal_check.h"
 #include "compilers/umbra/pvs.h"
@@ -65,7 +66,7 @@ static Visibility compute(Job *job, Reading *reading)
     log_result(job, &graph, &visibility);
     arena_destroy(&arena);
     pool_release_results(job->pool);
-    if (reading->file.format == FORMAT_KBSP)
+    if (format_traits(reading->file.format)->has_audible_sets)
         pvs_add_audible(job, graph.kernels, &visibility);
     return visibility;
 }

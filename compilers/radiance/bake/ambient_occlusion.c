@@ -2,21 +2,20 @@
 
 #include "compilers/rays/sampling.h"
 
-static bool anything_takes_ao(const Bake *bake)
+bool ao_is_wanted(const Settings *settings, const Lighting *lighting)
 {
-    const Lighting *lighting = &bake->lighting;
-    bool any = bake->settings.ao_everywhere || bake->settings.ao_on_minlight
+    bool any = settings->ao_everywhere || settings->ao_on_minlight
                || (lighting->ambient_ao.scale > 0 && vec3_length(lighting->ambient) > 0);
     for (size_t i = 0; i < lighting->lights.count; i++)
         any |= lighting->lights.items[i].ao.scale > 0;
-    return any && !bake->settings.ao_forbidden;
+    return any && !settings->ao_forbidden;
 }
 
 AoRays ao_rays_of(const Bake *bake)
 {
     const Settings *settings = &bake->settings;
     AoRays rays = {0};
-    if (!anything_takes_ao(bake))
+    if (!ao_is_wanted(settings, &bake->lighting))
         return rays;
     for (uint32_t i = 0; i < AO_RAYS; i++) {
         uint32_t ring = i / AO_TURNS, turn = i % AO_TURNS;
@@ -30,7 +29,7 @@ AoRays ao_rays_of(const Bake *bake)
     return rays;
 }
 
-/* The frame of each lane, as long as the ambient occlusion is deep. */
+/* The frame of each lane, scaled to the length of the rays. */
 typedef struct {
     Vec3Lanes x, y, z;
 } Frames;
@@ -66,8 +65,8 @@ void ao_measure(const AoRays *rays, Receivers *receivers, uint32_t channels,
 
     /* Ambient occlusion is soft already, and takes no part in a blur. */
     uint32_t count = settings->blur > 0     ? 1
-                     : settings->exhaustive ? settings->pattern.count
-                                            : settings->pattern.initial;
+                     : settings->exhaustive ? bake->pattern.count
+                                            : bake->pattern.initial;
     RayPacket *packets =
         settings->blur > 0 ? &receivers->centres : receivers_samples(receivers, count);
     RaySource source = {receivers->model, channels};

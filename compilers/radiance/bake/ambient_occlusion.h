@@ -1,5 +1,5 @@
-/* Ambient occlusion: how much short of a set depth the rays from a luxel fall, in the mean. It dims
- * the lights that ask for it. */
+/* Ambient occlusion, which mappers call dirt: the mean share of a set depth by which the rays from
+ * a luxel fall short. It dims the lights that ask for it. */
 #pragma once
 #include "compilers/radiance/bake/receivers.h"
 
@@ -10,7 +10,9 @@ typedef struct {
     Vec3 directions[AO_RAYS]; /* about +Z */
 } AoRays;
 
-/* None if nothing in the bake takes ambient occlusion. */
+bool ao_is_wanted(const Settings *settings, const Lighting *lighting);
+
+/* None unless it is wanted. */
 AoRays ao_rays_of(const Bake *bake);
 
 /* From 0 in the open, which it must be at first, to 1. Faces on any of `channels` count. */

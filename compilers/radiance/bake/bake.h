@@ -1,8 +1,14 @@
-/* The state that the steps of one bake share. Each step is a parallel loop whose items write only
- * their own luxels, and read only what earlier steps wrote. */
+/* The state of a bake, which lasts from radiance_prepare to radiance_destroy. radiance.h has the
+ * design. Work is done in parallel loops whose items write only their own luxels, and read only
+ * what earlier loops wrote.
+ *
+ * Luxels are grouped in two ways. By face: a Lightmap is a face's grid, and is cut into Tiles of up
+ * to 8 x 8. By place: a LuxelBlock is the tiles of one region, and its luxels are sorted into
+ * LuxelBatches of 16, which hold their light. `luxel_lanes` leads from the first to the second. */
 #pragma once
 #include "compilers/formats/lightmap.h"
 #include "compilers/radiance/bake/light_index.h"
+#include "compilers/radiance/bake/pattern.h"
 #include "compilers/radiance/lights/lighting.h"
 
 #include <stdatomic.h>
@@ -32,11 +38,15 @@ static inline Vec3f vec3f_max(Vec3f a, Vec3f b)
     return (Vec3f){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
 }
 
+typedef struct {
+    uint32_t face, index; /* among that face's luxels */
+} LuxelId;
+
 /* Where a luxel takes its light: in the open, just off its face. */
 typedef struct {
     Vec3f position, normal;
     int32_t cluster;
-    uint32_t face, index; /* among that face's luxels */
+    LuxelId id;
 } Luxel;
 
 /* The light of one style and role on a batch. Most batches have one or two. */
@@ -45,7 +55,7 @@ typedef struct LightSum {
     uint8_t style;
     LightRole role;
     uint32_t lanes; /* that got any */
-    float error;    /* the likely one, of gathered light */
+    float error;    /* an estimate of the sampling error, for indirect light */
     Vec3Lanes light;
 } LightSum;
 
@@ -56,7 +66,9 @@ typedef struct {
     float occlusion[PACKET_LANES]; /* from 0 in the open to 1 */
     int32_t clusters[PACKET_LANES];
     uint32_t lanes;
+    bool has_occlusion; /* it has been measured; until then it is 0 */
     LightSum *light_sums;
+    LightSum *spare_sums; /* dropped ones, so that lighting it again takes no new memory */
 } LuxelBatch;
 
 /* A rectangle of one face's luxels, which are placed together. Its slots count them row by row. */
@@ -77,6 +89,7 @@ typedef struct {
     const FaceRules *rules;
     LuxelBatch *batches;
     uint32_t batch_count;
+    Box bounds; /* of all its samples, if it has any batches */
 } LuxelBlock;
 
 typedef struct Outline Outline;
@@ -97,26 +110,47 @@ typedef struct {
 
 typedef LIST(StyleMean) StyleMeanList;
 
+/* The part of the level that a step works on. */
 typedef struct {
-    Job *job;
+    bool is_everything;
+    IndexList blocks; /* to light, in rising order */
+    bool *faces;      /* to encode: a flag for each face */
+    BoxList boxes;    /* in which light that is stored by place, not by face, is to be encoded */
+} Selection;
+
+/* An entry of `luxel_lanes` is a lane, counting through the batches of a block. Luxels in one place
+ * share a lane, and this bit marks the one whose samples the lane takes. */
+enum { OWNS_LANE = 0x8000 };
+
+typedef struct {
+    Job *job;                /* of the running step; its arena lasts as long as the bake */
+    WorkerArenas *kept;      /* lasts as long as the bake */
+    WorkerArenas *temporary; /* cleared by whoever has used it, within the step */
+
+    /* Fixed once prepared. */
     const Level *level;
     Settings settings;
+    Pattern pattern;
     Occluders occluders;
     LightPvs pvs;
-    Lighting lighting;
-    LightIndex index;         /* of `lighting.lights` */
-    const Indirect *indirect; /* the last pass of style 0; NULL if there was none */
-
     Lightmap *lightmaps; /* one a face */
     LIST(Tile) tiles;
     size_t luxel_count;
     LIST(LuxelBlock) blocks;
     uint32_t *block_tiles;
-    uint16_t *
-        luxel_lanes; /* of each placed luxel: its lane, counting through the batches of its block */
-    StyleMeanList *model_means; /* see face_light.h; the world has none */
+    uint16_t *luxel_lanes; /* for each placed luxel */
 
-    uint64_t steps_done, step_count; /* for progress */
+    /* Replaced when the lights change. */
+    Lighting lighting;
+    LightIndex index; /* of `lighting.lights` */
+
+    bool has_gathered;        /* some batch may hold indirect light */
+    const Indirect *indirect; /* the last finished pass of style 0; NULL if there is none */
+    Arena indirect_arena;
+    StyleMeanList *model_means; /* only while encoding: see face_light.h */
+
+    uint64_t loops_done, loop_count; /* of bake_each_block, for progress */
+    atomic_bool is_cancelled;        /* stays set for the rest of the step */
     atomic_uint_fast64_t rays_traced;
 } Bake;
 
@@ -141,30 +175,38 @@ typedef struct {
 /* `luxel` counts through the whole level. */
 static inline BatchLane lane_of_luxel(const Bake *bake, const Tile *tile, size_t luxel)
 {
-    uint32_t held = bake->luxel_lanes[luxel];
-    return (BatchLane){&bake->blocks.items[tile->block].batches[held / PACKET_LANES],
-                       held % PACKET_LANES};
+    uint32_t entry = bake->luxel_lanes[luxel] % OWNS_LANE;
+    return (BatchLane){&bake->blocks.items[tile->block].batches[entry / PACKET_LANES],
+                       entry % PACKET_LANES};
 }
 
-/* That term, which is made dark if the batch lacks it. */
+/* The sum of that style and role. A batch that lacks it gets a dark one. */
 LightSum *batch_light_sum(Arena *arena, LuxelBatch *batch, uint8_t style, LightRole role);
 
-/* The light of each role in one lane. */
-void lane_light(BatchLane held, uint8_t style, Vec3 of_role[ROLE_COUNT]);
+/* Drops the sums whose role is in `roles`, which has a bit for each. */
+void batch_drop_light(LuxelBatch *batch, unsigned roles);
+
+/* The light of each role in one lane. The direct light includes the sky's fill. */
+void lane_light(BatchLane where, uint8_t style, Vec3 of_role[ROLE_COUNT]);
 
 /* What one work item has in hand. */
 typedef struct {
     const Bake *bake;
-    Arena *scratch; /* lasts for the item */
-    Arena *results; /* lasts for the bake */
+    Arena *scratch;          /* lasts for the item */
+    Arena *kept, *temporary; /* this worker's share of the bake's */
     uint64_t rays_traced;
 } Tracer;
 
 typedef void BakeItem(void *context, size_t index, Tracer *tracer);
 
-/* Runs the items in parallel. The second also counts as the bake's next step of progress. */
-void bake_each(Bake *bake, size_t count, BakeItem *item, void *context);
-void bake_step(Bake *bake, size_t count, BakeItem *item, void *context);
+/* A long item asks this between its parts, and returns if so. */
+bool bake_is_cancelled(Bake *bake);
+
+/* Runs the items in parallel. False if the step is cancelled, when some may not have run. */
+bool bake_each(Bake *bake, size_t count, BakeItem *item, void *context);
+
+/* The same for each of the blocks, whose number is the item's `index`. It reports progress. */
+bool bake_each_block(Bake *bake, IndexList blocks, BakeItem *item, void *context);
 
 /* As occluders_any_hits and occluders_first_hits. */
 void tracer_any_hits(Tracer *tracer, RaySource source, RayPacket *packets, uint32_t count);

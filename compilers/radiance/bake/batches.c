@@ -5,14 +5,20 @@
 #include "compilers/radiance/bake/layout.h"
 #include "compilers/radiance/bake/placement.h"
 
+#include <assert.h>
+
 /* Luxels nearer than this take the same light. */
 static const double SAME_PLACE = 1.0 / 16, SAME_NORMAL = 1.0 / 128;
 
-/* A ray packet of no width costs as much as one this wide costs more. */
+/* Tracing a batch costs about the surface area of its box, grown by this much for the work that
+ * even a thin shaft takes. */
 static const float LEAST_WIDTH = 96;
+
+_Static_assert(BLOCK_LUXELS *PACKET_LANES <= OWNS_LANE, "any lane of a block fits below that bit");
 
 LuxelBatch batch_of(const Luxel *luxels, uint32_t count)
 {
+    assert(count >= 1 && count <= PACKET_LANES);
     LuxelBatch batch = {.lanes = (uint32_t)first_slots(count)};
     for (uint32_t lane = 0; lane < PACKET_LANES; lane++) {
         const Luxel *luxel = &luxels[lane < count ? lane : 0];
@@ -42,8 +48,8 @@ static uint64_t sharing_key(const Bake *bake, const Luxel *luxel)
 {
     uint64_t key = index_key(cell_key(to_vec3(luxel->position), SAME_PLACE),
                              cell_key(to_vec3(luxel->normal), SAME_NORMAL));
-    return bake->settings.pattern.count > 1
-               ? index_key(key, cell_key(placement_grid_point(bake, luxel), SAME_PLACE))
+    return bake->pattern.count > 1
+               ? index_key(key, cell_key(placement_grid_point(bake, &luxel->id), SAME_PLACE))
                : key;
 }
 
@@ -109,11 +115,13 @@ static void divide(Sorting *sorting, Range run)
 
 static uint16_t *lane_for(Bake *bake, const Luxel *luxel)
 {
-    return &bake->luxel_lanes[bake->lightmaps[luxel->face].first + luxel->index];
+    return &bake->luxel_lanes[bake->lightmaps[luxel->id.face].first + luxel->id.index];
 }
 
-const Luxel *batches_form(Tracer *tracer, Bake *bake, LuxelBlock *block)
+static void form_block(void *context, size_t index, Tracer *tracer)
 {
+    Bake *bake = context;
+    LuxelBlock *block = &bake->blocks.items[index];
     Arena *scratch = tracer->scratch;
     LuxelList luxels = {0};
     LIST_RESERVE(scratch, &luxels, BLOCK_LUXELS);
@@ -136,17 +144,40 @@ const Luxel *batches_form(Tracer *tracer, Bake *bake, LuxelBlock *block)
         divide(&sorting, (Range){0, count});
 
     block->batch_count = (uint32_t)sorting.runs.count;
-    block->batches = arena_take(tracer->results, block->batch_count, sizeof(LuxelBatch));
-    Luxel *of_lane = arena_take(scratch, block->batch_count, PACKET_LANES * sizeof *of_lane);
+    block->batches = arena_take(tracer->kept, block->batch_count, sizeof(LuxelBatch));
     for (uint32_t i = 0; i < block->batch_count; i++) {
         Range run = sorting.runs.items[i];
-        for (uint32_t lane = 0, held = i * PACKET_LANES; lane < run.count; lane++, held++) {
-            of_lane[held] = luxels.items[(uint32_t)order[run.first + lane]];
-            *lane_for(bake, &of_lane[held]) = (uint16_t)held;
+        Luxel of_lane[PACKET_LANES];
+        for (uint32_t lane = 0; lane < run.count; lane++) {
+            of_lane[lane] = luxels.items[(uint32_t)order[run.first + lane]];
+            *lane_for(bake, &of_lane[lane]) = (uint16_t)(OWNS_LANE | (i * PACKET_LANES + lane));
         }
-        block->batches[i] = batch_of(&of_lane[i * PACKET_LANES], run.count);
+        block->batches[i] = batch_of(of_lane, run.count);
     }
     for (uint32_t i = 0; i < luxels.count; i++)
-        *lane_for(bake, &luxels.items[i]) = *lane_for(bake, &luxels.items[same_as[i]]);
+        if (same_as[i] != i)
+            *lane_for(bake, &luxels.items[i]) =
+                *lane_for(bake, &luxels.items[same_as[i]]) % OWNS_LANE;
+    block->bounds = box_grown(region_of_block(block).bounds, placement_spread(bake, block));
+}
+
+bool batches_form(Bake *bake)
+{
+    return placement_prepare(bake) && bake_each(bake, bake->blocks.count, form_block, bake);
+}
+
+const LuxelId *batches_luxels(Arena *arena, const Bake *bake, const LuxelBlock *block)
+{
+    LuxelId *of_lane = arena_take(arena, block->batch_count, PACKET_LANES * sizeof *of_lane);
+    for (uint32_t i = block->tiles.first; i < block->tiles.first + block->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[bake->block_tiles[i]];
+        const Lightmap *lightmap = &bake->lightmaps[tile->face];
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            uint32_t entry = bake->luxel_lanes[lightmap->first + luxel];
+            if (entry & OWNS_LANE)
+                of_lane[entry % OWNS_LANE] = (LuxelId){tile->face, (uint32_t)luxel};
+        }
+    }
     return of_lane;
 }

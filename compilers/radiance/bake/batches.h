@@ -4,9 +4,11 @@
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
-/* Places the block's luxels, and gives them their seats. Returns, in the tracer's scratch, the
- * luxel of each lane of each batch. */
-const Luxel *batches_form(Tracer *tracer, Bake *bake, LuxelBlock *block);
+/* Places the luxels of every block, and gives each a lane. False if cancelled. */
+bool batches_form(Bake *bake);
+
+/* The luxel of each lane of each of the block's batches. Idle lanes are not set. */
+const LuxelId *batches_luxels(Arena *arena, const Bake *bake, const LuxelBlock *block);
 
 /* Of 1 to PACKET_LANES luxels. */
 LuxelBatch batch_of(const Luxel *luxels, uint32_t count);

@@ -2,7 +2,6 @@
 
 #include "compilers/radiance/bake/ambient_occlusion.h"
 #include "compilers/radiance/bake/batches.h"
-#include "compilers/radiance/bake/placement.h"
 
 /* Against a full light of 255. A light below the first is left out. One below the second cannot
  * show a jagged shadow, and one below the third cannot show the steps of four samples. */
@@ -26,7 +25,7 @@ typedef struct {
 
 static void apply_ao(DirectBatch *direct, AoStrength ao, float *shares)
 {
-    if (ao.scale != direct->ao.scale || ao.gain != direct->ao.gain)
+    if (!ao_equal(ao, direct->ao))
         EACH_LANE (lane)
             direct->unoccluded[lane] = (float)ao_factor(ao, direct->batch->occlusion[lane]);
     direct->ao = ao;
@@ -43,7 +42,7 @@ static void accumulate(DirectBatch *direct, const Light *light, uint8_t style, u
     if (light->ao.scale > 0)
         apply_ao(direct, light->ao, shares);
     LightSum *light_sum =
-        batch_light_sum(direct->receivers.tracer->results, direct->batch, style, light->role);
+        batch_light_sum(direct->receivers.tracer->kept, direct->batch, style, light->role);
     light_sum->lanes |= lanes;
     if (light->role != ROLE_MINLIGHT) {
         lanes_add_light(&light_sum->light, light->strength, shares);
@@ -55,10 +54,10 @@ static void accumulate(DirectBatch *direct, const Light *light, uint8_t style, u
                                     to_vec3f(vec3_scale(light->strength, shares[lane])))));
 }
 
-static SampleBudget budget_for(const Settings *settings, const Light *light, Candidate candidate)
+static SampleBudget budget_for(const Bake *bake, const Light *light, Candidate candidate)
 {
-    uint32_t initial = settings->pattern.initial;
-    if (settings->exhaustive)
+    uint32_t initial = bake->pattern.initial;
+    if (bake->settings.exhaustive)
         return (SampleBudget){MOST_SAMPLES, MOST_SAMPLES};
     /* The parts of a soft light take turns at the samples, and so use them all between them. Where
      * few of a dome's suns arrive, though, one sample of each would leave blotches. */
@@ -82,7 +81,7 @@ static bool may_shade(const SwitchedShadow *switched_shadow, const Light *light,
     return box_overlaps(switched_shadow->bounds, box_with_point(region, source));
 }
 
-/* What each switched shadow takes from a direct light goes into the switched shadow's own style. */
+/* What a switched shadow takes from a light of style 0 goes into that shadow's own style. */
 static void add_light(DirectBatch *direct, const Light *light, SampleBudget budget)
 {
     Receivers *receivers = &direct->receivers;
@@ -115,7 +114,7 @@ static void add_lights(DirectBatch *direct, CandidateList of_block, uint32_t cha
     for (size_t k = 0; k < candidates.count; k++) {
         const Light *light = &bake->lighting.lights.items[candidates.items[k].light];
         if (light->channels & channels)
-            add_light(direct, light, budget_for(&bake->settings, light, candidates.items[k]));
+            add_light(direct, light, budget_for(bake, light, candidates.items[k]));
     }
 }
 
@@ -128,27 +127,39 @@ static void add_ambient(DirectBatch *direct, const Lighting *lighting)
     accumulate(direct, &ambient, 0, ALL_LANES, shares);
 }
 
+/* Occlusion does not depend on the lights, so it is measured once, unless they stop wanting it. */
+static void update_occlusion(const AoRays *rays, const LuxelBlock *block, DirectBatch *direct)
+{
+    LuxelBatch *batch = direct->batch;
+    bool is_wanted = rays->count && block->rules->takes_ao && block->facing == FACING_FRONT;
+    if (is_wanted == batch->has_occlusion)
+        return;
+    batch->has_occlusion = is_wanted;
+    memset(batch->occlusion, 0, sizeof batch->occlusion);
+    if (is_wanted)
+        ao_measure(rays, &direct->receivers, block->rules->channels, batch->occlusion);
+}
+
 static void light_block(void *context, size_t index, Tracer *tracer)
 {
     const Direct *step = context;
     Bake *bake = step->bake;
     LuxelBlock *block = &bake->blocks.items[index];
-    const Luxel *luxels = batches_form(tracer, bake, block);
+    const LuxelId *luxels = batches_luxels(tracer->scratch, bake, block);
     Region region = region_of_block(block);
-    region.bounds = box_grown(region.bounds, placement_spread(bake, block));
+    region.bounds = block->bounds;
     CandidateList candidates = {0};
     if (block->batch_count && !block->rules->ignores_lights)
         candidates = light_index_find(tracer->scratch, &bake->index, &region);
-    for (uint32_t i = 0; i < block->batch_count; i++) {
+    for (uint32_t i = 0; i < block->batch_count && !bake_is_cancelled(bake); i++) {
         ArenaMark mark = arena_mark(tracer->scratch);
         DirectBatch direct;
         direct.batch = &block->batches[i];
         direct.ao = (AoStrength){0};
+        batch_drop_light(direct.batch, ~0U);
         receivers_start(&direct.receivers, tracer, direct.batch, block->model, block->facing);
         receivers_spread(&direct.receivers, &luxels[i * PACKET_LANES]);
-        if (step->ao.count && block->rules->takes_ao && block->facing == FACING_FRONT)
-            ao_measure(&step->ao, &direct.receivers, block->rules->channels,
-                       direct.batch->occlusion);
+        update_occlusion(&step->ao, block, &direct);
         add_lights(&direct, candidates, block->rules->channels);
         if (vec3_length(bake->lighting.ambient) > 0 && !block->rules->ignores_lights)
             add_ambient(&direct, &bake->lighting);
@@ -156,11 +167,50 @@ static void light_block(void *context, size_t index, Tracer *tracer)
     }
 }
 
-void direct_run(Bake *bake)
+bool direct_run(Bake *bake, const Selection *selection)
 {
-    bake->index =
-        light_index_of(bake->job->arena, bake->job->pool, &bake->pvs, bake->lighting.lights,
-                       bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
     Direct direct = {bake, ao_rays_of(bake)};
-    bake_step(bake, bake->blocks.count, light_block, &direct);
+    return bake_each_block(bake, selection->blocks, light_block, &direct);
+}
+
+LightIndex direct_index_of(Arena *arena, const Bake *bake, LightList lights)
+{
+    return light_index_of(arena, bake->job->pool, &bake->pvs, lights,
+                          bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
+}
+
+/* Whether they agree in all that is not a light with a place. */
+static bool same_background(const Settings *settings, const Lighting *a, const Lighting *b)
+{
+    return vec3_distance(a->ambient, b->ambient) == 0 && ao_equal(a->ambient_ao, b->ambient_ao)
+           && vec3_distance(a->sky_glow, b->sky_glow) == 0 && a->sky_only_fills == b->sky_only_fills
+           && ao_is_wanted(settings, a) == ao_is_wanted(settings, b);
+}
+
+/* False for a sun, which has no bounds. */
+static bool add_reach(Arena *arena, const LightIndex *index, size_t light, BoxList *boxes)
+{
+    if (index->lights.items[light].kind == LIGHT_SUN)
+        return false;
+    LIST_PUSH(arena, boxes, index->reach_of_light[light]);
+    return true;
+}
+
+bool direct_bound_changes(Arena *arena, const Bake *bake, const Lighting *lighting,
+                          const LightIndex *index, BoxList *boxes)
+{
+    const Light *before = bake->lighting.lights.items, *after = lighting->lights.items;
+    size_t before_count = bake->lighting.lights.count, after_count = lighting->lights.count;
+    /* Adding or removing a lamp shifts those after it, so the lists' ends are matched first. */
+    while (before_count && after_count
+           && light_equal(&before[before_count - 1], &after[after_count - 1])) {
+        before_count--;
+        after_count--;
+    }
+    bool is_bounded = same_background(&bake->settings, &bake->lighting, lighting);
+    for (size_t i = 0; is_bounded && (i < before_count || i < after_count); i++)
+        if (i >= before_count || i >= after_count || !light_equal(&before[i], &after[i]))
+            is_bounded = (i >= before_count || add_reach(arena, &bake->index, i, boxes))
+                         && (i >= after_count || add_reach(arena, index, i, boxes));
+    return is_bounded;
 }

@@ -1,93 +1,24 @@
 #include "compilers/radiance/bake/face_light.h"
 
-#include "compilers/model/target.h"
 #include "compilers/radiance/bake/ambient_occlusion.h"
 #include "compilers/radiance/bake/filters.h"
+#include "compilers/radiance/bake/layout.h"
 #include "compilers/radiance/bake/points.h"
-
-/* A flood outward from the placed luxels, one ring at a time. */
-typedef struct {
-    uint32_t width, height;
-    const Vec3 *interior;
-    Vec3f *colours;
-    uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
-    uint32_t *queue;
-    size_t queued;
-} Flood;
-
-static void flood_visit(Flood *flood, uint32_t luxel)
-{
-    uint32_t column = luxel % flood->width, row = luxel / flood->width, ring = flood->rings[luxel];
-    Vec3 sum = {0};
-    double weights = 0;
-    for (uint32_t y = row ? row - 1 : 0; y <= row + 1 && y < flood->height; y++) {
-        for (uint32_t x = column ? column - 1 : 0; x <= column + 1 && x < flood->width; x++) {
-            uint32_t other = y * flood->width + x;
-            if (!flood->rings[other]) {
-                flood->rings[other] = ring + 1;
-                flood->queue[flood->queued++] = other;
-            } else if (flood->rings[other] < ring) {
-                double weight = x == column || y == row ? 4 : 1;
-                sum = vec3_along(sum, to_vec3(flood->colours[other]), weight);
-                weights += weight;
-            }
-        }
-    }
-    if (weights == 0)
-        return;
-    Vec3 mean = vec3_scale(sum, 1 / weights);
-    flood->colours[luxel] = to_vec3f(flood->interior && ring > 2 ? *flood->interior : mean);
-}
-
-static size_t placed_count(const Bake *bake, const Lightmap *lightmap)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
-        count += (size_t)__builtin_popcountll(bake->tiles.items[lightmap->tiles.first + i].placed);
-    return count;
-}
-
-void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
-               Vec3f *colours)
-{
-    size_t count = lightmap_size(lightmap);
-    if (placed_count(bake, lightmap) == count)
-        return;
-    Flood flood = {lightmap->grid.width,
-                   lightmap->grid.height,
-                   interior,
-                   colours,
-                   NEW(scratch, uint32_t, count),
-                   arena_take(scratch, count, sizeof(uint32_t))};
-    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
-        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
-        EACH_SLOT (slot, tile->placed) {
-            size_t luxel = tile_luxel(tile, lightmap, slot);
-            flood.rings[luxel] = 1;
-            flood.queue[flood.queued++] = (uint32_t)luxel;
-        }
-    }
-    for (size_t i = 0; interior && !flood.queued && i < count; i++)
-        colours[i] = to_vec3f(*interior);
-    for (size_t next = 0; next < flood.queued; next++)
-        flood_visit(&flood, flood.queue[next]);
-}
 
 static Vec3 minlight_of(const Bake *bake, uint32_t face)
 {
     const Material *material =
         &bake->level->materials.items[bake->occluders.surfaces.items[face].mapping->material];
     Vec3 least = face_rules_minlight(bake->lightmaps[face].rules, material->name);
-    /* Quake's and Half-Life's engines know nothing of glow, so it goes into the face's own light.
-     */
-    bool is_quake = target_of_format(bake->settings.storage.format)->family == FAMILY_QUAKE;
-    return is_quake ? to_vec3(vec3f_max(to_vec3f(least), to_vec3f(material->emission))) : least;
+    return bake->settings.storage.holds_emission
+               ? to_vec3(vec3f_max(to_vec3f(least), to_vec3f(material->emission)))
+               : least;
 }
 
 Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
                   double occlusion)
 {
-    bool bounce_takes_ao = settings->ao_everywhere || settings->dialect == DIALECT_QUAKE;
+    bool bounce_takes_ao = settings->ao_everywhere || settings->dialect->ao_dims_bounce;
     double unoccluded = ao_factor(settings->ao, occlusion);
     Vec3 sum =
         vec3_along(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT], bounce_takes_ao ? unoccluded : 1);
@@ -103,13 +34,13 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Ve
     Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
     EACH_SLOT (slot, tile->placed) {
         size_t luxel = tile_luxel(tile, lightmap, slot);
-        BatchLane held = lane_of_luxel(bake, tile, lightmap->first + luxel);
+        BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
         Vec3 of_role[ROLE_COUNT];
-        lane_light(held, style, of_role);
+        lane_light(where, style, of_role);
         if (indirect)
             of_role[ROLE_INDIRECT] = to_vec3(indirect[luxel]);
         colours[luxel] =
-            light_shown(&bake->settings, of_role, minlight, held.batch->occlusion[held.lane]);
+            light_shown(&bake->settings, of_role, minlight, where.batch->occlusion[where.lane]);
     }
 }
 
@@ -147,11 +78,11 @@ static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE
     for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
         const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
         EACH_SLOT (slot, tile->placed) {
-            BatchLane held =
+            BatchLane where =
                 lane_of_luxel(bake, tile, lightmap->first + tile_luxel(tile, lightmap, slot));
-            for (const LightSum *light_sum = held.batch->light_sums; light_sum;
+            for (const LightSum *light_sum = where.batch->light_sums; light_sum;
                  light_sum = light_sum->next)
-                has_style[light_sum->style] |= light_sum->lanes >> held.lane & 1;
+                has_style[light_sum->style] |= light_sum->lanes >> where.lane & 1;
         }
     }
 }
@@ -177,7 +108,7 @@ static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *m
         vec3f_max(to_vec3f(sums[0]), to_vec3f(bake->lightmaps[own->faces.first].rules->minlight)));
     for (unsigned style = 0; style < NO_STYLE; style++)
         if (has_style[style])
-            LIST_PUSH(tracer->results, means, (StyleMean){(uint8_t)style, sums[style]});
+            LIST_PUSH(tracer->temporary, means, (StyleMean){(uint8_t)style, sums[style]});
     return true;
 }
 
@@ -186,9 +117,11 @@ static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *m
  * door's minimum light. */
 static void find_model_means(void *context, size_t index, Tracer *tracer)
 {
-    Bake *bake = context;
+    const Bake *bake = tracer->bake;
     Range faces = bake->level->models.items[index + 1].faces;
-    if (faces.count && bake->settings.dialect == DIALECT_QUAKE
+    if (!selection_has_any(context, faces))
+        return;
+    if (bake->settings.dialect->buried_takes_centre_light
         && add_light_at_centre(tracer, (uint32_t)index + 1, &bake->model_means[index + 1]))
         return;
     bool has_style[NO_STYLE] = {true};
@@ -196,16 +129,16 @@ static void find_model_means(void *context, size_t index, Tracer *tracer)
         mark_styles(bake, face, has_style);
     for (unsigned style = 0; style < NO_STYLE; style++)
         if (has_style[style])
-            LIST_PUSH(tracer->results, &bake->model_means[index + 1],
+            LIST_PUSH(tracer->temporary, &bake->model_means[index + 1],
                       (StyleMean){(uint8_t)style,
                                   mean_of_model(tracer->scratch, bake, faces, (uint8_t)style)});
 }
 
-void face_light_prepare(Bake *bake)
+bool face_light_prepare(Arena *arena, Bake *bake, const Selection *selection)
 {
     size_t models = bake->level->models.count;
-    bake->model_means = NEW(bake->job->arena, StyleMeanList, models);
-    bake_each(bake, models - 1, find_model_means, bake);
+    bake->model_means = NEW(arena, StyleMeanList, models);
+    return bake_each(bake, models - 1, find_model_means, (void *)selection);
 }
 
 static Layer layer_of(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,

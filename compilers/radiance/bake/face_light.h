@@ -10,20 +10,16 @@ typedef struct {
 
 typedef LIST(Layer) LayerList;
 
-/* What a luxel shows of its terms: max(direct + indirect, floor) + late. */
+/* What a luxel shows of its roles: max(direct + indirect, minimum light) + additive. */
 Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
                   double occlusion);
 
-/* Fills `bake->model_means`, which face_light needs. */
-void face_light_prepare(Bake *bake);
+/* Fills `bake->model_means`, which face_light needs, for the selected faces. They live in `arena`
+ * and the bake's temporary memory. False if cancelled. */
+bool face_light_prepare(Arena *arena, Bake *bake, const Selection *selection);
 
 /* Style 0, and then every other that reaches the face, however faintly. */
 LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face);
 
 /* Keeps those of the layers that show, at most `most`, brightest first. */
 void layers_keep_brightest(const Bake *bake, uint32_t face, LayerList *layers, size_t most);
-
-/* Gives each luxel of the face that is not placed the mean of its nearest placed ones. With a
- * `interior` colour, those that no placed luxel is filtered with take that. */
-void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
-               Vec3f *colours);

@@ -17,12 +17,12 @@ static bool fill_grid(const Bake *bake, const Lightmap *lightmap, uint8_t style,
         const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
         EACH_SLOT (slot, tile->placed) {
             size_t luxel = tile_luxel(tile, lightmap, slot);
-            BatchLane held = lane_of_luxel(bake, tile, lightmap->first + luxel);
-            const LightSum *light_sum = held.batch->light_sums;
+            BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
+            const LightSum *light_sum = where.batch->light_sums;
             while (light_sum && (light_sum->style != style || light_sum->role != ROLE_INDIRECT))
                 light_sum = light_sum->next;
             noisy->light[luxel] =
-                light_sum ? to_vec3f(lanes_get(&light_sum->light, held.lane)) : (Vec3f){0};
+                light_sum ? to_vec3f(lanes_get(&light_sum->light, where.lane)) : (Vec3f){0};
             noisy->errors[luxel] = light_sum ? light_sum->error : 0;
             any |= light_sum != NULL;
         }
@@ -54,11 +54,79 @@ const Vec3f *denoised_light(Arena *scratch, const Bake *bake, const Lightmap *li
     size_t count = lightmap_size(lightmap);
     NoisyGrid noisy = {lightmap->grid.width, lightmap->grid.height, NEW(scratch, Vec3f, count),
                        arena_take(scratch, count, sizeof(float))};
-    if (!bake->indirect || !fill_grid(bake, lightmap, style, &noisy))
+    if (!bake->has_gathered || !fill_grid(bake, lightmap, style, &noisy))
         return NULL;
     for (size_t row = 0; row < noisy.height; row++)
         even_line(&noisy, row * noisy.width, 1, noisy.width);
     for (size_t column = 0; column < noisy.width; column++)
         even_line(&noisy, column, noisy.width, noisy.height);
     return noisy.light;
+}
+
+/* A flood outward from the placed luxels, one ring at a time. */
+typedef struct {
+    uint32_t width, height;
+    const Vec3 *interior;
+    Vec3f *colours;
+    uint32_t *rings; /* 1 for a placed luxel, 0 for one not reached yet */
+    uint32_t *queue;
+    size_t queued;
+} Flood;
+
+static void flood_visit(Flood *flood, uint32_t luxel)
+{
+    uint32_t column = luxel % flood->width, row = luxel / flood->width, ring = flood->rings[luxel];
+    Vec3 sum = {0};
+    double weights = 0;
+    for (uint32_t y = row ? row - 1 : 0; y <= row + 1 && y < flood->height; y++) {
+        for (uint32_t x = column ? column - 1 : 0; x <= column + 1 && x < flood->width; x++) {
+            uint32_t other = y * flood->width + x;
+            if (!flood->rings[other]) {
+                flood->rings[other] = ring + 1;
+                flood->queue[flood->queued++] = other;
+            } else if (flood->rings[other] < ring) {
+                double weight = x == column || y == row ? 4 : 1;
+                sum = vec3_along(sum, to_vec3(flood->colours[other]), weight);
+                weights += weight;
+            }
+        }
+    }
+    if (weights == 0)
+        return;
+    Vec3 mean = vec3_scale(sum, 1 / weights);
+    flood->colours[luxel] = to_vec3f(flood->interior && ring > 2 ? *flood->interior : mean);
+}
+
+size_t placed_count(const Bake *bake, const Lightmap *lightmap)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        count += (size_t)__builtin_popcountll(bake->tiles.items[lightmap->tiles.first + i].placed);
+    return count;
+}
+
+void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
+               Vec3f *colours)
+{
+    size_t count = lightmap_size(lightmap);
+    if (placed_count(bake, lightmap) == count)
+        return;
+    Flood flood = {lightmap->grid.width,
+                   lightmap->grid.height,
+                   interior,
+                   colours,
+                   NEW(scratch, uint32_t, count),
+                   arena_take(scratch, count, sizeof(uint32_t))};
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            flood.rings[luxel] = 1;
+            flood.queue[flood.queued++] = (uint32_t)luxel;
+        }
+    }
+    for (size_t i = 0; interior && !flood.queued && i < count; i++)
+        colours[i] = to_vec3f(*interior);
+    for (size_t next = 0; next < flood.queued; next++)
+        flood_visit(&flood, flood.queue[next]);
 }

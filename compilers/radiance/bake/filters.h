@@ -1,8 +1,16 @@
-/* Evens out the error of gathered light between neighbouring luxels. No luxel moves by more than
- * its own likely error, so the true edges of indirect light stay. */
+/* Filters over one face's grid of luxels. */
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
-/* The indirect light of that style for each placed luxel of the face; NULL if none has any. */
+/* The indirect light of that style for each placed luxel of the face; NULL if none has any. It is
+ * blurred, but no luxel moves by more than its estimated error along either axis, so real edges of
+ * indirect light stay. */
 const Vec3f *denoised_light(Arena *scratch, const Bake *bake, const Lightmap *lightmap,
                             uint8_t style);
+
+size_t placed_count(const Bake *bake, const Lightmap *lightmap);
+
+/* Gives each luxel of the face that is not placed the mean of its nearest placed ones. With an
+ * `interior` colour, those that no placed luxel is filtered with take that. */
+void fill_gaps(Arena *scratch, const Bake *bake, const Lightmap *lightmap, const Vec3 *interior,
+               Vec3f *colours);

@@ -3,6 +3,8 @@
 #include "compilers/geometry/sort.h"
 #include "compilers/rays/sampling.h"
 
+#include <assert.h>
+
 /* What a ray needs of the surface that it hits, in one line of the cache. */
 struct Reflector {
     Vec3f normal; /* all zeros if it gives nothing back */
@@ -30,8 +32,8 @@ static void describe_reflector(void *context, size_t index, Tracer *tracer)
     }
 }
 
-/* In bands of height, and within each by heading: a ray packet is quicker after one that is like
- * it. */
+/* Sorted into bands of height, and within each by heading, so that one packet after another visits
+ * much the same nodes while they are in the cache. */
 static void fill_directions(Arena *scratch, Vec3f *directions, uint32_t count,
                             Vec3 (*spread)(size_t, size_t))
 {
@@ -48,23 +50,27 @@ static void fill_directions(Arena *scratch, Vec3f *directions, uint32_t count,
 static void make_direction_set(void *context, size_t index, Tracer *tracer)
 {
     DirectionSet *set = &((Indirect *)context)->sets[index];
-    if (tracer->bake->settings.exhaustive ? index != EXHAUSTIVE_SET && index != ROUGH_SET
-                                          : index > FINEST_SET)
+    if (!set->count)
         return;
-    set->count = (index % 2 ? 34U : 24U) << index / 2;
-    set->by_cosine = arena_take(tracer->results, 3 * set->count, sizeof(Vec3f));
-    set->all_round = set->by_cosine + set->count;
     fill_directions(tracer->scratch, set->by_cosine, set->count, spread_by_cosine);
     fill_directions(tracer->scratch, set->all_round, 2 * set->count, spread_on_sphere);
 }
 
-void gather_prepare(Arena *arena, Bake *bake, Indirect *indirect)
+bool gather_prepare(Arena *arena, Bake *bake, Indirect *indirect)
 {
+    for (int i = 0; i < SET_COUNT; i++) {
+        if (bake->settings.exhaustive ? i != EXHAUSTIVE_SET && i != ROUGH_SET : i > FINEST_SET)
+            continue;
+        uint32_t count = (i % 2 ? 34U : 24U) << i / 2;
+        Vec3f *directions = arena_take(arena, 3 * count, sizeof *directions);
+        indirect->sets[i] = (DirectionSet){count, directions, directions + count};
+    }
     Reflector *reflectors = arena_take(arena, bake->occluders.surfaces.count, sizeof *reflectors);
-    bake_each(bake, bake->occluders.surfaces.count, describe_reflector, reflectors);
-    bake_each(bake, SET_COUNT, make_direction_set, indirect);
+
     indirect->reflectors = reflectors;
     indirect->per_nearest = (float)(RAY_ENDLESS / larger(bake->settings.bounce_nearest, 1e-6));
+    return bake_each(bake, bake->occluders.surfaces.count, describe_reflector, reflectors)
+           && bake_each(bake, SET_COUNT, make_direction_set, indirect);
 }
 
 static float vec3f_dot(Vec3f a, Vec3f b)
@@ -171,6 +177,7 @@ void gather_clamped(const Indirect *indirect, Receivers *receivers, int set, Vec
     static const Vec3 POLE = {{0.36, 0.48, 0.8}};
     const Region *region = &receivers->region;
     const DirectionSet *rays = &indirect->sets[set];
+    assert(rays->count);
     const Vec3f *directions = region->is_flat ? rays->by_cosine : rays->all_round;
     Frame frame = frame_turned(frame_around(region->is_flat ? region->plane.normal : POLE), 0.03);
     bool sees_any =

@@ -1,8 +1,8 @@
-/* Indirect light at a batch: the mean of what rays from it meet, and the VPLs that it sees.
+/* Final gathering: the indirect light at a batch is the mean of the light that rays from it meet,
+ * plus that of the virtual point lights (VPLs, see reflected.h) that it sees.
  *
- * All lanes look the same way at once, which makes a narrow shaft. And since neighbouring batches
- * use the same directions, what error there is makes no seams.
- */
+ * All lanes look the same way at once, which makes a narrow shaft. Neighbouring batches use the
+ * same directions too, so their errors agree and make no seams. */
 #pragma once
 #include "compilers/radiance/bake/receivers.h"
 #include "compilers/radiance/bake/reflected.h"
@@ -27,8 +27,8 @@ struct Indirect {
     float per_nearest;           /* how many times `bounce_nearest` goes into a ray */
 };
 
-/* Sets the last three. */
-void gather_prepare(Arena *arena, Bake *bake, Indirect *indirect);
+/* Sets the last three. False if cancelled. */
+bool gather_prepare(Arena *arena, Bake *bake, Indirect *indirect);
 
 /* The VPLs that may bring something to the region. */
 CandidateList gather_candidates(const Indirect *indirect, Tracer *tracer, const Region *region);

@@ -13,10 +13,11 @@ static const double SKY_RAY_SHARE = 0.3;
 
 typedef struct {
     Bake *bake;
+    IndexList blocks;
     Indirect *indirect;
     uint8_t style;
     bool *sees_style; /* by cluster; NULL if all may */
-    bool shows;       /* in the result itself, and not only as a blur in the next pass */
+    bool shows;       /* its result is stored, and is not only the next pass's input */
 } Pass;
 
 static bool may_see_style(const Pass *pass, const Region *region)
@@ -27,21 +28,23 @@ static bool may_see_style(const Pass *pass, const Region *region)
     return sees;
 }
 
-static double byte_shown(const Pass *pass, BatchLane held, Vec3 minlight, Vec3 indirect)
+static double byte_shown(const Pass *pass, BatchLane where, Vec3 minlight, Vec3 indirect)
 {
     const Settings *settings = &pass->bake->settings;
     Vec3 of_role[ROLE_COUNT];
-    lane_light(held, pass->style, of_role);
+    lane_light(where, pass->style, of_role);
     of_role[ROLE_INDIRECT] = indirect;
     Vec3 shown =
-        to_vec3(light_shown(settings, of_role, minlight, held.batch->occlusion[held.lane]));
+        to_vec3(light_shown(settings, of_role, minlight, where.batch->occlusion[where.lane]));
     Vec3 bytes = colour_limited(settings_bytes(settings, shown), 255);
     return (bytes.x + bytes.y + bytes.z) / 3;
 }
 
-/* A few rays show how much the light differs from one direction to the next, and how far that could
- * move what is stored: not at all under a minimum light, say. They are not used again, which would
- * bias the mean. */
+/* Adaptive sampling. A pilot of a few rays estimates the standard deviation of the light from one
+ * direction to the next. That is converted to stored bytes, by the slope of the tone curve at this
+ * luxel: none under a minimum light, say, or where the light is already full. The batch then gets
+ * `rays_per_byte` rays for each byte of it. The pilot's rays are not reused, since a mean whose
+ * count depends on its own first samples is biased. */
 static int choose_direction_set(const Pass *pass, const LuxelBlock *block, Receivers *receivers,
                                 Vec3Lanes light)
 {
@@ -50,15 +53,15 @@ static int choose_direction_set(const Pass *pass, const LuxelBlock *block, Recei
         return settings->exhaustive ? EXHAUSTIVE_SET : ROUGH_SET;
     float deviations[PACKET_LANES];
     gather_clamped(pass->indirect, receivers, PILOT_SET, &light, deviations);
-    bool has_floor = !pass->style && !block->rules->without_minlight[0];
-    Vec3 minlight = vec3_scale(block->rules->minlight, has_floor);
+    bool has_minlight = !pass->style && !block->rules->without_minlight[0];
+    Vec3 minlight = vec3_scale(block->rules->minlight, has_minlight);
     double sum = 0, standard_error = 1 / sqrt(pass->indirect->sets[PILOT_SET].count);
     EACH_SLOT (lane, receivers->batch->lanes) {
-        BatchLane held = {receivers->batch, (uint32_t)lane};
+        BatchLane where = {receivers->batch, (uint32_t)lane};
         Vec3 mean = lanes_get(&light, lane),
              step = vec3_scale(WHITE, deviations[lane] * standard_error);
-        sum += byte_shown(pass, held, minlight, vec3_add(mean, step))
-               - byte_shown(pass, held, minlight, vec3_sub(mean, step));
+        sum += byte_shown(pass, where, minlight, vec3_add(mean, step))
+               - byte_shown(pass, where, minlight, vec3_sub(mean, step));
     }
     double deviation = sum / (2 * standard_error * PACKET_LANES);
     double wanted = deviation * settings->rays_per_byte
@@ -87,6 +90,8 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
     Region region = region_of_block(block);
     CandidateList candidates = gather_candidates(pass->indirect, tracer, &region);
     for (LuxelBatch *batch = block->batches; batch < block->batches + block->batch_count; batch++) {
+        if (bake_is_cancelled(pass->bake))
+            return;
         Receivers receivers;
         receivers_start(&receivers, tracer, batch, 0, FACING_FRONT);
         if (!may_see_style(pass, &receivers.region))
@@ -99,7 +104,7 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
             lanes_above_zero(light.x) | lanes_above_zero(light.y) | lanes_above_zero(light.z);
         if (!lit && pass->style)
             continue;
-        LightSum *light_sum = batch_light_sum(tracer->results, batch, pass->style, ROLE_INDIRECT);
+        LightSum *light_sum = batch_light_sum(tracer->kept, batch, pass->style, ROLE_INDIRECT);
         light_sum->light = light;
         light_sum->lanes = lit;
         light_sum->error = pass->bake->settings.exhaustive
@@ -108,38 +113,34 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
     }
 }
 
-static void run_pass(Pass *pass, bool shows)
+static bool run_pass(Pass *pass, bool shows)
 {
     pass->shows = shows;
-    bake_step(pass->bake, pass->bake->blocks.count, gather_block, pass);
+    return bake_each_block(pass->bake, pass->blocks, gather_block, pass);
 }
 
-static void fill_with_sky(void *context, size_t index, Tracer *tracer)
+static void turn_sky_into_fill(void *context, size_t index, Tracer *tracer)
 {
-    const LuxelBlock *block = &((Bake *)context)->blocks.items[index];
-    for (uint32_t i = 0; i < block->batch_count; i++) {
-        Vec3Lanes *steady =
-            &batch_light_sum(tracer->results, &block->batches[i], 0, ROLE_DIRECT)->light;
-        Vec3Lanes *sky =
-            &batch_light_sum(tracer->results, &block->batches[i], 0, ROLE_INDIRECT)->light;
-        for (uint64_t lane = 0; lane < PACKET_LANES; lane++)
-            lanes_set(steady, lane,
-                      to_vec3(vec3f_max(to_vec3f(lanes_get(steady, lane)),
-                                        to_vec3f(lanes_get(sky, lane)))));
+    const Pass *pass = context;
+    const LuxelBlock *block = &pass->bake->blocks.items[pass->blocks.items[index]];
+    for (LuxelBatch *batch = block->batches; batch < block->batches + block->batch_count; batch++) {
+        Vec3Lanes *sky = &batch_light_sum(tracer->kept, batch, 0, ROLE_INDIRECT)->light;
+        batch_light_sum(tracer->kept, batch, 0, ROLE_SKY_FILL)->light = *sky;
         *sky = (Vec3Lanes){0};
     }
 }
 
-static void gather_sky(Pass *pass)
+static bool gather_sky(Pass *pass)
 {
     Bake *bake = pass->bake;
     bool only_fills = bake->lighting.sky_only_fills;
     pass->indirect->sky_glow = bake->lighting.sky_glow;
-    run_pass(pass, !bake->settings.bounces || only_fills);
-    if (only_fills) {
-        bake_each(bake, bake->blocks.count, fill_with_sky, bake);
-        pass->indirect->sky_glow = (Vec3){0};
-    }
+    if (!run_pass(pass, !bake->settings.bounces || only_fills))
+        return false;
+    if (!only_fills)
+        return true;
+    pass->indirect->sky_glow = (Vec3){0};
+    return bake_each(bake, pass->blocks.count, turn_sky_into_fill, pass);
 }
 
 static void mark_clusters_of_style(const LuxelBlock *block, uint8_t style, bool *holds)
@@ -170,7 +171,7 @@ static bool *clusters_seeing_style(Arena *arena, const Bake *bake, uint8_t style
 }
 
 /* The last pass stays in `arena`. */
-static void bounce(Arena *arena, Pass *pass)
+static bool bounce(Arena *arena, Pass *pass)
 {
     Bake *bake = pass->bake;
     Indirect *indirect = pass->indirect;
@@ -178,12 +179,15 @@ static void bounce(Arena *arena, Pass *pass)
     for (uint32_t left = bake->settings.bounces; left--;) {
         arena_rewind(arena, mark);
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
-        indirect->reflected = reflected_light(arena, bake, pass->style);
+        if (!reflected_light(arena, bake, pass->style, &indirect->reflected))
+            return false;
         indirect->vpls =
             light_index_of(arena, bake->job->pool, &bake->pvs, indirect->reflected.vpls,
                            bake->settings.exhaustive ? 0 : UNSEEN_VPL);
-        run_pass(pass, !left);
+        if (!run_pass(pass, !left))
+            return false;
     }
+    return true;
 }
 
 static bool sky_glows(const Bake *bake)
@@ -196,7 +200,7 @@ static bool style_bounces(const Bake *bake, unsigned style)
     return bake->settings.styles_bounce && bake->lighting.has_style[style];
 }
 
-uint32_t indirect_step_count(const Bake *bake)
+uint32_t indirect_pass_count(const Bake *bake)
 {
     uint32_t styles = 1;
     for (unsigned style = 1; style < NO_STYLE; style++)
@@ -204,22 +208,55 @@ uint32_t indirect_step_count(const Bake *bake)
     return styles * bake->settings.bounces + sky_glows(bake);
 }
 
-void indirect_run(Arena *arena, Bake *bake)
+static bool run_passes(Arena *arena, Bake *bake, IndexList blocks, Indirect *indirect)
 {
-    if (!indirect_step_count(bake))
-        return;
-    Indirect *indirect = NEW(arena, Indirect, 1);
-    gather_prepare(arena, bake, indirect);
+    if (!gather_prepare(arena, bake, indirect))
+        return false;
+    bake->has_gathered = true;
     ArenaMark mark = arena_mark(arena);
     for (unsigned style = 1; style < NO_STYLE; style++) {
         Indirect of_style = *indirect;
-        if (style_bounces(bake, style))
-            bounce(arena, &(Pass){bake, &of_style, (uint8_t)style});
+        if (style_bounces(bake, style)
+            && !bounce(arena, &(Pass){bake, blocks, &of_style, (uint8_t)style}))
+            return false;
         arena_rewind(arena, mark);
     }
-    Pass pass = {bake, indirect};
-    if (sky_glows(bake))
-        gather_sky(&pass);
-    bounce(arena, &pass);
+    Pass pass = {bake, blocks, indirect};
+    return (!sky_glows(bake) || gather_sky(&pass)) && bounce(arena, &pass);
+}
+
+static void drop_indirect(void *context, size_t index, Tracer *tracer)
+{
+    const IndexList *blocks = context;
+    const LuxelBlock *block = &tracer->bake->blocks.items[blocks->items[index]];
+    for (uint32_t i = 0; i < block->batch_count; i++)
+        batch_drop_light(&block->batches[i], 1U << ROLE_INDIRECT | 1U << ROLE_SKY_FILL);
+}
+
+void indirect_forget(Bake *bake)
+{
+    bake->indirect = NULL;
+    arena_destroy(&bake->indirect_arena);
+}
+
+bool indirect_run(Bake *bake, const Selection *selection)
+{
+    /* Each pass reflects what the one before left, so the first must find none. */
+    IndexList blocks = selection->blocks;
+    if (bake->has_gathered && !bake_each(bake, blocks.count, drop_indirect, &blocks))
+        return false;
+    if (!indirect_pass_count(bake)) {
+        indirect_forget(bake);
+        return true;
+    }
+    Arena arena = arena_like(bake->job->arena);
+    Indirect *indirect = NEW(&arena, Indirect, 1);
+    if (!run_passes(&arena, bake, blocks, indirect)) {
+        arena_destroy(&arena);
+        return false;
+    }
+    indirect_forget(bake);
     bake->indirect = indirect;
+    bake->indirect_arena = arena;
+    return true;
 }

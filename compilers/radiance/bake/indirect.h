@@ -3,7 +3,11 @@
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
-uint32_t indirect_step_count(const Bake *bake);
+uint32_t indirect_pass_count(const Bake *bake);
 
-/* Gives the batches their indirect terms, and sets `bake->indirect`, which lives in `arena`. */
-void indirect_run(Arena *arena, Bake *bake);
+/* Replaces the indirect light of the selected blocks, and `bake->indirect`. False if cancelled,
+ * which leaves the blocks with the light of fewer passes, and `bake->indirect` as it was. */
+bool indirect_run(Bake *bake, const Selection *selection);
+
+/* Frees `bake->indirect`. */
+void indirect_forget(Bake *bake);

@@ -37,7 +37,7 @@ static void find_reach(void *context, size_t lamp, Worker *worker)
         reach.maxs.at[axis] = smaller(reach.maxs.at[axis], seen.maxs.at[axis]);
     }
     index->clusters[index->lamps.items[lamp]] = cluster;
-    work->reaches[lamp] = reach;
+    work->reaches[lamp] = index->reach_of_light[index->lamps.items[lamp]] = reach;
 }
 
 LightIndex light_index_of(Arena *arena, Pool *pool, const LightPvs *pvs, LightList lights,
@@ -49,6 +49,7 @@ LightIndex light_index_of(Arena *arena, Pool *pool, const LightPvs *pvs, LightLi
         LIST_PUSH(arena, list, i);
     }
     index.clusters = NEW(arena, int32_t, lights.count);
+    index.reach_of_light = NEW(arena, Box, lights.count);
     ReachWork work = {&index, NEW(arena, Box, index.lamps.count)};
     parallel_for(pool, index.lamps.count, find_reach, &work);
     index.reaches = box_tree_build(arena, work.reaches, index.lamps.count);

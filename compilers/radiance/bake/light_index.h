@@ -9,7 +9,8 @@ typedef struct {
     double least; /* a light that brings less than this is left out */
     IndexList suns, lamps;
     int32_t *clusters;      /* of each light */
-    const BoxTree *reaches; /* of each lamp */
+    Box *reach_of_light;    /* not set for a sun */
+    const BoxTree *reaches; /* of the lamps */
 } LightIndex;
 
 LightIndex light_index_of(Arena *arena, Pool *pool, const LightPvs *pvs, LightList lights,
@@ -39,7 +40,7 @@ typedef LIST(Candidate) CandidateList;
 /* The lights that may bring something to the region: lamps in order, then suns in order. */
 CandidateList light_index_find(Arena *scratch, const LightIndex *index, const Region *region);
 
-/* Those of a region's candidates that are also candidates for a `part` of it. Only this leaves out
- * a group's representative where its patches serve. */
+/* Those of a region's candidates that are also candidates for a `part` of it. Only this step leaves
+ * out a light tree's representative where its own patches are used instead. */
 CandidateList light_index_narrow(Arena *scratch, const LightIndex *index, CandidateList candidates,
                                  const Region *part);

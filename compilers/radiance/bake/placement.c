@@ -2,6 +2,8 @@
 
 #include "compilers/radiance/bake/smoothing.h"
 
+#include <assert.h>
+
 enum { MOST_CROSSINGS = 3, NO_EDGE = -1 };
 
 /* Kept between a sample and any wall beside it. */
@@ -49,13 +51,13 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
     const Surface *surface = &tracer->bake->occluders.surfaces.items[face];
     const Vec3 *points = surface->winding.points, *steps = lightmap->grid.steps;
     uint32_t count = surface->winding.count;
-    Outline *outline = arena_take(tracer->results, 1, sizeof *outline + count * sizeof(Edge));
+    Outline *outline = arena_take(tracer->kept, 1, sizeof *outline + count * sizeof(Edge));
     outline->centre = winding_centre(surface->winding);
     for (int axis = 0; axis < 2; axis++)
         outline->footprint[axis] = footprint(&lightmap->grid, axis);
     outline->reach =
         1 + larger(vec3_length(vec3_add(steps[0], steps[1])), vec3_distance(steps[0], steps[1]));
-    outline->corner_normals = smoothing_corner_normals(tracer->results, smoothing, (uint32_t)face);
+    outline->corner_normals = smoothing_corner_normals(tracer->kept, smoothing, (uint32_t)face);
     for (uint32_t i = 0; i < count; i++) {
         Vec3 along = vec3_sub(points[(i + 1) % count], points[i]);
         Vec3 outward = vec3_unit(vec3_cross(surface->plane.normal, along));
@@ -69,12 +71,13 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
     lightmap->outline = outline;
 }
 
-void placement_prepare(Bake *bake)
+bool placement_prepare(Bake *bake)
 {
     Arena arena = arena_like(bake->job->arena);
     Smoothing smoothing = smoothing_of(&arena, bake);
-    bake_each(bake, bake->level->faces.count, outline_face, &smoothing);
+    bool ok = bake_each(bake, bake->level->faces.count, outline_face, &smoothing);
     arena_destroy(&arena);
+    return ok;
 }
 
 static float edge_height(const Edge *edge, Vec3f from_corner)
@@ -154,8 +157,8 @@ static Vec3 lifted(const Bake *bake, FacePoint on_face)
 }
 
 /* A face may run on under a detail wall, and its neighbour come out on the other side. This tells
- * which of the `tried` goals a wall cuts off from their starts. Round a curve there is no straight
- * way to ask. */
+ * which of the `tried` goals a wall cuts off from their starts. On a curved surface a straight ray
+ * would hit the surface itself, so none is traced. */
 static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const Vec3 *goals,
                         uint64_t tried)
 {
@@ -205,9 +208,10 @@ static void place_where_open(TilePlacement *placement, uint64_t slots)
         Vec3 normal = smoothing_normal_at(&surfaces[on_face.face], corner_normals, on_face.point);
         uint32_t face = placement->tile->face;
         placement->luxels->items[placement->luxels->count++] =
-            (Luxel){to_vec3f(placement->positions[slot]), to_vec3f(normal),
-                    light_pvs_cluster(&bake->pvs, leaves[slot]), face,
-                    (uint32_t)tile_luxel(placement->tile, &bake->lightmaps[face], slot)};
+            (Luxel){to_vec3f(placement->positions[slot]),
+                    to_vec3f(normal),
+                    light_pvs_cluster(&bake->pvs, leaves[slot]),
+                    {face, (uint32_t)tile_luxel(placement->tile, &bake->lightmaps[face], slot)}};
     }
     placement->tile->placed |= slots;
 }
@@ -243,6 +247,8 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
     placement.tracer = tracer;
     placement.tile = tile;
     placement.luxels = luxels;
+    assert(tile->width * tile->height <= MOST_SLOTS && !tile->placed);
+    assert(luxels->count + tile->width * tile->height <= luxels->capacity);
     Vec3 starts[MOST_SLOTS];
     uint64_t near_own = 0, near_any = 0, crossed = 0;
     for (uint32_t slot = 0; slot < tile->width * tile->height; slot++) {
@@ -262,7 +268,7 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
     place_further_in(&placement, near_own);
 }
 
-Vec3 placement_grid_point(const Bake *bake, const Luxel *luxel)
+Vec3 placement_grid_point(const Bake *bake, const LuxelId *luxel)
 {
     const LuxelGrid *grid = &bake->lightmaps[luxel->face].grid;
     uint32_t row = luxel->index / grid->width;
@@ -295,7 +301,7 @@ static bool is_deep_inside(const Outline *outline, Winding winding, Vec3 point, 
     return highest < -radius;
 }
 
-static void spread_luxel(const Bake *bake, const Luxel *luxel, uint64_t lane, uint32_t first,
+static void spread_luxel(const Bake *bake, const LuxelId *luxel, uint64_t lane, uint32_t first,
                          uint32_t count, RayPacket *packets)
 {
     const Outline *outline = bake->lightmaps[luxel->face].outline;
@@ -303,7 +309,7 @@ static void spread_luxel(const Bake *bake, const Luxel *luxel, uint64_t lane, ui
     bool is_inside = is_deep_inside(outline, bake->occluders.surfaces.items[luxel->face].winding,
                                     centre, spread_of(bake, luxel->face));
     for (uint32_t i = 0; i < count; i++) {
-        const double *offset = bake->settings.pattern.offsets[first + i];
+        const double *offset = bake->pattern.offsets[first + i];
         FacePoint on_face = {luxel->face,
                              vec3_along(vec3_along(centre, outline->footprint[0], offset[0]),
                                         outline->footprint[1], offset[1])};
@@ -313,7 +319,7 @@ static void spread_luxel(const Bake *bake, const Luxel *luxel, uint64_t lane, ui
     }
 }
 
-/* Sends a sample home if something stands between it and its luxel. */
+/* Moves a sample back to its luxel's centre if something stands between the two. */
 static void reset_cut_off(Tracer *tracer, RaySource source, const LuxelBatch *batch, uint32_t lanes,
                           uint32_t count, RayPacket *packets)
 {
@@ -344,13 +350,13 @@ static void reset_buried(Tracer *tracer, uint32_t model, const LuxelBatch *batch
         lanes_set(&packet->start, lane, lanes_get(&batch->positions, lane));
 }
 
-void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const Luxel *luxels,
+void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const LuxelId *luxels,
                           uint32_t first, uint32_t count, RayPacket *packets)
 {
     const Bake *bake = tracer->bake;
     for (uint32_t i = 0; i < count; i++)
         packets[i].start = batch->positions;
-    /* Round a curve the straight way home may graze the surface, and prove nothing. */
+    /* Round a curve the straight line to the centre may graze the surface, and prove nothing. */
     uint32_t curved = 0, model = bake->occluders.surfaces.items[luxels->face].model;
     EACH_SLOT (lane, batch->lanes) {
         spread_luxel(bake, &luxels[lane], lane, first, count, packets);

@@ -1,14 +1,13 @@
-/* Finds luxels and their samples a place to take light.
+/* Finds the point at which each luxel, and each of its samples, takes its light.
  *
- * Many lie on or past their face's outline. Such a point crosses to the face beyond the edge, if
- * that is in the same plane or is shaded as one with it, and otherwise stops at the edge. So light
- * never comes from behind a wall, while faces side by side sample one and the same field of light.
- */
+ * Many lie on or past their face's outline. Such a point moves onto the face beyond the edge, if
+ * that is in the same plane or is smoothed with it, and otherwise stops at the edge. So light never
+ * comes from behind a wall, and faces side by side agree along their border. */
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
-/* Gives each lightmap its outline. */
-void placement_prepare(Bake *bake);
+/* Gives each lightmap its outline. False if cancelled. */
+bool placement_prepare(Bake *bake);
 
 typedef LIST(Luxel) LuxelList;
 
@@ -16,12 +15,12 @@ typedef LIST(Luxel) LuxelList;
 void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels);
 
 /* On its face's plane, wherever it was placed. */
-Vec3 placement_grid_point(const Bake *bake, const Luxel *luxel);
+Vec3 placement_grid_point(const Bake *bake, const LuxelId *luxel);
 
 /* How far a sample of the block may lie from its luxel. */
 double placement_spread(const Bake *bake, const LuxelBlock *block);
 
 /* Gives the packets their starts: one sample of each of the batch's `luxels` in each, from the
  * pattern's sample `first` on. A sample that finds no place goes to its luxel's. */
-void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const Luxel *luxels,
+void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const LuxelId *luxels,
                           uint32_t first, uint32_t count, RayPacket *packets);

@@ -3,6 +3,8 @@
 #include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/placement.h"
 
+#include <assert.h>
+
 /* Falloff has no edges to hide, so a blurred luxel takes it only this share of the way out to each
  * sample, which keeps a near lamp's peak. */
 static const float BLURRED_FALLOFF_SPREAD = 0.3F;
@@ -29,9 +31,9 @@ void receivers_start(Receivers *receivers, Tracer *tracer, const LuxelBatch *bat
     find_plane(&receivers->region, batch);
 }
 
-void receivers_spread(Receivers *receivers, const Luxel *luxels)
+void receivers_spread(Receivers *receivers, const LuxelId *luxels)
 {
-    const Pattern *pattern = &receivers->tracer->bake->settings.pattern;
+    const Pattern *pattern = &receivers->tracer->bake->pattern;
     if (pattern->count == 1)
         return;
     receivers->luxels = luxels;
@@ -46,6 +48,7 @@ void receivers_spread(Receivers *receivers, const Luxel *luxels)
 
 RayPacket *receivers_samples(Receivers *receivers, uint32_t count)
 {
+    assert(count <= receivers->tracer->bake->pattern.count);
     uint32_t first = receivers->placed;
     if (count > first) {
         placement_of_samples(receivers->tracer, receivers->batch, receivers->luxels, first,
@@ -117,7 +120,7 @@ uint32_t receivers_shares(Receivers *receivers, const Light *light, uint32_t lan
 {
     const Settings *settings = &receivers->tracer->bake->settings;
     const LuxelBatch *batch = receivers->batch;
-    uint32_t all = receivers->luxels ? settings->pattern.count : 1;
+    uint32_t all = receivers->luxels ? receivers->tracer->bake->pattern.count : 1;
     uint32_t least = (uint32_t)smaller(budget.least, all),
              most = (uint32_t)smaller(budget.most, all),
              among = (uint32_t)clamp(budget.among, most, all);

@@ -13,7 +13,7 @@ typedef struct {
 
     /* A packet starts at one sample of each luxel. The initial samples' packets come first, and the
      * rest are placed only once they are needed. */
-    const Luxel *luxels; /* NULL until receivers_spread */
+    const LuxelId *luxels; /* NULL until receivers_spread */
     RayPacket *samples;
     uint32_t placed;
 } Receivers;
@@ -22,14 +22,15 @@ void receivers_start(Receivers *receivers, Tracer *tracer, const LuxelBatch *bat
                      Facing facing);
 
 /* Gives the batch's luxels their samples, in the tracer's scratch. */
-void receivers_spread(Receivers *receivers, const Luxel *luxels);
+void receivers_spread(Receivers *receivers, const LuxelId *luxels);
 
 /* The packets of samples, of which at least `count` are placed. */
 RayPacket *receivers_samples(Receivers *receivers, uint32_t count);
 
 /* How many samples a light is worth: `least` in any case, and up to `most` if an edge of the light
- * crosses the batch. Lights take turns at the first `among` of the pattern. All three are powers
- * of two, in rising order. */
+ * crosses the batch. Which samples those are rotates with `turn`, through the first `among` of the
+ * pattern, so that many faint lights cover the luxel between them. The three counts are powers of
+ * two, in rising order. */
 typedef struct {
     uint32_t least, most, among, turn;
 } SampleBudget;

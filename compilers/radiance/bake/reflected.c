@@ -1,7 +1,7 @@
 #include "compilers/radiance/bake/reflected.h"
 
 #include "base/index_table.h"
-#include "compilers/radiance/bake/face_light.h"
+#include "compilers/radiance/bake/filters.h"
 #include "compilers/radiance/bake/layout.h"
 
 /* Light above this many times the mean goes to VPLs. */
@@ -19,7 +19,7 @@ typedef struct {
     double area, mean, peak; /* of what it gives back */
 } FaceSummary;
 
-/* While it is summed, a spot's `power` is light times area. */
+/* While it is summed, its `power` is light times area. */
 typedef struct {
     Vec3f power;
     float area;
@@ -96,7 +96,7 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
         (FaceSummary){winding_area(surface->winding), total / larger(count, 1), peak};
 }
 
-/* A spot, and the luxels that have added to it. */
+/* A VPL, and the luxels that have added to it. */
 typedef struct {
     Vpl vpl;
     Vec3 moment; /* their positions, times their weights */
@@ -110,10 +110,10 @@ typedef struct {
     LIST(VplSum) vpls;
 } VplGrid;
 
-static void add_to_vpl(VplGrid *grid, BatchLane held, Vec3 excess, double area)
+static void add_to_vpl(VplGrid *grid, BatchLane where, Vec3 excess, double area)
 {
     Arena *scratch = grid->by_cell.arena;
-    Vec3 position = lanes_get(&held.batch->positions, held.lane);
+    Vec3 position = lanes_get(&where.batch->positions, where.lane);
     uint64_t key = cell_key(position, grid->side);
     uint32_t at = (uint32_t)grid->vpls.count;
     if (!index_table_get(&grid->by_cell, key, &at)) {
@@ -125,7 +125,7 @@ static void add_to_vpl(VplGrid *grid, BatchLane held, Vec3 excess, double area)
     sum->vpl.area += (float)area;
     sum->moment = vec3_along(sum->moment, position, area * colour_brightest(excess));
     sum->weight += area * colour_brightest(excess);
-    LIST_PUSH(scratch, &sum->lanes, held);
+    LIST_PUSH(scratch, &sum->lanes, where);
 }
 
 static Vpl vpl_of(const VplSum *sum)
@@ -134,12 +134,12 @@ static Vpl vpl_of(const VplSum *sum)
     Vec3 middle = vec3_scale(sum->moment, 1 / sum->weight);
     double least = 0;
     for (size_t i = 0; i < sum->lanes.count; i++) {
-        BatchLane held = sum->lanes.items[i];
-        Vec3 position = lanes_get(&held.batch->positions, held.lane);
+        BatchLane where = sum->lanes.items[i];
+        Vec3 position = lanes_get(&where.batch->positions, where.lane);
         if (!i || vec3_distance(position, middle) < least) {
             least = vec3_distance(position, middle);
             vpl.position = to_vec3f(position);
-            vpl.normal = to_vec3f(lanes_get(&held.batch->normals, held.lane));
+            vpl.normal = to_vec3f(lanes_get(&where.batch->normals, where.lane));
         }
     }
     return vpl;
@@ -167,9 +167,9 @@ static void find_vpls_of_block(void *context, size_t block, Tracer *tracer)
     }
     VplList *vpls = &work->of_block[block];
     *vpls = (VplList){0};
-    LIST_RESERVE(tracer->results, vpls, grid.vpls.count);
+    LIST_RESERVE(tracer->temporary, vpls, grid.vpls.count);
     for (size_t i = 0; i < grid.vpls.count; i++)
-        LIST_PUSH(tracer->results, vpls, vpl_of(&grid.vpls.items[i]));
+        LIST_PUSH(tracer->temporary, vpls, vpl_of(&grid.vpls.items[i]));
 }
 
 static void clamp_face(void *context, size_t face, Tracer *tracer)
@@ -192,7 +192,7 @@ static Light light_of_vpl(const Vpl *vpl, const Settings *settings)
     return sum;
 }
 
-static LightList split_off_vpls(Arena *arena, Bake *bake, Reflecting *work)
+static bool split_off_vpls(Arena *arena, Bake *bake, Reflecting *work, LightList *out)
 {
     double total = 0, area = 1;
     for (size_t face = 0; face < bake->level->faces.count; face++) {
@@ -203,8 +203,9 @@ static LightList split_off_vpls(Arena *arena, Bake *bake, Reflecting *work)
     work->limit = larger(CLAMP_RATIO * total / area, 0);
     size_t block_count = bake->blocks.count, count = 0;
     work->of_block = arena_take(arena, block_count, sizeof *work->of_block);
-    bake_each(bake, block_count, find_vpls_of_block, work);
-    bake_each(bake, bake->level->faces.count, clamp_face, work);
+    if (!bake_each(bake, block_count, find_vpls_of_block, work)
+        || !bake_each(bake, bake->level->faces.count, clamp_face, work))
+        return false;
 
     LightList vpls = {0};
     for (size_t block = 0; block < block_count; block++)
@@ -213,15 +214,19 @@ static LightList split_off_vpls(Arena *arena, Bake *bake, Reflecting *work)
     for (size_t block = 0; block < block_count; block++)
         for (size_t i = 0; i < work->of_block[block].count; i++)
             LIST_PUSH(arena, &vpls, light_of_vpl(&work->of_block[block].items[i], &bake->settings));
-    return vpls;
+    *out = vpls;
+    return true;
 }
 
-Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style)
+bool reflected_light(Arena *arena, Bake *bake, uint8_t style, Reflected *out)
 {
     size_t face_count = bake->level->faces.count;
     Reflecting work = {style, arena_take(arena, bake->luxel_count + 1, sizeof(Vec3f)),
                        arena_take(arena, face_count, sizeof(FaceSummary))};
     work.clamped[bake->luxel_count] = (Vec3f){0}; /* so that there is a luxel 0 */
-    bake_each(bake, face_count, reflect_face, &work);
-    return (Reflected){work.clamped, split_off_vpls(arena, bake, &work)};
+    out->clamped = work.clamped;
+    bool ok = bake_each(bake, face_count, reflect_face, &work)
+              && split_off_vpls(arena, bake, &work, &out->vpls);
+    worker_arenas_clear(bake->temporary);
+    return ok;
 }

@@ -1,6 +1,7 @@
-/* The light that surfaces give back, in two parts. Rays find the clamped part with little noise. A
- * small bright spot, such as the wall beside a torch, they would hit only now and then, which shows
- * as blotches; so whatever is far above the level's mean becomes lights of its own. */
+/* The light that surfaces reflect, in two parts. Gathering rays would hit a small bright area, such
+ * as the wall beside a torch, only now and then, which shows as blotches. So each luxel's light is
+ * clamped to a few times the level's mean, and rays gather only that. The excess is summed in small
+ * cells, each of which becomes a virtual point light (VPL) that is sampled like a lamp. */
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
@@ -15,5 +16,6 @@ static inline bool takes_indirect_light(const FaceRules *rules)
     return !rules->ignores_lights && (rules->channels & 1);
 }
 
-/* From the direct and indirect light of that style which the batches hold now. */
-Reflected reflected_light(Arena *arena, Bake *bake, uint8_t style);
+/* From the direct and indirect light of that style which the batches hold now. False if
+ * cancelled. */
+bool reflected_light(Arena *arena, Bake *bake, uint8_t style, Reflected *out);

@@ -87,7 +87,7 @@ static double weight_at(const Bake *bake, uint32_t face, uint32_t vertex)
     Vec3 back = vec3_sub(winding.points[(at ? at : winding.count) - 1], winding.points[at]);
     Vec3 ahead = vec3_sub(winding.points[(at + 1) % winding.count], winding.points[at]);
     double angle = atan2(vec3_length(vec3_cross(back, ahead)), vec3_dot(back, ahead));
-    return bake->settings.dialect == DIALECT_QUAKE ? angle * winding_area(winding) : angle;
+    return bake->settings.dialect->weighs_normals_by_area ? angle * winding_area(winding) : angle;
 }
 
 const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, uint32_t face)

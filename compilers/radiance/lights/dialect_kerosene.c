@@ -10,6 +10,11 @@ enum { SOFT_PARTS = 16 };
 /* A light's brightness is what it gives at this distance. */
 static const double UNIT_DISTANCE = 100;
 
+static Dialect dialect_of(const LightingInput *input)
+{
+    return input->occluders->level->dialect;
+}
+
 /* `r g b brightness`, or `r g b`; GoldSrc may give a brightness alone. Source's colours are as
  * a screen shows them, and the others' are linear. */
 static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, Vec3 otherwise)
@@ -28,7 +33,7 @@ static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, 
 static Vec3 aim_of(const LightingInput *input, const Entity *entity, Vec3 position)
 {
     const PairList *keys = &entity->pairs;
-    bool kerosene = input->settings->dialect == DIALECT_KEROSENE;
+    bool kerosene = dialect_of(input) == DIALECT_KEROSENE;
     const Entity *target = kerosene ? NULL : entity_target(input->entities, entity);
     Vec3 angles = {0}, goal;
     if (target && pairs_vector(&target->pairs, "origin", &goal)
@@ -73,7 +78,7 @@ static Light light_of(const LightingInput *input, const Entity *entity, LightKin
 {
     const Settings *settings = input->settings;
     const PairList *keys = &entity->pairs;
-    Light light = light_of_kind(kind, strength_of(keys, "_light", settings->dialect, (Vec3){0}));
+    Light light = light_of_kind(kind, strength_of(keys, "_light", dialect_of(input), (Vec3){0}));
     pairs_vector(keys, "origin", &light.position);
     light.aim = aim_of(input, entity, light.position);
     if (key_override(keys, "_dirt", settings->ao_everywhere))
@@ -95,7 +100,7 @@ static void make_goldsrc_lamp(const LightingInput *input, const Entity *entity, 
 static void add_lamp(const LightingInput *input, const Entity *entity, bool is_spot, Lighting *out)
 {
     const PairList *keys = &entity->pairs;
-    Dialect dialect = input->settings->dialect;
+    Dialect dialect = dialect_of(input);
     Light light = light_of(input, entity, LIGHT_POINT);
     if (!lighting_apply_style(input->settings, keys, &light))
         return;
@@ -112,7 +117,7 @@ static void add_lamp(const LightingInput *input, const Entity *entity, bool is_s
 static void add_environment(const LightingInput *input, const Entity *entity, Lighting *out)
 {
     const PairList *keys = &entity->pairs;
-    Dialect dialect = input->settings->dialect;
+    Dialect dialect = dialect_of(input);
     Light sun = light_of(input, entity, LIGHT_SUN);
     double spread = pairs_number(keys, "_spread", pairs_number(keys, "SunSpreadAngle", 0));
     if (lighting_apply_style(input->settings, keys, &sun))
@@ -130,20 +135,19 @@ static void add_environment(const LightingInput *input, const Entity *entity, Li
 
 static void warn_if_dark(const LightingInput *input, const Entity *entity, size_t *told)
 {
-    Vec3 origin = {0}, strength = strength_of(&entity->pairs, "_light", input->settings->dialect,
-                                              vec3(NAN, 0, 0));
+    Vec3 origin = {0},
+         strength = strength_of(&entity->pairs, "_light", dialect_of(input), vec3(NAN, 0, 0));
     pairs_vector(&entity->pairs, "origin", &origin);
-    if (isnan(strength.x) && input->settings->dialect != DIALECT_GOLDSRC
-        && (*told)++ < MOST_WARNINGS)
+    if (isnan(strength.x) && dialect_of(input) != DIALECT_GOLDSRC && (*told)++ < MOST_WARNINGS)
         job_warn(input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
                  "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
                  entity_class(entity));
 }
 
-void lighting_add_kerosene(const LightingInput *input, Lighting *out)
+static void add_lights(const LightingInput *input, Lighting *out)
 {
     size_t suns = 0, dark = 0;
-    bool has_one_sun = input->settings->dialect == DIALECT_SOURCE;
+    bool has_one_sun = dialect_of(input) == DIALECT_SOURCE;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
         const char *class = entity_class(entity);
@@ -160,3 +164,28 @@ void lighting_add_kerosene(const LightingInput *input, Lighting *out)
     if (key_override(input->settings->world, "_ambient_dirt", true))
         out->ambient_ao = input->settings->ao;
 }
+
+const LightDialect KEROSENE_LIGHT_DIALECT = {
+    .add_lights = add_lights,
+    .ao_depth = 64,
+    .bounces_by_default = true,
+    .merged_styles_bounce = true,
+    .ignores_starts_off = true,
+};
+
+const LightDialect SOURCE_LIGHT_DIALECT = {
+    .add_lights = add_lights,
+    .ao_depth = 64,
+    .bounces_by_default = true,
+    .needs_surfaces = true,
+    .merged_styles_bounce = true,
+};
+
+const LightDialect GOLDSRC_LIGHT_DIALECT = {
+    .add_lights = add_lights,
+    .ao_depth = 64,
+    .bounces_by_default = true,
+    .has_texture_lights = true,
+    .needs_surfaces = true,
+    .merged_styles_bounce = true,
+};

@@ -294,7 +294,7 @@ static void add_entity(const LightingInput *input, const Entity *entity, Lightin
         add_lamp(input, keys, light, out);
 }
 
-void lighting_add_quake(const LightingInput *input, Lighting *out)
+static void add_lights(const LightingInput *input, Lighting *out)
 {
     add_world_suns(input->job->arena, input->settings, out);
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
@@ -303,3 +303,31 @@ void lighting_add_quake(const LightingInput *input, Lighting *out)
             add_entity(input, entity, out);
     }
 }
+
+static void read_world(Settings *settings)
+{
+    const PairList *world = settings->world;
+    double distance_scale = larger(key_number(world, "_dist", 1), 0.001);
+    settings->lift = 1;
+    /* Quake's bounce has a half where physics has 1 / pi. */
+    settings->bounce_scale *= M_PI / 2 / (distance_scale * distance_scale);
+    settings->bounce_colour = clamp(key_number(world, "_bouncecolorscale", 0), 0, 1);
+    settings->bounce_nearest = 128 / distance_scale;
+    settings->most_light = 2 * key_number(world, "_maxlight", 0);
+    settings->range = key_number(world, "_range", 0.5);
+    settings->gamma = larger(key_number(world, "_gamma", 1), 0.01);
+}
+
+const LightDialect QUAKE_LIGHT_DIALECT = {
+    .add_lights = add_lights,
+    .read_world = read_world,
+    .ao_depth = 128,
+    .is_display_space = true,
+    .reflects_mean_colour = true,
+    .ao_dims_bounce = true,
+    .only_faces_cast_shadows = true,
+    .weighs_normals_by_area = true,
+    .world_light_is_minlight = true,
+    .buried_takes_centre_light = true,
+    .needs_surfaces = true,
+};

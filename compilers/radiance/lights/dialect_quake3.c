@@ -78,7 +78,7 @@ static ShaderLights shader_lights_of(const Occluders *occluders)
     return shaders;
 }
 
-void lighting_add_quake3(const LightingInput *input, Lighting *out)
+static void add_lights(const LightingInput *input, Lighting *out)
 {
     Arena *arena = input->job->arena;
     for (size_t i = 0; i < input->entities->count; i++) {
@@ -109,3 +109,11 @@ void lighting_add_quake3(const LightingInput *input, Lighting *out)
         out->sky_glow = FALLBACK_SKY;
     }
 }
+
+const LightDialect QUAKE3_LIGHT_DIALECT = {
+    .add_lights = add_lights,
+    .ao_depth = 128,
+    .is_display_space = true,
+    .needs_surfaces = true,
+    .merged_styles_bounce = true,
+};

@@ -16,7 +16,8 @@ static Vec3 minlight_colour(const PairList *keys, Vec3 otherwise)
 static void read_minlight(FaceRules *rules, const PairList *keys, const Settings *settings)
 {
     const PairList *world = settings->world;
-    double of_world = settings->dialect == DIALECT_QUAKE ? key_number(world, "_light", 0) : 0;
+    double of_world =
+        settings->dialect->world_light_is_minlight ? key_number(world, "_light", 0) : 0;
     of_world = key_number(world, "_minlight", of_world);
     Vec3 colour = minlight_colour(world, WHITE);
     double own = pairs_number(keys, "_minlight", 0);

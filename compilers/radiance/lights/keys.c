@@ -1,6 +1,7 @@
 #include "compilers/radiance/lights/keys.h"
 
 #include "base/text.h"
+#include "compilers/rays/placed_level.h"
 
 #include <strings.h>
 
@@ -84,4 +85,9 @@ const Entity *entity_target(const EntityList *entities, const Entity *entity)
             return &entities->items[i];
     }
     return NULL;
+}
+
+bool entity_has_switchable_shadow(const Entity *entity)
+{
+    return entity_model(entity) && pairs_number(&entity->pairs, "_switchableshadow", 0) > 0;
 }

@@ -33,6 +33,13 @@ enum { LIGHT_STARTS_OFF = 1 }; /* among `spawnflags` */
 /* Whether its class starts with "light". */
 bool entity_is_light(const Entity *entity);
 
+/* Styles for what the game switches: see switches.h. */
+enum { FIRST_SWITCH_STYLE = 32, MOST_SWITCHES = 32 };
+
+static const char SHADOW_STYLE_KEY[] = "switchshadstyle";
+
+bool entity_has_switchable_shadow(const Entity *entity);
+
 /* The first entity whose `targetname` is this one's `target`, in any case; or NULL. */
 const Entity *entity_target(const EntityList *entities, const Entity *entity);
 

@@ -181,6 +181,41 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
     return lanes_above_zero(shares);
 }
 
+static bool same_point(Vec3 a, Vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool same_sphere(Sphere a, Sphere b)
+{
+    return same_point(a.centre, b.centre) && a.radius == b.radius;
+}
+
+static bool same_falloff(Falloff a, Falloff b)
+{
+    return a.fade == b.fade && a.constant == b.constant && a.linear == b.linear
+           && a.quadratic == b.quadratic && a.nearest == b.nearest;
+}
+
+static bool same_cone(Cone a, Cone b)
+{
+    return a.inner == b.inner && a.outer == b.outer && a.exponent == b.exponent
+           && a.follows_cosine == b.follows_cosine;
+}
+
+/* A patch's outline follows from its position and area, since the level's faces are fixed. */
+bool light_equal(const Light *a, const Light *b)
+{
+    return a->kind == b->kind && a->role == b->role && a->style == b->style
+           && same_point(a->strength, b->strength) && same_point(a->position, b->position)
+           && same_point(a->aim, b->aim) && same_falloff(a->falloff, b->falloff)
+           && a->is_spot == b->is_spot && a->is_sparse == b->is_sparse
+           && same_cone(a->cone, b->cone) && a->flatness == b->flatness && a->area == b->area
+           && ao_equal(a->ao, b->ao) && a->channels == b->channels
+           && a->shadow_channels == b->shadow_channels && a->parts == b->parts
+           && same_sphere(a->inside, b->inside) && same_sphere(a->outside, b->outside);
+}
+
 static double peak_at(const Light *light, double distance)
 {
     Vec3 strength = light->strength;

@@ -14,6 +14,7 @@ typedef enum {
     ROLE_ADDITIVE, /* added on top of the minimum light, and does not bounce */
     ROLE_MINLIGHT, /* raises the minimum light of what it sees */
     ROLE_INDIRECT, /* no light's own: what has bounced, or comes from the sky's glow */
+    ROLE_SKY_FILL, /* no light's own: a sky's glow that is a minimum for the direct light */
     ROLE_COUNT,
 } LightRole;
 
@@ -33,6 +34,11 @@ typedef struct {
 typedef struct {
     double scale, gain;
 } AoStrength;
+
+static inline bool ao_equal(AoStrength a, AoStrength b)
+{
+    return a.scale == b.scale && a.gain == b.gain;
+}
 
 typedef struct {
     Vec3 centre;
@@ -57,13 +63,13 @@ typedef struct {
     uint32_t channels, shadow_channels;
     uint32_t parts; /* how many lights together make the soft or glowing one that this is of */
 
-    /* It serves only what touches the first, and not the second: see light_tree.h. */
+    /* It lights only what touches the first sphere and not the second: see light_tree.h. */
     Sphere inside, outside;
-} Light;
+} Light; /* light_equal compares each member */
 
 typedef LIST(Light) LightList;
 
-/* A direct light on the world's channel, which does not fade. */
+/* A light of ROLE_DIRECT on the world's channel, which does not fade. */
 Light light_of_kind(LightKind kind, Vec3 strength);
 
 /* Degrees from the axis. */
@@ -87,6 +93,8 @@ typedef struct {
  * nothing is in its way. Returns the lanes in which that is above 0. */
 uint32_t light_aim(const Light *light, const ShadingPoints *shaded, RayPacket *packet,
                    float shares[PACKET_LANES]);
+
+bool light_equal(const Light *a, const Light *b);
 
 /* The most that any channel can bring to a point in the box. */
 double light_peak(const Light *light, Box box);

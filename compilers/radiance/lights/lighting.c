@@ -44,7 +44,7 @@ bool lighting_apply_style(const Settings *settings, const PairList *keys, Light 
     if ((style || is_switched) && light->role == ROLE_DIRECT && !settings->styles_bounce)
         light->role = ROLE_ADDITIVE;
     return !is_switched || !(key_integer(keys, "_spawnflags", 0) & LIGHT_STARTS_OFF)
-           || settings->dialect == DIALECT_KEROSENE;
+           || settings->dialect->ignores_starts_off;
 }
 
 static Vec3 glow_of(const Level *level, const Surface *surface)
@@ -152,12 +152,7 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
 {
     *out = (Lighting){0};
     warn_of_decimal_commas(input);
-    if (input->settings->dialect == DIALECT_QUAKE)
-        lighting_add_quake(input, out);
-    else if (input->settings->dialect == DIALECT_QUAKE3)
-        lighting_add_quake3(input, out);
-    else
-        lighting_add_kerosene(input, out);
+    input->settings->dialect->add_lights(input, out);
     add_glowing_surfaces(input, out);
     add_glowing_sky(input->occluders, out);
     if (out->lights.count > MOST_LIGHTS)

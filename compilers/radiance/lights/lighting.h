@@ -8,7 +8,7 @@ enum { MOST_LIGHTS = 1 << 18 };
 /* Of one kind, about single entities. */
 enum { MOST_WARNINGS = 10 };
 
-typedef struct {
+struct Lighting {
     LightList lights;
     bool has_style[NO_STYLE];
     Vec3 ambient; /* added everywhere */
@@ -16,24 +16,19 @@ typedef struct {
     Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */
     bool sky_only_fills; /* the glow raises what lamps leave darker, and adds to nothing */
     Vec3 sky_in_probes;  /* the sky's colour in a cubemap */
-} Lighting;
+};
 
-typedef struct {
-    Job *job;
+struct LightingInput {
+    Job *job; /* the lights live in its arena */
     const EntityList *entities;
     const Settings *settings;
     const FaceRules *rules;
     const Occluders *occluders;
     bool is_cut_by_cleave; /* and not by another compiler */
-} LightingInput;
+};
 
 /* Fails as ERROR_LIMIT, with the code "too_many_lights". */
 bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
-
-/* The parts of lighting_read. Each stops adding once it has passed MOST_LIGHTS. */
-void lighting_add_kerosene(const LightingInput *input, Lighting *out); /* GoldSrc and Source too */
-void lighting_add_quake(const LightingInput *input, Lighting *out);
-void lighting_add_quake3(const LightingInput *input, Lighting *out);
 
 /* Gives the light the `style` of its entity. False if it is to be left out: where the level has one
  * layer, that holds every light that starts on. */

@@ -1,6 +1,6 @@
 #include "compilers/radiance/lights/occluders.h"
 
-#include "compilers/radiance/switches.h"
+#include "compilers/radiance/lights/keys.h"
 #include "compilers/rays/placed_level.h"
 
 static bool is_masked(const Level *level, const Surface *surface)
@@ -8,8 +8,9 @@ static bool is_masked(const Level *level, const Surface *surface)
     return level->materials.items[surface->mapping->material].masked;
 }
 
-static bool has_substance(const Level *level, const Surface *surface)
+static bool has_substance(const Occluders *occluders, const Surface *surface)
 {
+    const Level *level = occluders->level;
     const Material *material = &level->materials.items[surface->mapping->material];
     if (surface->face == NO_FACE || (surface->mapping->flags & SURFACE_SKY))
         return true;
@@ -21,12 +22,13 @@ static bool has_substance(const Level *level, const Surface *surface)
     if ((surface->mapping->flags & SURFACE_WARP) || material->translucent)
         return false;
     /* A face with nothing behind it is a mesh's, or an illusion that its group must ask for. */
-    return level->dialect == DIALECT_QUAKE || !surface->contents
-           || (surface->contents & MASK_LIGHT);
+    return occluders->only_faces || !surface->contents || (surface->contents & MASK_LIGHT);
 }
 
-static Occluder occluder_of(const Level *level, const FaceRules *groups, const Surface *surface)
+static Occluder occluder_of(const Occluders *occluders, const FaceRules *groups,
+                            const Surface *surface)
 {
+    const Level *level = occluders->level;
     Occluder occluder = {SHADOWS_ALL, 1, (surface->mapping->flags & SURFACE_SKY) != 0,
                          surface->model != 0};
     if (surface->face != NO_FACE) {
@@ -37,7 +39,7 @@ static Occluder occluder_of(const Level *level, const FaceRules *groups, const S
         if (surface->model && level->groups.items[group].kind != GROUP_MODEL)
             occluder.shadows = 0;
     }
-    if (!has_substance(level, surface))
+    if (!has_substance(occluders, surface))
         occluder.shadows = 0;
     return occluder;
 }
@@ -83,7 +85,7 @@ static void add_switched_shadow(Arena *arena, Occluders *occluders, const Model 
     SwitchedShadow *switched_shadow = &occluders->switched_shadows.items[at];
     switched_shadow->bounds = box_union(switched_shadow->bounds, model->bounds);
     for (uint32_t i = model->faces.first; i < model->faces.first + model->faces.count; i++)
-        if (has_substance(occluders->level, &occluders->surfaces.items[i]))
+        if (has_substance(occluders, &occluders->surfaces.items[i]))
             occluders->of_surface[i].switched_shadow = (uint8_t)(at + 1);
 }
 
@@ -117,20 +119,22 @@ static void build_bvh(Job *job, WorkerArenas *memory, Occluders *occluders)
     arena_destroy(&scratch);
 }
 
-Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level, const FaceRules *rules,
+Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
+                       const LightDialect *dialect, const FaceRules *rules,
                        const EntityList *entities)
 {
-    bool quake = level->dialect == DIALECT_QUAKE;
+    bool only_faces = dialect->only_faces_cast_shadows;
     Occluders occluders = {
         .level = level,
-        .surfaces = level_surfaces(job->arena, job->pool, level, quake ? 0 : MASK_LIGHT),
-        .void_is_sky = !quake && is_open_to_void(level),
+        .surfaces = level_surfaces(job->arena, job->pool, level, only_faces ? 0 : MASK_LIGHT),
+        .only_faces = only_faces,
+        .void_is_sky = !only_faces && is_open_to_void(level),
     };
     size_t count = occluders.surfaces.count;
     occluders.of_surface = NEW(job->arena, Occluder, count);
     occluders.has_sky = occluders.void_is_sky;
     for (size_t i = 0; i < count; i++) {
-        occluders.of_surface[i] = occluder_of(level, rules, &occluders.surfaces.items[i]);
+        occluders.of_surface[i] = occluder_of(&occluders, rules, &occluders.surfaces.items[i]);
         occluders.has_sky |= occluders.of_surface[i].is_sky;
     }
     for (size_t i = 0; i < level->leaf_faces.count; i++)

@@ -29,12 +29,14 @@ typedef struct {
     IndexList solid_models; /* those that shadow everything */
     const BoxTree *solid_bounds;
     LIST(SwitchedShadow) switched_shadows;
+    bool only_faces; /* the dialect's `only_faces_cast_shadows` */
     bool has_sky;
     bool void_is_sky; /* the level is open, and its dialect lets the sun in through the gaps */
 } Occluders;
 
 /* The BVH lives in `memory`, and the rest in the job's arena. */
-Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level, const FaceRules *rules,
+Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
+                       const LightDialect *dialect, const FaceRules *rules,
                        const EntityList *entities);
 
 /* Who asks: rays from a face of `model`, which faces on any of `channels` stop, and so do the first

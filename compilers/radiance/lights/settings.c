@@ -17,14 +17,8 @@ static const struct {
     [QUALITY_FINAL] = {4, 3, 40},
 };
 
-/* These store bytes that multiply a texture's stored colours, and by default do not bounce. */
-static bool is_classic(Dialect dialect)
-{
-    return dialect == DIALECT_QUAKE || dialect == DIALECT_QUAKE3;
-}
-
-static uint32_t bounces_of(const Options *options, Dialect dialect, const PairList *world,
-                           uint32_t of_quality)
+static uint32_t bounces_of(const Options *options, const LightDialect *dialect,
+                           const PairList *world, uint32_t of_quality)
 {
     if (options->radiance_fast)
         return 0;
@@ -32,23 +26,10 @@ static uint32_t bounces_of(const Options *options, Dialect dialect, const PairLi
         return (uint32_t)options->bounces;
     if (pairs_get(world, "_bounce") || pairs_get(world, "bounce"))
         return (uint32_t)clamp(key_number(world, "_bounce", 1), 0, MOST_BOUNCES);
-    return is_classic(dialect) ? 0 : of_quality;
+    return dialect->bounces_by_default ? of_quality : 0;
 }
 
-static void read_quake_keys(Settings *settings, const PairList *world)
-{
-    double distance_scale = larger(key_number(world, "_dist", 1), 0.001);
-    settings->lift = 1;
-    /* Quake's bounce has a half where physics has 1 / pi. */
-    settings->bounce_scale *= M_PI / 2 / (distance_scale * distance_scale);
-    settings->bounce_colour = clamp(key_number(world, "_bouncecolorscale", 0), 0, 1);
-    settings->bounce_nearest = 128 / distance_scale;
-    settings->most_light = 2 * key_number(world, "_maxlight", 0);
-    settings->range = key_number(world, "_range", 0.5);
-    settings->gamma = larger(key_number(world, "_gamma", 1), 0.01);
-}
-
-Settings settings_of(const Options *options, Dialect dialect, const PairList *world,
+Settings settings_of(const Options *options, const LightDialect *dialect, const PairList *world,
                      Storage storage)
 {
     bool ao_given = options_given(options, "dirt");
@@ -65,12 +46,11 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .bounces = bounces_of(options, dialect, world, QUALITIES[quality].bounces),
         .lift = 0.5,
         .rays_per_byte = QUALITIES[quality].rays_per_byte,
-        .styles_bounce =
-            key_is_on(world, "_bouncestyled") || (!storage.has_layers && dialect != DIALECT_QUAKE),
+        .styles_bounce = key_is_on(world, "_bouncestyled")
+                         || (!storage.has_layers && dialect->merged_styles_bounce),
         .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),
         .bounce_colour = 1,
-        .ao_depth =
-            clamp(key_number(world, "_dirtdepth", is_classic(dialect) ? 128 : 64), 1, 1 << 16),
+        .ao_depth = clamp(key_number(world, "_dirtdepth", dialect->ao_depth), 1, 1 << 16),
         .ao_angle = clamp(key_number(world, "_dirtangle", 88), 1, 90),
         .ao = {larger(key_number(world, "_dirtscale", 1), 0),
                larger(key_number(world, "_dirtgain", 1), 0)},
@@ -85,16 +65,17 @@ Settings settings_of(const Options *options, Dialect dialect, const PairList *wo
         .scale = options->scale,
     };
     settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, options->soft ? SOFTENING : 0);
-    settings.pattern = pattern_of(settings.samples, settings.blur);
-    if (dialect == DIALECT_QUAKE)
-        read_quake_keys(&settings, world);
+
+    if (dialect->read_world)
+        dialect->read_world(&settings);
     return settings;
 }
 
 Vec3 settings_reflectance(const Settings *settings, const Material *material)
 {
-    Vec3 colour = settings->dialect == DIALECT_QUAKE ? vec3_scale(material->mean_colour, 1.0 / 255)
-                                                     : material->reflectivity;
+    Vec3 colour = settings->dialect->reflects_mean_colour
+                      ? vec3_scale(material->mean_colour, 1.0 / 255)
+                      : material->reflectivity;
     Vec3 grey = vec3_scale(WHITE, 127.0 / 255);
     return vec3_scale(vec3_mix(grey, colour, settings->bounce_colour), settings->bounce_scale);
 }
@@ -112,7 +93,7 @@ static Vec3 without_negatives(Vec3 sum)
     return vec3(larger(sum.x, 0), larger(sum.y, 0), larger(sum.z, 0));
 }
 
-static Vec3 classic_bytes(const Settings *settings, Vec3 sum)
+static Vec3 display_bytes(const Settings *settings, Vec3 sum)
 {
     sum = without_negatives(sum);
     if (settings->most_light > 0)
@@ -123,8 +104,8 @@ static Vec3 classic_bytes(const Settings *settings, Vec3 sum)
 
 Vec3 settings_tone(const Settings *settings, Vec3 sum)
 {
-    Vec3 linear = is_classic(settings->dialect)
-                      ? raised(colour_limited(classic_bytes(settings, sum), 255),
+    Vec3 linear = settings->dialect->is_display_space
+                      ? raised(colour_limited(display_bytes(settings, sum), 255),
                                QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA, FULL_LIGHT)
                       : without_negatives(sum);
     return vec3_scale(linear, settings->scale);
@@ -132,11 +113,11 @@ Vec3 settings_tone(const Settings *settings, Vec3 sum)
 
 Vec3 settings_bytes(const Settings *settings, Vec3 sum)
 {
-    if (is_classic(settings->dialect) && settings->storage.format != FORMAT_BSP30)
-        return vec3_scale(classic_bytes(settings, sum), settings->scale);
+    if (settings->dialect->is_display_space && !settings->storage.is_square_root)
+        return vec3_scale(display_bytes(settings, sum), settings->scale);
     Vec3 linear = settings_tone(settings, sum);
     /* Half-Life's compiler limits the light, and then stores its square root. */
-    if (settings->storage.format == FORMAT_BSP30)
+    if (settings->storage.is_square_root)
         return raised(colour_limited(linear, GOLDSRC_NEUTRAL_BYTE), GOLDSRC_NEUTRAL_BYTE,
                       1 / GOLDSRC_GAMMA, GOLDSRC_NEUTRAL_BYTE);
     return raised(linear, FULL_LIGHT, 1 / DISPLAY_GAMMA, QUAKE_NEUTRAL_BYTE);

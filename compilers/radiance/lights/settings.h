@@ -5,27 +5,29 @@
 #include "compilers/formats/lightmap.h"
 #include "compilers/model/entity.h"
 #include "compilers/model/material.h"
-#include "compilers/radiance/bake/pattern.h"
+#include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/light.h"
 
 /* What the bake must know of how its light will be stored. */
 typedef struct {
-    LevelFormat format;
-    bool has_layers; /* if not, every style that starts on is lit as style 0 */
-    double blur;     /* in luxels, as for pattern_of */
+
+    bool has_layers;     /* if not, every style that starts on is lit as style 0 */
+    double blur;         /* in luxels, as for pattern_of */
+    bool is_square_root; /* a byte is the root of linear light, as in Half-Life */
+    bool holds_emission; /* the engine knows no glow, so that goes into the lightmap */
 } Storage;
 
-typedef struct {
-    Dialect dialect;
+struct Settings {
+    const LightDialect *dialect;
     Storage storage;
     const PairList *world; /* worldspawn's keys */
     bool exhaustive;       /* every light, sample and luxel is traced in full */
     uint32_t samples, bounces;
     double blur; /* the storage's, and more for soft light */
-    Pattern pattern;
+
     double lift; /* of a sample off its face */
 
-    double rays_per_byte; /* a luxel's rays for each stored byte by which they deviate */
+    double rays_per_byte; /* see choose_direction_set in indirect.c */
     bool styles_bounce;
     double bounce_scale;
     double bounce_colour;  /* from 0, where every surface is grey, to 1 */
@@ -39,9 +41,9 @@ typedef struct {
 
     double most_light; /* 0 for no limit */
     double range, gamma, scale;
-} Settings;
+};
 
-Settings settings_of(const Options *options, Dialect dialect, const PairList *world,
+Settings settings_of(const Options *options, const LightDialect *dialect, const PairList *world,
                      Storage storage);
 
 /* The share of what it receives that a surface gives back. */

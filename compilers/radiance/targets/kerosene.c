@@ -5,24 +5,46 @@
 #include "compilers/radiance/targets/kerosene_seams.h"
 #include "compilers/radiance/targets/target.h"
 
+typedef struct {
+    uint8_t *baked, *mended;    /* the lump before its seams are mended, and after */
+    const Selection *selection; /* of the running encode */
+} Samples;
+
+static void *open_samples(const Bake *bake, void *source)
+{
+    (void)source;
+    Arena *arena = bake->job->arena;
+    Samples *samples = NEW(arena, Samples, 1);
+    samples->baked = arena_take(arena, bake->luxel_count, LIGHT_SAMPLE_BYTES);
+    samples->mended = arena_take(arena, bake->luxel_count, LIGHT_SAMPLE_BYTES);
+    return samples;
+}
+
 static void encode_face(void *context, size_t face, Tracer *tracer)
 {
-    uint8_t *samples = context;
+    const Samples *samples = context;
+    if (!samples->selection->faces[face])
+        return;
     const Bake *bake = tracer->bake;
     const Lightmap *lightmap = &bake->lightmaps[face];
     const Vec3f *colours = face_light(tracer->scratch, bake, (uint32_t)face).items[0].colours;
+    size_t first = lightmap->first * LIGHT_SAMPLE_BYTES;
     for (size_t i = 0; i < lightmap_size(lightmap); i++)
         light_sample_encode(settings_tone(&bake->settings, to_vec3(colours[i])),
-                            samples + (lightmap->first + i) * LIGHT_SAMPLE_BYTES);
+                            samples->baked + first + i * LIGHT_SAMPLE_BYTES);
+    memcpy(samples->mended + first, samples->baked + first,
+           lightmap_size(lightmap) * LIGHT_SAMPLE_BYTES);
 }
 
-static bool encode(Bake *bake, Encoding *encoding, Error *err)
+static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 {
-    Arena *arena = bake->job->arena;
+    Arena *arena = encoding->arena;
     const Level *level = bake->level;
-    uint8_t *samples = arena_take(arena, bake->luxel_count, LIGHT_SAMPLE_BYTES);
-    bake_each(bake, level->faces.count, encode_face, samples);
-    seams_mend(bake, samples);
+    Samples *samples = state;
+    samples->selection = encoding->selection;
+    if (!bake_each(bake, level->faces.count, encode_face, samples)
+        || !seams_mend(bake, encoding->selection, samples->baked, samples->mended))
+        return false;
     for (size_t i = 0; i < level->faces.count; i++) {
         const Lightmap *lightmap = &bake->lightmaps[i];
         level->faces.items[i].lightmap_offset =
@@ -30,11 +52,15 @@ static bool encode(Bake *bake, Encoding *encoding, Error *err)
     }
     Bytes *lumps = encoding->file.lumps;
     lumps[LUMP_FACES] = kbsp_faces_with_lightmaps(arena, lumps[LUMP_FACES], level);
-    lumps[LUMP_LIGHTING] = (Bytes){samples, bake->luxel_count * LIGHT_SAMPLE_BYTES};
-    return probes_render(bake, encoding->entities, lumps[LUMP_LIGHTING], &lumps[LUMP_CUBEMAPS],
-                         err);
+    lumps[LUMP_LIGHTING] = (Bytes){samples->mended, bake->luxel_count * LIGHT_SAMPLE_BYTES};
+    return probes_render(arena, bake, encoding->entities, lumps[LUMP_LIGHTING],
+                         &lumps[LUMP_CUBEMAPS], err);
 }
 
 /* Its engine filters linear light, which shows the steps of a sharp shadow against black. */
 const LightTarget KEROSENE_LIGHT_TARGET = {
-    .blur = 1.25, .grid_of = luxel_grid_of, .encode = encode};
+    .storage = {.blur = 1.25},
+    .luxels = {luxel_grid_of},
+    .open = open_samples,
+    .encode = encode,
+};

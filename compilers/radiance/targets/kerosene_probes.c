@@ -35,9 +35,9 @@ static Vec3 light_seen(const Probes *probes, const RayPacket *packet, uint64_t l
 }
 
 /* An item is one row of one face of one probe. */
-static void render_row(void *context, size_t index, Worker *worker)
+static void render_row(void *context, size_t index, Tracer *tracer)
 {
-    (void)worker;
+    (void)tracer;
     const Probes *probes = context;
     uint32_t size = probes->cubemaps.size, row = index % size, face = index / size % CUBE_FACES;
     size_t probe = index / size / CUBE_FACES;
@@ -56,10 +56,10 @@ static void render_row(void *context, size_t index, Worker *worker)
     }
 }
 
-static void find_buried(Probes *probes)
+static void find_buried(Arena *arena, Probes *probes)
 {
     Job *job = probes->bake->job;
-    probes->buried = NEW(job->arena, bool, probes->cubemaps.origins.count);
+    probes->buried = NEW(arena, bool, probes->cubemaps.origins.count);
     for (size_t i = 0; i < probes->cubemaps.origins.count; i++) {
         Vec3 origin = probes->cubemaps.origins.items[i];
         probes->buried[i] = vec3_length(origin) > RAY_ENDLESS
@@ -70,8 +70,8 @@ static void find_buried(Probes *probes)
     }
 }
 
-bool probes_render(const Bake *bake, const EntityList *entities, Bytes lighting, Bytes *lump,
-                   Error *err)
+bool probes_render(Arena *arena, Bake *bake, const EntityList *entities, Bytes lighting,
+                   Bytes *lump, Error *err)
 {
     Job *job = bake->job;
     Probes probes = {bake, lighting, {.size = (uint32_t)job->options->cubemap_size}};
@@ -80,7 +80,7 @@ bool probes_render(const Bake *bake, const EntityList *entities, Bytes lighting,
         Vec3 origin;
         if (text_equal(entity_class(&entities->items[i]), "env_cubemap")
             && pairs_vector(&entities->items[i].pairs, "origin", &origin))
-            LIST_PUSH(job->arena, &cubemaps->origins, origin);
+            LIST_PUSH(arena, &cubemaps->origins, origin);
     }
     size_t count = cubemaps->origins.count, rows = count * CUBE_FACES * cubemaps->size;
     if (rows * cubemaps->size > MOST_PROBE_TEXELS)
@@ -92,9 +92,10 @@ bool probes_render(const Bake *bake, const EntityList *entities, Bytes lighting,
                  "there are %zu probes, and the engine uses only the first %d", count,
                  KBSP_MOST_PROBES);
 
-    find_buried(&probes);
-    cubemaps->texels = NEW(job->arena, uint32_t, rows * cubemaps->size);
-    parallel_for(job->pool, rows, render_row, &probes);
-    *lump = cubemaps_write(job->arena, cubemaps);
+    find_buried(arena, &probes);
+    cubemaps->texels = NEW(arena, uint32_t, rows * cubemaps->size);
+    if (!bake_each(bake, rows, render_row, &probes))
+        return false;
+    *lump = cubemaps_write(arena, cubemaps);
     return true;
 }

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     const Bake *bake;
-    uint8_t *samples;
+    const uint8_t *baked;
+    uint8_t *mended;
     IndexList *faces_of_plane;
 } Seams;
 
@@ -38,7 +39,7 @@ static uint32_t unknown_for(SeamSolver *solver, size_t luxel)
 {
     uint32_t index = (uint32_t)solver->unknowns.count;
     if (!index_table_get(&solver->unknown_of_luxel, luxel, &index)) {
-        Vec3 light = light_sample_decode(solver->seams->samples + luxel * LIGHT_SAMPLE_BYTES);
+        Vec3 light = light_sample_decode(solver->seams->baked + luxel * LIGHT_SAMPLE_BYTES);
         index_table_add(&solver->unknown_of_luxel, luxel, index);
         LIST_PUSH(solver->arena, &solver->unknowns, (Unknown){luxel, light, light});
     }
@@ -142,10 +143,10 @@ static void relax(const Equation *equation, Unknown *unknowns, int channel)
     }
 }
 
-static void mend_plane(void *context, size_t plane, Worker *worker)
+static void mend_plane(void *context, size_t plane, Tracer *tracer)
 {
     const Seams *seams = context;
-    SeamSolver solver = {seams, worker->scratch, {.arena = worker->scratch}};
+    SeamSolver solver = {seams, tracer->scratch, {.arena = tracer->scratch}};
     if (seams->faces_of_plane[plane].count > 1)
         find_equations(&solver, seams->faces_of_plane[plane]);
     for (int round = 0; round < ROUNDS; round++)
@@ -154,19 +155,25 @@ static void mend_plane(void *context, size_t plane, Worker *worker)
                 relax(&solver.equations.items[i], solver.unknowns.items, channel);
     for (size_t i = 0; i < solver.unknowns.count; i++)
         light_sample_encode(solver.unknowns.items[i].light,
-                            seams->samples + solver.unknowns.items[i].index * LIGHT_SAMPLE_BYTES);
+                            seams->mended + solver.unknowns.items[i].index * LIGHT_SAMPLE_BYTES);
 }
 
-void seams_mend(const Bake *bake, uint8_t *samples)
+bool seams_mend(Bake *bake, const Selection *selection, const uint8_t *baked, uint8_t *mended)
 {
     const Level *level = bake->level;
     Arena arena = arena_like(bake->job->arena);
-    Seams seams = {bake, samples, NEW(&arena, IndexList, level->planes.count)};
+    bool *is_selected = NEW(&arena, bool, level->planes.count);
+    for (uint32_t face = 0; face < level->faces.count; face++)
+        is_selected[level->faces.items[face].plane] |= selection->faces[face];
+    Seams seams = {bake, baked, mended, NEW(&arena, IndexList, level->planes.count)};
     for (uint32_t face = 0; face < level->faces.count; face++) {
         const Lightmap *lightmap = &bake->lightmaps[face];
-        if (lightmap->tiles.count && lightmap->grid.width > 1 && lightmap->grid.height > 1)
-            LIST_PUSH(&arena, &seams.faces_of_plane[level->faces.items[face].plane], face);
+        uint32_t plane = level->faces.items[face].plane;
+        if (is_selected[plane] && lightmap->tiles.count && lightmap->grid.width > 1
+            && lightmap->grid.height > 1)
+            LIST_PUSH(&arena, &seams.faces_of_plane[plane], face);
     }
-    parallel_for(bake->job->pool, level->planes.count, mend_plane, &seams);
+    bool ok = bake_each(bake, level->planes.count, mend_plane, &seams);
     arena_destroy(&arena);
+    return ok;
 }

@@ -4,5 +4,7 @@
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 
-/* Nudges the encoded luxels beside each edge between coplanar faces until both sides agree. */
-void seams_mend(const Bake *bake, uint8_t *samples);
+/* Adjusts the encoded luxels beside each edge between coplanar faces until both sides agree, in
+ * each plane that has a selected face. It writes only those luxels, which are the same ones every
+ * time. False if cancelled. */
+bool seams_mend(Bake *bake, const Selection *selection, const uint8_t *baked, uint8_t *mended);

@@ -6,11 +6,12 @@
 typedef struct {
     uint8_t styles[MOST_STYLES];
     bool is_coloured, is_crowded;
-    Bytes colours; /* three bytes a sample, layer after layer */
-    size_t first;  /* sample in the lump */
+    KeptBytes colours; /* three bytes a sample, layer after layer */
+    size_t first;      /* sample in the lump */
 } FaceBytes;
 
 typedef struct {
+    const Selection *selection;
     FaceBytes *faces;
     uint8_t *colours, *greys; /* the whole level's; either may be NULL */
 } Lumps;
@@ -24,7 +25,11 @@ static bool needs_a_layer(const Bake *bake, size_t face)
 static void encode_face(void *context, size_t face, Tracer *tracer)
 {
     const Bake *bake = tracer->bake;
-    FaceBytes *out = &((Lumps *)context)->faces[face];
+    const Lumps *lumps = context;
+    if (!lumps->selection->faces[face])
+        return;
+    FaceBytes *out = &lumps->faces[face];
+    out->is_coloured = false;
     memset(out->styles, NO_STYLE, sizeof out->styles);
     size_t count = lightmap_size(&bake->lightmaps[face]);
     if (!count)
@@ -34,8 +39,7 @@ static void encode_face(void *context, size_t face, Tracer *tracer)
     out->is_crowded = layers.count > MOST_STYLES;
     layers.count = layers.count ? layers.count - out->is_crowded : needs_a_layer(bake, face);
 
-    uint8_t *bytes = arena_take(tracer->results, layers.count * count, 3);
-    out->colours = (Bytes){bytes, layers.count * count * 3};
+    uint8_t *bytes = kept_bytes_resize(tracer->kept, &out->colours, layers.count * count * 3);
     for (size_t layer = 0; layer < layers.count; layer++) {
         out->styles[layer] = layers.items[layer].style;
         for (size_t i = 0; i < count; i++, bytes += 3) {
@@ -89,13 +93,20 @@ static void warn_of_crowded_faces(const Bake *bake, const FaceBytes *faces)
                  MOST_STYLES, count, count == 1 ? "" : "s");
 }
 
-static bool encode(Bake *bake, Encoding *encoding, Error *err)
+static void *open_faces(const Bake *bake, void *source)
+{
+    (void)source;
+    return NEW(bake->job->arena, FaceBytes, bake->level->faces.count);
+}
+
+static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 {
     (void)err;
-    Arena *arena = bake->job->arena;
+    Arena *arena = encoding->arena;
     size_t face_count = bake->level->faces.count, samples = 0;
-    Lumps lumps = {NEW(arena, FaceBytes, face_count)};
-    bake_each(bake, face_count, encode_face, &lumps);
+    Lumps lumps = {encoding->selection, state};
+    if (!bake_each(bake, face_count, encode_face, &lumps))
+        return false;
     warn_of_crowded_faces(bake, lumps.faces);
     bool is_coloured = false;
     for (size_t i = 0; i < face_count; i++) {
@@ -112,11 +123,23 @@ static bool encode(Bake *bake, Encoding *encoding, Error *err)
     *(sample_bytes == 3 ? &lumps.colours : &lumps.greys) = lighting;
     if (lumps.greys && is_coloured)
         lumps.colours = lit_create(arena, samples, &encoding->lit);
-    bake_each(bake, face_count, store_face, &lumps);
+    if (!bake_each(bake, face_count, store_face, &lumps))
+        return false;
     file->lumps[QUAKE_LIGHTING] = (Bytes){lighting, samples * sample_bytes};
     file->lumps[QUAKE_FACES] = faces_with_light(arena, file, lumps.faces);
     return true;
 }
 
 const LightTarget QUAKE_LIGHT_TARGET = {
-    .has_layers = true, .grid_of = luxel_grid_on_lattice, .encode = encode};
+    .storage = {.has_layers = true, .holds_emission = true},
+    .luxels = {luxel_grid_on_lattice, .skips_unlisted_faces = true},
+    .open = open_faces,
+    .encode = encode,
+};
+
+const LightTarget GOLDSRC_LIGHT_TARGET = {
+    .storage = {.has_layers = true, .is_square_root = true, .holds_emission = true},
+    .luxels = {luxel_grid_on_lattice, .skips_unlisted_faces = true},
+    .open = open_faces,
+    .encode = encode,
+};

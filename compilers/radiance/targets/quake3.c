@@ -12,13 +12,17 @@ typedef struct {
     uint32_t size[2]; /* 0 without a lightmap */
     int layer_count;
     bool is_crowded;
-    uint8_t *texels; /* RGB, layer after layer */
+    KeptBytes texels; /* RGB, layer after layer */
 } Rect;
 
 typedef struct {
-    Quake3Level *level;
+    Quake3Level *level; /* its vertices hold their colours, and their places in luxels */
+    Rect *rects;        /* one a surface */
+    GridSamples *grid;
+
+    /* Of the running encode. */
+    const Selection *selection;
     int most_layers;
-    Rect *rects; /* one a surface */
 } PageWork;
 
 /* One surface's light on its way into the file. */
@@ -63,6 +67,7 @@ static void gather_layers(SurfaceEncoder *encoder, int most)
     Rect *rect = encoder->rect;
     encoder->layers = NEW(scratch, LayerList, faces.count);
     rect->layer_count = 1;
+    rect->is_crowded = false;
     for (uint32_t i = 0; i < faces.count; i++) {
         LayerList *layers = &encoder->layers[i];
         *layers = face_light(scratch, encoder->tracer->bake, faces.first + i);
@@ -147,11 +152,12 @@ static void encode_rect(const SurfaceEncoder *encoder)
 {
     Rect *rect = encoder->rect;
     size_t count = (size_t)rect->size[0] * rect->size[1];
-    rect->texels = arena_take(encoder->tracer->results, count * (size_t)rect->layer_count, 3);
+    uint8_t *texels = kept_bytes_resize(encoder->tracer->kept, &rect->texels,
+                                        count * (size_t)rect->layer_count * 3);
     for (uint32_t i = 0; i < count; i++) {
         SurfacePoint at = point_of_luxel(encoder, i % rect->size[0], i / rect->size[0]);
         for (int layer = 0; layer < rect->layer_count; layer++)
-            store_light(encoder, at, layer, rect->texels + 3 * ((size_t)layer * count + i));
+            store_light(encoder, at, layer, texels + 3 * ((size_t)layer * count + i));
     }
 }
 
@@ -181,7 +187,7 @@ static void encode_surface(void *context, size_t index, Tracer *tracer)
         tracer,       &work->level->of_surface[index],
         drawing,      drawn->drawings.vertices.items + drawing->vertices.first,
         face->styles, &work->rects[index]};
-    if (!encoder.tessellation->faces.count
+    if (!selection_has_any(work->selection, encoder.tessellation->faces)
         || !tracer->bake->lightmaps[encoder.tessellation->faces.first].tiles.count)
         return;
     for (int layer = 0; layer < MOST_STYLES; layer++) {
@@ -240,7 +246,7 @@ static uint32_t place_rects(Arena *arena, Level *drawn, const Rect *rects)
 static void copy_rect(Drawings *drawings, const Drawing *drawing, const Rect *rect, uint8_t *pages)
 {
     size_t side = drawings->page_side, row_bytes = 3 * (size_t)rect->size[0];
-    const uint8_t *from = rect->texels;
+    const uint8_t *from = rect->texels.data;
     /* The first layer's coordinates are still in luxels, and all others come from them. */
     for (int layer = rect->layer_count; layer--;) {
         const uint32_t *corner = drawing->page_corners[layer];
@@ -274,34 +280,62 @@ static void warn_of_crowded_surfaces(const Bake *bake, const Level *drawn, const
                  MOST_STYLES, count, count == 1 ? "" : "s");
 }
 
-static bool encode(Bake *bake, Encoding *encoding, Error *err)
+static void *open_pages(const Bake *bake, void *source)
 {
-    (void)err;
     Arena *arena = bake->job->arena;
-    LevelFile *file = &encoding->file;
-    Level *drawn = &encoding->quake3->drawn;
-    PageWork work = {encoding->quake3, ibsp_layer_count(file->format),
-                     NEW(arena, Rect, drawn->faces.count)};
-    bake_each(bake, drawn->faces.count, encode_surface, &work);
-    warn_of_crowded_surfaces(bake, drawn, work.rects);
+    PageWork *work = NEW(arena, PageWork, 1);
+    work->level = source;
+    const Level *drawn = &work->level->drawn;
+    work->rects = NEW(arena, Rect, drawn->faces.count);
+    work->grid = quake3_grid_open(bake, drawn->models.items[0].bounds);
+    return work;
+}
 
-    size_t page_count = place_rects(arena, drawn, work.rects);
+/* Any surface that gains a layer moves the others, so the pages are packed anew each time, into a
+ * copy of the drawings. */
+static void store_pages(Arena *arena, Level drawn, const Rect *rects, LevelFile *file)
+{
+    Drawings *drawings = &drawn.drawings;
+    drawings->of_face = arena_copy(arena, drawings->of_face, drawn.faces.count, sizeof(Drawing));
+    drawings->vertices.items =
+        arena_copy(arena, drawings->vertices.items, drawings->vertices.count, sizeof(DrawVertex));
+    size_t page_count = place_rects(arena, &drawn, rects);
     /* Given a single page, Quake 3's renderer reads a second. */
     page_count += page_count == 1 && file->format == FORMAT_IBSP;
     size_t size = page_count * ibsp_record_size(file->format, IBSP_LIGHTMAPS);
     uint8_t *pages = NEW(arena, uint8_t, size);
-    for (size_t i = 0; i < drawn->faces.count; i++)
-        if (work.rects[i].texels)
-            copy_rect(&drawn->drawings, &drawn->drawings.of_face[i], &work.rects[i], pages);
-    drawn->drawings.pages = (Bytes){pages, size};
-    ibsp_store_drawings(arena, file, drawn);
-    quake3_grid_encode(bake, drawn->models.items[0].bounds, file);
-    return true;
+    for (size_t i = 0; i < drawn.faces.count; i++)
+        if (rects[i].texels.size)
+            copy_rect(drawings, &drawings->of_face[i], &rects[i], pages);
+    drawings->pages = (Bytes){pages, size};
+    ibsp_store_drawings(arena, file, &drawn);
+}
+
+static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
+{
+    (void)err;
+    PageWork *work = state;
+    const Level *drawn = &work->level->drawn;
+    work->selection = encoding->selection;
+    work->most_layers = ibsp_layer_count(encoding->file.format);
+    if (!bake_each(bake, drawn->faces.count, encode_surface, work))
+        return false;
+    warn_of_crowded_surfaces(bake, drawn, work->rects);
+    store_pages(encoding->arena, *drawn, work->rects, &encoding->file);
+    return quake3_grid_encode(bake, work->grid, encoding);
 }
 
 const LightTarget QUAKE3_LIGHT_TARGET = {
-    .read = quake3_faces_read, .grid_of = luxel_grid_on_lattice, .encode = encode};
-const LightTarget QFUSION_LIGHT_TARGET = {.has_layers = true,
-                                          .read = quake3_faces_read,
-                                          .grid_of = luxel_grid_on_lattice,
-                                          .encode = encode};
+    .luxels = {luxel_grid_on_lattice},
+    .read = quake3_faces_read,
+    .open = open_pages,
+    .encode = encode,
+};
+
+const LightTarget QFUSION_LIGHT_TARGET = {
+    .storage = {.has_layers = true},
+    .luxels = {luxel_grid_on_lattice},
+    .read = quake3_faces_read,
+    .open = open_pages,
+    .encode = encode,
+};

@@ -1,5 +1,6 @@
 #include "compilers/radiance/targets/quake3_faces.h"
 
+#include "base/index_table.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/model/shader_flags.h"
 #include "compilers/radiance/lights/keys.h"
@@ -253,19 +254,19 @@ static void translate_keys(Arena *arena, Level *level)
     }
 }
 
-bool quake3_faces_read(Arena *arena, Bytes surfaces, EntityList *entities, Encoding *encoding,
-                       Level *out, Error *err)
+bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, EntityList *entities,
+                       Level *out, void **source, Error *err)
 {
-    Quake3Level *own = encoding->quake3 = NEW(arena, Quake3Level, 1);
+    Quake3Level *own = *source = NEW(arena, Quake3Level, 1);
     Level *drawn = &own->drawn;
-    if (!level_file_read_level(arena, &encoding->file, drawn, err))
+    if (!level_file_read_level(arena, file, drawn, err))
         return false;
     if (!surfaces.size || !entities->count)
         return error_set(
             err, ERROR_INPUT, "stale_surfaces",
             "the lights of a level in %s are in the .ksurf file that Cleave writes beside "
             "it, and there is none; run Cleave on its source",
-            level_format_name(encoding->file.format));
+            level_format_name(file->format));
     if (!ksurf_apply(arena, surfaces, drawn, err))
         return false;
     for (size_t i = 0; i < drawn->drawings.lights.count; i++)

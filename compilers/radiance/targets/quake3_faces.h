@@ -1,8 +1,9 @@
 /* A level of Quake 3's formats as the baker needs it: flat faces that share corners, with each
  * model where its entity puts it. A planar surface is one face, and a patch many triangles. */
 #pragma once
+#include "compilers/formats/level_file.h"
 #include "compilers/formats/patch.h"
-#include "compilers/radiance/targets/target.h"
+#include "compilers/rays/level_surfaces.h"
 
 typedef struct {
     Range faces;
@@ -12,14 +13,15 @@ typedef struct {
     int32_t *triangles; /* two for each cell of the cut: a face, or NO_FACE if it has no area */
 } Tessellation;
 
-struct Quake3Level {
+typedef struct {
     Level drawn; /* as formats/ibsp.h describes it */
     Tessellation *of_surface;
-};
+} Quake3Level;
 
-/* A LightTarget's `read`. Appends the lights that the .ksurf holds to the entities. */
-bool quake3_faces_read(Arena *arena, Bytes surfaces, EntityList *entities, Encoding *encoding,
-                       Level *out, Error *err);
+/* A LightTarget's `read`. Appends the lights that the .ksurf holds to the entities. The
+ * source is a Quake3Level. */
+bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, EntityList *entities,
+                       Level *out, void **source, Error *err);
 
 /* A point of a face. */
 typedef struct {

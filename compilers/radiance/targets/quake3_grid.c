@@ -25,11 +25,12 @@ typedef struct {
     uint8_t polar, azimuth;
 } Sample;
 
-typedef struct {
+struct GridSamples {
     LightGrid grid;
     uint32_t blocks[3];
     Sample *samples;
-} GridWork;
+    const Selection *selection; /* of the running encode */
+};
 
 /* The points of one block that are in the open. */
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
     uint32_t count;
 } Block;
 
-static Block block_at(const GridWork *work, size_t index)
+static Block block_at(const GridSamples *work, size_t index)
 {
     const uint32_t *counts = work->grid.counts;
     size_t corner[3] = {index % work->blocks[0], index / work->blocks[0] % work->blocks[1],
@@ -174,8 +175,18 @@ static void encode_point(const Bake *bake, IncidentList incidents, Vec3 steady, 
 
 static void light_block(void *context, size_t index, Tracer *tracer)
 {
-    const GridWork *work = context;
-    Block block = in_the_open(tracer, block_at(work, index), work->grid.cell);
+    const GridSamples *work = context;
+    Block block = block_at(work, index);
+    /* A buried point moves by less than a cell. */
+    Box bounds = {vec3_sub(block.points[0], work->grid.cell),
+                  vec3_add(block.points[block.count - 1], work->grid.cell)};
+    if (!selection_touches(work->selection, bounds))
+        return;
+    for (uint32_t i = 0; i < block.count; i++) {
+        Sample *sample = memset(&work->samples[block.indices[i]], 0, sizeof *sample);
+        memset(sample->styles + 1, NO_STYLE, MOST_STYLES - 1);
+    }
+    block = in_the_open(tracer, block, work->grid.cell);
     IncidentList incidents = points_direct(tracer, block.points, block.count),
                  of_point[MOST_SLOTS] = {0};
     Vec3 ambient[MOST_SLOTS];
@@ -236,22 +247,31 @@ static bool share_records(Arena *arena, const Sample *samples, size_t count, int
     return true;
 }
 
-void quake3_grid_encode(Bake *bake, Box world_bounds, LevelFile *file)
+GridSamples *quake3_grid_open(const Bake *bake, Box world_bounds)
 {
     Arena *arena = bake->job->arena;
-    GridWork work = {light_grid_of(bake->settings.world, world_bounds)};
-    size_t count = light_grid_count(&work.grid), blocks = 1;
-    work.samples = NEW(arena, Sample, count);
-    for (size_t i = 0; i < count; i++)
-        memset(work.samples[i].styles + 1, NO_STYLE, MOST_STYLES - 1);
+    GridSamples *work = NEW(arena, GridSamples, 1);
+    work->grid = light_grid_of(bake->settings.world, world_bounds);
+    work->samples = arena_take(arena, light_grid_count(&work->grid), sizeof(Sample));
     for (int axis = 0; axis < 3; axis++)
-        blocks *= work.blocks[axis] = (work.grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
-    bake_each(bake, blocks, light_block, &work);
+        work->blocks[axis] = (work->grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
+    return work;
+}
+
+bool quake3_grid_encode(Bake *bake, GridSamples *work, Encoding *encoding)
+{
+    work->selection = encoding->selection;
+    if (!bake_each(bake, (size_t)work->blocks[0] * work->blocks[1] * work->blocks[2], light_block,
+                   work))
+        return false;
+    LevelFile *file = &encoding->file;
+    size_t count = light_grid_count(&work->grid);
     if (file->format == FORMAT_IBSP) {
-        file->lumps[IBSP_LIGHT_GRID] = plain_lump(arena, work.samples, count);
-        return;
+        file->lumps[IBSP_LIGHT_GRID] = plain_lump(encoding->arena, work->samples, count);
+        return true;
     }
     int bits = 0;
-    while (!share_records(arena, work.samples, count, bits, file))
+    while (!share_records(encoding->arena, work->samples, count, bits, file))
         bits++;
+    return true;
 }

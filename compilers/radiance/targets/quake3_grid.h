@@ -8,5 +8,11 @@ static inline void quake3_bytes(const Settings *settings, Vec3 light, uint8_t ou
     colour_to_bytes(vec3_scale(settings_bytes(settings, light), 0.5), out);
 }
 
-/* Replaces the grid's lump, and FBSP's array of indices into it. */
-void quake3_grid_encode(Bake *bake, Box world_bounds, LevelFile *file);
+typedef struct GridSamples GridSamples;
+
+/* In the arena of the bake's job. */
+GridSamples *quake3_grid_open(const Bake *bake, Box world_bounds);
+
+/* Lights the points in the selection's boxes, and replaces the grid's lump and FBSP's array of
+ * indices into it. False if cancelled. */
+bool quake3_grid_encode(Bake *bake, GridSamples *work, Encoding *encoding);

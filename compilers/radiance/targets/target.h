@@ -1,32 +1,53 @@
-/* What a family of formats asks of the baker: where luxels lie, and how their light is stored. */
+/* How a format stores light. Each is one row, in a file of this folder, and shared code asks the
+ * row and never the format's name. */
 #pragma once
 #include "compilers/formats/level_file.h"
-#include "compilers/radiance/bake/bake.h"
+#include "compilers/radiance/bake/layout.h"
 
-typedef struct Quake3Level Quake3Level;
-
-/* What a target's last step is given, and what it gives back. */
+/* One run of a target's `encode`. */
 typedef struct {
+    Arena *arena; /* for the new lumps; it lasts until they are written */
+    const Selection *selection;
     const EntityList *entities;
-    LevelFile file;      /* the level, whose PART_LIGHTING is to be replaced */
-    Bytes lit;           /* a .lit, for formats that have one */
-    Quake3Level *quake3; /* see quake3_faces.h */
+    LevelFile file; /* the level, whose PART_LIGHTING is to be replaced */
+    Bytes lit;      /* a .lit, for formats that have one */
 } Encoding;
 
 typedef struct {
-    bool has_layers; /* these two as in Storage */
-    double blur;
+    Storage storage;
+    LuxelRules luxels;
 
-    /* Takes the place of placed_level_read, in a format whose surfaces are no flat faces. */
-    bool (*read)(Arena *arena, Bytes surfaces, EntityList *entities, Encoding *encoding, Level *out,
-                 Error *err);
+    /* Takes the place of placed_level_read, in a format whose surfaces are not flat faces. It may
+     * append entities. `source` is passed on to `open`. May be NULL. */
+    bool (*read)(Arena *arena, const LevelFile *file, Bytes surfaces, EntityList *entities,
+                 Level *out, void **source, Error *err);
 
-    /* As luxel_grid_of. It is not asked of faces that take no light. */
-    bool (*grid_of)(const Level *level, const Face *face, LuxelGrid *out);
+    /* Makes, in the arena of the bake's job, the state in which `encode` keeps each face's bytes.
+     */
+    void *(*open)(const Bake *bake, void *source);
 
-    /* Runs when all light is known, while rays can still be traced. See face_light.h, points.h. */
-    bool (*encode)(Bake *bake, Encoding *encoding, Error *err);
+    /* Encodes the selected faces anew, and makes whole lumps of those and the others. The first
+     * selection is everything. See face_light.h and points.h. When it is cancelled, it returns
+     * false and sets no error. */
+    bool (*encode)(Bake *bake, void *state, Encoding *encoding, Error *err);
 } LightTarget;
 
-extern const LightTarget KEROSENE_LIGHT_TARGET, QUAKE_LIGHT_TARGET, QUAKE3_LIGHT_TARGET,
-    QFUSION_LIGHT_TARGET;
+extern const LightTarget KEROSENE_LIGHT_TARGET, QUAKE_LIGHT_TARGET, GOLDSRC_LIGHT_TARGET,
+    QUAKE3_LIGHT_TARGET, QFUSION_LIGHT_TARGET;
+
+const LightTarget *light_target(LevelFormat format);
+
+/* A face's bytes, whose size changes with its count of styles. */
+typedef struct {
+    uint8_t *data;
+    size_t size, capacity;
+} KeptBytes;
+
+/* Loses the contents. It takes memory only to grow, so encoding again and again takes no more. */
+static inline uint8_t *kept_bytes_resize(Arena *arena, KeptBytes *bytes, size_t size)
+{
+    if (size > bytes->capacity)
+        *bytes = (KeptBytes){arena_take(arena, size, 1), .capacity = size};
+    bytes->size = size;
+    return bytes->data;
+}

@@ -234,7 +234,7 @@ static void a_quake3_level_lit_only_by_shaders_gets_an_even_light(void **state)
     assert_int_equal(sketch_diagnostic_count(studio->sketch, "no_lights"), 1);
 }
 
-static void quake3s_stand_in_sky_adds_nothing_where_lamps_are_brighter(void **state)
+static void quake3s_fallback_sky_adds_nothing_where_lamps_are_brighter(void **state)
 {
     double reds[2][2];
     for (int sky = 0; sky < 2; sky++) {
@@ -402,7 +402,7 @@ int main(void)
         STUDIO_TEST(quake_bounces_by_its_own_formula),
         STUDIO_TEST(later_dialects_have_their_own_lamps),
         STUDIO_TEST(a_quake3_level_lit_only_by_shaders_gets_an_even_light),
-        STUDIO_TEST(quake3s_stand_in_sky_adds_nothing_where_lamps_are_brighter),
+        STUDIO_TEST(quake3s_fallback_sky_adds_nothing_where_lamps_are_brighter),
         STUDIO_TEST(source_has_one_sun_whose_colour_is_a_screens),
         STUDIO_TEST(a_doors_buried_parts_take_the_light_of_the_rest),
         STUDIO_TEST(a_face_in_a_hairline_crack_has_the_minimum_light),

@@ -1,0 +1,38 @@
+/* How a dialect's maps expect to be lit. Each dialect is one row, in a dialect_*.c file, and shared
+ * code asks the row and never the dialect's name. */
+#pragma once
+#include "base/options.h"
+
+typedef struct Settings Settings;
+typedef struct LightingInput LightingInput;
+typedef struct Lighting Lighting;
+
+typedef struct {
+    /* Translates its entities and shaders into lights. It stops once it has passed MOST_LIGHTS. */
+    void (*add_lights)(const LightingInput *input, Lighting *out);
+    /* Reads worldspawn's keys that only this dialect has, over the defaults. May be NULL. */
+    void (*read_world)(Settings *settings);
+
+    double ao_depth;         /* the default of `_dirtdepth` */
+    bool is_display_space;   /* light adds up as bytes that multiply stored colours, not linearly */
+    bool bounces_by_default; /* as often as the quality level says */
+    bool reflects_mean_colour; /* the texture's stored colour, and not its linear reflectivity */
+    bool ao_dims_bounce;       /* even where worldspawn has no `_dirt` */
+
+    /* If not, the undrawn sides of solid brushes cast shadows too, and a leak lets the sun in. */
+    bool only_faces_cast_shadows;
+    bool weighs_normals_by_area;    /* in smoothing, and not only by the angle at the vertex */
+    bool world_light_is_minlight;   /* worldspawn's `light` is another name for `_minlight` */
+    bool buried_takes_centre_light; /* a door's hidden luxels: see face_light.c */
+    bool has_texture_lights;        /* texture_lights.h */
+    bool needs_surfaces;            /* without its .ksurf, a level has lost keys that light needs */
+
+    /* In a target with one layer, styled lights are baked into that. */
+    bool merged_styles_bounce;
+    bool ignores_starts_off; /* a switched light is baked even if it starts off */
+} LightDialect;
+
+extern const LightDialect KEROSENE_LIGHT_DIALECT, SOURCE_LIGHT_DIALECT, GOLDSRC_LIGHT_DIALECT,
+    QUAKE_LIGHT_DIALECT, QUAKE3_LIGHT_DIALECT;
+
+const LightDialect *light_dialect(Dialect dialect);
