@@ -243,7 +243,7 @@ void work_on(Server *server, Task task, int stop, SandboxControl *control)
                  .spec = decode_json(task.spec),
                  .outcome.diagnostics = json_array()};
     attempt(&work);
-    reclaim_pinned(&server->store, work.outcome.pin);
+    reclaim_pinned(server, work.outcome.pin);
     if (work.folder) /* only now, so that the next task does not wait for it */
         disk_remove(work.folder);
     graph_close(&work.outcome.plan);
