@@ -7,12 +7,16 @@
  * through an edge of one and a corner of the other, with the two portals on opposite sides. Every
  * line through both portals stays between those planes beyond the pass, in a frustum:
  *
- *                              . '
- *      source    pass      . '    |  the next portal is clipped to the frustum,
- *        | ' .     |   . '        |  and what is left of it is the new pass
- *        |     X   |
- *        | . '     |   ' .
- *                          ' .          |  this one is outside, so its chain ends
+ *                       /
+ *                     /   |  the next portal is clipped to the frustum,
+ *            |\   /|      |  and what is left of it becomes the pass
+ *            | \ / |
+ *     source |  X  | pass
+ *            | / \ |
+ *            |/   \|
+ *                     \  separating plane
+ *                    |
+ *                    |  a portal outside the frustum ends its chain
  *
  * The steps (pvs.c runs them):
  *

@@ -264,7 +264,7 @@ static RadianceStatus run_step(Job job, Radiance *radiance, Step step, RadianceO
                                                                      &RADIANCE_EVERYTHING);
 }
 
-static void a_cancelled_step_stops_at_once_and_reruns_to_the_same_bytes(void **state)
+static void a_cancelled_step_reruns_to_the_same_bytes(void **state)
 {
     enum { PLACES = 7 };
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
@@ -386,7 +386,7 @@ int main(void)
         STUDIO_TEST(a_face_that_gains_and_loses_a_style_ends_as_it_began),
         STUDIO_TEST(a_change_that_is_no_lamps_says_how_far_it_reaches),
         STUDIO_TEST(a_sky_that_fills_can_be_gathered_twice_and_a_sun_reaches_everything),
-        STUDIO_TEST(a_cancelled_step_stops_at_once_and_reruns_to_the_same_bytes),
+        STUDIO_TEST(a_cancelled_step_reruns_to_the_same_bytes),
         STUDIO_TEST(cancelling_leaves_the_rest_of_the_work_undone),
         STUDIO_TEST(a_cancelled_prepare_gives_nothing),
         STUDIO_TEST(memory_does_not_grow_with_reruns),
