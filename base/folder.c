@@ -34,18 +34,24 @@ const char *path_below(const char *folder, const char *path)
     return path[length] == '/' ? path + length + 1 : NULL;
 }
 
-const char *path_tidy(Arena *arena, const char *path)
+const char *path_tidy_relative(Arena *arena, const char *path)
 {
-    const char *start = *path == '/' ? "/" : "", *tidy = start;
-    for (const char *at = path; *at; at += strspn(at, "/\\")) {
+    const char *tidy = "";
+    for (const char *at = path + strspn(path, "/\\"); *at; at += strspn(at, "/\\")) {
         const char *part = arena_text(arena, at, strcspn(at, "/\\"));
         at += strlen(part);
-        if (text_equal(part, "..") && text_equal(tidy, start))
-            return NULL;
-        if (!text_equal(part, "."))
-            tidy = text_equal(part, "..") ? path_folder(arena, tidy) : path_join(arena, tidy, part);
+        if (text_equal(part, "..") && *tidy && !text_equal(text_file_name(tidy), ".."))
+            tidy = path_folder(arena, tidy);
+        else if (!text_equal(part, "."))
+            tidy = path_join(arena, tidy, part);
     }
     return tidy;
+}
+
+const char *path_tidy(Arena *arena, const char *path)
+{
+    const char *tidy = path_tidy_relative(arena, path);
+    return path_below("..", tidy) ? NULL : path_join(arena, *path == '/' ? "/" : "", tidy);
 }
 
 bool path_is_absolute(const char *path)
@@ -70,6 +76,22 @@ bool path_is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static FileType type_of_path(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return IS_SPECIAL;
+    return S_ISREG(status.st_mode)   ? IS_FILE
+           : S_ISDIR(status.st_mode) ? IS_FOLDER
+           : S_ISLNK(status.st_mode) ? IS_LINK
+                                     : IS_SPECIAL;
+}
+
+bool path_is_link(const char *path)
+{
+    return type_of_path(path) == IS_LINK;
+}
+
 const char *path_resolve(Arena *arena, const char *path)
 {
     char *found = path_is_file(path) || path_is_folder(path) ? realpath(or_here(path), NULL) : NULL;
@@ -87,24 +109,51 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static TextList sorted(TextList list)
+TextList paths_sorted(TextList paths)
 {
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, by_text);
-    return list;
+    if (paths.count)
+        qsort(paths.items, paths.count, sizeof *paths.items, by_text);
+    return paths;
+}
+
+/* Most file systems tell the type with the name, which saves a call for each file. */
+static FileType type_of_entry(Arena *arena, const char *folder, const struct dirent *entry)
+{
+#ifdef DT_REG
+    if (entry->d_type == DT_REG || entry->d_type == DT_DIR)
+        return entry->d_type == DT_REG ? IS_FILE : IS_FOLDER;
+#endif
+    return type_of_path(path_join(arena, folder, entry->d_name));
+}
+
+static bool entries_in(Arena *arena, const char *folder, bool hidden, FolderEntries *out)
+{
+    *out = (FolderEntries){0};
+    DIR *listing = opendir(or_here(folder));
+    if (!listing)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if ((entry->d_name[0] == '.') == hidden && !text_equal(entry->d_name, "__MACOSX"))
+            LIST_PUSH(arena, out,
+                      (FolderEntry){arena_text(arena, entry->d_name, strlen(entry->d_name)),
+                                    type_of_entry(arena, folder, entry)});
+    closedir(listing);
+    return true;
+}
+
+bool folder_entries(Arena *arena, const char *folder, FolderEntries *out)
+{
+    return entries_in(arena, folder, false, out);
 }
 
 static TextList names_in(Arena *arena, const char *folder, bool hidden)
 {
+    FolderEntries entries;
     TextList names = {0};
-    DIR *listing = opendir(or_here(folder));
-    if (!listing)
-        return names;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if ((entry->d_name[0] == '.') == hidden && !text_equal(entry->d_name, "__MACOSX"))
-            LIST_PUSH(arena, &names, arena_text(arena, entry->d_name, strlen(entry->d_name)));
-    closedir(listing);
-    return sorted(names);
+    entries_in(arena, folder, hidden, &entries);
+    for (size_t i = 0; i < entries.count; i++)
+        LIST_PUSH(arena, &names, entries.items[i].name);
+    return paths_sorted(names);
 }
 
 TextList folder_names(Arena *arena, const char *folder)
@@ -117,18 +166,15 @@ TextList folder_hidden_names(Arena *arena, const char *folder)
     return names_in(arena, folder, true);
 }
 
-static void add_files(Arena *arena, const char *top, const char *below, bool links, TextList *files)
+static void add_files(Arena *arena, const char *top, const char *below, TextList *files)
 {
-    TextList names = folder_names(arena, path_join(arena, top, below));
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, below, names.items[i]);
-        const char *whole = path_join(arena, top, path);
-        struct stat status;
-        if (lstat(whole, &status) != 0)
-            continue;
-        if (S_ISDIR(status.st_mode))
-            add_files(arena, top, path, links, files);
-        else if (links ? S_ISLNK(status.st_mode) : S_ISREG(status.st_mode) || path_is_file(whole))
+    FolderEntries entries;
+    folder_entries(arena, path_join(arena, top, below), &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *path = path_join(arena, below, entries.items[i].name);
+        if (entries.items[i].type == IS_FOLDER)
+            add_files(arena, top, path, files);
+        else if (path_is_file(path_join(arena, top, path)))
             LIST_PUSH(arena, files, path);
     }
 }
@@ -136,13 +182,6 @@ static void add_files(Arena *arena, const char *top, const char *below, bool lin
 TextList folder_files(Arena *arena, const char *folder)
 {
     TextList files = {0};
-    add_files(arena, folder, "", false, &files);
-    return sorted(files);
-}
-
-TextList folder_links(Arena *arena, const char *folder)
-{
-    TextList links = {0};
-    add_files(arena, folder, "", true, &links);
-    return sorted(links);
+    add_files(arena, folder, "", &files);
+    return paths_sorted(files);
 }

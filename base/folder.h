@@ -15,22 +15,39 @@ const char *path_below(const char *folder, const char *path);
 /* With plain slashes and no `.` or `..`, by its text alone. NULL if it climbs out of its start. */
 const char *path_tidy(Arena *arena, const char *path);
 
+/* The same, but one that climbs keeps its leading `..` parts. Leading slashes are dropped. */
+const char *path_tidy_relative(Arena *arena, const char *path);
+
 /* The absolute path without `.` and `..`, or NULL if nothing is there. */
 const char *path_resolve(Arena *arena, const char *path);
 
 bool path_is_absolute(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
+bool path_is_link(const char *path);
 
-/* The names directly inside, sorted. Hidden ones are left out, and so is __MACOSX. A folder that
- * cannot be read holds nothing. */
+typedef enum { IS_FILE, IS_FOLDER, IS_LINK, IS_SPECIAL } FileType;
+
+typedef struct {
+    const char *name;
+    FileType type;
+} FolderEntry;
+
+typedef LIST(FolderEntry) FolderEntries;
+
+/* What lies directly inside, in no order. Hidden names are left out, and so is __MACOSX. On failure
+ * errno says why. */
+bool folder_entries(Arena *arena, const char *folder, FolderEntries *out);
+
+/* Their names, sorted. A folder that cannot be read holds nothing. */
 TextList folder_names(Arena *arena, const char *folder);
 
 /* Those that start with a dot, `.` and `..` among them. */
 TextList folder_hidden_names(Arena *arena, const char *folder);
 
-/* The files at any depth, as sorted paths from `folder`. Links to folders are not followed. */
+/* The files at any depth of a folder that is trusted, as sorted paths from it. Links to files are
+ * followed wherever they lead, so a user's or a stranger's folder is listed by base/search.h. */
 TextList folder_files(Arena *arena, const char *folder);
 
-/* Likewise the symbolic links, whatever they lead to. */
-TextList folder_links(Arena *arena, const char *folder);
+/* By the bytes of each path. */
+TextList paths_sorted(TextList paths);

@@ -3,15 +3,21 @@
  * streamed, so its size costs no memory. */
 #pragma once
 #include "base/assets.h"
+#include "base/index_table.h"
 
 typedef struct {
     const char *key;       /* matches in any case; may be NULL */
     const AssetKind *kind; /* if given, a word with one of its extensions counts under any key */
-    TextList values;       /* in the file's order, each once */
+    bool textures;         /* the names on a .map's faces and patches count too */
+    IndexTable seen;
+    TextList values; /* in the file's order, each once */
 } KeySearch;
 
 /* Adds to each search's values. A file that cannot be read holds none. */
 void key_scan(Arena *arena, const char *path, KeySearch *searches, size_t count);
 
-/* The key's first value among the words that open the file, or NULL. */
-const char *key_scan_opening(Arena *arena, const char *path, const char *key);
+/* The same among the words that open the file. */
+void key_scan_opening(Arena *arena, const char *path, KeySearch *searches, size_t count);
+
+/* Whether the file has a worldspawn or a brush's plane, as every map's source does. */
+bool key_scan_finds_map(Arena *arena, const char *path);

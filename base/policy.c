@@ -11,7 +11,8 @@ static const char KNOWN_WORDS[] =
     "dropped_brush dropped_entity dropped_side duplicate_brush engine_limit entity_in_solid "
     "extra_suns file_too_large format_limit glass_seals instances_intersect invalid_cordon "
     "invalid_entity invalid_mesh invalid_name invalid_option invalid_recipe invalid_solid "
-    "invalid_task leak leak_brush light_out_of_range lightmaps_coarsened linked_file map_limit "
+    "invalid_task leak leak_brush left_out light_out_of_range lightmaps_coarsened linked_file "
+    "map_limit "
     "memory_limit merge_conflict microscopic_brush missing_asset missing_material missing_model "
     "missing_palette missing_portals missing_prefab missing_surfaces missing_target missing_wad "
     "mixed_contents no_brushes no_entity_inside no_light no_lights no_map no_ray_tracer "
@@ -21,7 +22,7 @@ static const char KNOWN_WORDS[] =
     "several_maps several_sections stale_portals stale_surfaces syntax system too_large "
     "too_many_lights too_many_luxels too_many_probes too_many_rooms too_many_switches "
     "unknown_class unknown_tool unpackable_name unreadable_file unsafe_archive unsupported "
-    "usage ";
+    "unused_option private_file usage would_overwrite ";
 
 TextList policy_items(Arena *arena, const char *list)
 {

@@ -2,7 +2,7 @@
 
 #include "base/folder.h"
 #include "base/key_scan.h"
-#include "base/prefabs.h"
+#include "base/outputs.h"
 #include "base/recipe_files.h"
 #include "base/text.h"
 
@@ -41,9 +41,10 @@ static const char *root_by_project_file(Arena *arena, const char *folder)
     for (size_t i = 0; i < names.count; i++) {
         if (!text_ends_any_case(names.items[i], ".kproj"))
             continue;
-        const char *root =
-            key_scan_opening(arena, path_join(arena, folder, names.items[i]), "content");
-        return subfolder_any_case(arena, folder, root ? root : "content");
+        KeySearch root = {.key = "content"};
+        key_scan_opening(arena, path_join(arena, folder, names.items[i]), &root, 1);
+        return subfolder_any_case(arena, folder,
+                                  root.values.count ? root.values.items[0] : "content");
     }
     return NULL;
 }
@@ -63,11 +64,29 @@ static const char *root_by_layout(Arena *arena, const char *folder)
     return looks_like_root(arena, path_join(arena, folder, "content")) ? "content" : NULL;
 }
 
-static const char *climb(Arena *arena, const char *top, const char *folder, RootTest *test)
+/* A stranger's project file, or a link called `content`, must not make a root of the user's home.
+ * A root outside the folder that names it counts only if it holds the file itself, and is laid out
+ * as content is. */
+static bool may_be_root(Arena *arena, const char *named_in, const char *root, const char *start)
 {
+    const char *inside = path_resolve(arena, named_in), *real = path_resolve(arena, root),
+               *own = path_resolve(arena, start);
+    const char *rest = inside && real ? path_below(inside, real) : NULL;
+    if (rest)
+        return *rest != '.' && !strstr(rest, "/.");
+    return real && own && path_below(real, own) && path_is_folder(path_join(arena, real, "maps"))
+           && text_starts_any_case(path_below(real, own), "maps");
+}
+
+static const char *climb(Arena *arena, const char *top, const char *start, RootTest *test)
+{
+    const char *folder = start;
     for (int level = 0; level <= MOST_LEVELS; level++) {
         const char *found = test(arena, path_join(arena, top, folder));
         const char *root = found ? path_tidy(arena, path_join(arena, folder, found)) : NULL;
+        /* Below a `top`, the root cannot leave it, and the project's links are checked anyway. */
+        if (root && *found && !*top && !may_be_root(arena, folder, root, start))
+            root = folder;
         if (root || text_equal(folder, path_folder(arena, folder)))
             return root;
         folder = path_folder(arena, folder);
@@ -104,19 +123,19 @@ static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const 
     return typed;
 }
 
-static bool is_output(Arena *arena, const char *path)
+static bool may_be_output(Arena *arena, const char *path)
 {
     enum { OF_LEVELS = 4 };
     static const char *const EXTENSIONS[] = {".kbsp",  ".kwalk", ".bsp", ".lit",
                                              ".vault", ".pk3",   ".zip", ".prt",
                                              ".kleak", ".pts",   ".lin", ".minisig"};
-    const char *name = text_file_name(path), *folder = path_folder(arena, path);
-    bool is_in_maps = text_equal_any_case(text_file_name(folder), "maps");
+    const char *name = text_file_name(path);
+    bool is_in_maps = text_equal_any_case(text_file_name(path_folder(arena, path)), "maps");
     bool may_be = text_equal(name, "report.json") || text_equal(name, "manifest.json")
                   || text_equal(name, "audit.json");
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
         may_be |= text_ends_any_case(name, EXTENSIONS[i]) && !(is_in_maps && i < OF_LEVELS);
-    return may_be && path_is_file(path_join(arena, folder, "report.json"));
+    return may_be;
 }
 
 bool project_is_notice(const char *folder, const char *path)
@@ -130,62 +149,48 @@ bool project_is_notice(const char *folder, const char *path)
     return false;
 }
 
-TextList project_files(Arena *arena, const char *folder)
+TextList project_files(Arena *arena, FileSearch *search)
 {
-    TextList all = folder_files(arena, folder), files = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (!is_output(arena, path_join(arena, folder, all.items[i])))
-            LIST_PUSH(arena, &files, all.items[i]);
+    LocatedList all = search_list_deep(search, 0, "");
+    TextList files = {0};
+    const char *folder = NULL;
+    bool has_report = false;
+    for (const Located *file = all.items; file && file < all.items + all.count; file++) {
+        if (may_be_output(arena, file->local)) {
+            const char *own = path_folder(arena, file->local);
+            has_report =
+                folder && text_equal(folder, own) ? has_report : outputs_lie_in(arena, own);
+            folder = own;
+            if (has_report)
+                continue;
+        }
+        LIST_PUSH(arena, &files, file->path);
+    }
     return files;
 }
 
-TextList project_wads(Arena *arena, const char *list)
+bool project_check_input(Arena *arena, const char *file, TextList content, Error *err)
 {
-    TextList wads = {0};
-    for (const char *at = list; at && *at; at += *at == ';') {
-        size_t length = strcspn(at, ";");
-        const char *path = text_trimmed(arena, arena_text(arena, at, length));
-        if (text_ends_any_case(path, ".wad"))
-            LIST_PUSH(arena, &wads, path);
-        at += length;
-    }
-    return wads;
+    if (search_is_plain_link(arena, file))
+        return true;
+    SearchPaths paths = {0};
+    LIST_PUSH(arena, &paths.folders, path_folder(arena, file));
+    for (size_t i = 0; i < content.count; i++)
+        LIST_PUSH(arena, &paths.folders, content.items[i]);
+    return search_check_reach(search_open(arena, paths), file, err);
 }
 
-/* Editors write a WAD's path whole, or from the map's folder. */
-static void add_wad_folders(Arena *arena, const char *map, const char *folder, Neighbourhood *out)
+bool project_check_entry(Arena *arena, const char *entry, const char *map, Error *err)
 {
-    TextList wads = project_wads(arena, key_scan_opening(arena, map, "wad"));
-    for (size_t i = 0; i < wads.count; i++) {
-        const char *named = wads.items[i];
-        const char *path =
-            path_tidy(arena, path_is_absolute(named) ? named : path_join(arena, folder, named));
-        TextList known = project_folders(arena, out);
-        bool is_new = path && path_is_file(path);
-        for (size_t j = 0; is_new && j < known.count; j++)
-            is_new = !path_below(known.items[j], path);
-        if (is_new)
-            LIST_PUSH(arena, &out->others, path_folder(arena, path));
-    }
-}
-
-static bool has_prefab_above(Arena *arena, const Neighbourhood *near)
-{
-    LocatedList maps = {0};
-    LIST_PUSH(arena, &maps, (Located){near->path, path_join(arena, near->home, near->path)});
-    return prefabs_follow(arena, project_folders(arena, near), &maps);
-}
-
-/* The compiler opens nothing above its folders, so the home climbs until it holds the prefabs. The
- * first home is still searched, next. */
-static void reach_prefabs(Arena *arena, Neighbourhood *near)
-{
-    TextList before = project_folders(arena, near);
-    for (int level = 0; level < MOST_LEVELS && has_prefab_above(arena, near); level++) {
-        near->path = path_join(arena, text_file_name(near->home), near->path);
-        near->home = path_folder(arena, near->home);
-        near->others = before;
-    }
+    if (!entry)
+        return true;
+    const char *folder = path_resolve(arena, path_folder(arena, map));
+    const char *whole = path_join(arena, folder ? folder : "", text_file_name(map));
+    return text_ends_any_case(whole, path_join(arena, "/", path_tidy_relative(arena, entry)))
+           || error_set(err, ERROR_USAGE, "invalid_option",
+                        "`entry` picks one of a project's maps, but %.150s is a lone map, and not "
+                        "\"%.150s\"",
+                        map, entry);
 }
 
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
@@ -213,19 +218,15 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
     }
     out->home = out->home ? out->home : folder;
     out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
-    if (project_is_map(file))
-        reach_prefabs(arena, out);
     out->shown_home = home_as_typed(arena, out, file);
-    if (text_ends_any_case(file, ".map"))
-        add_wad_folders(arena, file, folder, out);
-    return true;
+    return project_check_input(arena, file, project_search_paths(arena, out).folders, err);
 }
 
-TextList project_folders(Arena *arena, const Neighbourhood *neighbourhood)
+SearchPaths project_search_paths(Arena *arena, const Neighbourhood *neighbourhood)
 {
-    TextList folders = {0};
-    LIST_PUSH(arena, &folders, neighbourhood->home);
+    SearchPaths paths = {.lone_map = neighbourhood->path};
+    LIST_PUSH(arena, &paths.folders, neighbourhood->home);
     for (size_t i = 0; i < neighbourhood->others.count; i++)
-        LIST_PUSH(arena, &folders, neighbourhood->others.items[i]);
-    return folders;
+        LIST_PUSH(arena, &paths.folders, neighbourhood->others.items[i]);
+    return paths;
 }

@@ -1,7 +1,7 @@
 /* Where a map's content lies. The compiler and the client share these rules, so that a local and
  * a remote build see the same files. */
 #pragma once
-#include "base/arena.h"
+#include "base/search.h"
 
 /* The folder of an upload in which a client sends content from outside the map's own folder or
  * project. Being hidden, it stays out of the vault and of the search for a map and a root. */
@@ -24,15 +24,13 @@ static inline bool project_is_lone(const char *name)
  * `folder` and the result are paths from `top`, which the search never leaves. */
 const char *project_root(Arena *arena, const char *top, const char *folder);
 
-/* As folder_files, but without the outputs of earlier builds, which are known by a report.json
- * beside them. Levels in maps/ do count, since the engine loads them from there. */
-TextList project_files(Arena *arena, const char *folder);
+/* The files of the search's first folder, as sorted paths from it, but without the outputs of
+ * earlier builds, which are known by our report.json beside them. Levels in maps/ do count, since
+ * the engine loads them from there. Ask the search what it refused. */
+TextList project_files(Arena *arena, FileSearch *search);
 
 /* Whether the path is that of a readme, a licence or the like, directly in the folder. */
 bool project_is_notice(const char *folder, const char *path);
-
-/* The paths in the value of a `wad` key, which may be NULL. */
-TextList project_wads(Arena *arena, const char *list);
 
 /* The folders to search for a file on the user's own disk. */
 typedef struct {
@@ -43,8 +41,8 @@ typedef struct {
 } Neighbourhood;
 
 /* `content` is what --content gave; without any, the root is sought from the file's folder and
- * then from the working folder. A prefab above the home raises it. The folders of the WADs that a
- * map names come last. Fails if the file or a given folder is not there. */
+ * then from the working folder. Fails if the file or a given folder is not there, or
+ * if the file is a link that search.h would not follow. */
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err);
 
@@ -52,4 +50,11 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
 bool project_resolve_content(Arena *arena, TextList content, TextList *out, Error *err);
 
 /* The home, then the others. */
-TextList project_folders(Arena *arena, const Neighbourhood *neighbourhood);
+SearchPaths project_search_paths(Arena *arena, const Neighbourhood *neighbourhood);
+
+/* For the file that a user names: fails if it is a link that may lead to a private file, as one in
+ * a stranger's folder can. `content` is what --content gave, resolved. */
+bool project_check_input(Arena *arena, const char *file, TextList content, Error *err);
+
+/* The option `entry` has nothing to pick from with a lone map, so it must be absent or name it. */
+bool project_check_entry(Arena *arena, const char *entry, const char *map, Error *err);

@@ -39,7 +39,7 @@ compilers/inspect    $reading
 compilers/task       $reading
 compilers/preview    $stages
 compilers/report     $stages
-compilers/vault      $stages
+compilers/vault      $stages|compilers/report/
 compilers/assets     $low
 compilers/alchemy    $assets
 compilers/timbre     $assets

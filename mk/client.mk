@@ -4,7 +4,7 @@ CLIENT_CFLAGS = $(shell pkg-config --cflags $(CLIENT_PACKAGES))
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
 
 LIBRARY_SOURCES := $(call sources,clients/c/library) $(addprefix base/,arena.c assets.c bytes.c \
-	error.c event.c folder.c graph.c index_table.c key_scan.c options.c policy.c prefabs.c project.c \
+	error.c event.c folder.c graph.c index_table.c key_scan.c options.c outputs.c policy.c prefabs.c project.c \
 	recipe_files.c search.c text.c)
 KILNCTL_SOURCES := $(wildcard clients/c/kilnctl/*.c) \
 	$(addprefix base/,console.c event_text.c flags.c flags_help.c)

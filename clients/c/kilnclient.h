@@ -63,8 +63,10 @@ bool kiln_input_changed(const KilnClient *client);
 KilnStatus kiln_follow(KilnClient *client, const char *id);
 
 /* Waits for the build's end, then puts its verified artifacts and their signatures in `folder` and
- * removes the signed files that they outdate. A failed build has some too, such as its leak file.
- * With all in place, the status is the build's own: KILN_OK if it succeeded. */
+ * removes the earlier builds' files that they outdate. It changes nothing, and gives KILN_USAGE, if
+ * one would replace the build's input, or a report, manifest or preview of the user's own. A failed
+ * build has some too, such as its leak file. With all in place, the status is the build's own:
+ * KILN_OK if it succeeded. */
 KilnStatus kiln_download(KilnClient *client, const char *id, const char *folder);
 
 /* Checks a downloaded folder again, without the server. */

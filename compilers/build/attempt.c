@@ -44,8 +44,7 @@ static bool run(Attempt *attempt, Error *err)
     attempt->outputs = task.outputs;
     if (!ok || !attempt->cache)
         return ok;
-    if (!task_write_outputs(&task, err)
-        || !cache_store(&attempt->arena, &attempt->entry, &task.outputs, err))
+    if (!cache_store(&attempt->arena, &attempt->entry, &task.outputs, err))
         return false;
     /* From here on it is as if it had been found there, and what it made can leave memory. */
     arena_destroy(&attempt->arena);

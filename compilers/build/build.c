@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/graph.h"
+#include "base/outputs.h"
 #include "base/text.h"
 #include "compilers/build/attempt.h"
 #include "compilers/build/plan.h"
@@ -18,10 +19,10 @@ typedef struct {
     Arena *arena;
     Places places;
     Graph graph;
-    TaskFiles files;   /* what tasks wrote, where a later one reads it */
-    Cache cache;       /* without a folder if there is none */
-    json_t *digests;   /* of `files`, for the cache */
-    json_t *published; /* a set of artifacts' names */
+    TaskFiles files;    /* what tasks wrote, where a later one reads it */
+    Cache cache;        /* without a folder if there is none */
+    json_t *digests;    /* of `files`, for the cache */
+    TextList published; /* the artifacts' names */
     json_t *diagnostics;
 } Runner;
 
@@ -64,7 +65,7 @@ static bool publish(Runner *runner, const char *name, const TaskFile *file, Erro
     if (!(file->path ? mapped_copy_file(file->path, path, &size, err)
                      : file_write(path, file->data, err)))
         return false;
-    json_object_set_new(runner->published, name, json_true());
+    LIST_PUSH(runner->arena, &runner->published, name);
     announce(runner,
              json_pack("{ss ss sI}", "type", "artifact", "name", name, "size", (json_int_t)size));
     return true;
@@ -189,6 +190,7 @@ static bool unpack_and_plan(Runner *runner, Error *err)
         ok = task_run(&task, err);
         announce(runner, stopwatch_event(watch, "unpack", "unpack", ok));
     }
+    task.job.stage = "plan";
     json_t *plan = ok ? plan_document(&task, err) : NULL;
     ok = plan && graph_from_json(runner->arena, plan, &runner->graph, err);
     json_decref(plan);
@@ -197,28 +199,81 @@ static bool unpack_and_plan(Runner *runner, Error *err)
     return ok || report_failure(runner, "plan", err);
 }
 
-static void remove_outdated(Runner *runner)
+/* Before any work, so that a refusal costs no time and changes nothing. */
+static bool check_artifacts(Runner *runner, Error *err)
 {
-    for (size_t i = 0; i < runner->graph.tasks.count; i++) {
+    const Build *build = runner->build;
+    for (size_t i = 0; build->output && i < runner->graph.tasks.count; i++) {
         const GraphTask *planned = &runner->graph.tasks.items[i];
         for (size_t j = 0; j < planned->outputs.count; j++) {
             const char *name = planned->outputs.items[j].artifact;
-            if (name && !json_object_get(runner->published, name))
-                remove(path_join(runner->arena, runner->build->output, name));
+            if (name && !outputs_check(runner->arena, build->output, name, build->input, err))
+                return false;
         }
     }
+    return true;
+}
+
+/* The maps that were only checked, by the leak files that their tasks could have left. */
+static TextList checked_maps(Runner *runner)
+{
+    TextList names = {0};
+    for (size_t i = 0; i < runner->graph.tasks.count; i++) {
+        const GraphTask *planned = &runner->graph.tasks.items[i];
+        const char *quality = json_string_value(json_object_get(planned->options, "quality"));
+        for (size_t j = 0; quality && text_equal(quality, "check") && j < planned->outputs.count;
+             j++)
+            if (planned->outputs.items[j].artifact)
+                LIST_PUSH(
+                    runner->arena, &names,
+                    text_with_extension(runner->arena, planned->outputs.items[j].artifact, ""));
+    }
+    return names;
+}
+
+static bool settle_outputs(Runner *runner, bool succeeded, Error *err)
+{
+    const char *target = json_string_value(json_object_get(runner->graph.options, "target"));
+    OutputBuild done = {target, runner->published, checked_maps(runner), succeeded,
+                        succeeded ? NULL : runner->graph.name};
+    OutputNews news;
+    bool ok = outputs_settle(runner->arena, runner->build->output, &done, &news, err);
+    for (size_t i = 0; i < news.removed.count; i++)
+        announce(runner, event_log("output", arena_printf(runner->arena, "removed the outdated %s",
+                                                          news.removed.items[i])));
+    for (size_t i = 0; i < news.warnings.count; i++)
+        announce(runner, event_diagnostic("output", &news.warnings.items[i]));
+    return ok || report_failure(runner, "output", err);
+}
+
+/* What the task `report` wrote, if the build got so far. */
+static bool read_counts(Runner *runner, Bytes *out, Error *err)
+{
+    *out = (Bytes){0};
+    for (size_t i = 0; i < runner->files.count; i++) {
+        const TaskFile *file = &runner->files.items[i];
+        if (!text_equal(file->name, "report"))
+            continue;
+        *out = file->data;
+        return !file->path || file_read(runner->arena, file->path, out, err);
+    }
+    return true;
 }
 
 static bool run_graph(Runner *runner, Error *err)
 {
     const char *cache = runner->build->cache;
-    bool ok = unpack_and_plan(runner, err)
-              && (!cache || cache_open(runner->arena, cache, &runner->places, &runner->cache, err)
-                  || report_failure(runner, "plan", err))
-              && run_tasks(runner, err);
-    if (runner->build->output && (ok || json_object_size(runner->published)))
-        remove_outdated(runner);
-    Bytes counts = task_input(&(Task){runner->build->job, .inputs = runner->files}, "report");
+    bool ok =
+        unpack_and_plan(runner, err)
+        && ((check_artifacts(runner, err)
+             && (!cache || cache_open(runner->arena, cache, &runner->places, &runner->cache, err)))
+            || report_failure(runner, "plan", err))
+        && run_tasks(runner, err);
+    if (runner->build->output && (ok || runner->published.count))
+        ok = settle_outputs(runner, ok, err) && ok;
+    Bytes counts;
+    if (!read_counts(runner, &counts, err))
+        ok = report_failure(runner, "report", err);
     TaskFile report = {.data = graph_report(runner->arena, counts, runner->diagnostics)};
     if (!publish(runner, "report.json", &report, err))
         ok = report_failure(runner, "report", err);
@@ -233,26 +288,28 @@ static bool run_graph(Runner *runner, Error *err)
 
 /* An empty report replaces the last build's at once. It also marks the folder as one of outputs,
  * which keeps them out of the vault when it lies inside the project. */
-static bool open_output(Arena *arena, const char *folder, Error *err)
+static bool open_output(Arena *arena, const Build *build, Error *err)
 {
-    return file_make_folders(folder, err)
-           && file_write(path_join(arena, folder, "report.json"),
-                         graph_report(arena, (Bytes){0}, NULL), err);
+    json_t *none = json_array();
+    bool ok = outputs_check(arena, build->output, "report.json", build->input, err)
+              && file_make_folders(build->output, err)
+              && file_write(path_join(arena, build->output, "report.json"),
+                            graph_report(arena, (Bytes){0}, none), err);
+    json_decref(none);
+    return ok;
 }
 
 bool build_run(const Build *build, Error *err)
 {
     Runner runner = {.build = build, .arena = build->job.arena, .places = build->places};
-    if (build->output && !open_output(runner.arena, build->output, err))
+    if (build->output && !open_output(runner.arena, build, err))
         return false;
-    runner.published = json_object();
     runner.diagnostics = json_array();
     runner.digests = json_object();
 
     bool ok = run_graph(&runner, err);
 
     graph_close(&runner.graph);
-    json_decref(runner.published);
     json_decref(runner.diagnostics);
     json_decref(runner.digests);
     return ok;

@@ -6,11 +6,11 @@
 typedef struct {
     Job job;            /* options are the request's; `stage` is not used */
     const char *name;   /* of the input, as an upload would be called */
+    const char *input;  /* as the user gave it */
     Places places;      /* with `upload`, `source` is an empty folder to unpack it in */
     const char *output; /* the folder for artifacts and report.json; NULL writes nothing */
     const char *cache;  /* the folder through which a project's files pass; NULL for a lone map */
 } Build;
 
-/* Sends the events that the service would. Artifacts that an earlier build left and that this one
- * outdates are removed, but a build that fails before it makes any leaves them all. */
+/* Sends the events that the service would, and keeps to base/outputs.h's rules for the folder. */
 bool build_run(const Build *build, Error *err);

@@ -56,32 +56,30 @@ static Digest digest_of_file(Arena *arena, const char *path)
     return digest_of(&state);
 }
 
-static Digest digest_of_source(Arena *arena, const char *folder)
+static Digest digest_of_source(Arena *arena, FileSearch *search)
 {
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
-    TextList files = folder_files(arena, folder);
+    LocatedList files = search_list_deep(search, 0, "");
     for (size_t i = 0; i < files.count; i++) {
-        add_text(&state, files.items[i]);
-        add_text(&state, digest_of_file(arena, path_join(arena, folder, files.items[i])).hex);
+        add_text(&state, files.items[i].path);
+        add_text(&state, digest_of_file(arena, files.items[i].local).hex);
     }
     return digest_of(&state);
 }
 
 /* A game's folder can hold gigabytes, so its files go by their sizes and dates. */
-static Digest digest_of_content(Arena *arena, TextList folders)
+static Digest digest_of_content(Arena *arena, FileSearch *search, size_t folder_count)
 {
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
-    for (size_t i = 0; i < folders.count; i++) {
-        TextList files = folder_files(arena, folders.items[i]);
-        if (path_is_file(folders.items[i]))
-            LIST_PUSH(arena, &files, "");
+    for (size_t i = 1; i < folder_count; i++) {
+        LocatedList files = search_list_deep(search, i, "");
         for (size_t k = 0; k < files.count; k++) {
-            const char *path = path_join(arena, folders.items[i], files.items[k]);
             struct stat status = {0};
-            stat(path, &status);
-            add_text(&state, arena_printf(arena, "%s %jd %jd %ld", path, (intmax_t)status.st_size,
+            stat(files.items[k].local, &status);
+            add_text(&state, arena_printf(arena, "%s %jd %ju %jd %ld", files.items[k].local,
+                                          (intmax_t)status.st_size, (uintmax_t)status.st_ino,
                                           (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
         }
     }
@@ -190,18 +188,14 @@ void cache_prepare(Cache *cache, const GraphTask *task)
     if (task->rays && !*cache->rays.hex)
         snprintf(cache->rays.hex, sizeof cache->rays.hex, "%" PRIx64,
                  bytes_hash(bytes_of_text(rays_identity(cache->arena))));
+    SearchPaths paths = places_search_paths(cache->arena, cache->places, "");
     for (size_t i = 0; i < task->inputs.count; i++) {
         const char *input = task->inputs.items[i];
         if (text_equal(input, "source/") && !*cache->source.hex)
-            cache->source = digest_of_source(cache->arena, cache->places->source);
-        if (text_equal(input, "content/") && !*cache->content.hex) {
-            TextList folders = {0};
-            LIST_PUSH(cache->arena, &folders,
-                      path_join(cache->arena, cache->places->source, PROJECT_SENT_CONTENT));
-            for (size_t k = 0; k < cache->places->content.count; k++)
-                LIST_PUSH(cache->arena, &folders, cache->places->content.items[k]);
-            cache->content = digest_of_content(cache->arena, folders);
-        }
+            cache->source = digest_of_source(cache->arena, search_open(cache->arena, paths));
+        if (text_equal(input, "content/") && !*cache->content.hex)
+            cache->content = digest_of_content(cache->arena, search_open(cache->arena, paths),
+                                               paths.folders.count);
     }
 }
 

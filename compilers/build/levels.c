@@ -59,14 +59,14 @@ TextList levels_files(const Task *task, const char *root, const char *map)
 {
     Arena *arena = task->job.arena;
     const char *source = task->places->source, *in_root = path_below(root, map);
-    TextList folders = {0}, files = {0};
-    LIST_PUSH(arena, &folders, path_join(arena, source, root));
-    LIST_PUSH(arena, &folders, source);
+    TextList files = {0};
     LocatedList maps = {0};
     LIST_PUSH(arena, &maps, (Located){in_root ? in_root : map, path_join(arena, source, map)});
-    prefabs_follow(arena, folders, &maps);
+    prefabs_follow(arena, search_open(arena, places_search_paths(arena, task->places, root)),
+                   &maps);
     for (size_t i = 0; i < maps.count; i++)
-        if (path_below(source, maps.items[i].local))
+        if (path_below(source, maps.items[i].local)
+            && *path_below(source, maps.items[i].local) != '.')
             LIST_PUSH(arena, &files, path_below(source, maps.items[i].local));
     return files;
 }
@@ -105,9 +105,7 @@ TextList levels_find(const Task *task, TextList files, const char *entry)
 {
     Arena *arena = task->job.arena;
     TextList maps = candidate_maps(arena, without_other_data(task, files), entry, project_is_map);
-    TextList compiled = candidate_maps(arena, files, entry, project_is_compiled);
-    /* A .pk3 is a released level, even where its source comes with it. */
-    if (!maps.count || (compiled.count && text_ends_any_case(task_parameter(task, "name"), ".pk3")))
-        return compiled;
+    if (!maps.count)
+        return candidate_maps(arena, files, entry, project_is_compiled);
     return maps.count > 1 ? without_included(task, maps) : maps;
 }

@@ -3,7 +3,7 @@
 #include "compilers/task/task.h"
 
 /* The sources among `files` that `entry` names, or all if it is NULL, but for prefabs and
- * autosaves. Without any, and in a .pk3, the compiled levels. */
+ * autosaves. Without any, the compiled levels. */
 TextList levels_find(const Task *task, TextList files, const char *entry);
 
 /* The map and all that it includes, as far as they lie in the source. */

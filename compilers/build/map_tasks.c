@@ -27,6 +27,7 @@ static bool give_cleave_outputs(Task *task, const CleaveInput *input, const Clea
                                 Error *err)
 {
     task_output_entities(task, "entities", &output->entities);
+    task_output_entities(task, "authored", &output->authored);
     task_output_json(task, "missing",
                      json_pack("{si so so}", "version", 1, "materials",
                                array_of(output->missing_materials), "wads",
@@ -61,6 +62,7 @@ bool cleave_task(Task *task, Error *err)
         && target_rules((Target)task->job.options->target)->family == FAMILY_QUAKE3)
         task_output(task, "leak_line", output.leak);
     ok = ok && give_cleave_outputs(task, &input, &output, err);
+    ok = content_account(input.content, &task->job, err) && ok;
     if (output.leak.size && json_is_true(json_object_get(task->parameters, "previews")))
         preview_task_of_leak(task, &input);
     content_close(input.content);
@@ -137,7 +139,8 @@ bool link_task(Task *task, Error *err)
         return false;
     for (LevelPart part = 0; part < COUNT_OF(INPUTS); part++) {
         Bytes layer = task_input(task, INPUTS[part]);
-        if (layer.size && !level_file_overlay_bytes(&level, layer, part, err))
+        bool is_due = part != PART_ACOUSTICS || level.format == FORMAT_KBSP;
+        if (is_due && !level_file_overlay_bytes(&level, layer, part, err))
             return false;
     }
     if (!switches_store(task->job.arena, &level, err))

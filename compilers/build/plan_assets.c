@@ -155,14 +155,25 @@ bool plan_assets(Planner *planner, TextList *bundles, Error *err)
         if (path_below(survey->root, survey->files.items[i]))
             LIST_PUSH(planner->arena, &assets.files,
                       path_below(survey->root, survey->files.items[i]));
-    TextList levels = {0};
+    for (size_t i = 0; i < survey->refusals.count; i++) {
+        const Refusal *refusal = &survey->refusals.items[i];
+        asset_refuse(planner->arena, &assets.problems, refusal->code,
+                     path_below(assets.root, refusal->local), "%s", refusal->message);
+    }
+    PackedLevels levels = {0};
     for (size_t i = 0; i < survey->maps.count; i++)
-        LIST_PUSH(planner->arena, &levels, survey->maps.items[i].slug);
+        LIST_PUSH(planner->arena, &levels, (PackedLevel){survey->maps.items[i].slug});
     orders_of_project(&assets, levels, survey->project_file != NULL);
     if (!survey->maps.count && !assets.orders.count && !assets.problems.count)
         return error_set(
             err, ERROR_INPUT, "no_map",
             "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file, and no asset or recipe");
+
+    for (size_t i = 0; i < assets.orders.count; i++)
+        for (size_t k = 0; k < assets.orders.items[i].sources.count; k++)
+            LIST_PUSH(
+                planner->arena, &planner->compiled,
+                path_join(planner->arena, survey->root, assets.orders.items[i].sources.items[k]));
 
     Batcher batcher = {planner, USUAL_BATCH, HEAVY_BYTES, .bundles = bundles,
                        .skipped = json_array()};

@@ -67,7 +67,7 @@ static void plan_cleave(Planner *planner, bool whole)
         reads_all_content(planner);
     if (has_inventory(planner))
         planner_reads(planner, NAMES("content"));
-    planner_writes(planner, NAMES("entities", "missing", "recipes"));
+    planner_writes(planner, NAMES("entities", "authored", "missing", "recipes"));
     planner_serves(planner, "leak", planner->target->leak_extension, true);
     if (planner->target->family == FAMILY_QUAKE3) /* Radiant knows it by this name */
         planner_serves(planner, "leak_line", ".lin", true);
@@ -140,7 +140,7 @@ static void plan_report(Planner *planner, bool has_level)
     planner_reads(planner,
                   has_level ? NAMES("entities", "missing", "level") : NAMES("entities", "missing"));
     if (!project_is_compiled(planner->map->path))
-        planner_reads(planner, NAMES("recipes"));
+        planner_reads(planner, NAMES("recipes", "authored"));
     planner_writes(planner, NAMES("report"));
     planner_writes_findings(planner);
 }
@@ -149,6 +149,8 @@ static void plan_gate(Planner *planner)
 {
     begin(planner, "gate");
     planner_reads(planner, NAMES("entities", "report"));
+    if (!project_is_compiled(planner->map->path))
+        planner_reads(planner, NAMES("authored"));
     for (size_t i = 0; i < planner->findings.count; i++)
         planner_reads_unscoped(planner, planner->findings.items[i]);
     planner_writes(planner, NAMES("verdict"));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/build/stages.h"
 #include "compilers/report/game.h"
+#include "compilers/report/gate.h"
 
 const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name)
 {
@@ -26,6 +27,12 @@ void planner_begin(Planner *planner, const char *stage, const char *id)
         "{ss ss so so so so}", "id", planner_scoped(planner, planner->map, id), "stage", stage,
         "options", options_to_json(options_of(planner), known->read_by), "parameters",
         planner->parameters, "inputs", planner->inputs, "outputs", planner->outputs);
+    planner->read_by |= known->read_by;
+    /* An upload's kiln.json must not be able to talk its way past the rules of whoever sent it. */
+    const Options *request = planner->plan->job.options;
+    if ((known->read_by & READ_BY_GATE) && gate_is_wanted(request)
+        && request->quality != QUALITY_CHECK)
+        json_object_set_new(planner->parameters, "must_judge", json_true());
     if (known->rays)
         json_object_set_new(task, "rays", json_true());
     if (planner->map && planner->map->scope)
@@ -37,6 +44,14 @@ void planner_begin(Planner *planner, const char *stage, const char *id)
 void planner_parameter(Planner *planner, const char *name, const char *value)
 {
     json_object_set_new(planner->parameters, name, json_string_nocheck(value));
+}
+
+void planner_parameter_list(Planner *planner, const char *name, TextList values)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < values.count; i++)
+        json_array_append_new(array, json_string_nocheck(values.items[i]));
+    json_object_set_new(planner->parameters, name, array);
 }
 
 static void add_input(Planner *planner, const char *folder, const char *path)

@@ -14,6 +14,8 @@ typedef struct {
     /* The map whose tasks are being written, or NULL. Its scope comes before their ids and files.
      */
     const SurveyedMap *map;
+    TextList compiled; /* the project's files that become part of a level or of the vault */
+    unsigned read_by;  /* of all tasks so far */
     TextList findings; /* for its gate */
     const char *stage;
     json_t *parameters, *inputs, *outputs;
@@ -21,6 +23,8 @@ typedef struct {
 
 void planner_begin(Planner *planner, const char *stage, const char *id);
 void planner_parameter(Planner *planner, const char *name, const char *value);
+
+void planner_parameter_list(Planner *planner, const char *name, TextList values);
 
 /* Of earlier tasks. */
 void planner_reads(Planner *planner, const char *const *names);

@@ -26,7 +26,10 @@ static bool read_members(Arena *arena, const SourceText *source, json_t *object,
     json_object_foreach(object, name, value)
     {
         json_t *one = json_pack("{sO}", name, value);
-        bool ok = options_from_json(arena, out, one, err);
+        bool ok = options_from_json(arena, out, one, err)
+                  && (!out->merge
+                      || error_set(err, ERROR_INPUT, "invalid_option",
+                                   "only a flag or a request can ask for `merge`"));
         json_decref(one);
         if (!ok)
             return blame_member(arena, source, name, err);
@@ -56,13 +59,15 @@ static bool read_settings(Arena *arena, const char *path, const char *shown, Opt
     return ok;
 }
 
-bool settings_inherit(Arena *arena, const char *top, const char *shown, const char *folder,
-                      Options *options, Error *err)
+bool settings_inherit(Arena *arena, FileSearch *search, const char *top, const char *shown,
+                      const char *folder, Options *options, Error *err)
 {
     for (;; folder = path_folder(arena, folder)) {
         const char *below = path_join(arena, folder, "kiln.json");
         const char *path = path_join(arena, top, below);
         Options settings = options_defaults();
+        if (path_is_link(path) && !search_check_reach(search, path, err))
+            return false;
         if (path_is_file(path)
             && !read_settings(arena, path, path_join(arena, shown, below), &settings, err))
             return false;

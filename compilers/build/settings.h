@@ -1,8 +1,9 @@
 /* kiln.json: the options that a map's author keeps beside it or at the project's root. */
 #pragma once
 #include "base/options.h"
+#include "base/search.h"
 
 /* Gives `options` what it lacks from the kiln.json of `folder`, then from that of each folder
  * above it. `folder` is a path from `top`, where the climb ends. Messages call `top` `shown`. */
-bool settings_inherit(Arena *arena, const char *top, const char *shown, const char *folder,
-                      Options *options, Error *err);
+bool settings_inherit(Arena *arena, FileSearch *search, const char *top, const char *shown,
+                      const char *folder, Options *options, Error *err);

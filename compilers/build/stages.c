@@ -30,17 +30,17 @@ static const Stage STAGES[] = {
     {"preview", preview_task, READ_BY_PREVIEW},
     {"report", report_task, READ_BY_REPORT},
     {"gate", gate_task, READ_BY_GATE},
-    {"vault", vault_task, READ_BY_VAULT},
-    {"package", package_task, 0},
+    {"vault", vault_task, READ_BY_VAULT | READ_BY_GATE},
+    {"package", package_task, READ_BY_GATE},
     {"alchemy", bundle_task, 0, .side_by_side = true},
     {"timbre", bundle_task, 0, .side_by_side = true},
     {"forge", bundle_task, 0},
     {"copy", bundle_task, 0, .side_by_side = true},
     {"scan", scan_task, READ_BY_CONVERT},
     {"inventory", inventory_task, 0},
-    {"summary", summary_task, 0},
+    {"summary", summary_task, READ_BY_GATE},
     {"ship", ship_task, 0},
-    {"merge", merge_task, 0},
+    {"merge", merge_task, READ_BY_GATE},
 };
 
 const Stage *stage_named(const char *name)
@@ -75,18 +75,23 @@ bool task_run(Task *task, Error *err)
     job->sink_context = &listener;
 
     const Stage *stage = stage_named(job->stage);
-    bool ok = stage ? stage->run(task, err)
+    MappedFiles mapped = {job->arena};
+    bool ok = stage ? task_map_inputs(task, &mapped, err) && stage->run(task, err)
                     : error_set(err, ERROR_SERVER, "invalid_task", "there is no stage \"%.60s\"",
                                 job->stage);
+    if (ok && json_is_true(json_object_get(task->parameters, "findings")))
+        task_output_json(task, arena_printf(job->arena, "%s.findings", job->stage),
+                         json_pack("{si sO}", "version", 1, "codes", listener.findings));
+    /* An output may borrow from an input. */
+    if (task->out)
+        ok = task_write_outputs(task, ok ? err : &(Error){0}) && ok;
     if (!ok && !err->reported) {
         json_t *event = event_of_error(job->stage, err);
         note_finding(&listener, event);
         json_decref(event);
         err->reported = true;
     }
-    if (ok && json_is_true(json_object_get(task->parameters, "findings")))
-        task_output_json(task, arena_printf(job->arena, "%s.findings", job->stage),
-                         json_pack("{si sO}", "version", 1, "codes", listener.findings));
+    mapped_close(&mapped);
     json_decref(listener.findings);
     *job = listener.outer;
     return ok;

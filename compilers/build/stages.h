@@ -14,7 +14,8 @@ typedef struct {
 /* NULL if there is none. */
 const Stage *stage_named(const char *name);
 
-/* Runs the job's stage. A failure has been sent as a diagnostic, so `err->reported` is set.
+/* Runs the job's stage, and writes its outputs into `out` if it has one.
+ * A failure has been sent as a diagnostic, so `err->reported` is set.
  * With the parameter `findings` the task also writes STAGE.findings, the severity of each code
  * that it reported. That holds no lines, so an edit elsewhere in the map spoils no cache. */
 bool task_run(Task *task, Error *err);

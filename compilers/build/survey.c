@@ -65,11 +65,12 @@ static bool check_name(const char *name, Error *err)
            || error_set(err, ERROR_INPUT, "invalid_name", "%s", cause.message);
 }
 
-static bool inherit_settings(const Task *task, const char *folder, Options *options, Error *err)
+static bool inherit_settings(const Task *task, const Survey *survey, const char *folder,
+                             Options *options, Error *err)
 {
     const Places *places = task->places;
-    return settings_inherit(task->job.arena, places->source, places->shown_source, folder, options,
-                            err);
+    return settings_inherit(task->job.arena, survey->search, places->source, places->shown_source,
+                            folder, options, err);
 }
 
 /* Folders below maps/ stay, since levels name each other by such paths. */
@@ -79,12 +80,6 @@ static const char *stem_of(Arena *arena, const Survey *survey, const char *path)
     bool is_in_maps = in_root && text_starts_any_case(in_root, "maps/");
     return text_with_extension(arena, is_in_maps ? in_root + strlen("maps/") : text_file_name(path),
                                "");
-}
-
-static const char *slug_of_path(Arena *arena, const char *path)
-{
-    const char *folder = path_folder(arena, path), *slug = vault_slug(arena, text_file_name(path));
-    return *folder ? path_join(arena, slug_of_path(arena, folder), slug) : slug;
 }
 
 static const char *scope_of(Arena *arena, const char *slug)
@@ -99,12 +94,12 @@ static bool add_map(const Task *task, Survey *survey, const char *path, bool is_
 {
     Arena *arena = task->job.arena;
     SurveyedMap map = {path, .options = *task->job.options};
-    if (!inherit_settings(task, path_folder(arena, path), &map.options, err))
+    if (!inherit_settings(task, survey, path_folder(arena, path), &map.options, err))
         return false;
     const char *stem =
         is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, survey, path);
     map.name = safe_name(arena, stem);
-    map.slug = slug_of_path(arena, stem);
+    map.slug = vault_level_slug(arena, stem);
     if (survey->is_project) {
         map.scope = scope_of(arena, map.slug);
         map.files = levels_files(task, survey->root, path);
@@ -136,7 +131,8 @@ static bool choose_maps(const Task *task, TextList files, const char *entry, Tex
         LIST_PUSH(arena, maps, entry);
         return true;
     }
-    *maps = levels_find(task, files.count ? files : folder_files(arena, source), entry);
+    *maps = levels_find(task, files.count ? files : project_files(arena, task_search_source(task)),
+                        entry);
     if (maps->count > 1 && (entry || project_is_compiled(maps->items[0])))
         return levels_refuse_several(arena, *maps, entry ? "maps of that name" : "compiled levels",
                                      err);
@@ -202,18 +198,18 @@ static bool find_root(const Task *task, TextList maps, const char *wrapper, Surv
     return true;
 }
 
-/* Those that the assets' own check cannot see: a linked root would build as an empty project, and
- * a linked readme would ship whatever it leads to. */
-static bool check_outer_links(const Task *task, const Survey *survey, Error *err)
+/* Links among a Kerosene project's assets are told with its other bad assets. Any other must stop
+ * the build here, since a linked root would build as an empty project. */
+static bool check_links(const Task *task, const Survey *survey, Error *err)
 {
-    TextList links = folder_links(task->job.arena, task->places->source);
-    for (size_t i = 0; i < links.count; i++)
-        if (path_below(links.items[i], survey->root)
-            || project_is_notice(survey->home, links.items[i]))
-            return error_set(
-                err, ERROR_INPUT, "linked_file",
-                "%.200s is a link, and a project is built only from what lies inside it",
-                links.items[i]);
+    const char *root = path_join(task->job.arena, task->places->source, survey->root);
+    for (const Refusal *refusal = survey->refusals.items;
+         refusal && refusal < survey->refusals.items + survey->refusals.count; refusal++) {
+        const char *path = path_below(root, refusal->local);
+        if (survey->options.target != TARGET_KEROSENE || !survey->maps.count || !survey->is_project
+            || !path || !strchr(path, '/'))
+            return error_set(err, ERROR_INPUT, refusal->code, "%s", refusal->message);
+    }
     return true;
 }
 
@@ -248,13 +244,14 @@ static TextList within_root(Arena *arena, const char *root, TextList maps)
 static bool survey_project(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
-    out->files = project_files(arena, task->places->source);
+    out->files = project_files(arena, out->search);
+    out->refusals = search_refusals(out->search);
     const char *wrapper = wrapping_folder(arena, out->files);
     Options at_top = out->options;
     TextList maps = {0};
-    if (!inherit_settings(task, wrapper, &at_top, err)
+    if (!inherit_settings(task, out, wrapper, &at_top, err)
         || !choose_maps(task, out->files, at_top.entry, &maps, err)
-        || !find_root(task, maps, wrapper, out, err) || !check_outer_links(task, out, err))
+        || !find_root(task, maps, wrapper, out, err))
         return false;
     maps = within_root(arena, out->root, maps);
     if (maps.count && project_is_compiled(maps.items[0])) {
@@ -264,10 +261,12 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
     for (size_t i = 0; i < maps.count; i++)
         if (!add_map(task, out, maps.items[i], maps.count == 1, err))
             return false;
-    if (!inherit_settings(task, maps.count ? wrapping_folder(arena, maps) : out->root,
+    if (!inherit_settings(task, out, maps.count ? wrapping_folder(arena, maps) : out->root,
                           &out->options, err))
         return false;
     out->options.target = maps.count ? out->maps.items[0].options.target : out->options.target;
+    if (!check_links(task, out, err))
+        return false;
     if (!maps.count && out->options.target != TARGET_KEROSENE)
         return error_set(err, ERROR_INPUT, "no_map",
                          "the input holds no .kmap, .map, .vmf or .bsp file, and no recipe");
@@ -278,10 +277,13 @@ bool survey_source(const Task *task, Survey *out, Error *err)
 {
     Arena *arena = task->job.arena;
     const char *upload = task_parameter(task, "name"), *entry = task->job.options->entry;
-    *out = (Survey){.root = "", .home = "", .options = *task->job.options};
+    *out = (Survey){
+        .root = "", .home = "", .options = *task->job.options, .search = task_search_source(task)};
     if (out->options.merge) {
+        project_files(arena, out->search);
         out->name = out->options.map_name ? out->options.map_name : vault_slug(arena, upload);
-        return merge_survey(arena, task->places->source, &out->merged_extension, err)
+        return search_refused_none(out->search, err)
+               && merge_survey(arena, task->places->source, &out->merged_extension, err)
                && check_name(out->name, err);
     }
     out->is_project = !project_is_lone(upload);

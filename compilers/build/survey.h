@@ -21,6 +21,8 @@ typedef struct {
     /* False when the upload is named after a map. Its other files then only help to compile it,
      * and stay out of the package. False too for a compiled level. */
     bool is_project;
+    FileSearch *search;           /* of the source */
+    RefusalList refusals;         /* of a project's links */
     TextList files;               /* all of a project's */
     const char *root;             /* of the content; "" for the source itself */
     const char *project_file;     /* the .kproj, or NULL */

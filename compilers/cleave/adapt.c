@@ -49,6 +49,9 @@ static void drop_long_wad_list(Entity *world)
 void adapt_world(Scene *scene, Entity *world)
 {
     world->connections.count = 0;
+    /* The classic games set the world's model to the level's file, and game code reads it there. */
+    if (!is_kerosene(scene))
+        pairs_remove(&world->pairs, "model");
     if (scene->target->format == FORMAT_BSP30)
         name_wads(scene, world);
     else if (!is_kerosene(scene))

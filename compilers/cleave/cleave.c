@@ -63,6 +63,7 @@ bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *er
     Scene scene = {0};
     *out = (CleaveOutput){0};
     bool ok = source_load(job, input, &source, err);
+    out->authored = source_entities(&source);
     if (ok && target_rules((Target)job->options->target)->family == FAMILY_QUAKE3)
         quake3_prepare_source(&source);
     ok = ok && scene_build(job, &source, input->content, &scene, err) && compile(&scene, out, err);

@@ -9,6 +9,7 @@ typedef SourceInput CleaveInput;
 typedef struct {
     Bytes geometry;      /* a file of the target's format, without its entities */
     EntityList entities; /* as the level will hold them; entities_write makes the lump */
+    EntityList authored; /* as the source has them */
     Bytes portals;       /* .kprt or .prt */
     Bytes surfaces;      /* .ksurf */
     Bytes walkmap;       /* .kwalk; only for Kerosene */

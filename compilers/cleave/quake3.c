@@ -146,7 +146,6 @@ bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *er
     Level polygons = assemble_level(scene, space, &clusters, pieces);
     Level level = dress(scene, &polygons, patches, &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
-    pairs_remove(&scene->entities.items[0].pairs, "model");
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);
 

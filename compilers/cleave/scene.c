@@ -42,11 +42,7 @@ static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
 
 static Entity *add_entity(Scene *scene, const MapEntity *from)
 {
-    Entity entity = from->keys;
-    entity.pairs.items =
-        arena_copy(scene->arena, entity.pairs.items, entity.pairs.count, sizeof(Pair));
-    entity.pairs.capacity = entity.pairs.count;
-    LIST_PUSH(scene->arena, &scene->entities, entity);
+    LIST_PUSH(scene->arena, &scene->entities, entity_copy(scene->arena, &from->keys));
     return &scene->entities.items[scene->entities.count - 1];
 }
 

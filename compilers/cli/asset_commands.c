@@ -2,6 +2,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "compilers/alchemy/alchemy.h"
 #include "compilers/cli/commands.h"
@@ -85,7 +86,8 @@ static bool find_orders(const Arguments *arguments, const char *source, AssetSur
         return error_set(err, ERROR_USAGE, "usage",
                          "those flags are for one file; a folder has its own settings");
     survey->root = source;
-    survey->files = folder_files(survey->arena, source);
+    if (!search_whole_folder(survey->arena, source, &survey->files, err))
+        return false;
     (command == &FORGE_COMMAND    ? forge_find_orders
      : command == &TIMBRE_COMMAND ? timbre_find_orders
                                   : alchemy_find_orders)(survey);

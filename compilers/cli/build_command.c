@@ -1,4 +1,5 @@
 #include "base/folder.h"
+#include "base/text.h"
 #include "compilers/build/build.h"
 #include "compilers/build/cache.h"
 #include "compilers/build/scratch.h"
@@ -15,13 +16,28 @@ static bool place_map(const Arguments *arguments, Places *places, Options *optio
     const char *input = arguments->operands.items[0];
     Neighbourhood near;
     if (!project_neighbourhood(arguments->arena, input, flags_values(arguments, &CONTENT_FLAG),
-                               &near, err))
+                               &near, err)
+        || !project_check_entry(arguments->arena, options->entry, input, err))
         return false;
     *places = (Places){.source = near.home,
                        .content = near.others,
                        .shown_source = near.shown_home,
+                       .lone_map = near.path,
                        .shown_map = input};
     return options_set(options, option_named("entry"), near.path, err);
+}
+
+/* Each folder of a merge's input is one of the builds to merge. */
+static bool check_merge(const Arguments *arguments, const Build *build, Error *err)
+{
+    Arena *arena = arguments->arena;
+    const char *output = build->output ? path_resolve(arena, build->output) : NULL,
+               *input = path_resolve(arena, build->input);
+    return !arguments->options.merge || !output || !input
+           || !text_equal(path_folder(arena, output), input)
+           || error_set(err, ERROR_USAGE, "would_overwrite",
+                        "%.300s is one of the builds to merge; give another folder with -o",
+                        build->output);
 }
 
 static bool place_input(const Arguments *arguments, Build *build, Options *options, Error *err)
@@ -39,7 +55,10 @@ static bool place_input(const Arguments *arguments, Build *build, Options *optio
                          input);
     }
     return project_resolve_content(arguments->arena, flags_values(arguments, &CONTENT_FLAG),
-                                   &build->places.content, err);
+                                   &build->places.content, err)
+           && (!build->places.upload
+               || project_check_input(arguments->arena, input, build->places.content, err))
+           && check_merge(arguments, build, err);
 }
 
 /* Where an archive is unpacked, and where a project's files pass from task to task. */
@@ -62,7 +81,7 @@ static bool place_folders(const Arguments *arguments, Build *build, Scratch *scr
 static bool run_build(const Arguments *arguments, Error *err)
 {
     Options options = arguments->options;
-    Build build = {.name = arguments->operands.items[0]};
+    Build build = {.name = arguments->operands.items[0], .input = arguments->operands.items[0]};
     bool dry = flags_value(arguments, &DRY_RUN_FLAG) != NULL;
     if ((!dry && !flags_require_folder(arguments, &OUTPUT_FLAG, &build.output, err))
         || !place_input(arguments, &build, &options, err))

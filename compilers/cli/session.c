@@ -40,12 +40,13 @@ static bool prepare(Session *session, Error *err)
     Neighbourhood *near = &session->neighbourhood;
     TextList given = flags_values(session->arguments, &CONTENT_FLAG);
     if (!read_operand(session, err)
-        || !project_neighbourhood(arena, session->path, given, near, err)
-        || !settings_inherit(arena, near->home, near->shown_home, path_folder(arena, near->path),
-                             &session->options, err))
+        || !project_neighbourhood(arena, session->path, given, near, err))
         return false;
-    TextList folders = project_folders(arena, near);
-    session->content = content_open(arena, folders.items, folders.count);
+    SearchPaths paths = project_search_paths(arena, near);
+    if (!settings_inherit(arena, search_open(arena, paths), near->home, near->shown_home,
+                          path_folder(arena, near->path), &session->options, err))
+        return false;
+    session->content = content_open_paths(arena, paths);
     return true;
 }
 
@@ -74,6 +75,7 @@ bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), E
         (Job){stage, &session.options, session.arena, pool, console_event, &session.console};
 
     bool ok = work(&session, err);
+    ok = content_account(session.content, &session.job, err) && ok;
     if (!ok && !err->reported) {
         if (err->kind == ERROR_INPUT && !*err->file)
             error_locate(err, session.path, 0, 0);

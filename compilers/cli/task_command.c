@@ -39,7 +39,6 @@ static bool run_described(const Arguments *arguments, json_t *description, Conso
     list_inputs(&task);
     task.job.pool = pool_create(arena, (unsigned)options.threads);
     bool ok = task_run(&task, err);
-    ok = task_write_outputs(&task, err) && ok;
     pool_destroy(task.job.pool);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/vault/pack.h"
@@ -25,7 +26,9 @@ static bool pack(const Arguments *arguments, const char *folder, Error *err)
     if (!flags_require(arguments, &OUTPUT_FLAG, &output, err))
         return false;
     /* Vaults are left out, or packing into the same folder would nest the last one in the next. */
-    TextList found = folder_files(arena, folder), files = {0};
+    TextList found, files = {0};
+    if (!search_whole_folder(arena, folder, &found, err))
+        return false;
     for (size_t i = 0; i < found.count; i++)
         if (!text_ends_any_case(found.items[i], ".vault"))
             LIST_PUSH(arena, &files, found.items[i]);

@@ -3,47 +3,42 @@
 #include "base/folder.h"
 #include "base/index_table.h"
 #include "base/text.h"
+#include "compilers/formats/mapped.h"
 #include "compilers/formats/pk3.h"
-
-#include <dirent.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* A file or folder. Paths are matched against listings, never handed to the system as a map
- * spells them, which is what keeps a look-up inside the folders. */
-typedef struct Item Item;
-struct Item {
-    const char *name, *path; /* a root has no name, and may be a link */
-    bool is_folder;
-    bool loaded;         /* a folder has been listed, or a file mapped */
-    LIST(Item) children; /* sorted by name, in any case */
-    Bytes bytes;
-};
 
 struct Content {
     Arena arena;
-    LIST(Item) roots;
+    SearchPaths paths;
+    FileSearch *search;
     Vault first;
     LIST(Vault) vaults;
     LIST(Pk3) packages;
     TextList package_paths;
     bool vaults_opened, packages_opened;
-    LIST(Bytes) mappings;
+    MappedFiles mapped;
+    LIST(Bytes) files;
+    IndexTable file_index; /* by the hash of the local path */
+    size_t refusals_told;
+    Error fault; /* of the first read that failed */
 };
+
+Content *content_open_paths(Arena *arena, SearchPaths paths)
+{
+    Content *content = NEW(arena, Content, 1);
+    *content = (Content){arena_like(arena),
+                         {.lone_map = paths.lone_map},
+                         .mapped.arena = &content->arena,
+                         .file_index.arena = &content->arena};
+    for (size_t i = 0; i < paths.folders.count; i++)
+        LIST_PUSH(&content->arena, &content->paths.folders,
+                  arena_printf(&content->arena, "%s", paths.folders.items[i]));
+    content->search = search_open(&content->arena, content->paths);
+    return content;
+}
 
 Content *content_open(Arena *arena, const char *const *folders, size_t count)
 {
-    Content *content = NEW(arena, Content, 1);
-    content->arena = arena_like(arena);
-    for (size_t i = 0; i < count; i++) {
-        const char *path = arena_printf(&content->arena, "%s", folders[i]);
-        bool is_package = text_ends_any_case(path, ".pk3") && path_is_file(path);
-        LIST_PUSH(&content->arena, &content->roots, (Item){.path = path, .is_folder = !is_package});
-    }
-    return content;
+    return content_open_paths(arena, (SearchPaths){{(const char **)folders, count}});
 }
 
 void content_put_first(Content *content, Bytes vault)
@@ -55,161 +50,77 @@ void content_put_first(Content *content, Bytes vault)
 
 void content_close(Content *content)
 {
-    for (size_t i = 0; i < content->mappings.count; i++)
-        munmap((void *)content->mappings.items[i].data, content->mappings.items[i].size);
+    mapped_close(&content->mapped);
     arena_destroy(&content->arena);
     *content = (Content){0};
 }
 
-static int compare_items(const void *left, const void *right)
+bool content_account(Content *content, Job *job, Error *err)
 {
-    const Item *a = left, *b = right;
-    int order = strcasecmp(a->name, b->name);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-static unsigned char type_of(DIR *listing, const struct dirent *entry)
-{
-    struct stat status;
-    if (entry->d_type == DT_UNKNOWN
-        && fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-        return IFTODT(status.st_mode);
-    return entry->d_type;
-}
-
-static void list_folder(Content *content, Item *folder)
-{
-    if (folder->loaded || !folder->is_folder)
-        return;
-    DIR *listing = opendir(folder->path);
-    folder->loaded = true;
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        unsigned char type = type_of(listing, entry);
-        if ((type != DT_DIR && type != DT_REG) || text_equal(entry->d_name, ".")
-            || text_equal(entry->d_name, ".."))
-            continue;
-        const char *path = arena_printf(&content->arena, "%s/%s", folder->path, entry->d_name);
-        Item child = {path + strlen(folder->path) + 1, path, type == DT_DIR};
-        LIST_PUSH(&content->arena, &folder->children, child);
+    for (RefusalList all = search_refusals(content->search); content->refusals_told < all.count;) {
+        const Refusal *refusal = &all.items[content->refusals_told++];
+        job_warn(job, refusal->code, NULL, REFUSAL_HINT, "%s", refusal->message);
     }
-    closedir(listing);
-    if (folder->children.count)
-        qsort(folder->children.items, folder->children.count, sizeof(Item), compare_items);
+    if (content->fault.kind)
+        *err = content->fault;
+    return !content->fault.kind;
 }
 
 /* Mapped, not read: a map lists many megabytes of WADs to use a few textures. */
-static bool map_file(Content *content, Item *file, Bytes *out)
+static bool map_file(Content *content, const char *local, Bytes *out)
 {
-    int descriptor =
-        file->loaded ? -1 : open(file->path, O_RDONLY | O_CLOEXEC | (file->name ? O_NOFOLLOW : 0));
-    struct stat status;
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
-        size_t size = (size_t)status.st_size;
-        const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
-        file->loaded = data != MAP_FAILED;
-        file->bytes = (Bytes){data, size};
-        if (file->loaded && size)
-            LIST_PUSH(&content->arena, &content->mappings, file->bytes);
+    uint64_t key = bytes_hash(bytes_of_text(local));
+    uint32_t index;
+    Error fault;
+    if (index_table_get(&content->file_index, key, &index)) {
+        *out = content->files.items[index];
+        return true;
     }
-    if (descriptor >= 0)
-        close(descriptor);
-    if (file->loaded)
-        *out = file->bytes;
-    return file->loaded;
-}
-
-/* The first child whose name does not sort before the `length` bytes at `name`. */
-static size_t first_child_from(const Item *folder, const char *name, size_t length)
-{
-    size_t low = 0, high = folder->children.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (strncasecmp(folder->children.items[middle].name, name, length) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+    if (!mapped_open(&content->mapped, local, out, &fault)) {
+        content->fault = content->fault.kind ? content->fault : fault;
+        return false;
     }
-    return low;
-}
-
-/* Folders whose names differ only in case count as one. */
-static Item *find_file(Content *content, Item *folder, const char *key)
-{
-    list_folder(content, folder);
-    size_t length = strcspn(key, "/");
-    for (size_t i = first_child_from(folder, key, length); i < folder->children.count; i++) {
-        Item *child = &folder->children.items[i];
-        if (strncasecmp(child->name, key, length) != 0 || child->name[length])
-            break;
-        if (child->is_folder != (key[length] == '/'))
-            continue;
-        Item *found = child->is_folder ? find_file(content, child, key + length + 1) : child;
-        if (found)
-            return found;
-    }
-    return NULL;
-}
-
-static Item *find_shallowest(Content *content, Item *root, const char *name)
-{
-    LIST(Item *) queue = {0};
-    LIST_PUSH(&content->arena, &queue, root);
-    for (size_t next = 0; next < queue.count; next++) {
-        Item *folder = queue.items[next];
-        Item *found = find_file(content, folder, name);
-        if (found)
-            return found;
-        for (size_t i = 0; i < folder->children.count; i++) {
-            Item *child = &folder->children.items[i];
-            if (child->is_folder && child->name[0] != '.')
-                LIST_PUSH(&content->arena, &queue, child);
-        }
-    }
-    return NULL;
+    index_table_add(&content->file_index, key, (uint32_t)content->files.count);
+    LIST_PUSH(&content->arena, &content->files, *out);
+    return true;
 }
 
 /* As in the engine, an archive that does not open holds nothing. */
 static void open_vaults(Content *content)
 {
-    for (size_t r = 0; !content->vaults_opened && r < content->roots.count; r++) {
-        Item *root = &content->roots.items[r];
-        list_folder(content, root);
-        for (size_t i = 0; i < root->children.count; i++) {
-            Item *child = &root->children.items[i];
+    for (size_t r = 0; !content->vaults_opened && r < content->paths.folders.count; r++) {
+        LocatedList files = search_list(content->search, r, "");
+        for (size_t i = 0; i < files.count; i++) {
             Bytes file;
             Vault vault;
-            Error ignored;
-            if (!child->is_folder && text_ends_any_case(child->name, ".vault")
-                && map_file(content, child, &file)
-                && vault_open(&content->arena, file, &vault, &ignored))
+            if (text_ends_any_case(files.items[i].path, ".vault")
+                && map_file(content, files.items[i].local, &file)
+                && vault_open(&content->arena, file, &vault, &(Error){0}))
                 LIST_PUSH(&content->arena, &content->vaults, vault);
         }
     }
     content->vaults_opened = true;
 }
 
-static void open_package(Content *content, Item *item)
+static void open_package(Content *content, const char *local)
 {
     Bytes file;
     Pk3 package;
-    Error ignored;
-    if (item->is_folder || !text_ends_any_case(item->path, ".pk3")
-        || !map_file(content, item, &file) || !pk3_open(&content->arena, file, &package, &ignored))
+    if (!text_ends_any_case(local, ".pk3") || !path_is_file(local)
+        || !map_file(content, local, &file)
+        || !pk3_open(&content->arena, file, &package, &(Error){0}))
         return;
     LIST_PUSH(&content->arena, &content->packages, package);
-    LIST_PUSH(&content->arena, &content->package_paths, item->path);
+    LIST_PUSH(&content->arena, &content->package_paths, local);
 }
 
 static void open_packages(Content *content)
 {
-    for (size_t r = 0; !content->packages_opened && r < content->roots.count; r++) {
-        Item *root = &content->roots.items[r];
-        list_folder(content, root);
-        open_package(content, root);
-        for (size_t i = root->children.count; i--;)
-            open_package(content, &root->children.items[i]);
+    for (size_t r = 0; !content->packages_opened && r < content->paths.folders.count; r++) {
+        LocatedList files = search_list(content->search, r, "");
+        open_package(content, content->paths.folders.items[r]);
+        for (size_t i = files.count; i--;)
+            open_package(content, files.items[i].local);
     }
     content->packages_opened = true;
 }
@@ -230,14 +141,6 @@ bool content_has_package(Content *content, const char *path)
         if (text_equal(content->package_paths.items[i], path))
             return true;
     return false;
-}
-
-static Item *find_loose(Content *content, const char *key)
-{
-    Item *found = NULL;
-    for (size_t i = 0; !found && i < content->roots.count; i++)
-        found = find_file(content, &content->roots.items[i], key);
-    return found;
 }
 
 static const VaultEntry *find_packed(Content *content, const char *key)
@@ -269,21 +172,27 @@ static bool read_packed(const VaultEntry *entry, Bytes *out)
     return true;
 }
 
-bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out)
+static bool read_from_archives(Content *content, Arena *arena, const char *key, Bytes *out)
+{
+    if (!key || read_packed(find_packed(content, key), out))
+        return key != NULL;
+    const Pk3 *package = find_package(content, key);
+    return package && pk3_read(arena, package, pk3_find(package, key), out, &(Error){0});
+}
+
+/* `loose` is what the search found for `path`. */
+static bool read_found(Content *content, Arena *arena, const char *path, Located loose, Bytes *out)
 {
     const char *key = vault_key(&content->arena, path);
-    if (!key)
-        return false;
-    if (read_packed(vault_find(&content->first, key), out))
+    if (key && read_packed(vault_find(&content->first, key), out))
         return true;
-    Item *file = find_loose(content, key);
-    if (file)
-        return map_file(content, file, out);
-    if (read_packed(find_packed(content, key), out))
-        return true;
-    const Pk3 *package = find_package(content, key);
-    Error ignored;
-    return package && pk3_read(arena, package, pk3_find(package, key), out, &ignored);
+    return loose.local ? map_file(content, loose.local, out)
+                       : read_from_archives(content, arena, key, out);
+}
+
+bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out)
+{
+    return read_found(content, arena, path, search_file(content->search, path), out);
 }
 
 bool content_read(Content *content, const char *path, Bytes *out)
@@ -296,9 +205,9 @@ const char *content_place(Content *content, const char *path)
     const char *key = vault_key(&content->arena, path);
     if (key && vault_find(&content->first, key))
         return "the project";
-    const Item *file = key ? find_loose(content, key) : NULL;
-    if (!key || file)
-        return file ? file->path : NULL;
+    const char *local = search_file(content->search, path).local;
+    if (!key || local)
+        return local;
     if (find_packed(content, key))
         return "a vault";
     const Pk3 *package = find_package(content, key);
@@ -310,32 +219,29 @@ bool content_has(Content *content, const char *path)
     return content_place(content, path) != NULL;
 }
 
-bool content_read_by_name(Content *content, const char *path, Bytes *out)
+bool content_read_by_name(Content *content, const char *name, Bytes *out)
 {
-    const char *name = text_file_name(path);
-    for (size_t i = 0; i < content->roots.count; i++) {
-        Item *file = find_shallowest(content, &content->roots.items[i], name);
-        if (file)
-            return map_file(content, file, out);
-    }
-    return read_packed(find_packed_by_name(content, name), out);
+    const char *local = search_by_name(content->search, name).local;
+    return local ? map_file(content, local, out)
+                 : read_packed(find_packed_by_name(content, name), out);
 }
 
-bool content_read_below(Content *content, const char *folder, const char *name, Bytes *out)
+bool content_read_wad(Content *content, const char *named, Bytes *out)
 {
-    for (Item *root = content->roots.items; root < content->roots.items + content->roots.count;
-         root++) {
-        list_folder(content, root);
-        for (size_t i = 0; i < root->children.count; i++) {
-            Item *child = &root->children.items[i];
-            Item *file = text_equal_any_case(child->name, folder)
-                             ? find_shallowest(content, child, name)
-                             : NULL;
-            if (file)
-                return map_file(content, file, out);
-        }
-    }
-    return false;
+    return read_found(content, &content->arena, named, search_wad(content->search, named), out)
+           || read_packed(find_packed_by_name(content, text_file_name(named)), out);
+}
+
+bool content_read_picture(Content *content, const char *texture, const char *extension, Bytes *out)
+{
+    return read_found(content, &content->arena,
+                      arena_printf(&content->arena, "%s%s", texture, extension),
+                      search_picture(content->search, texture, extension), out);
+}
+
+bool content_read_source(Content *content, const char *path, Bytes *out)
+{
+    return read_found(content, &content->arena, path, search_source(content->search, path), out);
 }
 
 typedef struct {
@@ -359,28 +265,14 @@ static void list_if_wanted(Listing *listing, const char *key)
     LIST_PUSH(listing->seen.arena, &listing->keys, key);
 }
 
-static void list_loose(Content *content, Item *root, const char *name, Listing *listing)
-{
-    list_folder(content, root);
-    for (size_t i = 0; i < root->children.count; i++) {
-        Item *folder = &root->children.items[i];
-        if (!folder->is_folder || !text_equal_any_case(folder->name, name))
-            continue;
-        list_folder(content, folder);
-        for (size_t k = 0; k < folder->children.count; k++) {
-            const Item *file = &folder->children.items[k];
-            if (!file->is_folder && file->name[0] != '.')
-                list_if_wanted(listing,
-                               vault_key(&content->arena, file->path + strlen(root->path) + 1));
-        }
-    }
-}
-
 TextList content_list(Content *content, const char *folder, const char *extension)
 {
     Listing listing = {arena_printf(&content->arena, "%s/", folder), extension, {&content->arena}};
-    for (size_t i = 0; i < content->roots.count; i++)
-        list_loose(content, &content->roots.items[i], folder, &listing);
+    for (size_t i = 0; i < content->paths.folders.count; i++) {
+        LocatedList files = search_list(content->search, i, folder);
+        for (size_t k = 0; k < files.count; k++)
+            list_if_wanted(&listing, vault_key(&content->arena, files.items[k].path));
+    }
     open_packages(content);
     for (size_t i = 0; i < content->packages.count; i++)
         for (size_t k = 0; k < content->packages.items[i].entries.count; k++)

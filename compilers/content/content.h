@@ -1,17 +1,23 @@
-/* The files that a map refers to: materials, textures, WADs, models, prefabs. Folders are
- * searched in order, then the .vault and then the .pk3 archives directly inside them, of
- * which a later name in a folder beats an earlier one. Names match in any case and
- * with either slash. Nothing outside the folders is ever opened, so symbolic links inside them
- * are not followed. For one thread. */
+/* The bytes of the files that a map refers to: materials, textures, WADs, models, prefabs. Loose
+ * files are found by base/search.h, whose rules keep a look-up from private files. After them come
+ * the .vault and then the .pk3 archives directly inside the folders, of which a later name in a
+ * folder beats an earlier one. For one thread. */
 #pragma once
 #include "base/bytes.h"
+#include "base/search.h"
+#include "compilers/job.h"
 
 typedef struct Content Content;
 
 /* Cannot fail: a folder that is missing holds nothing. Folders are listed on first use, so a map
  * that needs no content costs none. A .pk3 may stand for a folder that holds only it. */
 Content *content_open(Arena *arena, const char *const *folders, size_t count);
+Content *content_open_paths(Arena *arena, SearchPaths paths);
 void content_close(Content *content);
+
+/* Due once the look-ups are done. It warns of each file that the search refused, and fails if one
+ * that is there could not be read, since the look-up then answered as if it were missing. */
+bool content_account(Content *content, Job *job, Error *err);
 
 /* Borrows a vault, which is searched before all else. Empty bytes hold nothing. */
 void content_put_first(Content *content, Bytes vault);
@@ -33,10 +39,8 @@ bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *
  * which their places are searched. */
 TextList content_list(Content *content, const char *folder, const char *extension);
 
-/* Finds a file by the last part of `path` alone, at any depth, as a `wad` key needs. Within
- * a folder the shallowest wins. */
-bool content_read_by_name(Content *content, const char *path, Bytes *out);
-
-/* The same among the loose files at any depth below `folder`, which lies directly in the content.
- */
-bool content_read_below(Content *content, const char *folder, const char *name, Bytes *out);
+/* These find a loose file as their namesakes in base/search.h do, or else a packed one. */
+bool content_read_by_name(Content *content, const char *name, Bytes *out);
+bool content_read_wad(Content *content, const char *named, Bytes *out);
+bool content_read_picture(Content *content, const char *texture, const char *extension, Bytes *out);
+bool content_read_source(Content *content, const char *path, Bytes *out);

@@ -146,22 +146,19 @@ static bool describe_from_files(MaterialLibrary *library, Arena *scratch, Materi
 }
 
 /* In place of a WAD: a picture of the texture's name, below textures/ or directly in the content.
- * No file's name holds a `*`, so editors write `#`. */
+ */
 static bool loose_picture(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
     static const char *const EXTENSIONS[] = {".png", ".tga", ".jpg", ".jpeg"};
     bool has_wads = library->dialect == DIALECT_QUAKE || library->dialect == DIALECT_GOLDSRC;
     for (size_t i = 0; has_wads && i < COUNT_OF(EXTENSIONS); i++) {
-        const char *path = arena_printf(arena, "%s%s%s", *name == '*' ? "#" : "",
-                                        name + (*name == '*'), EXTENSIONS[i]);
         Bytes file;
         Error problem = {0};
-        if (!content_read_below(library->content, "textures", path, &file)
-            && !content_read(library->content, path, &file))
+        if (!content_read_picture(library->content, name, EXTENSIONS[i], &file))
             continue;
         if (picture_decode(arena, file, out, &problem))
             return true;
-        warn_broken(library, path, &problem);
+        warn_broken(library, arena_printf(arena, "%s%s", name, EXTENSIONS[i]), &problem);
     }
     return false;
 }

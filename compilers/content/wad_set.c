@@ -9,8 +9,7 @@ static void add_wad(WadSet *set, const char *path)
     Bytes file;
     Wad wad;
     Error problem;
-    if (!content_read(set->content, path, &file)
-        && !content_read_by_name(set->content, path, &file)) {
+    if (!content_read_wad(set->content, path, &file)) {
         LIST_PUSH(arena, &set->missing, name);
     } else if (!wad_open(arena, file, &wad, &problem)) {
         job_warn(set->job, "broken_wad", NULL, "Save the WAD again, or take it out of the wad key.",
@@ -36,13 +35,9 @@ static void index_textures(WadSet *set)
 WadSet wad_set_open(Job *job, Content *content, const char *list)
 {
     WadSet set = {.job = job, .content = content, .index.arena = job->arena};
-    while (list && *list) {
-        size_t length = strcspn(list, ";");
-        const char *path = text_trimmed(job->arena, arena_text(job->arena, list, length));
-        if (*path)
-            add_wad(&set, path);
-        list += length + (list[length] == ';');
-    }
+    TextList paths = search_split_wads(job->arena, list);
+    for (size_t i = 0; i < paths.count; i++)
+        add_wad(&set, paths.items[i]);
     index_textures(&set);
     return set;
 }

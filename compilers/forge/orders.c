@@ -21,15 +21,18 @@ static const char *inside_root(AssetSurvey *survey, const char *model, const cha
 static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path,
                        double promised_bytes)
 {
-    const char *root = path_tidy(survey->arena, survey->root),
-               *found = search_path(survey->arena, survey->root, path);
-    const char *spelled = found && root ? path_below(root, found) : NULL;
-    if (!found && !path_is_file(path_join(survey->arena, survey->root, path))) {
+    SearchPaths paths = {0};
+    LIST_PUSH(survey->arena, &paths.folders, survey->root);
+    const char *spelled = search_file(search_open(survey->arena, paths), path).path;
+    /* A project's listing has followed the links that lead into its other folders. */
+    for (size_t i = 0; !spelled && i < survey->files.count; i++)
+        spelled = text_equal_any_case(survey->files.items[i], path) ? survey->files.items[i] : NULL;
+    if (!spelled) {
         asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,
                      "its buffer %.200s is missing", path);
         return false;
     }
-    path = spelled ? spelled : path;
+    path = spelled;
     double bytes = (double)asset_file_bytes(survey, path);
     if (bytes < promised_bytes) {
         asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,

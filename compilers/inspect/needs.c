@@ -2,7 +2,6 @@
 
 #include "base/assets.h"
 #include "base/index_table.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/content/builtin.h"
 #include "compilers/content/shaders.h"
@@ -143,7 +142,7 @@ static void add_shaders(Finder *finder, const Compiled *compiled)
 static IndexTable add_wads(Finder *finder, const char *list)
 {
     IndexTable holders = {.arena = finder->arena};
-    TextList paths = project_wads(finder->arena, list);
+    TextList paths = search_split_wads(finder->arena, list);
     for (size_t i = 0; i < paths.count; i++) {
         const char *name = text_file_name(paths.items[i]);
         Bytes file;

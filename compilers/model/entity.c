@@ -75,3 +75,11 @@ size_t wire_target_length(const char *value)
 {
     return strcspn(value, strchr(value, '\x1B') ? "\x1B" : ",");
 }
+
+Entity entity_copy(Arena *arena, const Entity *entity)
+{
+    Entity copy = *entity;
+    copy.pairs.items = arena_copy(arena, copy.pairs.items, copy.pairs.count, sizeof(Pair));
+    copy.pairs.capacity = copy.pairs.count;
+    return copy;
+}

@@ -41,3 +41,6 @@ const char *entity_class(const Entity *entity);
 
 /* How much of a wire's value is its first field, the target's name. */
 size_t wire_target_length(const char *value);
+
+/* One whose pairs can be changed apart from the original's. */
+Entity entity_copy(Arena *arena, const Entity *entity);

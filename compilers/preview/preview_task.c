@@ -4,7 +4,6 @@
 #include "base/folder.h"
 #include "base/project.h"
 #include "base/text.h"
-#include "compilers/formats/mapped.h"
 #include "compilers/formats/png.h"
 #include "compilers/preview/draft.h"
 
@@ -37,36 +36,25 @@ static bool read_colours(Task *task, Bytes *out, Error *err)
     Arena *arena = task->job.arena;
     const char *map = task_parameter(task, "map");
     const char *lit =
-        path_join(arena, task->places->source, text_with_extension(arena, map, ".lit"));
+        project_is_compiled(map)
+            ? search_file(task_search_source(task), text_with_extension(arena, map, ".lit")).local
+            : NULL;
     *out = task_input(task, "colours");
-    return !project_is_compiled(map) || !path_is_file(lit) || file_read(arena, lit, out, err);
-}
-
-/* A project's textures are compiled only into its vault, which may be large. */
-static bool open_vault(Task *task, MappedFiles *mapped, Content *content, Error *err)
-{
-    const char *path = task_input_path(task, "vault");
-    Bytes vault = *path ? (Bytes){0} : task_input(task, "vault");
-    if (*path && !mapped_open(mapped, path, &vault, err))
-        return false;
-    content_put_first(content, vault);
-    return true;
+    return !lit || file_read(arena, lit, out, err);
 }
 
 bool preview_task(Task *task, Error *err)
 {
     Arena *arena = task->job.arena;
-    TextList folders = task_content_folders(task);
-    MappedFiles mapped = {arena};
     PreviewInput input = {
-        task_input(task, "level"), content_open(arena, folders.items, folders.count),
+        task_input(task, "level"), content_open_paths(arena, task_search_paths(task)),
         text_with_extension(arena, text_file_name(task_parameter(task, "map")), ""),
         task_input(task, "surfaces"),
         .beside = {task_input(task, "portals"), task_input(task, "walkmap")}};
-    bool ok = read_colours(task, &input.lit, err) && open_vault(task, &mapped, input.content, err)
-              && give_previews(task, &task->job, &input, err);
+    /* A project's textures are compiled only into its vault. */
+    content_put_first(input.content, task_input(task, "vault"));
+    bool ok = read_colours(task, &input.lit, err) && give_previews(task, &task->job, &input, err);
     content_close(input.content);
-    mapped_close(&mapped);
     return ok;
 }
 

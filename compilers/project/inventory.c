@@ -6,6 +6,7 @@
 #include "compilers/formats/vault.h"
 #include "compilers/project/bundle.h"
 #include "compilers/project/usage.h"
+#include "compilers/report/gate.h"
 
 /* The service bounds what a task may print. */
 enum { MOST_ERRORS = 1000, MOST_WARNINGS = 200 };
@@ -149,7 +150,12 @@ bool inventory_task(Task *task, Error *err)
 
 bool summary_task(Task *task, Error *err)
 {
-    (void)err;
+    Gate gate = gate_open(task);
+    gate_check_findings(&gate);
+    if (json_is_true(json_object_get(task->parameters, "skips_levels")))
+        gate_skip_levels(&gate);
+    if (!gate_passed(&gate, err))
+        return false;
     json_t *report = json_pack("{si}", "version", 1), *maps = json_object(), *file;
     json_t *files = json_object_get(task->parameters, "maps");
     const char *name;

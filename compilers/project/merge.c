@@ -143,7 +143,8 @@ static bool add_artifact(Merger *merger, const char *path, Error *err)
                      err))
         return false;
     if (text_ends_any_case(path, ".bsp") || text_ends_any_case(path, ".lit")) {
-        const char *slug = vault_slug(arena, text_with_extension(arena, text_file_name(path), ""));
+        const char *slug =
+            vault_level_slug(arena, text_with_extension(arena, text_file_name(path), ""));
         add(merger, path,
             (VaultEntry){
                 text_lower(arena, arena_printf(arena, "maps/%s%s", slug, strrchr(path, '.'))), file,
@@ -182,7 +183,7 @@ bool merge_task(Task *task, Error *err)
     const char *extension;
     json_t *merged = json_array();
     bool ok = merge_survey(task->job.arena, task->places->source, &extension, err)
-              && add_parts(&merger, merged, err)
+              && add_parts(&merger, merged, err) && packing_pass_gates(&merger.packing, err)
               && (text_equal(extension, ".vault") ? packing_write_vault : packing_write_zip)(
                   &merger.packing, "package", err);
     task_output_json(task, "report",

@@ -8,23 +8,7 @@
 #include "compilers/timbre/timbre.h"
 #include "compilers/vault/pack.h"
 
-#include <sys/stat.h>
-
 enum { MOST_PROBLEMS = 1000 };
-
-static void find_links(AssetSurvey *survey, const char *path)
-{
-    struct stat status;
-    const char *whole = path_join(survey->arena, survey->root, path);
-    if (lstat(whole, &status) != 0)
-        return;
-    if (S_ISLNK(status.st_mode))
-        asset_refuse(survey->arena, &survey->problems, "linked_file", path,
-                     "this is a link, and a project is built only from what lies inside it");
-    TextList names = S_ISDIR(status.st_mode) ? folder_names(survey->arena, whole) : (TextList){0};
-    for (size_t i = 0; i < names.count; i++)
-        find_links(survey, path_join(survey->arena, path, names.items[i]));
-}
 
 static bool has_safe_names(AssetSurvey *survey, const AssetOrder *order)
 {
@@ -63,11 +47,12 @@ static void claim_keys(AssetSurvey *survey, json_t *owners, size_t first)
 }
 
 /* What other tools left of a file that is compiled here is out of date, not a rival. */
-static void add_copies(AssetSurvey *survey, const json_t *owners)
+static void add_copies(AssetSurvey *survey, PackedLevels levels, const json_t *owners)
 {
     for (size_t i = 0; i < survey->files.count; i++) {
         const char *path = survey->files.items[i];
         if (!vault_is_packable(path)
+            || packing_is_of_new_level(survey->arena, levels, path, " kbsp kwalk ")
             || json_object_get(owners, vault_key_in_any_script(survey->arena, path)))
             continue;
         LIST_PUSH(survey->arena, &survey->orders, asset_order(survey, ASSET_COPY, path, path, ""));
@@ -81,26 +66,15 @@ void orders_refuse_rivals(AssetSurvey *survey)
     json_decref(owners);
 }
 
-void orders_of_project(AssetSurvey *survey, TextList levels, bool with_developer_set)
+void orders_of_project(AssetSurvey *survey, PackedLevels levels, bool with_developer_set)
 {
-    Arena *arena = survey->arena;
-    TextList folders = folder_names(arena, survey->root);
-    for (size_t i = 0; i < folders.count; i++)
-        if (asset_is_content_folder(folders.items[i]))
-            find_links(survey, folders.items[i]);
     json_t *owners = json_object();
-    for (size_t i = 0; i < levels.count; i++) {
-        json_object_set_new(owners, arena_printf(arena, "maps/%s.kbsp", levels.items[i]),
-                            json_string("a map"));
-        json_object_set_new(owners, arena_printf(arena, "maps/%s.kwalk", levels.items[i]),
-                            json_string("a map"));
-    }
     alchemy_find_orders(survey);
     timbre_find_orders(survey);
     forge_find_orders(survey);
     claim_keys(survey, owners, 0);
     size_t compiled = survey->orders.count;
-    add_copies(survey, owners);
+    add_copies(survey, levels, owners);
     if (with_developer_set)
         alchemy_add_developer_orders(survey);
     claim_keys(survey, owners, compiled);

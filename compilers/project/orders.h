@@ -1,11 +1,12 @@
 /* All that a project asks to have compiled, and how that travels from the plan to its tasks. */
 #pragma once
 #include "compilers/assets/asset.h"
+#include "compilers/vault/packing.h"
 
 /* Fills the survey with the orders of every compiler, and one to copy each file that the engine
- * reads as it is. Each `output` is then a vault's key, and no two are equal. `levels` are the slugs
- * of the maps that are built, whose old outputs are left out. */
-void orders_of_project(AssetSurvey *survey, TextList levels, bool with_developer_set);
+ * reads as it is. Each `output` is then a vault's key, and no two are equal. `levels` are the maps
+ * that are built, whose old outputs are left out. */
+void orders_of_project(AssetSurvey *survey, PackedLevels levels, bool with_developer_set);
 
 /* Makes each `output` a key, and drops with a problem each order whose key is bad or taken. */
 void orders_refuse_rivals(AssetSurvey *survey);

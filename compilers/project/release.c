@@ -50,9 +50,8 @@ bool ship_task(Task *task, Error *err)
     LIST_PUSH(arena, &packing.files,
               (VaultEntry){arena_printf(arena, "%s/%s.kproj", slug, slug),
                            kproj_write_shipped(arena, &project)});
-    bool ok = packing_add_input(&packing, arena_printf(arena, "%s/content/%s.vault", slug, slug),
-                                "vault", err)
-              && add_notices(&packing, slug, err) && packing_write_zip(&packing, "game", err);
+    packing_add_input(&packing, arena_printf(arena, "%s/content/%s.vault", slug, slug), "vault");
+    bool ok = add_notices(&packing, slug, err) && packing_write_zip(&packing, "game", err);
     packing_close(&packing);
     return ok;
 }

@@ -63,16 +63,15 @@ static void read_into(Arena *arena, const char *path, json_t **set,
 }
 
 /* Adds what the folders say. */
-static void game_read(Arena *arena, const char *const *folders, size_t count, Game *game)
+static void game_read(Arena *arena, FileSearch *search, size_t first, size_t end, Game *game)
 {
-    for (size_t i = 0; i < count; i++) {
-        TextList names = folder_names(arena, folders[i]);
-        for (size_t j = 0; j < names.count; j++) {
-            const char *path = path_join(arena, folders[i], names.items[j]);
-            if (text_ends_any_case(path, ".fgd"))
-                read_into(arena, path, &game->classes, read_classes);
-            else if (text_equal_any_case(names.items[j], "base-assets.txt"))
-                read_into(arena, path, &game->assets, read_assets);
+    for (size_t i = first; i < end; i++) {
+        LocatedList files = search_list(search, i, "");
+        for (const Located *file = files.items; file && file < files.items + files.count; file++) {
+            if (text_ends_any_case(file->path, ".fgd"))
+                read_into(arena, file->local, &game->classes, read_classes);
+            else if (text_equal_any_case(file->path, "base-assets.txt"))
+                read_into(arena, file->local, &game->assets, read_assets);
         }
     }
 }
@@ -95,10 +94,10 @@ bool game_has_asset(Arena *arena, const Game *game, const char *path)
 }
 
 /* Gives the game what it lacks, from the folders `first` up to `end`. */
-static void learn_from(Arena *arena, TextList folders, size_t first, size_t end, Game *game)
+static void learn_from(Arena *arena, FileSearch *search, size_t first, size_t end, Game *game)
 {
     Game weaker = {0};
-    game_read(arena, folders.items + first, end - first, &weaker);
+    game_read(arena, search, first, end, &weaker);
     game->classes = game->classes ? game->classes : json_incref(weaker.classes);
     game->assets = game->assets ? game->assets : json_incref(weaker.assets);
     game_close(&weaker);
@@ -108,12 +107,13 @@ static void learn_from(Arena *arena, TextList folders, size_t first, size_t end,
  * stands what a client sent from its --content, the last of the upload's folders. */
 Game game_of_task(const Task *task)
 {
-    TextList folders = task_content_folders(task);
-    size_t trusted = folders.count - task->places->content.count;
+    SearchPaths paths = task_search_paths(task);
+    FileSearch *search = search_open(task->job.arena, paths);
+    size_t trusted = paths.folders.count - task->places->content.count;
     Game game = {0};
-    learn_from(task->job.arena, folders, trusted, folders.count, &game);
-    learn_from(task->job.arena, folders, trusted - 1, trusted, &game);
-    learn_from(task->job.arena, folders, 0, trusted - 1, &game);
+    learn_from(task->job.arena, search, trusted, paths.folders.count, &game);
+    learn_from(task->job.arena, search, trusted - 1, trusted, &game);
+    learn_from(task->job.arena, search, 0, trusted - 1, &game);
     return game;
 }
 

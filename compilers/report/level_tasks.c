@@ -8,8 +8,7 @@
 
 static json_t *missing_of(Task *task, const Compiled *compiled)
 {
-    TextList folders = task_content_folders(task);
-    Content *content = content_open(task->job.arena, folders.items, folders.count);
+    Content *content = task_open_content(task);
     NeedList needs = needs_of_level(task->job.arena, content, compiled);
     json_t *materials = json_array(), *wads = json_array();
     for (size_t i = 0; i < needs.count; i++) {

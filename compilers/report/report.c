@@ -91,7 +91,10 @@ bool report_task(Task *task, Error *err)
     Reporter reporter = {.task = task, .arena = task->job.arena};
     Bytes level = task_input(task, "level");
     Compiled compiled;
+    EntityList authored = {0};
     if (!task_input_entities(task, "entities", &reporter.entities, err)
+        || (task_input(task, "authored").size
+            && !task_input_entities(task, "authored", &authored, err))
         || (level.size && !compiled_read(reporter.arena, level, &compiled, err)))
         return false;
     json_t *report =
@@ -99,6 +102,12 @@ bool report_task(Task *task, Error *err)
                   level.size ? compiled_counts(&compiled) : entity_counts(&reporter.entities),
                   "limits", level.size ? limits_document(reporter.arena, &compiled) : json_array(),
                   "classes", class_counts(&reporter.entities));
+    /* Quake 3's levels keep none of their lights. */
+    json_t *counts = json_object_get(report, "counts"), *in_source = entity_counts(&authored);
+    json_t *lights = json_object_get(in_source, "lights");
+    if (json_integer_value(lights) > json_integer_value(json_object_get(counts, "lights")))
+        json_object_set(counts, "lights", lights);
+    json_decref(in_source);
     if (level.size)
         json_object_set_new(
             report, "format",

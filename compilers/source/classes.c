@@ -42,3 +42,25 @@ BrushClass brush_class(const char *name)
             return CLASSES[i];
     return (BrushClass){ROLE_MODEL, .name = name};
 }
+
+#define PLACERS "misc_external_map", "func_instance", "misc_recipe"
+#define OF_THE_WORLD \
+    "func_group", "detail", "func_detail", "func_detail_wall", "func_detail_fence", \
+        "func_detail_illusionary"
+
+bool class_is_placer(const char *name)
+{
+    static const char *const NAMES[] = {PLACERS};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (text_equal_any_case(NAMES[i], name))
+            return true;
+    return false;
+}
+
+const char *const *classes_used_up(Family family)
+{
+    static const char *const EVERYWHERE[] = {PLACERS, OF_THE_WORLD, NULL};
+    static const char *const IN_QUAKE3[] = {PLACERS,  OF_THE_WORLD, "light", "misc_model",
+                                            "_decal", "_skybox",    NULL};
+    return family == FAMILY_QUAKE3 ? IN_QUAKE3 : EVERYWHERE;
+}

@@ -1,6 +1,6 @@
 /* What a brush entity's class does with its brushes. */
 #pragma once
-#include "base/error.h"
+#include "compilers/model/target.h"
 
 typedef enum {
     ROLE_MODEL,       /* a model of its own */
@@ -20,3 +20,10 @@ typedef struct {
 
 /* Names match in any case, and Kerosene's with or without their old `func_`. */
 BrushClass brush_class(const char *name);
+
+/* Whether the entity stands for another file: a prefab, an instance or a recipe. */
+bool class_is_placer(const char *name);
+
+/* The classes that a compiler uses up, so that a level of the family keeps no trace of them. The
+ * list ends with NULL. "light" stands for every class that starts so. */
+const char *const *classes_used_up(Family family);

@@ -33,21 +33,17 @@ static const char *folder_of(Arena *arena, const char *path)
     return arena_text(arena, path, (size_t)(text_file_name(path) - path));
 }
 
-/* Looks beside the including file, then in each folder above it, as Hammer does. */
 static bool find_file(Includer *includer, const Chain *outer, const char *path, Chain *out)
 {
     Arena *arena = includer->arena;
     *out = (Chain){.name = arena_printf(arena, "%s%s", folder_of(arena, outer->name), path),
                    .outer = outer,
                    .depth = outer->depth + 1};
-    for (const char *folder = outer->folder; includer->content;) {
-        const char *whole = arena_printf(arena, "%s%s", folder, path);
-        out->folder = folder_of(arena, whole);
-        if (content_read(includer->content, whole, &out->bytes))
+    TextList places = search_source_paths(arena, outer->folder, path);
+    for (size_t i = 0; includer->content && i < places.count; i++) {
+        out->folder = folder_of(arena, places.items[i]);
+        if (content_read_source(includer->content, places.items[i], &out->bytes))
             return true;
-        if (!*folder)
-            break;
-        folder = folder_of(arena, arena_text(arena, folder, strlen(folder) - 1));
     }
     return false;
 }
@@ -222,6 +218,9 @@ static bool expand(Includer *includer, const Chain *chain, MapEntityList *entiti
         MapEntity entity = entities->items[i];
         const char *name = i ? entity_class(&entity.keys) : "worldspawn";
         bool ok = true;
+        if (class_is_placer(name))
+            LIST_PUSH(includer->arena, &includer->source->placers,
+                      entity_copy(includer->arena, &entity.keys));
         if (text_equal_any_case(name, "misc_external_map"))
             ok = place_prefab(includer, chain, entity, &expanded);
         else if (text_equal_any_case(name, "func_instance"))

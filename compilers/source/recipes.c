@@ -25,7 +25,7 @@ static bool add_companion(Map *map, const SourceInput *input, TextList names, ui
     *file = NO_FILE;
     for (size_t i = 0; input->content && i < names.count; i++) {
         Bytes bytes;
-        if (content_read(input->content, path_join(arena, folder, names.items[i]), &bytes))
+        if (content_read_source(input->content, path_join(arena, folder, names.items[i]), &bytes))
             return source_add_file(map, arena_printf(arena, "%s%s", shown, names.items[i]), bytes,
                                    file, err);
     }

@@ -57,6 +57,17 @@ static void look_up_new_textures(Source *source)
     }
 }
 
+EntityList source_entities(const Source *source)
+{
+    Arena *arena = source->map.arena;
+    EntityList all = {0};
+    for (size_t i = 0; i < source->map.entities.count; i++)
+        LIST_PUSH(arena, &all, entity_copy(arena, &source->map.entities.items[i].keys));
+    for (size_t i = 0; i < source->placers.count; i++)
+        LIST_PUSH(arena, &all, source->placers.items[i]);
+    return all;
+}
+
 uint32_t source_texture(Source *source, const char *name)
 {
     uint32_t index = map_texture(&source->map, name, strlen(name));

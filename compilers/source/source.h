@@ -28,11 +28,15 @@ typedef struct {
     MaterialLibrary *library;
     LIST(Texture) textures; /* one for each of the map's */
     Estate estate;
+    EntityList placers; /* the entities that prefabs, instances and recipes have replaced */
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does
  * not fail for bad values that can be read past: ask findings_passed. */
 bool source_load(Job *job, const SourceInput *input, Source *out, Error *err);
+
+/* Every entity as its author wrote it, those that no level keeps too. */
+EntityList source_entities(const Source *source);
 
 /* The index of a texture that the compiler itself needs. */
 uint32_t source_texture(Source *source, const char *name);

@@ -25,17 +25,24 @@ static TaskFile find_input(const Task *task, const char *name)
 
 Bytes task_input(const Task *task, const char *name)
 {
-    TaskFile file = find_input(task, name);
-    Error problem;
-    if (file.path && !file_read(task->job.arena, file.path, &file.data, &problem))
-        return (Bytes){0}; /* which its reader refuses */
-    return file.data;
+    return find_input(task, name).data;
 }
 
-const char *task_input_path(const Task *task, const char *name)
+bool task_input_is_mapped(const Task *task, const char *name)
 {
-    const char *path = find_input(task, name).path;
-    return path ? path : "";
+    return find_input(task, name).path != NULL;
+}
+
+bool task_map_inputs(Task *task, MappedFiles *mapped, Error *err)
+{
+    for (size_t i = 0; i < task->inputs.count; i++) {
+        TaskFile *file = &task->inputs.items[i];
+        if (file->path && !mapped_open(mapped, file->path, &file->data, err)) {
+            err->kind = err->kind == ERROR_INPUT ? ERROR_SERVER : err->kind; /* a task wrote it */
+            return false;
+        }
+    }
+    return true;
 }
 
 void task_output(Task *task, const char *name, Bytes data)
@@ -54,10 +61,11 @@ const char *task_output_path(Task *task, const char *name)
 bool task_write_outputs(Task *task, Error *err)
 {
     for (size_t i = 0; i < task->outputs.count; i++) {
-        const TaskFile *file = &task->outputs.items[i];
-        if (!file->path
-            && !file_write(path_join(task->job.arena, task->out, file->name), file->data, err))
+        TaskFile *file = &task->outputs.items[i];
+        const char *path = path_join(task->job.arena, task->out, file->name);
+        if (!file->path && !file_write(path, file->data, err))
             return false;
+        *file = (TaskFile){file->name, .path = path};
     }
     return true;
 }
@@ -94,25 +102,43 @@ const char *task_parameter(const Task *task, const char *name)
     return value ? value : "";
 }
 
-TextList task_content_folders(const Task *task)
+TextList task_parameter_list(const Task *task, const char *name)
 {
-    Arena *arena = task->job.arena;
-    const Places *places = task->places;
-    const char *root = task_parameter(task, "root");
-    TextList folders = {0};
+    const json_t *array = json_object_get(task->parameters, name);
+    TextList list = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            LIST_PUSH(task->job.arena, &list, json_string_value(json_array_get(array, i)));
+    return list;
+}
+
+SearchPaths places_search_paths(Arena *arena, const Places *places, const char *root)
+{
+    const char *sent = path_join(arena, places->source, PROJECT_SENT_CONTENT);
+    SearchPaths paths = {.lone_map = places->lone_map};
     if (*root)
-        LIST_PUSH(arena, &folders, path_join(arena, places->source, root));
-    LIST_PUSH(arena, &folders, places->source);
-    LIST_PUSH(arena, &folders, path_join(arena, places->source, PROJECT_SENT_CONTENT));
+        LIST_PUSH(arena, &paths.folders, path_join(arena, places->source, root));
+    LIST_PUSH(arena, &paths.folders, places->source);
+    /* On a user's disk it may be a stranger's link. No folder is called "/dev/null". */
+    LIST_PUSH(arena, &paths.folders, path_is_link(sent) ? "/dev/null" : sent);
     for (size_t i = 0; i < places->content.count; i++)
-        LIST_PUSH(arena, &folders, places->content.items[i]);
-    return folders;
+        LIST_PUSH(arena, &paths.folders, places->content.items[i]);
+    return paths;
+}
+
+SearchPaths task_search_paths(const Task *task)
+{
+    return places_search_paths(task->job.arena, task->places, task_parameter(task, "root"));
+}
+
+FileSearch *task_search_source(const Task *task)
+{
+    return search_open(task->job.arena, places_search_paths(task->job.arena, task->places, ""));
 }
 
 Content *task_open_content(const Task *task)
 {
-    TextList folders = task_content_folders(task);
-    Content *content = content_open(task->job.arena, folders.items, folders.count);
+    Content *content = content_open_paths(task->job.arena, task_search_paths(task));
     Bytes own = task_input(task, "content");
     content_put_first(content, own.size ? own : task_input(task, "listing"));
     return content;

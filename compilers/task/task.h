@@ -3,6 +3,7 @@
 #pragma once
 #include "base/bytes.h"
 #include "compilers/content/content.h"
+#include "compilers/formats/mapped.h"
 #include "compilers/job.h"
 #include "compilers/model/entity.h"
 #include "compilers/source/source.h"
@@ -13,13 +14,15 @@ typedef struct {
     const char *source;       /* the folder of the map or project, which `unpack` fills */
     TextList content;         /* the folders to search after `source` */
     const char *shown_source; /* what diagnostics call `source`; "" inside an upload */
+    const char *lone_map;     /* on the user's own disk, as its path from `source`; else NULL */
     const char *shown_map;    /* what they call the map, if not that and its path */
 } Places;
 
 typedef struct {
     const char *name; /* NAME of work/NAME */
     Bytes data;
-    const char *path; /* where it lies on disk, in which case `data` is empty */
+    const char
+        *path; /* where it lies on disk; `data` is then empty, but in a running task's inputs */
 } TaskFile;
 
 typedef LIST(TaskFile) TaskFiles;
@@ -38,8 +41,13 @@ typedef struct {
 Bytes task_input(const Task *task, const char *name);
 void task_output(Task *task, const char *name, Bytes data);
 
-/* For files too large to hold, in a task that has `out`. The task itself writes the output. */
-const char *task_input_path(const Task *task, const char *name);
+/* Whether the input's bytes are mapped from a file. */
+bool task_input_is_mapped(const Task *task, const char *name);
+
+/* Gives each input that lies on disk its bytes, so that no later read can fail. */
+bool task_map_inputs(Task *task, MappedFiles *mapped, Error *err);
+
+/* For a file too large to hold, in a task that has `out`. The task itself writes it. */
 const char *task_output_path(Task *task, const char *name);
 
 /* Writes the outputs that are still in memory into `out`. */
@@ -58,9 +66,18 @@ bool task_input_entities(const Task *task, const char *name, EntityList *out, Er
 /* "" if the task has no such parameter. */
 const char *task_parameter(const Task *task, const char *name);
 
-/* The content root named by the parameter `root`, the rest of the source, its
- * PROJECT_SENT_CONTENT, and then the others. */
-TextList task_content_folders(const Task *task);
+/* The strings of a parameter that is an array. */
+TextList task_parameter_list(const Task *task, const char *name);
+
+/* The content root, which may be "", the rest of the source, its PROJECT_SENT_CONTENT, and then the
+ * others. */
+SearchPaths places_search_paths(Arena *arena, const Places *places, const char *root);
+
+/* Those, with the parameter `root`. */
+SearchPaths task_search_paths(const Task *task);
+
+/* A search whose first folder is the source. */
+FileSearch *task_search_source(const Task *task);
 
 /* Those folders, after the input `content` or `listing`, if the inventory gave one. */
 Content *task_open_content(const Task *task);

@@ -143,18 +143,25 @@ static void gather(Packer *packer, Job *job, const char *slug)
             buffer_bytes(&packer->script));
 }
 
-static bool add_level(Packer *packer, PackedLevel level, Error *err)
+static void add_level(Packer *packer, PackedLevel level)
 {
     Arena *arena = packer->arena;
     Task *task = packer->packing.task;
-    Bytes file = task_input(task, arena_printf(arena, "%slevel", level.prefix)),
-          colours = task_input(task, arena_printf(arena, "%scolours", level.prefix));
-    Compiled compiled;
-    if (!compiled_read(arena, file, &compiled, err))
-        return false;
-    add(packer, arena_printf(arena, "maps/%s.bsp", level.slug), file);
+    Bytes colours = task_input(task, arena_printf(arena, "%scolours", level.prefix));
+    add(packer, arena_printf(arena, "maps/%s.bsp", level.slug),
+        task_input(task, arena_printf(arena, "%slevel", level.prefix)));
     if (colours.size)
         add(packer, arena_printf(arena, "maps/%s.lit", level.slug), colours);
+}
+
+static bool add_needs(Packer *packer, PackedLevel level, Error *err)
+{
+    Arena *arena = packer->arena;
+    Task *task = packer->packing.task;
+    Compiled compiled;
+    if (!compiled_read(arena, task_input(task, arena_printf(arena, "%slevel", level.prefix)),
+                       &compiled, err))
+        return false;
     packer->format = compiled.file.format;
     packer->compiled = &compiled;
     packer->script = (Buffer){.arena = arena};
@@ -173,13 +180,18 @@ bool package_task(Task *task, Error *err)
                      .own_name = arena_printf(arena, "%s.pk3", task_parameter(task, "name")),
                      .packing = packing_open(task), .packed.arena = arena};
     PackedLevels levels = packing_levels(task);
+    for (size_t i = 0; i < levels.count; i++)
+        add_level(&packer, levels.items[i]);
+    packer.packing.built_files = packer.packing.files.count;
     bool ok = true;
     for (size_t i = 0; ok && i < levels.count; i++)
-        ok = add_level(&packer, levels.items[i], err);
+        ok = add_needs(&packer, levels.items[i], err);
     if (ok && json_is_true(json_object_get(task->parameters, "is_project")))
         ok = passing_add_files(&packer.packing, packer.format, err);
     packing_log(&packer.packing);
-    ok = ok && packing_write_zip(&packer.packing, "package", err);
+    ok = ok && content_account(packer.content, &task->job, err)
+         && packing_pass_gates(&packer.packing, err)
+         && packing_write_zip(&packer.packing, "package", err);
     packing_close(&packer.packing);
     content_close(packer.content);
     return ok;

@@ -1,6 +1,11 @@
 #include "compilers/vault/packing.h"
 
+#include "base/folder.h"
+#include "base/project.h"
+#include "base/text.h"
 #include "compilers/formats/pk3.h"
+#include "compilers/report/gate.h"
+#include "compilers/vault/pack.h"
 
 Packing packing_open(Task *task)
 {
@@ -21,13 +26,12 @@ bool packing_add_file(Packing *packing, const char *key, const char *path, Error
     return true;
 }
 
-bool packing_add_input(Packing *packing, const char *key, const char *input, Error *err)
+void packing_add_input(Packing *packing, const char *key, const char *input)
 {
     const Task *task = packing->task;
-    if (*task_input_path(task, input))
-        return packing_add_file(packing, key, task_input_path(task, input), err);
-    LIST_PUSH(task->job.arena, &packing->files, (VaultEntry){key, task_input(task, input)});
-    return true;
+    LIST_PUSH(
+        task->job.arena, &packing->files,
+        (VaultEntry){key, task_input(task, input), .is_mapped = task_input_is_mapped(task, input)});
 }
 
 bool packing_write_vault(Packing *packing, const char *output, Error *err)
@@ -64,6 +68,45 @@ PackedLevels packing_levels(const Task *task)
             LIST_PUSH(task->job.arena, &levels, level);
     }
     return levels;
+}
+
+bool packing_is_of_new_level(Arena *arena, PackedLevels levels, const char *path,
+                             const char *extensions)
+{
+    const char *dot = strrchr(text_file_name(path), '.');
+    if (!dot || !text_starts_any_case(path, "maps/")
+        || !strcasestr(extensions, arena_printf(arena, " %s ", dot + 1)))
+        return false;
+    const char *slug =
+        vault_level_slug(arena, text_with_extension(arena, path + strlen("maps/"), ""));
+    for (size_t i = 0; i < levels.count; i++)
+        if (text_equal(levels.items[i].slug, slug))
+            return true;
+    return false;
+}
+
+/* This looks at what is packed, and not at the project, so that no way into a package is missed. */
+bool packing_pass_gates(Packing *packing, Error *err)
+{
+    Arena *arena = packing->task->job.arena;
+    if (!gate_is_wanted(packing->task->job.options))
+        return true;
+    Gate gate = gate_open(packing->task);
+    size_t level_count = packing_levels(packing->task).count;
+    for (size_t i = packing->built_files; i < packing->files.count; i++) {
+        const VaultEntry *file = &packing->files.items[i];
+        if (!project_is_compiled(file->key))
+            continue;
+        /* Elsewhere it is a model, such as an ammo box, of which no spawn can be asked. */
+        bool is_level = text_starts_any_case(file->key, "maps/");
+        Arena scratch = arena_like(arena);
+        gate_check_compiled(&gate, &scratch, file->key, file->data, is_level);
+        arena_destroy(&scratch);
+        level_count += is_level;
+    }
+    if (!level_count)
+        gate_check_no_level(&gate);
+    return gate_passed(&gate, err);
 }
 
 void packing_log(Packing *packing)

@@ -3,9 +3,8 @@
 #include "base/folder.h"
 #include "base/project.h"
 #include "base/text.h"
+#include "compilers/vault/left_out.h"
 #include "compilers/vault/pack.h"
-
-#include <sys/stat.h>
 
 /* A list of what is wanted, so that sources, and scripts or programs that a game would run, stay
  * out of a stranger's package. Each extension stands between spaces. */
@@ -57,11 +56,6 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
     Arena *arena = packing->task->job.arena;
     const char *key = vault_key_in_any_script(arena, path), *whole = path_join(arena, root, path);
     const json_t *owner = json_object_get(owners, key);
-    struct stat status;
-    if (lstat(whole, &status) == 0 && S_ISLNK(status.st_mode))
-        return error_set(err, ERROR_INPUT, "linked_file",
-                         "%.200s is a link, and a project is built only from what lies inside it",
-                         path);
     if (!key)
         return error_set(err, ERROR_INPUT, "unpackable_name",
                          "a package cannot hold \"%.200s\": its name has a colon or is not UTF-8",
@@ -80,19 +74,32 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
 
 bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
 {
-    const Task *task = packing->task;
+    Task *task = packing->task;
     Arena *arena = task->job.arena;
     const char *root = path_join(arena, task->places->source, task_parameter(task, "root"));
     bool with_wads =
              format == FORMAT_BSP30 && json_is_true(json_object_get(task->parameters, "with_wads")),
          ok = true;
-    json_t *owners = json_object();
+    json_t *owners = json_object(), *compiled = json_object();
     for (size_t i = 0; i < packing->files.count; i++)
         json_object_set_new(owners, packing->files.items[i].key, json_null());
-    TextList files = project_files(arena, root);
-    for (size_t i = 0; ok && i < files.count; i++)
-        if (is_passed(arena, files.items[i], format, with_wads))
-            ok = add_file(packing, owners, root, files.items[i], err);
+    PackedLevels levels = packing_levels(task);
+    TextList files = project_files(arena, task_search_source(task)),
+             sources = task_parameter_list(task, "sources"), left = {0};
+    for (size_t i = 0; i < sources.count; i++)
+        json_object_set_new_nocheck(compiled, sources.items[i], json_true());
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *path = path_below(task_parameter(task, "root"), files.items[i]);
+        bool is_outdated = path && packing_is_of_new_level(arena, levels, path, " bsp lit aas ");
+        if (path && !is_outdated && is_passed(arena, path, format, with_wads))
+            ok = add_file(packing, owners, root, path, err);
+        else if (is_outdated
+                 || !(json_object_get(compiled, files.items[i])
+                      || (path && json_object_get(owners, vault_key_in_any_script(arena, path)))))
+            LIST_PUSH(arena, &left, files.items[i]);
+    }
+    ok = ok && left_out_tell(task, left, err);
+    json_decref(compiled);
     json_decref(owners);
     return ok;
 }

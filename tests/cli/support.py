@@ -7,6 +7,7 @@ REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(os.environ.get("KILN_BIN", REPOSITORY / "build/bin"))
 ROOM = (REPOSITORY / "examples/room.kmap").read_text()
 LEAKING_ROOM = ROOM.replace('"origin" "192 128 120"', '"origin" "192 128 900"')
+RECORD = ".kiln-outputs.json"
 
 
 def entity(classname, **keys):
@@ -48,7 +49,7 @@ def errors(folder, *words, status=1):
 
 
 def names(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if path.name != RECORD)
 
 
 def vault_paths(path):

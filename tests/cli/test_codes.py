@@ -12,7 +12,7 @@ WAYS_TO_EMIT = [
     rf"\bjob_warn\([^;\"]*{CODE}",
     rf"\basset_(?:refuse|warn)\([^;\"]*{CODE}",
     rf"\.code = {CODE}",
-    r'\brefuse\(&?check, "(\w+)"',
+    r'\brefuse\((?:&?check|search), "(\w+)"',
     rf"\{{\s*{CODE},\s*SEVERITY_",
     rf"\[BREACH_\w+\] = \{{{CODE}",
     rf"\{{{CODE}, [45]\d\d\}}",

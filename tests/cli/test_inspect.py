@@ -287,6 +287,7 @@ def test_building_a_compiled_level_gives_its_report_and_audit(built, tmp_path, t
     audit, report = [json.loads(path.read_text()) for path in sorted((tmp_path / "out").iterdir())]
     assert audit == document(tmp_path, "audit", level)
     of_source = json.loads((built / target / "report.json").read_text())
+    report["counts"]["lights"] = of_source["counts"]["lights"]  # Quake 3's levels keep none
     for member in ("format", "counts", "limits", "classes"):
         assert report[member] == of_source[member]
     assert report["missing"]["sounds"] == ["doors/creak.wav"]
@@ -303,12 +304,17 @@ def test_gates_judge_sources_and_compiled_levels_alike(built, tmp_path, target):
         assert [error["code"] for error in found] == ["policy_forbidden", "policy_budget"]
 
 
-def test_a_package_is_built_from_its_level_and_a_zip_from_its_source(built, tmp_path):
-    files = {"maps/maze.bsp": (built / "quake3/maze.bsp").read_bytes(), "maps/maze.map": source()}
-    for name, artifact in [("a.pk3", "audit.json"), ("a.zip", "maze.kbsp")]:
-        package(tmp_path / name, files)
-        kiln(tmp_path, "build", name, "-o", f"{name}.out", "--quality=fast")
-        assert artifact in names(tmp_path / f"{name}.out")
+@pytest.mark.parametrize("name", ["a.pk3", "a.zip"])
+@pytest.mark.parametrize("place", ["maps", "sources/maps"])
+def test_an_archive_is_built_from_its_source_unless_the_entry_is_its_level(
+    built, tmp_path, name, place
+):
+    old = (built / "quake3/maze.bsp").read_bytes()
+    package(tmp_path / name, {"maps/maze.bsp": old, f"{place}/maze.map": source()})
+    kiln(tmp_path, "build", name, "-o", "new", "--quality=fast", "--target=quake3")
+    assert "maze.pk3" in names(tmp_path / "new")
+    kiln(tmp_path, "build", name, "-o", "old", "--entry=maze.bsp")
+    assert names(tmp_path / "old") == ["audit.json", "report.json"]
 
 
 @every_target

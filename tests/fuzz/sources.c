@@ -15,9 +15,9 @@ static SourceInput source_of(const Trial *trial)
 
 static void scan_keys(Trial *trial, const char *path)
 {
-    KeySearch searches[] = {{"wad"}, {"model", &ASSET_MODELS}};
+    KeySearch searches[] = {{"wad"}, {"model", &ASSET_MODELS}, {.textures = true}};
     key_scan(trial->arena, path, searches, COUNT_OF(searches));
-    key_scan_opening(trial->arena, path, "wad");
+    key_scan_finds_map(trial->arena, path);
 }
 
 void fuzz_map(Trial *trial)

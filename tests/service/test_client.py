@@ -11,7 +11,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from cutting_proxy import cutting_proxy
 from harness import BIN, ROOM, ROOT, eventually, sha256
-from laptop import Laptop, brick_wad, quake_room
+from laptop import Laptop
+
+from tests.cli.quake import brick_wad, quake_room
 
 HALL = ROOT / "examples/hall.kmap"
 LEAKING = ROOM.read_text().replace('"origin" "192 128 120"', '"origin" "192 128 900"')

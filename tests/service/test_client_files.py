@@ -6,7 +6,9 @@ import tarfile
 import pytest
 from cutting_proxy import cutting_proxy
 from harness import ROOM
-from laptop import Laptop, box, brick_wad, quake_entity, quake_room
+from laptop import Laptop
+
+from tests.cli.quake import box, brick_wad, quake_entity, quake_room
 
 
 @pytest.fixture

@@ -5,7 +5,9 @@ import struct
 import zipfile
 from pathlib import Path
 
-from laptop import Laptop, quake_room
+from laptop import Laptop
+
+from tests.cli.quake import quake_room
 
 
 def test_a_map_goes_with_its_shaders_and_comes_back_packaged(daemon, tmp_path):

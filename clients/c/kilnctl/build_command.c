@@ -1,3 +1,4 @@
+#include "base/outputs.h"
 #include "base/text.h"
 #include "clients/c/kilnctl/commands.h"
 #include "clients/c/kilnctl/remote.h"
@@ -152,6 +153,8 @@ static bool build(Remote *remote, Error *err)
                   i < arguments->operands.count ? arguments->operands.items[i] : NULL);
     list_parameters(&order);
     if (!flags_require_folder(arguments, &OUTPUT_FLAG, &order.output, err)
+        || !outputs_check(remote->arena, order.output, "manifest.json", NULL, err)
+        || !outputs_check(remote->arena, order.output, "report.json", NULL, err)
         || !remote_trust(remote, err))
         return false;
     system_catch_interrupt();

@@ -124,6 +124,13 @@ void client_progress(KilnClient *client, uint64_t bytes)
     json_decref(event);
 }
 
+void client_diagnose(KilnClient *client, const char *stage, const Diagnostic *diagnostic)
+{
+    json_t *event = event_diagnostic(stage, diagnostic);
+    client_tell(client, event);
+    json_decref(event);
+}
+
 void client_log(KilnClient *client, const char *stage, const char *format, ...)
 {
     char message[600];

@@ -23,7 +23,8 @@ struct KilnClient {
     void *connection; /* libcurl's handle */
     bool has_connected;
 
-    Arena upload; /* holds the next two, until the next kiln_submit */
+    Arena upload; /* holds the next three, until the next kiln_submit */
+    const char *input;
     LocatedList files;
     uint64_t *stamps;
 
@@ -42,6 +43,7 @@ bool client_is_interrupted(KilnClient *client);
 
 /* Borrows the event. */
 void client_tell(KilnClient *client, const json_t *event);
+void client_diagnose(KilnClient *client, const char *stage, const Diagnostic *diagnostic);
 void client_log(KilnClient *client, const char *stage, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Tells how far the file in hand has come, at most once for each percent of the meter. */

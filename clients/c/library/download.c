@@ -1,11 +1,14 @@
 /* Fetching a build's artifacts. Each grows in a hidden file named after its hash, which a later
  * attempt or run carries on, and none takes its real name until all have passed their checks. */
 #include "base/folder.h"
+#include "base/outputs.h"
+#include "base/project.h"
 #include "base/text.h"
 #include "clients/c/library/http.h"
 #include "clients/c/library/manifest.h"
-#include "clients/c/library/stale.h"
 #include "clients/c/system/system.h"
+
+enum { PART_HASH_DIGITS = 16 };
 
 typedef struct {
     KilnClient *client;
@@ -38,8 +41,8 @@ static bool fetch_text(Download *download, const char *name, const char *suffix,
 
 static const char *part_path(Download *download, const Subject *subject)
 {
-    return arena_printf(download->arena, "%s/.%s.%.16s.part", download->folder, subject->name,
-                        subject->sha256);
+    return arena_printf(download->arena, "%s/.%s.%.*s.part", download->folder, subject->name,
+                        PART_HASH_DIGITS, subject->sha256);
 }
 
 static uint64_t listed_size(const Download *download, const char *name)
@@ -104,6 +107,8 @@ static bool fetch_part(Download *download, const Subject *subject, Digest *diges
     Part part = {.client = download->client,
                  .path = part_path(download, subject),
                  .full_size = listed_size(download, subject->name)};
+    if (path_is_link(part.path)) /* a stranger's, who can foresee the name */
+        remove(part.path);
     if (holds(part.path, subject, digest))
         return true;
     part.size = digest->size < part.full_size ? digest->size : 0;
@@ -166,6 +171,80 @@ static bool install(Download *download, const Subject *subject, Bytes signature)
     return write_beside(download, subject->name, SIGNATURE_SUFFIX, signature);
 }
 
+/* The file of that name is the build's input if it has the upload's hash, whoever sent it. */
+static bool check_subject(Download *download, const char *name)
+{
+    const char *path = path_join(download->arena, download->folder, name);
+    const char *upload = download->manifest.upload_sha256;
+    Digest digest;
+    bool is_input = upload && (text_ends_any_case(name, ".zip") || text_ends_any_case(name, ".pk3"))
+                    && digest_of_file(path, &digest, &(Error){0})
+                    && text_equal(digest.sha256, upload);
+    return outputs_check(download->arena, download->folder, name,
+                         is_input ? path : download->client->input, &download->client->err);
+}
+
+static bool check_folder(Download *download)
+{
+    for (size_t i = 0; i < download->manifest.subjects.count; i++)
+        if (!check_subject(download, download->manifest.subjects.items[i].name))
+            return false;
+    return check_subject(download, MANIFEST_NAME);
+}
+
+/* What killed runs left of earlier versions of the files. Another map's run may be at work on its
+ * report.json, so that is left alone. */
+static void remove_old_parts(Download *download)
+{
+    Arena *arena = download->arena;
+    TextList names = folder_hidden_names(arena, download->folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *with_hash = text_with_extension(arena, names.items[i] + 1, "");
+        const char *name = text_with_extension(arena, with_hash, "");
+        if (text_ends_any_case(names.items[i], ".part")
+            && strlen(with_hash) == strlen(name) + 1 + PART_HASH_DIGITS
+            && manifest_find(&download->manifest, name) && !text_equal(name, "report.json"))
+            remove(path_join(arena, download->folder, names.items[i]));
+    }
+}
+
+/* A check makes no file, so its maps are known by their sources' names. */
+static TextList checked_maps(Download *download, const json_t *options)
+{
+    TextList names = {0}, sources = download->manifest.sources;
+    if (!text_equal(member_text(options, "quality"), "check"))
+        return names;
+    if (*member_text(options, "map_name"))
+        LIST_PUSH(download->arena, &names, member_text(options, "map_name"));
+    for (size_t i = 0; !*member_text(options, "map_name") && i < sources.count; i++)
+        if (project_is_map(sources.items[i]))
+            LIST_PUSH(download->arena, &names,
+                      text_with_extension(download->arena, text_file_name(sources.items[i]), ""));
+    return names;
+}
+
+static bool settle(Download *download)
+{
+    Arena *arena = download->arena;
+    const json_t *options = json_object_get(download->build, "options");
+    OutputBuild done = {json_string_value(json_object_get(options, "target")),
+                        .checked = checked_maps(download, options),
+                        .succeeded =
+                            text_equal(member_text(download->build, "state"), "succeeded")};
+    for (size_t i = 0; i < download->manifest.subjects.count; i++) {
+        const char *name = download->manifest.subjects.items[i].name;
+        LIST_PUSH(arena, &done.written, name);
+        LIST_PUSH(arena, &done.written, arena_printf(arena, "%s" SIGNATURE_SUFFIX, name));
+    }
+    OutputNews news;
+    bool ok = outputs_settle(arena, download->folder, &done, &news, &download->client->err);
+    for (size_t i = 0; i < news.removed.count; i++)
+        client_log(download->client, "download", "removed the outdated %s", news.removed.items[i]);
+    for (size_t i = 0; i < news.warnings.count; i++)
+        client_diagnose(download->client, "download", &news.warnings.items[i]);
+    return ok;
+}
+
 static bool fetch_all(Download *download)
 {
     KilnClient *client = download->client;
@@ -174,18 +253,18 @@ static bool fetch_all(Download *download)
     if (!fetch_text(download, MANIFEST_NAME, "", &text)
         || !fetch_text(download, MANIFEST_NAME, SIGNATURE_SUFFIX, &signature)
         || !manifest_read(client, text, (const char *)signature.data, download->id, manifest)
+        || !check_folder(download)
         || !disk_make_folders(download->arena, download->folder, &client->err))
         return false;
 
     Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);
     if (!fetch_subjects(download, signatures))
         return false;
-    stale_remove_outputs(client, download->folder, manifest, download->build);
     for (size_t i = 0; i < manifest->subjects.count; i++)
         if (!install(download, &manifest->subjects.items[i], signatures[i]))
             return false;
-    stale_remove_parts(download->arena, download->folder, manifest);
-    if (!write_beside(download, MANIFEST_NAME, "", text)
+    remove_old_parts(download);
+    if (!settle(download) || !write_beside(download, MANIFEST_NAME, "", text)
         || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
         return false;
     client_log(client, "download", "%zu verified files are in %s", manifest->subjects.count + 1,

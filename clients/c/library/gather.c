@@ -1,135 +1,107 @@
 #include "clients/c/library/gather.h"
 
 #include "base/folder.h"
-#include "base/index_table.h"
 #include "base/key_scan.h"
+#include "base/prefabs.h"
 #include "base/project.h"
 #include "base/recipe_files.h"
-#include "base/search.h"
 #include "base/text.h"
 
 #include <stdio.h>
 
-enum { WADS, MATERIALS, MODELS, SOUNDS, KEY_COUNT };
+enum { WADS, OVERRIDING_WADS, MATERIALS, TEXTURES, MODELS, SOUNDS, KEY_COUNT };
+
+static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena"}};
+static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png"}};
 
 typedef struct {
     Arena *arena;
-    TextList folders; /* of content */
-    const char *home; /* the one of them that becomes the upload's top; NULL for a project */
+    SearchPaths paths; /* the first folder becomes the upload's top */
+    FileSearch *search;
     LocatedList maps; /* with their prefabs */
     KeySearch named[KEY_COUNT];
-    IndexTable words; /* of the maps, once an image has to be looked up there */
-    bool has_words;
     LocatedList *files;
+    IndexTable taken; /* their paths in the upload */
+    bool has_all_materials;
+    bool is_project; /* whose own files are all among them already */
 } Gatherer;
 
-static Gatherer gatherer_of(Arena *arena, TextList folders, LocatedList *files)
+static Gatherer gatherer_of(Arena *arena, SearchPaths paths, LocatedList *files)
 {
-    return (Gatherer){.arena = arena,
-                      .folders = folders,
+    return (Gatherer){arena,
+                      paths,
+                      search_open(arena, paths),
                       .named = {[WADS] = {"wad"},
+                                [OVERRIDING_WADS] = {"_wad"},
                                 [MATERIALS] = {"material"},
+                                [TEXTURES] = {.textures = true},
                                 [MODELS] = {"model", &ASSET_MODELS},
                                 [SOUNDS] = {NULL, &ASSET_SOUNDS}},
-                      .words = {arena},
-                      .files = files};
+                      .files = files,
+                      .taken = {arena}};
 }
 
 /* The first file to claim a path keeps it, as the first content folder does in a local build. */
-static bool add(Gatherer *gatherer, const char *path, const char *local)
+static bool add_as(Gatherer *gatherer, const char *path, const char *local)
 {
-    if (!path || !local)
+    uint64_t key = text_hash_any_case(path);
+    if (index_table_get(&gatherer->taken, key, &(uint32_t){0}))
         return false;
-    if (!gatherer->home || !path_below(gatherer->home, local))
-        path = path_join(gatherer->arena, PROJECT_SENT_CONTENT, path);
-    for (size_t i = 0; i < gatherer->files->count; i++)
-        if (text_equal_any_case(gatherer->files->items[i].path, path))
-            return false;
+    index_table_add(&gatherer->taken, key, 0);
     LIST_PUSH(gatherer->arena, gatherer->files, (Located){path, local});
     return true;
 }
 
-/* Returns the local file, if it was found and is new. A name that leaves the content adds none. */
-static const char *add_content(Gatherer *gatherer, const char *folder, const char *name,
-                               const char *extension)
+/* Returns whether the file was found, and is new. */
+static bool add(Gatherer *gatherer, Located file)
 {
-    Arena *arena = gatherer->arena;
-    const char *path = path_tidy(arena, arena_printf(arena, "%s/%s%s", folder, name, extension));
-    const char *local = path ? search_folders(arena, gatherer->folders, path) : NULL;
-    return add(gatherer, path, local) ? local : NULL;
+    if (!file.local)
+        return false;
+    const char *below = path_below(gatherer->paths.folders.items[0], file.local);
+    if (!below || !text_equal(below, file.path))
+        return add_as(gatherer, path_join(gatherer->arena, PROJECT_SENT_CONTENT, file.path),
+                      file.local);
+    return !gatherer->is_project && add_as(gatherer, file.path, file.local);
 }
 
-static void add_settings(Gatherer *gatherer, const char *map)
+static Located find_material(Gatherer *gatherer, const char *name, const char *extension)
 {
-    for (const char *at = map; *at;) {
-        at = path_folder(gatherer->arena, at);
-        const char *path = path_join(gatherer->arena, at, "kiln.json");
-        const char *local = path_join(gatherer->arena, gatherer->home, path);
-        if (path_is_file(local))
-            add(gatherer, path, local);
-    }
+    return search_file(gatherer->search,
+                       arena_printf(gatherer->arena, "materials/%s%s", name, extension));
 }
 
-/* As the compiler looks: at the path in each folder, and then for the name alone. */
-static void add_wad(Gatherer *gatherer, const char *named)
+static void add_wads(Gatherer *gatherer, TextList lists)
 {
-    Arena *arena = gatherer->arena;
-    const char *path = path_is_absolute(named) ? NULL : path_tidy(arena, named);
-    const char *local = path ? search_folders(arena, gatherer->folders, path) : NULL;
-    if (!local) {
-        path = text_file_name(named);
-        local = search_by_name(arena, gatherer->folders, path);
-    }
-    if (!local && gatherer->home) /* that search gives up in a very large tree */
-        local = search_path(arena, path_folder(arena, gatherer->maps.items[0].local), named);
-    add(gatherer, path, local);
-}
-
-static void add_wads(Gatherer *gatherer)
-{
-    Arena *arena = gatherer->arena;
-    TextList lists = gatherer->named[WADS].values;
     for (size_t i = 0; i < lists.count; i++) {
-        TextList wads = project_wads(arena, lists.items[i]);
+        TextList wads = search_split_wads(gatherer->arena, lists.items[i]);
         for (size_t j = 0; j < wads.count; j++)
-            add_wad(gatherer, wads.items[j]);
+            add(gatherer, search_wad(gatherer->search, wads.items[j]));
     }
-}
-
-static void add_by_name(Gatherer *gatherer, const char *name)
-{
-    add(gatherer, name, search_by_name(gatherer->arena, gatherer->folders, name));
 }
 
 /* No key names these. Any source needs the palette once it is built for Quake. */
 static void add_palette_and_texture_lights(Gatherer *gatherer)
 {
-    add_by_name(gatherer, "palette.lmp");
-    add_by_name(gatherer, "lights.rad");
-    for (size_t i = 0; i < gatherer->maps.count; i++)
-        add_by_name(gatherer,
-                    text_with_extension(gatherer->arena,
-                                        text_file_name(gatherer->maps.items[i].path), ".rad"));
-}
-
-static bool is_material(const char *path)
-{
-    return text_starts_any_case(path, "materials/")
-           && (text_ends_any_case(path, ".kmat") || text_ends_any_case(path, ".kmat_c")
-               || text_ends_any_case(path, ".ktex"));
+    add(gatherer, search_by_name(gatherer->search, "palette.lmp"));
+    add(gatherer, search_by_name(gatherer->search, "lights.rad"));
+    for (size_t i = 0; i < gatherer->maps.count; i++) {
+        const char *map = text_file_name(gatherer->maps.items[i].path);
+        add(gatherer,
+            search_by_name(gatherer->search, text_with_extension(gatherer->arena, map, ".rad")));
+    }
 }
 
 static void add_all_materials(Gatherer *gatherer)
 {
-    Arena *arena = gatherer->arena;
-    for (size_t i = 0; i < gatherer->folders.count; i++) {
-        const char *folder = gatherer->folders.items[i];
-        TextList files = folder_files(arena, path_join(arena, folder, "materials"));
-        for (size_t j = 0; j < files.count; j++) {
-            const char *path = path_join(arena, "materials", files.items[j]);
-            if (is_material(path))
-                add(gatherer, path, path_join(arena, folder, path));
-        }
+    static const AssetKind KIND = {.extensions = {".kmat", ".kmat_c", ".ktex"}};
+    if (gatherer->has_all_materials)
+        return;
+    gatherer->has_all_materials = true;
+    for (size_t i = 0; i < gatherer->paths.folders.count; i++) {
+        LocatedList files = search_list_deep(gatherer->search, i, "materials");
+        for (size_t j = 0; j < files.count; j++)
+            if (asset_has_extension(&KIND, files.items[j].path))
+                add(gatherer, files.items[j]);
     }
 }
 
@@ -139,123 +111,104 @@ static void add_textures_of(Gatherer *gatherer, const char *material)
     key_scan(gatherer->arena, material, textures, COUNT_OF(textures));
     for (size_t i = 0; i < COUNT_OF(textures); i++)
         for (size_t j = 0; j < textures[i].values.count; j++)
-            add_content(gatherer, "materials", textures[i].values.items[j], ".ktex");
+            add(gatherer, find_material(gatherer, textures[i].values.items[j], ".ktex"));
 }
 
 /* False if the material has only a compiled form, whose textures' names cannot be scanned for. */
 static bool add_material(Gatherer *gatherer, const char *name)
 {
-    add_content(gatherer, "materials", name, ".ktex");
-    const char *source = add_content(gatherer, "materials", name, ".kmat");
-    if (source)
-        add_textures_of(gatherer, source);
-    return source || !add_content(gatherer, "materials", name, ".kmat_c");
+    Located source = find_material(gatherer, name, ".kmat");
+    add(gatherer, find_material(gatherer, name, ".ktex"));
+    if (add(gatherer, source))
+        add_textures_of(gatherer, source.local);
+    return source.local || !add(gatherer, find_material(gatherer, name, ".kmat_c"));
 }
 
-static void add_materials(Gatherer *gatherer)
+/* Quake 3 takes an image with any of the extensions, whichever one its name has. */
+static void add_image(Gatherer *gatherer, const char *name)
 {
-    TextList materials = gatherer->named[MATERIALS].values;
+    Arena *arena = gatherer->arena;
+    name = asset_has_extension(&IMAGES, name) ? text_with_extension(arena, name, "") : name;
+    for (const char *const *extension = IMAGES.extensions; *extension; extension++)
+        add(gatherer, search_file(gatherer->search, arena_printf(arena, "%s%s", name, *extension)));
+}
+
+/* Which of these a texture's name stands for depends on the dialect, which only the compiler knows:
+ * a material, a picture in place of a WAD, or one of Quake 3's images. */
+static void add_textures(Gatherer *gatherer, TextList names)
+{
     bool all_known = true;
-    /* A .map names its textures with no key before them. */
-    for (size_t i = 0; i < gatherer->maps.count; i++)
-        all_known &= !text_ends_any_case(gatherer->maps.items[i].path, ".map");
-    for (size_t i = 0; i < materials.count; i++)
-        all_known &= add_material(gatherer, materials.items[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        all_known &= add_material(gatherer, names.items[i]);
+        for (const char *const *extension = IMAGES.extensions; *extension; extension++)
+            add(gatherer, search_picture(gatherer->search, names.items[i], *extension));
+        add_image(gatherer, path_join(gatherer->arena, "textures", names.items[i]));
+    }
     if (!all_known)
         add_all_materials(gatherer);
 }
 
-static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena"}};
-static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png"}};
-
-static void note_word(Gatherer *gatherer, const char *word)
+/* In a recipe, any string may be a material's key or its picture. */
+static void add_textures_of_recipe(Gatherer *gatherer, const char *recipe)
 {
-    uint32_t unused;
-    if (!index_table_get(&gatherer->words, text_hash_any_case(word), &unused))
-        index_table_add(&gatherer->words, text_hash_any_case(word), 0);
-}
-
-/* A .map names its textures with no key before them, so any word of it may be one. In a recipe,
- * any string may be a material's key or its picture. */
-static void note_words(Gatherer *gatherer, const char *map)
-{
-    FILE *file = fopen(map, "rb");
+    Arena *arena = gatherer->arena;
+    FILE *file = fopen(recipe, "rb");
     if (!file)
         return;
-    bool is_recipe = recipe_name_fits(map);
-    for (char word[256]; fscanf(file, is_recipe ? "%255[^\"]%*[\"]" : "%255s", word) == 1;) {
-        const char *name = is_recipe ? recipe_material_name(gatherer->arena, word) : word;
-        note_word(gatherer, name);
-        if (is_recipe)
-            note_word(gatherer, asset_short_name(gatherer->arena, name));
+    TextList names = {0};
+    IndexTable seen = {arena};
+    for (char word[256] = ""; fscanf(file, "%255[^\"]", word) != EOF; getc(file)) {
+        uint64_t key = text_hash_any_case(word);
+        if (strpbrk(word, "\n,(){}[]") || index_table_get(&seen, key, &(uint32_t){0}))
+            continue;
+        index_table_add(&seen, key, 0);
+        LIST_PUSH(arena, &names, recipe_material_name(arena, word));
+        LIST_PUSH(arena, &names, asset_short_name(arena, recipe_material_name(arena, word)));
     }
     fclose(file);
+    add_textures(gatherer, names);
 }
 
-static bool is_named(Gatherer *gatherer, const char *name)
+static void add_images_of_script(Gatherer *gatherer, const char *script)
 {
-    for (size_t i = 0; i < gatherer->maps.count && !gatherer->has_words; i++)
-        note_words(gatherer, gatherer->maps.items[i].local);
-    gatherer->has_words = true;
-    char *word = text_with_extension(gatherer->arena, name, "");
-    *word = (char)(*word == '#' ? '*' : *word);
-    uint32_t unused;
-    return index_table_get(&gatherer->words, text_hash_any_case(word), &unused);
-}
-
-static void add_materials_of_recipes(Gatherer *gatherer, const char *folder)
-{
-    Arena *arena = gatherer->arena;
-    TextList files = folder_files(arena, path_join(arena, folder, "materials"));
-    bool all_known = true;
-    for (size_t i = 0; i < files.count; i++)
-        if (is_material(path_join(arena, "materials", files.items[i]))
-            && is_named(gatherer, files.items[i]))
-            all_known &= add_material(gatherer, text_with_extension(arena, files.items[i], ""));
-    if (!all_known)
-        add_all_materials(gatherer);
-}
-
-/* Without a script, an image counts only by its own name: in Quake 3 with its folders below
- * textures/, and in place of a WAD without them. */
-static void add_named_images(Gatherer *gatherer, const char *folder)
-{
-    Arena *arena = gatherer->arena;
-    TextList files = folder_files(arena, path_join(arena, folder, "textures")),
-             loose = folder_names(arena, folder);
-    for (size_t i = 0; i < files.count; i++) {
-        const char *path = path_join(arena, "textures", files.items[i]);
-        if (asset_has_extension(&IMAGES, path)
-            && (is_named(gatherer, files.items[i]) || is_named(gatherer, text_file_name(path))))
-            add(gatherer, path, path_join(arena, folder, path));
-    }
-    for (size_t i = 0; i < loose.count; i++)
-        if (asset_has_extension(&IMAGES, loose.items[i]) && is_named(gatherer, loose.items[i]))
-            add(gatherer, loose.items[i], search_path(arena, folder, loose.items[i]));
+    KeySearch images[] = {
+        {"map", &IMAGES}, {"clampmap"}, {"qer_editorimage"}, {"q3map_lightimage"}};
+    key_scan(gatherer->arena, script, images, COUNT_OF(images));
+    for (size_t i = 0; i < COUNT_OF(images); i++)
+        for (size_t j = 0; j < images[i].values.count; j++)
+            add_image(gatherer, images[i].values.items[j]);
 }
 
 /* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for
  * one of its own by a script. The game's .pk3 files are too large to send, and are the operator's.
  */
-static void add_shaders(Gatherer *gatherer, const char *folder)
+static void add_shaders(Gatherer *gatherer, size_t folder)
 {
     static const char *const PLACES[] = {"scripts", "textures", "env", "levelshots"};
-    Arena *arena = gatherer->arena;
-    TextList scripts = folder_names(arena, path_join(arena, folder, PLACES[0]));
+    LocatedList scripts = search_list(gatherer->search, folder, PLACES[0]);
     bool has_script = false;
-    for (size_t i = 0; i < scripts.count; i++)
-        has_script |= text_ends_any_case(scripts.items[i], ".shader")
-                      || text_equal_any_case(scripts.items[i], "shaderlist.txt");
-    if (!has_script)
-        add_named_images(gatherer, folder);
-    for (size_t i = 0; i < COUNT_OF(PLACES) && has_script; i++) {
-        TextList files = folder_files(arena, path_join(arena, folder, PLACES[i]));
-        for (size_t j = 0; j < files.count; j++) {
-            const char *path = path_join(arena, PLACES[i], files.items[j]);
-            if (asset_has_extension(&SCRIPTS, path) || asset_has_extension(&IMAGES, path))
-                add(gatherer, path, path_join(arena, folder, path));
-        }
+    for (size_t i = 0; i < scripts.count; i++) {
+        bool is_shader = text_ends_any_case(scripts.items[i].path, ".shader");
+        has_script |= is_shader || text_ends_any_case(scripts.items[i].path, "/shaderlist.txt");
+        if (is_shader)
+            add_images_of_script(gatherer, scripts.items[i].local);
     }
+    for (size_t i = 0; i < COUNT_OF(PLACES) && has_script; i++) {
+        LocatedList files = search_list_deep(gatherer->search, folder, PLACES[i]);
+        for (size_t j = 0; j < files.count; j++)
+            if (asset_has_extension(&SCRIPTS, files.items[j].path)
+                || asset_has_extension(&IMAGES, files.items[j].path))
+                add(gatherer, files.items[j]);
+    }
+}
+
+/* What a .pk3 takes by the level's name. */
+static void add_menu_files(Gatherer *gatherer, const char *map)
+{
+    const char *name = text_with_extension(gatherer->arena, text_file_name(map), "");
+    add_image(gatherer, path_join(gatherer->arena, "levelshots", name));
+    add(gatherer,
+        search_file(gatherer->search, arena_printf(gatherer->arena, "scripts/%s.arena", name)));
 }
 
 /* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */
@@ -265,68 +218,97 @@ static void add_assets(Gatherer *gatherer, const KeySearch *named)
         TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
         for (size_t j = 0; j < places.count; j++)
             if (asset_has_extension(named->kind, places.items[j]))
-                add_content(gatherer, ".", places.items[j], "");
+                add(gatherer, search_file(gatherer->search, places.items[j]));
     }
 }
 
 /* What counts by lying directly in a content folder. A signed vault is a build's output. */
-static bool is_ambient(Arena *arena, const char *folder, const char *name)
+static bool is_ambient(Arena *arena, Located file)
 {
-    if (text_ends_any_case(name, ".vault"))
-        return !path_is_file(arena_printf(arena, "%s/%s.minisig", folder, name));
-    return text_ends_any_case(name, ".fgd") || text_equal_any_case(name, "base-assets.txt");
+    if (text_ends_any_case(file.path, ".vault"))
+        return !path_is_file(arena_printf(arena, "%s.minisig", file.local));
+    return text_ends_any_case(file.path, ".fgd")
+           || text_equal_any_case(file.path, "base-assets.txt");
 }
 
-static void add_ambient(Gatherer *gatherer)
+static void add_ambient(Gatherer *gatherer, size_t folder)
 {
-    for (size_t i = 0; i < gatherer->folders.count; i++) {
-        const char *folder = gatherer->folders.items[i];
-        TextList names = folder_names(gatherer->arena, folder);
-        for (size_t j = 0; j < names.count; j++)
-            if (is_ambient(gatherer->arena, folder, names.items[j]))
-                add(gatherer, names.items[j], search_path(gatherer->arena, folder, names.items[j]));
-    }
+    LocatedList files = search_list(gatherer->search, folder, "");
+    for (size_t i = 0; i < files.count; i++)
+        if (is_ambient(gatherer->arena, files.items[i]))
+            add(gatherer, files.items[i]);
 }
 
-/* The maps that are listed so far have been added. */
 static void add_what_maps_name(Gatherer *gatherer)
 {
-    LocatedList *maps = &gatherer->maps;
-    size_t added = maps->count;
-    bool has_recipe = false;
-    prefabs_follow(gatherer->arena, gatherer->folders, maps);
-    for (size_t i = 0; i < maps->count; i++) {
-        if (i >= added)
-            add(gatherer, maps->items[i].path, maps->items[i].local);
-        if (recipe_name_fits(maps->items[i].path))
-            has_recipe = true;
+    for (size_t i = 0; i < gatherer->maps.count; i++) {
+        Located map = gatherer->maps.items[i];
+        if (recipe_name_fits(map.path))
+            add_textures_of_recipe(gatherer, map.local);
         else
-            key_scan(gatherer->arena, maps->items[i].local, gatherer->named, KEY_COUNT);
+            key_scan(gatherer->arena, map.local, gatherer->named, KEY_COUNT);
+        add_menu_files(gatherer, map.path);
     }
-    add_wads(gatherer);
+    add_wads(gatherer, gatherer->named[WADS].values);
+    add_wads(gatherer, gatherer->named[OVERRIDING_WADS].values);
     add_palette_and_texture_lights(gatherer);
-    add_materials(gatherer);
-    for (size_t i = 0; has_recipe && i < gatherer->folders.count; i++)
-        add_materials_of_recipes(gatherer, gatherer->folders.items[i]);
-    for (size_t i = 0; i < gatherer->folders.count; i++)
-        add_shaders(gatherer, gatherer->folders.items[i]);
+    add_textures(gatherer, gatherer->named[MATERIALS].values);
+    add_textures(gatherer, gatherer->named[TEXTURES].values);
     add_assets(gatherer, &gatherer->named[MODELS]);
     add_assets(gatherer, &gatherer->named[SOUNDS]);
-    add_ambient(gatherer);
+    for (size_t i = 0; i < gatherer->paths.folders.count; i++) {
+        add_shaders(gatherer, i);
+        add_ambient(gatherer, i);
+    }
 }
 
-bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out, Error *err)
+/* No path in an upload may climb. So where a prefab lies above the home, the maps keep as many of
+ * the home's own folders before their paths as that takes. */
+static const char *prefix_of_maps(Arena *arena, const char *home, LocatedList maps)
+{
+    const char *prefix = "";
+    for (size_t i = 0; i < maps.count; i++) {
+        while (!path_tidy(arena, path_join(arena, prefix, maps.items[i].path))) {
+            prefix = path_join(arena, *text_file_name(home) ? text_file_name(home) : "_", prefix);
+            home = path_folder(arena, home);
+        }
+    }
+    return prefix;
+}
+
+static bool add_settings(Gatherer *gatherer, const char *prefix, Error *err)
+{
+    Arena *arena = gatherer->arena;
+    for (const char *at = gatherer->paths.lone_map; *at;) {
+        at = path_folder(arena, at);
+        const char *path = path_join(arena, at, "kiln.json");
+        const char *local = path_join(arena, gatherer->paths.folders.items[0], path);
+        if (path_is_link(local) && !search_check_reach(gatherer->search, local, err))
+            return false;
+        if (path_is_file(local))
+            add_as(gatherer, path_join(arena, prefix, path), local);
+    }
+    return true;
+}
+
+bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out,
+                RefusalList *refusals, Error *err)
 {
     Neighbourhood around;
     if (!project_neighbourhood(arena, map, content, &around, err))
         return false;
-    Gatherer gatherer = gatherer_of(arena, project_folders(arena, &around), out);
-    gatherer.home = around.home;
-    LIST_PUSH(arena, out, (Located){around.path, map});
-    LIST_PUSH(arena, &gatherer.maps,
-              (Located){around.path, path_join(arena, around.home, around.path)});
-    add_settings(&gatherer, around.path);
+    Gatherer gatherer = gatherer_of(arena, project_search_paths(arena, &around), out);
+    LocatedList *maps = &gatherer.maps;
+    LIST_PUSH(arena, maps, (Located){around.path, map});
+    prefabs_follow(arena, gatherer.search, maps);
+    const char *prefix = prefix_of_maps(arena, around.home, *maps);
+    for (size_t i = 0; i < maps->count; i++)
+        add_as(&gatherer, path_tidy(arena, path_join(arena, prefix, maps->items[i].path)),
+               maps->items[i].local);
+    if (!add_settings(&gatherer, prefix, err))
+        return false;
     add_what_maps_name(&gatherer);
+    *refusals = search_refusals(gatherer.search);
     return true;
 }
 
@@ -339,32 +321,35 @@ static void note_project_file(Gatherer *gatherer, Located file)
         LIST_PUSH(gatherer->arena, &gatherer->maps, file);
     else if (text_ends_any_case(file.path, ".kmat"))
         add_textures_of(gatherer, file.local);
+    else if (text_ends_any_case(file.path, ".kmat_c"))
+        add_all_materials(gatherer);
 }
 
 bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
-                    Error *err)
+                    RefusalList *refusals, Error *err)
 {
-    Gatherer gatherer = gatherer_of(arena, (TextList){0}, out);
-    if (!project_resolve_content(arena, content, &gatherer.folders, err))
+    SearchPaths paths = {0};
+    TextList others;
+    if (!project_resolve_content(arena, content, &others, err))
         return false;
-    /* The server cannot tell, and a stranger's link may lead to a private file. */
-    TextList links = folder_links(arena, folder);
-    if (links.count)
-        return error_set(err, ERROR_INPUT, "linked_file",
-                         "%s is a link, and a project is built only from what lies inside it",
-                         path_join(arena, folder, links.items[0]));
-    TextList files = project_files(arena, folder);
+    LIST_PUSH(arena, &paths.folders, folder);
+    for (size_t i = 0; i < others.count; i++)
+        LIST_PUSH(arena, &paths.folders, others.items[i]);
+    Gatherer gatherer = gatherer_of(arena, paths, out);
+    gatherer.is_project = true;
+    TextList files = project_files(arena, gatherer.search);
+    if (!search_refused_none(gatherer.search, err))
+        return false;
     for (size_t i = 0; i < files.count; i++)
         LIST_PUSH(arena, out, (Located){files.items[i], path_join(arena, folder, files.items[i])});
     if (!content.count)
         return true;
-    bool has_compiled_material = false;
-    for (size_t i = 0; i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++)
         note_project_file(&gatherer, out->items[i]);
-        has_compiled_material |= text_ends_any_case(files.items[i], ".kmat_c");
-    }
+    prefabs_follow(arena, gatherer.search, &gatherer.maps);
+    for (size_t i = 0; i < gatherer.maps.count; i++)
+        add(&gatherer, gatherer.maps.items[i]);
     add_what_maps_name(&gatherer);
-    if (has_compiled_material)
-        add_all_materials(&gatherer);
+    *refusals = search_refusals(gatherer.search);
     return true;
 }

@@ -1,13 +1,15 @@
-/* Finds the files that a build of a map or a project folder needs. */
+/* Finds the files that a build of a map or a project folder needs. It scans the sources for names,
+ * and looks each up through base/search.h, as the compiler does. */
 #pragma once
-#include "base/prefabs.h"
+#include "base/search.h"
 
 /* The map comes first. Then its kiln.json files, its prefabs and instances, and whatever the
  * content has of its WADs, palette, materials, models and sounds. What cannot be found is left for
  * the compiler to report, since the server may have it. `content` is what --content gave. */
-bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out, Error *err);
+bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out,
+                RefusalList *refusals, Error *err);
 
-/* All of the folder's files, and what its maps and materials name of `content`. Fails if
- * the folder holds a link. */
+/* All of the folder's files, and what its maps and materials name of `content`. Fails if the folder
+ * holds a link that may not be followed. */
 bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
-                    Error *err);
+                    RefusalList *refusals, Error *err);

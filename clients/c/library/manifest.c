@@ -19,6 +19,22 @@ static bool read_subjects(Arena *arena, const json_t *subjects, Manifest *out)
     return true;
 }
 
+static void read_inputs(Arena *arena, const json_t *document, Manifest *out)
+{
+    const json_t *inputs =
+        json_object_get(json_object_get(json_object_get(document, "predicate"), "buildDefinition"),
+                        "resolvedDependencies");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *input = json_array_get(inputs, i);
+        const char *name = arena_printf(arena, "%s", member_text(input, "name"));
+        if (text_equal(name, "upload"))
+            out->upload_sha256 =
+                arena_printf(arena, "%s", member_text(json_object_get(input, "digest"), "sha256"));
+        else if (path_below("source", name))
+            LIST_PUSH(arena, &out->sources, name);
+    }
+}
+
 bool manifest_read(KilnClient *client, Bytes text, const char *signature, const char *build,
                    Manifest *out)
 {
@@ -33,6 +49,7 @@ bool manifest_read(KilnClient *client, Bytes text, const char *signature, const 
                           "runDetails", "metadata", "invocationId", &id)
                   == 0
               && read_subjects(arena, subjects, out);
+    read_inputs(arena, document, out);
     out->build = arena_printf(arena, "%s", id);
     json_decref(document);
     return ok

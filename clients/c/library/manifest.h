@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     const char *build;
     LIST(Subject) subjects;
+    const char *upload_sha256; /* of the archive that was built; NULL if it was none */
+    TextList sources;
 } Manifest;
 
 /* Checks the signature, and only then reads the text. `build` may be NULL for any. */

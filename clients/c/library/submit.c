@@ -63,20 +63,25 @@ static bool gather(KilnClient *client, const char *input, TextList content)
     Arena *arena = &client->upload;
     arena_destroy(arena);
     client->files = (LocatedList){0};
-    input = arena_printf(arena, "%s", input);
+    client->input = input = arena_printf(arena, "%s", input);
+    RefusalList refusals = {0};
     bool ok = true;
     if (*input && path_is_folder(input))
-        ok = gather_project(arena, input, content, &client->files, &client->err);
+        ok = gather_project(arena, input, content, &client->files, &refusals, &client->err);
     else if (project_is_map(input))
-        ok = gather_map(arena, input, content, &client->files, &client->err);
+        ok = gather_map(arena, input, content, &client->files, &refusals, &client->err);
     else if (!path_is_file(input))
         ok = error_set(&client->err, ERROR_INPUT, "unreadable_file",
                        "there is no file or folder %s", input);
     else if (content.count)
         ok = error_set(&client->err, ERROR_USAGE, "usage",
                        "an archive is sent as it is, so it must hold its own content");
-    else
+    else if ((ok = project_check_input(arena, input, content, &client->err)))
         LIST_PUSH(arena, &client->files, (Located){text_file_name(input), input});
+    for (size_t i = 0; ok && i < refusals.count; i++)
+        client_diagnose(client, "upload",
+                        &(Diagnostic){SEVERITY_WARNING, refusals.items[i].code,
+                                      refusals.items[i].message, REFUSAL_HINT});
 
     client->stamps = NEW(arena, uint64_t, client->files.count);
     for (size_t i = 0; i < client->files.count; i++) {
@@ -193,6 +198,11 @@ static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_
 {
     bool is_folder = path_is_folder(submission->input);
     bool is_map = !is_folder && project_is_map(submission->input);
+    for (size_t i = 0; is_map && i < parameters.count; i++)
+        if (!strncmp(parameters.items[i], "entry=", strlen("entry="))
+            && !project_check_entry(submission->arena, parameters.items[i] + strlen("entry="),
+                                    submission->input, &submission->client->err))
+            return false;
     add_parameters(submission, parameters, is_map);
     if (!hash_files(submission))
         return false;
