@@ -1,4 +1,4 @@
-/* Requests to an S3 bucket, signed by libcurl. Safe from any thread. Every failure is the outage
+/* Requests to an S3 bucket, through libcurl. Safe from any thread. Every failure is the outage
  * OUTAGE_OF_STORE, and its text holds no secret. */
 #pragma once
 #include "base/bytes.h"

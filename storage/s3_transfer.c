@@ -5,6 +5,7 @@
 #include "storage/clock.h"
 #include "storage/encoding.h"
 #include "storage/outage.h"
+#include "storage/s3_signature.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -105,7 +106,7 @@ static void add_header(Transfer *transfer, const char *name, const char *value)
 /* The signature needs the SHA-256, but not every store compares it with the body. Without the MD5,
  * SeaweedFS keeps a damaged body, and takes a PUT that is cut after its headers for an empty
  * object, which replaces the sound one. */
-static bool add_digests(Transfer *transfer, Error *err)
+static bool add_digests(Transfer *transfer, Hash *sha256, Error *err)
 {
     Hasher hasher = {0};
     EVP_MD_CTX *md5 = EVP_MD_CTX_new();
@@ -119,7 +120,7 @@ static bool add_digests(Transfer *transfer, Error *err)
     ok = ok && EVP_DigestFinal_ex(md5, digest, NULL);
     EVP_MD_CTX_free(md5);
     transfer->sent = 0;
-    add_header(transfer, "x-amz-content-sha256", hasher_finish(&hasher).hex);
+    *sha256 = hasher_finish(&hasher);
     if (ok && text_equal(transfer->request->method, "PUT"))
         add_header(transfer, "Content-MD5",
                    encode_base64(transfer->arena, (Bytes){digest, sizeof digest}));
@@ -127,29 +128,31 @@ static bool add_digests(Transfer *transfer, Error *err)
            || error_set(err, ERROR_SERVER, "system", "OpenSSL gives no MD5, which a bucket needs");
 }
 
-/* Before version 8, libcurl neither adds the body's hash nor puts a URL into canonical form. */
-static void sign(Transfer *transfer)
+/* Gives it its URL, and the signature of exactly that. */
+static void address(Transfer *transfer, const Hash *body_sha256)
 {
-    const S3Setup *setup = &transfer->target->setup;
-    if (setup->session_token)
-        add_header(transfer, "x-amz-security-token", setup->session_token);
+    Arena *arena = transfer->arena;
+    const S3Request *request = transfer->request;
+    const S3Target *target = transfer->target;
+    const char *url =
+        arena_printf(arena, "%s/%s%s", target->bucket_url, request->key ? target->prefix : "",
+                     request->key ? request->key : "");
+    const char *host = strstr(url, "://") + strlen("://"), *path = strchr(host, '/');
+    TextList lines =
+        s3_sign(arena, &target->setup,
+                &(S3Signed){request->method, arena_text(arena, host, (size_t)(path - host)), path,
+                            request->query ? request->query : "", body_sha256->hex, time(NULL)});
+    for (size_t i = 0; i < lines.count; i++)
+        transfer->headers = curl_slist_append(transfer->headers, lines.items[i]);
     curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
-    curl_easy_setopt(transfer->handle, CURLOPT_AWS_SIGV4,
-                     arena_printf(transfer->arena, "aws:amz:%s:s3", setup->region));
-    curl_easy_setopt(transfer->handle, CURLOPT_USERNAME, setup->access_key);
-    curl_easy_setopt(transfer->handle, CURLOPT_PASSWORD, setup->secret_key);
+    curl_easy_setopt(transfer->handle, CURLOPT_URL,
+                     request->query ? arena_printf(arena, "%s?%s", url, request->query) : url);
 }
 
 static void describe(Transfer *transfer)
 {
     CURL *handle = transfer->handle;
     const S3Request *request = transfer->request;
-    const S3Target *target = transfer->target;
-    curl_easy_setopt(handle, CURLOPT_URL,
-                     arena_printf(transfer->arena, "%s/%s%s%s%s", target->bucket_url,
-                                  request->key ? target->prefix : "",
-                                  request->key ? request->key : "", request->query ? "?" : "",
-                                  request->query ? request->query : ""));
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     if (text_equal(request->method, "PUT") || text_equal(request->method, "POST")) {
         curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
@@ -171,10 +174,11 @@ bool transfer_start(Transfer *transfer, Error *err)
     *transfer = (Transfer){transfer->target, transfer->request, transfer->arena, handle,
                            .text.arena = transfer->arena};
     transfer->request->downloaded = 0;
-    if (!add_digests(transfer, err))
+    Hash sha256;
+    if (!add_digests(transfer, &sha256, err))
         return false;
+    address(transfer, &sha256);
     describe(transfer);
-    sign(transfer);
     transfer->moved_at_ms = clock_steady_ms();
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)transfer->target->setup.timeout_ms);
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* or giving up waits for the resolver */

@@ -4,6 +4,7 @@
 #include "storage/disk.h"
 #include "storage/holdings.h"
 #include "storage/outage.h"
+#include "storage/pins.h"
 #include "tests/unit/support/storage.h"
 
 #include <setjmp.h>
@@ -214,6 +215,49 @@ static void a_blob_that_is_being_named_is_not_collected(void **state)
     assert_true(holds(storage, &blob, bytes_of_text("wanted")));
 }
 
+/* Amazon's continuation tokens and upload ids are base64. The store checks the signature. */
+static void a_query_with_any_character_is_signed_rightly(void **state)
+{
+    TestStorage *storage = *state;
+    const char *prefix = s3_escape(&storage->arena, "a+b c/=%~é");
+    S3Request list = {"GET",
+                      .query = arena_printf(&storage->arena, "list-type=2&prefix=%s", prefix)};
+    S3 *s3 = storage->blobs->bucket.s3;
+    if (!s3_perform(s3, &storage->arena, &list, 1, &storage->err))
+        fail_msg("%s", storage->err.message);
+    list.query = "list-type=2&prefix=a+b"; /* control: a store signs that as a%20b */
+    assert_false(s3_perform(s3, &storage->arena, &list, 1, &storage->err));
+    assert_non_null(strstr(storage->err.message, "SignatureDoesNotMatch"));
+}
+
+static void only_what_is_neither_pinned_nor_named_is_discarded(void **state)
+{
+    TestStorage *storage = *state;
+    const Bytes texts[] = {bytes_of_text("loose"), bytes_of_text("pinned"), bytes_of_text("named")};
+    Blob blobs[COUNT_OF(texts)];
+    HashList hashes = {0};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        blobs[i] = put(storage, texts[i], true);
+        LIST_PUSH(&storage->arena, &hashes, blobs[i].hash);
+    }
+    BlobPin *pin = pins_hold(storage->blobs, &(Tree){&(TreeFile){.blob = blobs[1]}, 1});
+    Transaction *tx = storage_begin(storage);
+    holdings_add(tx, (Party){"hub", ""}, &blobs[2]);
+    storage_commit(storage, tx);
+
+    Blobs *backup = storage_open_blobs(storage);
+    assert_true(blobs_hold(backup, &storage->err));
+    assert_true(pins_discard(storage->blobs, storage->catalog, hashes, &storage->err));
+    blobs_close(backup);
+    assert_true(holds(storage, &blobs[0], texts[0]));
+
+    assert_true(pins_discard(storage->blobs, storage->catalog, hashes, &storage->err));
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_int_equal(holds(storage, &blobs[i], texts[i]), i > 0);
+    assert_true(pins_release_and_discard(pin, storage->catalog, &storage->err));
+    assert_false(holds(storage, &blobs[1], texts[1]));
+}
+
 static bool add_size(void *total, const DiskEntry *entry, Error *err)
 {
     (void)err;
@@ -246,12 +290,14 @@ int main(void)
         STORAGE_TEST(sound_frames_under_the_wrong_name_are_damage_until_stored_again),
         STORAGE_TEST(a_sweep_spares_what_is_young_or_named),
         STORAGE_TEST(a_sweep_goes_through_more_blobs_than_one_listing_holds),
+        STORAGE_TEST(only_what_is_neither_pinned_nor_named_is_discarded),
     };
     const struct CMUnitTest of_buckets[] = {
         STORAGE_TEST(a_collected_object_cannot_be_named_and_its_late_delete_is_harmless),
         STORAGE_TEST(an_object_that_the_bucket_has_lost_is_damage),
         STORAGE_TEST(a_blob_that_is_being_named_is_not_collected),
         STORAGE_TEST(the_cache_stays_within_its_bound_and_answers_without_the_bucket),
+        STORAGE_TEST(a_query_with_any_character_is_signed_rightly),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     if (getenv("KILND_TEST_S3"))
