@@ -68,7 +68,7 @@ class App {
   /** @type {Record<string, string>} */
   options = {};
   session = new Session({
-    onSignOut: () => this.show(),
+    onSignOut: () => this.startOver(),
     onConnection: (connected) => this.showConnection(connected),
   });
 
@@ -88,6 +88,13 @@ class App {
       if (location.hash !== "#/") history.pushState(null, "", "#/");
       this.show(droppedUpload(transfer));
     });
+    this.show();
+  }
+
+  /** The next user gets nothing of the last one's: no option, and no build in the address. */
+  startOver() {
+    this.options = {};
+    if (location.hash.startsWith("#/builds/")) history.replaceState(null, "", "#/");
     this.show();
   }
 

@@ -4,6 +4,7 @@ import { button, dialog, field, fill, h } from "./dom.js";
 import { explain } from "./errors.js";
 
 const STORED_TOKEN = "kilnd.v1.token";
+const STORED_SIGN_OUT = "kilnd.v1.sign-out";
 
 /** The page's own folder, so that a proxy may put the service under a path. */
 const SERVER = new URL(".", location.href);
@@ -30,37 +31,66 @@ async function tryToken(token) {
   }
 }
 
+/** Each sign-out leaves a new mark on the device. */
+const lastSignOut = () => ifStorageWorks(() => localStorage.getItem(STORED_SIGN_OUT)) ?? "";
+
+/** A tab that was closed or asleep at a sign-out comes back with its token, but with an old mark. */
+function storedToken() {
+  if ((sessionStorage.getItem(STORED_SIGN_OUT) ?? "") !== lastSignOut())
+    sessionStorage.removeItem(STORED_TOKEN);
+  return sessionStorage.getItem(STORED_TOKEN) ?? localStorage.getItem(STORED_TOKEN);
+}
+
 export class Session {
   /** @type {Promise<string> | undefined} */
   #asking;
+  #seenSignOut = lastSignOut();
+  #tabs = new BroadcastChannel(STORED_SIGN_OUT);
 
   /** @param {{onSignOut: () => void, onConnection: (connected: boolean) => void}} listeners */
   constructor({ onSignOut, onConnection }) {
     this.onSignOut = onSignOut;
-    const stored = () => sessionStorage.getItem(STORED_TOKEN) ?? localStorage.getItem(STORED_TOKEN);
     this.kilnd = new Kilnd({
       server: SERVER,
-      token: ifStorageWorks(stored) ?? "",
+      token: ifStorageWorks(storedToken) ?? "",
       renewToken: () => (this.#asking ??= this.#ask().finally(() => (this.#asking = undefined))),
       onConnection,
     });
+    this.#tabs.addEventListener("message", () => this.#forget());
+    // A page that the Back button brings back has heard no message.
+    addEventListener("pageshow", () => this.#seenSignOut !== lastSignOut() && this.#forget());
   }
 
   get signedIn() {
     return Boolean(this.kilnd.token);
   }
 
+  /** In every tab. */
   signOut() {
-    this.#keep("", false);
+    ifStorageWorks(() => {
+      localStorage.removeItem(STORED_TOKEN);
+      localStorage.setItem(STORED_SIGN_OUT, String(Math.random()));
+    });
+    this.#tabs.postMessage(null);
+    this.#forget();
+  }
+
+  #forget() {
+    this.kilnd.token = "";
+    this.#seenSignOut = lastSignOut();
+    ifStorageWorks(() => sessionStorage.removeItem(STORED_TOKEN));
+    for (const open of document.querySelectorAll("dialog")) open.close("forgotten");
     this.onSignOut();
   }
 
   /** @param {string} token @param {boolean} lasting */
   #keep(token, lasting) {
     this.kilnd.token = token;
+    this.#seenSignOut = lastSignOut();
     ifStorageWorks(() => {
       for (const storage of [localStorage, sessionStorage]) storage.removeItem(STORED_TOKEN);
-      if (token) (lasting ? localStorage : sessionStorage).setItem(STORED_TOKEN, token);
+      (lasting ? localStorage : sessionStorage).setItem(STORED_TOKEN, token);
+      sessionStorage.setItem(STORED_SIGN_OUT, this.#seenSignOut);
     });
   }
 
@@ -111,7 +141,8 @@ export class Session {
       );
       box.addEventListener("close", () => {
         if (box.returnValue === "accepted") return resolve(this.kilnd.token);
-        this.signOut();
+        // Declining to sign in here must not sign out the tabs that are.
+        if (box.returnValue !== "forgotten") this.signedIn ? this.signOut() : this.#forget();
         reject(new Error("no token was given"));
       });
     });
