@@ -1,6 +1,9 @@
 /* Answers that are no refusals. */
-#include "api/request.h"
+#include "api/admission.h"
+#include "server/log.h"
 #include "storage/encoding.h"
+
+enum { SMALL_ANSWER_BYTES = 16 << 10 }; /* which the socket takes at once */
 
 void answer_header(Request *request, const char *name, const char *value)
 {
@@ -16,11 +19,27 @@ bool answer_with(Request *request, unsigned status, const char *type, struct MHD
     return true;
 }
 
+static ssize_t read_spooled(void *request, uint64_t position, char *out, size_t room)
+{
+    (void)position;
+    return answer_hand_over_spooled(request, out, room);
+}
+
 bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body)
 {
-    return answer_with(
-        request, status, type,
-        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
+    if (body.size <= SMALL_ANSWER_BYTES
+        || holder_take(&request->holder, RESOURCE_ANSWER_BYTES, (int64_t)body.size))
+        return answer_with(
+            request, status, type,
+            MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
+    Error cause;
+    if (admit_spooled(request, body.size, &cause) && spool_write(&request->unsent, body, &cause))
+        return answer_with(request, status, type,
+                           MHD_create_response_from_callback(body.size, SPOOLED_BLOCK_BYTES,
+                                                             read_spooled, request, NULL));
+    json_object_clear(request->problem_members); /* or the problem may be as large */
+    answer_problem(request, &cause);
+    return true;
 }
 
 bool answer_empty(Request *request, unsigned status)
@@ -54,4 +73,14 @@ ssize_t answer_hand_over(Bytes *unsent, char *out, size_t room)
     memcpy(out, unsent->data, size);
     *unsent = (Bytes){unsent->data + size, unsent->size - size};
     return (ssize_t)size;
+}
+
+ssize_t answer_hand_over_spooled(Request *request, char *out, size_t room)
+{
+    size_t size;
+    Error err;
+    if (spool_read(&request->unsent, out, room, &size, &err))
+        return size ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
+    log_failure("answer failed", &err, json_pack("{ss}", "request_id", request->id));
+    return MHD_CONTENT_READER_END_WITH_ERROR;
 }

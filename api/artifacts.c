@@ -3,25 +3,73 @@
 #include "base/text.h"
 #include "server/log.h"
 #include "server/signing.h"
+#include "storage/piece_sums.h"
 
 #include <inttypes.h>
 
 #define SIGNATURE_SUFFIX ".minisig"
 
-enum { BLOCK_BYTES = 64 << 10 };
+enum { BLOCK_BYTES = 64 << 10, READER_BASE_BYTES = 256 << 10 };
 
+/* A download holds a piece in memory for as long as its client takes over it. Beyond the party's
+ * share of such memory, the piece waits on the disk instead. */
 typedef struct {
     Request *request;
+    const Artifact *artifact;
     bool packed; /* sends the stored frames as they are */
-    Bytes unsent;
+    bool is_spooled;
+    uint64_t offset; /* of the next plain byte to read */
+    Bytes unsent;    /* unless it is spooled */
 } Download;
+
+static int64_t piece_bytes(const Blob *blob)
+{
+    return blob->size < BLOB_PIECE_BYTES ? (int64_t)blob->size : BLOB_PIECE_BYTES;
+}
+
+static int64_t memory_to_read(const Blob *blob)
+{
+    return READER_BASE_BYTES + 2 * piece_bytes(blob);
+}
+
+static bool read_piece(Download *download, Error *err)
+{
+    Request *request = download->request;
+    const Artifact *artifact = download->artifact;
+    BlobPiece piece;
+    if ((!request->reader
+         && !blob_reader_open(request->server->store.blobs, &artifact->blob, download->offset,
+                              &request->reader, err))
+        || !blob_reader_next(request->reader, &piece, err))
+        return false;
+    if (piece.plain.size && piece_sums_needed(&artifact->blob)
+        && !piece_sums_match(artifact->piece_sums, download->offset / BLOB_PIECE_BYTES,
+                             piece.plain))
+        return blob_reader_reject(request->reader, err);
+    size_t skipped = piece.plain.size ? download->offset % BLOB_PIECE_BYTES : 0;
+    Bytes wanted = {piece.plain.data + skipped, piece.plain.size - skipped};
+    download->offset += wanted.size;
+    download->unsent = download->packed ? piece.packed : wanted;
+    return true;
+}
+
+static bool spool_piece(Download *download, Error *err)
+{
+    Request *request = download->request;
+    holder_await_work(&request->holder, memory_to_read(&download->artifact->blob));
+    spool_empty(&request->unsent);
+    bool ok = read_piece(download, err) && spool_write(&request->unsent, download->unsent, err);
+    download->unsent = (Bytes){0};
+    if (request->reader)
+        blob_reader_rest(request->reader);
+    holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
+    return ok;
+}
 
 static bool next_piece(Download *download, Error *err)
 {
-    BlobPiece piece;
-    bool ok = blob_reader_next(download->request->reader, &piece, err);
+    bool ok = download->is_spooled ? spool_piece(download, err) : read_piece(download, err);
     request_excuse_silence(download->request);
-    download->unsent = download->packed ? piece.packed : piece.plain;
     return ok;
 }
 
@@ -30,23 +78,43 @@ static ssize_t read_download(void *context, uint64_t position, char *out, size_t
 {
     (void)position;
     Download *download = context;
+    Request *request = download->request;
     Error err;
-    if (download->unsent.size || next_piece(download, &err))
-        return answer_hand_over(&download->unsent, out, room);
-    log_failure("download failed", &err, json_pack("{ss}", "request_id", download->request->id));
+    if (download->unsent.size || request->unsent.read < request->unsent.written
+        || next_piece(download, &err))
+        return download->is_spooled ? answer_hand_over_spooled(request, out, room)
+                                    : answer_hand_over(&download->unsent, out, room);
+    log_failure("download failed", &err, json_pack("{ss}", "request_id", request->id));
     return MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
+/* For an artifact that an earlier release stored, or that a worker made and nobody has signed. */
+static bool make_up_sums(Request *request, Artifact *artifact, Error *err)
+{
+    if (artifact->piece_sums || !piece_sums_needed(&artifact->blob))
+        return true;
+    holder_await_work(&request->holder, memory_to_read(&artifact->blob));
+    bool ok = piece_sums_take(request->arena, request->server->store.blobs, &artifact->blob,
+                              &artifact->piece_sums, err);
+    holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
+    if (!ok)
+        return false;
+    Transaction *tx = request_begin(request, CATALOG_WRITE);
+    artifacts_keep_sums(tx, request->captures[0], artifact);
+    catalog_commit(tx, &(Error){0}); /* if it fails, the next download takes them again */
+    return true;
+}
+
 /* The first piece is read before any header goes out, so most damage gets a problem document. */
-static bool open_download(Download *download, const Blob *blob, uint64_t start, Error *err)
+static bool open_download(Download *download, Error *err)
 {
     Request *request = download->request;
-    if (!blob_reader_open(request->server->store.blobs, blob, start, &request->reader, err)
-        || !next_piece(download, err))
-        return false;
-    size_t skipped = start % BLOB_PIECE_BYTES;
-    download->unsent = (Bytes){download->unsent.data + skipped, download->unsent.size - skipped};
-    return true;
+    const Blob *blob = &download->artifact->blob;
+    download->is_spooled =
+        !holder_take(&request->holder, RESOURCE_ANSWER_BYTES, memory_to_read(blob));
+    request->is_streamed = true;
+    return (!download->is_spooled || admit_spooled(request, (uint64_t)piece_bytes(blob), err))
+           && next_piece(download, err);
 }
 
 static void describe(Request *request, const char *tag)
@@ -58,7 +126,7 @@ static void describe(Request *request, const char *tag)
     answer_header(request, "Content-Disposition", "attachment"); /* the URL ends in its name */
 }
 
-static bool send_blob(Request *request, const Artifact *artifact, Error *err)
+static bool send_blob(Request *request, Artifact *artifact, Error *err)
 {
     Arena *arena = request->arena;
     const Blob *blob = &artifact->blob;
@@ -68,13 +136,15 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         !if_range || text_equal(if_range, tag) ? request_header(request, "Range") : NULL,
         blob->size);
     Download *download = NEW(arena, Download, 1);
-    *download = (Download){
-        request, range.kind == RANGE_WHOLE
-                     && accepts_coding(request_header(request, "Accept-Encoding"), "zstd")};
+    *download =
+        (Download){request, artifact,
+                   range.kind == RANGE_WHOLE
+                       && accepts_coding(request_header_list(request, "Accept-Encoding"), "zstd"),
+                   .offset = range.start};
     if (download->packed)
         tag = arena_printf(arena, "\"%s-zstd\"", blob->hash.hex);
 
-    if (etag_is_listed(request_header(request, "If-None-Match"), tag)) {
+    if (etag_is_listed(request_header_list(request, "If-None-Match"), tag)) {
         describe(request, tag);
         return answer_empty(request, MHD_HTTP_NOT_MODIFIED);
     }
@@ -84,7 +154,7 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         return error_set(err, ERROR_USAGE, "invalid_range", "the artifact has %" PRIu64 " bytes",
                          blob->size);
     }
-    if (!open_download(download, blob, range.start, err))
+    if (!make_up_sums(request, artifact, err) || !open_download(download, err))
         return false;
     describe(request, tag);
     if (download->packed)
@@ -97,7 +167,20 @@ static bool send_blob(Request *request, const Artifact *artifact, Error *err)
         request, range.kind == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
         "application/octet-stream",
         MHD_create_response_from_callback(download->packed ? MHD_SIZE_UNKNOWN : range.size,
-                                          BLOCK_BYTES, read_download, download, NULL));
+                                          download->is_spooled ? SPOOLED_BLOCK_BYTES : BLOCK_BYTES,
+                                          read_download, download, NULL));
+}
+
+static bool send_signature(Request *request, Artifact *artifact, Error *err)
+{
+    if (!artifact->signature)
+        holder_await_work(&request->holder, memory_to_read(&artifact->blob));
+    bool ok = signing_make_up(request->arena, &request->server->store, request->captures[0],
+                              artifact, err);
+    holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
+    return ok
+           && answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8",
+                           bytes_of_text(artifact->signature));
 }
 
 bool get_artifact(Request *request, Error *err)
@@ -107,15 +190,12 @@ bool get_artifact(Request *request, Error *err)
     if (wants_signature)
         name = arena_text(request->arena, name, strlen(name) - strlen(SIGNATURE_SUFFIX));
     Build build;
-    Artifact artifact;
+    Artifact *artifact = NEW(request->arena, Artifact, 1);
     Transaction *tx = request_begin(request, CATALOG_READ);
     bool found = request_find_build(request, tx, request->captures[0], &build)
-                 && artifacts_find(tx, build.id, name, &artifact);
+                 && artifacts_find(tx, build.id, name, artifact);
     if (!request_commit_found(tx, found, "artifact", err))
         return false;
-    if (wants_signature)
-        return signing_make_up(request->arena, &request->server->store, build.id, &artifact, err)
-               && answer_bytes(request, MHD_HTTP_OK, "text/plain; charset=utf-8",
-                               bytes_of_text(artifact.signature));
-    return send_blob(request, &artifact, err);
+    return wants_signature ? send_signature(request, artifact, err)
+                           : send_blob(request, artifact, err);
 }

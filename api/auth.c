@@ -44,14 +44,16 @@ bool auth_check(Request *request, Error *err)
         return error_set(err, ERROR_USAGE, "unauthorized",
                          "this route needs the header \"Authorization: Bearer TOKEN\"");
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool found = has_bearer ? tokens_find_by_secret(
-                     tx, text_trimmed(request->arena, strchr(header, ' ')), &request->token)
-                            : tokens_find(tx, token_of_link(request, link), &request->token);
+    bool link_holds = !link || tokens_find(tx, token_of_link(request, link), &request->token);
+    bool found = link_holds
+                 && (!has_bearer
+                     || tokens_find_by_secret(tx, text_trimmed(request->arena, strchr(header, ' ')),
+                                              &request->token));
     if (!catalog_commit(tx, err))
         return false;
     if (!found)
         return error_set(err, ERROR_USAGE, "unauthorized", "the %s is wrong, expired or revoked",
-                         has_bearer ? "token" : "link");
+                         link_holds ? "token" : "link");
     return token_allows(&request->token, scope)
            || error_set(err, ERROR_USAGE, "forbidden", "the token lacks the scope %s",
                         scope_name(scope));

@@ -9,9 +9,11 @@
 
 enum {
     MOST_WINDOW_LOG = 23, /* 8 MiB, as RFC 9659 sets for HTTP */
-    ROOM_CHECK_BYTES = 16 << 20,
-    MARKS_PER_FILE = 8,
+    ROOM_CHECK_BYTES = 1 << 20,
     SMALL_JSON_BYTES = 64 << 10,
+    STEP_BYTES = 64 << 10,
+    SPARE_JSON_ITEMS = 100, /* beside one for each file */
+    MEMBERS_PER_FILE = 4,
 };
 
 static bool too_large(uint64_t most_bytes, Error *err)
@@ -29,27 +31,26 @@ uint64_t body_declared_bytes(const Request *request)
 static bool choose_encoding(Body *body, Error *err)
 {
     const char *encoding = request_header(body->request, "Content-Encoding");
-    if (!encoding || text_equal_any_case(encoding, "identity"))
-        return true;
-    if (!text_equal_any_case(encoding, "zstd") || body->kind == BODY_FORM)
-        return error_set(err, ERROR_USAGE, "unsupported_encoding",
-                         "the only Content-Encoding is zstd, and a form can have none");
-    body->decompressor = ZSTD_createDCtx();
-    if (!body->decompressor)
-        return error_from_errno(err, "cannot decompress a body");
-    ZSTD_DCtx_setParameter(body->decompressor, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
-    return true;
+    body->is_compressed = encoding && !text_equal_any_case(encoding, "identity");
+    return !body->is_compressed
+           || (text_equal_any_case(encoding, "zstd") && body->kind != BODY_FORM)
+           || error_set(err, ERROR_USAGE, "unsupported_encoding",
+                        "the only Content-Encoding is zstd, and a form can have none");
 }
 
 bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *err)
 {
-    if (body_declared_bytes(request) > most_bytes)
+    uint64_t declared = body_declared_bytes(request);
+    if (declared > most_bytes)
         return too_large(most_bytes, err);
     Body *body = request->body = NEW(request->arena, Body, 1);
-    *body = (Body){request, kind, most_bytes, .text.arena = request->arena};
-    if (kind != BODY_JSON)
-        body->batch = blob_batch_create(request->server->store.blobs);
-    return choose_encoding(body, err) && (kind != BODY_FORM || form_open(body, err));
+    *body = (Body){request, kind, most_bytes,
+                   .sent = {request->server->store.blobs, {.arena = request->arena}},
+                   .text.arena = &body->arena};
+    return choose_encoding(body, err)
+           && (kind == BODY_JSON
+               || (admit_by_server(request, declared, err)
+                   && admit_upload(request, &body->reservation, declared, err)));
 }
 
 bool body_expect_small_json(Request *request, Error *err)
@@ -57,15 +58,30 @@ bool body_expect_small_json(Request *request, Error *err)
     return body_expect(request, BODY_JSON, SMALL_JSON_BYTES, err);
 }
 
+/* For the bytes as they were sent, and again for the plain ones. */
+static bool admit_growth(Body *body, uint64_t before, size_t more, Error *err)
+{
+    uint64_t after = before + more;
+    if (after > body->most_bytes)
+        return too_large(body->most_bytes, err);
+    if (before / ROOM_CHECK_BYTES != after / ROOM_CHECK_BYTES
+        && !reclaim_disk(body->request->server, 0))
+        return error_set(err, ERROR_SERVER, "disk_full", "the service ran short of disk space");
+    return body->kind == BODY_JSON || admit_upload(body->request, &body->reservation, after, err);
+}
+
+bool body_feed(Body *body, Bytes data, Error *err)
+{
+    return admit_growth(body, body->sent.written, data.size, err)
+           && (body->kind != BODY_JSON || admit_spooled(body->request, data.size, err))
+           && spool_write(&body->sent, data, err);
+}
+
 static bool take_plain(Body *body, Bytes data, Error *err)
 {
-    uint64_t before = body->plain_bytes;
+    if (!admit_growth(body, body->plain_bytes, data.size, err))
+        return false;
     body->plain_bytes += data.size;
-    if (body->plain_bytes > body->most_bytes)
-        return too_large(body->most_bytes, err);
-    if (before / ROOM_CHECK_BYTES != body->plain_bytes / ROOM_CHECK_BYTES
-        && !server_has_room(body->request->server, 0))
-        return error_set(err, ERROR_SERVER, "disk_full", "the service ran short of disk space");
     if (body->kind == BODY_FORM)
         return form_feed(body, data, err);
     if (body->kind == BODY_FILE)
@@ -74,43 +90,90 @@ static bool take_plain(Body *body, Bytes data, Error *err)
     return true;
 }
 
-static bool decompress(Body *body, Bytes data, Error *err)
+typedef struct {
+    ZSTD_DCtx *context; /* NULL for a plain body */
+    uint8_t *plain;     /* STEP_BYTES */
+    bool in_frame;
+} Decompressor;
+
+static bool decompress(Body *body, Decompressor *decompressor, Bytes data, Error *err)
 {
-    uint8_t plain[64 << 10];
     ZSTD_inBuffer in = {data.data, data.size, 0};
-    ZSTD_outBuffer out = {plain, sizeof plain, 0};
+    ZSTD_outBuffer out = {decompressor->plain, STEP_BYTES, 0};
     /* A full buffer in mid-frame may have more behind it, though all the input is taken. */
-    while (in.pos < in.size || (out.pos == out.size && body->in_frame)) {
+    while (in.pos < in.size || (out.pos == out.size && decompressor->in_frame)) {
         out.pos = 0;
-        size_t status = ZSTD_decompressStream(body->decompressor, &out, &in);
+        size_t status = ZSTD_decompressStream(decompressor->context, &out, &in);
         if (ZSTD_isError(status))
             return error_set(err, ERROR_USAGE, "invalid_body", "the body is not valid zstd: %s",
                              ZSTD_getErrorName(status));
-        body->in_frame = status != 0;
-        if (!take_plain(body, (Bytes){plain, out.pos}, err))
+        decompressor->in_frame = status != 0;
+        if (!take_plain(body, (Bytes){decompressor->plain, out.pos}, err))
             return false;
     }
     return true;
 }
 
-bool body_feed(Body *body, Bytes data, Error *err)
+static bool take_all(Body *body, Error *err)
 {
-    body->sent_bytes += data.size;
-    if (body->sent_bytes > body->most_bytes)
-        return too_large(body->most_bytes, err);
-    return body->decompressor ? decompress(body, data, err) : take_plain(body, data, err);
+    Decompressor decompressor = {0};
+    if (body->is_compressed) {
+        decompressor = (Decompressor){ZSTD_createDCtx(), arena_take(&body->arena, STEP_BYTES, 1)};
+        if (!decompressor.context)
+            return error_from_errno(err, "cannot decompress a body");
+        ZSTD_DCtx_setParameter(decompressor.context, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
+    }
+    uint8_t *step = arena_take(&body->arena, STEP_BYTES, 1);
+    Bytes data = {step};
+    bool ok;
+    while ((ok = spool_read(&body->sent, step, STEP_BYTES, &data.size, err)) && data.size
+           && (ok = body->is_compressed ? decompress(body, &decompressor, data, err)
+                                        : take_plain(body, data, err)))
+        continue;
+    ZSTD_freeDCtx(decompressor.context);
+    spool_close(&body->sent);
+    return ok
+           && (!decompressor.in_frame
+               || error_set(err, ERROR_USAGE, "invalid_body", "the body ends inside a zstd frame"));
+}
+
+static int64_t least_of(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* About the most memory that the body takes, from here until it is closed. */
+static int64_t memory_needed(const Body *body)
+{
+    enum {
+        BASE_BYTES = 256 << 10,
+        WINDOW_BYTES = (1 << MOST_WINDOW_LOG) + (1 << 20),
+        BATCH_PIECES = 3,      /* plain, packed, and the compressor's tables */
+        TEXT_COPIES = 3,       /* the buffer, what it outgrew, and the strings in it */
+        LISTING_GROWTH = 64,   /* of a text of tiny values, when it is parsed */
+        BYTES_PER_FILE = 1000, /* in a list or a form, with its rows */
+    };
+    int64_t plain = (int64_t)(body->is_compressed ? body->most_bytes : body->sent.written);
+    int64_t most_listed =
+        (body->request->server->config->max_files + SPARE_JSON_ITEMS) * BYTES_PER_FILE;
+    int64_t bytes = BASE_BYTES + (body->is_compressed ? WINDOW_BYTES : 0);
+    if (body->kind != BODY_FILE)
+        bytes += least_of(plain, most_listed / LISTING_GROWTH) * LISTING_GROWTH;
+    return bytes
+           + (body->kind == BODY_JSON ? TEXT_COPIES * plain
+                                      : BATCH_PIECES * least_of(plain, BLOB_PIECE_BYTES));
 }
 
 bool body_finish(Body *body, Error *err)
 {
-    if (body->in_frame)
-        return error_set(err, ERROR_USAGE, "invalid_body", "the body ends inside a zstd frame");
-    if (body->kind == BODY_FORM)
-        return form_finish(body, err);
+    holder_await_work(&body->request->holder, memory_needed(body));
     if (body->kind == BODY_JSON)
-        return true;
-    LIST_PUSH(body->request->arena, &body->files, (TreeFile){0});
-    return blob_batch_end(body->batch, &body->files.items[0].blob, err);
+        return take_all(body, err);
+    body->batch = blob_batch_create(body->request->server->store.blobs);
+    if (body->kind == BODY_FORM)
+        return form_open(body, err) && take_all(body, err) && form_finish(body, err);
+    LIST_PUSH(&body->arena, &body->files, (TreeFile){0});
+    return take_all(body, err) && blob_batch_end(body->batch, &body->files.items[0].blob, err);
 }
 
 bool body_store(Body *body, Error *err)
@@ -137,17 +200,26 @@ void body_close(Request *request)
     form_close(body);
     json_decref(body->document);
     blob_batch_destroy(body->batch);
-    ZSTD_freeDCtx(body->decompressor);
+    spool_close(&body->sent);
+    arena_destroy(&body->arena);
+    holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
+    holder_give_back(&request->holder, RESOURCE_UPLOAD_BYTES);
 }
 
-/* Parsed, a text of tiny values takes a hundred times its size. Each value but the first follows
- * one of these marks. */
-static int64_t count_marks(Bytes text)
+/* Parsed, a text of tiny values takes a hundred times its size. Each value but the first follows a
+ * comma or opens a list. */
+static bool has_too_many_values(Bytes text, int64_t most_files)
 {
-    int64_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == ',' || text.data[i] == '[' || text.data[i] == '{';
-    return count;
+    int64_t lists = 0, commas = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t letter = text.data[i];
+        i += in_string && letter == '\\';
+        in_string ^= letter == '"';
+        lists += !in_string && (letter == '[' || letter == '{');
+        commas += !in_string && letter == ',';
+    }
+    return lists > most_files || commas > most_files * MEMBERS_PER_FILE;
 }
 
 bool body_json(Request *request, Error *err, const char *format, ...)
@@ -155,7 +227,7 @@ bool body_json(Request *request, Error *err, const char *format, ...)
     Body *body = request->body;
     Bytes text =
         body->text.size ? bytes_after_mark(buffer_bytes(&body->text)) : bytes_of_text("{}");
-    if (count_marks(text) > (request->server->config->max_files + 100) * MARKS_PER_FILE)
+    if (has_too_many_values(text, request->server->config->max_files + SPARE_JSON_ITEMS))
         return error_set(err, ERROR_LIMIT, "too_large", "the body holds too many values");
     json_error_t cause;
     body->document = json_loadb((const char *)text.data, text.size, JSON_REJECT_DUPLICATES, &cause);

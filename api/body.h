@@ -1,7 +1,11 @@
-/* A request's body, taken as it comes and within bounds: JSON into memory, and files into blob
- * drafts. Nothing here looks inside a file. */
+/* A request's body, within bounds: JSON goes into memory, and files into blob drafts. Nothing here
+ * looks inside a file.
+ *
+ * While a body comes it is only spooled, so a client that stalls holds no more than its connection.
+ * Decompressing, parsing and hashing take megabytes. They wait until all is in, and then for the
+ * party's turn at that memory. */
 #pragma once
-#include "api/request.h"
+#include "api/admission.h"
 #include "storage/pins.h"
 
 typedef enum { BODY_JSON, BODY_FILE, BODY_FORM } BodyKind;
@@ -10,20 +14,23 @@ struct Body {
     Request *request;
     BodyKind kind;
     uint64_t most_bytes;
-    uint64_t sent_bytes, plain_bytes; /* before and after Content-Encoding */
+    bool is_compressed;
+    Spool sent;
+    Reservation reservation; /* unless it is JSON */
 
-    Buffer text;      /* of JSON, or of a form's current field */
-    json_t *document; /* once body_json has parsed it */
-    BlobBatch *batch; /* not committed */
-    Tree files;       /* in the batch; a lone file has no path */
-    BlobPin *pin;     /* once they are stored */
-
-    struct ZSTD_DCtx_s *decompressor;
-    bool in_frame;
+    /* From body_finish on. */
+    Arena arena;          /* ends with the body, which a long wait may outlast */
+    uint64_t plain_bytes; /* after Content-Encoding */
+    Buffer text;          /* of JSON, or of a form's current field */
+    json_t *document;     /* once body_json has parsed it */
+    BlobBatch *batch;     /* not committed */
+    Tree files;           /* in the batch; a lone file has no path */
+    BlobPin *pin;         /* once they are stored */
     struct Form *form;
 };
 
-/* Gives the request its body. Refuses at once one that declares more than `most_bytes`. */
+/* Gives the request its body. Refuses at once one that declares more than `most_bytes`, or more
+ * than there is room for. */
 bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *err);
 bool body_expect_small_json(Request *request, Error *err);
 bool body_feed(Body *body, Bytes data, Error *err);
@@ -42,7 +49,7 @@ void body_close(Request *request);
 uint64_t body_declared_bytes(const Request *request);
 
 /* Unpacks the body, an object, as json_unpack does. An unknown member fails as "invalid_body", like
- * any other fault. An empty body counts as {}. The results last as long as the request. */
+ * any other fault. An empty body counts as {}. The results last as long as the body. */
 bool body_json(Request *request, Error *err, const char *format, ...);
 
 /* form.c: multipart/form-data. Its fields become the request's parameters. */

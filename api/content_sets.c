@@ -54,7 +54,7 @@ bool put_content_set(Request *request, Error *err)
     if (!body_json(request, err, "{so}", "files", &list) || !files_read(request, list, &files, err))
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
-    if (!files_claim(request, tx, &files, err)) {
+    if (!files_claim(request, tx, request->token.party, &files, err)) {
         catalog_commit(tx, err);
         return false;
     }

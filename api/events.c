@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { BATCH_EVENTS = 128, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
+enum { BATCH_EVENTS = 32, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
 
 static const int64_t LARGEST_SEQ = 1000000000000000; /* as openapi.json has it */
 
@@ -90,7 +90,7 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
 
 bool stream_events(Request *request, Error *err)
 {
-    const char *accept = request_header(request, "Accept");
+    const char *accept = request_header_list(request, "Accept");
     const char *last_id = request_header(request, "Last-Event-ID");
     Stream *stream = NEW(request->arena, Stream, 1);
     *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream")};
@@ -106,6 +106,7 @@ bool stream_events(Request *request, Error *err)
         return answer_empty(request, MHD_HTTP_NO_CONTENT);
     if (!stream->unsent.size)
         stream->unsent = heartbeat(stream); /* the headers leave with the first bytes */
+    request->is_streamed = true;
     answer_header(request, "X-Accel-Buffering", "no");
     return answer_with(request, MHD_HTTP_OK,
                        stream->server_sent ? "text/event-stream" : "application/x-ndjson",

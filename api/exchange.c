@@ -16,8 +16,12 @@
  * this much. */
 enum { MOST_DISCARDED_BYTES = 64 << 20 };
 
+/* All who show no token count as one owner, whose name no token can have. */
+static const Party STRANGERS = {"", ""};
+
 typedef struct {
     Arena arena;
+    Arena handler_arena; /* ends once the answer is made, which a slow client may take hours over */
     Request request;
     int64_t started_ms;
     Error refusal;
@@ -33,6 +37,7 @@ static Exchange *create_exchange(Server *server, struct MHD_Connection *connecti
     *exchange = (Exchange){.arena = arena, .started_ms = clock_steady_ms()};
     Request *request = &exchange->request;
     *request = (Request){.arena = &exchange->arena, .server = server, .connection = connection};
+    request->unsent = (Spool){server->store.blobs, {.arena = &exchange->arena}};
     request->method = arena_printf(request->arena, "%s", method);
     request->path = arena_printf(request->arena, "%s", path);
     const char *given_id = request_header(request, "X-Request-Id"); /* a proxy's, usually */
@@ -70,31 +75,52 @@ static bool check_framing(const Request *request, Error *err)
                         "a body has either a Content-Length or the Transfer-Encoding chunked");
 }
 
-/* A wrong token is told before a wrong parameter. Routes without a token ignore their query, to
- * which probes and caches add their own. */
+static bool has_body(const Request *request)
+{
+    return body_declared_bytes(request) || request_header(request, "Transfer-Encoding");
+}
+
+/* A wrong token is told before a wrong parameter. The probes and the page ignore their query, to
+ * which monitors and caches add their own. */
 static void examine_head(Exchange *exchange)
 {
     Request *request = &exchange->request;
     Error *refusal = &exchange->refusal;
-    if (!routes_match(request, refusal) || !request->route->scope)
+    if (!routes_match(request, refusal))
         return;
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter,
-                                exchange);
-    if (!auth_check(request, refusal))
+    const Route *route = request->route;
+    if (route->scope || (route->pattern && text_starts_any_case(route->pattern, "/v1/")))
+        MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, take_parameter,
+                                    exchange);
+    if (!route->scope) {
+        holder_open(&request->holder, lobby_ledger(request->connection), STRANGERS);
+        return;
+    }
+    if (!auth_check(request, refusal) || refusal->kind || !admit_connection(request, refusal))
         return;
     lobby_admit(request->connection);
-    if (!refusal->kind && request->route->prepare)
-        request->route->prepare(request, refusal);
+    if (route->prepare)
+        route->prepare(request, refusal);
+    else if (has_body(request))
+        body_expect_small_json(request, refusal);
+}
+
+/* While we hear out one that is refused, it holds nothing and may lose its place to a newcomer. */
+static void dismiss(Request *request)
+{
+    body_close(request);
+    holder_close(&request->holder);
+    lobby_take_back(request->connection);
 }
 
 static bool take_data(Exchange *exchange, Bytes data)
 {
     Request *request = &exchange->request;
     metrics_add(&request->server->metrics, METRIC_RECEIVED_BYTES, (int64_t)data.size);
-    if (request->body && !exchange->refusal.kind)
-        body_feed(request->body, data, &exchange->refusal);
-    else
+    if (!request->body)
         exchange->discarded_bytes += data.size;
+    else if (!body_feed(request->body, data, &exchange->refusal))
+        dismiss(request);
     return exchange->discarded_bytes <= MOST_DISCARDED_BYTES;
 }
 
@@ -119,16 +145,37 @@ static enum MHD_Result send_answer(Exchange *exchange, bool refused)
     enum MHD_Result queued =
         MHD_queue_response(request->connection, request->status, request->response);
     MHD_destroy_response(request->response);
+    if (!request->is_streamed)
+        arena_destroy(&exchange->handler_arena);
     return queued;
+}
+
+/* Some clients send {} where there is nothing to say. */
+static bool check_no_body(Request *request, Error *err)
+{
+    if (body_json(request, err, "{}")) {
+        body_close(request);
+        return true;
+    }
+    Error cause = *err;
+    return error_set(err, cause.kind, cause.code,
+                     "this route takes no body, and its parameters go in the query; %.300s",
+                     cause.message);
+}
+
+static bool finish_body(Request *request, Error *err)
+{
+    bool ok = auth_check_again(request, err) && body_finish(request->body, err);
+    request_excuse_silence(request);
+    return ok && (request->route->prepare || check_no_body(request, err));
 }
 
 static bool handle(Exchange *exchange)
 {
     Request *request = &exchange->request;
     Error *refusal = &exchange->refusal;
-    return !refusal->kind
-           && (!request->body
-               || (auth_check_again(request, refusal) && body_finish(request->body, refusal)))
+    request->arena = &exchange->handler_arena;
+    return !refusal->kind && (!request->body || finish_body(request, refusal))
            && request->route->handle(request, refusal);
 }
 
@@ -140,9 +187,12 @@ enum MHD_Result exchange_continue(void *server, struct MHD_Connection *connectio
     Exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = create_exchange(server, connection, method, path);
-        if (!check_framing(&exchange->request, &exchange->refusal))
+        if (!request_check_headers(&exchange->request, &exchange->refusal)
+            || !check_framing(&exchange->request, &exchange->refusal))
             return send_answer(exchange, true);
         examine_head(exchange);
+        if (exchange->refusal.kind)
+            dismiss(&exchange->request);
         bool spare_the_body = request_header(&exchange->request, "Expect")
                               || body_declared_bytes(&exchange->request) > MOST_DISCARDED_BYTES;
         return exchange->refusal.kind && spare_the_body ? send_answer(exchange, true) : MHD_YES;
@@ -184,7 +234,10 @@ void exchange_end(void *server, struct MHD_Connection *connection, void **state,
     body_close(request);
     watch_close(&request->watch);
     blob_reader_close(request->reader);
+    spool_close(&request->unsent);
+    holder_close(&request->holder);
     json_decref(request->problem_members);
+    arena_destroy(&exchange->handler_arena);
     Arena arena = exchange->arena;
     arena_destroy(&arena);
     *state = NULL;

@@ -15,6 +15,7 @@ typedef struct Guest {
 
 struct Lobby {
     pthread_mutex_t mutex;
+    Ledger *ledger;
     int64_t free_places;
     TAILQ_HEAD(, Guest) waiting;
 };
@@ -23,6 +24,7 @@ Lobby *lobby_create(Arena *arena, int64_t most_connections)
 {
     Lobby *lobby = NEW(arena, Lobby, 1);
     pthread_mutex_init(&lobby->mutex, NULL);
+    lobby->ledger = ledger_create(arena, most_connections);
     lobby->free_places = most_connections;
     TAILQ_INIT(&lobby->waiting);
     return lobby;
@@ -88,6 +90,12 @@ void lobby_notice(void *context, struct MHD_Connection *connection, void **place
 static Guest *guest_of(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+Ledger *lobby_ledger(struct MHD_Connection *connection)
+{
+    const Guest *guest = guest_of(connection);
+    return guest ? guest->lobby->ledger : NULL;
 }
 
 void lobby_admit(struct MHD_Connection *connection)

@@ -2,7 +2,7 @@
  * whenever it has no request with a valid token in progress. When one connection too many opens,
  * the one that has been in the lobby longest is closed, which may be the new one. */
 #pragma once
-#include "base/arena.h"
+#include "api/ledger.h"
 
 #include <microhttpd.h>
 
@@ -14,6 +14,9 @@ Lobby *lobby_create(Arena *arena, int64_t most_connections);
 void lobby_notice(void *context, struct MHD_Connection *connection, void **place,
                   enum MHD_ConnectionNotificationCode change);
 
-/* When a request has shown a valid token, and when any request is over. */
+/* What bounds those that have left the lobby. */
+Ledger *lobby_ledger(struct MHD_Connection *connection);
+
+/* When a request has shown a valid token and is not refused, and when any is refused or over. */
 void lobby_admit(struct MHD_Connection *connection);
 void lobby_take_back(struct MHD_Connection *connection);

@@ -15,10 +15,11 @@ static bool is_mergeable(const char *name)
     return false;
 }
 
-static bool add_build(Request *request, Transaction *tx, const char *id, Tree *files, Error *err)
+static bool add_build(Request *request, Transaction *tx, Party party, const char *id, Tree *files,
+                      Error *err)
 {
     Build build;
-    if (!request_find_build(request, tx, id, &build))
+    if (!builds_find(tx, id, &build) || !party_sees(party, build.party))
         return error_set(err, ERROR_USAGE, "not_found", "there is no build \"%.64s\"", id);
     if (!text_equal(build.state, "succeeded"))
         return error_set(err, ERROR_USAGE, "not_mergeable",
@@ -44,7 +45,8 @@ static bool is_repeated(const json_t *ids, size_t index)
     return false;
 }
 
-bool merge_gather(Request *request, Transaction *tx, const json_t *ids, Tree *out, Error *err)
+bool merge_gather(Request *request, Transaction *tx, Party party, const json_t *ids, Tree *out,
+                  Error *err)
 {
     *out = (Tree){0};
     if (!json_array_size(ids) || json_array_size(ids) > MOST_MERGED)
@@ -55,7 +57,7 @@ bool merge_gather(Request *request, Transaction *tx, const json_t *ids, Tree *ou
         if (!id)
             return error_set(err, ERROR_USAGE, "invalid_body", "builds[%zu] must be a build's id",
                              i);
-        if (!is_repeated(ids, i) && !add_build(request, tx, id, out, err))
+        if (!is_repeated(ids, i) && !add_build(request, tx, party, id, out, err))
             return false;
     }
     tree_sort(out);
@@ -63,4 +65,27 @@ bool merge_gather(Request *request, Transaction *tx, const json_t *ids, Tree *ou
     return tree_bytes(out) <= (uint64_t)most
            || error_set(err, ERROR_LIMIT, "too_large",
                         "the builds' packages are over %" PRId64 " bytes in all", most);
+}
+
+static bool bears_on_merge(const Parameter *parameter)
+{
+    const Option *option = option_named(parameter->name);
+    if (!option)
+        return !text_equal(parameter->name, "content_set");
+    Options options = options_defaults();
+    if (text_equal(option->name, "merge"))
+        return options_set(&options, option, parameter->value, &(Error){0}) && options.merge;
+    return option->read_by & READ_BY_MERGE;
+}
+
+bool merge_check_parameters(const Request *request, Error *err)
+{
+    for (size_t i = 0; i < request->parameters.count; i++) {
+        const Parameter *parameter = &request->parameters.items[i];
+        if (!bears_on_merge(parameter))
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "%s=%.60s would have no effect: a merge of `builds` compiles nothing",
+                             parameter->name, parameter->value);
+    }
+    return true;
 }

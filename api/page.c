@@ -31,18 +31,21 @@ static bool answer_file(Request *request, const char *name, Error *err)
     if (!file->name)
         return error_set(err, ERROR_USAGE, "not_found", "the page has no such file");
 
-    bool gzip = accepts_coding(request_header(request, "Accept-Encoding"), "gzip");
+    bool gzip = accepts_coding(request_header_list(request, "Accept-Encoding"), "gzip");
     const char *tag = arena_printf(request->arena, "\"%s%s\"", file->hash, gzip ? "-gzip" : "");
     answer_header(request, "ETag", tag);
     answer_header(request, "Vary", "Accept-Encoding");
     answer_header(request, "Cache-Control", "no-cache"); /* so an upgrade shows at once */
     answer_header(request, "Content-Security-Policy", POLICY);
     answer_header(request, "Referrer-Policy", "no-referrer");
-    if (etag_is_listed(request_header(request, "If-None-Match"), tag))
+    if (etag_is_listed(request_header_list(request, "If-None-Match"), tag))
         return answer_empty(request, MHD_HTTP_NOT_MODIFIED);
     if (gzip)
         answer_header(request, "Content-Encoding", "gzip");
-    return answer_bytes(request, MHD_HTTP_OK, type_of(name), gzip ? file->gzip : file->plain);
+    Bytes body = gzip ? file->gzip : file->plain;
+    return answer_with(
+        request, MHD_HTTP_OK, type_of(name),
+        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT));
 }
 
 bool get_page(Request *request, Error *err)

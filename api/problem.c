@@ -35,6 +35,7 @@ static const struct {
     {"quota_queued", 429},
     {"quota_cpu", 429},
     {"quota_storage", 429},
+    {"too_many_requests", 429},
     {"draining", 503},
     {"disk_full", 503},
     {OUTAGE_OF_DATABASE, 503},

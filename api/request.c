@@ -18,6 +18,58 @@ const char *request_header(const Request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
+typedef struct {
+    const char *name;
+    TextList values;
+    Arena *arena;
+} HeaderLines;
+
+static enum MHD_Result take_line(void *context, enum MHD_ValueKind kind, const char *name,
+                                 const char *value)
+{
+    (void)kind;
+    HeaderLines *lines = context;
+    if (text_equal_any_case(name, lines->name))
+        LIST_PUSH(lines->arena, &lines->values, value ? value : "");
+    return MHD_YES;
+}
+
+static TextList lines_of(const Request *request, const char *name)
+{
+    HeaderLines lines = {name, .arena = request->arena};
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, take_line, &lines);
+    return lines.values;
+}
+
+bool request_check_headers(const Request *request, Error *err)
+{
+    static const struct {
+        const char *name;
+        bool may_echo; /* the same line again means nothing more */
+    } SINGLE[] = {{"Authorization", true}, {"Content-Encoding"},      {"Content-Length", true},
+                  {"Content-Type", true},  {"Idempotency-Key", true}, {"If-Range", true},
+                  {"Last-Event-ID", true}, {"Origin", true},          {"Range", true},
+                  {"Transfer-Encoding"},   {"X-Request-Id", true}};
+    for (size_t i = 0; i < COUNT_OF(SINGLE); i++) {
+        TextList lines = lines_of(request, SINGLE[i].name);
+        for (size_t j = 1; j < lines.count; j++)
+            if (!SINGLE[i].may_echo || !text_equal(lines.items[0], lines.items[j]))
+                return error_set(err, ERROR_USAGE, "invalid_option",
+                                 "the header %s takes one value, but is given twice",
+                                 SINGLE[i].name);
+    }
+    return true;
+}
+
+const char *request_header_list(const Request *request, const char *name)
+{
+    TextList lines = lines_of(request, name);
+    Buffer list = {.arena = request->arena};
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_printf(&list, i ? ", %s" : "%s", lines.items[i]);
+    return lines.count ? buffer_string(&list) : NULL;
+}
+
 const char *request_parameter(const Request *request, const char *name)
 {
     for (size_t i = request->parameters.count; i-- > 0;)
@@ -48,6 +100,13 @@ bool request_add_parameter(Request *request, Bytes name, Bytes value, Error *err
     if (strlen(parameter.value) != value.size || !is_utf8(parameter.value))
         return error_set(err, ERROR_USAGE, "invalid_option", "%s must be UTF-8 text",
                          parameter.name);
+    const Option *option = request->route->takes_options ? option_named(parameter.name) : NULL;
+    parameter.name = option ? option->name : parameter.name; /* which may be spelt with dashes */
+    const char *earlier = request_parameter(request, parameter.name);
+    if (earlier && !text_equal(earlier, parameter.value) && !text_equal(parameter.name, "label"))
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "%s takes one value, but is given as \"%.60s\" and as \"%.60s\"",
+                         parameter.name, earlier, parameter.value);
     if (request->parameters.count == MOST_PARAMETERS)
         return error_set(err, ERROR_USAGE, "invalid_option", "there are more than %d parameters",
                          MOST_PARAMETERS);
@@ -116,11 +175,15 @@ Transaction *request_begin(const Request *request, CatalogMode mode)
     return tx;
 }
 
+bool party_sees(Party asking, Party whose)
+{
+    return text_equal(asking.owner, whose.owner)
+           && (!*asking.subject || text_equal(asking.subject, whose.subject));
+}
+
 bool request_find_build(const Request *request, Transaction *tx, const char *id, Build *out)
 {
-    Party asking = request->token.party;
-    return builds_find(tx, id, out) && text_equal(asking.owner, out->party.owner)
-           && (!*asking.subject || text_equal(asking.subject, out->party.subject));
+    return builds_find(tx, id, out) && party_sees(request->token.party, out->party);
 }
 
 bool request_commit_found(Transaction *tx, bool found, const char *what, Error *err)

@@ -1,8 +1,10 @@
 /* One HTTP request, as its handler sees it. A handler either answers and returns true, or fails
  * with an Error whose code problem.c turns into a problem document. */
 #pragma once
+#include "api/ledger.h"
 #include "server/server.h"
 #include "storage/builds.h"
+#include "storage/spool.h"
 #include "storage/tokens.h"
 
 #include <microhttpd.h>
@@ -22,7 +24,7 @@ typedef struct {
     Handler *handle;     /* once the body is in */
     const char
         *parameters;    /* the names that it takes, with spaces between; `link` is a signed link */
-    Handler *prepare;   /* before the body; without it the body is discarded */
+    Handler *prepare;   /* before the body; without it the route takes none */
     bool takes_options; /* a build's, as parameters */
 } Route;
 
@@ -35,6 +37,7 @@ struct Request {
     const char *captures[2]; /* what the pattern's stars stood for */
     LIST(Parameter) parameters;
     Token token;
+    Holder holder;
     Body *body;
 
     unsigned status;
@@ -44,16 +47,24 @@ struct Request {
     int64_t retry_after_s;
 
     /* Released with the request, since a streamed answer outlives its handler. */
+    bool is_streamed; /* so the handler's arena must last too */
     Watch watch;
     BlobReader *reader;
+    Spool unsent; /* of an answer that found no memory */
 };
 
-/* NULL if it is absent. Of several with one name, the last counts. */
+/* Fails as "invalid_option" if a header that we read as one value has several. */
+bool request_check_headers(const Request *request, Error *err);
+
+/* For a header that is a list: all its lines as one. NULL if there is none. */
+const char *request_header_list(const Request *request, const char *name);
+
+/* NULL if it is absent. */
 const char *request_header(const Request *request, const char *name);
 const char *request_parameter(const Request *request, const char *name);
 
 /* Fails as "unknown_option" if the route does not take it, and as "invalid_option" if it is no
- * UTF-8 text. */
+ * UTF-8 text or has been given another value. */
 bool request_add_parameter(Request *request, Bytes name, Bytes value, Error *err);
 
 /* These leave `*out` alone if `text` is NULL or the parameter is absent. */
@@ -70,6 +81,8 @@ bool request_party(const Request *request, Party *out, Error *err);
 /* An owner's requests write one at a time, on all nodes, so what one checks holds until it commits.
  */
 Transaction *request_begin(const Request *request, CatalogMode mode);
+
+bool party_sees(Party asking, Party whose);
 
 /* False if there is no such build, or the token may not see it. */
 bool request_find_build(const Request *request, Transaction *tx, const char *id, Build *out);
@@ -101,5 +114,9 @@ bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t
 
 void answer_problem(Request *request, const Error *cause);
 
-/* For a streamed answer's reader: moves what fits from `unsent`. None ends the answer. */
+/* For a streamed answer's reader: these move what fits, from `unsent` or from the request's spool.
+ * None ends the answer. */
 ssize_t answer_hand_over(Bytes *unsent, char *out, size_t room);
+ssize_t answer_hand_over_spooled(Request *request, char *out, size_t room);
+
+enum { SPOOLED_BLOCK_BYTES = 16 << 10 }; /* which each such answer holds in memory */

@@ -18,8 +18,8 @@ static const Route ROUTES[] = {
     {"PUT", "/v1/builds/*/pin", SCOPE_MANAGE, pin_build},
     {"DELETE", "/v1/builds/*/pin", SCOPE_MANAGE, pin_build},
 
-    {"POST", "/v1/blobs/missing", SCOPE_BUILD, find_missing_blobs, .prepare = prepare_file_list},
-    {"PUT", "/v1/blobs/*", SCOPE_BUILD, put_blob, .prepare = prepare_blob},
+    {"POST", "/v1/blobs/missing", SCOPE_BUILD, find_missing_blobs, "subject", prepare_file_list},
+    {"PUT", "/v1/blobs/*", SCOPE_BUILD, put_blob, "subject", prepare_blob},
     {"GET", "/v1/content-sets", SCOPE_READ, list_content_sets},
     {"GET", "/v1/content-sets/*", SCOPE_READ, get_content_set},
     {"PUT", "/v1/content-sets/*", SCOPE_MANAGE, put_content_set, .prepare = prepare_file_list},

@@ -1,8 +1,7 @@
 /* The routes, and the handlers behind them, by file. */
 #pragma once
-#include "api/request.h"
+#include "api/admission.h"
 #include "base/options.h"
-#include "server/quota.h"
 
 /* Fills in the request's route and captures, or fails as "not_found" or "method_not_allowed".
  * OPTIONS matches every path that has a route. */
@@ -17,10 +16,6 @@ Handler create_link;
 /* cors.c. Adds the headers that let a page of a configured origin read the answer. */
 void cors_add_headers(Request *request);
 
-/* admission.c. Refuses what the server or the party's quota has no room for. */
-bool admit_by_server(const Request *request, uint64_t bytes, Error *err);
-bool admit_by_quota(Request *request, Transaction *tx, const Demand *demand, Error *err);
-
 /* builds.c. Answers a build once it has ended or `wait` has passed; if it has not ended, with the
  * status `unfinished`. */
 bool answer_build(Request *request, const char *id, unsigned unfinished, Error *err);
@@ -30,16 +25,19 @@ Handler list_builds, get_build, cancel_build, delete_build, pin_build;
 /* submit.c */
 Handler prepare_build, create_build;
 
-/* merge.c. The packages of the builds that a body's `builds` names. */
-bool merge_gather(Request *request, Transaction *tx, const json_t *ids, Tree *out, Error *err);
+/* merge.c. The packages of the builds that a body's `builds` names, which `party` must see. */
+bool merge_gather(Request *request, Transaction *tx, Party party, const json_t *ids, Tree *out,
+                  Error *err);
+/* Refuses those that would have no effect on a merge. */
+bool merge_check_parameters(const Request *request, Error *err);
 
 /* events.c, artifacts.c */
 Handler stream_events, get_artifact;
 
-/* files.c. Reads a body's `files`, still without their sizes. */
+/* files.c. Reads a body's `files`. */
 bool files_read(Request *request, const json_t *list, Tree *out, Error *err);
-/* Fills in the sizes, or fails as "missing_blobs". */
-bool files_claim(Request *request, Transaction *tx, Tree *files, Error *err);
+/* Fills in the sizes, or fails as "missing_blobs" unless `party` may use them all. */
+bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Error *err);
 Handler prepare_file_list, find_missing_blobs, prepare_blob, put_blob;
 
 /* content_sets.c */

@@ -37,7 +37,6 @@ static bool read_options(const Request *request, Build *build, Error *err)
     return true;
 }
 
-/* Of labels with one key the last counts, as it does for any parameter. */
 static bool read_labels(const Request *request, Submission *submission, Error *err)
 {
     TextList given;
@@ -46,8 +45,14 @@ static bool read_labels(const Request *request, Submission *submission, Error *e
     json_t *labels = json_object(), *value;
     for (size_t i = 0; i < given.count; i++) {
         size_t length = strcspn(given.items[i], ":");
-        json_object_set_new(labels, arena_text(request->arena, given.items[i], length),
-                            json_string(given.items[i] + length + 1));
+        const char *name = arena_text(request->arena, given.items[i], length);
+        const char *text = given.items[i] + length + 1, *earlier = member_text(labels, name);
+        if (earlier && !text_equal(earlier, text)) {
+            json_decref(labels);
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "the label %s takes one value, but is given two", name);
+        }
+        json_object_set_new(labels, name, json_string(text));
     }
     const char *key;
     json_object_foreach(labels, key, value)
@@ -91,8 +96,7 @@ bool prepare_build(Request *request, Error *err)
     bool is_upload = is_form || submission.build.name;
     uint64_t most_bytes = (uint64_t)request->server->config->max_upload_bytes;
     if (!(is_upload ? body_expect(request, is_form ? BODY_FORM : BODY_FILE, most_bytes, err)
-                    : prepare_file_list(request, err))
-        || !admit_by_server(request, body_declared_bytes(request), err))
+                    : prepare_file_list(request, err) && admit_by_server(request, 0, err)))
         return false;
     if (submission.build.idempotency_key || is_form)
         return true; /* a repeat, or a field that supersedes, may yet fit the quota */
@@ -104,6 +108,8 @@ bool prepare_build(Request *request, Error *err)
 
 static bool read_merged(Request *request, const json_t *ids, Submission *submission, Error *err)
 {
+    if (!merge_check_parameters(request, err))
+        return false;
     Build *build = &submission->build;
     json_t *options = decode_json(build->options);
     json_object_set_new(options, "merge", json_true());
@@ -112,7 +118,7 @@ static bool read_merged(Request *request, const json_t *ids, Submission *submiss
     build->quick = false;
     submission->merged = ids;
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool found = merge_gather(request, tx, ids, &submission->files, err);
+    bool found = merge_gather(request, tx, build->party, ids, &submission->files, err);
     /* It keeps their packages after those builds are deleted. */
     build->bytes = (int64_t)tree_footprint(&submission->files);
     return catalog_commit(tx, err) && found;
@@ -214,8 +220,9 @@ static bool find_earlier(Transaction *tx, Submission *submission, Error *err)
 static bool claim(Request *request, Transaction *tx, Submission *submission, Error *err)
 {
     return submission->merged
-               ? merge_gather(request, tx, submission->merged, &submission->files, err)
-               : files_claim(request, tx, &submission->files, err);
+               ? merge_gather(request, tx, submission->build.party, submission->merged,
+                              &submission->files, err)
+               : files_claim(request, tx, submission->build.party, &submission->files, err);
 }
 
 static bool insert(Request *request, Transaction *tx, Submission *submission, Error *err)
@@ -258,7 +265,7 @@ static bool enqueue(Request *request, Submission *submission, Error *err)
     return catalog_commit(tx, err) && queued;
 }
 
-bool create_build(Request *request, Error *err)
+static bool accept_build(Request *request, const char **id, Error *err)
 {
     Submission submission;
     if (!read_parameters(request, &submission, err) || !read_files(request, &submission, err))
@@ -273,7 +280,22 @@ bool create_build(Request *request, Error *err)
     log_write("info", "build accepted",
               json_pack("{ss ss ss ss}", "build", build->id, "request_id", request->id, "owner",
                         build->party.owner, "name", build->name));
-    body_close(request); /* its buffers need not last through the wait */
-    answer_header(request, "Location", arena_printf(request->arena, "/v1/builds/%s", build->id));
-    return answer_build(request, build->id, MHD_HTTP_ACCEPTED, err);
+    *id = build->id;
+    return true;
+}
+
+bool create_build(Request *request, Error *err)
+{
+    /* Neither the body nor its list of files need last through the wait. */
+    Arena *lasting = request->arena;
+    request->arena = &request->body->arena;
+    const char *id = NULL;
+    bool accepted = accept_build(request, &id, err);
+    request->arena = lasting;
+    if (!accepted)
+        return false;
+    id = arena_printf(lasting, "%s", id);
+    body_close(request);
+    answer_header(request, "Location", arena_printf(lasting, "/v1/builds/%s", id));
+    return answer_build(request, id, MHD_HTTP_ACCEPTED, err);
 }

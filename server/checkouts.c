@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
+#include "storage/holdings.h"
 #include "storage/objects.h"
 
 #include <fcntl.h>
@@ -54,7 +55,9 @@ static bool write_file(Blobs *blobs, const TreeFile *file, const char *folder, E
     return ok;
 }
 
-bool checkout_write(Blobs *blobs, const Tree *tree, const char *folder, Error *err)
+/* On failure, `last` is the file that it had come to, or NULL. */
+static bool write_files(Blobs *blobs, const Tree *tree, const char *folder, const TreeFile **last,
+                        Error *err)
 {
     Arena arena = {0};
     Blob *wanted = NEW(&arena, Blob, tree->count);
@@ -63,9 +66,14 @@ bool checkout_write(Blobs *blobs, const Tree *tree, const char *folder, Error *e
     bool ok = disk_make_folder(folder, 0755, err);
     for (size_t i = 0, ahead = 0; ok && i < tree->count; i++, ahead--)
         ok = (ahead || blobs_prefetch(blobs, wanted + i, tree->count - i, &ahead, err))
-             && write_file(blobs, &tree->items[i], folder, err);
+             && write_file(blobs, *last = &tree->items[i], folder, err);
     arena_destroy(&arena);
     return ok;
+}
+
+bool checkout_write(Blobs *blobs, const Tree *tree, const char *folder, Error *err)
+{
+    return write_files(blobs, tree, folder, &(const TreeFile *){0}, err);
 }
 
 static void *allocate(size_t size)
@@ -139,10 +147,16 @@ static bool write_checkout(Checkouts *checkouts, Checkout *checkout, Error *err)
     Transaction *tx = catalog_begin(checkouts->catalog, CATALOG_READ, &arena);
     Tree tree = trees_load(tx, checkout->tree.hex);
     const char *folder = arena_printf(&arena, "%s/%s", checkouts->folder, checkout->name);
+    const TreeFile *last = NULL;
     /* Its build may have been deleted just now. An empty folder must not stand for it later. */
     bool ok = catalog_commit(tx, err)
               && (text_equal(tree_hash(&tree).hex, checkout->tree.hex) || objects_collected(err))
-              && checkout_write(checkouts->blobs, &tree, folder, err);
+              && write_files(checkouts->blobs, &tree, folder, &last, err);
+    if (!ok && last && text_equal(err->code, "blob_damaged")) {
+        tx = catalog_begin(checkouts->catalog, CATALOG_WRITE, &arena);
+        holdings_forget(tx, &last->blob.hash);
+        catalog_commit(tx, &(Error){0});
+    }
     checkout->bytes = tree_bytes(&tree);
     arena_destroy(&arena);
     return ok;

@@ -187,11 +187,13 @@ static bool find_room(Work *work, Error *err)
         return true;
     Error refusal;
     Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_READ, work->arena);
-    bool has_room = quota_check_storage(tx, build->party, build->storage, 0, &refusal);
+    Room room = usage_room(tx, build->party, build->storage);
+    bool is_within = (room.owner_bytes && room.subject_bytes)
+                     || quota_check_storage(tx, build->party, build->storage, 0, &refusal);
     if (!catalog_commit(tx, err))
         return false;
-    if (has_room) {
-        reclaim_quota(work->server, build->party, build->storage, 0);
+    if (is_within) {
+        reclaim_cache(work->server, build->party, room);
     } else {
         work->outcome.outputs.count = 0;
         outcome_fail(&work->outcome, work->task.stage, &refusal);

@@ -4,7 +4,7 @@
 #include "storage/disk.h"
 #include "storage/task_cache.h"
 
-enum { SLACK_PARTS = 16 }; /* one such part of a quota is freed beyond need, so that it is rare */
+enum { SLACK_PARTS = 16 }; /* one such part of the room is freed beyond need, so that it is rare */
 
 static const Party EVERYBODY = {NULL, ""};
 
@@ -48,37 +48,32 @@ static int64_t evict_some(const Server *server, Party party, int64_t bytes)
     return ok ? evicted : 0;
 }
 
-/* Both are 0 if the catalog does not answer. */
-static void measure(const Server *server, Party party, int64_t *stored, int64_t *cached)
+/* 0 if the catalog does not answer. */
+static int64_t cached_bytes(const Server *server, Party party)
 {
     Arena arena = {0};
     Transaction *tx = catalog_begin(server->store.catalog, CATALOG_READ, &arena);
-    *cached = task_cache_bytes(tx, party);
-    *stored = party.owner && *cached ? usage_stored_bytes(tx, party) : 0;
-    if (!catalog_commit(tx, &(Error){0}))
-        *stored = *cached = 0;
+    int64_t bytes = task_cache_bytes(tx, party);
+    catalog_commit(tx, &(Error){0});
     arena_destroy(&arena);
+    return bytes;
 }
 
-static void fit_cache(const Server *server, Party party, int64_t most_bytes, uint64_t bytes)
+static void fit_cache(const Server *server, Party party, int64_t room_bytes)
 {
-    if (!most_bytes)
+    if (room_bytes > ROOM_WITHOUT_LIMIT / 2)
         return;
-    int64_t stored, cached;
-    measure(server, party, &stored, &cached);
-    int64_t excess = stored + cached + (int64_t)bytes - most_bytes;
-    if (!cached || excess <= 0)
-        return;
-    excess += most_bytes / SLACK_PARTS;
+    int64_t excess = cached_bytes(server, party) - room_bytes;
+    if (excess > 0)
+        excess += room_bytes / SLACK_PARTS;
     for (int64_t evicted = 1; evicted && excess > 0; excess -= evicted)
         evicted = evict_some(server, party, excess);
 }
 
-void reclaim_quota(const Server *server, Party party, StorageQuota quota, uint64_t bytes)
+void reclaim_cache(const Server *server, Party party, Room room)
 {
-    if (*party.subject)
-        fit_cache(server, party, quota.subject_bytes, bytes);
-    fit_cache(server, (Party){party.owner, ""}, quota.owner_bytes, bytes);
+    fit_cache(server, party, room.subject_bytes);
+    fit_cache(server, (Party){party.owner, ""}, room.owner_bytes);
 }
 
 static int64_t shortfall(const Server *server, uint64_t bytes)
@@ -97,8 +92,7 @@ bool reclaim_disk(const Server *server, uint64_t bytes)
         return server_has_room(server, bytes);
     }
     /* An upload that could never fit must not cost everybody their cache. */
-    int64_t stored, cached;
-    measure(server, EVERYBODY, &stored, &cached);
+    int64_t cached = cached_bytes(server, EVERYBODY);
     uint64_t wanted = shortfall(server, bytes) <= cached ? bytes : 0;
     for (int64_t lacking; cached && (lacking = shortfall(server, wanted)) > 0;)
         if (!evict_some(server, EVERYBODY, lacking))

@@ -14,8 +14,8 @@ void reclaim_remains(const Server *server, const Remains *remains);
 /* Releases a task's pin, and removes the blobs that the catalog has not taken. Takes NULL. */
 void reclaim_pinned(const Server *server, BlobPin *pin);
 
-/* Evicts the party's cache until `bytes` more fit beside all that it stores. */
-void reclaim_quota(const Server *server, Party party, StorageQuota quota, uint64_t bytes);
+/* Evicts the party's cache until it fits into `room`. */
+void reclaim_cache(const Server *server, Party party, Room room);
 
 /* Evicts whatever can be made again until `bytes` more leave the floor of free space. Returns
  * whether they do. */

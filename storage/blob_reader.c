@@ -15,11 +15,12 @@ struct BlobReader {
     uint64_t offset;   /* of the next piece */
     bool from_start, ended;
     Hasher hasher;
-    ZSTD_DCtx *decompressor;
+    Arena buffers;
+    ZSTD_DCtx *decompressor; /* NULL at rest, like the buffers */
     uint8_t *piece, *frame;
 };
 
-static bool damaged(const BlobReader *reader, Error *err)
+bool blob_reader_reject(const BlobReader *reader, Error *err)
 {
     if (reader->blobs->bucket.s3) /* the bucket's own may be sound, or be mended later */
         unlink(blobs_path(reader->blobs, &reader->blob.hash).text);
@@ -27,17 +28,36 @@ static bool damaged(const BlobReader *reader, Error *err)
                      reader->blob.hash.hex);
 }
 
+static bool wake(BlobReader *reader, Error *err)
+{
+    if (reader->decompressor)
+        return true;
+    reader->piece = arena_take(&reader->buffers, BLOB_PIECE_BYTES, 1);
+    reader->frame = arena_take(&reader->buffers, BLOB_FRAME_BYTES, 1);
+    reader->decompressor = ZSTD_createDCtx();
+    return reader->decompressor
+           || error_from_errno(err, "cannot read the blob %s", reader->blob.hash.hex);
+}
+
+void blob_reader_rest(BlobReader *reader)
+{
+    ZSTD_freeDCtx(reader->decompressor);
+    reader->decompressor = NULL;
+    arena_destroy(&reader->buffers);
+}
+
 static bool read_frame(BlobReader *reader, Bytes *frame, Error *err)
 {
-    if (!fetch_reach(reader->blobs, &reader->fetch, (uint64_t)reader->file_offset, BLOB_FRAME_BYTES,
-                     err))
+    if (!wake(reader, err)
+        || !fetch_reach(reader->blobs, &reader->fetch, (uint64_t)reader->file_offset,
+                        BLOB_FRAME_BYTES, err))
         return false;
     ssize_t got = pread(reader->descriptor, reader->frame, BLOB_FRAME_BYTES, reader->file_offset);
     if (got < 0)
         return error_from_errno(err, "cannot read the blob %s", reader->blob.hash.hex);
     *frame = (Bytes){reader->frame, ZSTD_findFrameCompressedSize(reader->frame, (size_t)got)};
     if (ZSTD_isError(frame->size))
-        return damaged(reader, err);
+        return blob_reader_reject(reader, err);
     reader->file_offset += (off_t)frame->size;
     return true;
 }
@@ -54,7 +74,7 @@ static bool open_file(BlobReader *reader, const char *path, Error *err)
     if (errno != ENOENT)
         return error_from_errno(err, "cannot open %s", path);
     if (!is_cache)
-        return damaged(reader, err);
+        return blob_reader_reject(reader, err);
     reader->fetch = (Fetch){&reader->arena, .draft.hash = reader->blob.hash};
     bool ok = fetch_start(reader->blobs, &reader->fetch, err);
     reader->descriptor = reader->fetch.descriptor;
@@ -65,9 +85,6 @@ static bool start_at(BlobReader *reader, const char *path, uint64_t offset, Erro
 {
     if (!open_file(reader, path, err))
         return false;
-    reader->decompressor = ZSTD_createDCtx();
-    if (!reader->decompressor)
-        return error_from_errno(err, "cannot read %s", path);
     for (Bytes frame; reader->offset + BLOB_PIECE_BYTES <= offset;
          reader->offset += BLOB_PIECE_BYTES)
         if (!read_frame(reader, &frame, err))
@@ -81,8 +98,6 @@ bool blob_reader_open(Blobs *blobs, const Blob *blob, uint64_t offset, BlobReade
     Arena arena = {0};
     BlobReader *reader = NEW(&arena, BlobReader, 1);
     *reader = (BlobReader){.arena = arena, .blobs = blobs, .blob = *blob};
-    reader->piece = arena_take(&reader->arena, BLOB_PIECE_BYTES, 1);
-    reader->frame = arena_take(&reader->arena, BLOB_FRAME_BYTES, 1);
     if (!start_at(reader, blobs_path(blobs, &blob->hash).text, offset, err)) {
         blob_reader_close(reader);
         return false;
@@ -103,7 +118,7 @@ bool blob_reader_next(BlobReader *reader, BlobPiece *out, Error *err)
     Bytes plain = {reader->piece, left < BLOB_PIECE_BYTES ? left : BLOB_PIECE_BYTES};
     if (ZSTD_decompressDCtx(reader->decompressor, reader->piece, plain.size, frame.data, frame.size)
         != plain.size)
-        return damaged(reader, err);
+        return blob_reader_reject(reader, err);
     reader->offset += plain.size;
     reader->ended = reader->offset == reader->blob.size;
 
@@ -112,7 +127,7 @@ bool blob_reader_next(BlobReader *reader, BlobPiece *out, Error *err)
     if (reader->from_start && reader->ended) {
         Hash found = hasher_finish(&reader->hasher);
         if (!hash_equal(&found, &reader->blob.hash))
-            return damaged(reader, err);
+            return blob_reader_reject(reader, err);
     }
     *out = (BlobPiece){plain, frame};
     return true;
@@ -126,7 +141,7 @@ void blob_reader_close(BlobReader *reader)
         close(reader->descriptor);
     fetch_close(&reader->fetch);
     hasher_finish(&reader->hasher);
-    ZSTD_freeDCtx(reader->decompressor);
+    blob_reader_rest(reader);
     Arena arena = reader->arena;
     arena_destroy(&arena);
 }

@@ -2,7 +2,8 @@
  *
  * A blob is stored as a row of zstd frames, each of BLOB_PIECE_BYTES of plain data but the last,
  * and each with a checksum. So a reader can seek, needs little memory, and hands out no piece that
- * it has not checked; and the row as a whole is a valid zstd stream.
+ * it has not checked (piece_sums.h tells that it is also in its place); and the row as a whole is a
+ * valid zstd stream.
  *
  * A store is a folder, or a bucket with a folder for its cache. With a bucket, any call may fail
  * with an outage (outage.h), and none may be made with a transaction open.
@@ -80,6 +81,12 @@ typedef struct {
 bool blob_reader_open(Blobs *blobs, const Blob *blob, uint64_t offset, BlobReader **out,
                       Error *err);
 bool blob_reader_next(BlobReader *reader, BlobPiece *out, Error *err);
+
+/* For a caller who finds that a piece is not what it should be. Fails as a read would. */
+bool blob_reader_reject(const BlobReader *reader, Error *err);
+
+/* Frees the last piece, and with it nearly all of the reader's memory until the next read. */
+void blob_reader_rest(BlobReader *reader);
 void blob_reader_close(BlobReader *reader);
 
 /* Fetches the first few of these blobs from a bucket at once, ahead of their being read, and says

@@ -5,8 +5,18 @@
 
 void holdings_add(Transaction *tx, Party party, const Blob *blob);
 
+/* Whose holdings count, beside the party's own. */
+typedef enum {
+    HOLDINGS_OF_NO_OTHER,
+    HOLDINGS_OF_ITS_OWNER, /* what the owner sent for no subject */
+    HOLDINGS_OF_ALL,       /* of the owner and all its subjects */
+} HoldingReach;
+
 /* If the party holds `blob->hash`, fills in the size and renews the holding. */
-bool holdings_claim(Transaction *tx, Party party, Blob *blob);
+bool holdings_claim(Transaction *tx, Party party, HoldingReach reach, Blob *blob);
+
+/* For a damaged blob: nobody holds it any more, so whoever needs it is asked to send it. */
+void holdings_forget(Transaction *tx, const Hash *hash);
 
 typedef struct {
     const char *name, *tree;

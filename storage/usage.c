@@ -40,3 +40,15 @@ int64_t usage_stored_bytes(Transaction *tx, Party party)
                      WITH(TEXT(party.owner), TEXT(party.subject), INTEGER(BLOB_LEAST_FOOTPRINT)))
         .integer;
 }
+
+static int64_t room_of(Transaction *tx, Party party, int64_t most_bytes)
+{
+    int64_t room = most_bytes ? most_bytes - usage_stored_bytes(tx, party) : ROOM_WITHOUT_LIMIT;
+    return room > 0 ? room : 0;
+}
+
+Room usage_room(Transaction *tx, Party party, StorageQuota quota)
+{
+    return (Room){room_of(tx, (Party){party.owner, ""}, quota.owner_bytes),
+                  room_of(tx, party, *party.subject ? quota.subject_bytes : 0)};
+}

@@ -22,3 +22,13 @@ int64_t usage_stored_bytes(Transaction *tx, Party party);
 typedef struct {
     int64_t owner_bytes, subject_bytes;
 } StorageQuota;
+
+/* What those leave. */
+typedef struct {
+    int64_t owner_bytes, subject_bytes;
+} Room;
+
+#define ROOM_WITHOUT_LIMIT (INT64_MAX / 2)
+
+/* Beside all that the party stores; 0 if it is over its quota. */
+Room usage_room(Transaction *tx, Party party, StorageQuota quota);

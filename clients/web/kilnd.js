@@ -62,7 +62,8 @@ export const hasEnded = (state) => state !== "queued" && state !== "running";
 const LONGEST_PAUSE_MS = 5000;
 const LONGEST_SILENCE_MS = 45_000; // three of the daemon's usual heartbeats
 
-/** A call is repeated while the server cannot be reached. That never starts a build twice. */
+/** A call is repeated while the server cannot be reached or is busy with the caller's other
+ * requests. That never starts a build twice. */
 export class Kilnd {
   /**
    * @param {object} settings
@@ -219,6 +220,7 @@ export class Kilnd {
   /** Throws unless the error may pass. @param {unknown} error @param {AbortSignal} [signal] */
   #bear(error, signal) {
     signal?.throwIfAborted();
+    if (error instanceof KilndError && error.code === "too_many_requests") return;
     if (!(error instanceof KilndError) || !["unreachable", "draining"].includes(error.code))
       throw error;
     this.onConnection?.(false);

@@ -7,7 +7,7 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 import pytest
-from harness import OWNER_SCOPES, Client, eventually, problem, sha256
+from harness import OWNER_SCOPES, ROOM, Client, eventually, problem, sha256
 
 
 def operations(daemon):
@@ -55,12 +55,65 @@ def test_blobs_and_the_cache_stay_with_their_owner(scripted):
     owner, other = scripted.owner(), scripted.owner()
     ann, script = owner.mint(subject="ann"), b"put private"
     files, asked = ann.put_files({"a.map": script}), {"sha256": [sha256(script)]}
-    assert owner.ok("POST", "/v1/blobs/missing", json=asked)["missing"] == []
+    assert owner.ok("POST", "/v1/blobs/missing?subject=ann", json=asked)["missing"] == []
     for outsider in (other, owner.mint(subject="bob")):
         assert outsider.ok("POST", "/v1/blobs/missing", json=asked)["missing"] == asked["sha256"]
         assert problem(outsider.call("POST", "/v1/builds", json=files)) == (409, "missing_blobs")
     hits = [client.build(script)["stages"][1]["cached"] for client in (owner, ann, other)]
     assert hits == [False, True, False]
+
+
+def test_a_hub_cannot_be_made_to_hand_one_subject_anothers_blob(scripted):
+    hub, script = scripted.owner(), b"put private"
+    files = hub.mint(subject="alice").put_files({"a.map": script})
+    asked = {"sha256": [sha256(script)]}
+
+    def build(subject):
+        return hub.call("POST", "/v1/builds", json=files, params={"subject": subject})
+
+    assert problem(build("bob")) == (409, "missing_blobs")
+    assert build("alice").ok
+    assert build(None).ok  # which no subject can read
+    for query in ("", "?subject=bob"):  # so a client that asks first sends what the build needs
+        missing = hub.ok("POST", f"/v1/blobs/missing{query}", json=asked)["missing"]
+        assert missing == asked["sha256"]
+    hub.ok("PUT", f"/v1/blobs/{sha256(script)}?subject=bob", data=script)
+    assert build("bob").ok
+    assert problem(build("carol")) == (409, "missing_blobs")
+    hub.put_blob(script)  # the hub's own, which it lends to any build that it sends
+    assert build("carol").ok
+    carol = hub.mint(subject="carol")
+    assert problem(carol.call("POST", "/v1/builds", json=files)) == (409, "missing_blobs")
+    as_bob = carol.call("POST", "/v1/blobs/missing?subject=bob", json=asked)
+    assert problem(as_bob) == (403, "forbidden")
+
+
+def test_a_merge_for_a_subject_takes_only_that_subjects_builds(daemon):
+    hub = daemon.owner()
+    room = {"name": "room.kmap", "target": "quake", "quality": "fast"}
+    ids = {s: hub.build(ROOM.read_bytes(), subject=s, **room)["id"] for s in ("alice", None)}
+
+    def merge(whose, subject):
+        merged = {"builds": [ids[whose]]}
+        return hub.call("POST", "/v1/builds", json=merged, params={"subject": subject})
+
+    assert problem(merge("alice", "bob")) == problem(merge(None, "bob")) == (404, "not_found")
+    assert merge("alice", "alice").ok
+    assert merge("alice", None).ok
+
+
+def test_one_subjects_keys_reach_no_build_of_another(scripted):
+    hub, key = scripted.owner(), {"Idempotency-Key": "same"}
+
+    def send(subject):
+        query = {"name": "a.map", "subject": subject, "supersede": "same"}
+        return hub.ok("POST", "/v1/builds", data="sleep 600000", params=query, headers=key)
+
+    builds = [send(subject) for subject in ("alice", "bob", None)]
+    assert [build["subject"] for build in builds] == ["alice", "bob", None]
+    assert not [build for build in builds if hub.status(build)["ended"]]
+    for build in builds:
+        hub.ok("DELETE", f"/v1/builds/{build['id']}")
 
 
 def test_a_content_set_is_shared_with_subjects_and_keys_the_cache(scripted):

@@ -144,3 +144,30 @@ def test_a_download_is_cut_off_before_a_damaged_piece(daemons, stage):
     assert NUMBERS.startswith(b"".join(pieces))
     resumed = daemon.admin.call("GET", artifact["url"], headers={"Range": "bytes=-5"})
     assert problem(resumed) == (500, "internal")
+
+
+def swap_first_two_frames(blob):
+    frames, rest = [], blob.read()
+    while rest:
+        reader = zstandard.ZstdDecompressor().decompressobj()
+        reader.decompress(rest)
+        frames.append(rest[: len(rest) - len(reader.unused_data)])
+        rest = reader.unused_data
+    blob.write(b"".join([frames[1], frames[0], *frames[2:]]))
+
+
+@pytest.mark.parametrize("stored_by", ["this release", "an earlier one"])
+def test_sound_frames_in_the_wrong_order_are_not_served(daemons, stage, stored_by):
+    daemon = daemons.start(kiln=stage)
+    artifact = daemon.admin.build("count 500000")["artifacts"][0]
+
+    def get(wanted):
+        if stored_by == "an earlier one":
+            daemon.sql("UPDATE artifacts SET piece_sums = NULL")
+        headers = {"Range": f"bytes={wanted}"} if wanted else {}
+        return daemon.admin.call("GET", artifact["url"], headers=headers)
+
+    assert get("1048580-1048589").content == NUMBERS[1048580:1048590]
+    swap_first_two_frames(StoredBlob(daemon, artifact["sha256"]))
+    for wanted in ("0-9", "1048580-1048589", None):
+        assert problem(get(wanted)) == (500, "internal")

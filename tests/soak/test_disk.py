@@ -2,6 +2,7 @@
 
 import errno
 import os
+import random
 import subprocess
 import time
 from collections import Counter
@@ -99,7 +100,7 @@ def test_a_disk_that_is_really_full(daemons, small_disk):
     """Without the floor of free space, which would keep it from coming to that."""
     daemon = daemons.start(data=small_disk / "data", min_free_disk=0)
     admin, filler, outcomes = daemon.admin, small_disk / "filler", Counter()
-    for kilobytes in some(range(0, 400, 8), 4):
+    for kilobytes in [0, *some(range(8, 400, 8), 3)]:
         client = daemon.owner()
         fill(filler, kilobytes << 10)
         response = client.send(ROOM.read_bytes() + b"\n" * kilobytes, wait=1)
@@ -109,4 +110,17 @@ def test_a_disk_that_is_really_full(daemons, small_disk):
         assert assert_whole(client, client.build(ROOM.read_bytes()))["state"] == "succeeded"
     print(f"\nA full disk, {outcomes.total()} times: {dict(outcomes)}")
     assert set(outcomes) - {"succeeded"} == {"disk_full"}
+    assert_tidy(daemon)
+
+
+def test_the_cache_yields_to_a_full_disk_before_anybody_is_refused(daemons, stage, small_disk):
+    daemon = daemons.start(data=small_disk / "data", kiln=stage, min_free_disk="12M")
+    admin = daemon.admin
+    for seed in range(25):  # of 2 MB each, which stay in the cache
+        script = b"copy in/source/a.map\nexit 0\n" + random.Random(seed).randbytes(2 << 20)
+        build = admin.build(script)
+        assert build["state"] == "succeeded"
+        admin.ok("DELETE", f"/v1/builds/{build['id']}")
+    assert daemon.stranger.call("GET", "/readyz").ok
+    assert admin.build(script)["stages"][1]["cached"]
     assert_tidy(daemon)
