@@ -3,12 +3,11 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-model='compilers/(job.h|timing.h|geometry/|model/)'
-low="$model|compilers/formats/"
-reading="$low|compilers/(content|recipe|source|rays)/"
-stages="$reading|compilers/(cleave|umbra|resonance|radiance|inspect|task)/"
-assets="$low|compilers/(content|assets)/"
-parts="$stages|$assets|compilers/(alchemy|timbre|forge|report|vault)/"
+c=compilers
+core="$c/core/"
+low="$core|$c/formats/"
+reading="$low|$c/input/"
+stages="$reading|$c/(cleave|umbra|resonance|radiance|pipeline/task)/"
 status=0
 while read -r folder allowed; do
     # server/serve.c is where the daemon is put together, so it alone knows the API.
@@ -21,35 +20,32 @@ done <<END
 base
 clients
 storage
-server               storage/
-api                  storage/|server/
-compilers
-compilers/geometry
-compilers/model      $model
-compilers/formats    $model
-compilers/content    $low
-compilers/recipe     $low|compilers/content/
-compilers/source     $low|compilers/(content|recipe)/
-compilers/rays       $reading
-compilers/cleave     $reading
-compilers/umbra      $reading
-compilers/resonance  $reading|compilers/umbra/
-compilers/radiance   $reading
-compilers/inspect    $reading
-compilers/task       $reading
-compilers/preview    $stages
-compilers/report     $stages
-compilers/vault      $stages|compilers/report/
-compilers/assets     $low
-compilers/alchemy    $assets
-compilers/timbre     $assets
-compilers/forge      $assets
-compilers/project    $parts
-compilers/build      $parts|compilers/(preview|project)/
-compilers/cli        $parts|compilers/(preview|project|build)/
+server                 storage/
+api                    storage/|server/
+$c
+$c/core
+$c/core/geometry
+$c/core/rays           $c/core/geometry/
+$c/formats             $core
+$c/input               $low
+$c/input/dialects      $low
+$c/input/content       $low|$c/input/dialects/
+$c/input/recipe        $low|$c/input/(dialects|content)/
+$c/cleave              $reading
+$c/umbra               $reading
+$c/resonance           $reading|$c/umbra/
+$c/radiance            $reading
+$c/radiance/lights     $reading
+$c/radiance/bake       $reading|$c/radiance/lights/
+$c/radiance/targets    $reading|$c/radiance/(lights|bake)/
+$c/assets              $low|$c/input/content/
+$c/tools               $stages
+$c/pipeline            $stages|$c/(assets|tools)/
+$c/pipeline/task       $reading
+$c/cli                 $c/
 END
 for folder in compilers/*/; do
-    grep -qw "^${folder%/}" mk/check-includes.sh && continue
+    grep -q "^\$c/$(basename "$folder") *" mk/check-includes.sh && continue
     echo "$folder needs a row in mk/check-includes.sh" >&2
     status=1
 done

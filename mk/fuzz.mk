@@ -7,7 +7,7 @@ FUZZ_OBJECTS := $(call objects,tests/fuzz) $(BUILD)/obj/clients/c/library/signat
 
 # The local cache hashes the whole program for each build, which instrumented would be most of a run.
 ifneq ($(findstring fuzzer,$(CFLAGS)),)
-$(BUILD)/obj/compilers/build/cache.o: override CFLAGS := -O2
+$(addprefix $(BUILD)/obj/compilers/pipeline/build/,cache.o libraries.o): override CFLAGS := -O2
 endif
 
 .PHONY: fuzz

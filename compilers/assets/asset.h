@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "base/event.h"
 #include "base/options.h"
-#include "compilers/model/entity.h"
+#include "compilers/core/model/entity.h"
 
 /* A copy is of a file that the engine reads as it is. */
 typedef enum { ASSET_TEXTURE, ASSET_MATERIAL, ASSET_SOUND, ASSET_MODEL, ASSET_COPY } AssetClass;

@@ -1,14 +1,14 @@
 #include "compilers/cleave/cleave.h"
 
-#include "compilers/cleave/assemble.h"
-#include "compilers/cleave/quake3.h"
-#include "compilers/cleave/quake_level.h"
-#include "compilers/cleave/structure.h"
-#include "compilers/formats/kbsp.h"
+#include "compilers/cleave/targets/assemble.h"
+#include "compilers/cleave/targets/quake3.h"
+#include "compilers/cleave/targets/quake_level.h"
+#include "compilers/cleave/tree/structure.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/source/dialect.h"
-#include "compilers/source/recipes.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/source/recipes.h"
 
 enum { STEP_READ = 1, STEP_FLOODED, STEP_PARTITIONED, STEP_FACED, STEP_WRITTEN };
 

@@ -1,6 +1,6 @@
 /* Cleave: from a map's source to its tree, faces, collision brushes, portals and walkmap. */
 #pragma once
-#include "compilers/source/source.h"
+#include "compilers/input/source/source.h"
 
 typedef SourceInput CleaveInput;
 

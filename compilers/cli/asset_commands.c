@@ -4,13 +4,13 @@
 #include "base/folder.h"
 #include "base/search.h"
 #include "base/text.h"
-#include "compilers/alchemy/alchemy.h"
+#include "compilers/assets/alchemy/alchemy.h"
+#include "compilers/assets/forge/forge.h"
+#include "compilers/assets/timbre/timbre.h"
 #include "compilers/cli/commands.h"
-#include "compilers/forge/forge.h"
-#include "compilers/formats/keyvalues.h"
-#include "compilers/project/compile_asset.h"
-#include "compilers/project/orders.h"
-#include "compilers/timbre/timbre.h"
+#include "compilers/formats/text/keyvalues.h"
+#include "compilers/pipeline/project/compile_asset.h"
+#include "compilers/pipeline/project/orders.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 static const Flag DEVELOPER_FLAG = {"dev-textures", 0, NULL,

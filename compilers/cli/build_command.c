@@ -1,10 +1,10 @@
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/build/build.h"
-#include "compilers/build/cache.h"
-#include "compilers/build/scratch.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
+#include "compilers/pipeline/build/build.h"
+#include "compilers/pipeline/build/cache.h"
+#include "compilers/pipeline/build/scratch.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
-#include "compilers/source/convert.h"
-#include "compilers/source/recipes.h"
+#include "compilers/input/source/convert.h"
+#include "compilers/input/source/recipes.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
                                  "The .kmap to write, or for a recipe a .glb."};

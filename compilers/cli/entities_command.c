@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/level_operand.h"
-#include "compilers/inspect/entity_lump.h"
-#include "compilers/inspect/topics.h"
+#include "compilers/tools/inspect/entity_lump.h"
+#include "compilers/tools/inspect/topics.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
                                  "With export: write the text to this file."};

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/level_operand.h"
-#include "compilers/inspect/audit.h"
-#include "compilers/inspect/lightmap_sheet.h"
-#include "compilers/inspect/needs.h"
-#include "compilers/inspect/topics.h"
+#include "compilers/tools/inspect/audit.h"
+#include "compilers/tools/inspect/lightmap_sheet.h"
+#include "compilers/tools/inspect/needs.h"
+#include "compilers/tools/inspect/topics.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE", "With lightmaps: draw them into this PNG."};
 static const Flag PLACE_FLAG = {"content", 0, "PATH",

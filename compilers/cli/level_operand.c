@@ -4,7 +4,7 @@
 #include "base/folder.h"
 #include "base/project.h"
 #include "base/text.h"
-#include "compilers/formats/pk3.h"
+#include "compilers/formats/archive/pk3.h"
 
 const Flag ENTRY_FLAG = {"entry", 0, "NAME", "The level to read, when a .pk3 holds several."};
 

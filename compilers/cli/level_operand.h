@@ -1,7 +1,7 @@
 /* The compiled level that a command names: a file, or one inside a .pk3. */
 #pragma once
 #include "base/flags.h"
-#include "compilers/inspect/compiled.h"
+#include "compilers/tools/inspect/compiled.h"
 
 extern const Flag ENTRY_FLAG;
 

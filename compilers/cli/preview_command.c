@@ -2,8 +2,8 @@
 #include "compilers/cli/commands.h"
 #include "compilers/cli/level_operand.h"
 #include "compilers/cli/session.h"
-#include "compilers/formats/png.h"
-#include "compilers/preview/draft.h"
+#include "compilers/formats/image/png.h"
+#include "compilers/tools/preview/draft.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE", "The .png or .glb to write."};
 static const Flag CAMERA_FLAG = {

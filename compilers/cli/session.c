@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/build/settings.h"
-#include "compilers/build/stopwatch.h"
+#include "compilers/pipeline/build/settings.h"
+#include "compilers/pipeline/build/stopwatch.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -3,10 +3,10 @@
 #include "base/console.h"
 #include "base/flags.h"
 #include "base/project.h"
-#include "compilers/content/content.h"
+#include "compilers/core/job.h"
 #include "compilers/formats/level_file.h"
-#include "compilers/job.h"
-#include "compilers/source/source.h"
+#include "compilers/input/content/content.h"
+#include "compilers/input/source/source.h"
 
 extern const Flag CONTENT_FLAG, DRY_RUN_FLAG, VERBOSE_FLAG;
 

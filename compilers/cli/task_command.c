@@ -3,8 +3,8 @@
 #include "base/folder.h"
 #include "base/graph.h"
 #include "base/text.h"
-#include "compilers/build/stages.h"
 #include "compilers/cli/commands.h"
+#include "compilers/pipeline/build/stages.h"
 
 static void list_inputs(Task *task)
 {

@@ -4,7 +4,7 @@
 #include "base/search.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
-#include "compilers/vault/pack.h"
+#include "compilers/pipeline/vault/pack.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "PATH",
                                  "The vault that pack writes, or the folder that unpack fills."};

@@ -1,11 +1,11 @@
 #include "base/console.h"
 #include "base/map_limits.h"
 #include "base/version.h"
-#include "compilers/build/libraries.h"
 #include "compilers/cli/commands.h"
-#include "compilers/formats/ron.h"
-#include "compilers/project/unpack.h"
-#include "compilers/rays/identity.h"
+#include "compilers/core/rays/identity.h"
+#include "compilers/formats/text/ron.h"
+#include "compilers/pipeline/build/libraries.h"
+#include "compilers/pipeline/project/unpack.h"
 
 /* The service repeats these in /v1/info. */
 static json_t *input_limits(void)

@@ -1,6 +1,6 @@
 /* What a level's format holds, for stages that work on a level of any format. */
 #pragma once
-#include "compilers/model/target.h"
+#include "compilers/core/model/target.h"
 
 typedef struct {
     bool leaves_name_clusters; /* if not, only the portal file says which cluster a leaf is in */

@@ -1,8 +1,8 @@
 #include "compilers/formats/ksurf.h"
 
 #include "base/index_table.h"
-#include "compilers/formats/entity_text.h"
 #include "compilers/formats/records.h"
+#include "compilers/formats/text/entity_text.h"
 
 enum { VERSION = 1, TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8 };
 enum { SUN_BYTES = 24, MOST_TEXTURE_SIDE = 1 << 16 };

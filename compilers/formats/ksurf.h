@@ -1,7 +1,7 @@
 /* .ksurf, our side file: the dialect, face attributes and materials that a level's own format
  * cannot hold. docs/formats.md has the layout. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
 
 Bytes ksurf_write(Arena *arena, const Level *level);
 

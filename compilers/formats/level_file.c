@@ -1,12 +1,12 @@
 #include "compilers/formats/level_file.h"
 
-#include "compilers/formats/entity_text.h"
 #include "compilers/formats/file_kind.h"
-#include "compilers/formats/ibsp.h"
-#include "compilers/formats/kbsp.h"
-#include "compilers/formats/keyvalues.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/loader.h"
-#include "compilers/formats/quake_bsp.h"
+#include "compilers/formats/quake/quake_bsp.h"
+#include "compilers/formats/quake3/ibsp.h"
+#include "compilers/formats/text/entity_text.h"
+#include "compilers/formats/text/keyvalues.h"
 
 /* Every format keeps its entities first. */
 enum { ENTITIES = 0, EXTENSION_ENTRY_BYTES = EXTENSION_NAME_BYTES + 8 };

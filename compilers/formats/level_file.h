@@ -1,8 +1,8 @@
 /* A compiled level of any format, as a directory of lumps. A stage's output is such a file that
  * holds only the stage's own lumps, so one container serves for task files and finished levels. */
 #pragma once
-#include "compilers/model/target.h"
-#include "compilers/model/visibility.h"
+#include "compilers/core/model/target.h"
+#include "compilers/core/model/visibility.h"
 
 /* What is added to a level after its geometry. Each is a set of lumps that the format decides. */
 typedef enum { PART_ENTITIES, PART_VISIBILITY, PART_ACOUSTICS, PART_LIGHTING } LevelPart;

@@ -1,7 +1,7 @@
 #include "compilers/formats/portal_file.h"
 
 #include "base/text.h"
-#include "compilers/model/source_text.h"
+#include "compilers/core/model/source_text.h"
 
 enum { MOST_CORNERS = 1024, MOST_CLUSTERS = 1 << 17, MOST_LEAVES = 1 << 24 };
 

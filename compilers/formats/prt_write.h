@@ -1,7 +1,7 @@
 /* Writing portal files. */
 #pragma once
-#include "compilers/model/level.h"
-#include "compilers/model/portals.h"
+#include "compilers/core/model/level.h"
+#include "compilers/core/model/portals.h"
 
 /* Quake's .prt, in the form PRT2: portals between clusters, and then the leaves of each. `level`
  * has its world's leaves, the only ones with clusters, from leaf 1 on. */

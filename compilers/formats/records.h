@@ -1,6 +1,6 @@
 /* Vectors and boxes as binary formats store them: 32-bit floats. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
 
 static inline void buffer_vec3(Buffer *out, Vec3 vector)
 {

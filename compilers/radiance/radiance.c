@@ -1,6 +1,8 @@
 #include "compilers/radiance/radiance.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/direct.h"
 #include "compilers/radiance/bake/face_light.h"
@@ -9,8 +11,6 @@
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/targets/target.h"
 #include "compilers/radiance/texture_lights.h"
-#include "compilers/rays/placed_level.h"
-#include "compilers/source/dialect.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -31,9 +31,9 @@
  * the same bytes at any thread count. */
 #pragma once
 #include "base/bytes.h"
-#include "compilers/geometry/box_tree.h"
-#include "compilers/job.h"
-#include "compilers/model/entity.h"
+#include "compilers/core/geometry/box_tree.h"
+#include "compilers/core/job.h"
+#include "compilers/core/model/entity.h"
 
 typedef struct {
     Bytes geometry;   /* a level of any format */

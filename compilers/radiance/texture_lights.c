@@ -1,10 +1,10 @@
 #include "compilers/radiance/texture_lights.h"
 
 #include "base/text.h"
-#include "compilers/formats/rad_file.h"
+#include "compilers/formats/quake/rad_file.h"
+#include "compilers/input/dialects/dialect.h"
 #include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/source/dialect.h"
 
 /* Half-Life's tools send out a tenth of the listed light for each unit of area, with no pi. */
 static const double EMISSION_SCALE = 0.1 * M_PI;

@@ -1,7 +1,7 @@
 /* Half-Life's glowing textures, which .rad files and `info_texlights` entities list. */
 #pragma once
-#include "compilers/content/content.h"
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
+#include "compilers/input/content/content.h"
 
 static const char TEXTURE_LIGHTS_CLASS[] = "info_texlights",
                   SURFACE_LIGHT_CLASS[] = "light_surface";

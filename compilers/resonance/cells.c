@@ -1,7 +1,7 @@
 #include "compilers/resonance/cells.h"
 
-#include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/core/rays/sampling.h"
+#include "compilers/input/level/level_surfaces.h"
 
 enum { TRIED_POINTS = 16 };
 

@@ -1,7 +1,7 @@
 /* The open leaves as Resonance sees them: their true volume, and points in them to listen from. */
 #pragma once
-#include "compilers/formats/acoustics.h"
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
+#include "compilers/formats/kerosene/acoustics.h"
 
 enum { MOST_LISTENERS = 8 };
 

@@ -1,6 +1,6 @@
 /* Which open leaves touch, and how widely. */
 #pragma once
-#include "compilers/model/portals.h"
+#include "compilers/core/model/portals.h"
 #include "compilers/resonance/cells.h"
 
 typedef struct {

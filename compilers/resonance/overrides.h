@@ -1,8 +1,8 @@
 /* `env_acoustic_override`: a designer's word on how a room sounds. */
 #pragma once
-#include "compilers/formats/acoustics.h"
-#include "compilers/job.h"
-#include "compilers/model/level.h"
+#include "compilers/core/job.h"
+#include "compilers/core/model/level.h"
+#include "compilers/formats/kerosene/acoustics.h"
 
 bool is_acoustic_override(const Entity *entity);
 

@@ -1,9 +1,9 @@
 #include "compilers/resonance/reflections.h"
 
-#include "compilers/content/absorption.h"
-#include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/rays.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/core/rays/rays.h"
+#include "compilers/core/rays/sampling.h"
+#include "compilers/input/content/absorption.h"
+#include "compilers/input/level/level_surfaces.h"
 #include "compilers/resonance/reverb.h"
 
 enum { LONGEST_FLIGHT = 16384, MOST_SURFACE_RAYS = 4096 };

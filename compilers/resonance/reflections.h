@@ -8,9 +8,9 @@
  * step looks one reflection further each time, without a ray. A listener then traces only its first
  * flights. */
 #pragma once
-#include "compilers/formats/acoustics.h"
-#include "compilers/job.h"
-#include "compilers/model/level.h"
+#include "compilers/core/job.h"
+#include "compilers/core/model/level.h"
+#include "compilers/formats/kerosene/acoustics.h"
 
 typedef struct Reflections Reflections;
 

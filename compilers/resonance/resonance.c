@@ -1,9 +1,9 @@
 #include "compilers/resonance/resonance.h"
 
-#include "compilers/content/materials.h"
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
+#include "compilers/input/content/materials.h"
 #include "compilers/resonance/overrides.h"
 #include "compilers/resonance/reflections.h"
 #include "compilers/resonance/rooms.h"

@@ -3,9 +3,9 @@
  * (reflections.h), turns those into decay times by Eyring's formula (reverb.h), and merges
  * neighbouring leaves that sound alike into rooms (links.h, rooms.h). */
 #pragma once
-#include "compilers/content/content.h"
-#include "compilers/job.h"
-#include "compilers/model/entity.h"
+#include "compilers/core/job.h"
+#include "compilers/core/model/entity.h"
+#include "compilers/input/content/content.h"
 
 typedef struct {
     Bytes geometry; /* a .kbsp */

@@ -1,6 +1,6 @@
 /* The formulas that turn a place's measurements into how it sounds, and that compare two places. */
 #pragma once
-#include "compilers/formats/acoustics.h"
+#include "compilers/formats/kerosene/acoustics.h"
 
 static const double LEAST_RT60 = 0.05, MOST_RT60 = 20, MOST_PREDELAY = 0.08;
 

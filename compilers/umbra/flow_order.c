@@ -1,6 +1,6 @@
 #include "compilers/umbra/flow_order.h"
 
-#include "compilers/geometry/sort.h"
+#include "compilers/core/geometry/sort.h"
 #include "compilers/umbra/flow.h"
 
 #include <assert.h>

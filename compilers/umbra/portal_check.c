@@ -1,7 +1,7 @@
 #include "compilers/umbra/portal_check.h"
 
 #include "compilers/formats/format_traits.h"
-#include "compilers/formats/quake_bsp.h"
+#include "compilers/formats/quake/quake_bsp.h"
 
 /* Another compiler's portals may stray from its planes by its own tolerances. */
 static const double REACH = 0.6;

@@ -1,8 +1,8 @@
 /* Whether a portal file belongs to a level. */
 #pragma once
+#include "compilers/core/job.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/formats/portal_file.h"
-#include "compilers/job.h"
 
 /* Quake's formats keep no clusters, so their leaves get those of the portal file. */
 bool portals_name_clusters(const Portals *portals, const LevelFile *file, Level *level,

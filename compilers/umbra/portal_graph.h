@@ -2,9 +2,9 @@
  * portals, one out of each of its clusters. Those that leave a cluster are stored in blocks of
  * LANES, and portal p is lane `p % LANES` of block `p / LANES`. */
 #pragma once
-#include "compilers/geometry/kernels.h"
-#include "compilers/geometry/pool.h"
-#include "compilers/model/portals.h"
+#include "compilers/core/geometry/pool.h"
+#include "compilers/core/model/portals.h"
+#include "compilers/umbra/kernels.h"
 
 /* Some of the portals that leave one cluster. Each normal points the way its portal leads. */
 typedef struct {

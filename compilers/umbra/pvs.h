@@ -1,7 +1,7 @@
 /* From portals to the potentially visible and audible sets, for any format. */
 #pragma once
-#include "compilers/job.h"
-#include "compilers/model/visibility.h"
+#include "compilers/core/job.h"
+#include "compilers/core/model/visibility.h"
 #include "compilers/umbra/portal_graph.h"
 
 /* The result lives in the job's arena, and has no audible table. `rough` gives the quick answer. */

@@ -1,7 +1,7 @@
 #include "compilers/umbra/umbra.h"
 
+#include "compilers/core/geometry/bits.h"
 #include "compilers/formats/format_traits.h"
-#include "compilers/geometry/bits.h"
 #include "compilers/umbra/portal_check.h"
 #include "compilers/umbra/pvs.h"
 

@@ -37,7 +37,7 @@
  * The fast mode replaces steps 2 and 3 by a flood that tests only the portals' planes. */
 #pragma once
 #include "base/bytes.h"
-#include "compilers/job.h"
+#include "compilers/core/job.h"
 
 typedef struct {
     Bytes geometry; /* a level of any format, against which the portals are checked */

@@ -4,10 +4,10 @@
  *
  *   make build/tests/bench/ray_rate && build/tests/bench/ray_rate LEVEL */
 #include "base/file.h"
+#include "compilers/core/rays/rays.h"
+#include "compilers/core/rays/sampling.h"
 #include "compilers/formats/level_file.h"
-#include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/rays.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/input/level/level_surfaces.h"
 #include "tests/unit/support/embree.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Each fuzz target feeds one input to some of our parsers, and to what then uses their results.
  * A sanitizer finds most faults; the rest abort here. */
 #pragma once
-#include "compilers/content/content.h"
-#include "compilers/job.h"
+#include "compilers/core/job.h"
+#include "compilers/input/content/content.h"
 
 typedef struct {
     Job job;

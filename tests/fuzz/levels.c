@@ -1,11 +1,11 @@
 /* Compiled levels, and their side files. */
-#include "compilers/inspect/audit.h"
-#include "compilers/inspect/lightmap_sheet.h"
-#include "compilers/inspect/needs.h"
-#include "compilers/inspect/topics.h"
-#include "compilers/preview/preview.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
+#include "compilers/tools/inspect/audit.h"
+#include "compilers/tools/inspect/lightmap_sheet.h"
+#include "compilers/tools/inspect/needs.h"
+#include "compilers/tools/inspect/topics.h"
+#include "compilers/tools/preview/preview.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/fuzz/fuzz.h"
 

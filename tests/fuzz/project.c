@@ -1,8 +1,8 @@
 /* A whole project, from its archive to its vault. */
 #include "base/file.h"
 #include "base/folder.h"
-#include "compilers/build/build.h"
-#include "compilers/formats/pk3.h"
+#include "compilers/formats/archive/pk3.h"
+#include "compilers/pipeline/build/build.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

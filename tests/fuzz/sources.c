@@ -2,10 +2,10 @@
 #include "base/assets.h"
 #include "base/key_scan.h"
 #include "compilers/cleave/cleave.h"
-#include "compilers/formats/vault.h"
-#include "compilers/inspect/compiled.h"
-#include "compilers/source/convert.h"
-#include "compilers/source/recipes.h"
+#include "compilers/formats/archive/vault.h"
+#include "compilers/input/source/convert.h"
+#include "compilers/input/source/recipes.h"
+#include "compilers/tools/inspect/compiled.h"
 #include "tests/fuzz/fuzz.h"
 
 static SourceInput source_of(const Trial *trial)

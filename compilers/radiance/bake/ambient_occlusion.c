@@ -1,6 +1,6 @@
 #include "compilers/radiance/bake/ambient_occlusion.h"
 
-#include "compilers/rays/sampling.h"
+#include "compilers/core/rays/sampling.h"
 
 bool ao_is_wanted(const Settings *settings, const Lighting *lighting)
 {

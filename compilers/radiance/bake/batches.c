@@ -1,7 +1,7 @@
 #include "compilers/radiance/bake/batches.h"
 
 #include "base/index_table.h"
-#include "compilers/geometry/sort.h"
+#include "compilers/core/geometry/sort.h"
 #include "compilers/radiance/bake/layout.h"
 #include "compilers/radiance/bake/placement.h"
 

@@ -1,7 +1,7 @@
 #include "compilers/radiance/bake/gather.h"
 
-#include "compilers/geometry/sort.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/core/geometry/sort.h"
+#include "compilers/core/rays/sampling.h"
 
 #include <assert.h>
 

@@ -1,6 +1,6 @@
 /* Which lights may matter where: those within reach, in a cluster that may be seen from there. */
 #pragma once
-#include "compilers/geometry/box_tree.h"
+#include "compilers/core/geometry/box_tree.h"
 #include "compilers/radiance/bake/light_pvs.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "compilers/radiance/bake/light_pvs.h"
 
-#include "compilers/geometry/bits.h"
+#include "compilers/core/geometry/bits.h"
 
 typedef struct {
     Box bounds, sky;

@@ -1,6 +1,6 @@
 /* What the level's visibility says of where light can go. Without any, it can go everywhere. */
 #pragma once
-#include "compilers/model/visibility.h"
+#include "compilers/core/model/visibility.h"
 #include "compilers/radiance/lights/occluders.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* Kerosene's light classes. GoldSrc's and Source's are their ancestors, and are read as they are.
  */
 #include "base/text.h"
+#include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/lighting.h"
-#include "compilers/rays/sampling.h"
 
 enum { SOFT_PARTS = 16 };
 

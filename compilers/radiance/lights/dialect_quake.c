@@ -1,8 +1,8 @@
 /* Quake's lights, with the keys that today's maps use. */
 #include "base/text.h"
+#include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/lighting.h"
-#include "compilers/rays/sampling.h"
 
 enum { PENUMBRA_PARTS = 64, SURFACE_LIGHT_SPACING = 128, MOST_PARTS = 256 };
 enum { DOME_RINGS = 4, SUNS_IN_RING = 16, DOME_PARTS = DOME_RINGS * SUNS_IN_RING + 1 };

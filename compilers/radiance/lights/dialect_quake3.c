@@ -1,8 +1,8 @@
 /* Quake 3's light entities, and the suns of its shaders. */
 #include "base/text.h"
+#include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/lighting.h"
-#include "compilers/rays/sampling.h"
 
 enum { FADES_LINEARLY = 1, IGNORES_ANGLE = 2, SUN_PARTS = 16 };
 

@@ -1,7 +1,7 @@
 #include "compilers/radiance/lights/face_rules.h"
 
+#include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/rays/sampling.h"
 
 static const double DEFAULT_PHONG_DEGREES = 89, NEVER_BLENDS = 2;
 

@@ -1,6 +1,6 @@
 /* How the faces of one group take and stop light, from the keys of the entity they came from. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
 #include "compilers/radiance/lights/settings.h"
 
 /* Whose light a face stops, as a bit set. */

@@ -1,7 +1,7 @@
 #include "compilers/radiance/lights/keys.h"
 
 #include "base/text.h"
-#include "compilers/rays/placed_level.h"
+#include "compilers/input/level/placed_level.h"
 
 #include <strings.h>
 

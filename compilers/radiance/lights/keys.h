@@ -1,7 +1,7 @@
 /* Light keys as Quake's tools read them: the leading `_` is optional, and a value that is empty or
  * unreadable counts as absent. Every `key` here is written with its `_`. */
 #pragma once
-#include "compilers/model/entity.h"
+#include "compilers/core/model/entity.h"
 
 /* NULL if it is absent or empty. */
 const char *key_text(const PairList *keys, const char *key);

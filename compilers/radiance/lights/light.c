@@ -1,6 +1,6 @@
 #include "compilers/radiance/lights/light.h"
 
-#include "compilers/rays/sampling.h"
+#include "compilers/core/rays/sampling.h"
 
 /* Nearer than this many times its own width, a patch no longer looks like a disc. */
 static const double PATCH_NEAR_WIDTHS = 4;

@@ -1,7 +1,7 @@
 /* A source of light, in terms that every dialect's entities are translated into. Strengths are in
  * the dialect's own units until `settings_tone` turns their sum into the level's. */
 #pragma once
-#include "compilers/rays/rays.h"
+#include "compilers/core/rays/rays.h"
 
 typedef enum {
     LIGHT_POINT,

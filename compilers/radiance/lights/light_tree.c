@@ -1,7 +1,7 @@
 #include "compilers/radiance/lights/light_tree.h"
 
+#include "compilers/core/geometry/sort.h"
 #include "compilers/formats/lightmap.h"
-#include "compilers/geometry/sort.h"
 
 /* A representative takes over at so many times its group's radius: at the first if it then brings
  * no more than FAINT_LIGHT, and by the second however bright it is. */

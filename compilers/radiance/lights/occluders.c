@@ -1,7 +1,7 @@
 #include "compilers/radiance/lights/occluders.h"
 
+#include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/rays/placed_level.h"
 
 static bool is_masked(const Level *level, const Surface *surface)
 {

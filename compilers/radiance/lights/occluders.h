@@ -1,11 +1,11 @@
 /* What stops light. In the Quake dialect that is drawn faces; in the others it is the sides of
  * solid brushes, drawn or not. A masked material lets light through its holes. */
 #pragma once
-#include "compilers/geometry/box_tree.h"
-#include "compilers/job.h"
+#include "compilers/core/geometry/box_tree.h"
+#include "compilers/core/job.h"
+#include "compilers/core/rays/rays.h"
+#include "compilers/input/level/level_surfaces.h"
 #include "compilers/radiance/lights/face_rules.h"
-#include "compilers/rays/level_surfaces.h"
-#include "compilers/rays/rays.h"
 
 typedef struct {
     unsigned shadows; /* SHADOWS_*; 0 if it stops nothing */

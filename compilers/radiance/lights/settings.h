@@ -2,9 +2,9 @@
  * quality level. */
 #pragma once
 #include "base/options.h"
+#include "compilers/core/model/entity.h"
+#include "compilers/core/model/material.h"
 #include "compilers/formats/lightmap.h"
-#include "compilers/model/entity.h"
-#include "compilers/model/material.h"
 #include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/light.h"
 

@@ -1,5 +1,5 @@
 /* A .kbsp: one layer of linear light on stretched grids, and cubemap probes. */
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/targets/kerosene_probes.h"
 #include "compilers/radiance/targets/kerosene_seams.h"

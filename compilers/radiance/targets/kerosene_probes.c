@@ -1,8 +1,8 @@
 #include "compilers/radiance/targets/kerosene_probes.h"
 
 #include "base/text.h"
-#include "compilers/formats/cubemaps.h"
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kerosene/cubemaps.h"
+#include "compilers/formats/kerosene/kbsp.h"
 
 /* Four times what the engine would use, at the largest size. */
 enum { MOST_PROBE_TEXELS = 1 << 26 };

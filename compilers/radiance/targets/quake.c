@@ -1,5 +1,5 @@
 /* Quake's and Half-Life's formats: up to four layers of bytes on the lattice of the texture. */
-#include "compilers/formats/quake_bsp.h"
+#include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/targets/target.h"
 

@@ -1,7 +1,7 @@
 /* Quake 3's and Qfusion's formats: each surface's luxels are a block in a page, and each vertex has
  * a colour. FBSP has four layers of both. */
-#include "compilers/formats/ibsp.h"
-#include "compilers/model/shader_flags.h"
+#include "compilers/core/model/shader_flags.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/targets/quake3_faces.h"
 #include "compilers/radiance/targets/quake3_grid.h"

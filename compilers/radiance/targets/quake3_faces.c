@@ -1,11 +1,11 @@
 #include "compilers/radiance/targets/quake3_faces.h"
 
 #include "base/index_table.h"
+#include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/model/shader_flags.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/rays/placed_level.h"
-#include "compilers/source/dialect.h"
 
 /* Patches that meet at a sharper angle than this cosine's show a crease. */
 static const double CREASE = 0.8;

@@ -2,8 +2,8 @@
  * model where its entity puts it. A planar surface is one face, and a patch many triangles. */
 #pragma once
 #include "compilers/formats/level_file.h"
-#include "compilers/formats/patch.h"
-#include "compilers/rays/level_surfaces.h"
+#include "compilers/formats/quake3/patch.h"
+#include "compilers/input/level/level_surfaces.h"
 
 typedef struct {
     Range faces;

@@ -1,8 +1,8 @@
 #include "compilers/radiance/targets/quake3_grid.h"
 
 #include "base/index_table.h"
-#include "compilers/formats/ibsp.h"
-#include "compilers/formats/light_grid.h"
+#include "compilers/formats/quake3/ibsp.h"
+#include "compilers/formats/quake3/light_grid.h"
 #include "compilers/radiance/bake/points.h"
 #include "compilers/radiance/lights/keys.h"
 

@@ -1,5 +1,5 @@
 /* What brushes and meshes are to the engine: contents, models, collision, sections, the walkmap. */
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "tests/unit/support/scenes.h"
 
 static const Box BLOCK = {{{96, 96, 0}}, {{160, 160, 64}}};

@@ -1,6 +1,6 @@
 /* What a mapper is told about a faulty map, and where. */
 #include "base/file.h"
-#include "compilers/model/findings.h"
+#include "compilers/core/model/findings.h"
 #include "tests/unit/support/scenes.h"
 
 static const Box BLOCK = {{{96, 96, 0}}, {{160, 160, 64}}};

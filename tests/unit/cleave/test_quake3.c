@@ -1,6 +1,6 @@
 /* Cleave for Quake 3 and Qfusion. */
-#include "compilers/formats/ibsp.h"
-#include "compilers/model/shader_flags.h"
+#include "compilers/core/model/shader_flags.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "tests/unit/support/probe.h"
 #include "tests/unit/support/quake3.h"
 

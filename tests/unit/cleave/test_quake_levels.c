@@ -1,5 +1,5 @@
 /* What Quake's and Half-Life's formats hold in their trees and hulls. */
-#include "compilers/formats/quake_bsp.h"
+#include "compilers/formats/quake/quake_bsp.h"
 #include "tests/unit/support/scenes.h"
 
 #define CRATE box_of(96, 96, 0, 160, 160, 64)

@@ -1,5 +1,5 @@
 /* The textures that Quake's and Half-Life's levels carry. */
-#include "compilers/formats/wad.h"
+#include "compilers/formats/quake/wad.h"
 #include "tests/unit/support/scenes.h"
 #include "tests/unit/support/wads.h"
 

@@ -1,5 +1,5 @@
 /* Random levels in every target of Kerosene's and Quake's, checked against their exact geometry. */
-#include "compilers/model/target.h"
+#include "compilers/core/model/target.h"
 #include "tests/unit/support/maze.h"
 
 #include <stdlib.h>

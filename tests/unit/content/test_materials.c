@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "compilers/content/materials.h"
-#include "compilers/formats/vault.h"
+#include "compilers/formats/archive/vault.h"
+#include "compilers/input/content/materials.h"
 #include "tests/unit/support/wads.h"
 
 #include <ftw.h>

@@ -1,10 +1,10 @@
 /* The level's files against known bytes, and against damage. */
-#include "compilers/formats/kbsp.h"
-#include "compilers/formats/keyvalues.h"
+#include "compilers/formats/kerosene/kbsp.h"
+#include "compilers/formats/kerosene/kwalk.h"
 #include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/formats/kwalk.h"
 #include "compilers/formats/portal_file.h"
+#include "compilers/formats/text/keyvalues.h"
 #include "tests/unit/support/scenes.h"
 
 #include <zlib.h>

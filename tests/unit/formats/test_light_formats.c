@@ -1,5 +1,5 @@
-#include "compilers/formats/acoustics.h"
-#include "compilers/formats/cubemaps.h"
+#include "compilers/formats/kerosene/acoustics.h"
+#include "compilers/formats/kerosene/cubemaps.h"
 #include "compilers/formats/lightmap.h"
 
 #include <setjmp.h>

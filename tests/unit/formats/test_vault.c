@@ -1,4 +1,4 @@
-#include "compilers/formats/vault.h"
+#include "compilers/formats/archive/vault.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
-#include "compilers/geometry/pool.h"
-#include "compilers/geometry/sort.h"
+#include "compilers/core/geometry/pool.h"
+#include "compilers/core/geometry/sort.h"
 #include "tests/unit/support/probe.h"
 
 #include <setjmp.h>

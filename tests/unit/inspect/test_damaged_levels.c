@@ -1,12 +1,12 @@
 /* A damaged level of any format is refused with the name of a lump, or is safe to describe. */
 #include "base/text.h"
-#include "compilers/formats/ibsp.h"
-#include "compilers/formats/quake_bsp.h"
-#include "compilers/inspect/audit.h"
-#include "compilers/inspect/lightmap_sheet.h"
-#include "compilers/inspect/needs.h"
-#include "compilers/inspect/topics.h"
+#include "compilers/formats/quake/quake_bsp.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/radiance/radiance.h"
+#include "compilers/tools/inspect/audit.h"
+#include "compilers/tools/inspect/lightmap_sheet.h"
+#include "compilers/tools/inspect/needs.h"
+#include "compilers/tools/inspect/topics.h"
 #include "compilers/umbra/umbra.h"
 #include "tests/unit/support/scenes.h"
 

@@ -1,4 +1,4 @@
-#include "compilers/formats/image.h"
+#include "compilers/formats/image/image.h"
 #include "tests/unit/support/studio.h"
 
 #include <png.h>

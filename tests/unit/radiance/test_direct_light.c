@@ -1,6 +1,6 @@
 /* Kerosene's lights against their formulas, and light that must stay where it belongs. */
 #include "base/text.h"
-#include "compilers/formats/cubemaps.h"
+#include "compilers/formats/kerosene/cubemaps.h"
 #include "tests/unit/support/studio.h"
 
 #define GREY "dev/grey"

@@ -1,6 +1,6 @@
 /* Light in Quake 3's and Qfusion's formats, read back as their renderers read it. */
-#include "compilers/formats/ibsp.h"
-#include "compilers/formats/light_grid.h"
+#include "compilers/formats/quake3/ibsp.h"
+#include "compilers/formats/quake3/light_grid.h"
 #include "compilers/radiance/radiance.h"
 #include "tests/unit/support/quake3.h"
 

@@ -1,9 +1,9 @@
 /* Light in BSP29, BSP2 and BSP30: layers, colours, switches, and Half-Life's own lights. */
 #include "compilers/formats/lightmap.h"
-#include "compilers/formats/quake_bsp.h"
+#include "compilers/formats/quake/quake_bsp.h"
+#include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
-#include "compilers/rays/placed_level.h"
 #include "tests/unit/support/studio.h"
 
 #define FLAT "'delay' '3' '_anglescale' '0' "

@@ -1,6 +1,6 @@
 /* Ray packets against Embree, and each kernel against the portable one. */
-#include "compilers/rays/rays.h"
-#include "compilers/rays/sampling.h"
+#include "compilers/core/rays/rays.h"
+#include "compilers/core/rays/sampling.h"
 #include "tests/unit/support/embree.h"
 #include "tests/unit/support/sketch.h"
 

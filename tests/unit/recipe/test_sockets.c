@@ -1,5 +1,5 @@
 /* Attached instances, and where their textures lie. */
-#include "compilers/recipe/uv.h"
+#include "compilers/input/recipe/uv.h"
 #include "tests/unit/recipe/yard.h"
 
 enum { INSTANCES = 40, SOCKETS = 4 };

@@ -1,6 +1,6 @@
 /* Writing recipes in C, and raising their buildings. */
 #pragma once
-#include "compilers/recipe/damage.h"
+#include "compilers/input/recipe/damage.h"
 #include "tests/unit/support/probe.h"
 
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* What each classic editor's files mean, and that they mean the same once converted. */
-#include "compilers/source/convert.h"
-#include "compilers/source/dialect.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/source/convert.h"
 #include "tests/unit/support/scenes.h"
 
 static const Box BLOCK = {{{96, 96, 0}}, {{160, 160, 64}}};

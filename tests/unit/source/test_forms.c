@@ -1,5 +1,5 @@
 /* Sources as people save and type them. */
-#include "compilers/formats/keyvalues.h"
+#include "compilers/formats/text/keyvalues.h"
 #include "tests/unit/support/scenes.h"
 
 static const char *replaced(Sketch *sketch, const char *text, const char *old, const char *fresh)

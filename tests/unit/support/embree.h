@@ -1,6 +1,6 @@
 /* Embree behind a small interface: the oracle and the yardstick for our own ray tracer. */
 #pragma once
-#include "compilers/rays/rays.h"
+#include "compilers/core/rays/rays.h"
 
 enum { RAY_BATCH = 64 };
 

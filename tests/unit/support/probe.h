@@ -1,6 +1,6 @@
 /* Questions that a player or the engine would put to a compiled level. */
 #pragma once
-#include "compilers/model/level.h"
+#include "compilers/core/model/level.h"
 
 /* The standing player, about the point that moves. */
 static inline Box player_box(void)

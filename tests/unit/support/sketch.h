@@ -2,8 +2,8 @@
  * level about points. Each call fails the running test if it cannot do its job. */
 #pragma once
 #include "compilers/cleave/cleave.h"
+#include "compilers/core/geometry/transform.h"
 #include "compilers/formats/level_file.h"
-#include "compilers/geometry/transform.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,12 +1,12 @@
 #include "tests/unit/support/studio.h"
 
 #include "base/text.h"
-#include "compilers/formats/keyvalues.h"
+#include "compilers/formats/image/png.h"
 #include "compilers/formats/lightmap.h"
-#include "compilers/formats/png.h"
-#include "compilers/preview/preview.h"
+#include "compilers/formats/text/keyvalues.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
+#include "compilers/tools/preview/preview.h"
 
 int studio_open(void **state)
 {

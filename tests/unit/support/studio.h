@@ -1,8 +1,8 @@
 /* Sketches that are lit, listened to and photographed, and then asked about their light and sound.
  * Boxes are "x0 y0 z0 x1 y1 z1". Keys are as in a map, with ' in place of ". */
 #pragma once
-#include "compilers/formats/acoustics.h"
-#include "compilers/formats/kbsp.h"
+#include "compilers/formats/kerosene/acoustics.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "tests/unit/support/sketch.h"
 
 typedef struct {

@@ -1,7 +1,0 @@
-/* Puts a Level together from the tree, clusters, faces and solids. */
-#pragma once
-#include "compilers/cleave/clusters.h"
-#include "compilers/cleave/faces.h"
-
-/* The level lives in the job's arena, and holds only what something in it refers to. */
-Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters, PieceList pieces);

@@ -1,0 +1,104 @@
+#include "compilers/cleave/collision/bevels.h"
+
+static const double BEHIND_EPSILON = 0.01, PARALLEL = 1 - 1e-7;
+
+/* The engine clips at 0.1 in 32-bit floats; the rest is room for their rounding. */
+static const double HULL_EPSILON = 0.12;
+
+typedef struct {
+    const Scene *scene;
+    const Solid *solid;
+    Arena *arena;
+    BevelList bevels;
+} Beveller;
+
+static void add_if_new(Beveller *beveller, Vec3 normal, Vec3 point)
+{
+    const Solid *solid = beveller->solid;
+    Bevel bevel = {{normal, vec3_dot(normal, point)}, point};
+    double closest = -1;
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        double agreement =
+            vec3_dot(normal, scene_plane(beveller->scene, solid->sides[i].plane).normal);
+        bevel.side = agreement > closest ? i : bevel.side;
+        closest = larger(closest, agreement);
+    }
+    for (size_t i = 0; i < beveller->bevels.count; i++)
+        closest = larger(closest, vec3_dot(normal, beveller->bevels.items[i].plane.normal));
+    if (closest < PARALLEL)
+        LIST_PUSH(beveller->arena, &beveller->bevels, bevel);
+}
+
+/* Only one of the two ways round can have the solid behind it. */
+static void bevel_edge(Beveller *beveller, Vec3 from, Vec3 to, int axis)
+{
+    Vec3 unit = {0};
+    unit.at[axis] = 1;
+    Vec3 normal = vec3_cross(vec3_unit(vec3_sub(to, from)), unit);
+    if (vec3_length(normal) < 1e-3)
+        return;
+    normal = vec3_unit(normal);
+    Plane plane = {normal, vec3_dot(normal, from)};
+    unsigned sides = SIDE_ON;
+    for (uint32_t i = 0; i < beveller->solid->side_count && sides != SIDE_BOTH; i++)
+        sides |= winding_side(beveller->solid->sides[i].winding, plane, BEHIND_EPSILON);
+    if (sides == SIDE_BACK || sides == SIDE_FRONT)
+        add_if_new(beveller, sides == SIDE_BACK ? normal : vec3_scale(normal, -1), from);
+}
+
+BevelList bevels_find(const Scene *scene, Arena *arena, const Solid *solid)
+{
+    Beveller beveller = {scene, solid, arena};
+    for (int side = 0; side < 6; side++)
+        add_if_new(&beveller, box_side(solid->bounds, side).normal,
+                   side % 2 ? solid->bounds.maxs : solid->bounds.mins);
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        Winding winding = solid->sides[i].winding;
+        for (uint32_t k = 0; k < winding.count; k++) {
+            Vec3 from = winding.points[k], to = winding.points[(k + 1) % winding.count],
+                 edge = vec3_sub(to, from);
+            /* Each edge is met twice, once each way. One along an axis has only axial bevels. */
+            bool is_axial = plane_is_axial((Plane){edge});
+            for (int axis = 0;
+                 axis < 3 && !is_axial && vec3_dot(edge, vec3(1, 0.6180339, 0.3819661)) > 1e-3;
+                 axis++)
+                bevel_edge(&beveller, from, to, axis);
+        }
+    }
+    return beveller.bevels;
+}
+
+static Winding as_the_engine_clips(const Scene *scene, Arena *arena, const Solid *solid,
+                                   IndexList sides, size_t which)
+{
+    Box around = box_grown(solid->bounds, 64);
+    Winding winding =
+        winding_of_plane(arena, scene_plane(scene, solid->sides[sides.items[which]].plane), around);
+    for (size_t i = 0; i < sides.count && winding.count; i++)
+        if (i != which)
+            winding_split(arena, winding, scene_plane(scene, solid->sides[sides.items[i]].plane),
+                          HULL_EPSILON, NULL, &winding);
+    return winding;
+}
+
+IndexList bevels_hull_sides(const Scene *scene, Arena *arena, const Solid *solid)
+{
+    IndexList all = {0}, kept = {0};
+    bool any_small = false;
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        LIST_PUSH(arena, &all, i);
+        LIST_PUSH(arena, &kept, i);
+        any_small |= winding_width(solid->sides[i].winding) < 32;
+    }
+    for (size_t i = kept.count; any_small && i-- > 0;)
+        if (!as_the_engine_clips(scene, arena, solid, kept, i).count)
+            memmove(kept.items + i, kept.items + i + 1, (--kept.count - i) * sizeof *kept.items);
+    /* Without a side that it needs, the hull would be a spike or a sheet. None is better. */
+    for (size_t i = 0; i < kept.count && kept.count < all.count; i++) {
+        Box reach = winding_bounds(as_the_engine_clips(scene, arena, solid, kept, i));
+        Box allowed = box_grown(solid->bounds, 2);
+        if (!box_holds(allowed, reach.mins) || !box_holds(allowed, reach.maxs))
+            return all;
+    }
+    return kept.count >= 4 ? kept : all;
+}

@@ -1,0 +1,79 @@
+/* The classic engines turn a model about the origin of its geometry. So a model that has a pivot
+ * is moved until the pivot is there, and its entity's `origin` moves it back. */
+#include "base/text.h"
+#include "compilers/cleave/scene/scene_parts.h"
+#include "compilers/input/source/placement.h"
+
+static bool is_origin_brush(const Scene *scene, const MapBrush *brush)
+{
+    for (size_t i = 0; i < brush->sides.count; i++) {
+        const Paint *paint = &brush->sides.items[i].paint;
+        if ((scene->source->textures.items[paint->texture].rule.contents | paint->contents)
+            & CONTENTS_ORIGIN)
+            return true;
+    }
+    return false;
+}
+
+static Box bounds_of(const Scene *scene, const MapBrush *brush)
+{
+    Plane *planes = NEW(scene->arena, Plane, brush->sides.count);
+    size_t count = 0;
+    for (size_t i = 0; i < brush->sides.count; i++)
+        count += map_side_plane(&brush->sides.items[i], &planes[count]);
+    Box bounds = box_empty(), world = box_grown((Box){0}, 2.0 * scene->target->most_coordinate);
+    for (size_t i = 0; i < count; i++)
+        bounds = box_union(
+            bounds, winding_bounds(winding_of_side(scene->arena, planes, count, i, world, 1e-5)));
+    return bounds;
+}
+
+/* Hipnotic's rotate_* classes turn about the entity that they target. */
+static bool find_targeted(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
+{
+    const MapEntityList *entities = &scene->source->map.entities;
+    const char *target = pairs_get(&entity->keys.pairs, "target");
+    if (!target || !text_starts_any_case(entity_class(&entity->keys), "rotate_"))
+        return false;
+    for (size_t i = 0; i < entities->count; i++) {
+        const char *name = pairs_get(&entities->items[i].keys.pairs, "targetname");
+        if (name && text_equal(name, target))
+            return pairs_vector(&entities->items[i].keys.pairs, "origin", pivot);
+    }
+    return false;
+}
+
+static bool find_pivot(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
+{
+    Box marked = box_empty();
+    for (size_t i = 0; i < entity->brushes.count; i++)
+        if (is_origin_brush(scene, &entity->brushes.items[i]))
+            marked = box_union(marked, bounds_of(scene, &entity->brushes.items[i]));
+    if (!box_is_empty(marked)) {
+        *pivot = box_centre(marked);
+        return true;
+    }
+    if (scene->dialect == DIALECT_SOURCE)
+        return pairs_vector(&entity->keys.pairs, "origin", pivot);
+    return scene->dialect == DIALECT_QUAKE && find_targeted(scene, entity, pivot);
+}
+
+void pivots_apply(Scene *scene)
+{
+    const MapEntityList *entities = &scene->source->map.entities;
+    for (MapEntity *entity = entities->items + 1; entity < entities->items + entities->count;
+         entity++) {
+        Vec3 pivot;
+        if (!map_entity_has_geometry(entity)
+            || brush_class(entity_class(&entity->keys)).role != ROLE_MODEL
+            || !find_pivot(scene, entity, &pivot))
+            continue;
+        /* The network sends eighths, so a finer origin would stand a little off its place. */
+        for (int axis = 0; axis < 3; axis++)
+            pivot.at[axis] = round(pivot.at[axis] * 8) / 8 + 0.0;
+        Transform shift = transform_of(vec3(1, 1, 1), (Vec3){0}, vec3_scale(pivot, -1));
+        placement_move_geometry(entity, &shift);
+        entity->pivot = pivot;
+        pairs_set_vector(scene->arena, &entity->keys.pairs, "origin", pivot);
+    }
+}

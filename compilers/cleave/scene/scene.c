@@ -1,0 +1,207 @@
+/* Sorts a map's entities into the world, models and points, and gathers the scene from them. */
+#include "base/text.h"
+#include "compilers/cleave/scene/scene_parts.h"
+
+typedef struct {
+    Scene *scene;
+    const Shape *next_shape;
+    IndexTable group_index;
+    bool has_start;
+} Gatherer;
+
+static bool is_compile_key(const char *key)
+{
+    return key[0] == '_' && !text_equal(key, "_comment") && !text_equal(key, "_mirrorinside");
+}
+
+/* Equal keys make one group, so that faces of two entities can merge. */
+static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
+{
+    Scene *scene = gatherer->scene;
+    Group group = {role == ROLE_MODEL         ? GROUP_MODEL
+                   : role == ROLE_ILLUSIONARY ? GROUP_ILLUSIONARY
+                                              : GROUP_WORLD};
+    uint64_t key = 0;
+    for (size_t i = 0; i < entity->keys.pairs.count; i++) {
+        Pair pair = entity->keys.pairs.items[i];
+        if (!is_compile_key(pair.key))
+            continue;
+        LIST_PUSH(scene->arena, &group.keys, pair);
+        key += index_key(bytes_hash(bytes_of_text(pair.key)) * 3,
+                         bytes_hash(bytes_of_text(pair.value)));
+    }
+    if (group.kind == GROUP_WORLD && !group.keys.count)
+        return 0;
+    uint32_t index = (uint32_t)scene->groups.count;
+    if (!index_table_get(&gatherer->group_index, key + group.kind, &index)) {
+        index_table_add(&gatherer->group_index, key + group.kind, index);
+        LIST_PUSH(scene->arena, &scene->groups, group);
+    }
+    return index;
+}
+
+static Entity *add_entity(Scene *scene, const MapEntity *from)
+{
+    LIST_PUSH(scene->arena, &scene->entities, entity_copy(scene->arena, &from->keys));
+    return &scene->entities.items[scene->entities.count - 1];
+}
+
+static void add_model(Scene *scene, const MapEntity *from, const char *class_name)
+{
+    Entity *entity = add_entity(scene, from);
+    pairs_set(scene->arena, &entity->pairs, "classname", class_name);
+    pairs_set(scene->arena, &entity->pairs, "model",
+              arena_printf(scene->arena, "*%zu", scene->model_origins.count));
+    Vec3 origin = {0};
+    if (scene->model_origins.count) {
+        adapt_model(scene, entity);
+        pairs_vector(&entity->pairs, "origin", &origin);
+    } else {
+        adapt_world(scene, entity);
+    }
+    LIST_PUSH(scene->arena, &scene->model_origins, vec3_length(origin) < 1e9 ? origin : (Vec3){0});
+}
+
+static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_world)
+{
+    Scene *scene = gatherer->scene;
+    Owner owner = {adapt_class(scene, is_world ? "worldspawn" : entity_class(&entity->keys))};
+    owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
+    owner.group = is_world ? 0 : group_of(gatherer, entity, owner.class.role);
+    owner.mirrors_inside = !is_world && pairs_switch(&entity->keys.pairs, "_mirrorinside", false);
+    owner.stops_no_hull = !is_world && pairs_switch(&entity->keys.pairs, "zhlt_noclip", false);
+    size_t before = scene->solids.count;
+    for (size_t i = 0; i < entity->brushes.count; i++)
+        solids_add_brush(scene, gatherer->next_shape++, &owner);
+    for (size_t i = 0; i < entity->meshes.count; i++)
+        slabs_add_mesh(scene, &entity->meshes.items[i], &owner);
+    if (is_world || (owner.model && scene->solids.count > before))
+        add_model(scene, entity, owner.class.name);
+}
+
+static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
+{
+    const char *text = pairs_get(&entity->keys.pairs, "origin");
+    if (pairs_vector(&entity->keys.pairs, "origin", origin))
+        return true;
+    Where where = {map_key_place(entity, "origin")};
+    if (text && *text)
+        findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
+                     "the origin \"%.60s\" is not three numbers, so this %.60s stands nowhere",
+                     text, entity_class(&entity->keys));
+    else if (scene->dialect == DIALECT_KEROSENE
+             || text_starts_any_case(entity_class(&entity->keys), "func_"))
+        findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
+                     "this %.60s has neither an origin nor brushes", entity_class(&entity->keys));
+    return false;
+}
+
+static bool is_spawn(const char *class_name)
+{
+    return text_starts_any_case(class_name, "info_player_")
+           && !text_ends_any_case(class_name, "intermission");
+}
+
+static void add_point(Gatherer *gatherer, const MapEntity *from)
+{
+    Scene *scene = gatherer->scene;
+    Seed seed = {.entity = from, .body = box_empty()};
+    if (!read_origin(scene, from, &seed.origin)) {
+        add_entity(scene, from);
+        return;
+    }
+    bool is_start = text_equal(entity_class(&from->keys), "info_player_start");
+    bool cut_off = !box_is_empty(scene->cordon) && !box_holds(scene->cordon, seed.origin);
+    if (cut_off && (!is_start || gatherer->has_start))
+        return;
+    Entity *entity = add_entity(scene, from);
+    gatherer->has_start |= is_start;
+    if (cut_off) {
+        seed.origin = box_centre(scene->cordon);
+        pairs_set_vector(scene->arena, &entity->pairs, "origin", seed.origin);
+    } else if (is_spawn(entity_class(entity))) {
+        seed.body = adapt_spawn(scene, entity, seed.origin);
+    }
+    /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
+    seed.may_be_outside = (scene->dialect != DIALECT_KEROSENE && vec3_length(seed.origin) == 0)
+                          || pairs_switch(&from->keys.pairs, "_nofill", false);
+    LIST_PUSH(scene->arena, &scene->seeds, seed);
+}
+
+static void gather_entity(Gatherer *gatherer, const MapEntity *entity, bool is_world)
+{
+    Scene *scene = gatherer->scene;
+    const char *class_name = entity_class(&entity->keys);
+    if (!*class_name) {
+        findings_add(&scene->source->findings,
+                     scene->dialect == DIALECT_KEROSENE ? TOPIC_INVALID_ENTITY
+                                                        : TOPIC_DROPPED_ENTITY,
+                     (Where){entity->place}, "this entity has no classname");
+        gatherer->next_shape += entity->brushes.count;
+    } else if (is_world || map_entity_has_geometry(entity)) {
+        add_geometry(gatherer, entity, is_world);
+    } else if (brush_class(class_name).role == ROLE_MODEL) { /* an empty group is nothing */
+        add_point(gatherer, entity);
+    }
+}
+
+void scene_tell_too_deep(const Scene *scene)
+{
+    findings_add(&scene->source->findings, TOPIC_MAP_LIMIT, (Where){place_nowhere()},
+                 "the brushes need a tree more than %d deep; make the finest ones %s",
+                 LEVEL_MOST_DEPTH, scene->target->family == FAMILY_QUAKE ? "simpler" : "detail");
+}
+
+void scene_index_solids(Scene *scene)
+{
+    Box *boxes = arena_take(scene->arena, scene->solids.count, sizeof *boxes);
+    for (size_t i = 0; i < scene->solids.count; i++)
+        boxes[i] = scene->solids.items[i].bounds;
+    scene->solid_index = box_tree_build(scene->arena, boxes, scene->solids.count);
+}
+
+static bool has_world_brushes(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->solids.count; i++)
+        if (!scene->solids.items[i].model)
+            return true;
+    return false;
+}
+
+bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *err)
+{
+    Arena *arena = job->arena;
+    const MapEntityList *entities = &source->map.entities;
+    *out = (Scene){.job = job,
+                   .arena = arena,
+                   .source = source,
+                   .dialect = source->map.dialect,
+                   .target = target_rules((Target)job->options->target),
+                   .lit_water = job->options->target != TARGET_GOLDSRC
+                                && pairs_switch(&entities->items[0].keys.pairs, "_litwater", true),
+                   .planes.index.arena = arena,
+                   .mapping_index.arena = arena};
+    if (!cordon_choose(out, err))
+        return false;
+    uint32_t nodraw = source_texture(source, "tools/nodraw");
+    out->texture_checked = NEW(arena, bool, source->textures.count);
+    LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
+    if (out->target->family != FAMILY_KEROSENE)
+        pivots_apply(out);
+
+    Gatherer gatherer = {out, shapes_find(out), {.arena = arena}};
+    for (size_t i = 0; i < entities->count; i++)
+        gather_entity(&gatherer, &entities->items[i], i == 0);
+    if (!findings_passed(&source->findings, err))
+        return false;
+    cordon_add_walls(out, nodraw);
+    if (!has_world_brushes(out)) {
+        findings_add(&source->findings, TOPIC_NO_BRUSHES, (Where){entities->items[0].place},
+                     "the world has no brushes, so there is nothing to compile");
+        return findings_passed(&source->findings, err);
+    }
+    scene_index_solids(out);
+    advice_on_entities(out, content);
+    advice_on_solids(out);
+    return true;
+}

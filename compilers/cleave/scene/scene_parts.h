@@ -1,0 +1,56 @@
+/* The steps that build a Scene, one file each. */
+#pragma once
+#include "compilers/cleave/scene/scene.h"
+
+/* What a brush or mesh takes from its entity. */
+typedef struct {
+    BrushClass class;
+    uint32_t model, group;
+    bool mirrors_inside, stops_no_hull;
+} Owner;
+
+/* A brush's shape, found on the pool: a polygon for each side that has one. */
+typedef struct {
+    const MapBrush *brush;
+    uint32_t *planes; /* one for each of its sides, then the cordon's six; NO_PLANE if dropped */
+    Winding *windings;
+    uint32_t side_count, polygon_count;
+    Box bounds;
+} Shape;
+
+#define NO_PLANE UINT32_MAX
+
+/* pivots.c: for the classic targets, moves each model's pivot to the origin. */
+void pivots_apply(Scene *scene);
+
+/* adapt.c: classes and keys for the target's game. A spawn gives the box of its player. */
+BrushClass adapt_class(Scene *scene, const char *name);
+void adapt_world(Scene *scene, Entity *world);
+void adapt_model(Scene *scene, Entity *model);
+Box adapt_spawn(Scene *scene, Entity *spawn, Vec3 origin);
+
+/* shapes.c: the shapes of all brushes in file order. Those that are invalid are told and, like
+ * those outside the cordon, have no polygons. */
+Shape *shapes_find(Scene *scene);
+
+/* solids.c */
+void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner);
+/* Sets what the solid is and whose. Returns the flags that all its sides get beside their own. */
+uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints, uint32_t count,
+                         bool detail, const Owner *owner);
+
+uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *paint);
+
+/* slabs.c */
+void slabs_add_mesh(Scene *scene, const MapMesh *mesh, const Owner *owner);
+
+/* mappings.c: fills in the side's mapping, flags and rules from its paint. */
+void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t flags, Place place);
+
+/* cordon.c: settles `scene->cordon` from the options and the map, and walls it in. */
+bool cordon_choose(Scene *scene, Error *err);
+void cordon_add_walls(Scene *scene, uint32_t texture);
+
+/* advice_entities.c, advice_solids.c: warnings about what would otherwise show only in the game. */
+void advice_on_entities(Scene *scene, Content *content);
+void advice_on_solids(Scene *scene);

@@ -1,0 +1,240 @@
+/* What a brush is, from its textures, its class and the dialect. */
+#include "compilers/cleave/scene/scene_parts.h"
+
+/* What all the sides of a brush say, taken together. */
+typedef struct {
+    uint32_t first;   /* the contents of the first side of those that have most say */
+    uint32_t special; /* those of all sides that are not plain solid */
+    bool first_is_sky, any_solid, any_hint;
+    uint32_t drawn, masked, translucent;
+    uint8_t passing_hulls;
+} Survey;
+
+/* How much a side counts toward its brush's contents. Half-Life's mappers hide the sides of a pool
+ * or a sky with NULL, and mark a drawn brush with one side of CONTENTWATER. */
+static int say_of(const Scene *scene, uint32_t contents, uint32_t flags)
+{
+    if (!contents || scene->dialect != DIALECT_GOLDSRC)
+        return contents != 0;
+    if (!(flags & SURFACE_NODRAW))
+        return 3;
+    return contents == CONTENTS_SOLID ? 1 : contents & MASK_CLIP ? 2 : 4;
+}
+
+static Survey survey_sides(const Scene *scene, const Paint *const *paints, uint32_t count)
+{
+    Survey survey = {0};
+    int most_say = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Texture *texture = &scene->source->textures.items[paints[i]->texture];
+        uint32_t flags = texture->rule.flags | paints[i]->flags, contents = texture->rule.contents;
+        if (paints[i]->contents || (paints[i]->flags & (SURFACE_HINT | SURFACE_SKIP)))
+            contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
+        if (say_of(scene, contents, flags) > most_say) {
+            most_say = say_of(scene, contents, flags);
+            survey.first = contents;
+            survey.first_is_sky = flags & SURFACE_SKY;
+        }
+        survey.passing_hulls |= texture->rule.passing_hulls;
+        survey.special |= contents == CONTENTS_SOLID ? 0 : contents;
+        survey.any_solid |= contents == CONTENTS_SOLID;
+        survey.any_hint |= (flags & SURFACE_HINT) != 0;
+        if (flags & SURFACE_NODRAW)
+            continue;
+        survey.drawn++;
+        survey.masked += texture->material.masked;
+        survey.translucent += texture->material.translucent
+                              || (flags & SURFACE_TRANSLUCENT && !(flags & SURFACE_WARP));
+    }
+    return survey;
+}
+
+static bool goes_by_first_side(const Scene *scene)
+{
+    return scene->dialect == DIALECT_QUAKE || scene->dialect == DIALECT_GOLDSRC;
+}
+
+static bool is_hint(const Scene *scene, const Survey *survey)
+{
+    return survey->any_hint && (!survey->drawn || goes_by_first_side(scene));
+}
+
+/* Takes away the narrower kinds that the target cannot tell apart. */
+static uint32_t known_to_target(const Scene *scene, uint32_t contents)
+{
+    if (scene->target->format != FORMAT_BSP30)
+        contents &= ~(uint32_t)MASK_CURRENT;
+    return scene->target->family == FAMILY_KEROSENE ? contents & ~(uint32_t)CONTENTS_LAVA
+                                                    : contents;
+}
+
+static uint32_t contents_by_textures(const Scene *scene, const Survey *survey)
+{
+    if (is_hint(scene, survey))
+        return 0;
+    if (goes_by_first_side(scene))
+        return survey->first;
+    return survey->special ? survey->special : survey->any_solid ? CONTENTS_SOLID : 0;
+}
+
+/* Solid to the touch, but not to the eye. */
+static uint32_t see_through_contents(const Survey *survey)
+{
+    if (survey->translucent)
+        return CONTENTS_WINDOW | CONTENTS_TRANSLUCENT;
+    return survey->drawn && survey->masked == survey->drawn ? CONTENTS_GRATE : 0;
+}
+
+static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
+{
+    if (solid->structural)
+        return RANK_SOLID;
+    if (!survey->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
+        return RANK_NONE;
+    if (solid->contents & MASK_LIQUID)
+        return solid->contents & CONTENTS_LAVA    ? RANK_LAVA
+               : solid->contents & CONTENTS_SLIME ? RANK_SLIME
+                                                  : RANK_WATER;
+    if (!(solid->contents & MASK_SOLID))
+        return RANK_ILLUSIONARY;
+    if (survey->translucent)
+        return RANK_GLASS;
+    if (survey->masked || role == ROLE_FENCE || (solid->contents & CONTENTS_GRATE))
+        return RANK_FENCE;
+    return role == ROLE_WALL ? RANK_WALL : RANK_SOLID;
+}
+
+static void warn_if_mixed(Scene *scene, const Survey *survey, uint32_t sides, Place place)
+{
+    if (goes_by_first_side(scene) && (survey->special & MASK_LIQUID) && survey->any_solid
+        && survey->drawn == sides)
+        findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
+                     "this brush has both liquid and solid sides; its first makes it %s",
+                     survey->first & MASK_LIQUID ? "liquid" : "solid");
+}
+
+/* The class outranks the textures, except for a pivot, and for clip in a classic door. */
+static uint32_t contents_in_class(const Scene *scene, uint32_t contents, const Owner *owner)
+{
+    bool stays_clip = scene->dialect != DIALECT_KEROSENE && (contents & MASK_CLIP)
+                      && owner->class.contents != CONTENTS_TRIGGER;
+    if (stays_clip || (contents & CONTENTS_ORIGIN))
+        return contents;
+    if (owner->class.sets_contents)
+        return owner->class.contents;
+    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID)
+        && scene->target->format != FORMAT_BSP30)
+        return CONTENTS_SOLID; /* Quake's models hold no liquid */
+    return contents == CONTENTS_NO_SUBSTANCE ? 0 : contents;
+}
+
+/* A solid brush is a wall of the level, glass or a grate, or detail. */
+static void settle_solid(const Scene *scene, Solid *solid, const Survey *survey, bool is_detail)
+{
+    /* In Quake sky is a kind of contents, which detail does not replace. */
+    bool is_sky = goes_by_first_side(scene) && survey->first_is_sky;
+    bool may_seal = (is_sky || !is_detail) && !solid->model && !solid->is_slab;
+    if (see_through_contents(survey)) {
+        solid->contents = see_through_contents(survey);
+        solid->could_seal = may_seal;
+    } else if (may_seal) {
+        solid->structural = true;
+        solid->contents |=
+            survey->first_is_sky && scene->target->family == FAMILY_QUAKE ? CONTENTS_SKY : 0;
+    } else if (!solid->model) {
+        solid->contents |= CONTENTS_DETAIL;
+    }
+}
+
+uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints, uint32_t count,
+                         bool detail, const Owner *owner)
+{
+    Survey survey = survey_sides(scene, paints, count);
+    warn_if_mixed(scene, &survey, count, solid->place);
+    solid->model = owner->model;
+    solid->group = owner->group;
+    solid->section = owner->model ? 0 : solid->section;
+    solid->contents = contents_in_class(
+        scene, known_to_target(scene, contents_by_textures(scene, &survey)), owner);
+    solid->passing_hulls = owner->stops_no_hull ? ALL_HULLS : survey.passing_hulls;
+    if ((solid->passing_hulls & HULL_STANDING) && scene->target->family != FAMILY_QUAKE
+        && (solid->contents & MASK_PLAYER))
+        solid->contents = 0; /* these engines have no contents that stop shots alone */
+    if (solid->contents == CONTENTS_SOLID)
+        settle_solid(scene, solid, &survey,
+                     detail || owner->class.role != ROLE_WORLD || solid->passing_hulls);
+    solid->rank = is_hint(scene, &survey) ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
+
+    /* The classic games hide hints, clips and triggers whatever their textures. */
+    bool classic = scene->dialect != DIALECT_KEROSENE, liquid = solid->contents & MASK_LIQUID;
+    solid->two_sided = owner->mirrors_inside || (classic && liquid);
+    if (is_hint(scene, &survey) || (classic && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
+        return SURFACE_NODRAW;
+    return liquid && !scene->lit_water ? SURFACE_NOLIGHT : 0;
+}
+
+uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *paint)
+{
+    TextureRule rule = scene->source->textures.items[paint->texture].rule;
+    /* In Quake a stray clip side of a solid brush is drawn, and so leaves no hole. */
+    bool is_stray = (rule.contents & MASK_CLIP) && (solid->contents & CONTENTS_SOLID)
+                    && scene->dialect == DIALECT_QUAKE;
+    /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
+    if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
+        return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT | SURFACE_TRIGGER
+                                                     : SURFACE_NODRAW;
+    return (is_stray ? 0 : rule.flags) | paint->flags;
+}
+
+/* A side that the cordon cut takes after the one most nearly parallel to it. */
+static const MapSide *source_side(const Scene *scene, const Shape *shape, uint32_t index)
+{
+    const MapBrush *brush = shape->brush;
+    if (index < brush->sides.count)
+        return &brush->sides.items[index];
+    Vec3 normal = scene_plane(scene, shape->planes[index]).normal;
+    size_t best = 0;
+    double best_agreement = -2;
+    for (size_t i = 0; i < brush->sides.count; i++) {
+        double agreement = shape->planes[i] == NO_PLANE
+                               ? -2
+                               : vec3_dot(normal, scene_plane(scene, shape->planes[i]).normal);
+        best = agreement > best_agreement ? i : best;
+        best_agreement = larger(best_agreement, agreement);
+    }
+    return &brush->sides.items[best];
+}
+
+void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
+{
+    const MapBrush *brush = shape->brush;
+    if (!shape->polygon_count)
+        return;
+    const Paint *paints[MAP_MOST_SIDES];
+    for (size_t i = 0; i < brush->sides.count; i++)
+        paints[i] = &brush->sides.items[i].paint;
+    Solid solid = {.sides = NEW(scene->arena, SolidSide, shape->polygon_count),
+                   .bounds = shape->bounds,
+                   .section = brush->section,
+                   .place = brush->place,
+                   .is_offcut = brush->is_offcut};
+    uint32_t more_flags =
+        solids_classify(scene, &solid, paints, (uint32_t)brush->sides.count, brush->detail, owner);
+    /* pivots_apply has used it; or the target is Kerosene, which turns a model about its centre. */
+    if (solid.contents & CONTENTS_ORIGIN)
+        return;
+    for (uint32_t i = 0; i < shape->side_count; i++) {
+        if (!shape->windings[i].count)
+            continue;
+        const MapSide *from = source_side(scene, shape, i);
+        SolidSide *side = &solid.sides[solid.side_count++];
+        *side = (SolidSide){.plane = shape->planes[i], .winding = shape->windings[i]};
+        Paint paint = from->paint;
+        if (i >= brush->sides.count)
+            paint_default_axes(paint.axes, scene_plane(scene, side->plane).normal,
+                               paint.axes[0].scale);
+        mappings_paint(scene, side, &paint, solids_side_flags(scene, &solid, &paint) | more_flags,
+                       place_at(brush->place, from->offset));
+    }
+    LIST_PUSH(scene->arena, &scene->solids, solid);
+}

@@ -1,0 +1,166 @@
+#include "compilers/cleave/targets/quake3.h"
+
+#include "base/text.h"
+#include "compilers/cleave/targets/assemble.h"
+#include "compilers/cleave/targets/limits.h"
+#include "compilers/formats/ksurf.h"
+#include "compilers/formats/prt_write.h"
+#include "compilers/formats/quake3/ibsp.h"
+#include "compilers/formats/quake3/ibsp_limits.h"
+#include "compilers/formats/quake3/light_grid.h"
+#include "compilers/formats/quake3/patch.h"
+
+/* The world's bounds place the light grid, so they have no margin. */
+static void gather_models(Dresser *dresser)
+{
+    const Scene *scene = dresser->scene;
+    Model *models = dresser->level->models.items;
+    dresser->solids_of_model = NEW(scene->arena, IndexList, dresser->level->models.count);
+    for (size_t i = 0; i < dresser->level->models.count; i++)
+        models[i].bounds = box_empty();
+    for (uint32_t i = 0; i < scene->solids.count; i++) {
+        const Solid *solid = &scene->solids.items[i];
+        Box bounds = dresser->patches[i].points ? patch_bounds(dresser->patches[i]) : solid->bounds;
+        models[solid->model].bounds = box_union(models[solid->model].bounds, bounds);
+        LIST_PUSH(scene->arena, &dresser->solids_of_model[solid->model], i);
+    }
+}
+
+static Level dress(Scene *scene, const Level *from, const Patch *patches, const Portals *portals)
+{
+    Arena *arena = scene->arena;
+    Level level = {.dialect = from->dialect, .cluster_count = from->cluster_count};
+    for (size_t i = 0; i < from->groups.count; i++)
+        LIST_PUSH(arena, &level.groups, from->groups.items[i]);
+    for (size_t i = 1; i < scene->groups.count; i++)
+        LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
+    Dresser dresser = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
+    quake3_add_tree(&dresser);
+    gather_models(&dresser);
+    quake3_add_brushes(&dresser);
+    dresser.faces_of_leaf = NEW(arena, IndexList, level.leaves.count);
+    quake3_add_surfaces(&dresser);
+    quake3_add_fogs(&dresser);
+    quake3_find_areas(&dresser, portals);
+    return level;
+}
+
+/* Radiant's form of the file, which also has room for a list of solid faces. */
+static Bytes portals_text(Arena *arena, const Portals *portals)
+{
+    Buffer out = {.arena = arena};
+    buffer_printf(&out, "PRT1\n%u\n%zu\n0\n", portals->cluster_count, portals->portals.count);
+    for (size_t i = 0; i < portals->portals.count; i++) {
+        const Portal *portal = &portals->portals.items[i];
+        buffer_printf(&out, "%u %u %u 0", portal->winding.count, portal->clusters[0],
+                      portal->clusters[1]);
+        prt_write_corners(&out, portal->winding);
+    }
+    return buffer_bytes(&out);
+}
+
+static bool is_only_for_compilers(const char *class_name)
+{
+    return text_equal_any_case(class_name, "misc_model")
+           || text_equal_any_case(class_name, "_decal")
+           || text_equal_any_case(class_name, "_skybox");
+}
+
+/* Qfusion's game switches a light that has a name. */
+static bool is_baked_away(const Scene *scene, const Entity *entity)
+{
+    return text_starts_any_case(entity_class(entity), "light")
+           && !pairs_switch(&scene->entities.items[0].pairs, "_keeplights", false)
+           && !(scene->target->format == FORMAT_FBSP && pairs_get(&entity->pairs, "targetname"));
+}
+
+/* The game has no use for lights. They go into the .ksurf, with the places that they aim at. */
+static EntityList take_out_lights(Scene *scene)
+{
+    EntityList kept = {0}, taken = {0};
+    IndexTable aimed_at = {scene->arena};
+    for (size_t i = 0; i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.items[i];
+        const char *target = pairs_get(&entity->pairs, "target");
+        uint64_t key = target ? bytes_hash(bytes_of_text(target)) : 0;
+        uint32_t unused;
+        if (!is_baked_away(scene, entity)) {
+            if (!is_only_for_compilers(entity_class(entity)))
+                LIST_PUSH(scene->arena, &kept, *entity);
+            continue;
+        }
+        LIST_PUSH(scene->arena, &taken, *entity);
+        if (target && !index_table_get(&aimed_at, key, &unused))
+            index_table_add(&aimed_at, key, 0);
+    }
+    for (size_t i = 0; i < kept.count; i++) {
+        const char *name = pairs_get(&kept.items[i].pairs, "targetname"),
+                   *origin = pairs_get(&kept.items[i].pairs, "origin");
+        uint32_t unused;
+        if (!name || !origin
+            || !index_table_get(&aimed_at, bytes_hash(bytes_of_text(name)), &unused))
+            continue;
+        Entity place = {0};
+        pairs_set(scene->arena, &place.pairs, "classname", "info_null");
+        pairs_set(scene->arena, &place.pairs, "targetname", name);
+        pairs_set(scene->arena, &place.pairs, "origin", origin);
+        LIST_PUSH(scene->arena, &taken, place);
+    }
+    scene->entities = kept;
+    return taken;
+}
+
+static void fit_light_grid(Scene *scene, const Level *level)
+{
+    PairList *world = &scene->entities.items[0].pairs;
+    LightGrid grid = light_grid_of(world, level->models.items[0].bounds);
+    Vec3 asked = LIGHT_GRID_CELL;
+    bool is_readable = pairs_vector(world, "gridsize", &asked) || !pairs_get(world, "gridsize");
+    if (is_readable && vec3_distance(asked, grid.cell) == 0)
+        return;
+    pairs_set_vector(scene->arena, world, "gridsize", grid.cell);
+    job_log(scene->job, "gridsize becomes %s, so that the light grid has at most %d points",
+            pairs_get(world, "gridsize"), LIGHT_GRID_MOST_POINTS);
+}
+
+/* The game has no use for WADs, but the package takes its textures from them. Without their
+ * author's folders, the list is short enough for the engine's parser. */
+static void name_wads(Scene *scene, PairList *world)
+{
+    TextList names = materials_wads(scene->source->library)->names;
+    Buffer list = {.arena = scene->arena};
+    for (size_t i = 0; i < names.count; i++)
+        buffer_printf(&list, "%s;", names.items[i]);
+    pairs_remove(world, "_wad");
+    pairs_remove(world, "wad");
+    if (names.count)
+        pairs_set(scene->arena, world, "wad", buffer_string(&list));
+}
+
+bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
+{
+    Arena *arena = scene->arena;
+    const Patch *patches = quake3_prepare_solids(scene);
+    Clusters clusters = clusters_build(arena, space);
+    PieceList pieces = quake3_cut_pieces(scene, faces_build(scene, space).drawn);
+    Level polygons = assemble_level(scene, space, &clusters, pieces);
+    Level level = dress(scene, &polygons, patches, &clusters.portals);
+    level.drawings.lights = take_out_lights(scene);
+    name_wads(scene, &scene->entities.items[0].pairs);
+    fit_light_grid(scene, &level);
+
+    LevelFile file = {scene->target->format};
+    ibsp_store_level(arena, &file, &level);
+    LevelFile whole = file;
+    level_file_store_entities(arena, &whole, &scene->entities);
+    if (!limits_check(scene, ibsp_limits(arena, &whole, &level), err))
+        return false;
+    out->geometry = level_file_write(arena, &file);
+    out->portals = portals_text(arena, &clusters.portals);
+    out->surfaces = ksurf_write(arena, &level);
+    job_log(scene->job,
+            "%zu surfaces, %zu brushes, %zu leaves, %u clusters, %zu portals, %zu models",
+            level.faces.count, level.brushes.count, level.leaves.count, level.cluster_count,
+            clusters.portals.portals.count, level.models.count);
+    return true;
+}

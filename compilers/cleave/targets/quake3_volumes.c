@@ -1,0 +1,236 @@
+/* Fog volumes, and the areas that area portals part. */
+#include "compilers/cleave/targets/quake3.h"
+#include "compilers/core/model/shader_flags.h"
+#include "compilers/formats/quake3/ibsp_limits.h"
+#include "compilers/input/level/level_surfaces.h"
+
+static const double CUT_EPSILON = 0.1, LEAST_PIECE_SIZE = 16;
+
+static bool solid_has(const Scene *scene, const Solid *solid, uint32_t holds)
+{
+    for (uint32_t i = 0; i < solid->side_count && !solid->model; i++)
+        if (quake3_material(scene, &solid->sides[i])->shader_contents & holds)
+            return !solid->is_slab;
+    return false;
+}
+
+/* A piece that the fog does not reach into stays whole. */
+static void cut_at_fog(const Scene *scene, const Solid *fog, Piece piece, PieceList *out)
+{
+    size_t before = out->count;
+    Winding inside = piece.winding;
+    if (piece.look.model || !box_overlaps(fog->bounds, winding_bounds(inside)))
+        inside.count = 0;
+    for (uint32_t i = 0; i < fog->side_count && inside.count; i++) {
+        Winding front, back;
+        if (winding_split(scene->arena, inside, scene_plane(scene, fog->sides[i].plane),
+                          CUT_EPSILON, &front, &back)
+            == SIDE_ON)
+            continue;
+        if (front.count)
+            LIST_PUSH(scene->arena, out, (Piece){piece.look, front});
+        inside = back;
+    }
+    out->count = inside.count ? out->count : before;
+    LIST_PUSH(scene->arena, out, (Piece){piece.look, inside.count ? inside : piece.winding});
+}
+
+static PieceList dice_for_waves(const Scene *scene, PieceList pieces)
+{
+    PieceList diced = {0};
+    for (const Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        uint32_t texture = scene->mappings.items[piece->look.mapping].material;
+        double size = scene->source->textures.items[texture].material.shape.piece_size;
+        WindingList parts = {0};
+        if (size > 0)
+            winding_dice(scene->arena, piece->winding, larger(size, LEAST_PIECE_SIZE), &parts);
+        else
+            LIST_PUSH(scene->arena, &diced, *piece);
+        for (size_t i = 0; i < parts.count; i++)
+            LIST_PUSH(scene->arena, &diced, (Piece){piece->look, parts.items[i]});
+    }
+    return diced;
+}
+
+PieceList quake3_cut_pieces(const Scene *scene, PieceList pieces)
+{
+    pieces = dice_for_waves(scene, pieces);
+    PieceList spare = {0};
+    for (size_t i = 0, fogs = 0; i < scene->solids.count && fogs < IBSP_MOST_FOGS; i++) {
+        if (!solid_has(scene, &scene->solids.items[i], HOLDS_FOG))
+            continue;
+        PieceList cut = {spare.items, 0, spare.capacity};
+        for (size_t k = 0; k < pieces.count; k++)
+            cut_at_fog(scene, &scene->solids.items[i], pieces.items[k], &cut);
+        spare = pieces;
+        pieces = cut;
+        fogs++;
+    }
+    return pieces;
+}
+
+/* How far outside the brush the point lies. */
+static double height_above(const Level *level, const Brush *brush, Vec3 point, int32_t *side)
+{
+    double most = -INFINITY;
+    for (uint32_t i = 0; i < brush->sides.count; i++) {
+        const BrushSide *own = &level->sides.items[brush->sides.first + i];
+        double height = plane_height(level->planes.items[own->plane], point);
+        if (height > most && !own->bevel) {
+            most = height;
+            *side = (int32_t)i;
+        }
+    }
+    return most;
+}
+
+static Vec3 centre_of(const Drawings *drawings, const Drawing *drawing)
+{
+    Vec3 sum = {0};
+    for (uint32_t i = 0; i < drawing->vertices.count; i++)
+        sum = vec3_add(sum, drawing_vertices(drawings, drawing)[i].position);
+    return drawing->vertices.count ? vec3_scale(sum, 1.0 / drawing->vertices.count)
+                                   : drawing->origin;
+}
+
+/* A wall is in the fog if it looks into it. The fog's own faces are in it too, and the one that
+ * looks most nearly up is the surface from which the engine measures its depth. */
+static void fog_walls(Level *level, Fog *fog, int32_t index)
+{
+    const Brush *brush = &level->brushes.items[fog->brush];
+    double steepest = -2;
+    for (uint32_t i = 0; i < level->models.items[0].faces.count; i++) {
+        Drawing *drawing = &level->drawings.of_face[i];
+        if (drawing->fog != NO_FOG || drawing->kind == DRAWING_PATCH)
+            continue;
+        bool is_fog =
+            level->materials.items[level->faces.items[i].mapping].shader_contents & HOLDS_FOG;
+        Vec3 normal = drawing->vectors[2];
+        int32_t side = -1;
+        Vec3 probe = vec3_along(centre_of(&level->drawings, drawing), normal,
+                                is_fog ? -2 * CUT_EPSILON : 2 * CUT_EPSILON);
+        if (height_above(level, brush, probe, &side) > 0)
+            continue;
+        drawing->fog = index;
+        if (is_fog && normal.z > steepest) {
+            steepest = normal.z;
+            fog->visible_side = side;
+        }
+    }
+}
+
+static Box bounds_of(const Level *level, const Brush *brush)
+{
+    Box bounds;
+    for (uint32_t side = 0; side < 6; side++) {
+        Plane plane = level->planes.items[level->sides.items[brush->sides.first + side].plane];
+        (side % 2 ? &bounds.maxs : &bounds.mins)->at[side / 2] =
+            side % 2 ? plane.distance : -plane.distance;
+    }
+    return bounds;
+}
+
+/* Patches and models are not cut, so they are in a fog that they reach into. The engine leaves
+ * clear what rises above its surface. */
+static void fog_the_uncut(const Scene *scene, Level *level, const Fog *fog, int32_t index)
+{
+    Box inside = box_grown(bounds_of(level, &level->brushes.items[fog->brush]), -CUT_EPSILON);
+    for (size_t model = 0; model < level->models.count; model++) {
+        Range faces = level->models.items[model].faces;
+        Vec3 origin = scene->model_origins.items[model];
+        for (uint32_t i = faces.first; i < faces.first + faces.count; i++) {
+            Drawing *drawing = &level->drawings.of_face[i];
+            if (drawing->fog == NO_FOG && (model || drawing->kind == DRAWING_PATCH)
+                && box_overlaps((Box){vec3_sub(inside.mins, origin), vec3_sub(inside.maxs, origin)},
+                                drawing_bounds(&level->drawings, drawing)))
+                drawing->fog = index;
+        }
+    }
+}
+
+void quake3_add_fogs(Dresser *dresser)
+{
+    Level *level = dresser->level;
+    Drawings *drawings = &level->drawings;
+    IndexList brushes = level_world_brushes(dresser->scene->arena, level);
+    for (size_t i = 0; i < brushes.count; i++) {
+        const Material *record =
+            &level->materials.items[level->brushes.items[brushes.items[i]].material];
+        if (!(record->shader_contents & HOLDS_FOG))
+            continue;
+        Fog fog = {record->name, (int32_t)brushes.items[i], -1};
+        if (drawings->fogs.count < IBSP_MOST_FOGS) {
+            fog_walls(level, &fog, (int32_t)drawings->fogs.count);
+            fog_the_uncut(dresser->scene, level, &fog, (int32_t)drawings->fogs.count);
+        }
+        LIST_PUSH(dresser->scene->arena, &drawings->fogs, fog);
+    }
+}
+
+static bool lies_in_area_portal(const Scene *scene, Winding winding, double margin)
+{
+    ArenaMark mark = arena_mark(scene->arena);
+    IndexList near = box_tree_search(scene->solid_index, scene->arena,
+                                     box_grown(winding_bounds(winding), larger(margin, 0)));
+    bool inside = false;
+    for (size_t i = 0; i < near.count && !inside; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        inside = solid_has(scene, solid, HOLDS_AREA_PORTAL);
+        for (uint32_t k = 0; k < winding.count && inside; k++)
+            inside = solid_holds(scene, solid, winding.points[k], margin);
+    }
+    arena_rewind(scene->arena, mark);
+    return inside;
+}
+
+/* An area portal's sides are hints, so its brush holds whole clusters. Those join the first area
+ * beside them, which leaves a door around the brush touching just two. */
+static void join_clusters(const Scene *scene, const Portals *portals, bool *in_brush,
+                          uint32_t *leaders)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < portals->portals.count; i++) {
+            const Portal *portal = &portals->portals.items[i];
+            uint32_t a = leader_of(leaders, portal->clusters[0]);
+            uint32_t b = leader_of(leaders, portal->clusters[1]);
+            bool joins = pass
+                             ? in_brush[a] || in_brush[b]
+                             : (in_brush[a] && in_brush[b])
+                                   || !lies_in_area_portal(scene, portal->winding, 2 * CUT_EPSILON);
+            if (joins) {
+                leaders[a] = b;
+                in_brush[b] = in_brush[b] && in_brush[a];
+            }
+        }
+    }
+}
+
+void quake3_find_areas(Dresser *dresser, const Portals *portals)
+{
+    const Scene *scene = dresser->scene;
+    Level *level = dresser->level;
+    uint32_t count = level->cluster_count, *leaders = NEW(scene->arena, uint32_t, count);
+    bool *in_brush = NEW(scene->arena, bool, count), any = false;
+    for (size_t i = 0; i < level->materials.count; i++)
+        any |= (level->materials.items[i].shader_contents & HOLDS_AREA_PORTAL) != 0;
+    for (uint32_t i = 0; i < count && any; i++)
+        leaders[i] = i;
+    for (size_t i = 0; i < dresser->from->leaves.count && any; i++) {
+        const Leaf *leaf = &dresser->from->leaves.items[i];
+        Vec3 centre = box_centre(leaf->bounds);
+        if (leaf->cluster != NO_CLUSTER)
+            in_brush[leaf->cluster] = lies_in_area_portal(scene, (Winding){&centre, 1}, 0);
+    }
+    if (any)
+        join_clusters(scene, portals, in_brush, leaders);
+    int32_t areas = 0, *area_plus_one = NEW(scene->arena, int32_t, count);
+    for (size_t i = 0; i < level->leaves.count; i++) {
+        Leaf *leaf = &level->leaves.items[i];
+        leaf->area = NO_AREA;
+        if (leaf->cluster == NO_CLUSTER)
+            continue;
+        int32_t *number = &area_plus_one[leader_of(leaders, (uint32_t)leaf->cluster)];
+        *number = *number ? *number : ++areas;
+        leaf->area = *number - 1;
+    }
+}

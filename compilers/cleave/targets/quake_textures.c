@@ -1,0 +1,181 @@
+#include "compilers/cleave/targets/quake_textures.h"
+
+#include "base/text.h"
+#include "compilers/formats/quake/miptex_write.h"
+
+/* A sky is two layers side by side, and GLQuake takes no other size. */
+enum { SKY_WIDTH = 256, SKY_HEIGHT = 128, MOST_MADE_SIDE = 1024, FRAMES = 10 };
+
+/* Quake's light samples follow the texels. So a picture for a game with finer texels is shrunk, or
+ * a wall would need sixteen times the samples and faces. */
+static uint32_t texels_per_unit(Dialect dialect)
+{
+    return dialect == DIALECT_KEROSENE || dialect == DIALECT_SOURCE ? 4
+           : dialect == DIALECT_QUAKE3                              ? 2
+                                                                    : 1;
+}
+
+static bool is_in_wad(const Scene *scene, const char *name)
+{
+    Miptex unused;
+    return wad_set_miptex(materials_wads(scene->source->library), name, &unused);
+}
+
+void quake_texture_size(const Scene *scene, uint32_t index, uint32_t size[2])
+{
+    const Texture *texture = &scene->source->textures.items[index];
+    size[0] = texture->material.width;
+    size[1] = texture->material.height;
+    if (is_in_wad(scene, scene->source->map.textures.items[index]))
+        return;
+    for (int row = 0; row < 2; row++) {
+        double steps =
+            round((double)size[row] / texels_per_unit(scene->dialect) / MIPTEX_SIDE_STEP);
+        size[row] = (uint32_t)clamp(steps * MIPTEX_SIDE_STEP, MIPTEX_SIDE_STEP, MOST_MADE_SIDE);
+    }
+    if (texture->rule.flags & SURFACE_SKY) {
+        size[0] = SKY_WIDTH;
+        size[1] = SKY_HEIGHT;
+    }
+}
+
+static bool is_goldsrc(const Scene *scene)
+{
+    return scene->target->format == FORMAT_BSP30;
+}
+
+bool quake_textures_are_external(const Scene *scene)
+{
+    return is_goldsrc(scene) && scene->job->options->external_textures;
+}
+
+/* The engine reads only WAD3, and looks there for the stored name. One that we did not find may
+ * yet be in a WAD that the player has. */
+static bool stays_in_its_wad(const Scene *scene, const Texture *texture, const char *name,
+                             const char *stored_name)
+{
+    Miptex miptex;
+    if (!quake_textures_are_external(scene) || !text_equal_any_case(name, stored_name))
+        return false;
+    if (wad_set_miptex(materials_wads(scene->source->library), name, &miptex))
+        return miptex.palette != NULL;
+    return !texture->found && materials_wads(scene->source->library)->missing.count;
+}
+
+/* The engine knows sky, liquids and holes by the first letters of a name. */
+static const char *engine_name(const Scene *scene, const Texture *texture, const char *name)
+{
+    const char *mark = "";
+    name = text_file_name(name);
+    if (texture->rule.flags & SURFACE_WARP) {
+        name += name[0] == '*' || name[0] == '!';
+        mark = is_goldsrc(scene) ? "!" : "*";
+    } else if (texture->rule.flags & SURFACE_SKY) {
+        /* In small letters: DarkPlaces counts its skies by those, and overruns a table on SKY4. */
+        mark = "sky";
+        name += text_starts_any_case(name, mark) ? strlen(mark) : 0;
+    } else if (texture->material.masked) {
+        mark = name[0] == '{' ? "" : "{";
+    } else if (text_starts_any_case(name, "sky") || strchr("*!{", name[0])) {
+        mark = texels_per_unit(scene->dialect) > 1 ? "_" : "";
+    }
+    return arena_printf(scene->arena, "%s%.*s", mark, MIPTEX_MOST_NAME_BYTES - (int)strlen(mark),
+                        name);
+}
+
+static bool has_name(const IndexTable *names, const char *name)
+{
+    uint32_t unused;
+    return index_table_get(names, text_hash_any_case(name), &unused);
+}
+
+/* Engines cache textures by name, and shortening can make two names one. */
+static const char *take_name(IndexTable *names, const char *name)
+{
+    const char *unique = name;
+    for (size_t attempt = names->count; has_name(names, unique); attempt++)
+        unique = arena_printf(names->arena, "%.8s~%zu", name, attempt);
+    index_table_add(names, text_hash_any_case(unique), 0);
+    return unique;
+}
+
+/* A WAD's own indices where they mean the same in the level; else the picture, in its colours. */
+static Miptex pixels_of(Scene *scene, Arena *arena, uint32_t index, const uint32_t size[2])
+{
+    const Texture *texture = &scene->source->textures.items[index];
+    const char *name = scene->source->map.textures.items[index];
+    WadSet *wads = materials_wads(scene->source->library);
+    Miptex miptex;
+    if (wad_set_miptex(wads, name, &miptex)) {
+        if (!miptex.palette && is_goldsrc(scene))
+            miptex.palette = wad_set_palette(wads);
+        if (!miptex.palette == !is_goldsrc(scene))
+            return miptex;
+    }
+    Image image;
+    const uint8_t *palette = is_goldsrc(scene) || !texture->found ? NULL : wad_set_palette(wads);
+    if (texture->found && (palette || is_goldsrc(scene))
+        && materials_image(scene->source->library, arena, name, &image))
+        return miptex_of_image(arena, image, size[0], size[1], palette, texture->material.masked);
+    return miptex_placeholder(arena, size[0], size[1]);
+}
+
+static void embed(Scene *scene, IndexTable *names, Material *material)
+{
+    const char *own_name = material->name;
+    uint32_t index = source_texture(scene->source, own_name), size[2];
+    const Texture *texture = &scene->source->textures.items[index];
+    quake_texture_size(scene, index, size);
+    material->name = take_name(names, engine_name(scene, texture, own_name));
+
+    Arena scratch = arena_like(scene->arena);
+    bool is_external = stays_in_its_wad(scene, texture, own_name, material->name);
+    Miptex miptex =
+        is_external ? (Miptex){size[0], size[1]} : pixels_of(scene, &scratch, index, size);
+    material->miptex = miptex_write(scene->arena, material->name, &miptex,
+                                    is_external         ? MIPTEX_HEADER_ONLY
+                                    : is_goldsrc(scene) ? MIPTEX_FOR_GOLDSRC
+                                                        : MIPTEX_FOR_QUAKE);
+    if (material->mask && (size[0] != material->width || size[1] != material->height))
+        material->mask = image_mask(scene->arena, miptex_decode(&scratch, &miptex, NULL, true), 1);
+    material->width = size[0];
+    material->height = size[1];
+    arena_destroy(&scratch);
+}
+
+/* An animation has frames 0 to 9, and perhaps a second set, a to j. A gap in either is fatal to the
+ * engine, so every frame up to the last that is known is stored, if only as a placeholder. */
+static void add_frames(Scene *scene, Level *level, IndexTable *stored, const char *member,
+                       char first)
+{
+    bool is_needed = false;
+    for (int frame = FRAMES - 1; frame >= 0; frame--) {
+        const char *name =
+            arena_printf(scene->arena, "%c%c%s", member[0], first + frame, member + 2);
+        is_needed = is_needed || has_name(stored, name) || is_in_wad(scene, name);
+        if (!is_needed || has_name(stored, name))
+            continue;
+        uint32_t index = source_texture(scene->source, take_name(stored, name));
+        Material material = scene->source->textures.items[index].material;
+        material.name = name;
+        LIST_PUSH(scene->arena, &level->materials, material);
+    }
+}
+
+void quake_textures_embed(Scene *scene, Level *level)
+{
+    IndexTable stored = {.arena = scene->arena}, names = {.arena = scene->arena};
+    size_t used = level->materials.count;
+    for (size_t i = 0; i < used; i++)
+        take_name(&stored, level->materials.items[i].name);
+    for (size_t i = 0; i < used; i++) {
+        const char *name = level->materials.items[i].name;
+        /* Half-Life also picks among -0 to -9, to hide tiling. */
+        if ((name[0] != '+' && !(name[0] == '-' && is_goldsrc(scene))) || !name[1])
+            continue;
+        add_frames(scene, level, &stored, name, '0');
+        add_frames(scene, level, &stored, name, 'a');
+    }
+    for (size_t i = 0; i < level->materials.count; i++)
+        embed(scene, &names, &level->materials.items[i]);
+}

@@ -1,0 +1,183 @@
+#include "compilers/cleave/tree/leak.h"
+
+#include "compilers/cleave/tree/leak_path.h"
+
+#include <inttypes.h>
+
+enum { MOST_BRUSHES_NAMED = 6, NEAR_THE_GAP = 64 };
+
+/* Quake has 2048 particles, unless told otherwise. */
+enum { PARTICLE_SPACING = 8, MOST_PARTICLES = 1500 };
+
+/* The share of 26 directions in which the void can be seen. */
+static double exposure(const Space *space, Vec3 point)
+{
+    double reach = vec3_length(box_size(space->bounds)), open = 0;
+    for (int i = 0; i < 27; i++) {
+        int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
+        if (x || y || z)
+            open += tree_line_is_open(&space->tree, space->open, point,
+                                      vec3_along(point, vec3(x, y, z), reach));
+    }
+    return open / 26;
+}
+
+/* A room without a roof shows a third of the sky too, but then the other entities leak as well. */
+static bool stands_in_the_void(const Space *space, const Flood *flood, Vec3 origin)
+{
+    return !box_holds(space->bounds, origin)
+           || exposure(space, origin) > (flood->sealed_seeds >= flood->leaking_seeds ? 0.15 : 0.6);
+}
+
+static bool line_crosses(const Scene *scene, const Solid *solid, Vec3 from, Vec3 to)
+{
+    double enter = 0, leave = 1;
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        Plane plane = scene_plane(scene, solid->sides[i].plane);
+        double start = plane_height(plane, from) - CONTACT_EPSILON,
+               end = plane_height(plane, to) - CONTACT_EPSILON;
+        if (start > 0 && end > 0)
+            return false;
+        if (start > 0)
+            enter = larger(enter, start / (start - end));
+        else if (end > 0)
+            leave = smaller(leave, start / (start - end));
+    }
+    return enter <= leave;
+}
+
+/* A brush that looks like a wall and stands in the gap, but cannot seal. The smallest is the
+ * likeliest: a pool that the hole merely lies in is larger than a door. */
+static const Solid *false_wall(const Scene *scene, const LeakPath *path)
+{
+    Vec3 gap = path->points.items[path->gap_point],
+         normal = vec3_unit(winding_area_vector(path->gap));
+    Vec3 from = vec3_along(gap, normal, -NEAR_THE_GAP / 2.0),
+         to = vec3_along(gap, normal, NEAR_THE_GAP / 2.0);
+    IndexList near =
+        box_tree_search(scene->solid_index, scene->arena, box_grown((Box){gap, gap}, NEAR_THE_GAP));
+    const Solid *best = NULL;
+    for (size_t i = 0; i < near.count; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        if (!solid->structural && (solid->contents || solid->rank)
+            && !(solid->contents & CONTENTS_TRIGGER) && line_crosses(scene, solid, from, to)
+            && (!best || box_reach(solid->bounds, normal) < box_reach(best->bounds, normal)))
+            best = solid;
+    }
+    return best;
+}
+
+static const char *kind_of(const Solid *solid)
+{
+    return solid->is_slab                      ? "a mesh, patch or displacement"
+           : solid->model                      ? "an entity's brush"
+           : solid->contents & MASK_LIQUID     ? "a liquid brush"
+           : solid->contents & CONTENTS_DETAIL ? "a detail brush"
+           : solid->contents & MASK_SOLID      ? "a see-through brush"
+                                               : "a brush that is not solid";
+}
+
+static size_t find_brushes_beside(const Scene *scene, Winding gap, const Solid **found)
+{
+    IndexList near =
+        box_tree_search(scene->solid_index, scene->arena, box_grown(winding_bounds(gap), 1));
+    size_t count = 0;
+    for (size_t i = 0; i < near.count && count < MOST_BRUSHES_NAMED; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        Winding shared = gap;
+        for (uint32_t k = 0; k < solid->side_count && shared.count; k++) {
+            Plane plane = scene_plane(scene, solid->sides[k].plane);
+            shared = winding_behind(scene->arena, shared,
+                                    (Plane){plane.normal, plane.distance + 0.5}, 0);
+        }
+        if (solid->structural && shared.count)
+            found[count++] = solid;
+    }
+    return count;
+}
+
+static const char *list_of(Arena *arena, const Solid *const *solids, size_t count)
+{
+    Buffer text = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        if (solids[i]->place.brush != NO_ID)
+            buffer_printf(&text, "%s%" PRId64,
+                          text.size   ? (i + 1 < count ? ", " : " and ")
+                          : count > 1 ? ", beside brushes "
+                                      : ", beside brush ",
+                          solids[i]->place.brush);
+    return buffer_string(&text);
+}
+
+static void report_gap(const Scene *scene, Topic topic, Where where, const LeakPath *path)
+{
+    Findings *findings = &scene->source->findings;
+    const char *class_name = entity_class(&path->seed->entity->keys);
+    const Solid *beside[MOST_BRUSHES_NAMED], *wall = false_wall(scene, path);
+    size_t count = find_brushes_beside(scene, path->gap, beside);
+    if (wall) {
+        where.hint = "Only solid world brushes seal. Put one behind it, or make it one.";
+        findings_add(findings, topic, where,
+                     "the level leaks: this %.60s reaches the void through %s, which is used as a "
+                     "wall but does not seal",
+                     class_name, kind_of(wall));
+        findings_add(findings, TOPIC_LEAK_BRUSH,
+                     (Where){wall->place, where.position, .hint = where.hint},
+                     "this is %s, and the leak passes through it", kind_of(wall));
+        return;
+    }
+    if (findings->counts[TOPIC_DROPPED_BRUSH])
+        where.hint =
+            "A brush was left out as invalid, and may be the missing wall. Mend that first.";
+    findings_add(findings, topic, where,
+                 "the level leaks: this %.60s reaches the void through a gap%s", class_name,
+                 list_of(scene->arena, beside, count));
+    for (size_t i = 0; i < count; i++)
+        findings_add(findings, TOPIC_LEAK_BRUSH, (Where){beside[i]->place, where.position},
+                     "this brush is beside the gap");
+}
+
+static void write_point(Buffer *text, Vec3 point)
+{
+    buffer_printf(text, "%.9g %.9g %.9g\n", point.x + 0.0, point.y + 0.0, point.z + 0.0);
+}
+
+/* Editors join the points with lines. Quake shows each as one particle, so a .pts has many. */
+static Bytes path_text(const Scene *scene, const LeakPath *path)
+{
+    const Vec3 *points = path->points.items;
+    double length = 0;
+    for (size_t i = 1; i < path->points.count; i++)
+        length += vec3_distance(points[i - 1], points[i]);
+    double spacing = scene->target->family == FAMILY_KEROSENE
+                         ? INFINITY
+                         : larger(PARTICLE_SPACING, length / MOST_PARTICLES);
+    Buffer text = {.arena = scene->arena};
+    write_point(&text, points[0]);
+    for (size_t i = 1; i < path->points.count; i++) {
+        int steps = (int)ceil(vec3_distance(points[i - 1], points[i]) / spacing);
+        for (int step = 1; step < steps; step++)
+            write_point(&text, vec3_mix(points[i - 1], points[i], (double)step / steps));
+        write_point(&text, points[i]);
+    }
+    return buffer_bytes(&text);
+}
+
+Bytes leak_report(const Scene *scene, const Space *space, const Flood *flood)
+{
+    LeakPath path = leak_path_find(scene, scene->arena, space, flood);
+    Topic topic = scene->job->options->ignore_leaks ? TOPIC_IGNORED_LEAK : TOPIC_LEAK;
+    Where where = {path.seed->entity->place, &path.points.items[path.gap_point], path.points.items,
+                   path.points.count};
+    if (stands_in_the_void(space, flood, path.seed->origin)) {
+        where.position = &path.seed->origin;
+        where.hint = flood->sealed_seeds ? "Move it inside the level, or delete it."
+                                         : "Enclose it with solid world brushes on every side.";
+        findings_add(&scene->source->findings, topic, where,
+                     "the level leaks: this %.60s stands in the void, outside the level",
+                     entity_class(&path.seed->entity->keys));
+    } else {
+        report_gap(scene, topic, where, &path);
+    }
+    return path_text(scene, &path);
+}

@@ -1,0 +1,33 @@
+/* A tree with its leaves made out: what bounds each, what lies beyond, and which are open. */
+#pragma once
+#include "compilers/cleave/scene/scene.h"
+#include "compilers/cleave/tree/tree.h"
+
+#define OUTSIDE UINT32_MAX
+
+/* A polygon that two leaves share. Its plane looks into the first, which may be OUTSIDE. */
+typedef struct {
+    uint32_t leaves[2];
+    Plane plane;
+    Winding winding;
+    bool is_hint;
+} Opening;
+
+typedef struct {
+    Tree tree;
+    Box bounds; /* beyond which is outside */
+    LIST(Opening) openings;
+    uint32_t *first_opening; /* for each leaf and one more, into leaf_openings */
+    uint32_t *leaf_openings;
+    Box *leaf_bounds;
+    bool *open;
+} Space;
+
+/* Without `earlier`, a leaf is open unless a structural solid fills it. With it, a leaf is open
+ * where that space is, so `facets` need hold only what bounds its open leaves. */
+Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Space *earlier);
+
+static inline uint32_t opening_beyond(const Opening *opening, uint32_t leaf)
+{
+    return opening->leaves[opening->leaves[0] == leaf];
+}

@@ -1,0 +1,31 @@
+/* Which plane a set of polygons should be split by. */
+#pragma once
+#include "compilers/cleave/tree/tree.h"
+
+/* A facet, or a part of one, with what scoring needs close at hand. */
+typedef struct {
+    Winding winding;
+    float centre[3], reach[3]; /* of its box */
+    float area;
+    uint32_t plane; /* the even one */
+    uint32_t order;
+    bool is_hint, is_face;
+} Splinter;
+
+Splinter splinter_of(Facet facet, uint32_t order);
+
+/* False if its box is well clear of the plane. */
+static inline bool splinter_may_touch(const Splinter *splinter, Plane plane)
+{
+    const float *centre = splinter->centre, *reach = splinter->reach;
+    return fabs(plane_height(plane, vec3(centre[0], centre[1], centre[2])))
+           <= fabs(plane.normal.x) * reach[0] + fabs(plane.normal.y) * reach[1]
+                  + fabs(plane.normal.z) * reach[2] + 0.01;
+}
+
+/* As winding_side at CONTACT_EPSILON, for a splinter that may touch the plane. */
+Side splinter_side(const Splinter *splinter, Plane plane);
+
+/* `splinters` are in the order of their planes, and there is at least one. */
+uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
+                         TreeEffort effort);

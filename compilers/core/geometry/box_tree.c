@@ -1,0 +1,101 @@
+#include "compilers/core/geometry/box_tree.h"
+
+#include <stdlib.h>
+
+enum { MOST_IN_LEAF = 6, DEPTH_OF_EVEN_HALVES = 48, MOST_FOR_INSERTION_SORT = 48 };
+
+typedef struct {
+    Box bounds;
+    uint32_t first, count; /* of `order` */
+    uint32_t after;        /* the first branch that is not below this one */
+} Branch;
+
+struct BoxTree {
+    const Box *boxes;
+    uint32_t *order;
+    LIST(Branch) branches; /* parents before children, so a search needs no stack */
+};
+
+/* Moves the boxes whose centres lie below the middle of `centres` to the front. */
+static uint32_t partition(BoxTree *tree, uint32_t first, uint32_t count, Box centres)
+{
+    int axis = vec3_major_axis(box_size(centres));
+    double twice_middle = centres.mins.at[axis] + centres.maxs.at[axis];
+    uint32_t *order = tree->order + first, below = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = order[i];
+        if (tree->boxes[index].mins.at[axis] + tree->boxes[index].maxs.at[axis] < twice_middle) {
+            order[i] = order[below];
+            order[below++] = index;
+        }
+    }
+    return below;
+}
+
+static void add_branch(Arena *arena, BoxTree *tree, uint32_t first, uint32_t count, int depth)
+{
+    Box bounds = box_empty(), centres = box_empty();
+    for (uint32_t i = first; i < first + count; i++) {
+        bounds = box_union(bounds, tree->boxes[tree->order[i]]);
+        centres = box_with_point(centres, box_centre(tree->boxes[tree->order[i]]));
+    }
+    size_t self = tree->branches.count;
+    LIST_PUSH(arena, &tree->branches, (Branch){bounds, first, count});
+    if (count > MOST_IN_LEAF) {
+        uint32_t below = depth < DEPTH_OF_EVEN_HALVES ? partition(tree, first, count, centres) : 0;
+        below = below && below < count ? below : count / 2;
+        add_branch(arena, tree, first, below, depth + 1);
+        add_branch(arena, tree, first + below, count - below, depth + 1);
+    }
+    tree->branches.items[self].after = (uint32_t)tree->branches.count;
+}
+
+const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count)
+{
+    BoxTree *tree = NEW(arena, BoxTree, 1);
+    tree->boxes = boxes;
+    tree->order = arena_take(arena, count, sizeof *tree->order);
+    for (uint32_t i = 0; i < count; i++)
+        tree->order[i] = i;
+    LIST_RESERVE(arena, &tree->branches, count * 2 / 3);
+    add_branch(arena, tree, 0, (uint32_t)count, 0);
+    return tree;
+}
+
+static int compare_indices(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_indices(IndexList *list)
+{
+    if (list->count > MOST_FOR_INSERTION_SORT) {
+        qsort(list->items, list->count, sizeof *list->items, compare_indices);
+        return;
+    }
+    for (size_t i = 1; i < list->count; i++) {
+        uint32_t index = list->items[i];
+        size_t at = i;
+        for (; at && list->items[at - 1] > index; at--)
+            list->items[at] = list->items[at - 1];
+        list->items[at] = index;
+    }
+}
+
+IndexList box_tree_search(const BoxTree *tree, Arena *arena, Box box)
+{
+    IndexList found = {0};
+    for (size_t at = 0; at < tree->branches.count;) {
+        const Branch *branch = &tree->branches.items[at];
+        bool touches = box_overlaps(branch->bounds, box);
+        at = touches ? at + 1 : branch->after;
+        if (!touches || branch->count > MOST_IN_LEAF)
+            continue;
+        for (uint32_t i = branch->first; i < branch->first + branch->count; i++)
+            if (box_overlaps(tree->boxes[tree->order[i]], box))
+                LIST_PUSH(arena, &found, tree->order[i]);
+    }
+    sort_indices(&found);
+    return found;
+}

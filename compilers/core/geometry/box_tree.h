@@ -1,0 +1,13 @@
+/* A spatial index: which of many boxes touch this one. Safe to search from any thread. */
+#pragma once
+#include "base/arena.h"
+#include "compilers/core/geometry/vector.h"
+
+typedef struct BoxTree BoxTree;
+typedef LIST(Box) BoxList;
+
+/* Borrows `boxes`. */
+const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count);
+
+/* The indices of the boxes that touch `box`, in rising order. */
+IndexList box_tree_search(const BoxTree *tree, Arena *arena, Box box);

@@ -1,0 +1,23 @@
+/* Quake 3's light grid, which lights whatever moves. The file holds only its samples: the engine
+ * works out where they lie from the world's bounds and worldspawn's `gridsize`. */
+#pragma once
+#include "compilers/core/model/entity.h"
+
+enum { LIGHT_GRID_MOST_POINTS = 1 << 20 };
+
+static const Vec3 LIGHT_GRID_CELL = {{64, 64, 128}};
+
+typedef struct {
+    Vec3 first, cell;
+    uint32_t counts[3]; /* X varies fastest, then Y */
+} LightGrid;
+
+/* Cells are whole units, and are made larger where there would be too many points. */
+LightGrid light_grid_of(const PairList *world, Box bounds);
+
+static inline size_t light_grid_count(const LightGrid *grid)
+{
+    return (size_t)grid->counts[0] * grid->counts[1] * grid->counts[2];
+}
+
+Vec3 light_grid_point(const LightGrid *grid, size_t index);

@@ -1,0 +1,211 @@
+#include "compilers/formats/quake3/patch.h"
+
+enum { MOST_STEPS = 8 };
+
+/* How far a cut edge may stray from the true curve. */
+static const double CURVE_ERROR = 2;
+static const double LEAST_FACE_WIDTH = 0.02;
+
+static PatchPoint bezier(PatchPoint a, PatchPoint b, PatchPoint c, double t)
+{
+    double first = (1 - t) * (1 - t), second = 2 * t * (1 - t), third = t * t;
+    PatchPoint point = {vec3_along(vec3_along(vec3_scale(a.position, first), b.position, second),
+                                   c.position, third)};
+    for (int row = 0; row < 2; row++)
+        point.uv[row] = a.uv[row] * first + b.uv[row] * second + c.uv[row] * third;
+    return point;
+}
+
+/* The steps that one piece needs, judged by all `lines` of control points through it. Always a
+ * power of two, so that a finer cut keeps the corners of a coarser one. */
+static uint32_t steps_needed(const PatchPoint *first, size_t along, size_t across, uint32_t lines)
+{
+    double error = 0;
+    for (const PatchPoint *line = first; lines; lines--, line += lines ? across : 0) {
+        Vec3 middle = vec3_mix(line[0].position, line[2 * along].position, 0.5);
+        error = larger(error, vec3_distance(middle, line[along].position) / 2);
+    }
+    uint32_t steps = 1;
+    for (; steps < MOST_STEPS && error > CURVE_ERROR; steps *= 2)
+        error /= 4;
+    return steps;
+}
+
+typedef struct {
+    uint32_t control; /* the first of its piece's three */
+    double t;
+} Stop;
+
+typedef LIST(Stop) StopList;
+
+static bool is_border(Stop stop)
+{
+    return stop.t == 1 || (stop.control == 0 && stop.t == 0);
+}
+
+static StopList stops_along(Arena *arena, const PatchPoint *points, uint32_t count, size_t along,
+                            uint32_t lines, size_t across)
+{
+    StopList stops = {0};
+    for (uint32_t control = 0; control + 2 < count; control += 2) {
+        uint32_t steps = steps_needed(points + control * along, along, across, lines);
+        for (uint32_t step = 0; step < steps; step++)
+            LIST_PUSH(arena, &stops, (Stop){control, (double)step / steps});
+    }
+    LIST_PUSH(arena, &stops, (Stop){count - 3, 1});
+    return stops;
+}
+
+/* A border is cut as its own three control points ask, whatever the rest of the patch needs, so
+ * that the patch on its other side agrees. Finer steps then lie along its straight parts. */
+static Vec3 on_border(const PatchPoint *first, size_t along, double t)
+{
+    double steps = steps_needed(first, along, 0, 1), step = smaller(floor(t * steps), steps - 1);
+    Vec3 from = bezier(first[0], first[along], first[2 * along], step / steps).position;
+    Vec3 to = bezier(first[0], first[along], first[2 * along], (step + 1) / steps).position;
+    return vec3_mix(from, to, t * steps - step);
+}
+
+static PatchPoint on_curve(const PatchPoint *piece, size_t width, double down, double across)
+{
+    PatchPoint rows[3];
+    for (size_t i = 0; i < 3; i++)
+        rows[i] = bezier(piece[i * width], piece[i * width + 1], piece[i * width + 2], across);
+    return bezier(rows[0], rows[1], rows[2], down);
+}
+
+static PatchPoint evaluate(const PatchPoint *points, uint32_t width, Stop row, Stop column)
+{
+    const PatchPoint *piece = &points[row.control * width + column.control];
+    PatchPoint point = on_curve(piece, width, row.t, column.t);
+    if (is_border(row))
+        point.position = on_border(piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
+    else if (is_border(column))
+        point.position = on_border(piece + (column.t == 1 ? 2 : 0), width, row.t);
+    return point;
+}
+
+/* With a `grid`, the paint's axes come from its points' coordinates. */
+static void add_triangle(Arena *arena, MapMesh *mesh, const uint32_t corners[3], Paint paint,
+                         const PatchPoint *grid)
+{
+    Vec3 points[3];
+    double uv[3][2] = {0};
+    for (int i = 0; i < 3; i++) {
+        points[i] = mesh->vertices.items[corners[i]];
+        if (grid)
+            memcpy(uv[i], grid[corners[i]].uv, sizeof uv[i]);
+    }
+    /* Caps and cones are made by collapsing a row, which leaves triangles without area. */
+    if (winding_width((Winding){points, 3}) < LEAST_FACE_WIDTH)
+        return;
+    if (grid) {
+        TextureAxis *axes = paint.axes;
+        paint_axes_through(axes, points, (const double(*)[2])uv);
+        paint.in_repeats = vec3_length(vec3_cross(axes[0].axis, axes[1].axis)) > 1e-12;
+        if (!paint.in_repeats)
+            paint_default_axes(axes, vec3_unit(winding_area_vector((Winding){points, 3})), 0.5);
+    }
+    paint.smoothing_groups = 1;
+    IndexList list = {arena_copy(arena, corners, 3, sizeof *corners), 3, 3};
+    LIST_PUSH(arena, &mesh->faces, (MapFace){list, paint, mesh->place.offset});
+}
+
+/* The diagonals alternate, as Source's do. */
+static void add_grid_faces(Arena *arena, MapMesh *mesh, uint32_t width, uint32_t height,
+                           Paint paint, const PatchPoint *grid)
+{
+    for (uint32_t row = 0; row + 1 < height; row++) {
+        for (uint32_t column = 0; column + 1 < width; column++) {
+            uint32_t first = row * width + column, turn = (row + column) % 2;
+            uint32_t ring[] = {first, first + width, first + width + 1, first + 1};
+            for (uint32_t start = turn; start < 4; start += 2)
+                add_triangle(
+                    arena, mesh,
+                    (uint32_t[]){ring[start], ring[(start + 1) % 4], ring[(start + 2) % 4]}, paint,
+                    grid);
+        }
+    }
+}
+
+static const double *places_of(Arena *arena, StopList stops)
+{
+    double *places = NEW(arena, double, stops.count);
+    for (size_t i = 0; i < stops.count; i++)
+        places[i] = stops.items[i].control / 2.0 + stops.items[i].t;
+    return places;
+}
+
+PatchGrid patch_cut(Arena *arena, Patch patch)
+{
+    StopList columns = stops_along(arena, patch.points, patch.width, 1, patch.height, patch.width);
+    StopList rows = stops_along(arena, patch.points, patch.height, patch.width, patch.width, 1);
+    PatchGrid grid = {NEW(arena, PatchPoint, rows.count * columns.count),
+                      {(uint32_t)columns.count, (uint32_t)rows.count},
+                      {places_of(arena, columns), places_of(arena, rows)}};
+    for (size_t i = 0; i < rows.count * columns.count; i++)
+        grid.points[i] = evaluate(patch.points, patch.width, rows.items[i / columns.count],
+                                  columns.items[i % columns.count]);
+    return grid;
+}
+
+void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh)
+{
+    PatchGrid grid = patch_cut(arena, mesh->patch);
+    for (size_t i = 0; i < (size_t)grid.counts[0] * grid.counts[1]; i++)
+        LIST_PUSH(arena, &mesh->vertices, grid.points[i].position);
+    add_grid_faces(arena, mesh, grid.counts[0], grid.counts[1], paint, grid.points);
+}
+
+Box patch_bounds(Patch patch)
+{
+    Box bounds = box_empty();
+    for (uint32_t i = 0; i < patch.width * patch.height; i++)
+        bounds = box_with_point(bounds, patch.points[i].position);
+    return bounds;
+}
+
+static Stop stop_at(double place, uint32_t count)
+{
+    place = clamp(place, 0, (count - 1) / 2.0);
+    uint32_t piece = (uint32_t)smaller(place, (count - 3) / 2.0);
+    return (Stop){2 * piece, place - piece};
+}
+
+static Vec3 curve_point(Patch patch, double across, double down)
+{
+    Stop column = stop_at(across, patch.width), row = stop_at(down, patch.height);
+    return on_curve(&patch.points[row.control * patch.width + column.control], patch.width, row.t,
+                    column.t)
+        .position;
+}
+
+Vec3 patch_normal(Patch patch, double across, double down)
+{
+    /* Where a row is collapsed to a point, the normal is that of the surface just beside it. */
+    static const double STEPS[] = {0.01, 0.25, 1};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        double step = STEPS[i];
+        Vec3 falling = vec3_sub(curve_point(patch, across + step, down + step),
+                                curve_point(patch, across - step, down - step));
+        Vec3 rising = vec3_sub(curve_point(patch, across + step, down - step),
+                               curve_point(patch, across - step, down + step));
+        Vec3 normal = vec3_cross(rising, falling);
+        if (vec3_length(normal) > 1e-9)
+            return vec3_unit(normal);
+    }
+    return vec3(0, 0, 1);
+}
+
+void displacement_to_mesh(Arena *arena, const Vec3 corners[4], const Vec3 *moves, uint32_t side,
+                          Paint paint, MapMesh *mesh)
+{
+    for (uint32_t row = 0; row < side; row++) {
+        Vec3 start = vec3_mix(corners[0], corners[1], row / (side - 1.0));
+        Vec3 end = vec3_mix(corners[3], corners[2], row / (side - 1.0));
+        for (uint32_t column = 0; column < side; column++)
+            LIST_PUSH(arena, &mesh->vertices,
+                      vec3_add(vec3_mix(start, end, column / (side - 1.0)), *moves++));
+    }
+    add_grid_faces(arena, mesh, side, side, paint, NULL);
+}

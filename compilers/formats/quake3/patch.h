@@ -1,0 +1,29 @@
+/* Curved surfaces of classic sources, cut into the faces of a mesh. */
+#pragma once
+#include "compilers/core/geometry/winding.h"
+#include "compilers/core/model/map.h"
+
+enum { PATCH_MOST_SIDE = 31, DISPLACEMENT_MOST_SIDE = 17 };
+
+/* A place on a patch counts pieces, across and then down: control point i stands at i / 2. */
+typedef struct {
+    PatchPoint *points; /* by rows */
+    uint32_t counts[2];
+    const double *places[2]; /* of each column and each row, rising */
+} PatchGrid;
+
+/* Two patches that share a border are cut alike along it. */
+PatchGrid patch_cut(Arena *arena, Patch patch);
+
+/* Of its control points. */
+Box patch_bounds(Patch patch);
+
+Vec3 patch_normal(Patch patch, double across, double down);
+
+/* Fills the mesh's vertices and faces from its patch. */
+void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh);
+
+/* Source's displacement: a quadrilateral, clockwise from the grid's first corner, and how far
+ * each of its `side` by `side` points has moved. */
+void displacement_to_mesh(Arena *arena, const Vec3 corners[4], const Vec3 *moves, uint32_t side,
+                          Paint paint, MapMesh *mesh);

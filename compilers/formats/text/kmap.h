@@ -1,0 +1,11 @@
+/* Kerosene's .kmap, and Hammer's .vmf, of which it is a close cousin. */
+#pragma once
+#include "compilers/core/model/findings.h"
+
+/* Reads file number `file` of the map; only file 0 sets the cordon. A syntax error fails at once.
+ * Bad values go to `findings`, so that all are told in one run. */
+bool kmap_read(Map *map, uint32_t file, bool is_vmf, Findings *findings, MapEntityList *out,
+               Error *err);
+
+/* Numbers are written so that they read back exactly. */
+Bytes kmap_write(Arena *arena, const Map *map);

@@ -1,0 +1,110 @@
+#include "compilers/input/content/shaders.h"
+
+#include "base/index_table.h"
+#include "base/text.h"
+
+struct Shaders {
+    Arena *arena;
+    Job *job;
+    LIST(SourceText) scripts;
+    ShaderStartList starts;
+    IndexList script_of_start;
+    IndexTable start_of_name;
+};
+
+static void warn(const Shaders *shaders, const char *path, const Error *problem, const char *hint)
+{
+    if (shaders->job)
+        job_diagnose(shaders->job, &(Diagnostic){.severity = SEVERITY_WARNING,
+                                                 .code = "broken_shader",
+                                                 .message = problem->message,
+                                                 .hint = hint,
+                                                 .file = path,
+                                                 .line = problem->line,
+                                                 .column = problem->column});
+}
+
+static bool find_start(const Shaders *shaders, const char *name, uint32_t *index)
+{
+    IndexSearch search =
+        index_table_search(&shaders->start_of_name, bytes_hash(bytes_of_text(name)));
+    while (index_search_next(&search, index))
+        if (text_equal(shaders->starts.items[*index].name, name))
+            return true;
+    return false;
+}
+
+static void add_script(Shaders *shaders, const char *path, Bytes file)
+{
+    SourceText script;
+    Error problem = {0};
+    if (!source_text_open(path, file, &script, &problem)
+        || !shader_script_split(shaders->arena, &script, &shaders->starts, &problem))
+        warn(shaders, path, &problem, "Mend the script: from here on its shaders are left out.");
+    if (shaders->script_of_start.count == shaders->starts.count)
+        return;
+    for (uint32_t i = (uint32_t)shaders->script_of_start.count, known; i < shaders->starts.count;
+         i++) {
+        const char *name = shaders->starts.items[i].name;
+        if (!find_start(shaders, name, &known))
+            index_table_add(&shaders->start_of_name, bytes_hash(bytes_of_text(name)), i);
+        LIST_PUSH(shaders->arena, &shaders->script_of_start, (uint32_t)shaders->scripts.count);
+    }
+    LIST_PUSH(shaders->arena, &shaders->scripts, script);
+}
+
+Shaders *shaders_open(Arena *arena, Content *content, Job *job)
+{
+    Shaders *shaders = NEW(arena, Shaders, 1);
+    *shaders = (Shaders){arena, job, .start_of_name.arena = arena};
+    TextList paths = content_list(content, "scripts", ".shader");
+    for (size_t i = 0; i < paths.count; i++) {
+        Bytes file;
+        if (!(job && text_starts_any_case(paths.items[i], GENERATED_SCRIPTS))
+            && content_read(content, paths.items[i], &file))
+            add_script(shaders, paths.items[i], file);
+    }
+    return shaders;
+}
+
+bool shaders_any(const Shaders *shaders)
+{
+    return shaders->starts.count > 0;
+}
+
+bool shaders_find(Shaders *shaders, const char *name, Shader *out)
+{
+    uint32_t index;
+    if (!find_start(shaders, text_lower(shaders->arena, name), &index))
+        return false;
+    const SourceText *script = &shaders->scripts.items[shaders->script_of_start.items[index]];
+    Error problem = {0};
+    if (!shader_read(shaders->arena, script, shaders->starts.items[index].offset, out, &problem))
+        warn(shaders, script->name, &problem, "Mend the line, which is left out.");
+    return true;
+}
+
+const char *shaders_script(const Shaders *shaders, const char *name)
+{
+    uint32_t index;
+    return find_start(shaders, text_lower(shaders->arena, name), &index)
+               ? shaders->scripts.items[shaders->script_of_start.items[index]].name
+               : NULL;
+}
+
+const char *shaders_image_path(Arena *arena, Content *content, const char *image)
+{
+    static const char *const EXTENSIONS[] = {".tga", ".jpg", ".jpeg", ".png"};
+    size_t stem = strlen(image);
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        if (text_ends_any_case(image, EXTENSIONS[i]))
+            stem -= strlen(EXTENSIONS[i]);
+    if (image[stem] && content_has(content, image))
+        return image;
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++) {
+        const char *path = arena_printf(arena, "%.*s%s", (int)stem, image, EXTENSIONS[i]);
+        if (content_has(content, path))
+            return path;
+    }
+    return NULL;
+}

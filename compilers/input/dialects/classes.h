@@ -1,0 +1,29 @@
+/* What a brush entity's class does with its brushes. */
+#pragma once
+#include "compilers/core/model/target.h"
+
+typedef enum {
+    ROLE_MODEL,       /* a model of its own */
+    ROLE_WORLD,       /* joins the world, and may seal it */
+    ROLE_DETAIL,      /* joins the world as detail */
+    ROLE_WALL,        /* detail that does not split the faces that it stands on */
+    ROLE_FENCE,       /* detail that hides nothing behind it */
+    ROLE_ILLUSIONARY, /* drawn detail without substance */
+} Role;
+
+typedef struct {
+    Role role;
+    bool sets_contents; /* whatever the textures say */
+    uint32_t contents;
+    const char *name; /* the one that the engine knows; borrows the argument otherwise */
+} BrushClass;
+
+/* Names match in any case, and Kerosene's with or without their old `func_`. */
+BrushClass brush_class(const char *name);
+
+/* Whether the entity stands for another file: a prefab, an instance or a recipe. */
+bool class_is_placer(const char *name);
+
+/* The classes that a compiler uses up, so that a level of the family keeps no trace of them. The
+ * list ends with NULL. "light" stands for every class that starts so. */
+const char *const *classes_used_up(Family family);

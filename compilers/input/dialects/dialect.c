@@ -1,0 +1,141 @@
+#include "compilers/input/dialects/dialect.h"
+
+#include "base/text.h"
+#include "compilers/input/dialects/textures.h"
+
+enum {
+    QUAKE2_WINDOW = 0x2,
+    QUAKE2_LAVA = 0x8,
+    QUAKE2_MIST = 0x40,
+    QUAKE2_MOST_TRANSLUCENT = 0x20,
+    /* These bits mean in Quake 2 what they do here. */
+    SHARED_CONTENTS = CONTENTS_SLIME | CONTENTS_WATER | CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP
+                      | CONTENTS_ORIGIN,
+    SHARED_FLAGS = SURFACE_LIGHT | SURFACE_SKY | SURFACE_WARP | SURFACE_TRANSLUCENT | SURFACE_NODRAW
+                   | SURFACE_HINT | SURFACE_SKIP,
+};
+
+const char *dialect_name(Dialect dialect)
+{
+    return option_named("dialect")->choices[dialect];
+}
+
+Dialect dialect_named_by(const Entity *world)
+{
+    const char *name = pairs_get(&world->pairs, "_dialect");
+    for (Dialect dialect = 0; name && dialect <= DIALECT_SOURCE; dialect++)
+        if (text_equal_any_case(name, dialect_name(dialect)))
+            return dialect;
+    return DIALECT_AUTO;
+}
+
+static bool header_names(const Map *map, const char *game)
+{
+    Bytes text = map->files.items[0].bytes;
+    return bytes_start_with(text, "// Game: ")
+           && bytes_start_with((Bytes){text.data + 9, text.size - 9}, game);
+}
+
+/* Such as e1u1/floor. */
+static bool is_quake2_texture(const char *name)
+{
+    return strlen(name) > 5 && (name[0] | 0x20) == 'e' && (name[2] | 0x20) == 'u' && name[4] == '/';
+}
+
+static void note_quake2_contents(void *found, Paint *paint)
+{
+    *(bool *)found |= (paint->contents & (SHARED_CONTENTS | 1 | QUAKE2_WINDOW | QUAKE2_LAVA)) != 0;
+}
+
+static bool has_texture(const Map *map, const char *prefix)
+{
+    for (size_t i = 0; i < map->textures.count; i++)
+        if (text_starts_any_case(map->textures.items[i], prefix))
+            return true;
+    return false;
+}
+
+static bool shows_quake2(const Map *map, const MapEntityList *entities)
+{
+    bool found = header_names(map, "Quake 2");
+    for (size_t i = 0; i < map->textures.count; i++)
+        found |= is_quake2_texture(map->textures.items[i]);
+    for (size_t i = 0; i < entities->count; i++)
+        map_visit_paints(&entities->items[i], note_quake2_contents, &found);
+    return found;
+}
+
+static bool names_half_life_wad(const Entity *world)
+{
+    const char *wads = pairs_get(&world->pairs, "wad");
+    return wads && (strcasestr(wads, "halflife.wad") || strcasestr(wads, "zhlt.wad"));
+}
+
+/* Quake's tools take a coloured `_light` too, so it is the last evidence, and needs a majority. */
+static bool shows_half_life(const Map *map, const MapEntityList *entities)
+{
+    if (header_names(map, "Half-Life") || has_texture(map, "aaatrigger"))
+        return true;
+    if (header_names(map, "Quake"))
+        return false;
+    if (names_half_life_wad(&entities->items[0].keys))
+        return true;
+    if (has_texture(map, "*") || pairs_get(&entities->items[0].keys.pairs, "worldtype"))
+        return false;
+    size_t lights = 0, coloured = 0;
+    for (size_t i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i].keys;
+        double colour[4];
+        lights += text_starts_any_case(entity_class(entity), "light");
+        coloured += text_numbers(pairs_get(&entity->pairs, "_light"), colour, 4) >= 3;
+    }
+    return 2 * coloured > lights;
+}
+
+Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms)
+{
+    if (forms.quake3_primitives || has_texture(map, "common/"))
+        return DIALECT_QUAKE3;
+    size_t in_folders = 0;
+    for (size_t i = 0; i < map->textures.count; i++)
+        in_folders += strchr(map->textures.items[i], '/') != NULL;
+    if (forms.tails && 2 * in_folders > map->textures.count)
+        return shows_quake2(map, entities) ? DIALECT_QUAKE : DIALECT_QUAKE3;
+    return shows_half_life(map, entities) ? DIALECT_GOLDSRC : DIALECT_QUAKE;
+}
+
+static void translate_quake2_tail(void *unused, Paint *paint)
+{
+    (void)unused;
+    uint32_t contents = paint->contents & SHARED_CONTENTS, flags = paint->flags & SHARED_FLAGS;
+    contents |= paint->contents & QUAKE2_LAVA ? CONTENTS_SLIME : 0;
+    flags |= paint->flags & QUAKE2_MOST_TRANSLUCENT ? SURFACE_TRANSLUCENT : 0;
+    if (paint->contents & QUAKE2_WINDOW)
+        contents |= CONTENTS_WINDOW;
+    if (paint->contents & (QUAKE2_MIST | QUAKE2_WINDOW) || contents & MASK_LIQUID)
+        contents |= CONTENTS_TRANSLUCENT;
+    flags |= flags & SURFACE_SKY ? SURFACE_NOLIGHT : 0;
+    flags |= flags & (SURFACE_HINT | SURFACE_SKIP) ? SURFACE_NODRAW : 0;
+    paint->contents = contents;
+    paint->flags = flags & SURFACE_SKY ? flags & ~(uint32_t)SURFACE_NODRAW : flags;
+}
+
+static void clear_tail(void *unused, Paint *paint)
+{
+    (void)unused;
+    paint->contents = paint->flags = 0;
+}
+
+void dialect_translate_tails(Dialect dialect, const MapEntityList *entities)
+{
+    for (size_t i = 0; i < entities->count; i++) {
+        const MapEntity *entity = &entities->items[i];
+        for (size_t k = 0; k < entity->brushes.count; k++) {
+            MapBrush *brush = &entity->brushes.items[k];
+            for (size_t side = 0; side < brush->sides.count; side++)
+                brush->detail |= (brush->sides.items[side].paint.contents & CONTENTS_DETAIL) != 0;
+        }
+        map_visit_paints(entity, dialect == DIALECT_QUAKE3 ? clear_tail : translate_quake2_tail,
+                         NULL);
+    }
+}

@@ -1,0 +1,14 @@
+/* Which game's rules a source follows. docs/maps.md states the guess. */
+#pragma once
+#include "compilers/formats/text/quake_map.h"
+
+const char *dialect_name(Dialect dialect);
+
+/* What worldspawn's `_dialect` key says, or DIALECT_AUTO. */
+Dialect dialect_named_by(const Entity *world);
+
+/* For a .map, before its tails are translated. */
+Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms);
+
+/* Turns the numbers after a .map's faces into our contents and flags. */
+void dialect_translate_tails(Dialect dialect, const MapEntityList *entities);

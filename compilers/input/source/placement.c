@@ -1,0 +1,164 @@
+#include "compilers/input/source/placement.h"
+
+#include "base/text.h"
+
+enum { FIXUP_PREFIX, FIXUP_SUFFIX, MOST_VALUE_BYTES = 1 << 16 };
+
+static void lock_texture(void *context, Paint *paint)
+{
+    const Transform *transform = context;
+    for (int row = 0; row < 2; row++) {
+        TextureAxis *axis = &paint->axes[row];
+        axis->axis = transform_gradient(transform, axis->axis);
+        axis->offset -= vec3_dot(axis->axis, transform->shift) / (axis->scale ? axis->scale : 1);
+    }
+}
+
+static void move_brush(const MapBrush *brush, const Transform *transform, bool mirrored)
+{
+    for (size_t i = 0; i < brush->sides.count; i++) {
+        MapSide *side = &brush->sides.items[i], old = *side;
+        for (int k = 0; k < 3; k++)
+            side->points[k] = transform_point(transform, old.points[mirrored ? 2 - k : k]);
+    }
+}
+
+static void move_patch(Patch patch, const Transform *transform, bool mirrored)
+{
+    for (size_t row = 0; row < patch.height; row++) {
+        PatchPoint *points = patch.points + row * patch.width;
+        for (size_t i = 0; i < patch.width; i++)
+            points[i].position = transform_point(transform, points[i].position);
+        for (size_t low = 0, high = patch.width - 1; mirrored && low < high; low++, high--) {
+            PatchPoint point = points[low];
+            points[low] = points[high];
+            points[high] = point;
+        }
+    }
+}
+
+static void move_mesh(const MapMesh *mesh, const Transform *transform, bool mirrored)
+{
+    move_patch(mesh->patch, transform, mirrored);
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        mesh->vertices.items[i] = transform_point(transform, mesh->vertices.items[i]);
+    for (size_t i = 0; mirrored && i < mesh->faces.count; i++) {
+        IndexList corners = mesh->faces.items[i].corners;
+        for (size_t low = 0, high = corners.count - 1; low < high; low++, high--) {
+            uint32_t corner = corners.items[low];
+            corners.items[low] = corners.items[high];
+            corners.items[high] = corner;
+        }
+    }
+}
+
+void placement_move_geometry(const MapEntity *entity, const Transform *transform)
+{
+    bool mirrored = transform_determinant(transform) < 0;
+    for (size_t i = 0; i < entity->brushes.count; i++)
+        move_brush(&entity->brushes.items[i], transform, mirrored);
+    for (size_t i = 0; i < entity->meshes.count; i++)
+        move_mesh(&entity->meshes.items[i], transform, mirrored);
+    map_visit_paints(entity, lock_texture, (void *)transform);
+}
+
+/* The longest `$name` of the instance's replacements that `text` starts with. */
+static const char *replacement_at(const Entity *instance, const char *text, size_t *length)
+{
+    const char *best = NULL;
+    *length = 0;
+    for (size_t i = 0; i < instance->pairs.count; i++) {
+        const Pair *pair = &instance->pairs.items[i];
+        size_t name = strcspn(pair->value, " ");
+        if (text_starts_any_case(pair->key, "replace") && name > *length
+            && strncmp(text, pair->value, name) == 0) {
+            *length = name;
+            best = pair->value + name + (pair->value[name] == ' ');
+        }
+    }
+    return best;
+}
+
+static const char *substituted(Arena *arena, const Entity *instance, const char *value)
+{
+    if (!strchr(value, '$'))
+        return value;
+    Buffer out = {.arena = arena};
+    while (*value && out.size < MOST_VALUE_BYTES) {
+        size_t length;
+        const char *replacement = *value == '$' ? replacement_at(instance, value, &length) : NULL;
+        if (replacement)
+            buffer_text(&out, replacement);
+        else
+            buffer_u8(&out, (uint8_t)*value);
+        value += replacement ? length : 1;
+    }
+    return buffer_string(&out);
+}
+
+/* The name is the first `length` bytes of `text`. */
+static const char *fixed_up(Arena *arena, const Entity *instance, const char *text, size_t length)
+{
+    const char *name = pairs_get(&instance->pairs, "targetname");
+    double style = pairs_number(&instance->pairs, "fixup_style", FIXUP_PREFIX);
+    if (!length || text[0] == '@' || text[0] == '!' || !name)
+        return text;
+    return style == FIXUP_PREFIX ? arena_printf(arena, "%s-%s", name, text)
+           : style == FIXUP_SUFFIX
+               ? arena_printf(arena, "%.*s-%s%s", (int)length, text, name, text + length)
+               : text;
+}
+
+static bool holds_a_name(const char *key)
+{
+    static const char *const KEYS[] = {"targetname", "target",         "parentname",  "filtername",
+                                       "killtarget", "lightingorigin", "damagefilter"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (text_equal_any_case(key, KEYS[i]))
+            return true;
+    return false;
+}
+
+static void set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 value)
+{
+    for (int axis = 0; axis < 3; axis++)
+        value.at[axis] = round(value.at[axis] * 1e4) / 1e4 + 0.0;
+    pairs_set(arena, pairs, key,
+              arena_printf(arena, "%.12g %.12g %.12g", value.x, value.y, value.z));
+}
+
+static void turn_and_move(Arena *arena, PairList *pairs, const Transform *transform, bool is_point)
+{
+    Vec3 origin, angles = {0};
+    if (pairs_vector(pairs, "origin", &origin))
+        set_vector(arena, pairs, "origin", transform_point(transform, origin));
+    if (pairs_vector(pairs, "movedir", &angles))
+        set_vector(arena, pairs, "movedir", transform_angles(transform, angles));
+    angles = (Vec3){0};
+    bool is_turned = transform->columns[0].x != 1 || transform->columns[1].y != 1;
+    if (!is_point || !(pairs_vector(pairs, "angles", &angles) || is_turned))
+        return;
+    /* A light's own pitch has the opposite sign, and outranks that of its angles. */
+    angles.x = -pairs_number(pairs, "pitch", -angles.x);
+    angles = transform_angles(transform, angles);
+    set_vector(arena, pairs, "angles", angles);
+    if (pairs_get(pairs, "pitch"))
+        pairs_set(arena, pairs, "pitch", arena_printf(arena, "%.12g", 0.0 - angles.x));
+}
+
+void placement_fix_keys(Arena *arena, Entity *entity, bool is_point, const Entity *instance,
+                        const Transform *transform)
+{
+    for (size_t i = 0; i < entity->pairs.count; i++) {
+        Pair *pair = &entity->pairs.items[i];
+        pair->value = substituted(arena, instance, pair->value);
+        if (holds_a_name(pair->key))
+            pair->value = fixed_up(arena, instance, pair->value, strlen(pair->value));
+    }
+    for (size_t i = 0; i < entity->connections.count; i++) {
+        Pair *wire = &entity->connections.items[i];
+        wire->value = substituted(arena, instance, wire->value);
+        wire->value = fixed_up(arena, instance, wire->value, wire_target_length(wire->value));
+    }
+    turn_and_move(arena, &entity->pairs, transform, is_point);
+}

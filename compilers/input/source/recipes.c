@@ -1,0 +1,125 @@
+#include "compilers/input/source/recipes.h"
+
+#include "base/folder.h"
+#include "base/recipe_files.h"
+#include "base/text.h"
+#include "compilers/formats/text/ron.h"
+#include "compilers/input/source/read.h"
+
+bool recipes_claim(const char *name, Bytes bytes)
+{
+    SourceText text;
+    Error unused;
+    return recipe_name_fits(name)
+           || (source_text_open(name, bytes, &text, &unused) && ron_opens_record(&text));
+}
+
+/* `file` is NO_FILE if none of the names is there. */
+static bool add_companion(Map *map, const SourceInput *input, TextList names, uint32_t *file,
+                          Error *err)
+{
+    Arena *arena = map->arena;
+    const char *shown =
+        arena_text(arena, input->name, (size_t)(text_file_name(input->name) - input->name));
+    const char *folder = input->folder ? input->folder : "";
+    *file = NO_FILE;
+    for (size_t i = 0; input->content && i < names.count; i++) {
+        Bytes bytes;
+        if (content_read_source(input->content, path_join(arena, folder, names.items[i]), &bytes))
+            return source_add_file(map, arena_printf(arena, "%s%s", shown, names.items[i]), bytes,
+                                   file, err);
+    }
+    return true;
+}
+
+static bool add_recipe(Map *map, const SourceInput *input, RecipeFiles *out, Error *err)
+{
+    bool is_log = recipe_name_is_log(input->name);
+    if (is_log || recipe_name_is_library(input->name)) {
+        error_set(err, ERROR_INPUT, "not_a_map", "this is a %s; name the recipe that it goes with",
+                  is_log ? "damage log" : "material library");
+        return error_locate(err, input->name, 0, 0);
+    }
+    return source_add_file(map, input->name, input->source, &out->recipe, err)
+           && add_companion(map, input, recipe_library_names(map->arena, input->name),
+                            &out->library, err);
+}
+
+/* Only a recipe that stands alone takes the log beside it, since a map may want it both ways. */
+static bool add_lone_recipe(Map *map, const SourceInput *input, RecipeFiles *out, Error *err)
+{
+    map->dialect = DIALECT_KEROSENE;
+    return add_recipe(map, input, out, err)
+           && add_companion(map, input, recipe_log_names(map->arena, input->name), &out->damage,
+                            err);
+}
+
+static Transform placement_of(const PairList *pairs)
+{
+    Vec3 origin = {0}, angles = vec3(0, pairs_number(pairs, "angle", 0), 0);
+    pairs_vector(pairs, "origin", &origin);
+    pairs_vector(pairs, "angles", &angles);
+    return transform_of(vec3(1, 1, 1), angles, origin);
+}
+
+bool recipes_read_alone(Source *source, const SourceInput *input, Error *err)
+{
+    Commission commission = {.is_alone = true,
+                             .placement = placement_of(&(PairList){0}),
+                             .collision = (CollisionRule)source->findings.job->options->collision};
+    return add_lone_recipe(&source->map, input, &commission.files, err)
+           && construct_entities(&source->map, &source->findings, &source->estate, &commission,
+                                 &source->map.entities, err);
+}
+
+bool recipes_read_placed(Source *source, const SourceInput *input, const MapEntity *entity,
+                         uint32_t damage, MapEntityList *out, Error *err)
+{
+    const PairList *pairs = &entity->keys.pairs;
+    const char *collision = pairs_get(pairs, "collision");
+    Options options = *source->findings.job->options;
+    Error cause;
+    if (collision && *collision
+        && !options_set(&options, option_named("collision"), collision, &cause))
+        findings_add(&source->findings, TOPIC_INVALID_ENTITY,
+                     (Where){map_key_place(entity, "collision")}, "%s", cause.message);
+    /* Prefabs and instances are moved afterwards, by keys of their own. */
+    const char *class_name = entity_class(&entity->keys);
+    bool places = text_equal_any_case(class_name, "misc_recipe");
+    Commission commission = {.files.damage = damage,
+                             .is_prefab = text_equal_any_case(class_name, "misc_external_map"),
+                             .placement = placement_of(places ? pairs : &(PairList){0}),
+                             .collision = (CollisionRule)options.collision};
+    return add_recipe(&source->map, input, &commission.files, err)
+           && construct_entities(&source->map, &source->findings, &source->estate, &commission, out,
+                                 err);
+}
+
+bool recipes_export(Job *job, const SourceInput *input, Bytes *out, Error *err)
+{
+    if (!recipes_claim(input->name, input->source)) {
+        error_set(err, ERROR_INPUT, "not_a_map",
+                  "only a recipe becomes a model; `kiln preview` writes a compiled level as one");
+        return error_locate(err, input->name, 0, 0);
+    }
+    Map map = map_empty(job->arena);
+    Findings findings = {job, &map};
+    RecipeFiles files;
+    bool ok = add_lone_recipe(&map, input, &files, err)
+              && construct_model(&map, &findings, files,
+                                 materials_open(job, input->content, map.dialect, NULL), out, err);
+    if (!ok)
+        findings_send_error(&findings, err);
+    findings_finish(&findings);
+    return ok;
+}
+
+Bytes recipes_report(Arena *arena, const Source *source)
+{
+    Buffer out = {.arena = arena};
+    buffer_text(&out, "[");
+    for (size_t i = 0; i < source->estate.reports.count; i++)
+        buffer_printf(&out, "%s%s", i ? "," : "", source->estate.reports.items[i]);
+    buffer_text(&out, "]");
+    return buffer_bytes(&out);
+}

@@ -1,0 +1,120 @@
+#include "compilers/input/source/source.h"
+
+#include "base/text.h"
+#include "compilers/core/model/target.h"
+#include "compilers/core/timing.h"
+#include "compilers/input/source/include.h"
+#include "compilers/input/source/read.h"
+#include "compilers/input/source/recipes.h"
+
+static void check_count(Source *source, Place place, size_t count, int most, const char *what)
+{
+    if (count > (size_t)most)
+        findings_add(&source->findings, TOPIC_MAP_LIMIT, (Where){place},
+                     "there are at least %zu %s, and the limit is %d", count, what, most);
+}
+
+static bool check_limits(Source *source, Error *err)
+{
+    const Map *map = &source->map;
+    size_t brushes = 0;
+    for (size_t i = 0; i < map->entities.count; i++) {
+        const MapEntity *entity = &map->entities.items[i];
+        check_count(source, entity->place, entity->keys.pairs.count, MAP_MOST_KEYS,
+                    "keys in this entity");
+        brushes += entity->brushes.count;
+        for (const MapBrush *brush = entity->brushes.items;
+             brush && brush < entity->brushes.items + entity->brushes.count; brush++)
+            check_count(source, brush->place, brush->sides.count, MAP_MOST_SIDES,
+                        "sides in this brush");
+        for (const MapMesh *mesh = entity->meshes.items;
+             mesh && mesh < entity->meshes.items + entity->meshes.count; mesh++)
+            for (size_t k = 0; k < mesh->faces.count; k++)
+                check_count(source, mesh->place, mesh->faces.items[k].corners.count, MAP_MOST_SIDES,
+                            "corners in a face of this mesh");
+    }
+    check_count(source, place_nowhere(), map->entities.count, MAP_MOST_ENTITIES, "entities");
+    check_count(source, place_nowhere(), brushes, MAP_MOST_BRUSHES, "brushes");
+    check_count(source, place_nowhere(), map->mesh_face_count, MAP_MOST_MESH_FACES, "mesh faces");
+    check_count(source, place_nowhere(), map->textures.count, MAP_MOST_TEXTURES, "textures");
+    return !source->findings.counts[TOPIC_MAP_LIMIT] || findings_passed(&source->findings, err);
+}
+
+static void look_up_new_textures(Source *source)
+{
+    const Map *map = &source->map;
+    Family family = target_rules((Target)source->findings.job->options->target)->family;
+    while (source->textures.count < map->textures.count) {
+        const char *name = map->textures.items[source->textures.count];
+        Texture texture = {.rule = texture_rule(map->dialect, name)};
+        texture.found = materials_find(source->library, name, &texture.material);
+        if (texture.material.has_shader)
+            texture.rule = texture_rule_of_shader(&texture.material, family == FAMILY_QUAKE3);
+        /* Without Valve's material files, its folder for glass is the evidence. */
+        if (!texture.found && map->dialect == DIALECT_SOURCE)
+            texture.material.translucent |= text_starts_any_case(name, "glass/");
+        LIST_PUSH(map->arena, &source->textures, texture);
+    }
+}
+
+EntityList source_entities(const Source *source)
+{
+    Arena *arena = source->map.arena;
+    EntityList all = {0};
+    for (size_t i = 0; i < source->map.entities.count; i++)
+        LIST_PUSH(arena, &all, entity_copy(arena, &source->map.entities.items[i].keys));
+    for (size_t i = 0; i < source->placers.count; i++)
+        LIST_PUSH(arena, &all, source->placers.items[i]);
+    return all;
+}
+
+uint32_t source_texture(Source *source, const char *name)
+{
+    uint32_t index = map_texture(&source->map, name, strlen(name));
+    look_up_new_textures(source);
+    return index;
+}
+
+static void count_in_texels(void *context, Paint *paint)
+{
+    const Material *material = &((Source *)context)->textures.items[paint->texture].material;
+    for (int row = 0; paint->in_repeats && row < 2; row++) {
+        double size = row ? material->height : material->width;
+        TextureAxis *axis = &paint->axes[row];
+        if (axis->scale == 1)
+            axis->axis = vec3_scale(axis->axis, size);
+        else /* a unit axis stays one, as editors expect */
+            axis->scale = round(axis->scale / size * 1e9) / 1e9;
+        axis->offset *= size;
+    }
+    paint->in_repeats = false;
+}
+
+static void open_materials(Job *job, Source *source, Content *content)
+{
+    const Map *map = &source->map;
+    const PairList *world = &map->entities.items[0].keys.pairs;
+    const char *wads = pairs_get(world, "_wad");
+    source->library =
+        materials_open(job, content, map->dialect, wads && *wads ? wads : pairs_get(world, "wad"));
+    look_up_new_textures(source);
+    for (size_t i = 0; i < map->entities.count; i++)
+        map_visit_paints(&map->entities.items[i], count_in_texels, source);
+}
+
+bool source_load(Job *job, const SourceInput *input, Source *out, Error *err)
+{
+    *out = (Source){.map = map_empty(job->arena), .findings = {.job = job, .map = &out->map}};
+    out->map.dialect = (Dialect)job->options->dialect;
+    double start_ms = timing_now_ms();
+    if (!(recipes_claim(input->name, input->source)
+              ? recipes_read_alone(out, input, err)
+              : source_read(&out->map, input->name, input->source, &out->findings,
+                            &out->map.entities, err)))
+        return false;
+    job_log(job, "read %zu bytes in %.2f ms", input->source.size, timing_now_ms() - start_ms);
+    if (!includes_expand(out, input, err) || !check_limits(out, err))
+        return false;
+    open_materials(job, out, input->content);
+    return true;
+}

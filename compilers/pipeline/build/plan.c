@@ -1,0 +1,263 @@
+#include "compilers/pipeline/build/plan.h"
+
+#include "base/folder.h"
+#include "base/graph.h"
+#include "base/project.h"
+#include "base/recipe_files.h"
+#include "base/text.h"
+#include "compilers/pipeline/build/plan_assets.h"
+#include "compilers/pipeline/build/plan_map.h"
+#include "compilers/tools/report/gate.h"
+
+static bool is_kerosene(const Planner *planner)
+{
+    return planner->target->family == FAMILY_KEROSENE;
+}
+
+static bool makes_levels(const Planner *planner)
+{
+    const Survey *survey = &planner->survey;
+    for (size_t i = 0; i < survey->maps.count; i++)
+        if (survey->maps.items[i].options.quality == QUALITY_CHECK
+            || project_is_compiled(survey->maps.items[i].path))
+            return false;
+    return survey->options.quality != QUALITY_CHECK;
+}
+
+static void plan_each_map(Planner *planner)
+{
+    for (size_t i = 0; i < planner->survey.maps.count; i++) {
+        planner->map = &planner->survey.maps.items[i];
+        plan_map(planner);
+    }
+    planner->map = NULL;
+}
+
+static void reads_each_level(Planner *planner)
+{
+    for (size_t i = 0; i < planner->survey.maps.count; i++)
+        plan_reads_level(planner, &planner->survey.maps.items[i]);
+}
+
+/* Without a map, no gate runs but the one here and the package's. */
+static void plan_summary(Planner *planner, bool skips_maps)
+{
+    const Options *options = &planner->survey.options;
+    planner_begin(planner, "summary", "report");
+    bool packs = makes_levels(planner) && options_want_part(options, "pack");
+    if (!planner->survey.maps.count && (skips_maps || !packs))
+        json_object_set_new(planner->parameters, "skips_levels", json_true());
+    for (size_t i = 0; !planner->survey.maps.count && i < planner->findings.count; i++)
+        planner_reads_unscoped(planner, planner->findings.items[i]);
+    json_t *maps = json_object();
+    for (size_t i = 0; i < planner->survey.maps.count; i++) {
+        const SurveyedMap *map = &planner->survey.maps.items[i];
+        const char *report = planner_scoped(planner, map, "report");
+        json_object_set_new(maps, map->name, json_string(report));
+        planner_reads(planner, NAMES(report));
+    }
+    json_object_set_new(planner->parameters, "maps", maps);
+    if (is_kerosene(planner))
+        planner_reads(planner, NAMES("inventory"));
+    planner_writes(planner, NAMES("report"));
+}
+
+/* The files of the project that nothing is made of. Notices go into a shipped game. */
+static TextList unused_files(Planner *planner)
+{
+    const Survey *survey = &planner->survey;
+    TextList used = paths_sorted(planner->compiled), unused = {0};
+    for (size_t i = 0, k = 0; i < survey->files.count; i++) {
+        const char *path = survey->files.items[i];
+        while (k < used.count && strcmp(used.items[k], path) < 0)
+            k++;
+        if ((k == used.count || !text_equal(used.items[k], path))
+            && !(survey->options.ship && project_is_notice(survey->home, path)))
+            LIST_PUSH(planner->arena, &unused, path);
+    }
+    return unused;
+}
+
+static void plan_vault(Planner *planner, TextList bundles)
+{
+    bool is_whole = options_want_part(&planner->survey.options, "pack");
+    if (!is_whole && !bundles.count)
+        return;
+    planner_begin(planner, "vault", "vault");
+    reads_each_level(planner);
+    for (size_t i = 0; i < bundles.count; i++)
+        planner_reads(planner, NAMES(bundles.items[i]));
+    if (planner->survey.is_project) {
+        planner_reads(planner, NAMES("report")); /* so that no vault comes of a build that fails */
+        planner_parameter(planner, "root", planner->survey.root);
+        planner_parameter_list(planner, "unused", unused_files(planner));
+    }
+    planner_serves(planner, "vault", is_whole ? ".vault" : ".part.vault", false);
+}
+
+static void plan_ship(Planner *planner)
+{
+    const Survey *survey = &planner->survey;
+    planner_begin(planner, "ship", "ship");
+    planner_parameter(planner, "name", survey->name);
+    planner_parameter(planner, "folder", survey->home);
+    if (survey->project_file) {
+        planner_parameter(planner, "project", survey->project_file);
+        planner_reads_source(planner, survey->project_file);
+    }
+    for (size_t i = 0; i < survey->files.count; i++)
+        if (project_is_notice(survey->home, survey->files.items[i]))
+            planner_reads_source(planner, survey->files.items[i]);
+    if (survey->maps.count)
+        planner_parameter(planner, "start", survey->maps.items[0].slug);
+    planner_reads(planner, NAMES("vault"));
+    planner_serves(planner, "game", ".zip", false);
+}
+
+/* A lone Quake or Half-Life level is complete without one. */
+static void plan_package(Planner *planner)
+{
+    bool is_pk3 = planner->target->family == FAMILY_QUAKE3, is_project = planner->survey.is_project;
+    if ((!is_pk3 && !is_project) || !planner->survey.maps.count)
+        return;
+    planner_begin(planner, "package", "package");
+    planner_parameter(planner, "name", planner->survey.name);
+    json_object_set_new(planner->parameters, "is_project", json_boolean(is_project));
+    json_object_set_new(planner->parameters, "with_wads",
+                        json_boolean(planner->survey.options.external_textures));
+    planner_parameter_list(planner, "sources", planner->compiled);
+    planner_reads_source(planner, "");
+    planner_reads_other_content(planner);
+    reads_each_level(planner);
+    if (is_project)
+        planner_reads(planner, NAMES("report"));
+    planner_serves(planner, "package", is_pk3 ? ".pk3" : ".zip", false);
+}
+
+static void plan_packing(Planner *planner, TextList bundles)
+{
+    const Options *options = &planner->survey.options;
+    if (is_kerosene(planner))
+        plan_vault(planner, bundles);
+    else if (options_want_part(options, "pack"))
+        plan_package(planner);
+    if (is_kerosene(planner) && options->ship)
+        plan_ship(planner);
+}
+
+/* Last, so that they hold up nothing that the game needs. */
+static void plan_each_preview(Planner *planner, bool has_vault)
+{
+    for (size_t i = 0; i < planner->survey.maps.count; i++) {
+        planner->map = &planner->survey.maps.items[i];
+        plan_previews(planner, has_vault);
+    }
+    planner->map = NULL;
+}
+
+static bool plan_build(Planner *planner, Error *err)
+{
+    const Options *options = &planner->survey.options;
+    TextList bundles = {0};
+    if (!planner->survey.is_project && options->only)
+        return error_set(err, ERROR_INPUT, "invalid_option",
+                         "`only` picks parts of a project, and this is a lone map");
+    if (options->ship && (!is_kerosene(planner) || !options_want_part(options, "pack")))
+        return error_set(err, ERROR_INPUT, "invalid_option",
+                         "`ship` needs the target kerosene, and `pack` among `only`");
+    for (size_t i = 0; i < planner->survey.maps.count; i++)
+        for (size_t k = 0; k < planner->survey.maps.items[i].files.count; k++)
+            LIST_PUSH(planner->arena, &planner->compiled,
+                      planner->survey.maps.items[i].files.items[k]);
+    bool skips_maps = planner->survey.maps.count && !options_want_part(options, "maps");
+    if (skips_maps)
+        planner->survey.maps.count = 0;
+    if (planner->survey.is_project && is_kerosene(planner) && !plan_assets(planner, &bundles, err))
+        return false;
+    plan_each_map(planner);
+    if (planner->survey.is_project)
+        plan_summary(planner, skips_maps);
+    if (makes_levels(planner))
+        plan_packing(planner, bundles);
+    plan_each_preview(planner, makes_levels(planner) && bundles.count);
+    return true;
+}
+
+static void plan_merge(Planner *planner)
+{
+    planner_begin(planner, "merge", "report");
+    planner_reads_source(planner, "");
+    planner_writes(planner, NAMES("report"));
+    planner_serves(planner, "package", planner->survey.merged_extension, false);
+}
+
+static bool has_recipe(const Survey *survey)
+{
+    for (size_t i = 0; i < survey->maps.count; i++)
+        if (recipe_name_fits(survey->maps.items[i].path))
+            return true;
+    return false;
+}
+
+/* Why an option that the request gave can change nothing, or NULL if it can. */
+static const char *why_unused(const Planner *planner, const Option *option)
+{
+    const Survey *survey = &planner->survey;
+    const Options *options = &survey->options;
+    if (text_equal(option->name, "external_textures") && planner->target->format != FORMAT_BSP30)
+        return "only the target goldsrc can leave textures in WADs";
+    if (text_equal(option->name, "model") && !has_recipe(survey))
+        return "no recipe is built";
+    if (text_equal(option->name, "model_units") && !(survey->is_project && is_kerosene(planner)))
+        return "only a Kerosene project has models to compile";
+    if (text_equal(option->name, "ship") && options->quality == QUALITY_CHECK)
+        return "quality check makes no package";
+    bool is_the_plans = (option->read_by & READ_BY_PLAN)
+                        && (!options->merge || (option->read_by & READ_BY_MERGE)
+                            || text_equal(option->name, "merge"));
+    return is_the_plans || (option->read_by & planner->read_by) ? NULL
+                                                                : "no stage of this build reads it";
+}
+
+static void note_unused_options(const Planner *planner)
+{
+    Job job = planner->plan->job;
+    const Option *option;
+    for (size_t i = 0; (option = option_at(i)); i++) {
+        const char *reason = options_given(job.options, option->name) && !option->local_only
+                                 ? why_unused(planner, option)
+                                 : NULL;
+        if (reason)
+            job_diagnose(&job, &(Diagnostic){SEVERITY_NOTE, .code = "unused_option",
+                                             .message = arena_printf(job.arena,
+                                                                     "`%s` has no effect, since %s",
+                                                                     option->name, reason)});
+    }
+}
+
+json_t *plan_document(const Task *task, Error *err)
+{
+    Planner planner = {task->job.arena, task};
+    if (!survey_source(task, &planner.survey, err))
+        return NULL;
+    const Options *options = &planner.survey.options;
+    planner.target = target_rules((Target)options->target);
+    planner.tasks = json_array();
+    if (options->merge) {
+        plan_merge(&planner);
+    } else if (!plan_build(&planner, err)) {
+        json_decref(planner.tasks);
+        return NULL;
+    }
+    note_unused_options(&planner);
+    return json_pack("{si ss so so}", "version", GRAPH_VERSION, "name", planner.survey.name,
+                     "options", options_to_json(options, READ_BY_ANY), "tasks", planner.tasks);
+}
+
+bool plan_task(Task *task, Error *err)
+{
+    json_t *document = plan_document(task, err);
+    if (document)
+        task_output_json(task, "plan.json", document);
+    return document != NULL;
+}

@@ -1,0 +1,198 @@
+#include "compilers/pipeline/vault/package.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "compilers/core/model/shader_flags.h"
+#include "compilers/formats/image/picture.h"
+#include "compilers/input/content/materials.h"
+#include "compilers/input/content/shaders.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/pipeline/vault/packing.h"
+#include "compilers/pipeline/vault/passing.h"
+#include "compilers/tools/inspect/needs.h"
+
+typedef struct {
+    Arena *arena;
+    Content *content;
+    const Compiled *compiled;
+    const char *own_name; /* of the package, which an earlier build may have left in the content */
+    MaterialLibrary *library;
+    Packing packing;
+    IndexTable packed;
+    Buffer script;
+    LevelFormat format;
+} Packer;
+
+static void add(Packer *packer, const char *path, Bytes data)
+{
+    const char *key = vault_key(packer->arena, path);
+    uint32_t earlier;
+    if (!key || index_table_get(&packer->packed, text_hash_any_case(key), &earlier))
+        return;
+    index_table_add(&packer->packed, text_hash_any_case(key), 0);
+    LIST_PUSH(packer->arena, &packer->packing.files, (VaultEntry){key, data});
+}
+
+static void add_if_loose(Packer *packer, const char *path)
+{
+    const char *place = path ? content_place(packer->content, path) : NULL;
+    Bytes data;
+    if (place && !text_ends_any_case(place, ".pk3") && content_read(packer->content, path, &data))
+        add(packer, path, data);
+}
+
+static const Material *record_named(const Level *level, const char *name)
+{
+    for (size_t i = 0; i < level->faces.count; i++)
+        if (text_equal(face_material(level, i)->name, name))
+            return face_material(level, i);
+    return NULL;
+}
+
+/* Quake's sky holds clouds on its left half, and what lies behind them on its right. */
+static Image far_layer(Arena *arena, Image sky)
+{
+    if (sky.width != 2 * sky.height)
+        return sky;
+    Image far = {sky.height, sky.height, NEW(arena, Texel, (size_t)sky.height * sky.height)};
+    for (size_t row = 0; row < far.height; row++)
+        memcpy(far.texels + row * far.width, sky.texels + row * sky.width + far.width,
+               far.width * sizeof(Texel));
+    return far;
+}
+
+/* What a name or a .kmat says in other games, only a shader can say in this one. */
+static void write_shader(Packer *packer, const Material *record, const Material *material)
+{
+    static const char LIT[] =
+        "\t{\n\t\tmap $lightmap\n\t\tblendFunc filter\n\t\tdepthFunc equal\n\t}\n";
+    const char *general, *stage, *more = "";
+    if (record->shader_flags & SHADER_SKY) {
+        general = "surfaceparm sky\n\tskyparms - 512 -";
+        stage = "tcMod scale 3 3\n\t\ttcMod scroll 0.05 0.05";
+    } else if (record->shader_contents & HOLDS_LIQUID) {
+        general = "surfaceparm nomarks";
+        stage = "tcMod turb 0 0.1 0 0.15";
+    } else if (material->masked) {
+        general = "surfaceparm trans";
+        stage = "alphaFunc GE128\n\t\tdepthWrite";
+        more = LIT;
+    } else if (material->translucent) {
+        general = "surfaceparm trans";
+        stage = "blendFunc blend\n\t\trgbGen vertex";
+    } else {
+        return;
+    }
+    buffer_printf(&packer->script, "%s\n{\n\t%s\n\t{\n\t\tmap %s.tga\n\t\t%s\n\t}\n%s}\n\n",
+                  record->name, general, record->name, stage, more);
+}
+
+/* The record's `#` stands for the `*` of Quake's liquids. */
+static void convert_texture(Packer *packer, const char *shader)
+{
+    const Material *record = record_named(&packer->compiled->level, shader);
+    Material material;
+    Image image;
+    if (!record || !text_starts_any_case(shader, "textures/"))
+        return;
+    Arena scratch = arena_like(packer->arena);
+    char *name = arena_printf(packer->arena, "%s", shader + strlen("textures/"));
+    if (*name == '#' && !materials_find(packer->library, name, &material))
+        *name = '*';
+    if (materials_find(packer->library, name, &material)
+        && materials_image(packer->library, &scratch, name, &image)) {
+        image = record->shader_flags & SHADER_SKY ? far_layer(&scratch, image) : image;
+        add(packer, arena_printf(&scratch, "%s.tga", shader), picture_as_tga(packer->arena, image));
+        write_shader(packer, record, &material);
+    }
+    arena_destroy(&scratch);
+}
+
+static void add_need(Packer *packer, const Need *need)
+{
+    bool is_model = text_equal(need->kind, "model"), is_sound = text_equal(need->kind, "sound");
+    bool is_from_before = need->place && text_equal(text_file_name(need->place), packer->own_name);
+    if (!need->path || is_from_before) {
+        if (text_equal(need->kind, "texture") || text_equal(need->kind, "shader"))
+            convert_texture(packer, need->name);
+        return;
+    }
+    /* A stranger's map may name any file of the content as its model. */
+    if ((!is_model && !is_sound)
+        || asset_has_extension(is_model ? &ASSET_MODELS : &ASSET_SOUNDS, need->path))
+        add_if_loose(packer, need->path);
+}
+
+static void gather(Packer *packer, Job *job, const char *slug)
+{
+    Arena *arena = packer->arena;
+    const Compiled *compiled = packer->compiled;
+    Dialect dialect =
+        compiled->entities.count ? dialect_named_by(compiled->entities.items) : DIALECT_AUTO;
+    packer->library =
+        materials_open(job, packer->content, dialect == DIALECT_AUTO ? DIALECT_QUAKE3 : dialect,
+                       compiled_world_key(compiled, "wad"));
+    NeedList needs = needs_of_level(arena, packer->content, compiled);
+    for (size_t i = 0; i < needs.count; i++)
+        add_need(packer, &needs.items[i]);
+    add_if_loose(packer, shaders_image_path(arena, packer->content,
+                                            arena_printf(arena, "levelshots/%s", slug)));
+    add_if_loose(packer, arena_printf(arena, "scripts/%s.arena", slug));
+    if (packer->script.size)
+        add(packer, arena_printf(arena, GENERATED_SCRIPTS "%s.shader", slug),
+            buffer_bytes(&packer->script));
+}
+
+static void add_level(Packer *packer, PackedLevel level)
+{
+    Arena *arena = packer->arena;
+    Task *task = packer->packing.task;
+    Bytes colours = task_input(task, arena_printf(arena, "%scolours", level.prefix));
+    add(packer, arena_printf(arena, "maps/%s.bsp", level.slug),
+        task_input(task, arena_printf(arena, "%slevel", level.prefix)));
+    if (colours.size)
+        add(packer, arena_printf(arena, "maps/%s.lit", level.slug), colours);
+}
+
+static bool add_needs(Packer *packer, PackedLevel level, Error *err)
+{
+    Arena *arena = packer->arena;
+    Task *task = packer->packing.task;
+    Compiled compiled;
+    if (!compiled_read(arena, task_input(task, arena_printf(arena, "%slevel", level.prefix)),
+                       &compiled, err))
+        return false;
+    packer->format = compiled.file.format;
+    packer->compiled = &compiled;
+    packer->script = (Buffer){.arena = arena};
+    Job quiet = task->job;
+    quiet.sink = NULL; /* Cleave has told what is wrong with the content */
+    if (compiled.family == FAMILY_QUAKE3)
+        gather(packer, &quiet, level.slug);
+    packer->compiled = NULL;
+    return true;
+}
+
+bool package_task(Task *task, Error *err)
+{
+    Arena *arena = task->job.arena;
+    Packer packer = {arena, task_open_content(task),
+                     .own_name = arena_printf(arena, "%s.pk3", task_parameter(task, "name")),
+                     .packing = packing_open(task), .packed.arena = arena};
+    PackedLevels levels = packing_levels(task);
+    for (size_t i = 0; i < levels.count; i++)
+        add_level(&packer, levels.items[i]);
+    packer.packing.built_files = packer.packing.files.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < levels.count; i++)
+        ok = add_needs(&packer, levels.items[i], err);
+    if (ok && json_is_true(json_object_get(task->parameters, "is_project")))
+        ok = passing_add_files(&packer.packing, packer.format, err);
+    packing_log(&packer.packing);
+    ok = ok && content_account(packer.content, &task->job, err)
+         && packing_pass_gates(&packer.packing, err)
+         && packing_write_zip(&packer.packing, "package", err);
+    packing_close(&packer.packing);
+    content_close(packer.content);
+    return ok;
+}

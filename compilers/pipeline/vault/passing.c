@@ -1,0 +1,105 @@
+#include "compilers/pipeline/vault/passing.h"
+
+#include "base/folder.h"
+#include "base/project.h"
+#include "base/text.h"
+#include "compilers/pipeline/vault/left_out.h"
+#include "compilers/pipeline/vault/pack.h"
+
+/* A list of what is wanted, so that sources, and scripts or programs that a game would run, stay
+ * out of a stranger's package. Each extension stands between spaces. */
+typedef struct {
+    const char *folder, *extensions;
+} Passage;
+
+#define PICTURES " tga png jpg jpeg pcx bmp dds webp lmp "
+#define SOUNDS " wav ogg mp3 flac opus "
+#define MODELS " mdl md3 iqm spr spr32 skin framegroups bsp lit txt" PICTURES
+
+static const Passage PASSAGES[] = {
+    {"gfx/", PICTURES},
+    {"env/", PICTURES},
+    {"levelshots/", PICTURES},
+    {"overviews/", " txt" PICTURES},
+    {"sound/", " txt" SOUNDS},
+    {"sounds/", SOUNDS},
+    {"music/", SOUNDS},
+    {"media/", SOUNDS},
+    {"progs/", MODELS},
+    {"models/", MODELS},
+    {"sprites/", MODELS},
+    {"maps/", " bsp lit res txt aas nav "},
+    {"scripts/", " shader arena bot "},
+    {"video/", " roq "},
+};
+
+static bool is_passed(Arena *arena, const char *path, LevelFormat format, bool with_wads)
+{
+    const char *dot = strrchr(text_file_name(path), '.');
+    const char *extension = text_lower(arena, arena_printf(arena, " %s ", dot ? dot + 1 : "-"));
+    if (!strchr(path, '/'))
+        return project_is_notice("", path) || strstr(" txt md ", extension)
+               || (with_wads && text_equal(extension, " wad "));
+    /* In the other formats a level holds its textures itself. */
+    if (text_starts_any_case(path, "textures/"))
+        return (format == FORMAT_IBSP || format == FORMAT_FBSP) && strstr(PICTURES, extension);
+    for (size_t i = 0; i < COUNT_OF(PASSAGES); i++)
+        if (text_starts_any_case(path, PASSAGES[i].folder))
+            return strstr(PASSAGES[i].extensions, extension) && !strcasestr(path, "/autosave/");
+    return false;
+}
+
+/* `owners` maps each key to the path that has it, or to null if it was packed before. */
+static bool add_file(Packing *packing, json_t *owners, const char *root, const char *path,
+                     Error *err)
+{
+    Arena *arena = packing->task->job.arena;
+    const char *key = vault_key_in_any_script(arena, path), *whole = path_join(arena, root, path);
+    const json_t *owner = json_object_get(owners, key);
+    if (!key)
+        return error_set(err, ERROR_INPUT, "unpackable_name",
+                         "a package cannot hold \"%.200s\": its name has a colon or is not UTF-8",
+                         path);
+    if (json_is_string(owner))
+        return error_set(
+            err, ERROR_INPUT, "unpackable_name",
+            "\"%.200s\" and \"%.200s\" differ only in case, which many players' systems ignore",
+            json_string_value(owner), path);
+    json_object_set_new(owners, key, json_string(path));
+    /* The game spells its own folders in small letters, and a level the rest as its author did. */
+    size_t top = strchr(path, '/') ? strcspn(path, "/") : 0;
+    const char *name = arena_printf(arena, "%.*s%s", (int)top, key, path + top);
+    return owner || packing_add_file(packing, name, whole, err);
+}
+
+bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
+{
+    Task *task = packing->task;
+    Arena *arena = task->job.arena;
+    const char *root = path_join(arena, task->places->source, task_parameter(task, "root"));
+    bool with_wads =
+             format == FORMAT_BSP30 && json_is_true(json_object_get(task->parameters, "with_wads")),
+         ok = true;
+    json_t *owners = json_object(), *compiled = json_object();
+    for (size_t i = 0; i < packing->files.count; i++)
+        json_object_set_new(owners, packing->files.items[i].key, json_null());
+    PackedLevels levels = packing_levels(task);
+    TextList files = project_files(arena, task_search_source(task)),
+             sources = task_parameter_list(task, "sources"), left = {0};
+    for (size_t i = 0; i < sources.count; i++)
+        json_object_set_new_nocheck(compiled, sources.items[i], json_true());
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *path = path_below(task_parameter(task, "root"), files.items[i]);
+        bool is_outdated = path && packing_is_of_new_level(arena, levels, path, " bsp lit aas ");
+        if (path && !is_outdated && is_passed(arena, path, format, with_wads))
+            ok = add_file(packing, owners, root, path, err);
+        else if (is_outdated
+                 || !(json_object_get(compiled, files.items[i])
+                      || (path && json_object_get(owners, vault_key_in_any_script(arena, path)))))
+            LIST_PUSH(arena, &left, files.items[i]);
+    }
+    ok = ok && left_out_tell(task, left, err);
+    json_decref(compiled);
+    json_decref(owners);
+    return ok;
+}

@@ -1,9 +1,0 @@
-/* The files of a classic project that go into its package as they are. */
-#pragma once
-#include "compilers/formats/level_file.h"
-#include "compilers/vault/packing.h"
-
-/* Adds those under the task's `root` that games of the format read, and readmes. What is packed
- * already stays, and an earlier build's files of a level that is built now stay out. It names all
- * that it leaves out, but for the `sources`. Fails for two names that differ only in case. */
-bool passing_add_files(Packing *packing, LevelFormat format, Error *err);
