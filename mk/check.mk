@@ -9,12 +9,12 @@ MARKERS ?= not slow
 C_FOLDERS := $(wildcard api base clients compilers server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
-TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz -name '*.py' ! -name 'test_*' 2>/dev/null)
+TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz tests/guest -name '*.py' ! -name 'test_*' 2>/dev/null)
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
 .PHONY: demo test soak unit unit-programs lint lint-format lint-includes lint-tidy lint-scripts format bench \
-	check-engine
+	check-engine test-guest
 
 demo:
 	@mk/install-packages.sh client build
@@ -83,3 +83,16 @@ bench: all $(BUILD)/tests/bench/ray_rate
 check-engine: all
 	@mk/install-packages.sh engine
 	KILN_BIN=$(abspath $(BUILD)/bin) python3 -m tests.engine
+
+# Debian's kernel is unpacked and not installed, which would change how this machine boots.
+GUEST_KERNEL ?= $(BUILD)/guest/vmlinuz
+
+$(BUILD)/guest/vmlinuz:
+	mkdir -p $(@D) && cd $(@D) && rm -f ./*.deb && \
+	apt-get download "$$(apt-cache depends linux-image-cloud-amd64 | sed -n 's/^ *Depends: //p')" && \
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards './boot/vmlinuz-*' >$(@F) && rm ./*.deb
+
+test-guest:
+	@mk/install-packages.sh client build test guest
+	@$(MAKE) $(IN_PARALLEL) all $(VENV)/ready $(GUEST_KERNEL)
+	GUEST_KERNEL=$(abspath $(GUEST_KERNEL)) $(PYTHON) -m pytest tests/guest

@@ -1,0 +1,1 @@
+"""Tests in a virtual machine, whose kernel and cgroups are their own."""
