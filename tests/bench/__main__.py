@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.bench.archives import bench_archives
 from tests.bench.chart import draw_chart
 from tests.bench.cluster import bench_cluster
+from tests.bench.fairness import bench_fairness
 from tests.bench.load import bench_load
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
@@ -35,6 +36,7 @@ SECTIONS = [
     "archives",
     "recipes",
     "service",
+    "fairness",
     "load",
     "cluster",
 ]
@@ -100,6 +102,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_archives(setup)
     if "service" in arguments.sections:
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
+    if "fairness" in arguments.sections:
+        bench_fairness()
     if "load" in arguments.sections:
         bench_load()
     if "cluster" in arguments.sections:

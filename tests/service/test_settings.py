@@ -37,4 +37,6 @@ def test_a_value_is_taken_as_it_looks(daemons, stage, tmp_path):
     assert admin.artifact(admin.build("copy in/shared/a.wad"), "result.txt") == b"found"
 
     config.write_bytes("data =\u00a0/var/lib/kilnd\n".encode())
-    assert "kilnd.conf:1: error: the line holds a no-break" in refused("doctor", config=config).stderr
+    assert (
+        "kilnd.conf:1: error: the line holds a no-break" in refused("doctor", config=config).stderr
+    )
