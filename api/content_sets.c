@@ -54,18 +54,28 @@ bool put_content_set(Request *request, Error *err)
     if (!body_json(request, err, "{so}", "files", &list) || !files_read(request, list, &files, err))
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
-    if (!files_claim(request, tx, request->token.party, &files, err)) {
+    Party owner = request->token.party;
+    ContentSet old = {0};
+    content_sets_find(tx, owner.owner, name, &old);
+    int64_t growth = (int64_t)tree_listing_bytes(&files) - old.bytes;
+    if (!files_claim(request, tx, owner, &files, err)
+        || (growth > 0
+            && !admit_by_quota(request, tx, &(Demand){owner, .bytes = (uint64_t)growth}, err))) {
         catalog_commit(tx, err);
         return false;
     }
-    content_sets_put(tx, request->token.party.owner, name, trees_store(tx, &files));
+    content_sets_put(tx, owner.owner, name, &files);
+    collect_tree(tx, old.tree, &(Remains){0}); /* its blobs are still held */
     return commit_with_set(request, tx, err);
 }
 
 bool delete_content_set(Request *request, Error *err)
 {
+    const char *owner = request->token.party.owner, *name = request->captures[0];
+    ContentSet set = {0};
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
-    bool found = content_sets_delete(tx, request->token.party.owner, request->captures[0]);
+    bool found = content_sets_find(tx, owner, name, &set) && content_sets_delete(tx, owner, name);
+    collect_tree(tx, set.tree, &(Remains){0});
     return request_commit_found(tx, found, "content set", err)
            && answer_empty(request, MHD_HTTP_NO_CONTENT);
 }

@@ -140,9 +140,14 @@ static bool read_file_list(Request *request, Submission *submission, Error *err)
             cause.message);
     }
     submission->is_stored = true;
-    return request_phrase("name", name, &submission->build.name, err)
-           && (list ? files_read(request, list, &submission->files, err)
-                    : read_merged(request, builds, submission, err));
+    if (!request_phrase("name", name, &submission->build.name, err))
+        return false;
+    if (builds)
+        return read_merged(request, builds, submission, err);
+    if (!files_read(request, list, &submission->files, err))
+        return false;
+    submission->build.bytes = (int64_t)tree_listing_bytes(&submission->files);
+    return true;
 }
 
 /* A lone file goes by its name: a map is the source, and anything else is to be unpacked. */

@@ -50,8 +50,7 @@ bool shared_content_import(Arena *arena, const Store *store, const char *folder,
     if (folder && !import_folder(arena, store->blobs, folder, &files, err))
         return false;
     Transaction *tx = catalog_begin(store->catalog, CATALOG_WRITE, arena);
-    const char *hash = trees_store(tx, &files);
-    content_sets_put(tx, NO_OWNER, SET_NAME, hash);
+    const char *hash = content_sets_put(tx, NO_OWNER, SET_NAME, &files);
     *tree = files.count ? hash : NULL;
     return catalog_commit(tx, err);
 }

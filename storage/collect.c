@@ -116,18 +116,21 @@ static void add_blobs(Transaction *tx, const char *statement, const char *key, R
 }
 
 /* Whoever names a tree touches it. So once it is locked, a later statement sees all its uses. */
-static void collect_trees(Transaction *tx, TextList trees, Remains *remains)
+void collect_tree(Transaction *tx, const char *tree, Remains *out)
 {
-    for (size_t i = 0; i < trees.count; i++) {
-        const char *tree = trees.items[i];
-        Bindings key = WITH(TEXT(tree));
-        if (!tree || !sql_row(tx, "SELECT 1 FROM trees WHERE hash = $1 {SKIP}", key)
-            || sql_row(tx, USES_OF_TREE, key))
-            continue;
-        add_blobs(tx, "SELECT sha256 FROM tree_files WHERE tree = $1", tree, remains);
-        sql_run(tx, "DELETE FROM trees WHERE hash = $1", key);
-        LIST_PUSH(catalog_arena(tx), &remains->trees, tree);
-    }
+    Bindings key = WITH(TEXT(tree));
+    if (!tree || !sql_row(tx, "SELECT 1 FROM trees WHERE hash = $1 {SKIP}", key)
+        || sql_row(tx, USES_OF_TREE, key))
+        return;
+    add_blobs(tx, "SELECT sha256 FROM tree_files WHERE tree = $1", tree, out);
+    sql_run(tx, "DELETE FROM trees WHERE hash = $1", key);
+    LIST_PUSH(catalog_arena(tx), &out->trees, tree);
+}
+
+static void collect_trees(Transaction *tx, TextList trees, Remains *out)
+{
+    for (size_t i = 0; i < trees.count; i++)
+        collect_tree(tx, trees.items[i], out);
 }
 
 void collect_build(Transaction *tx, const Build *build, Remains *out)
@@ -136,6 +139,7 @@ void collect_build(Transaction *tx, const Build *build, Remains *out)
         sql_texts(tx, "SELECT outputs FROM tasks WHERE build = $1", WITH(TEXT(build->id)));
     LIST_PUSH(catalog_arena(tx), &trees, build->upload);
     LIST_PUSH(catalog_arena(tx), &trees, build->source);
+    LIST_PUSH(catalog_arena(tx), &trees, build->content);
     add_blobs(tx, "SELECT sha256 FROM artifacts WHERE build = $1", build->id, out);
     builds_delete(tx, build->id);
     collect_trees(tx, trees, out);

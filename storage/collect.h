@@ -31,6 +31,9 @@ typedef struct {
     HashList blobs; /* which something else may still name */
 } Remains;
 
+/* Forgets a tree, which may be NULL, unless something names it. */
+void collect_tree(Transaction *tx, const char *tree, Remains *out);
+
 /* Forgets a build, and those of its trees that nothing else names. */
 void collect_build(Transaction *tx, const Build *build, Remains *out);
 

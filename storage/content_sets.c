@@ -3,21 +3,25 @@
 #include "storage/holdings.h"
 #include "storage/sql.h"
 
-void content_sets_put(Transaction *tx, const char *owner, const char *name, const char *tree)
+const char *content_sets_put(Transaction *tx, const char *owner, const char *name,
+                             const Tree *files)
 {
+    const char *tree = trees_store(tx, files);
     sql_run(tx,
-            "INSERT INTO content_sets VALUES ($1, $2, $3, $4)"
-            " ON CONFLICT (owner, name) DO UPDATE SET tree = $3, updated = $4",
-            WITH(TEXT(owner), TEXT(name), TEXT(tree), INTEGER(clock_now_ms())));
+            "INSERT INTO content_sets VALUES ($1, $2, $3, $4, $5)"
+            " ON CONFLICT (owner, name) DO UPDATE SET tree = $3, updated = $4, bytes = $5",
+            WITH(TEXT(owner), TEXT(name), TEXT(tree), INTEGER(clock_now_ms()),
+                 INTEGER(tree_listing_bytes(files))));
+    return tree;
 }
 
 #define SELECT_SETS \
-    "SELECT name, tree, (SELECT count(*) FROM tree_files f WHERE f.tree = s.tree), updated" \
+    "SELECT name, tree, (SELECT count(*) FROM tree_files f WHERE f.tree = s.tree), updated, bytes" \
     " FROM content_sets s WHERE owner = $1"
 
 static ContentSet set_of(const Value *row)
 {
-    return (ContentSet){row[0].text, row[1].text, row[2].integer, row[3].integer};
+    return (ContentSet){row[0].text, row[1].text, row[2].integer, row[3].integer, row[4].integer};
 }
 
 bool content_sets_find(Transaction *tx, const char *owner, const char *name, ContentSet *out)

@@ -21,11 +21,14 @@ void holdings_forget(Transaction *tx, const Hash *hash);
 typedef struct {
     const char *name, *tree;
     int64_t file_count, updated_ms;
+    int64_t bytes; /* what its list adds to the owner's storage */
 } ContentSet;
 
 typedef LIST(ContentSet) ContentSetList;
 
-void content_sets_put(Transaction *tx, const char *owner, const char *name, const char *tree);
+/* Stores the tree too, and returns its hash. */
+const char *content_sets_put(Transaction *tx, const char *owner, const char *name,
+                             const Tree *files);
 bool content_sets_find(Transaction *tx, const char *owner, const char *name, ContentSet *out);
 ContentSetList content_sets_list(Transaction *tx, const char *owner);
 bool content_sets_delete(Transaction *tx, const char *owner, const char *name);

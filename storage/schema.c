@@ -101,9 +101,9 @@ static const char SECOND[] =
     "CREATE INDEX tasks_ready ON tasks (build, position) WHERE status = 'ready';"
     "CREATE INDEX tasks_waiting ON tasks (build) WHERE status = 'waiting';";
 
-/* Storage that stays within quotas. A cache entry has a size and a subject, and a build the quotas
- * that it was accepted under; the indexes tell at once whether anything names a tree. An artifact
- * has the sums of piece_sums.h, or NULL until they are first needed. */
+/* Storage that stays within quotas. Cache entries and content sets have a size, and a build has the
+ * quotas that it was accepted under; the indexes tell at once whether anything names a tree. An
+ * artifact has the sums of piece_sums.h, or NULL until they are first needed. */
 static const char THIRD[] =
     "ALTER TABLE cache ADD subject TEXT NOT NULL DEFAULT '';"
     "ALTER TABLE cache ADD bytes BIGINT NOT NULL DEFAULT 0;"
@@ -119,6 +119,9 @@ static const char THIRD[] =
     "CREATE INDEX builds_by_upload ON builds (upload) WHERE upload IS NOT NULL;"
     "CREATE INDEX builds_by_content ON builds (content) WHERE content IS NOT NULL;"
     "CREATE INDEX builds_by_shared ON builds (shared) WHERE shared IS NOT NULL;"
+    "ALTER TABLE content_sets ADD bytes BIGINT NOT NULL DEFAULT 0;"
+    "UPDATE content_sets SET bytes = (SELECT coalesce(sum(length(path) + 256), 0)"
+    "  FROM tree_files WHERE tree = content_sets.tree);"
     "ALTER TABLE artifacts ADD piece_sums TEXT;";
 
 static const char *const MIGRATIONS[] = {FIRST, SECOND, THIRD};

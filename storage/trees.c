@@ -91,6 +91,15 @@ uint64_t tree_footprint(const Tree *tree)
     return bytes;
 }
 
+uint64_t tree_listing_bytes(const Tree *tree)
+{
+    enum { ROW_BYTES = 256 }; /* its two hashes, in the table and in an index */
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        bytes += strlen(tree->items[i].path) + ROW_BYTES;
+    return bytes;
+}
+
 /* A touch always changes the time, since that is how a collector that has decided to remove the
  * tree learns of its new use. */
 #define TOUCH "touched = CASE WHEN trees.touched = $2 THEN $2 + 1 ELSE $2 END"

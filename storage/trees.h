@@ -24,6 +24,9 @@ Hash tree_hash(const Tree *tree);
 uint64_t tree_bytes(const Tree *tree);
 uint64_t tree_footprint(const Tree *tree); /* see blob_footprint */
 
+/* What its rows take in the catalog, for a tree whose blobs are counted elsewhere. */
+uint64_t tree_listing_bytes(const Tree *tree);
+
 /* Returns its hash. The blobs must be durable. A tree that nothing names is soon collected. */
 const char *trees_store(Transaction *tx, const Tree *tree);
 

@@ -33,11 +33,13 @@ int64_t usage_queued_builds(Transaction *tx, Party party)
 
 int64_t usage_stored_bytes(Transaction *tx, Party party)
 {
-    return sql_value(tx,
-                     "SELECT (SELECT coalesce(sum(bytes), 0) FROM builds" OF_PARTY ")"
-                     " + (SELECT coalesce(sum(CASE WHEN size < $3 THEN $3 ELSE size END), 0)"
-                     "    FROM holdings" OF_PARTY ")",
-                     WITH(TEXT(party.owner), TEXT(party.subject), INTEGER(BLOB_LEAST_FOOTPRINT)))
+    return sql_value(
+               tx,
+               "SELECT (SELECT coalesce(sum(bytes), 0) FROM builds" OF_PARTY ")"
+               " + (SELECT coalesce(sum(bytes), 0) FROM content_sets WHERE owner = $1 AND $2 = '')"
+               " + (SELECT coalesce(sum(CASE WHEN size < $3 THEN $3 ELSE size END), 0)"
+               "    FROM holdings" OF_PARTY ")",
+               WITH(TEXT(party.owner), TEXT(party.subject), INTEGER(BLOB_LEAST_FOOTPRINT)))
         .integer;
 }
 

@@ -15,7 +15,7 @@ Usage usage_since(Transaction *tx, Party party, int64_t since_ms);
 
 int64_t usage_queued_builds(Transaction *tx, Party party);
 
-/* The footprint of its blobs, uploads, sources and artifacts: all but its cache. */
+/* The footprint of its blobs, uploads, sources, artifacts and lists: all but its cache. */
 int64_t usage_stored_bytes(Transaction *tx, Party party);
 
 /* The most that a party's owner and its subject may store. 0 is no limit. */

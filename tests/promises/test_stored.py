@@ -25,6 +25,8 @@ def assert_serves_all(daemon, expected):
     for build in [ended, *({"id": each} for each in expected["unfinished"])]:
         assert owner.finish(build)["state"] == "succeeded"
         assert owner.verifies(build, "result.txt", daemon.key())
+    assert daemon.sql("SELECT count(*) FROM cache WHERE bytes = 0") == "0"
+    assert daemon.sql("SELECT bytes FROM content_sets WHERE name = 'jam'") == "261"
     build = owner.build("copy in/content/a.wad", content_set="jam")
     assert owner.artifact(build, "result.txt") == b"in a set"
 

@@ -47,8 +47,11 @@ def widest_zstd() -> bytes:
 def uploads(size: int) -> dict[str, Callable[[Client], socket.socket]]:
     """By the kind of body. All but zstd send `size` bytes."""
     noise, packed = random.Random(1).randbytes(size), widest_zstd()
-    part = b'--b\r\nContent-Disposition: form-data; name="f"; filename="a.map"\r\n\r\n' + noise
-    form, zstd = "Content-Type: multipart/form-data; boundary=b\r\n", "Content-Encoding: zstd\r\n"
+    part = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a.map"\r\n\r\n' + noise
+    form, zstd = (
+        "Content-Type: multipart/form-data; boundary=edge\r\n",
+        "Content-Encoding: zstd\r\n",
+    )
     return {
         "plain": lambda client: stall(client, "POST /v1/builds?name=a.map", "", noise),
         "zstd": lambda client: stall(client, f"PUT /v1/blobs/{'0' * 64}", zstd, packed),

@@ -33,6 +33,8 @@ def test_a_stalled_upload_holds_little_memory(daemons, stage, held, kind):
     for _ in range(40):
         held(upload(owner))
     await_open(daemon, 40)
+    sent = 0 if "zstd" in kind else 80 * MEGABYTE
+    eventually(lambda: daemon.metric("kilnd_http_received_bytes_total") >= sent)
     assert owner.build("put x")["state"] == "succeeded"
     assert peak_megabytes(daemon) - before < 30
 

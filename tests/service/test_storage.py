@@ -145,3 +145,20 @@ def test_a_sent_blob_that_turns_out_damaged_is_asked_for_again(daemons, stage):
     assert admin.ok("POST", "/v1/builds?wait=60", json=listed)["failure"]["retryable"]
     assert admin.ok("POST", "/v1/blobs/missing", json=asked)["missing"] == asked["sha256"]
     assert not admin.ok("POST", "/v1/builds?wait=60", json=admin.put_files(files))["failure"]
+
+
+def test_lists_of_files_count_and_leave_the_catalog_with_their_set(daemons, stage):
+    daemon = daemons.start(kiln=stage, quota_storage="1M")
+    owner = daemon.owner()
+    blob = owner.put_blob(b"x")
+
+    def listed(mark):  # about 600 kB of rows
+        return {"files": [{"path": f"{mark}/{n:040}", "sha256": blob} for n in range(2000)]}
+
+    for mark in range(3):
+        owner.ok("PUT", "/v1/content-sets/one", json=listed(mark))
+    assert daemon.sql("SELECT count(*) FROM tree_files") == "2000"
+    for method, path in (("PUT", "/v1/content-sets/two"), ("POST", "/v1/builds")):
+        assert problem(owner.call(method, path, json=listed("more"))) == (429, "quota_storage")
+    owner.ok("DELETE", "/v1/content-sets/one")
+    assert daemon.sql("SELECT count(*) FROM tree_files") == "0"

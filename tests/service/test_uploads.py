@@ -101,8 +101,8 @@ def test_a_form_carries_files_and_parameters(scripted):
     assert owner.artifact(build, "result.txt") == large
     assert post(owner, files={"map": ("a.map", "put x")}).json()["name"] == "a.map"
     assert problem(post(owner, files=files, data={"nonsense": 1})) == (400, "unknown_option")
-    cut = b'--b\r\nContent-Disposition: form-data; name="f"; filename="a.map"\r\n\r\nput half'
-    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    cut = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a.map"\r\n\r\nput half'
+    headers = {"Content-Type": "multipart/form-data; boundary=edge"}
     assert problem(post(owner, data=cut, headers=headers)) == (400, "invalid_body")
 
 
