@@ -60,7 +60,7 @@ static bool take_up_leftovers(Arena *arena, Server *server, Error *err)
     }
     for (size_t i = 0; ok && i < builds.count; i++) {
         tx = catalog_begin(catalog, CATALOG_WRITE, arena);
-        lifecycle_adopt(tx, builds.items[i], &server->compiler, !server->config->database);
+        lifecycle_adopt(tx, builds.items[i], &server->compiler);
         ok = catalog_commit(tx, err);
     }
     return ok;

@@ -313,12 +313,12 @@ static void plan_again(Transaction *tx, Build *build)
     lifecycle_release(tx, &(Task){build->id, POSITION_PLAN, .claims = plan.claims});
 }
 
-void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler, bool may_mix)
+void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler)
 {
     Build build;
     if (!builds_find(tx, id, &build) || build.ended_ms || nodes_have(tx, build.compiler))
         return;
-    if (!may_mix && build.compiler) {
+    if (build.compiler) {
         Task *next = first_unfinished(tasks_of_build(tx, id));
         if (!next)
             return;

@@ -61,6 +61,6 @@ void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *
 /* Takes a task from a node that was given up. */
 void lifecycle_interrupt(Transaction *tx, Task *task);
 
-/* Gives a build another compiler, if no node has its own. Unless it `may_mix` the two, one that has
- * been planned starts over, or fails if it has an artifact already. */
-void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler, bool may_mix);
+/* Gives a build another compiler, if no node has its own. Its manifest can name only one, so a
+ * build that has been planned starts over, or fails if it has an artifact already. */
+void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler);

@@ -48,6 +48,21 @@ def test_three_interrupted_attempts_fail_a_build_but_clean_stops_do_not_count(da
     )
 
 
+def test_a_build_that_outlives_its_compiler_starts_over_with_the_next(daemons, stage):
+    daemon, newer = daemons.start(kiln=stage), daemons.folder / "newer"
+    newer.write_bytes(stage.read_bytes() + b"newer")
+    newer.chmod(0o755)
+    build = daemon.admin.submit("log up\nsleep 600000")
+    await_attempt(daemon, build, 1)
+    daemon.stop()
+    daemon.settings["kiln"] = newer
+    daemon.start()
+    await_attempt(daemon, build, 2)
+    daemon.admin.ok("POST", f"/v1/builds/{build['id']}/cancel")
+    ended = [e["task"] for e in daemon.admin.follow(build) if e.get("status") == "succeeded"]
+    assert ended == ["plan", "plan"]
+
+
 def test_sigterm_drains(daemons, stage):
     daemon = daemons.start(kiln=stage, drain_timeout="60s")
     build = daemon.admin.submit("log up\nsleep 1500")
