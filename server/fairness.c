@@ -19,6 +19,8 @@ enum {
      * machine for every small task. */
     UNMEASURED_MS = 150,
     UNMEASURED_CORES = 2,
+    /* More threads than this get no more done, and hold up the daemon and every newcomer. */
+    MOST_THREADS_A_CORE = 2,
 };
 
 ActiveTask fairness_task(Party party, int64_t number, bool is_long)
@@ -174,11 +176,12 @@ static int64_t demand_of(const ActiveTask *task)
                                                                           : task->cores;
 }
 
-/* Pauses the tasks of all who lead those who have had least, and returns the cores that the rest
- * want. A task that wants none, as when it waits for a disk, neither is paused nor pauses others.
- */
-static int64_t pause_leaders(ActiveTasks tasks, double most_lead)
+/* Pauses the tasks of all who lead those who have had least, and those that would only crowd the
+ * cores. Returns the cores that the rest want. A task that wants none, as when it waits for a disk,
+ * neither is paused nor pauses others. */
+static int64_t pause_leaders(ActiveTasks tasks, int64_t cores)
 {
+    double most_lead = (double)(LEAD_MS * cores);
     int64_t demand = 0;
     const ActiveTask *first = NULL, *owners_first = NULL;
     for (size_t i = 0; i < tasks.count; i++) {
@@ -190,7 +193,8 @@ static int64_t pause_leaders(ActiveTasks tasks, double most_lead)
         if (!owners_first || owners_first->owner_key != task->owner_key)
             owners_first = task;
         task->paused = task->owner_use > first->owner_use + most_lead
-                       || task->user_use > owners_first->user_use + most_lead;
+                       || task->user_use > owners_first->user_use + most_lead
+                       || (task->ran_ms >= UNMEASURED_MS && demand >= MOST_THREADS_A_CORE * cores);
         demand += task->paused ? 0 : demand_of(task);
     }
     assert(!first || !first->paused);
@@ -204,7 +208,7 @@ void fairness_share_cores(const CpuHistory *history, const Capacity *capacity, A
     for (size_t i = 0; i < tasks.count; i++)
         look_up_use(history, tasks.items[i]);
     qsort(tasks.items, tasks.count, sizeof(ActiveTask *), compare_turns);
-    int64_t demand = pause_leaders(tasks, (double)(LEAD_MS * capacity->cores));
+    int64_t demand = pause_leaders(tasks, capacity->cores);
     /* No core idles while a task is paused. */
     for (size_t i = 0; i < tasks.count && demand < capacity->cores; i++) {
         demand += tasks.items[i]->paused ? demand_of(tasks.items[i]) : 0;

@@ -78,6 +78,21 @@ static void no_core_idles_and_no_task_starves_beside_a_user_who_wants_few(void *
     assert_true(part_of(&machine, 4, 1) > 0.9 / 16);
 }
 
+static void a_crowd_takes_turns_two_at_a_time(void **state)
+{
+    (void)state;
+    Machine machine = {{10, 2}};
+    for (int i = 0; i < 10; i++)
+        add(&machine, "hub", "", 2);
+    run(&machine, MINUTE_ROUNDS);
+    int running = 0;
+    for (size_t i = 0; i < machine.count; i++) {
+        assert_float_equal(part_of(&machine, i, 1), 0.1, 0.01);
+        running += !machine.tasks[i].paused;
+    }
+    assert_int_equal(running, 2);
+}
+
 static void a_newcomer_has_the_cores_at_once(void **state)
 {
     (void)state;
@@ -174,6 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(owners_get_equal_parts_and_so_do_their_subjects),
         cmocka_unit_test(no_core_idles_and_no_task_starves_beside_a_user_who_wants_few),
+        cmocka_unit_test(a_crowd_takes_turns_two_at_a_time),
         cmocka_unit_test(a_newcomer_has_the_cores_at_once),
         cmocka_unit_test(an_endless_row_of_new_subjects_starves_nobody),
         cmocka_unit_test(the_user_with_most_memory_gives_way_but_never_the_oldest_task),
