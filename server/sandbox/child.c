@@ -23,13 +23,17 @@ static bool die_with_keeper(int keeper, Error *err)
     return poll(&socket, 1, 0) == 0 || error_set(err, ERROR_SERVER, "system", "the keeper is gone");
 }
 
+/* A supervisor may send its stop signal to all our processes. That is for the daemon, which drains.
+ */
 static bool connect_streams(const int channels[CHANNEL_COUNT], Error *err)
 {
-    sigset_t none;
-    sigemptyset(&none);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTERM);
+    sigaddset(&blocked, SIGINT);
     return (dup2(channels[CHANNEL_OUTPUT], STDOUT_FILENO) >= 0
             && dup2(channels[CHANNEL_ERRORS], STDERR_FILENO) >= 0
-            && sigprocmask(SIG_SETMASK, &none, NULL) == 0)
+            && sigprocmask(SIG_SETMASK, &blocked, NULL) == 0)
            || error_from_errno(err, "cannot connect the child's output");
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 from harness import BIN, eventually, is_alive
@@ -176,3 +177,14 @@ def test_a_task_that_somebody_kills_is_not_told_as_over_a_limit(daemons, stage):
     daemon.admin.await_log(build)
     os.kill(*daemon.tasks(), signal.SIGKILL)
     assert daemon.admin.finish(build)["failure"]["code"] == "stage_crashed"
+
+
+def test_a_stop_signal_to_every_process_still_drains(daemons, stage, host):
+    daemon = daemons.start(host, kiln=stage, drain_timeout="60s")
+    events = daemon.admin.follow(daemon.admin.submit("log up\nsleep 500"))
+    next(event for event in events if event["type"] == "log")
+    for pid in [daemon.process.pid, *daemon.descendants()]:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
+    assert list(events)[-1]["state"] == "succeeded"
+    daemon.process.communicate(timeout=20)
