@@ -19,7 +19,7 @@ static const struct {
     {"{result=\"input\"}"},
     {"{result=\"limit\"}"},
     {"{result=\"server\"}"},
-    {"", "kilnd_tasks_paused", "Tasks that are paused for other users' tasks."},
+    {"", "kilnd_tasks_paused", "Tasks that are paused while others run."},
     {"", "kilnd_tasks_evicted_total", "Tasks sent back to the queue for want of memory."},
     {"{result=\"hit\"}", "kilnd_cache_lookups_total", "Tasks looked up in the stage cache."},
     {"{result=\"miss\"}"},

@@ -16,7 +16,8 @@
  *
  * Cores. The balancer remembers the CPU time that each user has had in the last seconds. Those who
  * have had least run, and the tasks of the others are paused unless cores would idle. Since that
- * memory fades, a paused user soon is the one who has had least, and nobody starves.
+ * memory fades, a paused user soon is the one who has had least, and nobody starves. Tasks that
+ * together want more than twice the cores take turns.
  *
  * Memory. A paused task keeps its memory. If all tasks together pass `all_tasks_memory`, one goes
  * back to the queue and later starts over.

@@ -34,7 +34,7 @@ static const Setting TABLE[] = {
     {SETTING("max_files", COUNT, max_files), "50000", "The most files in a project.", 1},
     {SETTING("max_connections", COUNT, max_connections), "4096", "The most open connections.", 1},
     {SETTING("min_free_disk", SIZE, min_free_disk_bytes), "256M",
-     "Uploads are refused below this much free space."},
+     "Below this much free space the cache is evicted, and then uploads are refused."},
     {SETTING("idle_timeout", DURATION, idle_timeout_ms), "60s",
      "Closes a connection whose client is silent.", 1000},
     {SETTING("heartbeat", DURATION, heartbeat_ms), "15s", "The longest silence of a stream.", 10},

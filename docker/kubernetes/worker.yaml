@@ -49,7 +49,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           env:
-            # kilnd sees the host's cores and memory, not the container's share.
+            # kilnd sees the container's limits under cgroup v2, but never its requests.
             - { name: KILND_JOBS, value: "2" }
             - { name: KILND_THREADS, value: "4" }
             - { name: KILND_TASK_MEMORY, value: 2G }
