@@ -9,8 +9,8 @@
 
 enum { MOST_NAME_BYTES = 180 };
 
-static const char *const TARGETS[] = {"kerosene", "quake",   "bsp2", "goldsrc",
-                                      "quake3",   "qfusion", NULL};
+#define TARGET_CHOICE(NAME, name) name,
+static const char *const TARGETS[] = {EACH_TARGET(TARGET_CHOICE) NULL};
 static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
 static const char *const COLLISIONS[] = {"auto", "declared", "exact", NULL};
 static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",

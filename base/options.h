@@ -23,14 +23,19 @@ enum {
     READ_BY_ANY = (1 << 13) - 1,
 };
 
-typedef enum {
-    TARGET_KEROSENE,
-    TARGET_QUAKE,
-    TARGET_BSP2,
-    TARGET_GOLDSRC,
-    TARGET_QUAKE3,
-    TARGET_QFUSION,
-} Target;
+/* Every target. X(NAME, "name") gives the option its choice, and expects a back end to define
+ * `const TargetRules NAME_TARGET`: see compilers/core/model/target.h. */
+#define EACH_TARGET(X) \
+    X(KEROSENE, "kerosene") \
+    X(QUAKE, "quake") \
+    X(BSP2, "bsp2") \
+    X(GOLDSRC, "goldsrc") \
+    X(QUAKE3, "quake3") \
+    X(QFUSION, "qfusion")
+
+#define TARGET_CONSTANT(NAME, name) TARGET_##NAME,
+typedef enum { EACH_TARGET(TARGET_CONSTANT) TARGET_COUNT } Target;
+
 typedef enum { QUALITY_CHECK, QUALITY_FAST, QUALITY_NORMAL, QUALITY_FINAL } Quality;
 typedef enum {
     DIALECT_AUTO, /* only as an option: guess from the source */
@@ -39,6 +44,7 @@ typedef enum {
     DIALECT_GOLDSRC,
     DIALECT_QUAKE3,
     DIALECT_SOURCE,
+    DIALECT_COUNT,
 } Dialect;
 
 typedef enum { COLLISION_AUTO, COLLISION_DECLARED, COLLISION_EXACT } CollisionRule;

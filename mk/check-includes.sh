@@ -42,6 +42,7 @@ $c/assets              $low|$c/input/content/
 $c/tools               $stages
 $c/pipeline            $stages|$c/(assets|tools)/
 $c/pipeline/task       $reading
+$c/targets             $stages
 $c/cli                 $c/
 END
 for folder in compilers/*/; do
@@ -49,4 +50,5 @@ for folder in compilers/*/; do
     echo "$folder needs a row in mk/check-includes.sh" >&2
     status=1
 done
+mk/check-back-ends.sh || status=1
 exit $status

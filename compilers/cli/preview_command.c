@@ -60,9 +60,10 @@ static bool read_side_files(Session *session, PreviewInput *input, Error *err)
         return false;
     const TargetRules *target = target_of_format(file.format);
     return session_read_beside(session, ".ksurf", &input->surfaces, err)
-           && session_read_beside(session, target->leak_extension, &input->leak, err)
-           && session_read_beside(session, target->portals_extension, &input->beside.portals, err)
-           && (target->family != FAMILY_KEROSENE
+           && session_read_beside(session, target->leak_extensions[0], &input->leak, err)
+           && session_read_beside(session, target->format->portals->extension,
+                                  &input->beside.portals, err)
+           && (!target->has_walkmap
                || session_read_beside(session, ".kwalk", &input->beside.walkmap, err));
 }
 

@@ -29,23 +29,22 @@ static bool replace_beside(Session *session, const char *level, const char *exte
     return true;
 }
 
-/* Radiant knows the file by another name. */
 static bool write_leak(Session *session, const char *level, Bytes leak, Error *err)
 {
     const TargetRules *target = target_rules((Target)session->options.target);
-    return replace_beside(session, level, target->leak_extension, leak, err)
-           && (target->family != FAMILY_QUAKE3
-               || replace_beside(session, level, ".lin", leak, err));
+    return replace_beside(session, level, target->leak_extensions[0], leak, err)
+           && (!target->leak_extensions[1]
+               || replace_beside(session, level, target->leak_extensions[1], leak, err));
 }
 
 static bool write_side_files(Session *session, const char *level, const CleaveOutput *output,
                              Error *err)
 {
     const TargetRules *target = target_rules((Target)session->options.target);
-    return replace_beside(session, level, target->portals_extension, output->portals, err)
-           && (target->family != FAMILY_KEROSENE
+    return replace_beside(session, level, target->format->portals->extension, output->portals, err)
+           && (!target->has_walkmap
                || replace_beside(session, level, ".kwalk", output->walkmap, err))
-           && (target->family != FAMILY_QUAKE
+           && (!target->format->embeds_textures
                || replace_beside(session, level, ".lit", (Bytes){0}, err))
            && replace_beside(session, level, ".ksurf", output->surfaces, err)
            && write_leak(session, level, output->leak, err);
@@ -96,7 +95,7 @@ static bool rewrite(Session *session, Bytes output, LevelPart part, Error *err)
 static const char *portals_path(const Session *session, LevelFormat format)
 {
     const char *given = flags_value(session->arguments, &PORTALS_FLAG);
-    const char *extension = target_of_format(format)->portals_extension;
+    const char *extension = format->portals->extension;
     return given ? given : text_with_extension(session->arena, session->path, extension);
 }
 
@@ -122,8 +121,11 @@ static bool umbra(Session *session, Error *err)
 
 static bool resonance(Session *session, Error *err)
 {
+    LevelFile level;
+    if (!level_file_open(session->bytes, &level, err))
+        return false;
     ResonanceInput input = {.geometry = session->bytes,
-                            .portals_name = portals_path(session, FORMAT_KBSP),
+                            .portals_name = portals_path(session, level.format),
                             .content = session->content};
     bool is_named = flags_value(session->arguments, &PORTALS_FLAG) != NULL;
     Bytes output;
@@ -149,7 +151,7 @@ static bool radiance(Session *session, Error *err)
            && level_file_overlay_bytes(&level, output.lighting, PART_LIGHTING, err)
            && switches_store(session->arena, &level, err)
            && session_write_level(session, session->path, &level, err)
-           && (!format_has_lit(level.format)
+           && (!level.format->has_lit
                || replace_beside(session, session->path, ".lit", output.lit, err));
 }
 

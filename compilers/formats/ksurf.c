@@ -153,7 +153,7 @@ static void read_body(Arena *arena, Reader *reader, Level *level)
     for (uint32_t left = reader_count(reader, 8); left; left--)
         LIST_PUSH(arena, &level->groups, read_group(arena, reader));
     reader->overrun |=
-        !level->groups.count || level->dialect == DIALECT_AUTO || level->dialect > DIALECT_SOURCE;
+        !level->groups.count || level->dialect == DIALECT_AUTO || level->dialect >= DIALECT_COUNT;
     for (size_t i = 0; i < level->faces.count; i++) {
         level->faces.items[i].group = reader_u32(reader);
         level->faces.items[i].smoothing_groups = reader_u32(reader);

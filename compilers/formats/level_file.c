@@ -1,106 +1,14 @@
 #include "compilers/formats/level_file.h"
 
+#include "compilers/formats/codec.h"
 #include "compilers/formats/file_kind.h"
-#include "compilers/formats/kerosene/kbsp.h"
-#include "compilers/formats/loader.h"
-#include "compilers/formats/quake/quake_bsp.h"
-#include "compilers/formats/quake3/ibsp.h"
-#include "compilers/formats/text/entity_text.h"
-#include "compilers/formats/text/keyvalues.h"
 
 /* Every format keeps its entities first. */
 enum { ENTITIES = 0, EXTENSION_ENTRY_BYTES = EXTENSION_NAME_BYTES + 8 };
 
-/* What the formats of one engine have in common. */
-typedef struct {
-    const char *lump_names[MOST_LUMPS];
-    uint32_t parts[PART_LIGHTING + 1]; /* bit sets of lumps */
-    bool (*read_level)(Arena *, const LevelFile *, Level *, Error *);
-    bool (*read_visibility)(Arena *, const LevelFile *, const Level *, Visibility *, Error *);
-    void (*store_visibility)(Arena *, LevelFile *, const Level *, const Visibility *);
-    bool (*read_entities)(Arena *, Bytes, EntityList *, Error *);
-    Bytes (*write_entities)(Arena *, const EntityList *);
-    bool (*read_tree)(Arena *, const LevelFile *, Level *, Error *); /* NULL if no quicker */
-} Codec;
-
-static bool read_kerosene_visibility(Arena *arena, const LevelFile *file, const Level *level,
-                                     Visibility *out, Error *err)
-{
-    return kbsp_read_visibility(arena, file->lumps[LUMP_VISIBILITY], level->cluster_count, out,
-                                err);
-}
-
-static void store_kerosene_visibility(Arena *arena, LevelFile *file, const Level *level,
-                                      const Visibility *visibility)
-{
-    file->lumps[LUMP_VISIBILITY] =
-        level->cluster_count ? kbsp_write_visibility(arena, visibility) : (Bytes){0};
-}
-
-static const Codec KEROSENE = {
-    {"entities",   "planes",         "vertices",  "edges",           "surfedges",      "faces",
-     "nodes",      "leaves",         "leaffaces", "leafbrushes",     "models",         "brushes",
-     "brushsides", "texinfo",        "texdata",   "texdata_strings", "visibility",     "lighting",
-     "acoustics",  "acoustic_leafs", "sections",  "face_sections",   "brush_sections", "cubemaps"},
-    {1 << ENTITIES, LUMPS_OF_UMBRA, LUMPS_OF_RESONANCE, LUMPS_OF_RADIANCE},
-    kbsp_read_level,
-    read_kerosene_visibility,
-    store_kerosene_visibility,
-    entities_read,
-    entities_write,
-    kbsp_read_tree,
-};
-
-static const Codec QUAKE = {
-    {"entities", "planes", "textures", "vertices", "visibility", "nodes", "texinfo", "faces",
-     "lighting", "clipnodes", "leaves", "marksurfaces", "edges", "surfedges", "models"},
-    {1 << ENTITIES, 1 << QUAKE_VISIBILITY | 1 << QUAKE_LEAVES, 0,
-     1 << QUAKE_FACES | 1 << QUAKE_LIGHTING},
-    quake_read_level,
-    quake_read_visibility,
-    quake_store_visibility,
-    entity_text_read,
-    entity_text_write,
-    quake_read_tree,
-};
-
-static const Codec QUAKE3 = {
-    {"entities", "shaders", "planes", "nodes", "leaves", "leafsurfaces", "leafbrushes", "models",
-     "brushes", "brushsides", "vertices", "indices", "fogs", "surfaces", "lightmaps", "lightgrid",
-     "visibility", "lightarray"},
-    {1 << ENTITIES, 1 << IBSP_VISIBILITY, 0, IBSP_LUMPS_OF_RADIANCE},
-    ibsp_read_level,
-    ibsp_read_visibility,
-    ibsp_store_visibility,
-    entity_text_read,
-    entity_text_write,
-};
-
-typedef struct {
-    const char *name, *tag;
-    uint32_t version; /* follows the tag, unless 0 */
-    unsigned lump_count;
-    const Codec *codec;
-} Format;
-
-static const Format FORMATS[] = {
-    [FORMAT_KBSP] = {"KBSP", "KROS", 2, LUMP_COUNT, &KEROSENE},
-    [FORMAT_BSP29] = {"BSP29", "\x1D\0\0", 0, QUAKE_LUMP_COUNT, &QUAKE},
-    [FORMAT_BSP2] = {"BSP2", "BSP2", 0, QUAKE_LUMP_COUNT, &QUAKE},
-    [FORMAT_2PSB] = {"2PSB", "2PSB", 0, QUAKE_LUMP_COUNT, &QUAKE},
-    [FORMAT_BSP30] = {"BSP30", "\x1E\0\0", 0, QUAKE_LUMP_COUNT, &QUAKE},
-    [FORMAT_IBSP] = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, &QUAKE3},
-    [FORMAT_FBSP] = {"FBSP", "FBSP", 1, FBSP_LUMP_COUNT, &QUAKE3},
-};
-
-const char *level_format_name(LevelFormat format)
-{
-    return FORMATS[format].name;
-}
-
 const char *level_lump_name(LevelFormat format, unsigned lump)
 {
-    return lump < FORMATS[format].lump_count ? FORMATS[format].codec->lump_names[lump] : NULL;
+    return lump < format->lump_count ? format->codec->lump_names[lump] : NULL;
 }
 
 static size_t padded(size_t size)
@@ -108,32 +16,46 @@ static size_t padded(size_t size)
     return (size + 3) & ~(size_t)3;
 }
 
-/* A .kbsp gives each lump a version and a tag too, and ends with its revision. */
 static size_t header_size(LevelFormat format)
 {
-    size_t count = FORMATS[format].lump_count;
-    return (FORMATS[format].version ? 8 : 4) + (format == FORMAT_KBSP ? 16 * count + 4 : 8 * count);
+    size_t count = format->lump_count;
+    return (format->version ? 8 : 4) + (format->codec->lump_tag ? 16 * count + 4 : 8 * count);
+}
+
+static LevelFormat format_of_tag(Bytes tag)
+{
+    for (Target target = 0; target < TARGET_COUNT; target++) {
+        LevelFormat formats[] = {target_rules(target)->format, target_rules(target)->older_format};
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            if (formats[i] && bytes_equal(tag, (Bytes){(const uint8_t *)formats[i]->tag, 4}))
+                return formats[i];
+    }
+    return NULL;
 }
 
 static bool read_format(Reader *reader, LevelFormat *out, Error *err)
 {
-    Bytes tag = reader_bytes(reader, 4);
-    for (*out = 0; *out < COUNT_OF(FORMATS); ++*out) {
-        const Format *format = &FORMATS[*out];
-        if (!bytes_equal(tag, (Bytes){(const uint8_t *)format->tag, 4}))
-            continue;
-        uint32_t version = format->version ? reader_u32(reader) : 0;
-        if (version != format->version && !reader->overrun)
-            return error_set(err, ERROR_INPUT, "corrupt_level",
-                             "the level has %s version %u, and only version %u is known",
-                             format->name, version, format->version);
-        return reader->bytes.size >= header_size(*out)
-               || error_set(err, ERROR_INPUT, "corrupt_level", "the level's header is cut short");
+    LevelFormat format = *out = format_of_tag(reader_bytes(reader, 4));
+    if (!format) {
+        const char *kind = file_kind(reader->bytes);
+        error_set(err, ERROR_INPUT, "corrupt_level",
+                  "this is %s, not a compiled level of Kerosene, Quake, Half-Life or Quake 3",
+                  kind ? kind : "another kind of file");
+        return false;
     }
-    const char *kind = file_kind(reader->bytes);
-    return error_set(err, ERROR_INPUT, "corrupt_level",
-                     "this is %s, not a compiled level of Kerosene, Quake, Half-Life or Quake 3",
-                     kind ? kind : "another kind of file");
+    uint32_t version = format->version ? reader_u32(reader) : 0;
+    if (version != format->version && !reader->overrun)
+        return error_set(err, ERROR_INPUT, "corrupt_level",
+                         "the level has %s version %u, and only version %u is known", format->name,
+                         version, format->version);
+    return reader->bytes.size >= header_size(format)
+           || error_set(err, ERROR_INPUT, "corrupt_level", "the level's header is cut short");
+}
+
+bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fault)
+{
+    return error_set(err, ERROR_INPUT, "corrupt_level", "the %s lump %s",
+                     level_lump_name(format, lump), fault);
 }
 
 /* Reads an offset and a length. False if they leave the file. */
@@ -182,20 +104,20 @@ bool level_file_open(Bytes bytes, LevelFile *out, Error *err)
     if (!read_format(&reader, &out->format, err))
         return false;
     size_t end = header_size(out->format);
-    for (unsigned lump = 0; lump < FORMATS[out->format].lump_count; lump++) {
+    for (unsigned lump = 0; lump < out->format->lump_count; lump++) {
         Bytes *place = &out->lumps[lump];
         /* Classic tools leave anything in the offset of an empty lump. */
-        if (!read_place(&reader, place) && (place->size || out->format == FORMAT_KBSP))
+        if (!read_place(&reader, place) && (place->size || out->format->codec->lump_tag))
             return lump_corrupt(err, out->format, lump, "runs past the end of the file");
         size_t own_end = (size_t)(place->data - bytes.data) + place->size;
         end = own_end > end ? own_end : end;
-        reader_bytes(&reader, out->format == FORMAT_KBSP ? 8 : 0);
+        reader_bytes(&reader, out->format->codec->lump_tag ? 8 : 0);
     }
-    if (out->format == FORMAT_KBSP) {
+    if (out->format->codec->lump_tag) {
         out->revision = reader_u32(&reader);
         return true;
     }
-    out->swapped = out->format == FORMAT_BSP30 && !holds_entities(out->lumps[0])
+    out->swapped = out->format->may_swap_first_lumps && !holds_entities(out->lumps[0])
                    && holds_entities(out->lumps[1]);
     if (out->swapped)
         swap_first_lumps(out);
@@ -212,20 +134,20 @@ static void write_place(Buffer *out, size_t *end, Bytes data)
 
 static void write_header(Buffer *out, const LevelFile *file)
 {
-    const Format *format = &FORMATS[file->format];
+    LevelFormat format = file->format;
     buffer_append(out, format->tag, 4);
     if (format->version)
         buffer_u32(out, format->version);
     size_t end = header_size(file->format);
     for (unsigned lump = 0; lump < format->lump_count; lump++) {
         write_place(out, &end, file->lumps[lump]);
-        if (file->format != FORMAT_KBSP)
+        if (!format->codec->lump_tag)
             continue;
-        bool tagged = file->lumps[lump].size && (lump == LUMP_ACOUSTICS || lump == LUMP_CUBEMAPS);
-        buffer_u32(out, tagged);
-        buffer_append(out, !tagged ? "\0\0\0" : lump == LUMP_ACOUSTICS ? "ACST" : "KCUB", 4);
+        const char *tag = file->lumps[lump].size ? format->codec->lump_tag(lump) : NULL;
+        buffer_u32(out, tag != NULL);
+        buffer_append(out, tag ? tag : "\0\0\0", 4);
     }
-    if (file->format == FORMAT_KBSP)
+    if (file->format->codec->lump_tag)
         buffer_u32(out, file->revision);
 }
 
@@ -268,7 +190,7 @@ BytesList level_file_pieces(Arena *arena, const LevelFile *file)
     Buffer header = {.arena = arena};
     write_header(&header, &stored);
     append_aligned(&layout, buffer_bytes(&header));
-    for (unsigned lump = 0; lump < FORMATS[file->format].lump_count; lump++)
+    for (unsigned lump = 0; lump < file->format->lump_count; lump++)
         append_aligned(&layout, stored.lumps[lump]);
     if (file->extension_count)
         append_extensions(&layout, file);
@@ -301,7 +223,7 @@ static bool describes_lighting(const Extension *extension)
 static void overlay(LevelFile *file, const LevelFile *from, LevelPart part)
 {
     for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
-        if (FORMATS[file->format].codec->parts[part] >> lump & 1)
+        if (file->format->codec->parts[part] >> lump & 1)
             file->lumps[lump] = from->lumps[lump];
     uint32_t kept = 0;
     for (uint32_t i = 0; i < file->extension_count; i++)
@@ -317,7 +239,7 @@ bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error
         return false;
     if (layer.format != file->format)
         return error_set(err, ERROR_INPUT, "corrupt_level", "lumps of %s do not fit a level of %s",
-                         level_format_name(layer.format), level_format_name(file->format));
+                         layer.format->name, file->format->name);
     overlay(file, &layer, part);
     return true;
 }
@@ -331,33 +253,38 @@ Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)
 
 bool level_file_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err)
 {
-    return FORMATS[file->format].codec->read_level(arena, file, out, err);
+    return file->format->codec->read_level(arena, file, out, err);
 }
 
 bool level_file_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err)
 {
-    const Codec *codec = FORMATS[file->format].codec;
+    const LevelCodec *codec = file->format->codec;
     return (codec->read_tree ? codec->read_tree : codec->read_level)(arena, file, out, err);
 }
 
 bool level_file_read_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                 Visibility *out, Error *err)
 {
-    return FORMATS[file->format].codec->read_visibility(arena, file, level, out, err);
+    return file->format->codec->read_visibility(arena, file, level, out, err);
 }
 
 void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                                  const Visibility *visibility)
 {
-    FORMATS[file->format].codec->store_visibility(arena, file, level, visibility);
+    file->format->codec->store_visibility(arena, file, level, visibility);
 }
 
 bool level_file_read_entities(Arena *arena, const LevelFile *file, EntityList *out, Error *err)
 {
-    return FORMATS[file->format].codec->read_entities(arena, file->lumps[ENTITIES], out, err);
+    return file->format->codec->read_entities(arena, file->lumps[ENTITIES], out, err);
 }
 
 void level_file_store_entities(Arena *arena, LevelFile *file, const EntityList *entities)
 {
-    file->lumps[ENTITIES] = FORMATS[file->format].codec->write_entities(arena, entities);
+    file->lumps[ENTITIES] = file->format->codec->write_entities(arena, entities);
+}
+
+LimitList level_file_limits(Arena *arena, const LevelFile *file, const Level *level)
+{
+    return file->format->codec->limits(arena, file, level);
 }

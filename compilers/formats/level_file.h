@@ -24,8 +24,8 @@ typedef struct {
     Extension extensions[MOST_EXTENSIONS];
 } LevelFile;
 
-/* "BSP29", "IBSP" and so on. */
-const char *level_format_name(LevelFormat format);
+/* Sets "corrupt_level": "the NAME lump `fault`". */
+bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fault);
 
 /* NULL past the format's last lump. */
 const char *level_lump_name(LevelFormat format, unsigned lump);
@@ -63,3 +63,6 @@ void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *lev
 
 bool level_file_read_entities(Arena *arena, const LevelFile *file, EntityList *out, Error *err);
 void level_file_store_entities(Arena *arena, LevelFile *file, const EntityList *entities);
+
+/* Those of the format and its engines. `level` is the file's own. */
+LimitList level_file_limits(Arena *arena, const LevelFile *file, const Level *level);

@@ -8,7 +8,8 @@ enum { LIGHT_SAMPLE_BYTES = 4, FULL_LIGHT = 255 };
 /* Quake and Half-Life multiply stored colours, not linear ones, and show a texture unchanged at
  * these bytes. */
 enum { QUAKE_NEUTRAL_BYTE = 128, GOLDSRC_NEUTRAL_BYTE = 256 };
-static const double DISPLAY_GAMMA = 2.2, GOLDSRC_GAMMA = 2;
+#define DISPLAY_GAMMA 2.2
+#define GOLDSRC_GAMMA 2.0
 
 static inline Vec3 colour_product(Vec3 a, Vec3 b)
 {
@@ -29,12 +30,6 @@ static inline Vec3 colour_limited(Vec3 colour, double limit)
 
 /* Rounds down, as Quake's compilers do. A colour too bright for bytes keeps its hue. */
 void colour_to_bytes(Vec3 colour, uint8_t out[3]);
-
-/* Whether the format stores only grey light, and its colours go into a .lit beside the level. */
-static inline bool format_has_lit(LevelFormat format)
-{
-    return format == FORMAT_BSP29 || format == FORMAT_BSP2 || format == FORMAT_2PSB;
-}
 
 /* Makes a .lit of that many black samples, and returns the first of their three bytes each. */
 uint8_t *lit_create(Arena *arena, size_t samples, Bytes *file);

@@ -2,12 +2,6 @@
 
 enum { MOST_OVERLAP = 8, FREE_CLAIMS = 1 << 16, FARTHEST_VERTEX = 1 << 18 };
 
-bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fault)
-{
-    return error_set(err, ERROR_INPUT, "corrupt_level", "the %s lump %s",
-                     level_lump_name(format, lump), fault);
-}
-
 bool loader_count(Loader *loader, const LumpReader *readers, size_t count, Error *err)
 {
     for (const LumpReader *row = readers; row < readers + count; row++) {

@@ -21,9 +21,6 @@ typedef struct {
     void (*read)(Loader *loader);
 } LumpReader;
 
-/* Sets "corrupt_level": "the NAME lump `fault`". */
-bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fault);
-
 bool loader_count(Loader *loader, const LumpReader *readers, size_t count, Error *err);
 
 /* Reads the lumps of the bit set `which`, in the table's order. They must have been counted. */

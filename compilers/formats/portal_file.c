@@ -9,7 +9,7 @@ typedef struct {
     SourceText source;
     const char *at, *end;
     Arena *arena;
-    Family family;
+    const PortalForm *form;
     Error *err;
 } Scanner;
 
@@ -104,7 +104,7 @@ static bool read_portal(Scanner *scanner, Portals *out)
                         "expected a cluster below the file's cluster count"))
             return false;
     skip(scanner, " \t");
-    if (scanner->family == FAMILY_QUAKE3 && scanner->at < scanner->end && *scanner->at != '('
+    if (scanner->form->has_flags && scanner->at < scanner->end && *scanner->at != '('
         && !scan_count(scanner, 0, INT32_MAX, &hint, "expected the portal's flags"))
         return false;
     Vec3 *points = arena_take(scanner->arena, count, sizeof *points);
@@ -118,7 +118,7 @@ static bool read_portal(Scanner *scanner, Portals *out)
     else if (winding_area(portal.winding) == 0)
         fault = "this portal has no area, and so no plane";
     /* Classic compilers do write such portals. Nothing is seen through one. */
-    if (fault && scanner->family == FAMILY_KEROSENE)
+    if (fault && scanner->form->is_strict)
         return refuse(scanner, fault);
     if (!fault)
         LIST_PUSH(scanner->arena, &out->portals, portal);
@@ -181,9 +181,9 @@ static bool read_body(Scanner *scanner, bool has_leaf_lists, Portals *out)
         || !scan_line(scanner, INT32_MAX, &count, "expected the portal count"))
         return false;
     if (!has_leaf_lists && next_line_is_one_number(*scanner)) {
-        if (scanner->family == FAMILY_QUAKE && !read_leaf_runs(scanner, out))
+        if (scanner->form->has_leaf_lists && !read_leaf_runs(scanner, out))
             return false;
-        if (scanner->family == FAMILY_QUAKE3
+        if (scanner->form->has_flags
             && !scan_line(scanner, INT32_MAX, &faces, "expected the count of solid faces"))
             return false;
     }
@@ -194,27 +194,110 @@ static bool read_body(Scanner *scanner, bool has_leaf_lists, Portals *out)
            || refuse(scanner, "there are more portals than the file's head says");
 }
 
-bool portal_file_read(Arena *arena, Family family, const char *name, Bytes text, Portals *out,
+bool portal_file_read(Arena *arena, LevelFormat format, const char *name, Bytes text, Portals *out,
                       Error *err)
 {
-    Scanner scanner = {.arena = arena, .family = family, .err = err};
+    Scanner scanner = {.arena = arena, .form = format->portals, .err = err};
     *out = (Portals){0};
     if (!source_text_open(name, text, &scanner.source, err))
         return false;
     scanner.at = (const char *)scanner.source.bytes.data;
     scanner.end = scanner.at + scanner.source.bytes.size;
-    if (family == FAMILY_KEROSENE)
-        return take_line(&scanner, "VPRT1")
-                   ? read_body(&scanner, false, out)
-                   : refuse(&scanner,
-                            "this is not a Kerosene portal file, whose first line is VPRT1");
-    if (family == FAMILY_QUAKE && take_line(&scanner, "PRT2"))
+    const PortalForm *form = scanner.form;
+    if (form->has_leaf_lists && take_line(&scanner, "PRT2"))
         return read_body(&scanner, true, out);
     /* Half-Life's tools write no first word. */
-    if (take_line(&scanner, "PRT1") || (family == FAMILY_QUAKE && next_line_is_one_number(scanner)))
+    if (take_line(&scanner, form->first_line)
+        || (form->has_leaf_lists && next_line_is_one_number(scanner)))
         return read_body(&scanner, false, out);
-    return refuse(&scanner,
-                  family == FAMILY_QUAKE
-                      ? "this is not a Quake portal file, whose first line is PRT1 or PRT2"
-                      : "this is not a Quake 3 portal file, whose first line is PRT1");
+    return refuse(&scanner, arena_printf(arena, "this is not %s", form->description));
+}
+
+/* Other tools read no more. A portal with more is written as a fan of several. */
+enum { MOST_WRITTEN_CORNERS = 64 };
+
+/* Six decimals, as "%.6f" gives them, at a small part of its cost. */
+static void write_coordinate(Buffer *out, double value)
+{
+    char digits[32];
+    size_t at = sizeof digits;
+    int64_t millionths = llround(value * 1e6);
+    uint64_t rest = (uint64_t)(millionths < 0 ? -millionths : millionths);
+    for (int place = 0; place < 7 || rest; place++, rest /= 10) {
+        if (place == 6)
+            digits[--at] = '.';
+        digits[--at] = (char)('0' + rest % 10);
+    }
+    if (millionths < 0)
+        digits[--at] = '-';
+    buffer_append(out, digits + at, sizeof digits - at);
+}
+
+static void write_corners(Buffer *out, Winding winding)
+{
+    for (uint32_t i = 0; i < winding.count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            buffer_text(out, axis ? " " : " (");
+            write_coordinate(out, winding.points[i].at[axis]);
+        }
+        buffer_u8(out, ')');
+    }
+    buffer_u8(out, '\n');
+}
+
+/* Returns how many lines it took. */
+static size_t write_portal(Buffer *out, const Portal *portal)
+{
+    size_t lines = 0;
+    for (uint32_t next = 1; next + 1 < portal->winding.count; lines++) {
+        Vec3 corners[MOST_WRITTEN_CORNERS] = {portal->winding.points[0]};
+        uint32_t count = 1;
+        while (count < MOST_WRITTEN_CORNERS && next < portal->winding.count)
+            corners[count++] = portal->winding.points[next++];
+        next--;
+        buffer_printf(out, "%u %u %u", count, portal->clusters[0], portal->clusters[1]);
+        write_corners(out, (Winding){corners, count});
+    }
+    return lines;
+}
+
+static Bytes write_with_leaf_lists(Arena *arena, const Portals *portals, const Level *level)
+{
+    Arena scratch = arena_like(arena);
+    Buffer body = {.arena = &scratch}, out = {.arena = arena};
+    IndexList *members = NEW(&scratch, IndexList, level->cluster_count);
+    size_t lines = 0;
+    uint32_t leaves = 0;
+    for (size_t i = 0; i < portals->portals.count; i++)
+        lines += write_portal(&body, &portals->portals.items[i]);
+    for (size_t i = 0; i < level->leaves.count; i++)
+        if (level->leaves.items[i].cluster != NO_CLUSTER)
+            LIST_PUSH(&scratch, &members[level->leaves.items[i].cluster], leaves++);
+    for (uint32_t cluster = 0; cluster < level->cluster_count; cluster++) {
+        for (size_t i = 0; i < members[cluster].count; i++)
+            buffer_printf(&body, "%u ", members[cluster].items[i]);
+        buffer_text(&body, "-1\n");
+    }
+    buffer_printf(&out, "PRT2\n%u\n%u\n%zu\n", leaves, level->cluster_count, lines);
+    buffer_append(&out, body.data, body.size);
+    arena_destroy(&scratch);
+    return buffer_bytes(&out);
+}
+
+Bytes portal_file_write(Arena *arena, LevelFormat format, const Portals *portals,
+                        const Level *level)
+{
+    const PortalForm *form = format->portals;
+    if (form->has_leaf_lists)
+        return write_with_leaf_lists(arena, portals, level);
+    Buffer out = {.arena = arena};
+    buffer_printf(&out, "%s\n%u\n%zu\n%s", form->first_line, portals->cluster_count,
+                  portals->portals.count, form->has_flags ? "0\n" : "");
+    for (size_t i = 0; i < portals->portals.count; i++) {
+        const Portal *portal = &portals->portals.items[i];
+        buffer_printf(&out, "%u %u %u%s", portal->winding.count, portal->clusters[0],
+                      portal->clusters[1], form->has_flags ? " 0" : "");
+        write_corners(&out, portal->winding);
+    }
+    return buffer_bytes(&out);
 }

@@ -111,7 +111,7 @@ static bool read_level(Radiance *radiance, const RadianceInput *input, EntityLis
             && !level_file_overlay_bytes(file, input->visibility, PART_VISIBILITY, err))
         || !switches_assign(arena, file->format, entities, &changed, err))
         return false;
-    const LightTarget *target = radiance->target = light_target(file->format);
+    const LightTarget *target = radiance->target = target_of_format(file->format)->light;
     if (target->read ? !target->read(arena, file, input->surfaces, entities, level,
                                      &radiance->target_source, err)
                      : !placed_level_read(arena, file, input->surfaces, entities, level, err))

@@ -26,7 +26,7 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
                      Error *err)
 {
     *changed = false;
-    if (!light_target(format)->storage.has_layers)
+    if (!target_of_format(format)->light->storage.has_layers)
         return true;
     SwitchList switches = {0};
     for (size_t i = 1; i < entities->count; i++) {
@@ -58,7 +58,7 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
 
 bool switches_store(Arena *arena, LevelFile *file, Error *err)
 {
-    if (!light_target(file->format)->storage.has_layers)
+    if (!target_of_format(file->format)->light->storage.has_layers)
         return true;
     EntityList entities;
     bool changed;

@@ -52,8 +52,7 @@ static bool read_portals(Job *job, const ResonanceInput *input, LevelFormat form
                  "there is no portal file, so rooms are joined wherever their boxes touch");
         return true;
     }
-    return portal_file_read(job->arena, target_of_format(format)->family, input->portals_name,
-                            input->portals, portals, err)
+    return portal_file_read(job->arena, format, input->portals_name, input->portals, portals, err)
            && portals_fit_level(job, portals, level, input->portals_name, err);
 }
 
@@ -132,7 +131,7 @@ bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err
             acoustics.rooms.count == 1 ? "" : "s");
     if (job->options->rooms)
         log_rooms(job, &acoustics);
-    LevelFile heard = {.revision = geometry.revision};
+    LevelFile heard = {geometry.format, .revision = geometry.revision};
     acoustics_write(arena, &acoustics, &heard.lumps[LUMP_ACOUSTICS],
                     &heard.lumps[LUMP_ACOUSTIC_LEAVES]);
     *out = level_file_write(arena, &heard);

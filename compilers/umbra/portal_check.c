@@ -1,6 +1,6 @@
 #include "compilers/umbra/portal_check.h"
 
-#include "compilers/formats/format_traits.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/formats/quake/quake_bsp.h"
 
 /* Another compiler's portals may stray from its planes by its own tolerances. */
@@ -32,7 +32,7 @@ static bool refuse(const char *name, Error *err)
 bool portals_name_clusters(const Portals *portals, const LevelFile *file, Level *level,
                            const char *name, Error *err)
 {
-    if (format_traits(file->format)->leaves_name_clusters)
+    if (file->format->leaves_name_clusters)
         return true;
     IndexList clusters = portals->leaf_clusters;
     size_t count = clusters.count ? clusters.count : portals->cluster_count;

@@ -1,7 +1,7 @@
 #include "compilers/umbra/umbra.h"
 
 #include "compilers/core/geometry/bits.h"
-#include "compilers/formats/format_traits.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/umbra/portal_check.h"
 #include "compilers/umbra/pvs.h"
 
@@ -23,9 +23,8 @@ static void read_part(void *context, size_t part, Worker *worker)
         level_file_read_tree(&reading->arenas[0], &reading->file, &reading->level,
                              &reading->errors[0]);
     else
-        portal_file_read(&reading->arenas[1], target_of_format(reading->file.format)->family,
-                         input->portals_name, input->portals, &reading->portals,
-                         &reading->errors[1]);
+        portal_file_read(&reading->arenas[1], reading->file.format, input->portals_name,
+                         input->portals, &reading->portals, &reading->errors[1]);
 }
 
 static bool read_input(Job *job, Reading *reading, Error *err)
@@ -66,7 +65,7 @@ static Visibility compute(Job *job, Reading *reading)
     log_result(job, &graph, &visibility);
     arena_destroy(&arena);
     pool_release_results(job->pool);
-    if (format_traits(reading->file.format)->has_audible_sets)
+    if (reading->file.format->has_audible_sets)
         pvs_add_audible(job, graph.kernels, &visibility);
     return visibility;
 }

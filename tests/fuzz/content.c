@@ -62,8 +62,9 @@ void fuzz_text(Trial *trial)
     if (trial_passed(trial, kproj_read(arena, "input", input, &project, err)))
         kproj_write_shipped(arena, &project);
     trial_passed(trial, rad_file_read(arena, "input", input, &(PairList){0}, err));
-    for (Family family = FAMILY_KEROSENE; family <= FAMILY_QUAKE3; family++)
-        trial_passed(trial, portal_file_read(arena, family, "input", input, &portals, err));
+    for (Target target = 0; target < TARGET_COUNT; target++)
+        trial_passed(trial, portal_file_read(arena, target_rules(target)->format, "input", input,
+                                             &portals, err));
 }
 
 static void read_wad(Trial *trial)

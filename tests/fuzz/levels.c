@@ -57,7 +57,7 @@ void fuzz_stages(Trial *trial)
     if (!trial_passed(trial, compiled_read(trial->arena, level, &compiled, &trial->err)))
         return;
     bool is_portals = side.size && !bytes_start_with(side, "KSRF");
-    if (compiled.file.format == FORMAT_KBSP)
+    if (compiled.file.format->has_acoustics)
         listen_to(trial,
                   (ResonanceInput){level, is_portals ? side : (Bytes){0}, "portals",
                                    is_portals ? (Bytes){0} : side, .entities = compiled.entities});

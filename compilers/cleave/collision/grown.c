@@ -90,7 +90,7 @@ Scene grown_scene(const Scene *scene, const BevelList *bevels, size_t hull, Aren
     Box box = scene->target->hulls[hull];
     Scene grown = {.job = scene->job,
                    .arena = arena,
-                   .dialect = scene->dialect,
+                   .rules = scene->rules,
                    .target = scene->target,
                    .planes.index.arena = arena};
     LIST_RESERVE(arena, &grown.solids, scene->solids.count);

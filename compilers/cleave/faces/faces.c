@@ -126,22 +126,22 @@ static void finish_run(void *context, size_t index, Worker *worker)
     Look look = work->sorted.items[work->run_starts.items[index]].look, reverse = look;
     const Mapping *mapping = &work->scene->mappings.items[look.mapping];
     Vec3 normal = scene_plane(work->scene, look.plane).normal;
-    Family family = work->scene->target->family;
+    const TargetRules *target = work->scene->target;
     WindingList parts = {0}, cut = {0};
     for (uint32_t i = work->run_starts.items[index]; i < work->run_starts.items[index + 1]; i++)
         LIST_PUSH(worker->scratch, &parts, work->sorted.items[i].winding);
     parts = merge_polygons(worker->scratch, parts, normal);
     for (size_t i = 0; i < parts.count; i++) {
-        if (family == FAMILY_KEROSENE && is_walkable(work, look, parts.items[i]))
+        if (target->has_walkmap && is_walkable(work, look, parts.items[i]))
             LIST_PUSH(worker->results, &out->walkable,
                       (WalkFace){winding_copy(worker->results, parts.items[i]), normal,
                                  (WalkRule)look.walk});
         if ((mapping->flags & SURFACE_NODRAW) || winding_width(parts.items[i]) <= LEAST_WIDTH)
             continue;
-        if (family == FAMILY_QUAKE) /* its tree cuts them first */
+        if (target->format->has_faces_on_nodes) /* its tree cuts them first */
             LIST_PUSH(worker->scratch, &cut, parts.items[i]);
         else
-            lightmaps_cut_to_size(worker->scratch, family, mapping, parts.items[i], &cut);
+            lightmaps_cut_to_size(worker->scratch, target->format, mapping, parts.items[i], &cut);
     }
     reverse.plane ^= 1;
     LIST_RESERVE(worker->results, &out->drawn, cut.count);

@@ -30,7 +30,7 @@ static Span span_of(Projection projection, Winding winding)
 }
 
 /* One luxel of slack lets each cut move to a whole luxel. */
-static int kerosene_parts(Span span)
+static int parts_on_units(Span span)
 {
     return span.high - span.low <= MOST_SPAN
                ? 1
@@ -38,7 +38,7 @@ static int kerosene_parts(Span span)
 }
 
 /* Quake rounds both ends outward to whole luxels, and welding may yet move them by `slack`. */
-static int quake_parts(Span span, double slack)
+static int parts_on_texels(Span span, double slack)
 {
     double width = span.high - span.low, parts = ceil(width / (QUAKE_MOST_LUXELS - 1 - 2 * slack));
     bool fits = width <= QUAKE_MOST_LUXELS - 1
@@ -46,8 +46,8 @@ static int quake_parts(Span span, double slack)
     return fits || parts < 1 || parts > QUAKE_MOST_PARTS ? 1 : (int)parts;
 }
 
-static void cut_along(Arena *arena, Family family, const Mapping *mapping, int row, Winding winding,
-                      WindingList *out)
+static void cut_along(Arena *arena, LevelFormat format, const Mapping *mapping, int row,
+                      Winding winding, WindingList *out)
 {
     if (row == 2) {
         LIST_PUSH(arena, out, winding);
@@ -56,24 +56,25 @@ static void cut_along(Arena *arena, Family family, const Mapping *mapping, int r
     Projection projection = mapping->lightmap[row];
     Span span = span_of(projection, winding);
     double length = vec3_length(projection.axis);
-    int parts = family == FAMILY_QUAKE ? quake_parts(span, 0.1 * length) : kerosene_parts(span);
+    int parts =
+        format->embeds_textures ? parts_on_texels(span, 0.1 * length) : parts_on_units(span);
     for (int part = 1; part < parts && winding.count; part++) {
         double at = span.low + (span.high - span.low) * part / parts;
-        at = family == FAMILY_QUAKE ? at : round(at);
+        at = format->embeds_textures ? at : round(at);
         Winding before;
         Plane plane = {vec3_unit(projection.axis), (at - projection.offset) / length};
         if (winding_split(arena, winding, plane, 0.01, &winding, &before) != SIDE_ON
             && before.count)
-            cut_along(arena, family, mapping, row + 1, before, out);
+            cut_along(arena, format, mapping, row + 1, before, out);
     }
     if (winding.count)
-        cut_along(arena, family, mapping, row + 1, winding, out);
+        cut_along(arena, format, mapping, row + 1, winding, out);
 }
 
-void lightmaps_cut_to_size(Arena *arena, Family family, const Mapping *mapping, Winding winding,
-                           WindingList *out)
+void lightmaps_cut_to_size(Arena *arena, LevelFormat format, const Mapping *mapping,
+                           Winding winding, WindingList *out)
 {
-    cut_along(arena, family, mapping, mapping->flags & UNLIT ? 2 : 0, winding, out);
+    cut_along(arena, format, mapping, mapping->flags & UNLIT ? 2 : 0, winding, out);
 }
 
 static void measure_face(Arena *scratch, const Level *level, Face *face)

@@ -1,7 +1,6 @@
 /* Warnings about entities that compile, but would go wrong in the game. */
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
-#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/input/dialects/unsupported.h"
 
 static uint64_t name_key(Arena *arena, const char *name, size_t length)
@@ -44,10 +43,10 @@ static void check_model(Scene *scene, Content *content, const MapEntity *entity)
 {
     const char *name = pairs_get(&entity->keys.pairs, "model");
     /* The classic games' own models are not ours to see. */
-    if (scene->target->family != FAMILY_KEROSENE || !name || !*name || name[0] == '*'
+    if (scene->target->package != PACKAGE_VAULT || !name || !*name || name[0] == '*'
         || text_equal_any_case(name, "props/crate") || text_equal_any_case(name, "props/cube"))
         return;
-    const char *path = scene->dialect != DIALECT_KEROSENE || text_ends_any_case(name, "kmdl")
+    const char *path = !scene->rules->has_short_model_names || text_ends_any_case(name, "kmdl")
                            ? name
                            : arena_printf(scene->arena, "models/%s.kmdl", name);
     if (!content || !content_has(content, path))
@@ -113,25 +112,26 @@ static void check_world(Scene *scene)
 {
     Findings *findings = &scene->source->findings;
     const MapEntity *world = &scene->source->map.entities.items[0];
-    bool has_start = false, is_kerosene = scene->target->family == FAMILY_KEROSENE;
+    bool has_start = false, only_start = scene->target->spawns_only_at_start;
+    unsigned most_moving = scene->target->most_moving_models;
     for (size_t i = 0; i < scene->entities.count; i++) {
         const char *class_name = entity_class(&scene->entities.items[i]);
-        has_start |= is_kerosene ? text_equal(class_name, "info_player_start")
-                                 : text_starts_any_case(class_name, "info_player_");
+        has_start |= only_start ? text_equal(class_name, "info_player_start")
+                                : text_starts_any_case(class_name, "info_player_");
     }
     if (!has_start)
         findings_add(findings, TOPIC_NO_SPAWN, (Where){world->place},
                      "there is no info_player_start, so %s",
-                     is_kerosene ? "the player will start at the world's origin"
-                                 : "the game has nowhere to put the player");
+                     only_start ? "the player will start at the world's origin"
+                                : "the game has nowhere to put the player");
     TextList wads = materials_wads(scene->source->library)->missing;
     for (size_t i = 0; i < wads.count && scene->missing_materials.count; i++)
         findings_add(findings, TOPIC_MISSING_WAD, (Where){map_key_place(world, "wad")},
                      "the WAD %.200s was not found", wads.items[i]);
-    if (is_kerosene && scene->model_origins.count > KBSP_MOST_MOVING_MODELS)
+    if (most_moving && scene->model_origins.count > most_moving)
         findings_add(findings, TOPIC_ENGINE_LIMIT, (Where){place_nowhere()},
-                     "the level has %zu models, and the engine can move only the first %d",
-                     scene->model_origins.count, KBSP_MOST_MOVING_MODELS);
+                     "the level has %zu models, and the engine can move only the first %u",
+                     scene->model_origins.count, most_moving);
 }
 
 void advice_on_entities(Scene *scene, Content *content)
@@ -141,7 +141,7 @@ void advice_on_entities(Scene *scene, Content *content)
     for (size_t i = 0; i < entities->count; i++) {
         const MapEntity *entity = &entities->items[i];
         check_keys(scene, &names, &told, entity);
-        if (scene->target->family != FAMILY_KEROSENE)
+        if (!scene->target->format->has_typed_entities)
             check_classic_keys(scene, &entity->keys, entity->place);
         if (!map_entity_has_geometry(entity)
             && !unsupported_class(scene->dialect, entity_class(&entity->keys)))

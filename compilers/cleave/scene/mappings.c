@@ -1,7 +1,5 @@
 /* From a side's paint to the mapping that the level stores. */
 #include "compilers/cleave/scene/scene_parts.h"
-#include "compilers/cleave/targets/quake_textures.h"
-#include "compilers/formats/quake/quake_bsp.h"
 
 /* Below this, texture axes are so skewed to their face that luxels along them would smear. */
 static const double LEAST_SQUARENESS = 0.5;
@@ -22,14 +20,14 @@ static bool fits_a_float(const TextureAxis *axis)
 
 static void mend_axes(Scene *scene, TextureAxis axes[2], Vec3 normal, Place place, bool drawn)
 {
-    double plain_scale = scene->dialect == DIALECT_KEROSENE ? 0.25 : 1;
+    double plain_scale = scene->rules->texture_scale;
     const char *fault = NULL;
     for (int row = 0; row < 2; row++) {
         if (fabs(axes[row].scale) < 1e-6) {
             axes[row].scale = plain_scale;
             fault = "a texture scale of 0 is replaced by the default";
         } else if (fabs(axes[row].scale) < LEAST_QUAKE_SCALE
-                   && scene->target->family == FAMILY_QUAKE) {
+                   && scene->target->format->embeds_textures) {
             fault = "a texture scale this small needs very many faces and light samples";
         }
     }
@@ -62,46 +60,15 @@ static void check_texture(Scene *scene, uint32_t index, uint32_t flags, Place pl
         findings_add(&scene->source->findings, TOPIC_UNKNOWN_TOOL, (Where){place},
                      "\"%.100s\" is no tool that kiln knows, so it is drawn and solid", name);
     if (texture->found
-        || (flags & (scene->target->family == FAMILY_QUAKE ? SURFACE_TRIGGER : SURFACE_SKY)))
+        || (flags & (scene->target->format->embeds_textures ? SURFACE_TRIGGER : SURFACE_SKY)))
         return;
     LIST_PUSH(scene->arena, &scene->missing_materials, name);
-    const char *stand_in = scene->target->family == FAMILY_QUAKE
+    const char *stand_in = scene->target->format->embeds_textures
                                ? "gets a checkered placeholder"
                                : arena_printf(scene->arena, "counts as grey and %u by %u",
                                               texture->material.width, texture->material.height);
     findings_add(&scene->source->findings, TOPIC_MISSING_MATERIAL, (Where){place},
                  "the texture of \"%.100s\" was not found, so it %s", name, stand_in);
-}
-
-/* As the level's file will hold it, so that mappings which end up equal are one. */
-static Projection in_floats(Vec3 axis, double offset)
-{
-    return (Projection){vec3((float)axis.x + 0.0F, (float)axis.y + 0.0F, (float)axis.z + 0.0F),
-                        (float)offset + 0.0F};
-}
-
-/* Editors write 6.1e-17 for 0, which is enough to tip a corner over a luxel line. */
-static double snapped(double value, double epsilon)
-{
-    double eighths = round(value * 8) / 8;
-    return fabs(value - eighths) < epsilon ? eighths : value;
-}
-
-/* There the texture may have another size, and luxels follow its texels. */
-static void fit_to_quake(const Scene *scene, Mapping *mapping)
-{
-    const Material *material = &scene->source->textures.items[mapping->material].material;
-    uint32_t size[2], own[2] = {material->width, material->height};
-    quake_texture_size(scene, mapping->material, size);
-    for (int row = 0; row < 2; row++) {
-        double shrink = (double)size[row] / own[row], to_luxels = 1.0 / QUAKE_LUXEL_TEXELS;
-        Projection *texture = &mapping->texture[row];
-        for (int axis = 0; axis < 3; axis++)
-            texture->axis.at[axis] = snapped(texture->axis.at[axis] * shrink, 2e-6);
-        *texture = in_floats(texture->axis, snapped(texture->offset * shrink, 2e-3));
-        mapping->lightmap[row] =
-            (Projection){vec3_scale(texture->axis, to_luxels), texture->offset * to_luxels};
-    }
 }
 
 static uint32_t intern(Scene *scene, const Mapping *mapping)
@@ -140,11 +107,11 @@ void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t 
     double luxel_size = clamp(paint->luxel_size, 1, 1 << 16);
     for (int row = 0; row < 2; row++) {
         mapping.texture[row] =
-            in_floats(vec3_scale(axes[row].axis, 1 / axes[row].scale), axes[row].offset);
+            projection_in_floats(vec3_scale(axes[row].axis, 1 / axes[row].scale), axes[row].offset);
         mapping.lightmap[row] =
-            in_floats(vec3_scale(vec3_unit(light_axes[row].axis), 1 / luxel_size), 0);
+            projection_in_floats(vec3_scale(vec3_unit(light_axes[row].axis), 1 / luxel_size), 0);
     }
-    if (scene->target->family == FAMILY_QUAKE)
-        fit_to_quake(scene, &mapping);
+    if (scene->target->cleave->fit_mapping)
+        scene->target->cleave->fit_mapping(scene, &mapping);
     side->mapping = intern(scene, &mapping);
 }

@@ -53,9 +53,9 @@ static bool find_pivot(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
         *pivot = box_centre(marked);
         return true;
     }
-    if (scene->dialect == DIALECT_SOURCE)
+    if (scene->rules->origin_is_pivot)
         return pairs_vector(&entity->keys.pairs, "origin", pivot);
-    return scene->dialect == DIALECT_QUAKE && find_targeted(scene, entity, pivot);
+    return scene->rules->pivots_on_target && find_targeted(scene, entity, pivot);
 }
 
 void pivots_apply(Scene *scene)

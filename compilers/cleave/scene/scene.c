@@ -89,8 +89,7 @@ static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
         findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
                      "the origin \"%.60s\" is not three numbers, so this %.60s stands nowhere",
                      text, entity_class(&entity->keys));
-    else if (scene->dialect == DIALECT_KEROSENE
-             || text_starts_any_case(entity_class(&entity->keys), "func_"))
+    else if (scene->rules->is_native || text_starts_any_case(entity_class(&entity->keys), "func_"))
         findings_add(&scene->source->findings, TOPIC_BAD_ORIGIN, where,
                      "this %.60s has neither an origin nor brushes", entity_class(&entity->keys));
     return false;
@@ -123,7 +122,7 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
         seed.body = adapt_spawn(scene, entity, seed.origin);
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
-    seed.may_be_outside = (scene->dialect != DIALECT_KEROSENE && vec3_length(seed.origin) == 0)
+    seed.may_be_outside = (scene->rules->zero_origin_is_nowhere && vec3_length(seed.origin) == 0)
                           || pairs_switch(&from->keys.pairs, "_nofill", false);
     LIST_PUSH(scene->arena, &scene->seeds, seed);
 }
@@ -134,8 +133,7 @@ static void gather_entity(Gatherer *gatherer, const MapEntity *entity, bool is_w
     const char *class_name = entity_class(&entity->keys);
     if (!*class_name) {
         findings_add(&scene->source->findings,
-                     scene->dialect == DIALECT_KEROSENE ? TOPIC_INVALID_ENTITY
-                                                        : TOPIC_DROPPED_ENTITY,
+                     scene->rules->is_native ? TOPIC_INVALID_ENTITY : TOPIC_DROPPED_ENTITY,
                      (Where){entity->place}, "this entity has no classname");
         gatherer->next_shape += entity->brushes.count;
     } else if (is_world || map_entity_has_geometry(entity)) {
@@ -149,7 +147,8 @@ void scene_tell_too_deep(const Scene *scene)
 {
     findings_add(&scene->source->findings, TOPIC_MAP_LIMIT, (Where){place_nowhere()},
                  "the brushes need a tree more than %d deep; make the finest ones %s",
-                 LEVEL_MOST_DEPTH, scene->target->family == FAMILY_QUAKE ? "simpler" : "detail");
+                 LEVEL_MOST_DEPTH,
+                 scene->target->format->has_faces_on_nodes ? "simpler" : "detail");
 }
 
 void scene_index_solids(Scene *scene)
@@ -172,12 +171,14 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
 {
     Arena *arena = job->arena;
     const MapEntityList *entities = &source->map.entities;
+    const TargetRules *target = target_rules((Target)job->options->target);
     *out = (Scene){.job = job,
                    .arena = arena,
                    .source = source,
                    .dialect = source->map.dialect,
-                   .target = target_rules((Target)job->options->target),
-                   .lit_water = job->options->target != TARGET_GOLDSRC
+                   .rules = dialect_rules(source->map.dialect),
+                   .target = target,
+                   .lit_water = target->has_lit_water
                                 && pairs_switch(&entities->items[0].keys.pairs, "_litwater", true),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};
@@ -186,7 +187,7 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
     uint32_t nodraw = source_texture(source, "tools/nodraw");
     out->texture_checked = NEW(arena, bool, source->textures.count);
     LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
-    if (out->target->family != FAMILY_KEROSENE)
+    if (target->format->models_are_relative)
         pivots_apply(out);
 
     Gatherer gatherer = {out, shapes_find(out), {.arena = arena}};

@@ -1,10 +1,12 @@
-/* A map made ready to compile: checked, cordoned, with the dialect's rules applied, so that the
- * steps after this one know nothing of formats, classes or texture names. */
+/* A map made ready to compile: checked, cordoned, and with the dialect's rules applied. The tree,
+ * faces and collision go by the contents, ranks and flags that are set here. Only a target's last
+ * steps look at textures and classes again. */
 #pragma once
 #include "compilers/cleave/scene/planes.h"
 #include "compilers/core/geometry/box_tree.h"
 #include "compilers/core/model/target.h"
 #include "compilers/input/dialects/classes.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/source.h"
 
 /* Brushes closer than this touch, and a face this near a plane of the tree lies in it. */
@@ -62,6 +64,7 @@ typedef struct {
     Arena *arena;
     Source *source;
     Dialect dialect;
+    const DialectRules *rules; /* of that dialect */
     const TargetRules *target;
     bool lit_water;
     Box cordon; /* empty if there is none */
@@ -80,6 +83,21 @@ typedef struct {
     bool told_of_surface_lights;
 } Scene;
 
+struct Space;
+struct CleaveOutput;
+
+/* What Cleave does for one kind of level. A target's row points at one of these. */
+typedef struct CleaveTarget {
+    /* Each of these three may be NULL. They come before the scene is built, once worldspawn has
+     * been copied into it, and for each side's mapping. */
+    void (*prepare_source)(Source *source);
+    void (*adapt_world)(Scene *scene, Entity *world);
+    void (*fit_mapping)(const Scene *scene, Mapping *mapping);
+
+    /* From the finished tree to the output's geometry, portals and surfaces. */
+    bool (*finish)(Scene *scene, const struct Space *space, struct CleaveOutput *out, Error *err);
+} CleaveTarget;
+
 /* The scene lives in the job's arena. Every fault of the map is told before this fails. */
 bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *err);
 
@@ -94,6 +112,13 @@ static inline IndexList scene_solids_near(const Scene *scene, Arena *arena, Vec3
 {
     return box_tree_search(scene->solid_index, arena,
                            box_grown((Box){point, point}, CONTACT_EPSILON));
+}
+
+/* As the level's file will hold it, so that mappings which end up equal are one. */
+static inline Projection projection_in_floats(Vec3 axis, double offset)
+{
+    return (Projection){vec3((float)axis.x + 0.0F, (float)axis.y + 0.0F, (float)axis.z + 0.0F),
+                        (float)offset + 0.0F};
 }
 
 static inline Plane scene_plane(const Scene *scene, uint32_t index)

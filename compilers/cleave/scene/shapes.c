@@ -13,11 +13,6 @@ typedef struct {
     Shape *shapes;
 } ShapeWork;
 
-static bool is_strict(const Scene *scene)
-{
-    return scene->dialect == DIALECT_KEROSENE;
-}
-
 static const char *name_of(Scene *scene, const MapBrush *brush)
 {
     return brush->place.brush == NO_ID
@@ -57,7 +52,8 @@ static uint32_t intern_side(Scene *scene, const Shape *shape, size_t index)
     Findings *findings = &scene->source->findings;
     Plane plane;
     if (!map_side_plane(side, &plane)) {
-        findings_add(findings, is_strict(scene) ? TOPIC_INVALID_SOLID : TOPIC_DROPPED_SIDE, where,
+        findings_add(findings, scene->rules->is_native ? TOPIC_INVALID_SOLID : TOPIC_DROPPED_SIDE,
+                     where,
                      "a side of %s has equal points, or all three on one line, so it has no plane",
                      name_of(scene, brush));
         return NO_PLANE;
@@ -170,11 +166,11 @@ static bool is_valid(Scene *scene, const Shape *shape)
         return false; /* a sliver, whose sides have been snapped together */
     Vec3 centre = box_centre(box_of_points(brush));
     findings_add(&scene->source->findings,
-                 is_strict(scene) ? TOPIC_INVALID_SOLID : TOPIC_DROPPED_BRUSH,
+                 scene->rules->is_native ? TOPIC_INVALID_SOLID : TOPIC_DROPPED_BRUSH,
                  (Where){brush->place, brush->sides.count ? &centre : NULL}, "%s %s%s",
                  name_of(scene, brush),
                  is_open ? "is open: its sides do not close around a volume" : "encloses no volume",
-                 is_strict(scene) ? "" : ", and is left out");
+                 scene->rules->is_native ? "" : ", and is left out");
     return false;
 }
 

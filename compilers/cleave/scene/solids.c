@@ -8,22 +8,22 @@ typedef struct {
     bool first_is_sky, any_solid, any_hint;
     uint32_t drawn, masked, translucent;
     uint8_t passing_hulls;
-} Survey;
+} SideSummary;
 
 /* How much a side counts toward its brush's contents. Half-Life's mappers hide the sides of a pool
  * or a sky with NULL, and mark a drawn brush with one side of CONTENTWATER. */
 static int say_of(const Scene *scene, uint32_t contents, uint32_t flags)
 {
-    if (!contents || scene->dialect != DIALECT_GOLDSRC)
+    if (!contents || !scene->rules->drawn_side_decides)
         return contents != 0;
     if (!(flags & SURFACE_NODRAW))
         return 3;
     return contents == CONTENTS_SOLID ? 1 : contents & MASK_CLIP ? 2 : 4;
 }
 
-static Survey survey_sides(const Scene *scene, const Paint *const *paints, uint32_t count)
+static SideSummary summarise_sides(const Scene *scene, const Paint *const *paints, uint32_t count)
 {
-    Survey survey = {0};
+    SideSummary summary = {0};
     int most_say = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Texture *texture = &scene->source->textures.items[paints[i]->texture];
@@ -32,64 +32,50 @@ static Survey survey_sides(const Scene *scene, const Paint *const *paints, uint3
             contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
         if (say_of(scene, contents, flags) > most_say) {
             most_say = say_of(scene, contents, flags);
-            survey.first = contents;
-            survey.first_is_sky = flags & SURFACE_SKY;
+            summary.first = contents;
+            summary.first_is_sky = flags & SURFACE_SKY;
         }
-        survey.passing_hulls |= texture->rule.passing_hulls;
-        survey.special |= contents == CONTENTS_SOLID ? 0 : contents;
-        survey.any_solid |= contents == CONTENTS_SOLID;
-        survey.any_hint |= (flags & SURFACE_HINT) != 0;
+        summary.passing_hulls |= texture->rule.passing_hulls;
+        summary.special |= contents == CONTENTS_SOLID ? 0 : contents;
+        summary.any_solid |= contents == CONTENTS_SOLID;
+        summary.any_hint |= (flags & SURFACE_HINT) != 0;
         if (flags & SURFACE_NODRAW)
             continue;
-        survey.drawn++;
-        survey.masked += texture->material.masked;
-        survey.translucent += texture->material.translucent
-                              || (flags & SURFACE_TRANSLUCENT && !(flags & SURFACE_WARP));
+        summary.drawn++;
+        summary.masked += texture->material.masked;
+        summary.translucent += texture->material.translucent
+                               || (flags & SURFACE_TRANSLUCENT && !(flags & SURFACE_WARP));
     }
-    return survey;
+    return summary;
 }
 
-static bool goes_by_first_side(const Scene *scene)
+static bool is_hint(const Scene *scene, const SideSummary *summary)
 {
-    return scene->dialect == DIALECT_QUAKE || scene->dialect == DIALECT_GOLDSRC;
+    return summary->any_hint && (!summary->drawn || scene->rules->one_side_decides);
 }
 
-static bool is_hint(const Scene *scene, const Survey *survey)
+static uint32_t contents_by_textures(const Scene *scene, const SideSummary *summary)
 {
-    return survey->any_hint && (!survey->drawn || goes_by_first_side(scene));
-}
-
-/* Takes away the narrower kinds that the target cannot tell apart. */
-static uint32_t known_to_target(const Scene *scene, uint32_t contents)
-{
-    if (scene->target->format != FORMAT_BSP30)
-        contents &= ~(uint32_t)MASK_CURRENT;
-    return scene->target->family == FAMILY_KEROSENE ? contents & ~(uint32_t)CONTENTS_LAVA
-                                                    : contents;
-}
-
-static uint32_t contents_by_textures(const Scene *scene, const Survey *survey)
-{
-    if (is_hint(scene, survey))
+    if (is_hint(scene, summary))
         return 0;
-    if (goes_by_first_side(scene))
-        return survey->first;
-    return survey->special ? survey->special : survey->any_solid ? CONTENTS_SOLID : 0;
+    if (scene->rules->one_side_decides)
+        return summary->first;
+    return summary->special ? summary->special : summary->any_solid ? CONTENTS_SOLID : 0;
 }
 
 /* Solid to the touch, but not to the eye. */
-static uint32_t see_through_contents(const Survey *survey)
+static uint32_t see_through_contents(const SideSummary *summary)
 {
-    if (survey->translucent)
+    if (summary->translucent)
         return CONTENTS_WINDOW | CONTENTS_TRANSLUCENT;
-    return survey->drawn && survey->masked == survey->drawn ? CONTENTS_GRATE : 0;
+    return summary->drawn && summary->masked == summary->drawn ? CONTENTS_GRATE : 0;
 }
 
-static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
+static Rank rank_of(const Solid *solid, const SideSummary *summary, Role role)
 {
     if (solid->structural)
         return RANK_SOLID;
-    if (!survey->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
+    if (!summary->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
         return RANK_NONE;
     if (solid->contents & MASK_LIQUID)
         return solid->contents & CONTENTS_LAVA    ? RANK_LAVA
@@ -97,50 +83,51 @@ static Rank rank_of(const Solid *solid, const Survey *survey, Role role)
                                                   : RANK_WATER;
     if (!(solid->contents & MASK_SOLID))
         return RANK_ILLUSIONARY;
-    if (survey->translucent)
+    if (summary->translucent)
         return RANK_GLASS;
-    if (survey->masked || role == ROLE_FENCE || (solid->contents & CONTENTS_GRATE))
+    if (summary->masked || role == ROLE_FENCE || (solid->contents & CONTENTS_GRATE))
         return RANK_FENCE;
     return role == ROLE_WALL ? RANK_WALL : RANK_SOLID;
 }
 
-static void warn_if_mixed(Scene *scene, const Survey *survey, uint32_t sides, Place place)
+static void warn_if_mixed(Scene *scene, const SideSummary *summary, uint32_t sides, Place place)
 {
-    if (goes_by_first_side(scene) && (survey->special & MASK_LIQUID) && survey->any_solid
-        && survey->drawn == sides)
+    if (scene->rules->one_side_decides && (summary->special & MASK_LIQUID) && summary->any_solid
+        && summary->drawn == sides)
         findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
                      "this brush has both liquid and solid sides; its first makes it %s",
-                     survey->first & MASK_LIQUID ? "liquid" : "solid");
+                     summary->first & MASK_LIQUID ? "liquid" : "solid");
 }
 
 /* The class outranks the textures, except for a pivot, and for clip in a classic door. */
 static uint32_t contents_in_class(const Scene *scene, uint32_t contents, const Owner *owner)
 {
-    bool stays_clip = scene->dialect != DIALECT_KEROSENE && (contents & MASK_CLIP)
+    bool stays_clip = scene->rules->hides_by_contents && (contents & MASK_CLIP)
                       && owner->class.contents != CONTENTS_TRIGGER;
     if (stays_clip || (contents & CONTENTS_ORIGIN))
         return contents;
     if (owner->class.sets_contents)
         return owner->class.contents;
-    if (goes_by_first_side(scene) && owner->model && (contents & MASK_LIQUID)
-        && scene->target->format != FORMAT_BSP30)
+    if (scene->rules->one_side_decides && owner->model && (contents & MASK_LIQUID)
+        && !scene->target->models_hold_liquid)
         return CONTENTS_SOLID; /* Quake's models hold no liquid */
     return contents == CONTENTS_NO_SUBSTANCE ? 0 : contents;
 }
 
 /* A solid brush is a wall of the level, glass or a grate, or detail. */
-static void settle_solid(const Scene *scene, Solid *solid, const Survey *survey, bool is_detail)
+static void settle_solid(const Scene *scene, Solid *solid, const SideSummary *summary,
+                         bool is_detail)
 {
     /* In Quake sky is a kind of contents, which detail does not replace. */
-    bool is_sky = goes_by_first_side(scene) && survey->first_is_sky;
+    bool is_sky = scene->rules->one_side_decides && summary->first_is_sky;
     bool may_seal = (is_sky || !is_detail) && !solid->model && !solid->is_slab;
-    if (see_through_contents(survey)) {
-        solid->contents = see_through_contents(survey);
+    if (see_through_contents(summary)) {
+        solid->contents = see_through_contents(summary);
         solid->could_seal = may_seal;
     } else if (may_seal) {
         solid->structural = true;
         solid->contents |=
-            survey->first_is_sky && scene->target->family == FAMILY_QUAKE ? CONTENTS_SKY : 0;
+            summary->first_is_sky && scene->target->format->has_faces_on_nodes ? CONTENTS_SKY : 0;
     } else if (!solid->model) {
         solid->contents |= CONTENTS_DETAIL;
     }
@@ -149,26 +136,28 @@ static void settle_solid(const Scene *scene, Solid *solid, const Survey *survey,
 uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints, uint32_t count,
                          bool detail, const Owner *owner)
 {
-    Survey survey = survey_sides(scene, paints, count);
-    warn_if_mixed(scene, &survey, count, solid->place);
+    SideSummary summary = summarise_sides(scene, paints, count);
+    warn_if_mixed(scene, &summary, count, solid->place);
     solid->model = owner->model;
     solid->group = owner->group;
     solid->section = owner->model ? 0 : solid->section;
     solid->contents = contents_in_class(
-        scene, known_to_target(scene, contents_by_textures(scene, &survey)), owner);
-    solid->passing_hulls = owner->stops_no_hull ? ALL_HULLS : survey.passing_hulls;
-    if ((solid->passing_hulls & HULL_STANDING) && scene->target->family != FAMILY_QUAKE
+        scene, contents_by_textures(scene, &summary) & ~scene->target->unknown_contents, owner);
+    solid->passing_hulls = owner->stops_no_hull ? ALL_HULLS : summary.passing_hulls;
+    if ((solid->passing_hulls & HULL_STANDING) && !scene->target->format->has_clip_hulls
         && (solid->contents & MASK_PLAYER))
         solid->contents = 0; /* these engines have no contents that stop shots alone */
     if (solid->contents == CONTENTS_SOLID)
-        settle_solid(scene, solid, &survey,
+        settle_solid(scene, solid, &summary,
                      detail || owner->class.role != ROLE_WORLD || solid->passing_hulls);
-    solid->rank = is_hint(scene, &survey) ? RANK_NONE : rank_of(solid, &survey, owner->class.role);
+    solid->rank =
+        is_hint(scene, &summary) ? RANK_NONE : rank_of(solid, &summary, owner->class.role);
 
     /* The classic games hide hints, clips and triggers whatever their textures. */
-    bool classic = scene->dialect != DIALECT_KEROSENE, liquid = solid->contents & MASK_LIQUID;
-    solid->two_sided = owner->mirrors_inside || (classic && liquid);
-    if (is_hint(scene, &survey) || (classic && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
+    bool liquid = solid->contents & MASK_LIQUID;
+    solid->two_sided = owner->mirrors_inside || (scene->rules->liquids_are_two_sided && liquid);
+    if (is_hint(scene, &summary)
+        || (scene->rules->hides_by_contents && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
         return SURFACE_NODRAW;
     return liquid && !scene->lit_water ? SURFACE_NOLIGHT : 0;
 }
@@ -178,11 +167,11 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
     TextureRule rule = scene->source->textures.items[paint->texture].rule;
     /* In Quake a stray clip side of a solid brush is drawn, and so leaves no hole. */
     bool is_stray = (rule.contents & MASK_CLIP) && (solid->contents & CONTENTS_SOLID)
-                    && scene->dialect == DIALECT_QUAKE;
+                    && scene->rules->draws_stray_clip;
     /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
     if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
-        return scene->target->family == FAMILY_QUAKE ? SURFACE_NOLIGHT | SURFACE_TRIGGER
-                                                     : SURFACE_NODRAW;
+        return scene->target->format->has_faces_on_nodes ? SURFACE_NOLIGHT | SURFACE_TRIGGER
+                                                         : SURFACE_NODRAW;
     return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 

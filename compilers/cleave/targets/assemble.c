@@ -1,10 +1,7 @@
 #include "compilers/cleave/targets/assemble.h"
 
-#include "compilers/cleave/collision/collision.h"
-#include "compilers/cleave/faces/lightmaps.h"
 #include "compilers/cleave/faces/listing.h"
 #include "compilers/cleave/faces/stitch.h"
-#include "compilers/cleave/targets/compact.h"
 
 typedef struct {
     Scene *scene;
@@ -76,22 +73,6 @@ static void list_faces(Scene *scene, Level *level)
             listing_append(scene->arena, &level->leaf_faces, lists[leaf]);
 }
 
-static void list_brushes(Assembler *assembler)
-{
-    Arena *arena = assembler->scene->arena;
-    Level *level = assembler->level;
-    IndexList *lists = NEW(arena, IndexList, level->leaves.count + level->models.count);
-    collision_build(assembler->scene, level, lists);
-    for (size_t i = 1; i < level->models.count; i++) {
-        uint32_t contents = level->brushes.items[lists[level->leaves.count].items[0]].contents;
-        LIST_PUSH(arena, &level->leaves,
-                  (Leaf){contents, NO_CLUSTER, .bounds = level->models.items[i].bounds});
-    }
-    for (size_t leaf = 0; leaf < level->leaves.count; leaf++)
-        level->leaves.items[leaf].brushes =
-            listing_append(arena, &level->leaf_brushes, lists[leaf]);
-}
-
 Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters, PieceList pieces)
 {
     Level level = {.dialect = scene->dialect, .cluster_count = clusters->portals.cluster_count};
@@ -99,12 +80,5 @@ Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters,
     add_models(&assembler);
     stitch_faces(scene, pieces, &level);
     list_faces(scene, &level);
-    /* Quake 3's writer makes brushes and luxels by its own rules. */
-    bool is_kerosene = scene->target->family == FAMILY_KEROSENE;
-    if (is_kerosene)
-        list_brushes(&assembler);
-    compact_level(scene, &level);
-    if (is_kerosene)
-        lightmaps_measure(scene->arena, &level, &scene->source->findings);
     return level;
 }

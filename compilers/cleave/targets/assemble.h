@@ -3,5 +3,6 @@
 #include "compilers/cleave/faces/faces.h"
 #include "compilers/cleave/tree/clusters.h"
 
-/* The level lives in the job's arena, and holds only what something in it refers to. */
+/* For formats whose leaves list their faces. The level lives in the job's arena, has no brushes
+ * yet, and is not compacted. */
 Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters, PieceList pieces);

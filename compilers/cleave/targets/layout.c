@@ -60,7 +60,7 @@ static void add_faces(const Planner *planner, uint32_t node, Look look, WindingL
     parts = merge_polygons(scratch, parts, normal);
     for (size_t i = 0; i < parts.count; i++)
         if (winding_width(parts.items[i]) > LEAST_WIDTH)
-            lightmaps_cut_to_size(scratch, FAMILY_QUAKE,
+            lightmaps_cut_to_size(scratch, planner->scene->target->format,
                                   &planner->scene->mappings.items[look.mapping], parts.items[i],
                                   &cut);
     for (size_t i = 0; i < cut.count; i++)

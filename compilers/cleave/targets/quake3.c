@@ -2,31 +2,33 @@
 
 #include "base/text.h"
 #include "compilers/cleave/targets/assemble.h"
-#include "compilers/cleave/targets/limits.h"
+#include "compilers/cleave/targets/compact.h"
+#include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/formats/prt_write.h"
+#include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake3/ibsp.h"
 #include "compilers/formats/quake3/ibsp_limits.h"
 #include "compilers/formats/quake3/light_grid.h"
 #include "compilers/formats/quake3/patch.h"
 
 /* The world's bounds place the light grid, so they have no margin. */
-static void gather_models(Dresser *dresser)
+static void gather_models(IbspBuilder *builder)
 {
-    const Scene *scene = dresser->scene;
-    Model *models = dresser->level->models.items;
-    dresser->solids_of_model = NEW(scene->arena, IndexList, dresser->level->models.count);
-    for (size_t i = 0; i < dresser->level->models.count; i++)
+    const Scene *scene = builder->scene;
+    Model *models = builder->level->models.items;
+    builder->solids_of_model = NEW(scene->arena, IndexList, builder->level->models.count);
+    for (size_t i = 0; i < builder->level->models.count; i++)
         models[i].bounds = box_empty();
     for (uint32_t i = 0; i < scene->solids.count; i++) {
         const Solid *solid = &scene->solids.items[i];
-        Box bounds = dresser->patches[i].points ? patch_bounds(dresser->patches[i]) : solid->bounds;
+        Box bounds = builder->patches[i].points ? patch_bounds(builder->patches[i]) : solid->bounds;
         models[solid->model].bounds = box_union(models[solid->model].bounds, bounds);
-        LIST_PUSH(scene->arena, &dresser->solids_of_model[solid->model], i);
+        LIST_PUSH(scene->arena, &builder->solids_of_model[solid->model], i);
     }
 }
 
-static Level dress(Scene *scene, const Level *from, const Patch *patches, const Portals *portals)
+static Level build_level(Scene *scene, const Level *from, const Patch *patches,
+                         const Portals *portals)
 {
     Arena *arena = scene->arena;
     Level level = {.dialect = from->dialect, .cluster_count = from->cluster_count};
@@ -34,36 +36,23 @@ static Level dress(Scene *scene, const Level *from, const Patch *patches, const 
         LIST_PUSH(arena, &level.groups, from->groups.items[i]);
     for (size_t i = 1; i < scene->groups.count; i++)
         LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
-    Dresser dresser = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
-    quake3_add_tree(&dresser);
-    gather_models(&dresser);
-    quake3_add_brushes(&dresser);
-    dresser.faces_of_leaf = NEW(arena, IndexList, level.leaves.count);
-    quake3_add_surfaces(&dresser);
-    quake3_add_fogs(&dresser);
-    quake3_find_areas(&dresser, portals);
+    IbspBuilder builder = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
+    quake3_add_tree(&builder);
+    gather_models(&builder);
+    quake3_add_brushes(&builder);
+    builder.faces_of_leaf = NEW(arena, IndexList, level.leaves.count);
+    quake3_add_surfaces(&builder);
+    quake3_add_fogs(&builder);
+    quake3_find_areas(&builder, portals);
     return level;
 }
 
-/* Radiant's form of the file, which also has room for a list of solid faces. */
-static Bytes portals_text(Arena *arena, const Portals *portals)
+static bool is_only_for_compilers(const Scene *scene, const char *class_name)
 {
-    Buffer out = {.arena = arena};
-    buffer_printf(&out, "PRT1\n%u\n%zu\n0\n", portals->cluster_count, portals->portals.count);
-    for (size_t i = 0; i < portals->portals.count; i++) {
-        const Portal *portal = &portals->portals.items[i];
-        buffer_printf(&out, "%u %u %u 0", portal->winding.count, portal->clusters[0],
-                      portal->clusters[1]);
-        prt_write_corners(&out, portal->winding);
-    }
-    return buffer_bytes(&out);
-}
-
-static bool is_only_for_compilers(const char *class_name)
-{
-    return text_equal_any_case(class_name, "misc_model")
-           || text_equal_any_case(class_name, "_decal")
-           || text_equal_any_case(class_name, "_skybox");
+    for (const char *const *name = scene->target->dropped_classes; *name; name++)
+        if (text_equal_any_case(class_name, *name) && !text_equal(*name, "light"))
+            return true;
+    return false;
 }
 
 /* Qfusion's game switches a light that has a name. */
@@ -71,7 +60,8 @@ static bool is_baked_away(const Scene *scene, const Entity *entity)
 {
     return text_starts_any_case(entity_class(entity), "light")
            && !pairs_switch(&scene->entities.items[0].pairs, "_keeplights", false)
-           && !(scene->target->format == FORMAT_FBSP && pairs_get(&entity->pairs, "targetname"));
+           && !(ibsp_layer_count(scene->target->format) > 1
+                && pairs_get(&entity->pairs, "targetname"));
 }
 
 /* The game has no use for lights. They go into the .ksurf, with the places that they aim at. */
@@ -85,7 +75,7 @@ static EntityList take_out_lights(Scene *scene)
         uint64_t key = target ? bytes_hash(bytes_of_text(target)) : 0;
         uint32_t unused;
         if (!is_baked_away(scene, entity)) {
-            if (!is_only_for_compilers(entity_class(entity)))
+            if (!is_only_for_compilers(scene, entity_class(entity)))
                 LIST_PUSH(scene->arena, &kept, *entity);
             continue;
         }
@@ -137,14 +127,15 @@ static void name_wads(Scene *scene, PairList *world)
         pairs_set(scene->arena, world, "wad", buffer_string(&list));
 }
 
-bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
+static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Arena *arena = scene->arena;
     const Patch *patches = quake3_prepare_solids(scene);
     Clusters clusters = clusters_build(arena, space);
     PieceList pieces = quake3_cut_pieces(scene, faces_build(scene, space).drawn);
     Level polygons = assemble_level(scene, space, &clusters, pieces);
-    Level level = dress(scene, &polygons, patches, &clusters.portals);
+    compact_level(scene, &polygons);
+    Level level = build_level(scene, &polygons, patches, &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);
@@ -156,7 +147,7 @@ bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *er
     if (!limits_check(scene, ibsp_limits(arena, &whole, &level), err))
         return false;
     out->geometry = level_file_write(arena, &file);
-    out->portals = portals_text(arena, &clusters.portals);
+    out->portals = portal_file_write(arena, file.format, &clusters.portals, &level);
     out->surfaces = ksurf_write(arena, &level);
     job_log(scene->job,
             "%zu surfaces, %zu brushes, %zu leaves, %u clusters, %zu portals, %zu models",
@@ -164,3 +155,5 @@ bool quake3_write(Scene *scene, const Space *space, CleaveOutput *out, Error *er
             clusters.portals.portals.count, level.models.count);
     return true;
 }
+
+const CleaveTarget QUAKE3_CLEAVE_TARGET = {quake3_prepare_source, .finish = finish};

@@ -1,6 +1,6 @@
 /* Shader records: a name with the flags of a side or surface, or the contents of a brush. */
 #include "base/text.h"
-#include "compilers/cleave/targets/quake3.h"
+#include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/ibsp.h"
 
@@ -13,14 +13,14 @@ static void check_length(Scene *scene, const char *name)
                      strlen(name), scene->target->name, IBSP_NAME_BYTES - 1);
 }
 
-static uint32_t intern(Dresser *dresser, const Material *record, const char *folder)
+static uint32_t intern(IbspBuilder *builder, const Material *record, const char *folder)
 {
-    Level *level = dresser->level;
-    Arena *arena = dresser->scene->arena;
+    Level *level = builder->level;
+    Arena *arena = builder->scene->arena;
     uint64_t key =
         index_key(index_key(bytes_hash(bytes_of_text(record->name)), record->shader_flags),
                   record->shader_contents);
-    IndexSearch search = index_table_search(&dresser->record_index, key);
+    IndexSearch search = index_table_search(&builder->record_index, key);
     uint32_t index;
     while (index_search_next(&search, &index)) {
         const Material *known = &level->materials.items[index];
@@ -31,10 +31,10 @@ static uint32_t intern(Dresser *dresser, const Material *record, const char *fol
             return index;
     }
     index = (uint32_t)level->materials.count;
-    index_table_add(&dresser->record_index, key, index);
+    index_table_add(&builder->record_index, key, index);
     Material named = *record;
     named.name = arena_printf(arena, "%s%s", folder, record->name);
-    check_length(dresser->scene, named.name);
+    check_length(builder->scene, named.name);
     LIST_PUSH(arena, &level->materials, named);
     LIST_PUSH(arena, &level->mappings,
               (Mapping){.flags = flags_of_shader(named.shader_flags, named.shader_contents),
@@ -42,22 +42,22 @@ static uint32_t intern(Dresser *dresser, const Material *record, const char *fol
     return index;
 }
 
-uint32_t quake3_record(Dresser *dresser, const Material *material, uint32_t flags)
+uint32_t quake3_record(IbspBuilder *builder, const Material *material, uint32_t flags)
 {
     Material record = *material;
     /* In a script, the slash before a Quake liquid's `*` would start a comment. */
     if (*record.name == '*')
-        record.name = arena_printf(dresser->scene->arena, "#%s", record.name + 1);
+        record.name = arena_printf(builder->scene->arena, "#%s", record.name + 1);
     record.shader_flags |= flags & SURFACE_NODRAW ? SHADER_NODRAW : 0;
     record.shader_flags |= flags & SURFACE_NOLIGHT ? SHADER_NO_LIGHTMAP : 0;
-    return intern(dresser, &record, "textures/");
+    return intern(builder, &record, "textures/");
 }
 
-uint32_t quake3_flare_record(Dresser *dresser, const char *name)
+uint32_t quake3_flare_record(IbspBuilder *builder, const char *name)
 {
     Material record = material_default(name);
     record.shader_flags = SHADER_NON_SOLID | SHADER_NO_LIGHTMAP;
-    return intern(dresser, &record, "");
+    return intern(builder, &record, "");
 }
 
 /* How much a side says of its brush: a fog or a liquid outranks the nodraw that closes it, and

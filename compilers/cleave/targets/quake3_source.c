@@ -1,6 +1,6 @@
 /* Fits a source, and then its scene, to an engine that has shaders and curves of its own. */
 #include "base/text.h"
-#include "compilers/cleave/targets/quake3.h"
+#include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/patch.h"
 

@@ -1,5 +1,6 @@
 /* Faces become planar surfaces, and patches and flares join them. */
-#include "compilers/cleave/targets/quake3.h"
+#include "compilers/cleave/targets/quake3_parts.h"
+#include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/geometry/triangulate.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/lightmap.h"
@@ -11,24 +12,24 @@ _Static_assert((int)IBSP_MOST_PLANAR_VERTICES <= (int)TRIANGULATE_MOST_CORNERS, 
 /* A flare stands this far off its face, so that the engine's depth test finds it. */
 static const double FLARE_LIFT = 2;
 
-static uint32_t add_surface(Dresser *dresser, Face face, Drawing drawing)
+static uint32_t add_surface(IbspBuilder *builder, Face face, Drawing drawing)
 {
-    Arena *arena = dresser->scene->arena;
+    Arena *arena = builder->scene->arena;
     for (int layer = 0; layer < MOST_STYLES; layer++) {
         face.styles[layer] = drawing.vertex_styles[layer] = layer ? NO_STYLE : 0;
         drawing.pages[layer] = PAGE_BY_VERTEX;
     }
     drawing.fog = NO_FOG;
-    LIST_PUSH(arena, &dresser->level->faces, face);
-    LIST_PUSH(arena, &dresser->drawings, drawing);
-    return (uint32_t)dresser->drawings.count - 1;
+    LIST_PUSH(arena, &builder->level->faces, face);
+    LIST_PUSH(arena, &builder->drawings, drawing);
+    return (uint32_t)builder->drawings.count - 1;
 }
 
 /* White, so that a level shows before it has light. */
-static void add_vertex(Dresser *dresser, Vec3 position, Vec3 normal, const double uv[2])
+static void add_vertex(IbspBuilder *builder, Vec3 position, Vec3 normal, const double uv[2])
 {
     LIST_PUSH(
-        dresser->scene->arena, &dresser->level->drawings.vertices,
+        builder->scene->arena, &builder->level->drawings.vertices,
         (DrawVertex){
             position, normal, {(float)uv[0], (float)uv[1]}, .colours = {{255, 255, 255, 255}}});
 }
@@ -41,7 +42,7 @@ typedef struct {
     Face face;
 } Coat;
 
-static void add_corners(Dresser *dresser, const Coat *coat, Winding outline)
+static void add_corners(IbspBuilder *builder, const Coat *coat, Winding outline)
 {
     const Projection *texture = coat->mapping->texture;
     Vec3 centre = box_centre(winding_bounds(outline));
@@ -54,7 +55,7 @@ static void add_corners(Dresser *dresser, const Coat *coat, Winding outline)
             if (!coat->material->shape.keeps_coordinates)
                 uv[row] -= floor(projection_at(texture[row], centre) / size);
         }
-        add_vertex(dresser, outline.points[i], coat->normal, uv);
+        add_vertex(builder, outline.points[i], coat->normal, uv);
     }
 }
 
@@ -67,157 +68,156 @@ static void set_luxel_steps(Drawing *drawing, const Coat *coat)
             round(1 / vec3_length(coat->mapping->lightmap[row].axis));
 }
 
-static void add_polygon(Dresser *dresser, const Coat *coat, Winding outline)
+static void add_polygon(IbspBuilder *builder, const Coat *coat, Winding outline)
 {
-    Arena *arena = dresser->scene->arena;
+    Arena *arena = builder->scene->arena;
     if (outline.count > IBSP_MOST_PLANAR_VERTICES) {
         Winding halves[2];
         triangulate_halve(arena, outline, halves);
         for (int i = 0; i < 2; i++)
-            add_polygon(dresser, coat, halves[i]);
+            add_polygon(builder, coat, halves[i]);
         return;
     }
-    Drawings *drawings = &dresser->level->drawings;
+    Drawings *drawings = &builder->level->drawings;
     Drawing drawing = {DRAWING_PLANAR,
                        {(uint32_t)drawings->vertices.count, outline.count},
                        {(uint32_t)drawings->indices.count, 3 * (outline.count - 2)},
                        .vectors[2] = coat->normal};
     set_luxel_steps(&drawing, coat);
-    add_corners(dresser, coat, outline);
+    add_corners(builder, coat, outline);
     triangulate(arena, outline, coat->normal, &drawings->indices);
-    add_surface(dresser, coat->face, drawing);
+    add_surface(builder, coat->face, drawing);
 }
 
 /* The group, but with the key that makes Radiance blend as the shader asks. */
-static uint32_t shaded_group(Dresser *dresser, uint32_t group, const Material *material)
+static uint32_t shaded_group(IbspBuilder *builder, uint32_t group, const Material *material)
 {
-    Arena *arena = dresser->scene->arena;
-    Level *level = dresser->level;
+    Arena *arena = builder->scene->arena;
+    Level *level = builder->level;
     long degrees = lround(clamp(material->shape.shade_angle, 0, 180));
     uint64_t key = index_key(index_key(1, group), (uint64_t)degrees);
-    if (!degrees || index_table_get(&dresser->shaded_groups, key, &group))
+    if (!degrees || index_table_get(&builder->shaded_groups, key, &group))
         return group;
     Group from = level->groups.items[group], shaded = {from.kind};
     for (size_t i = 0; i < from.keys.count; i++)
         LIST_PUSH(arena, &shaded.keys, from.keys.items[i]);
     pairs_set(arena, &shaded.keys, "_phong_angle", arena_printf(arena, "%ld", degrees));
-    index_table_add(&dresser->shaded_groups, key, (uint32_t)level->groups.count);
+    index_table_add(&builder->shaded_groups, key, (uint32_t)level->groups.count);
     LIST_PUSH(arena, &level->groups, shaded);
     return (uint32_t)level->groups.count - 1;
 }
 
-static Range add_face(Dresser *dresser, const Face *face)
+static Range add_face(IbspBuilder *builder, const Face *face)
 {
-    const Level *from = dresser->from;
+    const Level *from = builder->from;
     const Mapping *mapping = &from->mappings.items[face->mapping];
     const Material *material = &from->materials.items[mapping->material];
     Coat coat = {mapping,
                  material,
                  from->planes.items[face->plane].normal,
-                 {.mapping = quake3_record(dresser, material, mapping->flags),
-                  .group = shaded_group(dresser, face->group, material),
+                 {.mapping = quake3_record(builder, material, mapping->flags),
+                  .group = shaded_group(builder, face->group, material),
                   .smoothing_groups = face->smoothing_groups}};
-    uint32_t first = (uint32_t)dresser->drawings.count;
-    add_polygon(dresser, &coat, level_face_winding(dresser->scene->arena, from, face));
-    return (Range){first, (uint32_t)dresser->drawings.count - first};
+    uint32_t first = (uint32_t)builder->drawings.count;
+    add_polygon(builder, &coat, level_face_winding(builder->scene->arena, from, face));
+    return (Range){first, (uint32_t)builder->drawings.count - first};
 }
 
 /* The scene's groups follow those of the faces. */
-static uint32_t group_of(const Dresser *dresser, const Solid *solid)
+static uint32_t group_of(const IbspBuilder *builder, const Solid *solid)
 {
-    return solid->group ? (uint32_t)dresser->from->groups.count + solid->group - 1 : 0;
+    return solid->group ? (uint32_t)builder->from->groups.count + solid->group - 1 : 0;
 }
 
-static void list_in_leaves(Dresser *dresser, Winding hull, uint32_t surface)
+static void list_in_leaves(IbspBuilder *builder, Winding hull, uint32_t surface)
 {
-    IndexList leaves = quake3_leaves_near(dresser, hull, false);
+    IndexList leaves = quake3_leaves_near(builder, hull, false);
     for (size_t i = 0; i < leaves.count; i++) {
-        IndexList *listed = &dresser->faces_of_leaf[leaves.items[i]];
+        IndexList *listed = &builder->faces_of_leaf[leaves.items[i]];
         if (!listed->count || listed->items[listed->count - 1] != surface)
-            LIST_PUSH(dresser->scene->arena, listed, surface);
+            LIST_PUSH(builder->scene->arena, listed, surface);
     }
 }
 
-static void add_sprite(Dresser *dresser, const Solid *solid, const SolidSide *side)
+static void add_sprite(IbspBuilder *builder, const Solid *solid, const SolidSide *side)
 {
-    const Mapping *mapping = &dresser->scene->mappings.items[side->mapping];
-    const Material *material = quake3_material(dresser->scene, side);
+    const Mapping *mapping = &builder->scene->mappings.items[side->mapping];
+    const Material *material = quake3_material(builder->scene, side);
     Coat coat = {mapping,
                  material,
-                 scene_plane(dresser->scene, side->plane).normal,
-                 {.mapping = quake3_record(dresser, material, mapping->flags),
-                  .group = group_of(dresser, solid)}};
-    add_polygon(dresser, &coat, side->winding);
+                 scene_plane(builder->scene, side->plane).normal,
+                 {.mapping = quake3_record(builder, material, mapping->flags),
+                  .group = group_of(builder, solid)}};
+    add_polygon(builder, &coat, side->winding);
     if (!solid->model)
-        list_in_leaves(dresser, side->winding, (uint32_t)dresser->drawings.count - 1);
+        list_in_leaves(builder, side->winding, (uint32_t)builder->drawings.count - 1);
 }
 
 /* One for each side that asks for it, however the side is cut, and even if it is not drawn. */
-static void add_flare(Dresser *dresser, const Solid *solid, const SolidSide *side)
+static void add_flare(IbspBuilder *builder, const Solid *solid, const SolidSide *side)
 {
-    const Material *material = quake3_material(dresser->scene, side);
-    Vec3 normal = scene_plane(dresser->scene, side->plane).normal;
+    const Material *material = quake3_material(builder->scene, side);
+    Vec3 normal = scene_plane(builder->scene, side->plane).normal;
     Vec3 origin = vec3_along(winding_centre(side->winding), normal, FLARE_LIFT);
-    if (!solid->model && (level_contents_at(dresser->level, origin) & CONTENTS_SOLID))
+    if (!solid->model && (level_contents_at(builder->level, origin) & CONTENTS_SOLID))
         return;
     double most = colour_brightest(material->emission);
     Vec3 colour = most > 0 ? vec3_scale(material->emission, 1 / most) : vec3(1, 1, 1);
     uint32_t surface =
-        add_surface(dresser, (Face){.mapping = quake3_flare_record(dresser, material->flare)},
+        add_surface(builder, (Face){.mapping = quake3_flare_record(builder, material->flare)},
                     (Drawing){DRAWING_FLARE, .origin = origin, .vectors = {colour, [2] = normal}});
     if (!solid->model)
-        list_in_leaves(dresser, (Winding){&origin, 1}, surface);
+        list_in_leaves(builder, (Winding){&origin, 1}, surface);
 }
 
 /* A piece lies within its control points, and so does every cut of it that the engine collides
  * with or draws. */
-static void list_patch(Dresser *dresser, Patch patch, uint32_t surface)
+static void list_patch(IbspBuilder *builder, Patch patch, uint32_t surface)
 {
     for (uint32_t row = 0; row + 2 < patch.height; row += 2) {
         for (uint32_t column = 0; column + 2 < patch.width; column += 2) {
             Vec3 controls[9];
             for (uint32_t i = 0; i < 9; i++)
                 controls[i] = patch.points[(row + i / 3) * patch.width + column + i % 3].position;
-            list_in_leaves(dresser, (Winding){controls, 9}, surface);
+            list_in_leaves(builder, (Winding){controls, 9}, surface);
         }
     }
 }
 
-static void add_patch(Dresser *dresser, const Solid *stand_in, Patch patch, Box detail_bounds)
+static void add_patch(IbspBuilder *builder, const Solid *stand_in, Patch patch, Box detail_bounds)
 {
     Drawing drawing = {
         DRAWING_PATCH,
-        {(uint32_t)dresser->level->drawings.vertices.count, patch.width * patch.height},
+        {(uint32_t)builder->level->drawings.vertices.count, patch.width * patch.height},
         .patch_size = {patch.width, patch.height},
         .vectors = {detail_bounds.mins, detail_bounds.maxs}};
     for (uint32_t row = 0; row < patch.height; row++) {
         for (uint32_t column = 0; column < patch.width; column++) {
             const PatchPoint *point = &patch.points[row * patch.width + column];
-            add_vertex(dresser, point->position, patch_normal(patch, column / 2.0, row / 2.0),
+            add_vertex(builder, point->position, patch_normal(patch, column / 2.0, row / 2.0),
                        point->uv);
         }
     }
     Face face = {.mapping =
-                     quake3_record(dresser, quake3_material(dresser->scene, stand_in->sides), 0),
-                 .group = group_of(dresser, stand_in),
+                     quake3_record(builder, quake3_material(builder->scene, stand_in->sides), 0),
+                 .group = group_of(builder, stand_in),
                  .smoothing_groups = 1};
-    uint32_t surface = add_surface(dresser, face, drawing);
+    uint32_t surface = add_surface(builder, face, drawing);
     if (!stand_in->model)
-        list_patch(dresser, patch, surface);
+        list_patch(builder, patch, surface);
 }
 
 /* The engine coarsens a patch by its distance from this box. Patches that share a control point
  * get one box, or cracks would open between them. */
-static Box *find_detail_bounds(const Dresser *dresser)
+static Box *find_detail_bounds(const IbspBuilder *builder)
 {
-    Arena *arena = dresser->scene->arena;
-    const Solid *solids = dresser->scene->solids.items;
-    uint32_t count = (uint32_t)dresser->scene->solids.count, *leaders = NEW(arena, uint32_t, count);
+    Arena *arena = builder->scene->arena;
+    const Solid *solids = builder->scene->solids.items;
+    uint32_t count = (uint32_t)builder->scene->solids.count, *parents = sets_create(arena, count);
     Box *bounds = NEW(arena, Box, count);
     IndexTable first_at_point = {arena};
     for (uint32_t i = 0; i < count; i++) {
-        Patch patch = dresser->patches[i];
-        leaders[i] = i;
+        Patch patch = builder->patches[i];
         bounds[i] = patch_bounds(patch);
         for (uint32_t k = 0; k < patch.width * patch.height; k++) {
             uint64_t key = index_key(1, solids[i].model);
@@ -225,22 +225,22 @@ static Box *find_detail_bounds(const Dresser *dresser)
                 key = index_key(key, (uint64_t)llround(patch.points[k].position.at[axis]));
             uint32_t other;
             if (index_table_get(&first_at_point, key, &other))
-                leaders[leader_of(leaders, i)] = leader_of(leaders, other);
+                parents[sets_root(parents, i)] = sets_root(parents, other);
             else
                 index_table_add(&first_at_point, key, i);
         }
     }
     for (uint32_t i = 0; i < count; i++)
-        bounds[leader_of(leaders, i)] = box_union(bounds[leader_of(leaders, i)], bounds[i]);
+        bounds[sets_root(parents, i)] = box_union(bounds[sets_root(parents, i)], bounds[i]);
     for (uint32_t i = 0; i < count; i++)
-        bounds[i] = bounds[leader_of(leaders, i)];
+        bounds[i] = bounds[sets_root(parents, i)];
     return bounds;
 }
 
-static void list_surfaces(Dresser *dresser, const Range *surfaces_of_face)
+static void list_surfaces(IbspBuilder *builder, const Range *surfaces_of_face)
 {
-    Arena *arena = dresser->scene->arena;
-    Level *level = dresser->level;
+    Arena *arena = builder->scene->arena;
+    Level *level = builder->level;
     Box *bounds = NEW(arena, Box, level->faces.count);
     for (size_t i = 0; i < level->faces.count; i++)
         bounds[i] = box_grown(drawing_bounds(&level->drawings, &level->drawings.of_face[i]), 1);
@@ -248,50 +248,50 @@ static void list_surfaces(Dresser *dresser, const Range *surfaces_of_face)
         Range faces = level->leaves.items[i].faces;
         uint32_t first = (uint32_t)level->leaf_faces.count;
         for (uint32_t k = faces.first; k < faces.first + faces.count; k++) {
-            Range surfaces = surfaces_of_face[dresser->from->leaf_faces.items[k]];
+            Range surfaces = surfaces_of_face[builder->from->leaf_faces.items[k]];
             for (uint32_t n = 0; n < surfaces.count; n++)
                 if (box_overlaps(bounds[surfaces.first + n], level->leaves.items[i].bounds))
                     LIST_PUSH(arena, &level->leaf_faces, surfaces.first + n);
         }
-        for (size_t k = 0; k < dresser->faces_of_leaf[i].count; k++)
-            LIST_PUSH(arena, &level->leaf_faces, dresser->faces_of_leaf[i].items[k]);
+        for (size_t k = 0; k < builder->faces_of_leaf[i].count; k++)
+            LIST_PUSH(arena, &level->leaf_faces, builder->faces_of_leaf[i].items[k]);
         level->leaves.items[i].faces = (Range){first, (uint32_t)level->leaf_faces.count - first};
     }
 }
 
-static void add_loose_surfaces(Dresser *dresser, uint32_t index, Box detail_bounds)
+static void add_loose_surfaces(IbspBuilder *builder, uint32_t index, Box detail_bounds)
 {
-    const Solid *solid = &dresser->scene->solids.items[index];
-    if (dresser->patches[index].points) {
-        add_patch(dresser, solid, dresser->patches[index], detail_bounds);
+    const Solid *solid = &builder->scene->solids.items[index];
+    if (builder->patches[index].points) {
+        add_patch(builder, solid, builder->patches[index], detail_bounds);
         return;
     }
     for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++) {
-        if (quake3_is_sprite(dresser->scene, side))
-            add_sprite(dresser, solid, side);
-        if (quake3_material(dresser->scene, side)->flare)
-            add_flare(dresser, solid, side);
+        if (quake3_is_sprite(builder->scene, side))
+            add_sprite(builder, solid, side);
+        if (quake3_material(builder->scene, side)->flare)
+            add_flare(builder, solid, side);
     }
 }
 
-void quake3_add_surfaces(Dresser *dresser)
+void quake3_add_surfaces(IbspBuilder *builder)
 {
-    Arena *arena = dresser->scene->arena;
-    Level *level = dresser->level;
-    Range *surfaces_of_face = NEW(arena, Range, dresser->from->faces.count);
-    const Box *detail_bounds = find_detail_bounds(dresser);
-    LIST_RESERVE(arena, &dresser->drawings, dresser->from->faces.count + 1);
-    LIST_RESERVE(arena, &level->drawings.vertices, dresser->from->corners.count + 1);
+    Arena *arena = builder->scene->arena;
+    Level *level = builder->level;
+    Range *surfaces_of_face = NEW(arena, Range, builder->from->faces.count);
+    const Box *detail_bounds = find_detail_bounds(builder);
+    LIST_RESERVE(arena, &builder->drawings, builder->from->faces.count + 1);
+    LIST_RESERVE(arena, &level->drawings.vertices, builder->from->corners.count + 1);
     for (size_t model = 0; model < level->models.count; model++) {
         Range *faces = &level->models.items[model].faces;
         uint32_t first = (uint32_t)level->faces.count;
         for (uint32_t i = faces->first; i < faces->first + faces->count; i++)
-            surfaces_of_face[i] = add_face(dresser, &dresser->from->faces.items[i]);
-        IndexList solids = dresser->solids_of_model[model];
+            surfaces_of_face[i] = add_face(builder, &builder->from->faces.items[i]);
+        IndexList solids = builder->solids_of_model[model];
         for (size_t i = 0; i < solids.count; i++)
-            add_loose_surfaces(dresser, solids.items[i], detail_bounds[solids.items[i]]);
+            add_loose_surfaces(builder, solids.items[i], detail_bounds[solids.items[i]]);
         *faces = (Range){first, (uint32_t)level->faces.count - first};
     }
-    level->drawings.of_face = dresser->drawings.items;
-    list_surfaces(dresser, surfaces_of_face);
+    level->drawings.of_face = builder->drawings.items;
+    list_surfaces(builder, surfaces_of_face);
 }

@@ -1,5 +1,6 @@
 /* Fog volumes, and the areas that area portals part. */
-#include "compilers/cleave/targets/quake3.h"
+#include "compilers/cleave/targets/quake3_parts.h"
+#include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/ibsp_limits.h"
 #include "compilers/input/level/level_surfaces.h"
@@ -148,11 +149,11 @@ static void fog_the_uncut(const Scene *scene, Level *level, const Fog *fog, int3
     }
 }
 
-void quake3_add_fogs(Dresser *dresser)
+void quake3_add_fogs(IbspBuilder *builder)
 {
-    Level *level = dresser->level;
+    Level *level = builder->level;
     Drawings *drawings = &level->drawings;
-    IndexList brushes = level_world_brushes(dresser->scene->arena, level);
+    IndexList brushes = level_world_brushes(builder->scene->arena, level);
     for (size_t i = 0; i < brushes.count; i++) {
         const Material *record =
             &level->materials.items[level->brushes.items[brushes.items[i]].material];
@@ -161,9 +162,9 @@ void quake3_add_fogs(Dresser *dresser)
         Fog fog = {record->name, (int32_t)brushes.items[i], -1};
         if (drawings->fogs.count < IBSP_MOST_FOGS) {
             fog_walls(level, &fog, (int32_t)drawings->fogs.count);
-            fog_the_uncut(dresser->scene, level, &fog, (int32_t)drawings->fogs.count);
+            fog_the_uncut(builder->scene, level, &fog, (int32_t)drawings->fogs.count);
         }
-        LIST_PUSH(dresser->scene->arena, &drawings->fogs, fog);
+        LIST_PUSH(builder->scene->arena, &drawings->fogs, fog);
     }
 }
 
@@ -186,50 +187,50 @@ static bool lies_in_area_portal(const Scene *scene, Winding winding, double marg
 /* An area portal's sides are hints, so its brush holds whole clusters. Those join the first area
  * beside them, which leaves a door around the brush touching just two. */
 static void join_clusters(const Scene *scene, const Portals *portals, bool *in_brush,
-                          uint32_t *leaders)
+                          uint32_t *parents)
 {
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < portals->portals.count; i++) {
             const Portal *portal = &portals->portals.items[i];
-            uint32_t a = leader_of(leaders, portal->clusters[0]);
-            uint32_t b = leader_of(leaders, portal->clusters[1]);
+            uint32_t a = sets_root(parents, portal->clusters[0]);
+            uint32_t b = sets_root(parents, portal->clusters[1]);
             bool joins = pass
                              ? in_brush[a] || in_brush[b]
                              : (in_brush[a] && in_brush[b])
                                    || !lies_in_area_portal(scene, portal->winding, 2 * CUT_EPSILON);
             if (joins) {
-                leaders[a] = b;
+                parents[a] = b;
                 in_brush[b] = in_brush[b] && in_brush[a];
             }
         }
     }
 }
 
-void quake3_find_areas(Dresser *dresser, const Portals *portals)
+void quake3_find_areas(IbspBuilder *builder, const Portals *portals)
 {
-    const Scene *scene = dresser->scene;
-    Level *level = dresser->level;
-    uint32_t count = level->cluster_count, *leaders = NEW(scene->arena, uint32_t, count);
+    const Scene *scene = builder->scene;
+    Level *level = builder->level;
+    uint32_t count = level->cluster_count, *parents = sets_create(scene->arena, count);
     bool *in_brush = NEW(scene->arena, bool, count), any = false;
     for (size_t i = 0; i < level->materials.count; i++)
         any |= (level->materials.items[i].shader_contents & HOLDS_AREA_PORTAL) != 0;
-    for (uint32_t i = 0; i < count && any; i++)
-        leaders[i] = i;
-    for (size_t i = 0; i < dresser->from->leaves.count && any; i++) {
-        const Leaf *leaf = &dresser->from->leaves.items[i];
+    for (uint32_t i = 0; i < count && !any; i++) /* without area portals, all is one area */
+        parents[i] = 0;
+    for (size_t i = 0; i < builder->from->leaves.count && any; i++) {
+        const Leaf *leaf = &builder->from->leaves.items[i];
         Vec3 centre = box_centre(leaf->bounds);
         if (leaf->cluster != NO_CLUSTER)
             in_brush[leaf->cluster] = lies_in_area_portal(scene, (Winding){&centre, 1}, 0);
     }
     if (any)
-        join_clusters(scene, portals, in_brush, leaders);
+        join_clusters(scene, portals, in_brush, parents);
     int32_t areas = 0, *area_plus_one = NEW(scene->arena, int32_t, count);
     for (size_t i = 0; i < level->leaves.count; i++) {
         Leaf *leaf = &level->leaves.items[i];
         leaf->area = NO_AREA;
         if (leaf->cluster == NO_CLUSTER)
             continue;
-        int32_t *number = &area_plus_one[leader_of(leaders, (uint32_t)leaf->cluster)];
+        int32_t *number = &area_plus_one[sets_root(parents, (uint32_t)leaf->cluster)];
         *number = *number ? *number : ++areas;
         leaf->area = *number - 1;
     }

@@ -41,7 +41,7 @@ void quake_texture_size(const Scene *scene, uint32_t index, uint32_t size[2])
 
 static bool is_goldsrc(const Scene *scene)
 {
-    return scene->target->format == FORMAT_BSP30;
+    return scene->target->format->textures_have_palettes;
 }
 
 bool quake_textures_are_external(const Scene *scene)

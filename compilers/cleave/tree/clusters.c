@@ -1,5 +1,7 @@
 #include "compilers/cleave/tree/clusters.h"
 
+#include "compilers/core/geometry/disjoint_sets.h"
+
 #include <stdlib.h>
 
 static const double CONVEX_EPSILON = 0.05;
@@ -24,9 +26,7 @@ typedef LIST(Link) LinkList;
 
 static uint32_t leader_of(const Merger *merger, uint32_t leaf)
 {
-    while (leaf != OUTSIDE && merger->leader[leaf] != leaf)
-        leaf = merger->leader[leaf];
-    return leaf;
+    return leaf == OUTSIDE ? leaf : sets_root(merger->leader, leaf);
 }
 
 static bool touches(const Merger *merger, const Opening *opening, uint32_t cluster)
@@ -107,10 +107,9 @@ static LinkList links_of(Arena *arena, const Space *space)
 static Merger merge_leaves(Arena *arena, const Space *space, LinkList links)
 {
     uint32_t leaves = space->tree.leaf_count;
-    Merger merger = {space, arena, NEW(arena, uint32_t, leaves), NEW(arena, IndexList, leaves)};
+    Merger merger = {space, arena, sets_create(arena, leaves), NEW(arena, IndexList, leaves)};
     for (uint32_t leaf = 0; leaf < leaves; leaf++) {
         size_t count = space->first_opening[leaf + 1] - space->first_opening[leaf];
-        merger.leader[leaf] = leaf;
         merger.border[leaf] =
             (IndexList){space->leaf_openings + space->first_opening[leaf], count, count};
     }

@@ -40,7 +40,7 @@ static bool wins_tie(const Carver *carver, uint32_t cutter, const SolidSide *riv
         return solids[cutter].rank > solids[carver->solid].rank;
     if ((solids[cutter].contents ^ solids[carver->solid].contents) & CONTENTS_SKY)
         return solids[carver->solid].contents & CONTENTS_SKY;
-    return (cutter < carver->solid) == (carver->scene->dialect == DIALECT_KEROSENE);
+    return (cutter < carver->solid) == carver->scene->rules->earlier_brush_wins;
 }
 
 /* False if the cutter cannot touch the side. */

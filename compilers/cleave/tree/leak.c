@@ -149,7 +149,7 @@ static Bytes path_text(const Scene *scene, const LeakPath *path)
     double length = 0;
     for (size_t i = 1; i < path->points.count; i++)
         length += vec3_distance(points[i - 1], points[i]);
-    double spacing = scene->target->family == FAMILY_KEROSENE
+    double spacing = !scene->target->draws_leaks_as_points
                          ? INFINITY
                          : larger(PARTICLE_SPACING, length / MOST_PARTICLES);
     Buffer text = {.arena = scene->arena};

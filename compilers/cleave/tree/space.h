@@ -13,7 +13,7 @@ typedef struct {
     bool is_hint;
 } Opening;
 
-typedef struct {
+typedef struct Space {
     Tree tree;
     Box bounds; /* beyond which is outside */
     LIST(Opening) openings;

@@ -1,44 +1,72 @@
-/* What differs between the engines that we compile for. There is one compiler: a target is a
- * writer, a table of limits and these few rules. */
+/* The engines that we compile for. There is one CSG, tree builder, vis and baker. A target is a row
+ * of capabilities, and of the functions that finish, light and write its levels. The rows are in
+ * compilers/targets/, and shared code asks a row what it can do, never what it is called. */
 #pragma once
+#include "compilers/core/model/format.h"
 #include "compilers/core/model/level.h"
-
-typedef enum {
-    FORMAT_KBSP,
-    FORMAT_BSP29,
-    FORMAT_BSP2,
-    FORMAT_2PSB,
-    FORMAT_BSP30,
-    FORMAT_IBSP,
-    FORMAT_FBSP,
-} LevelFormat;
-
-typedef enum {
-    FAMILY_KEROSENE,
-    FAMILY_QUAKE,  /* faces on nodes, contents in leaves, and clip hulls: Half-Life too */
-    FAMILY_QUAKE3, /* surfaces and brushes listed in leaves */
-} Family;
-
-enum { KEROSENE_MOST_COORDINATE = 16384 };
 
 /* The classic engines read a key or a value into a buffer of this size. */
 enum { CLASSIC_WORD_BYTES = 1024 };
 
+typedef enum {
+    PACKAGE_VAULT, /* of the levels, and of a project's assets once they are compiled */
+    PACKAGE_ZIP,   /* only for a project, since a lone level holds all that it needs */
+    PACKAGE_PK3,   /* with the loose files that the levels' shaders and entities need */
+} PackageKind;
+
+/* Bytes b, summed over their styles, are the linear light max((b / neutral) ^ gamma, least). */
 typedef struct {
+    double neutral, gamma, least;
+    double boost; /* from what a format with surfaces stores to those bytes */
+} LightCurve;
+
+typedef struct TargetRules TargetRules;
+struct TargetRules {
     const char *name; /* as --target spells it */
-    Family family;
     LevelFormat format;
-    Dialect dialect; /* of the sources that are written for it */
-    const char *level_extension, *portals_extension, *leak_extension;
+    LevelFormat older_format; /* that its engines read too, and we only read; may be NULL */
+    Dialect dialect;          /* of the sources that are written for it */
+    const struct CleaveTarget *cleave; /* see cleave/scene/scene.h */
+    const struct LightTarget *light;   /* see radiance/targets/target.h */
+    const TargetRules *roomier;        /* one with wider limits for the same game; may be NULL */
+
+    /* Files. */
+    const char *level_extension;
+    const char *leak_extensions[2]; /* the second may be NULL */
+    bool draws_leaks_as_points;     /* and not as lines, so a path needs many */
+    bool has_walkmap;
+    bool serves_portals; /* its editors and other compilers read the portal file */
+    PackageKind package;
+    bool may_leave_textures_out; /* of the level, in their WADs */
+
+    /* Space. */
     int most_coordinate;
     Box player; /* around its origin */
     uint32_t hull_count;
     Box hulls[MOST_CLIP_HULLS];
-} TargetRules;
+    uint32_t unknown_contents; /* narrower kinds that it cannot tell from the wider */
+    bool models_hold_liquid;
+    bool has_lit_water;
+
+    /* Entities. */
+    bool has_builtin_classes; /* the engine itself knows doors and triggers, by their short names */
+    bool names_world_model;   /* worldspawn has `model`; the classic games set that themselves */
+    bool reads_only_angles;   /* and not `angle` */
+    bool spawns_only_at_start; /* at an info_player_start, and without one at the world's origin */
+    unsigned most_moving_models; /* 0 if all can move */
+    const char *const
+        *dropped_classes; /* which its levels do not keep; ends with NULL, or is NULL */
+
+    /* Previews. */
+    double eye_height; /* above a spawn's origin */
+    LightCurve light_curve;
+    const char *light_intensity_key; /* of worldspawn, which replaces that curve; may be NULL */
+    bool has_render_modes, has_entity_alpha;
+};
 
 const TargetRules *target_rules(Target target);
 
-/* The target whose engines read the format. */
+/* The first target whose engines read the format. */
 const TargetRules *target_of_format(LevelFormat format);
 
 /* How much of something a level uses. */

@@ -5,6 +5,11 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+extern const FormatRules KBSP_RULES;
+#define FORMAT_KBSP (&KBSP_RULES)
+
+enum { KBSP_MOST_COORDINATE = 16384 };
+
 typedef enum {
     LUMP_ENTITIES,
     LUMP_PLANES,

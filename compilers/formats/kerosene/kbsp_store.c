@@ -197,7 +197,7 @@ bool kbsp_store_level(Arena *arena, const Level *level, LevelFile *out, Error *e
     store_solids(level, lumps);
     store_surfaces(level, lumps);
     store_sections(level, &lumps[LUMP_SECTIONS]);
-    *out = (LevelFile){.revision = 1};
+    *out = (LevelFile){FORMAT_KBSP, .revision = 1};
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
         out->lumps[lump] =
             (Bytes){arena_copy(arena, lumps[lump].data, lumps[lump].size, 1), lumps[lump].size};

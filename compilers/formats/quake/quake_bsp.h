@@ -3,6 +3,12 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+extern const FormatRules BSP29_RULES, BSP2_RULES, PSB2_RULES, BSP30_RULES;
+#define FORMAT_BSP29 (&BSP29_RULES)
+#define FORMAT_BSP2 (&BSP2_RULES)
+#define FORMAT_2PSB (&PSB2_RULES)
+#define FORMAT_BSP30 (&BSP30_RULES)
+
 typedef enum {
     QUAKE_ENTITIES,
     QUAKE_PLANES,
@@ -45,11 +51,6 @@ enum {
 static inline bool quake_is_wide(LevelFormat format)
 {
     return format == FORMAT_BSP2 || format == FORMAT_2PSB;
-}
-
-static inline size_t quake_sample_bytes(LevelFormat format)
-{
-    return format == FORMAT_BSP30 ? 3 : 1;
 }
 
 /* 1 for a lump that has no fixed records. */

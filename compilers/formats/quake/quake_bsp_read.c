@@ -137,7 +137,7 @@ static void read_mapping(Loader *loader)
  * which a BSPX lump may hold. Such a face counts as unlit. */
 static void read_light(Loader *loader, Face *face)
 {
-    size_t layers = 0, sample = quake_sample_bytes(loader->file->format);
+    size_t layers = 0, sample = loader->file->format->sample_bytes;
     for (size_t i = 0; i < MOST_STYLES; i++) {
         face->styles[i] = reader_u8(&loader->reader);
         layers += layers == i && face->styles[i] != NO_STYLE;

@@ -5,6 +5,10 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+extern const FormatRules IBSP_RULES, FBSP_RULES;
+#define FORMAT_IBSP (&IBSP_RULES)
+#define FORMAT_FBSP (&FBSP_RULES)
+
 typedef enum {
     IBSP_ENTITIES,
     IBSP_SHADERS,

@@ -7,6 +7,7 @@
 #include "compilers/input/content/absorption.h"
 #include "compilers/input/content/builtin.h"
 #include "compilers/input/content/shader_material.h"
+#include "compilers/input/dialects/rules.h"
 
 enum { HALF_ALPHA = 128, CLASSIC_TEXTURE_SIDE = 64 };
 
@@ -150,7 +151,7 @@ static bool describe_from_files(MaterialLibrary *library, Arena *scratch, Materi
 static bool loose_picture(MaterialLibrary *library, Arena *arena, const char *name, Image *out)
 {
     static const char *const EXTENSIONS[] = {".png", ".tga", ".jpg", ".jpeg"};
-    bool has_wads = library->dialect == DIALECT_QUAKE || library->dialect == DIALECT_GOLDSRC;
+    bool has_wads = dialect_rules(library->dialect)->has_wads;
     for (size_t i = 0; has_wads && i < COUNT_OF(EXTENSIONS); i++) {
         Bytes file;
         Error problem = {0};
@@ -184,14 +185,14 @@ static bool describe_from_wads(MaterialLibrary *library, Arena *scratch, Materia
 
 static bool heeds_shaders(const MaterialLibrary *library)
 {
-    return library->dialect == DIALECT_QUAKE3
-           || target_rules((Target)library->job->options->target)->family == FAMILY_QUAKE3;
+    return dialect_rules(library->dialect)->has_shaders
+           || target_rules((Target)library->job->options->target)->format->has_surfaces;
 }
 
 bool materials_find(MaterialLibrary *library, const char *name, Material *out)
 {
     *out = material_default(name);
-    if (library->dialect == DIALECT_QUAKE || library->dialect == DIALECT_GOLDSRC) {
+    if (dialect_rules(library->dialect)->has_wads) {
         out->width = out->height = CLASSIC_TEXTURE_SIDE;
         out->masked = name[0] == '{';
     }

@@ -57,10 +57,8 @@ bool class_is_placer(const char *name)
     return false;
 }
 
-const char *const *classes_used_up(Family family)
+const char *const *classes_used_up(void)
 {
-    static const char *const EVERYWHERE[] = {PLACERS, OF_THE_WORLD, NULL};
-    static const char *const IN_QUAKE3[] = {PLACERS,  OF_THE_WORLD, "light", "misc_model",
-                                            "_decal", "_skybox",    NULL};
-    return family == FAMILY_QUAKE3 ? IN_QUAKE3 : EVERYWHERE;
+    static const char *const NAMES[] = {PLACERS, OF_THE_WORLD, NULL};
+    return NAMES;
 }

@@ -24,6 +24,5 @@ BrushClass brush_class(const char *name);
 /* Whether the entity stands for another file: a prefab, an instance or a recipe. */
 bool class_is_placer(const char *name);
 
-/* The classes that a compiler uses up, so that a level of the family keeps no trace of them. The
- * list ends with NULL. "light" stands for every class that starts so. */
-const char *const *classes_used_up(Family family);
+/* The classes that no compiled level keeps a trace of. The list ends with NULL. */
+const char *const *classes_used_up(void);

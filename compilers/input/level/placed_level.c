@@ -2,8 +2,8 @@
 
 #include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/formats/format_traits.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/input/dialects/dialect.h"
 
 /* No level is this wide. */
@@ -104,7 +104,7 @@ bool placed_level_read(Arena *arena, const LevelFile *file, Bytes surfaces,
         is_placed[model] = true;
         if (!surfaces.size)
             give_keys(arena, out, &out->models.items[model], &entities->items[i]);
-        if (format_traits(file->format)->models_are_relative)
+        if (file->format->models_are_relative)
             move_model(arena, out, &out->models.items[model], &entities->items[i]);
     }
     return true;

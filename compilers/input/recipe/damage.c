@@ -1,5 +1,7 @@
 #include "compilers/input/recipe/damage.h"
 
+#include "compilers/core/geometry/disjoint_sets.h"
+
 /* ashlar's own figures. */
 static const double SUPPORT_GAP = 1e-3, JOINED_GAP = 1e-6, UNCHANGED = 1e-9;
 
@@ -24,13 +26,6 @@ typedef struct {
     DebrisList afloat; /* what never had support */
 } Wrecker;
 
-static uint32_t root_of(uint32_t *parents, uint32_t index)
-{
-    while (parents[index] != index)
-        index = parents[index] = parents[parents[index]];
-    return index;
-}
-
 static uint32_t group_of(const Wrecker *wrecker, const Heap *heap, size_t index)
 {
     return wrecker->building->members.items[heap->owners.items[index]].instance->group;
@@ -43,7 +38,7 @@ static uint32_t *connect(const Wrecker *wrecker, Arena *arena, const Heap *heap,
     const Piece *pieces = heap->pieces.items;
     double gap = for_support ? SUPPORT_GAP : JOINED_GAP;
     const BoxTree *index = pieces_index(arena, heap->pieces);
-    uint32_t *parents = arena_take(arena, heap->pieces.count, sizeof *parents);
+    uint32_t *parents = sets_create(arena, heap->pieces.count);
     for (uint32_t i = 0; i < heap->pieces.count; i++) {
         ArenaMark mark = arena_mark(shop->scratch);
         IndexList near =
@@ -51,10 +46,9 @@ static uint32_t *connect(const Wrecker *wrecker, Arena *arena, const Heap *heap,
                 ? (IndexList){0}
                 : box_tree_search(index, shop->scratch, box_grown(pieces[i].bounds, 2 * gap));
         shop->effort.steps += 16 + near.count;
-        parents[i] = i;
         for (size_t k = 0; k < near.count && near.items[k] < i; k++) {
-            uint32_t other = near.items[k], own = root_of(parents, i),
-                     its = root_of(parents, other);
+            uint32_t other = near.items[k], own = sets_root(parents, i),
+                     its = sets_root(parents, other);
             if (own != its
                 && (for_support || group_of(wrecker, heap, i) == group_of(wrecker, heap, other))
                 && pieces_touch(shop, &pieces[i], &pieces[other], gap))
@@ -63,7 +57,7 @@ static uint32_t *connect(const Wrecker *wrecker, Arena *arena, const Heap *heap,
         arena_rewind(shop->scratch, mark);
     }
     for (uint32_t i = 0; i < heap->pieces.count; i++)
-        parents[i] = root_of(parents, i);
+        parents[i] = sets_root(parents, i);
     return parents;
 }
 

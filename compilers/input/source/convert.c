@@ -4,6 +4,7 @@
 #include "compilers/formats/text/kmap.h"
 #include "compilers/input/dialects/classes.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/rules.h"
 
 typedef struct {
     Source *source;
@@ -15,14 +16,14 @@ static void use_kerosene_tool(void *context, Paint *paint)
     Converter *converter = context;
     const char *name = converter->source->map.textures.items[paint->texture];
     TextureRule rule = converter->source->textures.items[paint->texture].rule;
-    TextureRule native = texture_rule(DIALECT_KEROSENE, name);
+    TextureRule native = texture_rule(dialect_native(), name);
     if (native.contents == rule.contents && native.flags == rule.flags)
         return;
     const char *tool = texture_tool_like(rule);
     converter->is_special[paint->texture] = !tool;
     if (tool) {
         paint->texture = source_texture(converter->source, tool);
-        paint->contents |= rule.contents & ~texture_rule(DIALECT_KEROSENE, tool).contents;
+        paint->contents |= rule.contents & ~texture_rule(dialect_native(), tool).contents;
     }
 }
 
@@ -88,7 +89,7 @@ static void tell_losses(Source *source)
         findings_add(&source->findings, TOPIC_NOT_CARRIED, where,
                      "%zu prefabs or instances were copied in, and no longer follow their files",
                      map->files.count - 1);
-    if (map->dialect != DIALECT_KEROSENE)
+    if (!dialect_rules(map->dialect)->is_native)
         findings_add(&source->findings, TOPIC_NOT_CARRIED, where,
                      "lights and game entities keep their %s meaning, which only kiln reads from "
                      "worldspawn's _dialect",
@@ -105,7 +106,7 @@ bool convert_run(Job *job, const SourceInput *input, Bytes *out, Error *err)
         convert_textures(&source);
         for (size_t i = 0; i < map->entities.count; i++)
             convert_keys(&source, &map->entities.items[i], i == 0);
-        if (map->dialect != DIALECT_KEROSENE)
+        if (!dialect_rules(map->dialect)->is_native)
             pairs_set(job->arena, &map->entities.items[0].keys.pairs, "_dialect",
                       dialect_name(map->dialect));
         *out = kmap_write(job->arena, map);

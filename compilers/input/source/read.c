@@ -6,6 +6,7 @@
 #include "compilers/formats/text/map_scanner.h"
 #include "compilers/formats/text/quake_map.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/layers.h"
 
 enum { MEMORY_PER_SOURCE_BYTE = 4 };
@@ -96,6 +97,6 @@ bool source_read(Map *map, const char *name, Bytes bytes, Findings *findings, Ma
     if (map->dialect == DIALECT_AUTO)
         map->dialect = dialect_named_by(&out->items[0].keys);
     if (map->dialect == DIALECT_AUTO)
-        map->dialect = is_vmf ? DIALECT_SOURCE : DIALECT_KEROSENE;
+        map->dialect = is_vmf ? dialect_of_hammer() : dialect_native();
     return true;
 }

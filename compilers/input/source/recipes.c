@@ -4,6 +4,7 @@
 #include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/formats/text/ron.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/read.h"
 
 bool recipes_claim(const char *name, Bytes bytes)
@@ -48,7 +49,7 @@ static bool add_recipe(Map *map, const SourceInput *input, RecipeFiles *out, Err
 /* Only a recipe that stands alone takes the log beside it, since a map may want it both ways. */
 static bool add_lone_recipe(Map *map, const SourceInput *input, RecipeFiles *out, Error *err)
 {
-    map->dialect = DIALECT_KEROSENE;
+    map->dialect = dialect_native();
     return add_recipe(map, input, out, err)
            && add_companion(map, input, recipe_log_names(map->arena, input->name), &out->damage,
                             err);

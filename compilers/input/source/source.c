@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/core/model/target.h"
 #include "compilers/core/timing.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/include.h"
 #include "compilers/input/source/read.h"
 #include "compilers/input/source/recipes.h"
@@ -43,16 +44,17 @@ static bool check_limits(Source *source, Error *err)
 static void look_up_new_textures(Source *source)
 {
     const Map *map = &source->map;
-    Family family = target_rules((Target)source->findings.job->options->target)->family;
+    LevelFormat format = target_rules((Target)source->findings.job->options->target)->format;
+    const char *glass = dialect_rules(map->dialect)->glass_folder;
     while (source->textures.count < map->textures.count) {
         const char *name = map->textures.items[source->textures.count];
         Texture texture = {.rule = texture_rule(map->dialect, name)};
         texture.found = materials_find(source->library, name, &texture.material);
         if (texture.material.has_shader)
-            texture.rule = texture_rule_of_shader(&texture.material, family == FAMILY_QUAKE3);
+            texture.rule = texture_rule_of_shader(&texture.material, format->has_surfaces);
         /* Without Valve's material files, its folder for glass is the evidence. */
-        if (!texture.found && map->dialect == DIALECT_SOURCE)
-            texture.material.translucent |= text_starts_any_case(name, "glass/");
+        if (!texture.found && glass)
+            texture.material.translucent |= text_starts_any_case(name, glass);
         LIST_PUSH(map->arena, &source->textures, texture);
     }
 }

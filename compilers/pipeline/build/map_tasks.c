@@ -58,8 +58,7 @@ bool cleave_task(Task *task, Error *err)
     bool ok = cleave_run(&task->job, &input, &output, err);
     if (output.leak.size)
         task_output(task, "leak", output.leak);
-    if (output.leak.size
-        && target_rules((Target)task->job.options->target)->family == FAMILY_QUAKE3)
+    if (output.leak.size && target_rules((Target)task->job.options->target)->leak_extensions[1])
         task_output(task, "leak_line", output.leak);
     ok = ok && give_cleave_outputs(task, &input, &output, err);
     ok = content_account(input.content, &task->job, err) && ok;
@@ -139,7 +138,7 @@ bool link_task(Task *task, Error *err)
         return false;
     for (LevelPart part = 0; part < COUNT_OF(INPUTS); part++) {
         Bytes layer = task_input(task, INPUTS[part]);
-        bool is_due = part != PART_ACOUSTICS || level.format == FORMAT_KBSP;
+        bool is_due = part != PART_ACOUSTICS || level.format->has_acoustics;
         if (is_due && !level_file_overlay_bytes(&level, layer, part, err))
             return false;
     }

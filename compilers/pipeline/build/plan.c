@@ -9,9 +9,9 @@
 #include "compilers/pipeline/build/plan_map.h"
 #include "compilers/tools/report/gate.h"
 
-static bool is_kerosene(const Planner *planner)
+static bool packs_a_vault(const Planner *planner)
 {
-    return planner->target->family == FAMILY_KEROSENE;
+    return planner->target->package == PACKAGE_VAULT;
 }
 
 static bool makes_levels(const Planner *planner)
@@ -57,7 +57,7 @@ static void plan_summary(Planner *planner, bool skips_maps)
         planner_reads(planner, NAMES(report));
     }
     json_object_set_new(planner->parameters, "maps", maps);
-    if (is_kerosene(planner))
+    if (packs_a_vault(planner))
         planner_reads(planner, NAMES("inventory"));
     planner_writes(planner, NAMES("report"));
 }
@@ -117,7 +117,7 @@ static void plan_ship(Planner *planner)
 /* A lone Quake or Half-Life level is complete without one. */
 static void plan_package(Planner *planner)
 {
-    bool is_pk3 = planner->target->family == FAMILY_QUAKE3, is_project = planner->survey.is_project;
+    bool is_pk3 = planner->target->package == PACKAGE_PK3, is_project = planner->survey.is_project;
     if ((!is_pk3 && !is_project) || !planner->survey.maps.count)
         return;
     planner_begin(planner, "package", "package");
@@ -137,11 +137,11 @@ static void plan_package(Planner *planner)
 static void plan_packing(Planner *planner, TextList bundles)
 {
     const Options *options = &planner->survey.options;
-    if (is_kerosene(planner))
+    if (packs_a_vault(planner))
         plan_vault(planner, bundles);
     else if (options_want_part(options, "pack"))
         plan_package(planner);
-    if (is_kerosene(planner) && options->ship)
+    if (packs_a_vault(planner) && options->ship)
         plan_ship(planner);
 }
 
@@ -162,7 +162,7 @@ static bool plan_build(Planner *planner, Error *err)
     if (!planner->survey.is_project && options->only)
         return error_set(err, ERROR_INPUT, "invalid_option",
                          "`only` picks parts of a project, and this is a lone map");
-    if (options->ship && (!is_kerosene(planner) || !options_want_part(options, "pack")))
+    if (options->ship && (!packs_a_vault(planner) || !options_want_part(options, "pack")))
         return error_set(err, ERROR_INPUT, "invalid_option",
                          "`ship` needs the target kerosene, and `pack` among `only`");
     for (size_t i = 0; i < planner->survey.maps.count; i++)
@@ -172,7 +172,8 @@ static bool plan_build(Planner *planner, Error *err)
     bool skips_maps = planner->survey.maps.count && !options_want_part(options, "maps");
     if (skips_maps)
         planner->survey.maps.count = 0;
-    if (planner->survey.is_project && is_kerosene(planner) && !plan_assets(planner, &bundles, err))
+    if (planner->survey.is_project && packs_a_vault(planner)
+        && !plan_assets(planner, &bundles, err))
         return false;
     plan_each_map(planner);
     if (planner->survey.is_project)
@@ -204,11 +205,11 @@ static const char *why_unused(const Planner *planner, const Option *option)
 {
     const Survey *survey = &planner->survey;
     const Options *options = &survey->options;
-    if (text_equal(option->name, "external_textures") && planner->target->format != FORMAT_BSP30)
+    if (text_equal(option->name, "external_textures") && !planner->target->may_leave_textures_out)
         return "only the target goldsrc can leave textures in WADs";
     if (text_equal(option->name, "model") && !has_recipe(survey))
         return "no recipe is built";
-    if (text_equal(option->name, "model_units") && !(survey->is_project && is_kerosene(planner)))
+    if (text_equal(option->name, "model_units") && !(survey->is_project && packs_a_vault(planner)))
         return "only a Kerosene project has models to compile";
     if (text_equal(option->name, "ship") && options->quality == QUALITY_CHECK)
         return "quality check makes no package";

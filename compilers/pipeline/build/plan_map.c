@@ -7,14 +7,9 @@
 #include "compilers/formats/lightmap.h"
 #include "compilers/tools/report/gate.h"
 
-static bool is_kerosene(const Planner *planner)
-{
-    return planner->target->family == FAMILY_KEROSENE;
-}
-
 static bool has_inventory(const Planner *planner)
 {
-    return planner->survey.is_project && is_kerosene(planner);
+    return planner->survey.is_project && planner->target->package == PACKAGE_VAULT;
 }
 
 static void begin(Planner *planner, const char *stage)
@@ -68,18 +63,18 @@ static void plan_cleave(Planner *planner, bool whole)
     if (has_inventory(planner))
         planner_reads(planner, NAMES("content"));
     planner_writes(planner, NAMES("entities", "authored", "missing", "recipes"));
-    planner_serves(planner, "leak", planner->target->leak_extension, true);
-    if (planner->target->family == FAMILY_QUAKE3) /* Radiant knows it by this name */
-        planner_serves(planner, "leak_line", ".lin", true);
+    planner_serves(planner, "leak", planner->target->leak_extensions[0], true);
+    if (planner->target->leak_extensions[1])
+        planner_serves(planner, "leak_line", planner->target->leak_extensions[1], true);
     if (planner->map->options.previews)
         plan_leak_previews(planner);
     planner_writes_findings(planner);
-    if (whole && is_kerosene(planner)) {
+    if (whole && planner->target->has_walkmap) {
         planner_writes(planner, NAMES("geometry", "portals", "surfaces", "lights", "overrides"));
         planner_serves(planner, "walkmap", ".kwalk", false);
     } else if (whole) {
         planner_writes(planner, NAMES("geometry", "surfaces", "lights"));
-        planner_serves(planner, "portals", planner->target->portals_extension, false);
+        planner_serves(planner, "portals", planner->target->format->portals->extension, false);
     }
 }
 
@@ -90,7 +85,7 @@ static void plan_later_stages(Planner *planner)
     planner_writes(planner, NAMES("visibility"));
     planner_writes_findings(planner);
 
-    if (is_kerosene(planner)) {
+    if (planner->target->format->has_acoustics) {
         begin(planner, "resonance");
         planner_reads(planner, NAMES("geometry", "portals", "surfaces", "overrides"));
         planner_writes(planner, NAMES("acoustics"));
@@ -100,16 +95,16 @@ static void plan_later_stages(Planner *planner)
     begin(planner, "radiance");
     planner_reads(planner, NAMES("geometry", "surfaces", "visibility", "lights"));
     planner_writes(planner, NAMES("lighting"));
-    if (format_has_lit(planner->target->format))
+    if (planner->target->format->has_lit)
         planner_serves(planner, "lit", ".lit", true);
-    if (format_has_lit(planner->target->format)
+    if (planner->target->format->has_lit
         && (planner->survey.is_project || planner->map->options.previews))
         planner_writes(planner, NAMES("colours"));
     planner_writes_findings(planner);
 
     begin(planner, "link");
     planner_reads(planner, NAMES("geometry", "entities", "visibility", "lighting"));
-    if (is_kerosene(planner))
+    if (planner->target->format->has_acoustics)
         planner_reads(planner, NAMES("acoustics"));
     planner_serves(planner, "level", planner->target->level_extension, false);
 }
@@ -195,9 +190,9 @@ void plan_previews(Planner *planner, bool has_vault)
     planner_parameter(planner, "map", planner->map->path);
     reads_all_content(planner);
     planner_reads(planner, is_compiled ? NAMES("level") : NAMES("level", "surfaces", "portals"));
-    if (!is_compiled && is_kerosene(planner))
+    if (!is_compiled && planner->target->has_walkmap)
         planner_reads(planner, NAMES("walkmap"));
-    if (!is_compiled && format_has_lit(planner->target->format))
+    if (!is_compiled && planner->target->format->has_lit)
         planner_reads(planner, NAMES("colours"));
     if (has_vault)
         planner_reads_unscoped(planner, "vault");
@@ -209,9 +204,9 @@ void plan_previews(Planner *planner, bool has_vault)
 void plan_reads_level(Planner *planner, const SurveyedMap *map)
 {
     planner_reads_unscoped(planner, planner_scoped(planner, map, "level"));
-    if (is_kerosene(planner))
+    if (planner->target->has_walkmap)
         planner_reads_unscoped(planner, planner_scoped(planner, map, "walkmap"));
-    if (format_has_lit(planner->target->format))
+    if (planner->target->format->has_lit)
         planner_reads_unscoped(planner, planner_scoped(planner, map, "colours"));
     if (gate_is_wanted(&map->options)) /* only so as to wait for it */
         planner_reads_unscoped(planner, planner_scoped(planner, map, "verdict"));

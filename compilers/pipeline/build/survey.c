@@ -6,6 +6,7 @@
 #include "base/project.h"
 #include "base/text.h"
 #include "compilers/assets/asset.h"
+#include "compilers/core/model/target.h"
 #include "compilers/formats/kerosene/kproj.h"
 #include "compilers/pipeline/build/levels.h"
 #include "compilers/pipeline/build/settings.h"
@@ -198,6 +199,11 @@ static bool find_root(const Task *task, TextList maps, const char *wrapper, Surv
     return true;
 }
 
+static bool has_assets(const Survey *survey)
+{
+    return target_rules((Target)survey->options.target)->package == PACKAGE_VAULT;
+}
+
 /* Links among a Kerosene project's assets are told with its other bad assets. Any other must stop
  * the build here, since a linked root would build as an empty project. */
 static bool check_links(const Task *task, const Survey *survey, Error *err)
@@ -206,8 +212,8 @@ static bool check_links(const Task *task, const Survey *survey, Error *err)
     for (const Refusal *refusal = survey->refusals.items;
          refusal && refusal < survey->refusals.items + survey->refusals.count; refusal++) {
         const char *path = path_below(root, refusal->local);
-        if (survey->options.target != TARGET_KEROSENE || !survey->maps.count || !survey->is_project
-            || !path || !strchr(path, '/'))
+        if (!has_assets(survey) || !survey->maps.count || !survey->is_project || !path
+            || !strchr(path, '/'))
             return error_set(err, ERROR_INPUT, refusal->code, "%s", refusal->message);
     }
     return true;
@@ -267,7 +273,7 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
     out->options.target = maps.count ? out->maps.items[0].options.target : out->options.target;
     if (!check_links(task, out, err))
         return false;
-    if (!maps.count && out->options.target != TARGET_KEROSENE)
+    if (!maps.count && !has_assets(out))
         return error_set(err, ERROR_INPUT, "no_map",
                          "the input holds no .kmap, .map, .vmf or .bsp file, and no recipe");
     return name_project(task, out, err);

@@ -129,9 +129,9 @@ static void gather(Packer *packer, Job *job, const char *slug)
     const Compiled *compiled = packer->compiled;
     Dialect dialect =
         compiled->entities.count ? dialect_named_by(compiled->entities.items) : DIALECT_AUTO;
-    packer->library =
-        materials_open(job, packer->content, dialect == DIALECT_AUTO ? DIALECT_QUAKE3 : dialect,
-                       compiled_world_key(compiled, "wad"));
+    packer->library = materials_open(job, packer->content,
+                                     dialect == DIALECT_AUTO ? compiled->target->dialect : dialect,
+                                     compiled_world_key(compiled, "wad"));
     NeedList needs = needs_of_level(arena, packer->content, compiled);
     for (size_t i = 0; i < needs.count; i++)
         add_need(packer, &needs.items[i]);
@@ -167,7 +167,7 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
     packer->script = (Buffer){.arena = arena};
     Job quiet = task->job;
     quiet.sink = NULL; /* Cleave has told what is wrong with the content */
-    if (compiled.family == FAMILY_QUAKE3)
+    if (compiled.target->package == PACKAGE_PK3)
         gather(packer, &quiet, level.slug);
     packer->compiled = NULL;
     return true;

@@ -42,7 +42,7 @@ static bool is_passed(Arena *arena, const char *path, LevelFormat format, bool w
                || (with_wads && text_equal(extension, " wad "));
     /* In the other formats a level holds its textures itself. */
     if (text_starts_any_case(path, "textures/"))
-        return (format == FORMAT_IBSP || format == FORMAT_FBSP) && strstr(PICTURES, extension);
+        return !format->embeds_textures && strstr(PICTURES, extension);
     for (size_t i = 0; i < COUNT_OF(PASSAGES); i++)
         if (text_starts_any_case(path, PASSAGES[i].folder))
             return strstr(PASSAGES[i].extensions, extension) && !strcasestr(path, "/autosave/");
@@ -77,8 +77,8 @@ bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
     Task *task = packing->task;
     Arena *arena = task->job.arena;
     const char *root = path_join(arena, task->places->source, task_parameter(task, "root"));
-    bool with_wads =
-             format == FORMAT_BSP30 && json_is_true(json_object_get(task->parameters, "with_wads")),
+    bool with_wads = target_of_format(format)->may_leave_textures_out
+                     && json_is_true(json_object_get(task->parameters, "with_wads")),
          ok = true;
     json_t *owners = json_object(), *compiled = json_object();
     for (size_t i = 0; i < packing->files.count; i++)

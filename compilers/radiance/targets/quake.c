@@ -71,7 +71,7 @@ static Bytes faces_with_light(Arena *arena, const LevelFile *file, const FaceByt
     buffer_append(&out, file->lumps[QUAKE_FACES].data, file->lumps[QUAKE_FACES].size);
     for (size_t i = 0; i < out.size / record; i++) {
         size_t at = (i + 1) * record - QUAKE_FACE_LIGHT_BYTES;
-        size_t offset = faces[i].first * quake_sample_bytes(file->format);
+        size_t offset = faces[i].first * file->format->sample_bytes;
         memcpy(out.data + at, faces[i].styles, MOST_STYLES);
         buffer_patch_u32(&out, at + MOST_STYLES,
                          faces[i].colours.size ? (uint32_t)offset : (uint32_t)NO_LIGHTMAP);
@@ -118,7 +118,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     samples += !samples;
 
     LevelFile *file = &encoding->file;
-    size_t sample_bytes = quake_sample_bytes(file->format);
+    size_t sample_bytes = file->format->sample_bytes;
     uint8_t *lighting = NEW(arena, uint8_t, samples * sample_bytes);
     *(sample_bytes == 3 ? &lumps.colours : &lumps.greys) = lighting;
     if (lumps.greys && is_coloured)

@@ -266,7 +266,7 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
             err, ERROR_INPUT, "stale_surfaces",
             "the lights of a level in %s are in the .ksurf file that Cleave writes beside "
             "it, and there is none; run Cleave on its source",
-            level_format_name(file->format));
+            file->format->name);
     if (!ksurf_apply(arena, surfaces, drawn, err))
         return false;
     for (size_t i = 0; i < drawn->drawings.lights.count; i++)

@@ -13,7 +13,7 @@ typedef struct {
     Bytes lit;      /* a .lit, for formats that have one */
 } Encoding;
 
-typedef struct {
+typedef struct LightTarget {
     Storage storage;
     LuxelRules luxels;
 
@@ -34,8 +34,6 @@ typedef struct {
 
 extern const LightTarget KEROSENE_LIGHT_TARGET, QUAKE_LIGHT_TARGET, GOLDSRC_LIGHT_TARGET,
     QUAKE3_LIGHT_TARGET, QFUSION_LIGHT_TARGET;
-
-const LightTarget *light_target(LevelFormat format);
 
 /* A face's bytes, whose size changes with its count of styles. */
 typedef struct {

@@ -10,7 +10,7 @@ bool compiled_read(Arena *arena, Bytes bytes, Compiled *out, Error *err)
     *out = (Compiled){.name = "", .size = bytes.size};
     if (!level_file_open(bytes, &out->file, err))
         return false;
-    out->family = target_of_format(out->file.format)->family;
+    out->target = target_of_format(out->file.format);
     return level_file_read_level(arena, &out->file, &out->level, err)
            && level_file_read_entities(arena, &out->file, &out->entities, err)
            && level_file_read_visibility(arena, &out->file, &out->level, &out->visibility, err);
@@ -29,9 +29,8 @@ Bytes compiled_light(const Compiled *compiled, size_t *sample_bytes)
 {
     const LevelFile *file = &compiled->file;
     Bytes stored = compiled_lump(compiled, "lighting");
-    *sample_bytes =
-        compiled->family == FAMILY_QUAKE ? quake_sample_bytes(file->format) : LIGHT_SAMPLE_BYTES;
-    if (!format_has_lit(file->format))
+    *sample_bytes = file->format->sample_bytes;
+    if (!file->format->has_lit)
         return stored;
     Bytes coloured = lit_samples(compiled->lit, stored.size);
     for (uint32_t i = 0; !coloured.size && i < file->extension_count; i++)
@@ -154,27 +153,27 @@ json_t *compiled_counts(const Compiled *compiled)
         triangles += face_triangle_count(level, i);
         patches += drawings->of_face && drawings->of_face[i].kind == DRAWING_PATCH;
     }
+    LevelFormat format = compiled->file.format;
     json_t *counts = entity_counts(&compiled->entities);
     set_count(counts, "bytes", compiled->size);
     set_count(counts, "faces", level->faces.count);
     set_count(counts, "triangles", triangles);
     set_count(counts, "vertices", level->vertices.count + drawings->vertices.count);
     /* The reader of Quake's formats adds the reverse of each plane. */
-    set_count(counts, "planes", level->planes.count / (compiled->family == FAMILY_QUAKE ? 2 : 1));
+    set_count(counts, "planes", level->planes.count / (format->has_faces_on_nodes ? 2 : 1));
     set_count(counts, "nodes", level->nodes.count);
     /* That of Quake 3's adds a leaf for each brush model. */
     set_count(counts, "leaves",
-              level->leaves.count
-                  - (compiled->family == FAMILY_QUAKE3 ? level->models.count - 1 : 0));
+              level->leaves.count - (format->has_surfaces ? level->models.count - 1 : 0));
     set_count(counts, "clusters", level->cluster_count);
     set_count(counts, "brushes", level->brushes.count);
     set_count(counts, "models", level->models.count);
     set_count(counts, "materials", level->materials.count);
     set_count(counts, "sections", level->sections.count);
     set_count(counts, "luxels", luxels);
-    if (compiled->family == FAMILY_QUAKE)
+    if (format->has_clip_hulls)
         set_count(counts, "clip_nodes", level->clip_nodes.count);
-    if (compiled->family == FAMILY_QUAKE3) {
+    if (format->has_surfaces) {
         set_count(counts, "patches", patches);
         set_count(counts, "fogs", drawings->fogs.count);
         set_count(counts, "lightmap_pages", drawings->page_count);

@@ -6,7 +6,7 @@ typedef struct {
     const char *name; /* of the file, without folders or extension; "" if it has none */
     size_t size;      /* of the file, in bytes */
     LevelFile file;
-    Family family;
+    const TargetRules *target; /* whose engines read it */
     Level level;
     EntityList entities;
     Visibility visibility;

@@ -67,7 +67,7 @@ bool entity_lump_import(Arena *arena, LevelFile *file, const char *name, Bytes t
     /* Classic text is kept as typed, since some games count on a repeated key. */
     buffer_u8(&lump, 0);
     file->lumps[ENTITIES] = buffer_bytes(&lump);
-    if (file->format == FORMAT_KBSP)
+    if (file->format->has_typed_entities)
         level_file_store_entities(arena, file, &entities);
     return true;
 }

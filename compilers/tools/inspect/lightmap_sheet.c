@@ -19,7 +19,7 @@ static TileList tiles_of_faces(Arena *arena, const Compiled *compiled)
 {
     size_t sample;
     Bytes light = compiled_light(compiled, &sample);
-    bool has_styles = compiled->family == FAMILY_QUAKE;
+    bool has_styles = compiled->file.format->has_light_styles;
     TileList tiles = {0};
     /* Faces may share samples, but a small file must not ask for a vast picture. */
     size_t held = light.size / sample, allowed = 2 * held;
@@ -110,7 +110,7 @@ static void draw(Image sheet, const Tile *tile)
 
 bool lightmap_sheet(Arena *arena, const Compiled *compiled, Bytes *png, Error *err)
 {
-    TileList tiles = compiled->family == FAMILY_QUAKE3
+    TileList tiles = compiled->file.format->has_surfaces
                          ? tiles_of_pages(arena, &compiled->level.drawings)
                          : tiles_of_faces(arena, compiled);
     if (!tiles.count)

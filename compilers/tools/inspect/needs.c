@@ -94,7 +94,7 @@ static const bool *drawn_materials(Arena *arena, const Level *level)
     return drawn;
 }
 
-static void add_kerosene_materials(Finder *finder, const Level *level)
+static void add_materials(Finder *finder, const Level *level)
 {
     const bool *drawn = drawn_materials(finder->arena, level);
     for (size_t i = 0; i < level->materials.count; i++) {
@@ -196,13 +196,13 @@ NeedList needs_of_entities(Arena *arena, Content *content, const EntityList *ent
 NeedList needs_of_level(Arena *arena, Content *content, const Compiled *compiled)
 {
     Finder finder = {arena, content, .listed.arena = arena};
-    if (compiled->family == FAMILY_KEROSENE) {
-        add_kerosene_materials(&finder, &compiled->level);
-    } else if (compiled->family == FAMILY_QUAKE3) {
+    if (compiled->file.format->has_surfaces) {
         add_shaders(&finder, compiled);
-    } else {
+    } else if (compiled->file.format->embeds_textures) {
         add_outside_textures(&finder, compiled);
         add_sky_box(&finder, compiled);
+    } else {
+        add_materials(&finder, &compiled->level);
     }
     add_entities(&finder, &compiled->entities);
     return finder.needs;

@@ -3,6 +3,7 @@
 #include "base/event.h"
 #include "base/text.h"
 #include "compilers/core/geometry/bits.h"
+#include "compilers/formats/codec.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/tools/inspect/limits.h"
 #include "compilers/tools/inspect/worldspawn.h"
@@ -37,9 +38,9 @@ static json_t *info(Arena *arena, const Compiled *compiled)
     Box bounds = compiled->level.models.items[0].bounds;
     bool is_lit = compiled_lump(compiled, "lighting").size || compiled->level.drawings.page_count;
     return json_pack("{ss ss so* s[oo] sb sb sb so so so}", "format",
-                     text_lower(arena, level_format_name(file->format)), "target",
+                     text_lower(arena, file->format->name), "target",
                      target_of_format(file->format)->name, "revision",
-                     file->format == FORMAT_KBSP ? json_of_count(file->revision) : NULL, "bounds",
+                     file->format->codec->lump_tag ? json_of_count(file->revision) : NULL, "bounds",
                      json_of_point(bounds.mins), json_of_point(bounds.maxs), "visibility",
                      compiled->visibility.cluster_count > 0, "acoustics",
                      compiled_lump(compiled, "acoustics").size > 0, "lighting", is_lit,
@@ -139,7 +140,7 @@ static json_t *textures(Arena *arena, const Compiled *compiled)
         const Material *material = &level->materials.items[i];
         json_t *row = json_pack("{so so}", "name", event_string(material->name), "faces",
                                 json_of_count(uses[i]));
-        if (compiled->family == FAMILY_QUAKE3)
+        if (compiled->file.format->has_surfaces)
             json_object_update_new(row, json_pack("{so so}", "flags",
                                                   json_of_count(material->shader_flags), "contents",
                                                   json_of_count(material->shader_contents)));
@@ -168,7 +169,8 @@ static json_t *clusters(Arena *arena, const Compiled *compiled)
     for (size_t i = 0; i < level->leaves.count; i++)
         if (level->leaves.items[i].cluster != NO_CLUSTER)
             drawn[level->leaves.items[i].cluster] += level->leaves.items[i].faces.count;
-    bool sees = visibility->cluster_count > 0, hears = sees && compiled->family == FAMILY_KEROSENE;
+    bool sees = visibility->cluster_count > 0,
+         hears = sees && compiled->file.format->has_audible_sets;
     json_t *rows = json_array();
     for (size_t i = 0; i < level->cluster_count; i++)
         json_array_append_new(
@@ -205,7 +207,7 @@ static json_t *lightmaps(Arena *arena, const Compiled *compiled)
                             json_of_count(size[0]), "height", json_of_count(size[1]),
                             drawing ? "page" : "offset",
                             drawing ? drawing->pages[0] : face->lightmap_offset, "styles",
-                            compiled->family == FAMILY_KEROSENE ? NULL : styles_of(face)));
+                            compiled->file.format->has_light_styles ? styles_of(face) : NULL));
     }
     return rows;
 }

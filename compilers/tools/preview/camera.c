@@ -49,14 +49,6 @@ static Camera in_largest_leaf(const Level *level)
     return (Camera){eye};
 }
 
-/* Above a spawn's origin, which in a .kbsp is at the feet, and otherwise in the body. */
-static double eye_height(const Compiled *compiled)
-{
-    if (compiled->family == FAMILY_QUAKE)
-        return compiled->file.format == FORMAT_BSP30 ? 28 : 22;
-    return compiled->family == FAMILY_KEROSENE ? 64 : 26;
-}
-
 static bool read_vector(const Entity *entity, const char *key, Vec3 *out)
 {
     Vec3 value;
@@ -85,7 +77,7 @@ static bool camera_of_entity(const Compiled *compiled, const Entity *entity, boo
         return false;
     read_vector(entity, "angles", &angles);
     read_vector(entity, "mangle", &angles);
-    eye.z += is_player ? eye_height(compiled) : 0;
+    eye.z += is_player ? compiled->target->eye_height : 0;
     *out = !is_player && find_target(&compiled->entities, entity, &target)
                ? looking_at(eye, target)
                : (Camera){eye, angles.x, angles.y};

@@ -25,7 +25,9 @@ bool draft_of_source(Job *job, const CleaveInput *source, PreviewInput *out, Err
     options.ignore_leaks = true;
     options.quality = QUALITY_FAST;
     /* The outside of a leaking map stays, and may well pass the smaller format's limits. */
-    options.target = options.target == TARGET_QUAKE ? TARGET_BSP2 : options.target;
+    const TargetRules *roomier = target_rules((Target)options.target)->roomier;
+    if (roomier && !options_set(&options, option_named("target"), roomier->name, err))
+        return false;
     Listener listener = {job};
     Job quiet = {job->stage, &options, job->arena, job->pool, listen, &listener};
     CleaveOutput made;

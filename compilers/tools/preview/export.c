@@ -208,7 +208,7 @@ static json_t *extras_of(Exporter *exporter, Camera camera)
     json_t *world = worldspawn_document(arena, compiled), *sky = json_of_sky(exporter);
     json_t *extras =
         json_pack("{si ss s[oo] so so so sO sO so so so*}", "version", EXPORT_VERSION, "format",
-                  text_lower(arena, level_format_name(compiled->file.format)), "bounds",
+                  text_lower(arena, compiled->file.format->name), "bounds",
                   json_of_point(scenery->bounds.mins), json_of_point(scenery->bounds.maxs),
                   "camera", json_of_camera(camera), "spawns", spawns, "entities", entities, "fog",
                   json_object_get(world, "fog"), "sky_portals",

@@ -62,11 +62,11 @@ static void warn_left_out(Job *job, const char *what, const Error *problem)
              "the preview shows no %s: %s", what, problem->message);
 }
 
-static void add_portals(Job *job, Glb *glb, Family family, Bytes file, json_t *nodes)
+static void add_portals(Job *job, Glb *glb, LevelFormat format, Bytes file, json_t *nodes)
 {
     Portals portals;
     Error problem;
-    if (!portal_file_read(job->arena, family, "portals", file, &portals, &problem)) {
+    if (!portal_file_read(job->arena, format, "portals", file, &portals, &problem)) {
         warn_left_out(job, "portals", &problem);
         return;
     }
@@ -145,10 +145,10 @@ void export_overlays(Job *job, Glb *glb, const Compiled *compiled, SideFiles bes
 {
     json_t *nodes = json_array();
     if (beside.portals.size)
-        add_portals(job, glb, compiled->family, beside.portals, nodes);
+        add_portals(job, glb, compiled->file.format, beside.portals, nodes);
     if (beside.walkmap.size)
         add_walkmap(job, glb, beside.walkmap, nodes);
-    if (compiled->family == FAMILY_KEROSENE && compiled->file.lumps[LUMP_ACOUSTICS].size)
+    if (compiled->file.format->has_acoustics && compiled->file.lumps[LUMP_ACOUSTICS].size)
         add_rooms(job, glb, compiled, nodes);
     glb_add_scene(glb, "overlays", nodes, NULL);
 }

@@ -33,7 +33,8 @@ static void texture_size(const Scenery *scenery, size_t face, const Look *look, 
 {
     const Compiled *compiled = scenery->compiled;
     const Material *material = face_material(&compiled->level, face);
-    bool is_known = compiled->family != FAMILY_KEROSENE || look->picture == NO_PICTURE;
+    bool is_known = compiled->file.format->embeds_textures || compiled->file.format->has_surfaces
+                    || look->picture == NO_PICTURE;
     const Picture *pictures = scenery->looks.gallery.pictures.items;
     size[0] = larger(is_known ? material->width : pictures[look->picture].full_size[0], 1);
     size[1] = larger(is_known ? material->height : pictures[look->picture].full_size[1], 1);

@@ -1,6 +1,7 @@
 #include "compilers/tools/preview/looks.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/input/level/level_surfaces.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/tools/preview/shader_look.h"
@@ -30,7 +31,7 @@ Looks looks_open(Job *job, Content *content, const Compiled *compiled)
     Looks looks = {.compiled = compiled, .gallery = {job, content}, .known = {job->arena}};
     looks.library = materials_open(job, content, compiled->level.dialect,
                                    wads && *wads ? wads : compiled_world_key(compiled, "wad"));
-    if (compiled->family == FAMILY_QUAKE3 || compiled->level.dialect == DIALECT_QUAKE3)
+    if (compiled->file.format->has_surfaces || dialect_rules(compiled->level.dialect)->has_shaders)
         looks.shaders = shaders_open(job->arena, content, NULL);
     for (size_t i = 0; i < SKY_SIDES; i++)
         looks.sky_box[i] = NO_PICTURE;
@@ -78,16 +79,16 @@ static void remember(Looks *looks, uint64_t key, Look look)
 }
 
 /* Quake's engines take `alpha`, of which 0 means opaque, and Half-Life's a mode and an amount. */
-static Look look_on_entity(Look look, LevelFormat format, const PairList *keys)
+static Look look_on_entity(Look look, const TargetRules *target, const PairList *keys)
 {
-    int mode = format == FORMAT_BSP30 ? key_integer(keys, "rendermode", 0) : 0;
+    int mode = target->has_render_modes ? key_integer(keys, "rendermode", 0) : 0;
     double alpha = clamp(pairs_number(keys, "alpha", 0), 0, 1);
     if (mode && mode != RENDER_SOLID) {
         look.alpha = clamp(pairs_number(keys, "renderamt", 0) / UINT8_MAX, 0, 1);
         look.cover = mode == RENDER_ADDITIVE || mode == RENDER_GLOW ? COVER_ADDED : COVER_BLENDED;
         look.lit = LIT_FULLY;
         look.is_hidden |= look.alpha == 0;
-    } else if (format != FORMAT_BSP30 && alpha > 0 && alpha < 1) {
+    } else if (target->has_entity_alpha && alpha > 0 && alpha < 1) {
         look.alpha = alpha;
         look.cover = COVER_BLENDED;
     }
@@ -103,11 +104,11 @@ uint32_t looks_find(Looks *looks, size_t face, const Entity *entity)
     uint64_t key = index_key(index_key(1, mapping->material), flags);
     if (!recall(looks, key, &plain))
         remember(looks, key, look_of_mapping(looks, mapping));
-    if (!entity || compiled->family != FAMILY_QUAKE)
+    if (!entity)
         return plain;
 
     Look base = looks->looks.items[plain];
-    Look look = look_on_entity(base, compiled->file.format, &entity->pairs);
+    Look look = look_on_entity(base, compiled->target, &entity->pairs);
     if (base.is_sky || (look.cover == base.cover && look.alpha == base.alpha))
         return plain;
     key = index_key(index_key(key, look.cover), (uint64_t)lround(look.alpha * UINT8_MAX));

@@ -95,8 +95,7 @@ static void add_brush_entities(Builder *builder)
         Part part = {entity_model(entity), i};
         if (!part.model || part.model >= compiled->level.models.count || is_invisible(entity))
             continue;
-        /* The classic formats store a model about its origin. */
-        if (compiled->family != FAMILY_KEROSENE)
+        if (compiled->file.format->models_are_relative)
             pairs_vector(&entity->pairs, "origin", &part.origin);
         if (vec3_length(part.origin) < FURTHEST_ORIGIN)
             add_model(builder, part);

@@ -56,7 +56,7 @@ bool shader_look(Looks *looks, Look *look)
     Arena *arena = looks->gallery.job->arena;
     if (!looks->shaders)
         return false;
-    const char *name = looks->compiled->family == FAMILY_QUAKE3
+    const char *name = looks->compiled->file.format->has_surfaces
                            ? look->name
                            : arena_printf(arena, "textures/%s", look->name);
     Shader shader;

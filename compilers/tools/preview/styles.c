@@ -44,7 +44,7 @@ static void add_switch(Styles *styles, const Entity *entity)
 Styles styles_of_level(const Compiled *compiled)
 {
     Styles styles = {0};
-    if (compiled->family == FAMILY_KEROSENE)
+    if (!compiled->file.format->has_light_styles)
         return styles;
     memcpy((void *)styles.patterns, (const void *)USUAL, sizeof USUAL);
     for (size_t i = 0; i < compiled->entities.count; i++)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/input/dialects/rules.h"
 
 enum { FIRST_FULLBRIGHT = 224, HALF_ALPHA = 128, PALETTE_RAMP = 16 };
 
@@ -43,17 +44,17 @@ static void split_fullbrights(Looks *looks, Arena *scratch, const Miptex *miptex
 static bool decode_own(Looks *looks, Arena *scratch, const Material *material, Look *look,
                        Image *out)
 {
-    bool is_half_life = looks->compiled->file.format == FORMAT_BSP30;
+    bool has_palette = looks->compiled->file.format->textures_have_palettes;
     Miptex miptex;
     Error absent;
-    if (looks->compiled->family != FAMILY_QUAKE
-        || !miptex_open(material->miptex, is_half_life, &miptex, &absent))
+    if (!looks->compiled->file.format->embeds_textures
+        || !miptex_open(material->miptex, has_palette, &miptex, &absent))
         return false;
     const uint8_t *palette =
-        is_half_life ? miptex.palette : wad_set_palette(materials_wads(looks->library));
+        has_palette ? miptex.palette : wad_set_palette(materials_wads(looks->library));
     *out = miptex_decode(scratch, &miptex, palette ? palette : ramps_of_grey(scratch),
                          *material->name == '{');
-    if (!is_half_life && !look->is_sky && !look->is_liquid)
+    if (!has_palette && !look->is_sky && !look->is_liquid)
         split_fullbrights(looks, scratch, &miptex, *out, look);
     return true;
 }
@@ -99,7 +100,7 @@ static void take_script(Looks *looks, Arena *scratch, const char *name, Look *lo
 /* Quake's are opaque unless worldspawn says otherwise, and Half-Life's unless their entity does. */
 static double liquid_alpha(const Compiled *compiled, const char *name)
 {
-    if (compiled->family != FAMILY_QUAKE)
+    if (!compiled->file.format->embeds_textures)
         return text_starts_any_case(name, "*lava") ? 1 : SHEET_ALPHA;
     const char *kind = text_starts_any_case(name, "*lava")    ? "_lavaalpha"
                        : text_starts_any_case(name, "*slime") ? "_slimealpha"
@@ -115,7 +116,7 @@ static double liquid_alpha(const Compiled *compiled, const char *name)
 /* What the source called a material that one of Quake 3's formats holds. */
 static const char *source_name(Arena *arena, const Compiled *compiled, const char *name)
 {
-    if (compiled->family != FAMILY_QUAKE3 || !text_starts_any_case(name, "textures/"))
+    if (!compiled->file.format->has_surfaces || !text_starts_any_case(name, "textures/"))
         return name;
     name += strlen("textures/");
     return *name == '#' ? arena_printf(arena, "*%s", name + 1) : name;
@@ -123,7 +124,7 @@ static const char *source_name(Arena *arena, const Compiled *compiled, const cha
 
 static void take_image(Looks *looks, Arena *scratch, Image image, Look *look)
 {
-    if (look->is_sky && looks->compiled->level.dialect == DIALECT_QUAKE
+    if (look->is_sky && dialect_rules(looks->compiled->level.dialect)->has_layered_sky
         && image.width == 2 * image.height)
         look->picture = gallery_add(&looks->gallery, flattened_sky(scratch, image));
     if (look->is_sky)
@@ -140,7 +141,7 @@ void texture_look(Looks *looks, const Material *material, Look *look)
     Arena scratch = arena_like(looks->gallery.job->arena);
     const char *name = source_name(&scratch, looks->compiled, material->name);
     look->cover = material->masked || *name == '{' ? COVER_MASKED : COVER_OPAQUE;
-    if (looks->compiled->family != FAMILY_QUAKE)
+    if (!looks->compiled->file.format->embeds_textures)
         take_script(looks, &scratch, name, look);
     if (look->is_liquid || look->cover == COVER_BLENDED)
         look->alpha = look->is_liquid ? liquid_alpha(looks->compiled, name) : SHEET_ALPHA;

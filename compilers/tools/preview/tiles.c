@@ -7,23 +7,13 @@
 
 enum { MOST_LUXELS = 24 << 20, MOST_OUTSIDE_PAGES = 256, MOST_INTENSITY = 16 };
 
-/* Kerosene draws nothing darker than this share of full light. */
-static const double KEROSENE_LEAST_LIGHT = 0.06;
-
-/* Quake 3 doubles its light as it loads it, keeping the hue, and once more on the screen. So does
- * Qfusion, unless the level names a factor of its own for both. */
 LightCurve light_curve_of(const Compiled *compiled)
 {
-    LevelFormat format = compiled->file.format;
+    const char *key = compiled->target->light_intensity_key;
     double intensity;
-    if (format == FORMAT_FBSP
-        && text_numbers(compiled_world_key(compiled, "_lightingIntensity"), &intensity, 1) == 1
-        && intensity > 0)
+    if (key && text_numbers(compiled_world_key(compiled, key), &intensity, 1) == 1 && intensity > 0)
         return (LightCurve){UINT8_MAX / clamp(intensity, 1, MOST_INTENSITY), DISPLAY_GAMMA, 0, 1};
-    if (format == FORMAT_BSP30)
-        return (LightCurve){GOLDSRC_NEUTRAL_BYTE, GOLDSRC_GAMMA};
-    return (LightCurve){QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA,
-                        format == FORMAT_KBSP ? KEROSENE_LEAST_LIGHT : 0, 2};
+    return compiled->target->light_curve;
 }
 
 typedef struct {
@@ -44,7 +34,7 @@ static uint32_t count_layers(const Tiler *tiler, const Face *face)
     uint32_t layers = 0;
     while (layers < MOST_STYLES && face->styles[layers] != NO_STYLE)
         layers++;
-    return tiler->compiled->family == FAMILY_KEROSENE ? 1 : layers;
+    return tiler->compiled->file.format->has_light_styles ? layers : 1;
 }
 
 /* Black at first. The atlas adds a border to each layer. */
@@ -66,15 +56,15 @@ static bool make_room(Tiler *tiler, Tile *tile, const Face *face, uint32_t layer
 static void prepare_polygon(Tiler *tiler, size_t index)
 {
     const Face *face = &tiler->level->faces.items[index];
-    bool is_kerosene = tiler->compiled->family == FAMILY_KEROSENE;
+    bool is_stretched = tiler->compiled->file.format->stretches_lightmaps;
     uint32_t flags = tiler->level->mappings.items[face->mapping].flags;
     uint32_t layers = count_layers(tiler, face);
     uint64_t end = (uint64_t)face->lightmap_offset
                    + (uint64_t)face->lightmap_size[0] * face->lightmap_size[1] * layers;
     Tile *tile = &tiler->tiles[index];
     if (face->lightmap_offset >= 0 && end <= tiler->samples.size / tiler->sample_bytes)
-        make_room(tiler, tile, is_kerosene ? NULL : face, layers, face->lightmap_size);
-    else if (!is_kerosene && !(flags & (SURFACE_NOLIGHT | SURFACE_WARP)))
+        make_room(tiler, tile, is_stretched ? NULL : face, layers, face->lightmap_size);
+    else if (!is_stretched && !(flags & (SURFACE_NOLIGHT | SURFACE_WARP)))
         make_room(tiler, tile, NULL, 1, (uint32_t[]){1, 1}); /* Quake draws it black */
 }
 
@@ -98,9 +88,9 @@ static void fill_polygon(void *context, size_t index, Worker *worker)
     if (!tile->layers || face->lightmap_offset < 0 || tile->width != face->lightmap_size[0]
         || tile->height != face->lightmap_size[1])
         return;
-    bool is_kerosene = tiler->compiled->family == FAMILY_KEROSENE;
+    bool is_stretched = tiler->compiled->file.format->stretches_lightmaps;
     LuxelGrid grid;
-    (is_kerosene ? luxel_grid_of : luxel_grid_on_lattice)(tiler->level, face, &grid);
+    (is_stretched ? luxel_grid_of : luxel_grid_on_lattice)(tiler->level, face, &grid);
     memcpy(tile->to_luxel, grid.to_grid, sizeof tile->to_luxel);
 
     size_t count = (size_t)tile->width * tile->height * tile->layers;
@@ -109,7 +99,7 @@ static void fill_polygon(void *context, size_t index, Worker *worker)
          i++) {
         const uint8_t *red = tiler->samples.data + (first + i) * tiler->sample_bytes;
         tile->texels[i] =
-            is_kerosene ? byte_of_kerosene(red) : (Texel){red[0], red[step], red[2 * step]};
+            is_stretched ? byte_of_kerosene(red) : (Texel){red[0], red[step], red[2 * step]};
     }
 }
 
@@ -221,7 +211,7 @@ Tile *tiles_of_level(Arena *arena, Job *job, Content *content, const Compiled *c
                      level,
                      light_curve_of(compiled),
                      .tiles = NEW(arena, Tile, level->faces.count)};
-    if (compiled->family == FAMILY_QUAKE3) {
+    if (compiled->file.format->has_surfaces) {
         for (size_t i = 0; i < level->faces.count; i++)
             cut_from_pages(tiler, i);
         return tiler->luxels || has_vertex_light(&level->drawings) ? tiler->tiles : NULL;

@@ -7,12 +7,6 @@
 
 enum { TILE_MOST_SIDE = 4096 };
 
-/* Bytes b, summed over their styles, are the linear light max((b / neutral) ^ gamma, least). */
-typedef struct {
-    double neutral, gamma, least;
-    double boost; /* from what one of Quake 3's formats stores to those bytes */
-} LightCurve;
-
 LightCurve light_curve_of(const Compiled *compiled);
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct {
     const char *name; /* "the level", or its path in a package */
     EntityList entities;
     EntityList authored; /* empty if it came without its source */
-    Family family;
+    const TargetRules *target;
     const json_t *counts; /* as in the report */
     bool is_model;
 } Facts;
@@ -169,14 +169,20 @@ static uint32_t count_matches(EntityList entities, const PolicyRule *rule, const
     return count;
 }
 
-/* Whether the pattern singles out a class that the level would not have kept. */
-static bool names_used_up_class(const Facts *facts, const char *pattern)
+static bool singles_out_any(const char *pattern, const char *const *classes)
 {
-    for (const char *const *name = classes_used_up(facts->family); *name; name++)
+    for (const char *const *name = classes; name && *name; name++)
         if ((fits(pattern, *name) && !text_equal(pattern, "*"))
             || (text_equal(*name, "light") && text_starts_any_case(pattern, *name)))
             return true;
     return false;
+}
+
+/* Whether the pattern singles out a class that the level would not have kept. */
+static bool names_used_up_class(const Facts *facts, const char *pattern)
+{
+    return singles_out_any(pattern, classes_used_up())
+           || singles_out_any(pattern, facts->target->dropped_classes);
 }
 
 /* What a level would keep must be in it, so that no cordon can cut it away. */
@@ -246,7 +252,7 @@ void gate_check_compiled(Gate *gate, Arena *scratch, const char *name, Bytes fil
         return;
     }
     json_t *counts = compiled_counts(&compiled);
-    Facts facts = {name, compiled.entities, .family = compiled.family, .counts = counts,
+    Facts facts = {name, compiled.entities, .target = compiled.target, .counts = counts,
                    .is_model = !is_level};
     check_level(gate, &facts);
     if (is_level && fails_on_other_than(gate, " error left_out "))
@@ -283,7 +289,7 @@ bool gate_task(Task *task, Error *err)
             && !task_input_entities(task, "authored", &facts.authored, err)))
         return false;
     json_t *report = task_input_json(task, "report");
-    facts.family = target_of_format(file.format)->family;
+    facts.target = target_of_format(file.format);
     facts.counts = json_object_get(report, "counts");
     check_level(&gate, &facts);
     gate_check_findings(&gate);

@@ -109,9 +109,8 @@ bool report_task(Task *task, Error *err)
         json_object_set(counts, "lights", lights);
     json_decref(in_source);
     if (level.size)
-        json_object_set_new(
-            report, "format",
-            json_string(text_lower(reporter.arena, level_format_name(compiled.file.format))));
+        json_object_set_new(report, "format",
+                            json_string(text_lower(reporter.arena, compiled.file.format->name)));
 
     json_t *recipes = task_input_json(task, "recipes");
     if (json_array_size(recipes))

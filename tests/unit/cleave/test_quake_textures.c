@@ -38,8 +38,8 @@ static const Material *stored(const Sketch *sketch, const char *name)
 static Miptex pixels(Sketch *sketch, const char *name)
 {
     Miptex miptex;
-    assert_true(miptex_open(stored(sketch, name)->miptex, sketch->file.format == FORMAT_BSP30,
-                            &miptex, &sketch->err));
+    assert_true(miptex_open(stored(sketch, name)->miptex,
+                            sketch->file.format->textures_have_palettes, &miptex, &sketch->err));
     return miptex;
 }
 

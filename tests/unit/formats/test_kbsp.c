@@ -1,7 +1,6 @@
 /* The level's files against known bytes, and against damage. */
 #include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/kerosene/kwalk.h"
-#include "compilers/formats/kprt.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/text/keyvalues.h"
@@ -165,12 +164,12 @@ static void a_portal_looks_into_its_first_cluster(void **state)
     Sketch *sketch = *state;
     Portals portals;
     assert_true(portal_file_read(
-        &sketch->arena, FAMILY_KEROSENE, "",
+        &sketch->arena, FORMAT_KBSP, "",
         bytes_of_text("VPRT1\r\n2\r\n1\r\n\r\n4 0 1 (0 0 -0.25) (0 0 64) (0 64 64) (0 64 0)"),
         &portals, &sketch->err));
     assert_true(winding_area_vector(portals.portals.items[0].winding).x > 0);
     assert_true(bytes_equal(
-        kprt_write(&sketch->arena, &portals),
+        portal_file_write(&sketch->arena, FORMAT_KBSP, &portals, NULL),
         bytes_of_text(
             "VPRT1\n2\n1\n4 0 1 (0.000000 0.000000 -0.250000) (0.000000 0.000000 64.000000) "
             "(0.000000 64.000000 64.000000) (0.000000 64.000000 0.000000)\n")));
@@ -190,7 +189,7 @@ static void a_faulty_portal_file_names_its_line(void **state)
     Sketch *sketch = *state;
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         Portals portals;
-        assert_false(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "a.kprt",
+        assert_false(portal_file_read(&sketch->arena, FORMAT_KBSP, "a.kprt",
                                       bytes_of_text(FILES[i].text), &portals, &sketch->err));
         assert_int_equal(sketch->err.line, FILES[i].line);
     }

@@ -130,7 +130,7 @@ static void no_value_in_any_lump_is_trusted(void **state)
     uint64_t random = 11;
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
         LevelFile whole = whole_level(sketch, TARGETS[i]);
-        if (target_rules(TARGETS[i])->family == FAMILY_QUAKE3) /* slow to draw, and all data */
+        if (target_rules(TARGETS[i])->format->has_surfaces) /* slow to draw, and all data */
             whole.lumps[IBSP_LIGHTMAPS] = (Bytes){0};
         size_t refused = 0;
         for (int round = 0; round < ROUNDS; round++) {

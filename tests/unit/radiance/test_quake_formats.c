@@ -81,7 +81,7 @@ static Vec3 bytes_of(const Baked *baked, const Face *face, Vec3 point, int style
                 + luxel_grid_nearest(&grid, point);
     Bytes lump = baked->file.lumps[QUAKE_LIGHTING];
     const uint8_t *colours =
-        baked->file.format == FORMAT_BSP30 ? lump.data : lit_samples(baked->lit, lump.size).data;
+        !baked->file.format->has_lit ? lump.data : lit_samples(baked->lit, lump.size).data;
     return colours ? vec3(colours[3 * at], colours[3 * at + 1], colours[3 * at + 2])
                    : vec3(lump.data[at], lump.data[at], lump.data[at]);
 }

@@ -1,4 +1,5 @@
 /* Who sees whom, in floor plans drawn as text. */
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/umbra/flow_order.h"
 #include "compilers/umbra/pvs.h"
@@ -185,7 +186,7 @@ static void two_clusters_share_one_portal_that_looks_into_the_first(void **state
                       "..........\n");
     sketch_cleave(sketch);
     Portals portals;
-    assert_true(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "", sketch->out.portals, &portals,
+    assert_true(portal_file_read(&sketch->arena, FORMAT_KBSP, "", sketch->out.portals, &portals,
                                  &sketch->err));
     for (size_t i = 0; i < portals.portals.count; i++) {
         const Portal *portal = &portals.portals.items[i];
@@ -232,7 +233,7 @@ static Portals tilted_slabs(Sketch *sketch)
     }
     sketch_cleave(sketch);
     Portals portals;
-    assert_true(portal_file_read(&sketch->arena, FAMILY_KEROSENE, "", sketch->out.portals, &portals,
+    assert_true(portal_file_read(&sketch->arena, FORMAT_KBSP, "", sketch->out.portals, &portals,
                                  &sketch->err));
     return portals;
 }

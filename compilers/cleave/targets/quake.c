@@ -1,15 +1,71 @@
-#include "compilers/cleave/targets/quake_level.h"
+#include "compilers/cleave/targets/quake.h"
 
 #include "compilers/cleave/collision/hulls.h"
 #include "compilers/cleave/targets/compact.h"
 #include "compilers/cleave/targets/extents.h"
-#include "compilers/cleave/targets/limits.h"
 #include "compilers/cleave/targets/quake_textures.h"
 #include "compilers/cleave/targets/quake_tree.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/formats/prt_write.h"
+#include "compilers/formats/portal_file.h"
+#include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/formats/quake/quake_bsp_store.h"
-#include "compilers/formats/quake/quake_limits.h"
+
+/* Half-Life stops if it cannot open every WAD that a level names, so it names only what it needs,
+ * and without its author's folders. */
+static void name_wads(Scene *scene, Entity *world)
+{
+    const WadSet *wads = materials_wads(scene->source->library);
+    Buffer list = {.arena = scene->arena};
+    for (size_t i = 0; i < wads->names.count; i++)
+        if (wads->wads.items[i].textures_have_palettes)
+            buffer_printf(&list, "%s;", wads->names.items[i]);
+    for (size_t i = 0; i < wads->missing.count; i++)
+        buffer_printf(&list, "%s;", wads->missing.items[i]);
+    if (quake_textures_are_external(scene))
+        pairs_set(scene->arena, &world->pairs, "wad", buffer_string(&list));
+    else
+        pairs_remove(&world->pairs, "wad");
+}
+
+/* Quake's engines have no use for the list, but a long one overflows their parsers. */
+static void drop_long_wad_list(Entity *world)
+{
+    const char *list = pairs_get(&world->pairs, "wad");
+    if (list && strlen(list) >= CLASSIC_WORD_BYTES)
+        pairs_remove(&world->pairs, "wad");
+}
+
+static void adapt_world(Scene *scene, Entity *world)
+{
+    if (scene->target->may_leave_textures_out)
+        name_wads(scene, world);
+    else
+        drop_long_wad_list(world);
+}
+
+/* Editors write 6.1e-17 for 0, which is enough to tip a corner over a luxel line. */
+static double snapped(double value, double epsilon)
+{
+    double eighths = round(value * 8) / 8;
+    return fabs(value - eighths) < epsilon ? eighths : value;
+}
+
+/* There the texture may have another size, and luxels follow its texels. */
+static void fit_mapping(const Scene *scene, Mapping *mapping)
+{
+    const Material *material = &scene->source->textures.items[mapping->material].material;
+    uint32_t size[2], own[2] = {material->width, material->height};
+    quake_texture_size(scene, mapping->material, size);
+    for (int row = 0; row < 2; row++) {
+        double shrink = (double)size[row] / own[row], to_luxels = 1.0 / QUAKE_LUXEL_TEXELS;
+        Projection *texture = &mapping->texture[row];
+        for (int axis = 0; axis < 3; axis++)
+            texture->axis.at[axis] = snapped(texture->axis.at[axis] * shrink, 2e-6);
+        *texture = projection_in_floats(texture->axis, snapped(texture->offset * shrink, 2e-3));
+        mapping->lightmap[row] =
+            (Projection){vec3_scale(texture->axis, to_luxels), texture->offset * to_luxels};
+    }
+}
 
 /* Of two steps that run side by side, only the first may take from the scene's arena. */
 typedef struct {
@@ -50,7 +106,8 @@ static void finish_surfaces(void *context, Worker *worker)
 static void write_portals(void *context, Worker *worker)
 {
     Maker *maker = context;
-    maker->portals = prt_write(worker->results, &maker->clusters.portals, &maker->level);
+    maker->portals = portal_file_write(worker->results, maker->scene->target->format,
+                                       &maker->clusters.portals, &maker->level);
 }
 
 static void make_what_is_seen(void *context, Worker *worker)
@@ -72,7 +129,7 @@ static void make_hulls(void *context, Worker *worker)
     maker->hulls = hulls_build(maker->scene, maker->space, worker->results);
 }
 
-bool quake_level_make(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
+static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Job *job = scene->job;
     Maker maker = {scene, space, out, .level.dialect = scene->dialect};
@@ -82,7 +139,7 @@ bool quake_level_make(Scene *scene, const Space *space, CleaveOutput *out, Error
     if (!findings_passed(&scene->source->findings, err))
         return false;
     LevelFile file = quake_store_level(job->arena, level, scene->target->format);
-    if (!limits_check(scene, quake_limits(job->arena, &file, level), err))
+    if (!limits_check(scene, level_file_limits(job->arena, &file, level), err))
         return false;
     out->geometry = level_file_write(job->arena, &file);
     job_log(job, "%zu faces, %zu leaves, %u clusters, %zu clip nodes, %zu models, %zu textures",
@@ -90,3 +147,5 @@ bool quake_level_make(Scene *scene, const Space *space, CleaveOutput *out, Error
             level->models.count, level->materials.count);
     return true;
 }
+
+const CleaveTarget QUAKE_CLEAVE_TARGET = {NULL, adapt_world, fit_mapping, finish};

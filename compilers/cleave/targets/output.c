@@ -1,4 +1,4 @@
-#include "compilers/cleave/targets/limits.h"
+#include "compilers/cleave/targets/output.h"
 
 static const char *way_out(Arena *arena, const Limit *limit)
 {
