@@ -28,7 +28,7 @@ static ssize_t read_spooled(void *request, uint64_t position, char *out, size_t 
 bool answer_bytes(Request *request, unsigned status, const char *type, Bytes body)
 {
     if (body.size <= SMALL_ANSWER_BYTES
-        || holder_take(&request->holder, RESOURCE_ANSWER_BYTES, (int64_t)body.size))
+        || holder_take(&request->holder, RESOURCE_TRANSFER_BYTES, (int64_t)body.size))
         return answer_with(
             request, status, type,
             MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));

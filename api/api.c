@@ -7,6 +7,7 @@
 #include "server/log.h"
 #include "storage/clock.h"
 
+#include <malloc.h>
 #include <netdb.h>
 #include <poll.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ enum {
     STACK_BYTES = 1 << 20,
     CLOSING_CONNECTIONS = 256, /* that the lobby has dismissed, and whose threads have yet to end */
     GOODBYE_MS = 3000,
+    MAPPED_FROM_BYTES = 2 << 20,
 };
 
 struct Api {
@@ -95,6 +97,10 @@ static bool read_pem(Arena *arena, const char *path, struct MHD_OptionItem *opti
 bool api_start(Arena *arena, Server *server, Api **out, Error *err)
 {
     const Config *config = server->config;
+    /* Left to itself, glibc raises this as large buffers are freed, and then keeps them in each of
+     * its arenas: many times what the ledger has granted. */
+    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * MAPPED_FROM_BYTES);
     struct MHD_OptionItem no_tls[] = {{MHD_OPTION_END}};
     struct MHD_OptionItem tls[] = {
         {MHD_OPTION_HTTPS_MEM_CERT},

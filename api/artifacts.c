@@ -111,7 +111,7 @@ static bool open_download(Download *download, Error *err)
     Request *request = download->request;
     const Blob *blob = &download->artifact->blob;
     download->is_spooled =
-        !holder_take(&request->holder, RESOURCE_ANSWER_BYTES, memory_to_read(blob));
+        !holder_take(&request->holder, RESOURCE_TRANSFER_BYTES, memory_to_read(blob));
     request->is_streamed = true;
     return (!download->is_spooled || admit_spooled(request, (uint64_t)piece_bytes(blob), err))
            && next_piece(download, err);

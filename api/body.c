@@ -4,6 +4,7 @@
 #include "server/reclaim.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -12,6 +13,8 @@ enum {
     ROOM_CHECK_BYTES = 1 << 20,
     SMALL_JSON_BYTES = 64 << 10,
     STEP_BYTES = 64 << 10,
+    LONG_FILE_BYTES = 4 << 20,
+    LONG_LIST_BYTES = 32 << 10,
     SPARE_JSON_ITEMS = 100, /* beside one for each file */
     MEMBERS_PER_FILE = 4,
 };
@@ -45,7 +48,7 @@ bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *er
         return too_large(most_bytes, err);
     Body *body = request->body = NEW(request->arena, Body, 1);
     *body = (Body){request, kind, most_bytes,
-                   .sent = {request->server->store.blobs, {.arena = request->arena}},
+                   .spool = {request->server->store.blobs, {.arena = request->arena}},
                    .text.arena = &body->arena};
     return choose_encoding(body, err)
            && (kind == BODY_JSON
@@ -70,13 +73,6 @@ static bool admit_growth(Body *body, uint64_t before, size_t more, Error *err)
     return body->kind == BODY_JSON || admit_upload(body->request, &body->reservation, after, err);
 }
 
-bool body_feed(Body *body, Bytes data, Error *err)
-{
-    return admit_growth(body, body->sent.written, data.size, err)
-           && (body->kind != BODY_JSON || admit_spooled(body->request, data.size, err))
-           && spool_write(&body->sent, data, err);
-}
-
 static bool take_plain(Body *body, Bytes data, Error *err)
 {
     if (!admit_growth(body, body->plain_bytes, data.size, err))
@@ -90,51 +86,53 @@ static bool take_plain(Body *body, Bytes data, Error *err)
     return true;
 }
 
-typedef struct {
-    ZSTD_DCtx *context; /* NULL for a plain body */
-    uint8_t *plain;     /* STEP_BYTES */
-    bool in_frame;
-} Decompressor;
-
-static bool decompress(Body *body, Decompressor *decompressor, Bytes data, Error *err)
+static bool decompress(Body *body, Bytes data, Error *err)
 {
     ZSTD_inBuffer in = {data.data, data.size, 0};
-    ZSTD_outBuffer out = {decompressor->plain, STEP_BYTES, 0};
+    ZSTD_outBuffer out = {body->decompressed, STEP_BYTES, 0};
     /* A full buffer in mid-frame may have more behind it, though all the input is taken. */
-    while (in.pos < in.size || (out.pos == out.size && decompressor->in_frame)) {
+    while (in.pos < in.size || (out.pos == out.size && body->in_frame)) {
         out.pos = 0;
-        size_t status = ZSTD_decompressStream(decompressor->context, &out, &in);
+        size_t status = ZSTD_decompressStream(body->decompressor, &out, &in);
         if (ZSTD_isError(status))
             return error_set(err, ERROR_USAGE, "invalid_body", "the body is not valid zstd: %s",
                              ZSTD_getErrorName(status));
-        decompressor->in_frame = status != 0;
-        if (!take_plain(body, (Bytes){decompressor->plain, out.pos}, err))
+        body->in_frame = status != 0;
+        if (!take_plain(body, (Bytes){body->decompressed, out.pos}, err))
             return false;
     }
     return true;
 }
 
-static bool take_all(Body *body, Error *err)
+static bool take_sent(Body *body, Bytes data, Error *err)
 {
-    Decompressor decompressor = {0};
-    if (body->is_compressed) {
-        decompressor = (Decompressor){ZSTD_createDCtx(), arena_take(&body->arena, STEP_BYTES, 1)};
-        if (!decompressor.context)
-            return error_from_errno(err, "cannot decompress a body");
-        ZSTD_DCtx_setParameter(decompressor.context, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
-    }
+    return body->is_compressed ? decompress(body, data, err) : take_plain(body, data, err);
+}
+
+static bool open_decompressor(Body *body, Error *err)
+{
+    body->decompressed = arena_take(&body->arena, STEP_BYTES, 1);
+    body->decompressor = ZSTD_createDCtx();
+    if (!body->decompressor)
+        return error_from_errno(err, "cannot decompress a body");
+    ZSTD_DCtx_setParameter(body->decompressor, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
+    return true;
+}
+
+/* Once its memory is granted. Works off all that was spooled. */
+static bool begin(Body *body, Error *err)
+{
+    body->is_begun = true;
+    if (body->kind != BODY_JSON)
+        body->batch = blob_batch_create(body->request->server->store.blobs);
+    bool ok = (!body->is_compressed || open_decompressor(body, err))
+              && (body->kind != BODY_FORM || form_open(body, err));
     uint8_t *step = arena_take(&body->arena, STEP_BYTES, 1);
-    Bytes data = {step};
-    bool ok;
-    while ((ok = spool_read(&body->sent, step, STEP_BYTES, &data.size, err)) && data.size
-           && (ok = body->is_compressed ? decompress(body, &decompressor, data, err)
-                                        : take_plain(body, data, err)))
-        continue;
-    ZSTD_freeDCtx(decompressor.context);
-    spool_close(&body->sent);
-    return ok
-           && (!decompressor.in_frame
-               || error_set(err, ERROR_USAGE, "invalid_body", "the body ends inside a zstd frame"));
+    for (Bytes data = {step}; ok && body->spool.read < body->spool.written;)
+        ok = spool_read(&body->spool, step, STEP_BYTES, &data.size, err)
+             && take_sent(body, data, err);
+    spool_close(&body->spool);
+    return ok;
 }
 
 static int64_t least_of(int64_t a, int64_t b)
@@ -153,7 +151,7 @@ static int64_t memory_needed(const Body *body)
         LISTING_GROWTH = 64,   /* of a text of tiny values, when it is parsed */
         BYTES_PER_FILE = 1000, /* in a list or a form, with its rows */
     };
-    int64_t plain = (int64_t)(body->is_compressed ? body->most_bytes : body->sent.written);
+    int64_t plain = (int64_t)(body->is_compressed ? body->most_bytes : body->sent_bytes);
     int64_t most_listed =
         (body->request->server->config->max_files + SPARE_JSON_ITEMS) * BYTES_PER_FILE;
     int64_t bytes = BASE_BYTES + (body->is_compressed ? WINDOW_BYTES : 0);
@@ -164,16 +162,37 @@ static int64_t memory_needed(const Body *body)
                                       : BATCH_PIECES * least_of(plain, BLOB_PIECE_BYTES));
 }
 
+bool body_feed(Body *body, Bytes data, Error *err)
+{
+    uint64_t before = body->sent_bytes;
+    body->sent_bytes += data.size;
+    if (!admit_growth(body, before, data.size, err)
+        || (body->kind == BODY_JSON && !admit_spooled(body->request, data.size, err)))
+        return false;
+    if (body->is_begun)
+        return take_sent(body, data, err);
+    if (!spool_write(&body->spool, data, err))
+        return false;
+    bool turns_long =
+        body->kind == BODY_FILE && before < LONG_FILE_BYTES && body->sent_bytes >= LONG_FILE_BYTES;
+    return !turns_long
+           || !holder_take(&body->request->holder, RESOURCE_TRANSFER_BYTES, memory_needed(body))
+           || begin(body, err);
+}
+
 bool body_finish(Body *body, Error *err)
 {
-    holder_await_work(&body->request->holder, memory_needed(body));
-    if (body->kind == BODY_JSON)
-        return take_all(body, err);
-    body->batch = blob_batch_create(body->request->server->store.blobs);
-    if (body->kind == BODY_FORM)
-        return form_open(body, err) && take_all(body, err) && form_finish(body, err);
+    if (!body->is_begun) {
+        holder_await_work(&body->request->holder, memory_needed(body));
+        if (!begin(body, err))
+            return false;
+    }
+    if (body->in_frame)
+        return error_set(err, ERROR_USAGE, "invalid_body", "the body ends inside a zstd frame");
+    if (body->kind != BODY_FILE)
+        return body->kind == BODY_JSON || form_finish(body, err);
     LIST_PUSH(&body->arena, &body->files, (TreeFile){0});
-    return take_all(body, err) && blob_batch_end(body->batch, &body->files.items[0].blob, err);
+    return blob_batch_end(body->batch, &body->files.items[0].blob, err);
 }
 
 bool body_store(Body *body, Error *err)
@@ -200,8 +219,13 @@ void body_close(Request *request)
     form_close(body);
     json_decref(body->document);
     blob_batch_destroy(body->batch);
-    spool_close(&body->sent);
+    ZSTD_freeDCtx(body->decompressor);
+    spool_close(&body->spool);
     arena_destroy(&body->arena);
+    /* Or each of malloc's arenas would keep the many small pieces of one long list. */
+    if (body->kind == BODY_JSON && body->plain_bytes > LONG_LIST_BYTES)
+        malloc_trim(0);
+    holder_give_back(&request->holder, RESOURCE_TRANSFER_BYTES);
     holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
     holder_give_back(&request->holder, RESOURCE_UPLOAD_BYTES);
 }

@@ -3,7 +3,8 @@
  *
  * While a body comes it is only spooled, so a client that stalls holds no more than its connection.
  * Decompressing, parsing and hashing take megabytes. They wait until all is in, and then for the
- * party's turn at that memory. */
+ * party's turn at that memory. Only a long file is worked on as it comes, which is quicker, and
+ * only while the party has memory to spare. */
 #pragma once
 #include "api/admission.h"
 #include "storage/pins.h"
@@ -15,10 +16,14 @@ struct Body {
     BodyKind kind;
     uint64_t most_bytes;
     bool is_compressed;
-    Spool sent;
+    uint64_t sent_bytes;
+    Spool spool;
     Reservation reservation; /* unless it is JSON */
 
-    /* From body_finish on. */
+    /* From when work on it begins. */
+    bool is_begun, in_frame;
+    struct ZSTD_DCtx_s *decompressor;
+    uint8_t *decompressed;
     Arena arena;          /* ends with the body, which a long wait may outlast */
     uint64_t plain_bytes; /* after Content-Encoding */
     Buffer text;          /* of JSON, or of a form's current field */

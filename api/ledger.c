@@ -10,7 +10,7 @@
 enum {
     LOBBY_PARTS = 16, /* one such part of the connections is left to those without a token */
     WORK_BYTES = 128 << 20,
-    ANSWER_BYTES = 48 << 20,
+    TRANSFER_BYTES = 48 << 20,
 };
 
 static const int64_t SPOOL_BYTES = (int64_t)4 << 30;
@@ -43,7 +43,7 @@ Ledger *ledger_create(Arena *arena, int64_t most_connections)
     pthread_mutex_init(&ledger->mutex, NULL);
     ledger->totals[RESOURCE_CONNECTIONS] = most_connections - most_connections / LOBBY_PARTS;
     ledger->totals[RESOURCE_WORK_BYTES] = WORK_BYTES;
-    ledger->totals[RESOURCE_ANSWER_BYTES] = ANSWER_BYTES;
+    ledger->totals[RESOURCE_TRANSFER_BYTES] = TRANSFER_BYTES;
     ledger->totals[RESOURCE_SPOOL_BYTES] = SPOOL_BYTES;
     TAILQ_INIT(&ledger->waiters);
     return ledger;

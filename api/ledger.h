@@ -8,10 +8,10 @@
 
 typedef enum {
     RESOURCE_CONNECTIONS,
-    RESOURCE_WORK_BYTES,   /* memory that is never held while a client is waited for */
-    RESOURCE_ANSWER_BYTES, /* memory of answers that clients have yet to take */
-    RESOURCE_SPOOL_BYTES,  /* disk, for JSON bodies and for answers that find no memory */
-    RESOURCE_UPLOAD_BYTES, /* disk, for unfinished uploads, which storage quotas bound instead */
+    RESOURCE_WORK_BYTES,     /* memory that is never held while a client is waited for */
+    RESOURCE_TRANSFER_BYTES, /* memory that is, which only makes a transfer quicker */
+    RESOURCE_SPOOL_BYTES,    /* disk, for JSON bodies and for answers that find no memory */
+    RESOURCE_UPLOAD_BYTES,   /* disk, for unfinished uploads, which storage quotas bound instead */
     RESOURCE_COUNT,
 } Resource;
 

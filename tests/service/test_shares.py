@@ -50,7 +50,33 @@ def test_uploads_that_end_together_take_turns_at_memory(daemons, stage, held):
     for connection in connections:
         connection.sendall(packed[-1:])
     assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 201"}
-    assert peak_megabytes(daemon) - before < 250
+    assert peak_megabytes(daemon) - before < 200
+
+
+def test_long_lists_that_end_together_leave_no_memory_behind(daemons, stage, held):
+    daemon = daemons.start(kiln=stage)
+    owner, before = daemon.owner(), peak_megabytes(daemon)
+    body = json.dumps({"sha256": [{"a": "x" * 50, "b": 1}] * 49_000}).encode()
+    connections = [held(stall(owner, "POST /v1/blobs/missing", "", body)) for _ in range(20)]
+    for connection in connections:
+        connection.sendall(b" ")
+    assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 400"}
+    assert peak_megabytes(daemon) - before < 150
+
+
+@pytest.mark.parametrize("coding", ["identity", "zstd"])
+def test_long_uploads_are_right_with_memory_to_spare_and_without(daemons, stage, held, coding):
+    daemon = daemons.start(kiln=stage)
+    owner, before = daemon.owner(), peak_megabytes(daemon)
+    data = random.Random(1).randbytes(5 * MEGABYTE)
+    body = zstandard.compress(data) if coding == "zstd" else data
+    line, header = f"PUT /v1/blobs/{sha256(data)}", f"Content-Encoding: {coding}\r\n"
+    connections = [held(stall(owner, line, header, body[:-1])) for _ in range(40)]
+    eventually(lambda: daemon.metric("kilnd_http_received_bytes_total") >= 40 * (len(body) - 1))
+    assert peak_megabytes(daemon) - before < 60
+    for connection in connections:
+        connection.sendall(body[-1:])
+    assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 201"}
 
 
 def test_stalled_downloads_hold_little_memory_and_others_stay_right(daemons, stage, held):
