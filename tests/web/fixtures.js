@@ -29,10 +29,13 @@ export const test = base.extend({
   daemon: forWorker(async ({ scratch }, use) =>
     lend(use, await startDaemon(join(scratch, "real"))),
   ),
-  /** Its compiler obeys the uploaded a.map as a script: see tests/service/stage/stage.c. */
-  scripted: forWorker(async ({ scratch }, use) => {
+  /** A compiler that obeys the uploaded a.map as a script: see tests/service/stage/stage.c. */
+  stage: forWorker(async ({ scratch }, use) => {
     const [source, stage] = [join(ROOT, "tests/service/stage/stage.c"), join(scratch, "stage")];
     execFileSync("cc", ["-D_GNU_SOURCE", "-pthread", source, "-o", stage]);
+    await use(stage);
+  }),
+  scripted: forWorker(async ({ scratch, stage }, use) => {
     const flags = [`--kiln=${stage}`, "--max-upload=1M", "--jobs=1"];
     await lend(use, await startDaemon(join(scratch, "scripted"), flags));
   }),
