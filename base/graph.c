@@ -143,6 +143,7 @@ static bool read_task(Parser *parser, json_t *object)
                        &task.parameters, "inputs", &inputs, "outputs", &outputs, "rays", &rays))
         return refuse(parser, "has a bad task", cause.text);
     task.rays = rays;
+    task.document = object;
     if (!is_name(task.id) || !add_new(parser->ids, task.id, json_true()))
         return refuse(parser, "has a task whose id is bad or taken", task.id);
     if (!is_name(task.stage))
@@ -216,11 +217,17 @@ void graph_close(Graph *graph)
     *graph = (Graph){0};
 }
 
-json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters)
+json_t *graph_task_json(const char *stage, const json_t *task)
 {
-    return json_pack("{si ss so so}", "version", GRAPH_VERSION, "stage", stage, "options",
+    json_t *options = json_object_get(task, "options"),
+           *parameters = json_object_get(task, "parameters"),
+           *outputs = json_object_get(task, "outputs"), *names = outputs ? json_array() : NULL;
+    for (size_t i = 0; i < json_array_size(outputs); i++)
+        json_array_append(names, json_object_get(json_array_get(outputs, i), "name"));
+    return json_pack("{si ss so so sO* so*}", "version", GRAPH_VERSION, "stage", stage, "options",
                      options ? json_incref(options) : json_object(), "parameters",
-                     parameters ? json_incref(parameters) : json_object());
+                     parameters ? json_incref(parameters) : json_object(), "inputs",
+                     json_object_get(task, "inputs"), "outputs", names);
 }
 
 Bytes graph_json_text(Arena *arena, const json_t *document)

@@ -33,6 +33,7 @@ typedef struct {
     LIST(GraphOutput) outputs;
     IndexList needs; /* the earlier tasks that write its inputs, each once */
     bool rays;
+    const json_t *document; /* its own object in the plan */
 } GraphTask;
 
 typedef struct {
@@ -50,8 +51,9 @@ bool graph_from_json(Arena *arena, json_t *document, Graph *out, Error *err);
 
 void graph_close(Graph *graph);
 
-/* A new object: the task.json of a stage. NULL stands for no options or no parameters. */
-json_t *graph_task_json(const char *stage, json_t *options, json_t *parameters);
+/* A new object: the task.json of one of a plan's tasks, which may lack any member. It leaves out
+ * what the outputs are served as, which changes no byte of them. */
+json_t *graph_task_json(const char *stage, const json_t *task);
 
 /* report.json: the `report` task's output, which may be empty, with an array of the build's
  * diagnostic events added. NULL leaves that array out. */

@@ -27,6 +27,7 @@ struct Item {
     FileType type;      /* IS_LINK only for a link that may not be followed */
     const char *target; /* of a link that may */
     bool is_unnamed;    /* a root that the user did not choose */
+    bool is_in_bounds;  /* and so is all below it */
     bool is_listed;
     int fault;           /* the errno of a listing that failed */
     LIST(Item) children; /* sorted by name, in any case */
@@ -122,6 +123,21 @@ static int compare_items(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
+typedef enum { OUT_OF_BOUNDS, ON_THE_WAY, IN_BOUNDS } Bound;
+
+static Bound bound_of(const FileSearch *search, const char *local)
+{
+    const TextList *bounds = &search->paths.bounds;
+    Bound found = search->paths.is_bounded ? OUT_OF_BOUNDS : IN_BOUNDS;
+    for (size_t i = 0; found != IN_BOUNDS && i < bounds->count; i++) {
+        if (path_below(bounds->items[i], local))
+            found = IN_BOUNDS;
+        else if (path_below(local, bounds->items[i]))
+            found = ON_THE_WAY;
+    }
+    return found;
+}
+
 static void list_folder(FileSearch *search, Item *folder)
 {
     Arena *arena = search->arena;
@@ -129,6 +145,7 @@ static void list_folder(FileSearch *search, Item *folder)
     if (folder->is_listed)
         return;
     folder->is_listed = true;
+    folder->is_in_bounds |= bound_of(search, folder->place.local) == IN_BOUNDS;
     if (!folder_entries(arena, folder->place.local, &entries))
         folder->fault = errno;
     LIST_RESERVE(arena, &folder->children, entries.count);
@@ -138,6 +155,9 @@ static void list_folder(FileSearch *search, Item *folder)
                       {path_join(arena, folder->place.path, name),
                        path_join(arena, folder->place.local, name)},
                       entries.items[i].type};
+        child.is_in_bounds = folder->is_in_bounds;
+        if (!child.is_in_bounds && bound_of(search, child.place.local) == OUT_OF_BOUNDS)
+            continue;
         child.target = child.type == IS_LINK ? reach(search, child.place.local) : NULL;
         if (child.target)
             child.type = path_is_folder(child.target) ? IS_FOLDER : IS_FILE;
@@ -310,7 +330,8 @@ static Item *folder_above(FileSearch *search, size_t levels)
         const Item *below = levels > 1 ? folder_above(search, levels - 1) : &search->roots[0];
         *folder = (Item){.place = {path_join(search->arena, below->place.path, ".."),
                                    path_folder(search->arena, below->place.local)},
-                         .type = IS_FOLDER};
+                         .type = IS_FOLDER,
+                         .is_in_bounds = true};
     }
     return folder;
 }
@@ -456,7 +477,10 @@ static void add_wad_folder(FileSearch *search, const char *map, const char *name
     }
     if (!path_is_link(local) && holds_a_wad(local))
         LIST_PUSH(arena, &search->wad_folders,
-                  (Item){.place = {"", folder}, .type = IS_FOLDER, .is_unnamed = true});
+                  (Item){.place = {"", folder},
+                         .type = IS_FOLDER,
+                         .is_unnamed = true,
+                         .is_in_bounds = true});
     else if (path_is_link(local) && !reach(search, local))
         refuse_link(search, local);
 }
@@ -485,7 +509,11 @@ FileSearch *search_open(Arena *arena, SearchPaths paths)
         search->roots[i] = (Item){.place = {"", paths.folders.items[i]},
                                   .type = IS_FOLDER,
                                   .is_unnamed = !i && paths.lone_map};
-    if (paths.lone_map && project_is_map(paths.lone_map))
+    /* A task that may not read the map has no business with what the map names. */
+    if (paths.lone_map
+        && bound_of(search, path_join(arena, paths.folders.items[0], paths.lone_map)) != IN_BOUNDS)
+        search->paths.lone_map = NULL;
+    if (search->paths.lone_map && project_is_map(paths.lone_map))
         add_wad_folders(search);
     return search;
 }

@@ -23,6 +23,9 @@ typedef struct {
     /* A lone map on the user's own disk, as its path from the first folder, which is then absolute.
      * NULL for a project or an upload, from which no path leads out. */
     const char *lone_map;
+    /* If it is bounded, the folders hold only these local paths and what lies below them. */
+    bool is_bounded;
+    TextList bounds;
 } SearchPaths;
 
 typedef struct {

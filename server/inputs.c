@@ -1,9 +1,7 @@
+#include "base/cache_key.h"
 #include "base/text.h"
 #include "server/work.h"
 #include "storage/encoding.h"
-
-/* Changes whenever the daemon would make another result of the same inputs. */
-#define CACHE_FORMAT "kilnd cache 1"
 
 static void add_files(Work *work, const char *prefix, const Tree *tree, const json_t *inputs)
 {
@@ -36,33 +34,16 @@ static void add_folder(Transaction *tx, Work *work, const char *name, const char
     }
 }
 
-static void add_text(Hasher *hasher, const char *text)
-{
-    hasher_add(hasher, (Bytes){(const uint8_t *)text, strlen(text) + 1});
-}
-
 static Hash cache_key_of(const Work *work)
 {
     const Compiler *compiler = &work->server->compiler;
-    const json_t *outputs = json_object_get(work->spec, "outputs");
-    Hasher hasher = {0};
-    add_text(&hasher, CACHE_FORMAT);
-    add_text(&hasher, compiler->hash.hex);
-    add_text(&hasher, compiler->libraries);
-    add_text(&hasher, json_is_true(json_object_get(work->spec, "rays")) ? compiler->rays : "");
-    add_text(&hasher, work->task_json);
-    add_text(&hasher, tree_hash(&work->files).hex);
-    for (size_t i = 0; i < work->shares.count; i++) {
-        add_text(&hasher, work->shares.items[i].name);
-        add_text(&hasher, work->shares.items[i].tree);
-    }
-    /* Which outputs are kept. What they are served as changes no byte. */
-    for (size_t i = 0; i < json_array_size(outputs); i++) {
-        const json_t *output = json_array_get(outputs, i);
-        add_text(&hasher, json_is_true(json_object_get(output, "optional")) ? "?" : "!");
-        add_text(&hasher, member_text(output, "name"));
-    }
-    return hasher_finish(&hasher);
+    Buffer key = cache_key_begin(
+        work->arena, (Toolchain){compiler->hash.hex, compiler->libraries, compiler->rays},
+        work->task.stage, work->spec);
+    cache_key_add(&key, "files", tree_hash(&work->files).hex);
+    for (size_t i = 0; i < work->shares.count; i++)
+        cache_key_add(&key, work->shares.items[i].name, work->shares.items[i].tree);
+    return hash_of(buffer_bytes(&key));
 }
 
 void inputs_resolve(Transaction *tx, Work *work)
@@ -81,8 +62,6 @@ void inputs_resolve(Transaction *tx, Work *work)
     }
     tree_sort(&work->files);
 
-    work->task_json = encode_json_new(
-        work->arena, graph_task_json(work->task.stage, json_object_get(work->spec, "options"),
-                                     json_object_get(work->spec, "parameters")));
+    work->task_json = encode_json_new(work->arena, graph_task_json(work->task.stage, work->spec));
     work->cache_key = cache_key_of(work);
 }

@@ -19,11 +19,7 @@ static bool place_map(const Arguments *arguments, Places *places, Options *optio
                                &near, err)
         || !project_check_entry(arguments->arena, options->entry, input, err))
         return false;
-    *places = (Places){.source = near.home,
-                       .content = near.others,
-                       .shown_source = near.shown_home,
-                       .lone_map = near.path,
-                       .shown_map = input};
+    *places = places_of_lone_map(&near, input);
     return options_set(options, option_named("entry"), near.path, err);
 }
 

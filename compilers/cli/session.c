@@ -18,7 +18,7 @@ const Flag VERBOSE_FLAG = {"verbose", 'v', NULL, "In a pipe, print every step of
 
 /* A level is mapped, since a stage reads only some of its lumps. The mapping lasts as long as the
  * program, and outlives the file's replacement, which is a rename. */
-static bool read_operand(Session *session, Error *err)
+bool session_read_operand(Session *session, Error *err)
 {
     int descriptor =
         project_is_compiled(session->path) ? open(session->path, O_RDONLY | O_CLOEXEC) : -1;
@@ -39,14 +39,15 @@ static bool prepare(Session *session, Error *err)
     Arena *arena = session->arena;
     Neighbourhood *near = &session->neighbourhood;
     TextList given = flags_values(session->arguments, &CONTENT_FLAG);
-    if (!read_operand(session, err)
+    bool is_stage = session->arguments->command->is_stage;
+    if ((!is_stage && !session_read_operand(session, err))
         || !project_neighbourhood(arena, session->path, given, near, err))
         return false;
     SearchPaths paths = project_search_paths(arena, near);
     if (!settings_inherit(arena, search_open(arena, paths), near->home, near->shown_home,
                           path_folder(arena, near->path), &session->options, err))
         return false;
-    session->content = content_open_paths(arena, paths);
+    session->content = content_open_paths(arena, is_stage ? (SearchPaths){0} : paths);
     return true;
 }
 

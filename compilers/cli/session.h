@@ -26,6 +26,9 @@ typedef struct {
  * that is no stage with one document. An input error that names no file is laid at that one. */
 bool session_run(const Arguments *arguments, bool (*work)(Session *, Error *), Error *err);
 
+/* A stage's task reads its map and its content itself, so its session has neither, but for this. */
+bool session_read_operand(Session *session, Error *err);
+
 /* The operand as a map's source. */
 SourceInput session_source(const Session *session);
 

@@ -1,163 +1,179 @@
-/* The four stages as commands. Cleave writes the level, and the others rewrite it in place. */
+/* The four stages as commands. Each runs its stage's task, with the files that a build passes from
+ * task to task kept in the level and beside it. Cleave writes the level, and the others rewrite it.
+ */
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/cleave/cleave.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
-#include "compilers/core/model/target.h"
-#include "compilers/formats/lightmap.h"
-#include "compilers/radiance/radiance.h"
-#include "compilers/radiance/switches.h"
-#include "compilers/radiance/texture_lights.h"
-#include "compilers/resonance/resonance.h"
-#include "compilers/umbra/umbra.h"
+#include "compilers/pipeline/stages/map_stages.h"
+#include "compilers/pipeline/stages/stages.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
                                  "The level to write; the other files go beside it."};
 static const Flag PORTALS_FLAG = {"portals", 0, "FILE",
                                   "The portal file, if not the one beside the level."};
 
-/* Empty data removes the file, which would otherwise pass for this compile's. */
-static bool replace_beside(Session *session, const char *level, const char *extension, Bytes data,
-                           Error *err)
-{
-    const char *path = text_with_extension(session->arena, level, extension);
-    if (data.size)
-        return session_write(session, path, data, err);
-    session_remove(session, path);
-    return true;
-}
-
-static bool write_leak(Session *session, const char *level, Bytes leak, Error *err)
-{
-    const TargetRules *target = target_rules((Target)session->options.target);
-    return replace_beside(session, level, target->leak_extensions[0], leak, err)
-           && (!target->leak_extensions[1]
-               || replace_beside(session, level, target->leak_extensions[1], leak, err));
-}
-
-static bool write_side_files(Session *session, const char *level, const CleaveOutput *output,
-                             Error *err)
-{
-    const TargetRules *target = target_rules((Target)session->options.target);
-    return replace_beside(session, level, target->format->portals->extension, output->portals, err)
-           && (!target->has_walkmap
-               || replace_beside(session, level, ".kwalk", output->walkmap, err))
-           && (!target->format->embeds_textures
-               || replace_beside(session, level, ".lit", (Bytes){0}, err))
-           && replace_beside(session, level, ".ksurf", output->surfaces, err)
-           && write_leak(session, level, output->leak, err);
-}
-
-static bool write_level(Session *session, const char *path, const CleaveOutput *output, Error *err)
-{
+typedef struct {
+    Session *session;
+    const Stage *stage;
+    MapBuild build;
+    const char *path; /* of the level */
     LevelFile level;
-    if (!level_file_open(output->geometry, &level, err))
-        return false;
-    level_file_store_entities(session->arena, &level, &output->entities);
-    return write_side_files(session, path, output, err)
-           && session_write_level(session, path, &level, err);
-}
+    Task task;
+} Run;
 
-static bool cleave(Session *session, Error *err)
+static bool may_lack(const Stage *stage, const char *input)
 {
-    const TargetRules *target = target_rules((Target)session->options.target);
-    const char *level = flags_value(session->arguments, &OUTPUT_FLAG);
-    level =
-        level ? level : text_with_extension(session->arena, session->path, target->level_extension);
-    if (project_is_map(level) || path_is_folder(level))
-        return error_set(err, ERROR_USAGE, "usage", "-o must name the %s to write, not %s",
-                         target->level_extension, level);
-    CleaveInput input = session_source(session);
-    CleaveOutput output = {0};
-    bool ok = cleave_run(&session->job, &input, &output, err);
-    if (session->options.quality == QUALITY_CHECK && (ok || output.leak.size))
-        return write_leak(session, level, output.leak, err) && ok;
-    if (ok)
-        return write_level(session, level, &output, err);
-    if (output.leak.size) {
-        session_remove(session, level);
-        write_side_files(session, level, &(CleaveOutput){.leak = output.leak}, err);
-    }
+    for (const char *const *name = stage->may_lack; name && *name; name++)
+        if (text_equal(*name, input))
+            return true;
     return false;
 }
 
-/* Puts a stage's output into the level. */
-static bool rewrite(Session *session, Bytes output, LevelPart part, Error *err)
+static const char *path_beside(const Run *run, const StageOutput *file)
 {
-    LevelFile level;
-    return level_file_open(session->bytes, &level, err)
-           && level_file_overlay_bytes(&level, output, part, err)
-           && session_write_level(session, session->path, &level, err);
+    return text_with_extension(run->session->arena, run->path,
+                               stage_output_ending(file, run->build.target));
 }
 
-static const char *portals_path(const Session *session, LevelFormat format)
+static bool read_beside(Run *run, const StageOutput *file, TaskFile *out, Error *err)
 {
-    const char *given = flags_value(session->arguments, &PORTALS_FLAG);
-    const char *extension = format->portals->extension;
-    return given ? given : text_with_extension(session->arena, session->path, extension);
+    const char *given = text_equal(file->name, PORTALS_FLAG.name)
+                            ? flags_value(run->session->arguments, &PORTALS_FLAG)
+                            : NULL;
+    out->shown = given ? given : path_beside(run, file);
+    return (!given && may_lack(run->stage, file->name) && !file_exists(out->shown))
+           || file_read(run->session->arena, out->shown, &out->data, err);
 }
 
-static bool read_entities(Session *session, EntityList *out, Error *err)
+static bool read_picked(Run *run, const StageOutput *file, TaskFile *out, Error *err)
 {
-    LevelFile level;
-    return level_file_open(session->bytes, &level, err)
-           && level_file_read_entities(session->arena, &level, out, err);
-}
-
-static bool umbra(Session *session, Error *err)
-{
-    LevelFile level;
-    if (!level_file_open(session->bytes, &level, err))
+    Arena *arena = run->session->arena;
+    EntityList all, picked;
+    if (!level_file_read_entities(arena, &run->level, &all, err)
+        || !file->pick(&run->task, &all, &picked, err))
         return false;
-    UmbraInput input = {.geometry = session->bytes,
-                        .portals_name = portals_path(session, level.format)};
-    Bytes output;
-    return file_read(session->arena, input.portals_name, &input.portals, err)
-           && umbra_run(&session->job, &input, &output, err)
-           && rewrite(session, output, PART_VISIBILITY, err);
+    LevelFile alone = {run->level.format};
+    level_file_store_entities(arena, &alone, &picked);
+    out->data = level_file_write(arena, &alone);
+    return true;
 }
 
-static bool resonance(Session *session, Error *err)
+/* The level itself is the geometry, with every earlier part in it already. */
+static bool gather_inputs(Run *run, Error *err)
 {
-    LevelFile level;
-    if (!level_file_open(session->bytes, &level, err))
+    for (const char *const *name = run->stage->inputs; name && *name; name++) {
+        const StageOutput *file = map_stage_output(*name);
+        bool is_level = !file->is_part && !file->lies_beside && !file->pick;
+        TaskFile input = {*name, is_level ? run->session->bytes : (Bytes){0}};
+        if ((file->lies_beside && !read_beside(run, file, &input, err))
+            || (file->pick && !read_picked(run, file, &input, err)))
+            return false;
+        LIST_PUSH(run->session->arena, &run->task.inputs, input);
+    }
+    return true;
+}
+
+/* A file that the run has not made is removed, since it would pass for this compile's. */
+static bool replace_beside(Run *run, const StageOutput *file, Error *err)
+{
+    const TaskFile *made = task_file_named(run->task.outputs, file->name);
+    if (made && made->data.size)
+        return session_write(run->session, path_beside(run, file), made->data, err);
+    session_remove(run->session, path_beside(run, file));
+    return true;
+}
+
+/* A new level outdates the files of the stages after it too. */
+static bool replace_side_files(Run *run, bool of_later_stages, Error *err)
+{
+    for (const Stage *const *stage = MAP_STAGES; *stage; stage++) {
+        for (const StageOutput *file = (*stage)->outputs; file->name; file++) {
+            bool is_due = *stage == run->stage
+                              ? stage_output_is_made(file, &run->build)
+                              : of_later_stages && stage_output_ending(file, run->build.target);
+            if (file->lies_beside && is_due && !replace_beside(run, file, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool run_task(Run *run, Error *err)
+{
+    Session *session = run->session;
+    const Neighbourhood *near = &session->neighbourhood;
+    Places places = places_of_lone_map(near, session->path);
+    TextList writes = {0};
+    for (const StageOutput *file = run->stage->outputs; file->name; file++)
+        if (stage_output_is_made(file, &run->build) && !file->pick
+            && (!file->is_served || file->lies_beside))
+            LIST_PUSH(session->arena, &writes, file->name);
+    json_t *parameters = json_pack("{so}", "map", json_string_nocheck(near->path));
+    run->task = (Task){session->job, parameters, &places, .writes = &writes};
+    bool ok = gather_inputs(run, err) && run->stage->run(&run->task, err);
+    json_decref(parameters);
+    run->task = (Task){.outputs = run->task.outputs};
+    return ok;
+}
+
+static bool write_level(Run *run, Error *err)
+{
+    return map_stages_link(run->session->arena, &run->level, run->task.outputs, err)
+           && session_write_level(run->session, run->path, &run->level, err);
+}
+
+static Run run_of(Session *session, const char *level)
+{
+    return (Run){session,
+                 stage_named(session->arguments->command->name),
+                 {target_rules((Target)session->options.target), &session->options},
+                 level};
+}
+
+static bool make_level(Session *session, Error *err)
+{
+    Run run = run_of(session, flags_value(session->arguments, &OUTPUT_FLAG));
+    const char *extension = run.build.target->level_extension;
+    run.path = run.path ? run.path : text_with_extension(session->arena, session->path, extension);
+    if (project_is_map(run.path) || path_is_folder(run.path))
+        return error_set(err, ERROR_USAGE, "usage", "-o must name the %s to write, not %s",
+                         extension, run.path);
+    bool ok = run_task(&run, err), is_whole = session->options.quality != QUALITY_CHECK;
+    if (!ok && !task_file_named(run.task.outputs, "leak"))
         return false;
-    ResonanceInput input = {.geometry = session->bytes,
-                            .portals_name = portals_path(session, level.format),
-                            .content = session->content};
-    bool is_named = flags_value(session->arguments, &PORTALS_FLAG) != NULL;
-    Bytes output;
-    return ((!is_named && !file_exists(input.portals_name))
-            || file_read(session->arena, input.portals_name, &input.portals, err))
-           && session_read_beside(session, ".ksurf", &input.surfaces, err)
-           && read_entities(session, &input.entities, err)
-           && resonance_run(&session->job, &input, &output, err)
-           && rewrite(session, output, PART_ACOUSTICS, err);
+    if (!ok && is_whole)
+        session_remove(session, run.path);
+    if (!replace_side_files(&run, is_whole, err) || !ok)
+        return false;
+    return !is_whole
+           || (level_file_open(task_file_named(run.task.outputs, "geometry")->data, &run.level, err)
+               && write_level(&run, err));
 }
 
-static bool radiance(Session *session, Error *err)
+static bool rewrite_level(Session *session, Error *err)
 {
-    RadianceInput input = {.geometry = session->bytes};
-    RadianceOutput output;
     LevelFile level;
-    return session_read_beside(session, ".ksurf", &input.surfaces, err)
-           && read_entities(session, &input.entities, err)
-           && level_file_open(session->bytes, &level, err)
-           && texture_lights_read(session->arena, session->content, session->path,
-                                  target_of_format(level.format)->dialect, &input.entities, err)
-           && radiance_run(&session->job, &input, &output, err)
-           && level_file_overlay_bytes(&level, output.lighting, PART_LIGHTING, err)
-           && switches_store(session->arena, &level, err)
-           && session_write_level(session, session->path, &level, err)
-           && (!level.format->has_lit
-               || replace_beside(session, session->path, ".lit", output.lit, err));
+    if (!session_read_operand(session, err) || !level_file_open(session->bytes, &level, err)
+        || !options_set(&session->options, option_named("target"),
+                        target_of_format(level.format)->name, err))
+        return false;
+    Run run = run_of(session, session->path);
+    run.level = level;
+    return run_task(&run, err) && write_level(&run, err) && replace_side_files(&run, false, err);
 }
 
 static bool run_cleave(const Arguments *arguments, Error *err)
 {
-    return session_run(arguments, cleave, err);
+    return session_run(arguments, make_level, err);
+}
+
+static bool run_in_place(const Arguments *arguments, Error *err)
+{
+    if (arguments->options.resonance_fast && arguments->options.resonance_extra)
+        return error_set(err, ERROR_USAGE, "usage", "give --fast or --extra, not both");
+    return session_run(arguments, rewrite_level, err);
 }
 
 const Command CLEAVE_COMMAND = {
@@ -172,16 +188,11 @@ const Command CLEAVE_COMMAND = {
     .is_stage = true,
 };
 
-static bool run_umbra(const Arguments *arguments, Error *err)
-{
-    return session_run(arguments, umbra, err);
-}
-
 const Command UMBRA_COMMAND = {
     .name = "umbra",
     .usage = "BSP",
     .summary = "Add visibility to a level, in place.",
-    .run = run_umbra,
+    .run = run_in_place,
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&PORTALS_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
@@ -189,18 +200,11 @@ const Command UMBRA_COMMAND = {
     .is_stage = true,
 };
 
-static bool run_resonance(const Arguments *arguments, Error *err)
-{
-    if (arguments->options.resonance_fast && arguments->options.resonance_extra)
-        return error_set(err, ERROR_USAGE, "usage", "give --fast or --extra, not both");
-    return session_run(arguments, resonance, err);
-}
-
 const Command RESONANCE_COMMAND = {
     .name = "resonance",
     .usage = "BSP",
     .summary = "Add acoustics to a level, in place.",
-    .run = run_resonance,
+    .run = run_in_place,
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&PORTALS_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
@@ -208,16 +212,11 @@ const Command RESONANCE_COMMAND = {
     .is_stage = true,
 };
 
-static bool run_radiance(const Arguments *arguments, Error *err)
-{
-    return session_run(arguments, radiance, err);
-}
-
 const Command RADIANCE_COMMAND = {
     .name = "radiance",
     .usage = "BSP",
     .summary = "Add light and cubemaps to a level, in place.",
-    .run = run_radiance,
+    .run = run_in_place,
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),

@@ -4,7 +4,8 @@
 #include "base/graph.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
-#include "compilers/pipeline/build/stages.h"
+#include "compilers/pipeline/build/plan.h"
+#include "compilers/pipeline/stages/stages.h"
 
 static void list_inputs(Task *task)
 {
@@ -13,6 +14,18 @@ static void list_inputs(Task *task)
     for (size_t i = 0; i < names.count; i++)
         LIST_PUSH(arena, &task->inputs,
                   (TaskFile){names.items[i], .path = path_join(arena, "in/work", names.items[i])});
+}
+
+/* Returns `out`, or NULL if the description has no such list. */
+static const TextList *listed(Arena *arena, const json_t *description, const char *name,
+                              TextList *out)
+{
+    const json_t *array = json_object_get(description, name);
+    *out = (TextList){0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            LIST_PUSH(arena, out, json_string_value(json_array_get(array, i)));
+    return array ? out : NULL;
 }
 
 static bool run_described(const Arguments *arguments, json_t *description, Console *console,
@@ -36,9 +49,16 @@ static bool run_described(const Arguments *arguments, json_t *description, Conso
     if (!options_from_json(arena, &options, json_object_get(description, "options"), err))
         return false;
 
+    const Stage *known = text_equal(stage, PLAN_STAGE.name) ? &PLAN_STAGE : stage_named(stage);
+    if (!known)
+        return error_set(err, ERROR_SERVER, "invalid_task", "there is no stage \"%.60s\"", stage);
+
+    TextList reads, writes;
+    task.reads = listed(arena, description, "inputs", &reads);
+    task.writes = listed(arena, description, "outputs", &writes);
     list_inputs(&task);
     task.job.pool = pool_create(arena, (unsigned)options.threads);
-    bool ok = task_run(&task, err);
+    bool ok = stage_run(known, &task, err);
     pool_destroy(task.job.pool);
     return ok;
 }

@@ -8,6 +8,7 @@ from .support import (
     REPOSITORY,
     ROOM,
     document,
+    entity,
     errors,
     kiln,
     names,
@@ -220,3 +221,15 @@ def test_a_portal_file_that_is_named_must_be_there(folder):
     kiln(folder, "cleave", "room.kmap")
     [error] = errors(folder, "resonance", "room.kbsp", "--portals", "absent.kprt")
     assert error["code"] == "unreadable_file"
+
+
+def test_a_task_sees_only_the_files_that_it_declares(tmp_path):
+    source = ROOM + entity("misc_external_map", _external_map="parts/p.kmap")
+    write(tmp_path, {"in/source/a.kmap": source, "in/source/parts/p.kmap": ROOM})
+    (tmp_path / "out").mkdir()
+    task = {"version": 1, "parameters": {"map": "a.kmap"}, "outputs": ["entities"]}
+    for declared, status in ("source/other/", 1), ("source/parts/p.kmap", 0):
+        write(tmp_path, {"task.json": json.dumps({**task, "inputs": ["source/a.kmap", declared]})})
+        told = kiln(tmp_path, "task", "cleave", status=status)
+        assert ("missing_prefab" in told) == bool(status)
+    assert names(tmp_path / "out") == ["entities"]

@@ -184,6 +184,9 @@ def test_link_makes_no_level_without_its_light(tmp_path, fault):
     def run(stage):
         (tmp_path / "out").mkdir(exist_ok=True)
         task = {"version": 1, "options": {"quality": "fast"}, "parameters": {"map": "a.kmap"}}
+        if stage == "link":
+            parts = "geometry", "entities", "visibility", "acoustics", "lighting"
+            task["inputs"] = [f"work/{name}" for name in parts]
         write(tmp_path, {"task.json": json.dumps(task)})
         ended = subprocess.run(
             [PROGRAMS / "kiln", "task", stage], cwd=tmp_path, capture_output=True

@@ -26,7 +26,7 @@ Content *content_open_paths(Arena *arena, SearchPaths paths)
 {
     Content *content = NEW(arena, Content, 1);
     *content = (Content){arena_like(arena),
-                         {.lone_map = paths.lone_map},
+                         {{0}, paths.lone_map, paths.is_bounded, paths.bounds},
                          .mapped.arena = &content->arena,
                          .file_index.arena = &content->arena};
     for (size_t i = 0; i < paths.folders.count; i++)
@@ -61,6 +61,11 @@ bool content_account(Content *content, Job *job, Error *err)
         const Refusal *refusal = &all.items[content->refusals_told++];
         job_warn(job, refusal->code, NULL, REFUSAL_HINT, "%s", refusal->message);
     }
+    return content_read_all(content, err);
+}
+
+bool content_read_all(const Content *content, Error *err)
+{
     if (content->fault.kind)
         *err = content->fault;
     return !content->fault.kind;

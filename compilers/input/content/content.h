@@ -15,8 +15,11 @@ Content *content_open(Arena *arena, const char *const *folders, size_t count);
 Content *content_open_paths(Arena *arena, SearchPaths paths);
 void content_close(Content *content);
 
-/* Due once the look-ups are done. It warns of each file that the search refused, and fails if one
- * that is there could not be read, since the look-up then answered as if it were missing. */
+/* Due once the look-ups are done. It fails if a file that is there could not be read, since the
+ * look-up then answered as if it were missing. */
+bool content_read_all(const Content *content, Error *err);
+
+/* The same, after a warning for each file that the search refused. */
 bool content_account(Content *content, Job *job, Error *err);
 
 /* Borrows a vault, which is searched before all else. Empty bytes hold nothing. */

@@ -2,8 +2,8 @@
 
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/pipeline/build/stages.h"
 #include "compilers/pipeline/build/stopwatch.h"
+#include "compilers/pipeline/stages/stages.h"
 
 static void take_event(void *context, const json_t *event)
 {
@@ -33,14 +33,19 @@ static bool run(Attempt *attempt, Error *err)
     const GraphTask *planned = attempt->planned;
     Options options = options_defaults();
     options.threads = attempt->job.options->threads;
+    TextList writes = {0};
+    for (size_t i = 0; i < planned->outputs.count; i++)
+        LIST_PUSH(&attempt->arena, &writes, planned->outputs.items[i].name);
     Task task = {
         {planned->stage, &options, &attempt->arena, attempt->job.pool, take_event, attempt},
         planned->parameters,
         attempt->places,
         inputs_of(attempt),
+        .reads = &planned->inputs,
+        .writes = &writes,
         .out = attempt->entry.folder};
-    bool ok =
-        options_from_json(&attempt->arena, &options, planned->options, err) && task_run(&task, err);
+    bool ok = options_from_json(&attempt->arena, &options, planned->options, err)
+              && stage_run(stage_named(planned->stage), &task, err);
     attempt->outputs = task.outputs;
     if (!ok || !attempt->cache)
         return ok;

@@ -8,8 +8,8 @@
 #include "compilers/formats/mapped.h"
 #include "compilers/pipeline/build/attempt.h"
 #include "compilers/pipeline/build/plan.h"
-#include "compilers/pipeline/build/stages.h"
 #include "compilers/pipeline/build/stopwatch.h"
+#include "compilers/pipeline/stages/stages.h"
 
 /* Enough to keep many cores busy, and few enough that progress shows. */
 enum { MOST_SIDE_BY_SIDE = 128 };
@@ -187,7 +187,7 @@ static bool unpack_and_plan(Runner *runner, Error *err)
     bool ok = true;
     if (runner->places.upload) {
         Stopwatch watch = announce_start(runner, "unpack", "unpack");
-        ok = task_run(&task, err);
+        ok = stage_run(stage_named("unpack"), &task, err);
         announce(runner, stopwatch_event(watch, "unpack", "unpack", ok));
     }
     task.job.stage = "plan";

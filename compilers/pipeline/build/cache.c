@@ -1,5 +1,6 @@
 #include "compilers/pipeline/build/cache.h"
 
+#include "base/cache_key.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/project.h"
@@ -199,37 +200,36 @@ void cache_prepare(Cache *cache, const GraphTask *task)
     }
 }
 
-static void add_input(XXH3_state_t *state, const Cache *cache, Arena *arena, const char *input,
-                      const json_t *digests)
+static Digest digest_of_input(const Cache *cache, Arena *arena, const char *input,
+                              const json_t *digests)
 {
     const char *work = path_below("work", input), *source = path_below("source", input);
     const char *written = work ? json_string_value(json_object_get(digests, work)) : NULL;
-    add_text(state, input);
+    Digest digest = {""};
     if (written)
-        add_text(state, written);
+        snprintf(digest.hex, sizeof digest.hex, "%s", written);
     else if (text_equal(input, "source/"))
-        add_text(state, cache->source.hex);
+        digest = cache->source;
     else if (text_equal(input, "content/"))
-        add_text(state, cache->content.hex);
+        digest = cache->content;
     else if (source)
-        add_text(state, digest_of_file(arena, path_join(arena, cache->places->source, source)).hex);
+        digest = digest_of_file(arena, path_join(arena, cache->places->source, source));
+    return digest;
 }
 
 static Digest key_of(const Cache *cache, Arena *arena, const GraphTask *task, const json_t *digests)
 {
+    Toolchain toolchain = {
+        cache->compiler.hex,
+        json_string_value(json_object_get(cache->libraries, library_group(task))), cache->rays.hex};
+    Buffer key = cache_key_begin(arena, toolchain, task->stage, task->document);
+    cache_key_add(&key, "shown", cache->places->shown_source); /* diagnostics hold it */
+    for (size_t i = 0; i < task->inputs.count; i++)
+        cache_key_add(&key, task->inputs.items[i],
+                      digest_of_input(cache, arena, task->inputs.items[i], digests).hex);
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
-    json_t *description = graph_task_json(task->stage, task->options, task->parameters);
-    add_piece(&state, graph_json_text(arena, description));
-    json_decref(description);
-    add_text(&state, cache->compiler.hex);
-    add_text(&state, json_string_value(json_object_get(cache->libraries, library_group(task))));
-    add_text(&state, task->rays ? cache->rays.hex : "");
-    add_text(&state, cache->places->shown_source); /* diagnostics hold it */
-    for (size_t i = 0; i < task->inputs.count; i++)
-        add_input(&state, cache, arena, task->inputs.items[i], digests);
-    for (size_t i = 0; i < task->outputs.count; i++)
-        add_text(&state, task->outputs.items[i].name);
+    add_piece(&state, buffer_bytes(&key));
     return digest_of(&state);
 }
 

@@ -24,11 +24,11 @@ static bool makes_levels(const Planner *planner)
     return survey->options.quality != QUALITY_CHECK;
 }
 
-static void plan_each_map(Planner *planner)
+static void plan_each_map(Planner *planner, bool after_package)
 {
     for (size_t i = 0; i < planner->survey.maps.count; i++) {
         planner->map = &planner->survey.maps.items[i];
-        plan_map(planner);
+        plan_map(planner, after_package);
     }
     planner->map = NULL;
 }
@@ -92,7 +92,8 @@ static void plan_vault(Planner *planner, TextList bundles)
         planner_parameter(planner, "root", planner->survey.root);
         planner_parameter_list(planner, "unused", unused_files(planner));
     }
-    planner_serves(planner, "vault", is_whole ? ".vault" : ".part.vault", false);
+    planner_serves(planner, "vault", planner_artifact(planner, is_whole ? ".vault" : ".part.vault"),
+                   false);
 }
 
 static void plan_ship(Planner *planner)
@@ -111,7 +112,7 @@ static void plan_ship(Planner *planner)
     if (survey->maps.count)
         planner_parameter(planner, "start", survey->maps.items[0].slug);
     planner_reads(planner, NAMES("vault"));
-    planner_serves(planner, "game", ".zip", false);
+    planner_serves(planner, "game", planner_artifact(planner, ".zip"), false);
 }
 
 /* A lone Quake or Half-Life level is complete without one. */
@@ -131,7 +132,7 @@ static void plan_package(Planner *planner)
     reads_each_level(planner);
     if (is_project)
         planner_reads(planner, NAMES("report"));
-    planner_serves(planner, "package", is_pk3 ? ".pk3" : ".zip", false);
+    planner_serves(planner, "package", planner_artifact(planner, is_pk3 ? ".pk3" : ".zip"), false);
 }
 
 static void plan_packing(Planner *planner, TextList bundles)
@@ -143,16 +144,6 @@ static void plan_packing(Planner *planner, TextList bundles)
         plan_package(planner);
     if (packs_a_vault(planner) && options->ship)
         plan_ship(planner);
-}
-
-/* Last, so that they hold up nothing that the game needs. */
-static void plan_each_preview(Planner *planner, bool has_vault)
-{
-    for (size_t i = 0; i < planner->survey.maps.count; i++) {
-        planner->map = &planner->survey.maps.items[i];
-        plan_previews(planner, has_vault);
-    }
-    planner->map = NULL;
 }
 
 static bool plan_build(Planner *planner, Error *err)
@@ -175,12 +166,12 @@ static bool plan_build(Planner *planner, Error *err)
     if (planner->survey.is_project && packs_a_vault(planner)
         && !plan_assets(planner, &bundles, err))
         return false;
-    plan_each_map(planner);
+    plan_each_map(planner, false);
     if (planner->survey.is_project)
         plan_summary(planner, skips_maps);
     if (makes_levels(planner))
         plan_packing(planner, bundles);
-    plan_each_preview(planner, makes_levels(planner) && bundles.count);
+    plan_each_map(planner, true);
     return true;
 }
 
@@ -189,7 +180,8 @@ static void plan_merge(Planner *planner)
     planner_begin(planner, "merge", "report");
     planner_reads_source(planner, "");
     planner_writes(planner, NAMES("report"));
-    planner_serves(planner, "package", planner->survey.merged_extension, false);
+    planner_serves(planner, "package", planner_artifact(planner, planner->survey.merged_extension),
+                   false);
 }
 
 static bool has_recipe(const Survey *survey)
@@ -244,9 +236,12 @@ json_t *plan_document(const Task *task, Error *err)
     const Options *options = &planner.survey.options;
     planner.target = target_rules((Target)options->target);
     planner.tasks = json_array();
-    if (options->merge) {
+    planner.written = json_object();
+    if (options->merge)
         plan_merge(&planner);
-    } else if (!plan_build(&planner, err)) {
+    bool ok = options->merge || plan_build(&planner, err);
+    json_decref(planner.written);
+    if (!ok) {
         json_decref(planner.tasks);
         return NULL;
     }
@@ -255,10 +250,12 @@ json_t *plan_document(const Task *task, Error *err)
                      "options", options_to_json(options, READ_BY_ANY), "tasks", planner.tasks);
 }
 
-bool plan_task(Task *task, Error *err)
+static bool plan_task(Task *task, Error *err)
 {
     json_t *document = plan_document(task, err);
     if (document)
         task_output_json(task, "plan.json", document);
     return document != NULL;
 }
+
+const Stage PLAN_STAGE = {"plan", plan_task, READ_BY_ANY};

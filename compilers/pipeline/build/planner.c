@@ -2,7 +2,7 @@
 
 #include "base/project.h"
 #include "base/text.h"
-#include "compilers/pipeline/build/stages.h"
+#include "compilers/pipeline/stages/stages.h"
 #include "compilers/tools/report/game.h"
 #include "compilers/tools/report/gate.h"
 
@@ -93,21 +93,32 @@ void planner_reads_game(Planner *planner)
             planner_reads_source(planner, planner->survey.files.items[i]);
 }
 
+void planner_serves(Planner *planner, const char *name, const char *artifact, bool optional)
+{
+    const char *scoped = planner_scoped(planner, planner->map, name);
+    json_array_append_new(planner->outputs,
+                          artifact ? json_pack("{ss ss sb}", "name", scoped, "artifact", artifact,
+                                               "optional", optional)
+                                   : json_pack("{ss}", "name", scoped));
+    if (!optional)
+        json_object_set_new(planner->written, scoped, json_true());
+}
+
 void planner_writes(Planner *planner, const char *const *names)
 {
     for (; *names; names++)
-        json_array_append_new(
-            planner->outputs,
-            json_pack("{ss}", "name", planner_scoped(planner, planner->map, *names)));
+        planner_serves(planner, *names, NULL, false);
 }
 
-void planner_serves(Planner *planner, const char *name, const char *ending, bool optional)
+const char *planner_artifact(Planner *planner, const char *ending)
 {
-    json_array_append_new(planner->outputs,
-                          json_pack("{ss ss+ sb}", "name",
-                                    planner_scoped(planner, planner->map, name), "artifact",
-                                    planner->map ? planner->map->name : planner->survey.name,
-                                    ending, "optional", optional));
+    return arena_printf(planner->arena, "%s%s",
+                        planner->map ? planner->map->name : planner->survey.name, ending);
+}
+
+bool planner_has_written(Planner *planner, const SurveyedMap *map, const char *name)
+{
+    return json_object_get(planner->written, planner_scoped(planner, map, name)) != NULL;
 }
 
 void planner_writes_findings(Planner *planner)
@@ -115,7 +126,6 @@ void planner_writes_findings(Planner *planner)
     if (!options_of(planner)->fail_on)
         return;
     const char *name = arena_printf(planner->arena, "%s.findings", planner->stage);
-    json_object_set_new(planner->parameters, "findings", json_true());
     planner_writes(planner, NAMES(name));
     LIST_PUSH(planner->arena, &planner->findings, planner_scoped(planner, planner->map, name));
 }

@@ -2,8 +2,7 @@
 #pragma once
 #include "compilers/core/model/target.h"
 #include "compilers/pipeline/build/survey.h"
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "compilers/pipeline/stages/stage.h"
 
 typedef struct {
     Arena *arena;
@@ -11,6 +10,7 @@ typedef struct {
     Survey survey;
     const TargetRules *target;
     json_t *tasks;
+    json_t *written; /* the set of their outputs that are not optional */
     /* The map whose tasks are being written, or NULL. Its scope comes before their ids and files.
      */
     const SurveyedMap *map;
@@ -41,8 +41,14 @@ void planner_reads_game(Planner *planner);
 
 void planner_writes(Planner *planner, const char *const *names);
 
-/* An output that is served under the map's name, or else the build's, with this ending. */
-void planner_serves(Planner *planner, const char *name, const char *ending, bool optional);
+/* An output that is served as that artifact. */
+void planner_serves(Planner *planner, const char *name, const char *artifact, bool optional);
+
+/* The map's name, or else the build's, with this ending. */
+const char *planner_artifact(Planner *planner, const char *ending);
+
+/* Whether a task so far writes that file of the map, for others to read. */
+bool planner_has_written(Planner *planner, const SurveyedMap *map, const char *name);
 
 /* If a gate will want them. */
 void planner_writes_findings(Planner *planner);

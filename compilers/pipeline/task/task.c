@@ -28,6 +28,31 @@ Bytes task_input(const Task *task, const char *name)
     return find_input(task, name).data;
 }
 
+const char *task_input_name(const Task *task, const char *name)
+{
+    const char *shown = find_input(task, name).shown;
+    return shown ? shown : name;
+}
+
+bool task_wants(const Task *task, const char *output)
+{
+    const char *scoped = in_scope(task, output);
+    for (size_t i = 0; task->writes && i < task->writes->count; i++)
+        if (text_equal(task->writes->items[i], scoped))
+            return true;
+    return !task->writes;
+}
+
+const TaskFile *task_file_named(TaskFiles files, const char *name)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        const char *dot = strrchr(files.items[i].name, '.');
+        if (text_equal(dot ? dot + 1 : files.items[i].name, name))
+            return &files.items[i];
+    }
+    return NULL;
+}
+
 bool task_input_is_mapped(const Task *task, const char *name)
 {
     return find_input(task, name).path != NULL;
@@ -35,6 +60,12 @@ bool task_input_is_mapped(const Task *task, const char *name)
 
 bool task_map_inputs(Task *task, MappedFiles *mapped, Error *err)
 {
+    for (size_t i = 0; task->reads && i < task->reads->count; i++) {
+        const char *name = path_below("work", task->reads->items[i]);
+        if (name && !find_input(task, name).name)
+            return error_set(err, ERROR_SERVER, "invalid_task", "the task lacks its input %s",
+                             name);
+    }
     for (size_t i = 0; i < task->inputs.count; i++) {
         TaskFile *file = &task->inputs.items[i];
         if (file->path && !mapped_open(mapped, file->path, &file->data, err)) {
@@ -47,7 +78,8 @@ bool task_map_inputs(Task *task, MappedFiles *mapped, Error *err)
 
 void task_output(Task *task, const char *name, Bytes data)
 {
-    LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){in_scope(task, name), data});
+    if (task_wants(task, name))
+        LIST_PUSH(task->job.arena, &task->outputs, (TaskFile){in_scope(task, name), data});
 }
 
 const char *task_output_path(Task *task, const char *name)
@@ -84,6 +116,8 @@ json_t *task_input_json(const Task *task, const char *name)
 
 void task_output_entities(Task *task, const char *name, const EntityList *entities)
 {
+    if (!task_wants(task, name))
+        return;
     LevelFile file = {target_rules((Target)task->job.options->target)->format};
     level_file_store_entities(task->job.arena, &file, entities);
     task_output(task, name, level_file_write(task->job.arena, &file));
@@ -112,6 +146,15 @@ TextList task_parameter_list(const Task *task, const char *name)
     return list;
 }
 
+Places places_of_lone_map(const Neighbourhood *near, const char *shown)
+{
+    return (Places){.source = near->home,
+                    .content = near->others,
+                    .shown_source = near->shown_home,
+                    .lone_map = near->path,
+                    .shown_map = shown};
+}
+
 SearchPaths places_search_paths(Arena *arena, const Places *places, const char *root)
 {
     const char *sent = path_join(arena, places->source, PROJECT_SENT_CONTENT);
@@ -126,14 +169,31 @@ SearchPaths places_search_paths(Arena *arena, const Places *places, const char *
     return paths;
 }
 
+static SearchPaths declared_paths(const Task *task, const char *root)
+{
+    Arena *arena = task->job.arena;
+    const Places *places = task->places;
+    SearchPaths paths = places_search_paths(arena, places, root);
+    paths.is_bounded = task->reads != NULL;
+    for (size_t i = 0; task->reads && i < task->reads->count; i++) {
+        const char *input = task->reads->items[i], *own = path_below("source", input);
+        if (own)
+            LIST_PUSH(arena, &paths.bounds, path_join(arena, places->source, own));
+        /* A plan gives a task both the content set and the operator's, or neither. */
+        for (size_t k = 0; text_equal(input, "content/") && k < places->content.count; k++)
+            LIST_PUSH(arena, &paths.bounds, places->content.items[k]);
+    }
+    return paths;
+}
+
 SearchPaths task_search_paths(const Task *task)
 {
-    return places_search_paths(task->job.arena, task->places, task_parameter(task, "root"));
+    return declared_paths(task, task_parameter(task, "root"));
 }
 
 FileSearch *task_search_source(const Task *task)
 {
-    return search_open(task->job.arena, places_search_paths(task->job.arena, task->places, ""));
+    return search_open(task->job.arena, declared_paths(task, ""));
 }
 
 Content *task_open_content(const Task *task)

@@ -2,6 +2,7 @@
  * only in where those come from and go to. docs/tasks.md has the contract. */
 #pragma once
 #include "base/bytes.h"
+#include "base/project.h"
 #include "compilers/core/job.h"
 #include "compilers/core/model/entity.h"
 #include "compilers/formats/mapped.h"
@@ -18,11 +19,15 @@ typedef struct {
     const char *shown_map;    /* what they call the map, if not that and its path */
 } Places;
 
+/* `shown` is the map's path as the user typed it. */
+Places places_of_lone_map(const Neighbourhood *near, const char *shown);
+
 typedef struct {
     const char *name; /* NAME of work/NAME */
     Bytes data;
     const char
         *path; /* where it lies on disk; `data` is then empty, but in a running task's inputs */
+    const char *shown; /* what messages call an input, if not its name */
 } TaskFile;
 
 typedef LIST(TaskFile) TaskFiles;
@@ -33,7 +38,11 @@ typedef struct {
     const Places *places;
     TaskFiles inputs;
     TaskFiles outputs; /* in the job's arena; a task that fails may still give optional ones */
-    const char *out;   /* the folder that the outputs go to; NULL if they stay in memory */
+    /* Its inputs as the plan lists them, and the names of its outputs. A task sees no other file of
+     * the source or the content, in this process as in the sandbox, and any other output is
+     * dropped. NULL for a task that has no plan, and so no bounds. */
+    const TextList *reads, *writes;
+    const char *out; /* the folder that the outputs go to; NULL if they stay in memory */
 } Task;
 
 /* With the parameter `scope`, which parts the maps of a project, the file NAME is SCOPE.NAME.
@@ -41,10 +50,17 @@ typedef struct {
 Bytes task_input(const Task *task, const char *name);
 void task_output(Task *task, const char *name, Bytes data);
 
+const char *task_input_name(const Task *task, const char *name);
+bool task_wants(const Task *task, const char *output);
+
+/* NULL if there is none. A scope before the file's name makes no difference. */
+const TaskFile *task_file_named(TaskFiles files, const char *name);
+
 /* Whether the input's bytes are mapped from a file. */
 bool task_input_is_mapped(const Task *task, const char *name);
 
-/* Gives each input that lies on disk its bytes, so that no later read can fail. */
+/* Gives each input that lies on disk its bytes, so that no later read can fail. Fails too if one
+ * that the task declares is not there. */
 bool task_map_inputs(Task *task, MappedFiles *mapped, Error *err);
 
 /* For a file too large to hold, in a task that has `out`. The task itself writes it. */

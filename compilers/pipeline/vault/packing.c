@@ -4,7 +4,7 @@
 #include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/archive/pk3.h"
-#include "compilers/pipeline/vault/pack.h"
+#include "compilers/pipeline/vault/names.h"
 #include "compilers/tools/report/gate.h"
 
 Packing packing_open(Task *task)

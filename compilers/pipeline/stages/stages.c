@@ -1,35 +1,19 @@
-#include "compilers/pipeline/build/stages.h"
+#include "compilers/pipeline/stages/stages.h"
 
 #include "base/text.h"
-#include "compilers/pipeline/build/map_tasks.h"
-#include "compilers/pipeline/build/plan.h"
 #include "compilers/pipeline/project/bundle.h"
 #include "compilers/pipeline/project/inventory.h"
 #include "compilers/pipeline/project/merge.h"
 #include "compilers/pipeline/project/release.h"
 #include "compilers/pipeline/project/scan.h"
 #include "compilers/pipeline/project/unpack.h"
+#include "compilers/pipeline/stages/map_stages.h"
 #include "compilers/pipeline/vault/pack.h"
 #include "compilers/pipeline/vault/package.h"
-#include "compilers/tools/preview/preview_task.h"
-#include "compilers/tools/report/gate.h"
-#include "compilers/tools/report/level_tasks.h"
-#include "compilers/tools/report/report.h"
 
+/* Those that are not of one map. The plan gives them their files. */
 static const Stage STAGES[] = {
     {"unpack", unpack_task, 0},
-    {"plan", plan_task, READ_BY_ANY},
-    {"cleave", cleave_task, READ_BY_CLEAVE},
-    {"model", model_task, 0},
-    {"umbra", umbra_task, READ_BY_UMBRA},
-    {"resonance", resonance_task, READ_BY_RESONANCE, .rays = true},
-    {"radiance", radiance_task, READ_BY_RADIANCE, .rays = true},
-    {"link", link_task, 0},
-    {"load", load_task, 0},
-    {"audit", audit_task, 0},
-    {"preview", preview_task, READ_BY_PREVIEW},
-    {"report", report_task, READ_BY_REPORT},
-    {"gate", gate_task, READ_BY_GATE},
     {"vault", vault_task, READ_BY_VAULT | READ_BY_GATE},
     {"package", package_task, READ_BY_GATE},
     {"alchemy", bundle_task, 0, .side_by_side = true},
@@ -48,6 +32,9 @@ const Stage *stage_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(STAGES); i++)
         if (text_equal(STAGES[i].name, name))
             return &STAGES[i];
+    for (const Stage *const *stage = MAP_STAGES; *stage; stage++)
+        if (text_equal((*stage)->name, name))
+            return *stage;
     return NULL;
 }
 
@@ -67,19 +54,16 @@ static void note_finding(void *context, const json_t *event)
         listener->outer.sink(listener->outer.sink_context, event);
 }
 
-bool task_run(Task *task, Error *err)
+bool stage_run(const Stage *stage, Task *task, Error *err)
 {
     Job *job = &task->job;
     Listener listener = {*job, json_object()};
     job->sink = note_finding;
     job->sink_context = &listener;
 
-    const Stage *stage = stage_named(job->stage);
     MappedFiles mapped = {job->arena};
-    bool ok = stage ? task_map_inputs(task, &mapped, err) && stage->run(task, err)
-                    : error_set(err, ERROR_SERVER, "invalid_task", "there is no stage \"%.60s\"",
-                                job->stage);
-    if (ok && json_is_true(json_object_get(task->parameters, "findings")))
+    bool ok = task_map_inputs(task, &mapped, err) && stage->run(task, err);
+    if (ok && task->writes)
         task_output_json(task, arena_printf(job->arena, "%s.findings", job->stage),
                          json_pack("{si sO}", "version", 1, "codes", listener.findings));
     /* An output may borrow from an input. */
