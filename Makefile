@@ -4,6 +4,7 @@
 # make test       unit, command-line and service tests
 # make test-web   the page, in Chromium
 # make test-cluster  the same service on PostgreSQL and S3, and its faults
+# make test-guest  the systemd unit and cgroups, in QEMU
 # make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
 # make soak       kills, failing disks and stalled clients, at full length
 # make bench      time and memory; see docs/performance.md

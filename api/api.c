@@ -2,8 +2,8 @@
 
 #include "api/exchange.h"
 #include "api/lobby.h"
-#include "base/event.h"
 #include "base/file.h"
+#include "contract/event.h"
 #include "server/log.h"
 #include "storage/clock.h"
 

@@ -3,8 +3,8 @@
 #include "api/body.h"
 #include "api/lobby.h"
 #include "api/routes.h"
-#include "base/event.h"
 #include "base/text.h"
+#include "contract/event.h"
 #include "server/log.h"
 #include "server/names.h"
 #include "storage/clock.h"
@@ -145,8 +145,10 @@ static enum MHD_Result send_answer(Exchange *exchange, bool refused)
     enum MHD_Result queued =
         MHD_queue_response(request->connection, request->status, request->response);
     MHD_destroy_response(request->response);
-    if (!request->is_streamed)
+    if (!request->is_streamed) {
+        watch_close(&request->watch); /* its topic is in the arena */
         arena_destroy(&exchange->handler_arena);
+    }
     return queued;
 }
 

@@ -1,7 +1,8 @@
 /* Refusals as RFC 9457 documents. docs/api.md explains each code. */
 #include "api/request.h"
-#include "base/event.h"
 #include "base/text.h"
+#include "contract/codes.h"
+#include "contract/event.h"
 #include "server/log.h"
 #include "storage/outage.h"
 
@@ -9,46 +10,10 @@
 
 enum { DEFAULT_RETRY_AFTER_S = 5 };
 
-static const struct {
-    const char *code;
-    unsigned status;
-} STATUSES[] = {
-    {"empty_upload", 400},
-    {"unknown_option", 400},
-    {"invalid_option", 400},
-    {"invalid_body", 400},
-    {"invalid_path", 400},
-    {"hash_mismatch", 400},
-    {"unauthorized", 401},
-    {"forbidden", 403},
-    {"not_found", 404},
-    {"method_not_allowed", 405},
-    {"missing_blobs", 409},
-    {"too_many_webhooks", 409},
-    {"not_mergeable", 409},
-    {"too_large", 413},
-    {"unsupported_encoding", 415},
-    {"invalid_range", 416},
-    {"idempotency_mismatch", 422},
-    {"address_not_allowed", 422},
-    {"quota_rate", 429},
-    {"quota_queued", 429},
-    {"quota_cpu", 429},
-    {"quota_storage", 429},
-    {"too_many_requests", 429},
-    {"draining", 503},
-    {"disk_full", 503},
-    {OUTAGE_OF_DATABASE, 503},
-    {OUTAGE_OF_STORE, 503},
-    {OUTAGE_BY_COLLECTION, 503},
-};
-
-static unsigned status_of(const char *code)
+static unsigned status_of(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(STATUSES); i++)
-        if (text_equal(STATUSES[i].code, code))
-            return STATUSES[i].status;
-    return MHD_HTTP_INTERNAL_SERVER_ERROR;
+    const Code *code = code_named(name);
+    return code && code->http_status ? code->http_status : MHD_HTTP_INTERNAL_SERVER_ERROR;
 }
 
 void answer_problem(Request *request, const Error *cause)

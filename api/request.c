@@ -1,7 +1,7 @@
 #include "api/request.h"
 
-#include "base/options.h"
 #include "base/text.h"
+#include "contract/options.h"
 #include "server/names.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"

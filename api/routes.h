@@ -1,7 +1,7 @@
 /* The routes, and the handlers behind them, by file. */
 #pragma once
 #include "api/admission.h"
-#include "base/options.h"
+#include "contract/options.h"
 
 /* Fills in the request's route and captures, or fails as "not_found" or "method_not_allowed".
  * OPTIONS matches every path that has a route. */

@@ -1,7 +1,7 @@
 /* What the service says about itself. */
 #include "api/routes.h"
-#include "base/graph.h"
 #include "base/version.h"
+#include "contract/graph.h"
 #include "server/signing.h"
 #include "storage/disk.h"
 #include "storage/encoding.h"
@@ -16,7 +16,7 @@ static json_t *limits_of(const Server *server)
         int64_t value;
     } limits[] = {{"upload_bytes", config->max_upload_bytes},
                   {"files", config->max_files},
-                  {"path_bytes", GRAPH_MOST_PATH_BYTES},
+                  {"path_bytes", NAME_MOST_PATH_BYTES},
                   {"labels", BUILD_MOST_LABELS},
                   {"task_memory_bytes", config->task_memory_bytes},
                   {"task_disk_bytes", config->task_disk_bytes},

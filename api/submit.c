@@ -1,8 +1,8 @@
 /* POST /v1/builds. */
 #include "api/body.h"
 #include "api/routes.h"
-#include "base/project.h"
 #include "base/text.h"
+#include "contract/project.h"
 #include "server/lifecycle.h"
 #include "server/log.h"
 #include "storage/encoding.h"

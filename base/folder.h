@@ -46,7 +46,8 @@ TextList folder_names(Arena *arena, const char *folder);
 TextList folder_hidden_names(Arena *arena, const char *folder);
 
 /* The files at any depth of a folder that is trusted, as sorted paths from it. Links to files are
- * followed wherever they lead, so a user's or a stranger's folder is listed by base/search.h. */
+ * followed wherever they lead, so a user's or a stranger's folder is listed by contract/search.h.
+ */
 TextList folder_files(Arena *arena, const char *folder);
 
 /* By the bytes of each path. */

@@ -8,5 +8,5 @@ typedef struct {
 } LibraryFunction;
 
 /* `functions` ends with one that is all zeros. Fails as ERROR_SERVER, with `code`. The library is
- * never unloaded, which Embree's threading library would not allow for. */
+ * never unloaded. */
 bool library_load(const char *file, const LibraryFunction *functions, const char *code, Error *err);

@@ -5,12 +5,12 @@ set -eu
 cd "$(dirname "$0")/.."
 
 back_ends='^compilers/(targets|formats/(kerosene|quake|quake3)|(cleave|radiance)/targets|input/dialects)/'
-back_ends="$back_ends|^compilers/radiance/lights/dialect|^(base|contract)/options\."
+back_ends="$back_ends|^compilers/radiance/lights/dialect|^contract/options\."
 names='kerosene|quake|bsp2|goldsrc|quake3|qfusion|bsp29|2psb|bsp30|kbsp|ibsp|fbsp'
 capitals=$(echo "$names|source|psb2" | tr '[:lower:]' '[:upper:]')
 constant="\b((TARGET|FORMAT|DIALECT)_($capitals)|($capitals)_(RULES|(CLEAVE_|LIGHT_)?TARGET))\b"
 spelling="(text_[a-z_]*|str[a-z]*cmp)\(.*\"($names)\""
-if grep -rnE --include='*.[ch]' "$constant|$spelling" api base clients compilers server storage |
+if grep -rnE --include='*.[ch]' "$constant|$spelling" api base clients compilers contract server storage |
     grep -vE "$back_ends"; then
     echo "Only a back end may name a target, format or dialect. Ask its row for a capability." >&2
     exit 1

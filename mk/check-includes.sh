@@ -1,5 +1,5 @@
 #!/bin/sh
-# Includes point one way: each folder may use itself, base, and those after its name here.
+# Includes point one way: each folder may use itself, base, contract, and those after its name here.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -12,12 +12,12 @@ status=0
 while read -r folder allowed; do
     # server/serve.c is where the daemon is put together, so it alone knows the API.
     if grep -rn --include='*.[ch]' --exclude=serve.c '^#include ".*/' "$folder" |
-        grep -vE "#include \"(base/|$folder/|${allowed:-base/})"; then
+        grep -vE "#include \"(base/|contract/|$folder/|${allowed:-base/})"; then
         echo "$folder must not include the headers above" >&2
         status=1
     fi
 done <<END
-base
+contract
 clients
 storage
 server                 storage/
@@ -45,6 +45,10 @@ $c/pipeline/task       $reading
 $c/targets             $stages
 $c/cli                 $c/
 END
+if grep -rn '^#include "' base | grep -v '"base/'; then
+    echo "base must not include the headers above" >&2
+    status=1
+fi
 for folder in compilers/*/; do
     grep -q "^\$c/$(basename "$folder") *" mk/check-includes.sh && continue
     echo "$folder needs a row in mk/check-includes.sh" >&2

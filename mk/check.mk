@@ -6,7 +6,7 @@ CORES := $(shell getconf _NPROCESSORS_ONLN)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
 MARKERS ?= not slow
 
-C_FOLDERS := $(wildcard api base clients compilers server storage tests)
+C_FOLDERS := $(wildcard api base clients compilers contract server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
 TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz tests/guest -name '*.py' ! -name 'test_*' 2>/dev/null)
@@ -71,9 +71,9 @@ format: $(VENV)/ready format-web
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format .
 
-bench: all $(BUILD)/tests/bench/ray_rate
-	@mk/install-packages.sh bench
-	@$(MAKE) --no-print-directory $(VENV)/ready
+bench:
+	@mk/install-packages.sh client build test bench
+	@$(MAKE) $(IN_PARALLEL) all $(BUILD)/tests/bench/ray_rate $(VENV)/ready
 	@$(PYTHON) -m tests.bench --bin $(BUILD)/bin $(if $(MAPS),--maps '$(MAPS)') \
 		$(if $(PEER),--peer '$(PEER)') $(if $(JUDGE),--judge '$(JUDGE)') \
 		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \

@@ -3,11 +3,12 @@ CLIENT_PACKAGES := libcurl jansson libzstd libsodium
 CLIENT_CFLAGS = $(shell pkg-config --cflags $(CLIENT_PACKAGES))
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
 
-LIBRARY_SOURCES := $(call sources,clients/c/library) $(addprefix base/,arena.c assets.c bytes.c \
-	error.c event.c folder.c graph.c index_table.c key_scan.c options.c outputs.c policy.c prefabs.c project.c \
-	recipe_files.c search.c text.c)
+LIBRARY_SOURCES := $(call sources,clients/c/library) \
+	$(addprefix base/,arena.c bytes.c error.c folder.c index_table.c text.c) \
+	$(addprefix contract/,assets.c codes.c event.c file_names.c graph.c key_scan.c options.c outputs.c \
+	policy.c prefabs.c project.c search.c)
 KILNCTL_SOURCES := $(wildcard clients/c/kilnctl/*.c) \
-	$(addprefix base/,console.c event_text.c flags.c flags_help.c)
+	$(addprefix contract/,console.c event_text.c flags.c flags_help.c)
 
 pic = $(patsubst %.c,$(BUILD)/pic/%.o,$(1))
 LIBRARY_OBJECTS := $(call pic,$(LIBRARY_SOURCES) clients/c/system/posix.c)

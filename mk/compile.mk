@@ -7,7 +7,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -fno-math-errno
 ALL_CFLAGS = $(LANGUAGE) -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
 
-# Asked only when linking, so that `make client` needs none of them. libarchive, Embree,
+# Asked only when linking, so that `make client` needs none of them. libarchive,
 # libsndfile and Assimp are loaded at run time.
 COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libdeflate libjpeg libpng minizip) -ldl -lm
 SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
@@ -25,7 +25,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(shell find tests/unit -name 'test_*.c'
 .PHONY: programs
 programs: $(BUILD)/bin/kiln $(if $(wildcard server/main.c),$(BUILD)/bin/kilnd)
 
-$(BASE): $(call objects,base)
+$(BASE): $(call objects,base contract)
 $(COMPILERS): $(call objects,compilers)
 $(SERVICE): $(call objects,storage server api)
 $(TEST_SUPPORT): $(call objects,tests/unit/support)

@@ -3,11 +3,12 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wer
 RACES := $(abspath $(BUILD))/races
 
 COVERED := $(abspath $(BUILD))/coverage
-SOURCE_FOLDERS := api base clients compilers server storage
+SOURCE_FOLDERS := api base clients compilers contract server storage
 
 .PHONY: sanitize sanitize-threads coverage
 
 sanitize:
+	@mk/install-packages.sh client build test
 	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' unit
 
 # ThreadSanitizer cannot start in the sandbox, so the daemon is given the plain compiler.

@@ -29,12 +29,10 @@ install -m 644 packaging/debian/conffiles packaging/debian/triggers packaging/de
 install -m 755 packaging/debian/postinst packaging/debian/prerm "$root/DEBIAN/"
 (cd "$root" && find usr lib -type f | sort | xargs md5sum >DEBIAN/md5sums)
 
-# kiln loads four libraries at run time, where dpkg-shlibdeps cannot see them, so it is also
+# kiln loads three libraries at run time, where dpkg-shlibdeps cannot see them, so it is also
 # shown a program that links them.
-embree=embree3
-echo '#include <embree4/rtcore.h>' | cc -E - >/dev/null 2>&1 && embree=embree4
 echo 'int main(void) { return 0; }' | cc -x c - -o "$root/loaded" -Wl,--no-as-needed \
-    -larchive -l$embree -lsndfile -lassimp
+    -larchive -lsndfile -lassimp
 : >"$work/debian/control"
 depends=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root"/usr/bin/* "$root/loaded")
 rm "$root/loaded"

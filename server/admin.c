@@ -1,8 +1,8 @@
 /* The operator's commands on a service's catalog and blobs. All are safe beside a live daemon. */
-#include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "contract/console.h"
 #include "server/commands.h"
 #include "server/names.h"
 #include "server/retention.h"

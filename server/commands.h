@@ -1,6 +1,6 @@
 /* The commands of kilnd. Each is the `run` of a Command. */
 #pragma once
-#include "base/flags.h"
+#include "contract/flags.h"
 #include "server/config.h"
 
 extern const Flag FLAG_CONFIG, FLAG_OWNER, FLAG_SUBJECT, FLAG_SCOPES, FLAG_EXPIRES, FLAG_NOTE;

@@ -4,7 +4,7 @@
 #include "storage/encoding.h"
 
 enum {
-    SPARE_THREADS = 16, /* beside the pool and as many again for the ray tracer */
+    SPARE_THREADS = 16, /* beside the pool, for what a library may start */
     MOST_VERSION_BYTES = 4096,
 };
 
@@ -24,7 +24,7 @@ bool compiler_prepare(Arena *arena, const Config *config, const Compiler *compil
                                     .disk_bytes = config->task_disk_bytes,
                                     .wall_ms = config->task_time_ms,
                                     .cpu_ms = config->task_cpu_ms,
-                                    .threads = 2 * config->threads + SPARE_THREADS};
+                                    .threads = config->threads + SPARE_THREADS};
     if (order->limits.cpu_ms > sandbox_most_cpu_ms())
         order->limits.cpu_ms = sandbox_most_cpu_ms();
     snprintf(order->folder, sizeof order->folder, "task-%s", random_id(arena));

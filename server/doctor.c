@@ -1,4 +1,4 @@
-#include "base/event.h"
+#include "contract/event.h"
 #include "server/commands.h"
 #include "server/compiler.h"
 #include "storage/disk.h"

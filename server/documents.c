@@ -1,8 +1,8 @@
 #include "server/documents.h"
 
-#include "base/event.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "contract/event.h"
 #include "server/lifecycle.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"

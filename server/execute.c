@@ -1,6 +1,6 @@
-#include "base/event.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "contract/event.h"
 #include "server/log.h"
 #include "server/relay.h"
 #include "server/work.h"

@@ -1,5 +1,5 @@
-#include "base/cache_key.h"
 #include "base/text.h"
+#include "contract/cache_key.h"
 #include "server/work.h"
 #include "storage/encoding.h"
 

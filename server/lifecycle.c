@@ -1,7 +1,7 @@
 #include "server/lifecycle.h"
 
-#include "base/event.h"
 #include "base/text.h"
+#include "contract/event.h"
 #include "server/documents.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"

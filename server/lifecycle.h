@@ -9,7 +9,7 @@
  *
  * The node of a task that is taken from it is woken, by nodes_topic. */
 #pragma once
-#include "base/graph.h"
+#include "contract/graph.h"
 #include "server/compiler.h"
 #include "storage/builds.h"
 #include "storage/claims.h"

@@ -1,6 +1,6 @@
 #include "server/log.h"
 
-#include "base/event.h"
+#include "contract/event.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"
 

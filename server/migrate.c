@@ -1,8 +1,8 @@
 /* `kilnd migrate`: from a data folder into a database and a bucket. The blobs go first, and those
  * that are there are passed over; the catalog goes last, in one transaction. The folder keeps all
  * that it held. */
-#include "base/console.h"
 #include "base/text.h"
+#include "contract/console.h"
 #include "server/commands.h"
 #include "server/store.h"
 #include "server/stores.h"

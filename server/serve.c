@@ -1,9 +1,9 @@
 /* The daemon, from its start to its end. */
 #include "api/api.h"
-#include "base/event.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "contract/event.h"
 #include "server/commands.h"
 #include "server/courier.h"
 #include "server/lease.h"

@@ -1,7 +1,7 @@
 #include "storage/trees.h"
 
-#include "base/graph.h"
 #include "base/text.h"
+#include "contract/graph.h"
 #include "storage/clock.h"
 #include "storage/encoding.h"
 #include "storage/objects.h"
@@ -31,11 +31,11 @@ const TreeFile *tree_find(const Tree *tree, const char *path)
 /* What is wrong with a path of the tree; NULL if nothing is. */
 static const char *fault_of(const Tree *tree, const char *path)
 {
-    if (strlen(path) > GRAPH_MOST_PATH_BYTES)
+    if (strlen(path) > NAME_MOST_PATH_BYTES)
         return "is too long";
     if (!is_utf8(path))
         return "is not UTF-8";
-    if (!graph_is_safe_path(path))
+    if (!name_is_safe_path(path))
         return "must be relative, with no \".\", \"..\", backslash or control character";
     for (const char *part = path;; part++) {
         size_t length = strcspn(part, "/");
@@ -44,7 +44,7 @@ static const char *fault_of(const Tree *tree, const char *path)
         part += length;
         if (!*part)
             return NULL;
-        char folder[GRAPH_MOST_PATH_BYTES + 1];
+        char folder[NAME_MOST_PATH_BYTES + 1];
         snprintf(folder, sizeof folder, "%.*s", (int)(part - path), path);
         if (tree_find(tree, folder))
             return "lies below another file";

@@ -3,9 +3,9 @@
  * so it can be cached and run anywhere. */
 #pragma once
 #include "base/bytes.h"
-#include "base/event.h"
-#include "base/options.h"
 #include "compilers/core/model/entity.h"
+#include "contract/event.h"
+#include "contract/options.h"
 
 /* A copy is of a file that the engine reads as it is. */
 typedef enum { ASSET_TEXTURE, ASSET_MATERIAL, ASSET_SOUND, ASSET_MODEL, ASSET_COPY } AssetClass;

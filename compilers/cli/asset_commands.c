@@ -1,8 +1,6 @@
 /* Alchemy, Timbre and Forge on their own: on one file, or on a content folder. */
-#include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/search.h"
 #include "base/text.h"
 #include "compilers/assets/alchemy/alchemy.h"
 #include "compilers/assets/forge/forge.h"
@@ -11,6 +9,8 @@
 #include "compilers/formats/text/keyvalues.h"
 #include "compilers/pipeline/project/compile_asset.h"
 #include "compilers/pipeline/project/orders.h"
+#include "contract/console.h"
+#include "contract/search.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 static const Flag DEVELOPER_FLAG = {"dev-textures", 0, NULL,

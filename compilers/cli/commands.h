@@ -1,6 +1,6 @@
 /* The commands of `kiln`. Each is a thin layer of files and flags over a library. */
 #pragma once
-#include "base/flags.h"
+#include "contract/flags.h"
 
 extern const Command BUILD_COMMAND, TASK_COMMAND;
 extern const Command CLEAVE_COMMAND, UMBRA_COMMAND, RESONANCE_COMMAND, RADIANCE_COMMAND;

@@ -1,11 +1,11 @@
-#include "base/console.h"
 #include "base/file.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/level_operand.h"
 #include "compilers/tools/inspect/entity_lump.h"
 #include "compilers/tools/inspect/topics.h"
+#include "contract/console.h"
+#include "contract/project.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
                                  "With export: write the text to this file."};

@@ -1,5 +1,4 @@
 /* The commands that describe a compiled level. */
-#include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
@@ -9,6 +8,7 @@
 #include "compilers/tools/inspect/lightmap_sheet.h"
 #include "compilers/tools/inspect/needs.h"
 #include "compilers/tools/inspect/topics.h"
+#include "contract/console.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "FILE", "With lightmaps: draw them into this PNG."};
 static const Flag PLACE_FLAG = {"content", 0, "PATH",

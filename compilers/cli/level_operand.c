@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/archive/pk3.h"
+#include "contract/project.h"
 
 const Flag ENTRY_FLAG = {"entry", 0, "NAME", "The level to read, when a .pk3 holds several."};
 

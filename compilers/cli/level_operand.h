@@ -1,7 +1,7 @@
 /* The compiled level that a command names: a file, or one inside a .pk3. */
 #pragma once
-#include "base/flags.h"
 #include "compilers/tools/inspect/compiled.h"
+#include "contract/flags.h"
 
 extern const Flag ENTRY_FLAG;
 

@@ -1,12 +1,12 @@
 /* What the commands that work on one local file have in common. */
 #pragma once
-#include "base/console.h"
-#include "base/flags.h"
-#include "base/project.h"
 #include "compilers/core/job.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/input/content/content.h"
 #include "compilers/input/source/source.h"
+#include "contract/console.h"
+#include "contract/flags.h"
+#include "contract/project.h"
 
 extern const Flag CONTENT_FLAG, DRY_RUN_FLAG, VERBOSE_FLAG;
 

@@ -1,11 +1,11 @@
 /* One task, in the folder that the service laid out for it: see docs/tasks.md. */
-#include "base/console.h"
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/pipeline/build/plan.h"
 #include "compilers/pipeline/stages/stages.h"
+#include "contract/console.h"
+#include "contract/graph.h"
 
 static void list_inputs(Task *task)
 {

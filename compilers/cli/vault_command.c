@@ -1,10 +1,10 @@
-#include "base/console.h"
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/search.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/pipeline/vault/pack.h"
+#include "contract/console.h"
+#include "contract/search.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "PATH",
                                  "The vault that pack writes, or the folder that unpack fills."};

@@ -1,11 +1,11 @@
-#include "base/console.h"
-#include "base/map_limits.h"
 #include "base/version.h"
 #include "compilers/cli/commands.h"
 #include "compilers/core/rays/identity.h"
 #include "compilers/formats/text/ron.h"
 #include "compilers/pipeline/build/libraries.h"
 #include "compilers/pipeline/project/unpack.h"
+#include "contract/console.h"
+#include "contract/map_limits.h"
 
 /* The service repeats these in /v1/info. */
 static json_t *input_limits(void)
@@ -40,6 +40,6 @@ static bool run_version(const Arguments *arguments, Error *err)
 const Command VERSION_COMMAND = {
     .name = "version",
     .usage = "",
-    .summary = "Print the version, the ray tracer in use and the input limits.",
+    .summary = "Print the version, the CPU model, a digest of the libraries and the input limits.",
     .run = run_version,
 };

@@ -1,9 +1,9 @@
 /* What one run of one stage carries with it: options, memory, threads, and where its events go.
  * Only the thread that owns the job reports, never a work item, so events keep one order. */
 #pragma once
-#include "base/event.h"
-#include "base/options.h"
 #include "compilers/core/geometry/pool.h"
+#include "contract/event.h"
+#include "contract/options.h"
 
 /* Borrows the event. */
 typedef void EventSink(void *context, const json_t *event);

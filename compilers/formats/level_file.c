@@ -1,6 +1,5 @@
 #include "compilers/formats/level_file.h"
 
-#include "compilers/formats/codec.h"
 #include "compilers/formats/file_kind.h"
 
 /* Every format keeps its entities first. */
@@ -8,7 +7,7 @@ enum { ENTITIES = 0, EXTENSION_ENTRY_BYTES = EXTENSION_NAME_BYTES + 8 };
 
 const char *level_lump_name(LevelFormat format, unsigned lump)
 {
-    return lump < format->lump_count ? format->codec->lump_names[lump] : NULL;
+    return lump < format->lump_count ? level_codec(format)->lump_names[lump] : NULL;
 }
 
 static size_t padded(size_t size)
@@ -19,7 +18,7 @@ static size_t padded(size_t size)
 static size_t header_size(LevelFormat format)
 {
     size_t count = format->lump_count;
-    return (format->version ? 8 : 4) + (format->codec->lump_tag ? 16 * count + 4 : 8 * count);
+    return (format->version ? 8 : 4) + (level_codec(format)->lump_tag ? 16 * count + 4 : 8 * count);
 }
 
 static LevelFormat format_of_tag(Bytes tag)
@@ -107,13 +106,13 @@ bool level_file_open(Bytes bytes, LevelFile *out, Error *err)
     for (unsigned lump = 0; lump < out->format->lump_count; lump++) {
         Bytes *place = &out->lumps[lump];
         /* Classic tools leave anything in the offset of an empty lump. */
-        if (!read_place(&reader, place) && (place->size || out->format->codec->lump_tag))
+        if (!read_place(&reader, place) && (place->size || level_codec(out->format)->lump_tag))
             return lump_corrupt(err, out->format, lump, "runs past the end of the file");
         size_t own_end = (size_t)(place->data - bytes.data) + place->size;
         end = own_end > end ? own_end : end;
-        reader_bytes(&reader, out->format->codec->lump_tag ? 8 : 0);
+        reader_bytes(&reader, level_codec(out->format)->lump_tag ? 8 : 0);
     }
-    if (out->format->codec->lump_tag) {
+    if (level_codec(out->format)->lump_tag) {
         out->revision = reader_u32(&reader);
         return true;
     }
@@ -141,13 +140,13 @@ static void write_header(Buffer *out, const LevelFile *file)
     size_t end = header_size(file->format);
     for (unsigned lump = 0; lump < format->lump_count; lump++) {
         write_place(out, &end, file->lumps[lump]);
-        if (!format->codec->lump_tag)
+        if (!level_codec(format)->lump_tag)
             continue;
-        const char *tag = file->lumps[lump].size ? format->codec->lump_tag(lump) : NULL;
+        const char *tag = file->lumps[lump].size ? level_codec(format)->lump_tag(lump) : NULL;
         buffer_u32(out, tag != NULL);
         buffer_append(out, tag ? tag : "\0\0\0", 4);
     }
-    if (file->format->codec->lump_tag)
+    if (level_codec(file->format)->lump_tag)
         buffer_u32(out, file->revision);
 }
 
@@ -223,7 +222,7 @@ static bool describes_lighting(const Extension *extension)
 static void overlay(LevelFile *file, const LevelFile *from, LevelPart part)
 {
     for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
-        if (file->format->codec->parts[part] >> lump & 1)
+        if (level_codec(file->format)->parts[part] >> lump & 1)
             file->lumps[lump] = from->lumps[lump];
     uint32_t kept = 0;
     for (uint32_t i = 0; i < file->extension_count; i++)
@@ -253,38 +252,38 @@ Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)
 
 bool level_file_read_level(Arena *arena, const LevelFile *file, Level *out, Error *err)
 {
-    return file->format->codec->read_level(arena, file, out, err);
+    return level_codec(file->format)->read_level(arena, file, out, err);
 }
 
 bool level_file_read_tree(Arena *arena, const LevelFile *file, Level *out, Error *err)
 {
-    const LevelCodec *codec = file->format->codec;
+    const LevelCodec *codec = level_codec(file->format);
     return (codec->read_tree ? codec->read_tree : codec->read_level)(arena, file, out, err);
 }
 
 bool level_file_read_visibility(Arena *arena, const LevelFile *file, const Level *level,
                                 Visibility *out, Error *err)
 {
-    return file->format->codec->read_visibility(arena, file, level, out, err);
+    return level_codec(file->format)->read_visibility(arena, file, level, out, err);
 }
 
 void level_file_store_visibility(Arena *arena, LevelFile *file, const Level *level,
                                  const Visibility *visibility)
 {
-    file->format->codec->store_visibility(arena, file, level, visibility);
+    level_codec(file->format)->store_visibility(arena, file, level, visibility);
 }
 
 bool level_file_read_entities(Arena *arena, const LevelFile *file, EntityList *out, Error *err)
 {
-    return file->format->codec->read_entities(arena, file->lumps[ENTITIES], out, err);
+    return level_codec(file->format)->read_entities(arena, file->lumps[ENTITIES], out, err);
 }
 
 void level_file_store_entities(Arena *arena, LevelFile *file, const EntityList *entities)
 {
-    file->lumps[ENTITIES] = file->format->codec->write_entities(arena, entities);
+    file->lumps[ENTITIES] = level_codec(file->format)->write_entities(arena, entities);
 }
 
 LimitList level_file_limits(Arena *arena, const LevelFile *file, const Level *level)
 {
-    return file->format->codec->limits(arena, file, level);
+    return level_codec(file->format)->limits(arena, file, level);
 }

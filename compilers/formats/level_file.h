@@ -24,6 +24,29 @@ typedef struct {
     Extension extensions[MOST_EXTENSIONS];
 } LevelFile;
 
+/* The functions that read and write the formats of one engine. A target's row points at them. */
+typedef struct LevelCodec {
+    const char *lump_names[MOST_LUMPS];
+    uint32_t
+        parts[PART_LIGHTING + 1]; /* bit sets of lumps; every format keeps its entities first */
+    bool (*read_level)(Arena *, const LevelFile *, Level *, Error *);
+    bool (*read_visibility)(Arena *, const LevelFile *, const Level *, Visibility *, Error *);
+    void (*store_visibility)(Arena *, LevelFile *, const Level *, const Visibility *);
+    bool (*read_entities)(Arena *, Bytes, EntityList *, Error *);
+    Bytes (*write_entities)(Arena *, const EntityList *);
+    LimitList (*limits)(Arena *, const LevelFile *, const Level *);
+    bool (*read_tree)(Arena *, const LevelFile *, Level *, Error *); /* NULL if no quicker */
+
+    /* If set, the directory gives each lump a version and a tag too, and ends with a revision in
+     * place of any BSPX lumps. It returns the four letters of the tag, or NULL for none. */
+    const char *(*lump_tag)(unsigned lump);
+} LevelCodec;
+
+static inline const LevelCodec *level_codec(LevelFormat format)
+{
+    return target_of_format(format)->codec;
+}
+
 /* Sets "corrupt_level": "the NAME lump `fault`". */
 bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fault);
 

@@ -8,6 +8,7 @@ const TargetRules KEROSENE_TARGET = {
     .name = "kerosene",
     .format = FORMAT_KBSP,
     .dialect = DIALECT_KEROSENE,
+    .codec = &KBSP_CODEC,
     .cleave = &KEROSENE_CLEAVE_TARGET,
     .light = &KEROSENE_LIGHT_TARGET,
 

@@ -20,6 +20,7 @@ from tests.bench.recipes import bench_recipes
 from tests.bench.service import bench_service
 from tests.bench.setup import Setup, collect
 from tests.bench.stages import bench_builds, bench_growth, bench_rays, bench_threads
+from tests.bench.stalled import bench_stalled
 from tests.bench.upstream import bench_upstream
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -37,6 +38,7 @@ SECTIONS = [
     "recipes",
     "service",
     "fairness",
+    "stalled",
     "load",
     "cluster",
 ]
@@ -104,6 +106,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
     if "fairness" in arguments.sections:
         bench_fairness()
+    if "stalled" in arguments.sections:
+        bench_stalled()
     if "load" in arguments.sections:
         bench_load()
     if "cluster" in arguments.sections:

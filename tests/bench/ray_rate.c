@@ -93,7 +93,7 @@ static bool measure(Arena *arena, Pool *pool, const char *path, Error *err)
         return false;
     WorkerArenas *memory = worker_arenas_create(arena, pool);
     Bvh bvh = bvh_build(memory, pool, polygons, count);
-    printf("{\"embree\": %.2f, \"beams\": %.2f, \"kernel\": \"%s\"}\n",
+    printf("{\"embree\": %.2f, \"packets\": %.2f, \"kernel\": \"%s\"}\n",
            best_rate(trace_by_embree, embree, packets), best_rate(trace_by_packets, &bvh, packets),
            bvh.kernel->name);
     worker_arenas_clear(memory);

@@ -85,7 +85,7 @@ def bench_rays(setup: Setup, maps: list[Path]) -> None:
         _, _, bake = (run_stage(setup, stage, source, level, None) for stage in STAGES)
         traced = int(re.findall(r"(\d+) rays", bake.output)[-1])
         bare = json.loads(run([setup.program.parents[1] / "tests/bench/ray_rate", level]).output)
-        rates = bare["embree"], bare["beams"], traced / bake.cpu_seconds / 1e6
+        rates = bare["embree"], bare["packets"], traced / bake.cpu_seconds / 1e6
         rows.append([source.stem, *(f"{rate:.1f}" for rate in rates)])
-    head = ["Level", "Embree, bare", "Beams, bare", "A whole bake"]
+    head = ["Level", "Embree, bare", "Packets, bare", "A whole bake"]
     print_table("Millions of rays a second on one core", head, rows)

@@ -15,13 +15,13 @@ WAYS_TO_EMIT = [
     r'\brefuse\((?:&?check|search), "(\w+)"',
     rf"\{{\s*{CODE},\s*SEVERITY_",
     rf"\[BREACH_\w+\] = \{{{CODE}",
-    rf"\{{{CODE}, [45]\d\d\}}",
     rf"\bwarn_of_each\([^;\"]*{CODE}",
     r'\\"code\\":\\"(\w+)\\"',
 ]
 # What these say is passed on as `broken_material` and `broken_wad`; "code" is a member's name.
 NEVER_SHOWN = {"corrupt_resource", "corrupt_wad", "code"}
-EVERYWHERE = ("api", "base", "clients", "compilers", "server", "storage")
+RETIRED = {"no_ray_tracer"}
+EVERYWHERE = ("api", "base", "clients", "contract", "compilers", "server", "storage")
 
 
 def emitted(*folders):
@@ -45,6 +45,11 @@ def explained():
     return set(re.findall(r"`(\w+)`", " ".join(cells)))
 
 
+def test_the_table_lists_just_the_codes_that_are_sent():
+    listed = set(re.findall(rf"\{{{CODE}, CODE_OF_", (REPOSITORY / "contract/codes.c").read_text()))
+    assert listed - RETIRED == emitted(*EVERYWHERE)
+
+
 def test_every_code_is_explained():
     assert emitted(*EVERYWHERE) - explained() == set()
 
@@ -55,7 +60,6 @@ def test_every_explained_code_is_found_in_the_source():
 
 
 def test_fail_on_takes_every_code_of_the_compilers(tmp_path):
-    """A new code joins the list in base/policy.c."""
     write(tmp_path, {"room.kmap": ROOM})
     codes = ",".join(sorted(emitted("compilers")))
     kiln(tmp_path, "build", "room.kmap", "--dry-run", "--quality=check", f"--fail-on={codes}")

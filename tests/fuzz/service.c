@@ -1,7 +1,7 @@
 /* What the daemon and the client read: headers, settings, signatures, and a child's output. */
 #include "api/negotiation.h"
-#include "base/graph.h"
 #include "clients/c/library/signature.h"
+#include "contract/graph.h"
 #include "server/address.h"
 #include "server/config.h"
 #include "server/relay.h"

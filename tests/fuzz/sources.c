@@ -1,11 +1,11 @@
 /* Maps and recipes. */
-#include "base/assets.h"
-#include "base/key_scan.h"
 #include "compilers/cleave/cleave.h"
 #include "compilers/formats/archive/vault.h"
 #include "compilers/input/source/convert.h"
 #include "compilers/input/source/recipes.h"
 #include "compilers/tools/inspect/compiled.h"
+#include "contract/assets.h"
+#include "contract/key_scan.h"
 #include "tests/fuzz/fuzz.h"
 
 static SourceInput source_of(const Trial *trial)

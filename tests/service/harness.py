@@ -54,7 +54,7 @@ def is_alive(pid: int) -> bool:
 
 def compile_program(name: str, folder: Path) -> Path:
     """One of the programs in stage/."""
-    command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
+    command = [*os.environ.get("CC", "cc").split(), "-std=c11", "-D_GNU_SOURCE", "-pthread", "-O1"]
     source = Path(__file__).parent / "stage" / f"{name}.c"
     flags = {"host": ["-lseccomp"], "faults": ["-shared", "-fPIC"]}.get(name, [])
     subprocess.run([*command, str(source), "-o", str(folder / name), *flags], check=True)

@@ -1,5 +1,6 @@
 """kilnctl sends the files that a local build reads, and no others."""
 
+import hashlib
 import random
 import tarfile
 
@@ -122,3 +123,11 @@ def test_a_map_without_wads_goes_with_the_palette(laptop):
     laptop.write("gfx/palette.lmp", random.Random(2).randbytes(768))
     report = laptop.assert_same_as_local("room.kmap", "--target=quake", "--quality=fast")
     assert "missing_palette" not in [found["code"] for found in report["diagnostics"]]
+
+
+def test_a_subjects_files_are_not_the_other_subjects(laptop):
+    laptop.run("build", "room.kmap", "-o", "out", "--quality=check", "--subject=alice")
+    files = [{"path": "room.kmap", "sha256": hashlib.sha256(ROOM.read_bytes()).hexdigest()}]
+    for subject, status in ("bob", 409), ("alice", 202):
+        answer = laptop.api.call("POST", f"/v1/builds?subject={subject}", json={"files": files})
+        assert answer.status_code == status

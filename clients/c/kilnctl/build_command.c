@@ -1,8 +1,8 @@
-#include "base/outputs.h"
 #include "base/text.h"
 #include "clients/c/kilnctl/commands.h"
 #include "clients/c/kilnctl/remote.h"
 #include "clients/c/system/system.h"
+#include "contract/outputs.h"
 
 enum { WATCH_INTERVAL_MS = 100, CANCEL_TIMEOUT_MS = 5000 };
 

@@ -1,6 +1,6 @@
 /* The commands of `kilnctl`. */
 #pragma once
-#include "base/flags.h"
+#include "contract/flags.h"
 
 extern const Flag OUTPUT_FLAG;
 

@@ -1,9 +1,9 @@
 #include "clients/c/kilnctl/profile.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
 #include "clients/c/library/disk.h"
 #include "clients/c/system/system.h"
+#include "contract/graph.h"
 
 enum { VERSION = 1 };
 

@@ -1,10 +1,10 @@
 /* What every command of kilnctl does first: settle on a server, a token and keys. Each comes from
  * its flag, else the environment, else the profile. */
 #pragma once
-#include "base/console.h"
-#include "base/flags.h"
 #include "clients/c/kilnclient.h"
 #include "clients/c/kilnctl/profile.h"
+#include "contract/console.h"
+#include "contract/flags.h"
 
 extern const Flag SERVER_FLAG, TOKEN_FILE_FLAG, PUBKEY_FLAG, CA_FILE_FLAG;
 #define REMOTE_FLAGS &SERVER_FLAG, &TOKEN_FILE_FLAG, &PUBKEY_FLAG, &CA_FILE_FLAG

@@ -1,9 +1,9 @@
 /* The inside of a KilnClient, and what its calls share. */
 #pragma once
-#include "base/event.h"
 #include "clients/c/kilnclient.h"
 #include "clients/c/library/gather.h"
 #include "clients/c/library/signature.h"
+#include "contract/event.h"
 
 /* The progress of a run of transfers, in plain bytes. */
 typedef struct {

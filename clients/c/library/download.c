@@ -1,12 +1,12 @@
 /* Fetching a build's artifacts. Each grows in a hidden file named after its hash, which a later
  * attempt or run carries on, and none takes its real name until all have passed their checks. */
 #include "base/folder.h"
-#include "base/outputs.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "clients/c/library/http.h"
 #include "clients/c/library/manifest.h"
 #include "clients/c/system/system.h"
+#include "contract/outputs.h"
+#include "contract/project.h"
 
 enum { PART_HASH_DIGITS = 16 };
 

@@ -1,11 +1,11 @@
 #include "clients/c/library/gather.h"
 
 #include "base/folder.h"
-#include "base/key_scan.h"
-#include "base/prefabs.h"
-#include "base/project.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
+#include "contract/file_names.h"
+#include "contract/key_scan.h"
+#include "contract/prefabs.h"
+#include "contract/project.h"
 
 #include <stdio.h>
 

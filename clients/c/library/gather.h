@@ -1,7 +1,7 @@
 /* Finds the files that a build of a map or a project folder needs. It scans the sources for names,
- * and looks each up through base/search.h, as the compiler does. */
+ * and looks each up through contract/search.h, as the compiler does. */
 #pragma once
-#include "base/search.h"
+#include "contract/search.h"
 
 /* The map comes first. Then its kiln.json files, its prefabs and instances, and whatever the
  * content has of its WADs, palette, materials, models and sounds. What cannot be found is left for

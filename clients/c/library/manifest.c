@@ -1,8 +1,8 @@
 #include "clients/c/library/manifest.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/text.h"
+#include "contract/graph.h"
 
 static bool read_subjects(Arena *arena, const json_t *subjects, Manifest *out)
 {
@@ -10,7 +10,7 @@ static bool read_subjects(Arena *arena, const json_t *subjects, Manifest *out)
         const json_t *subject = json_array_get(subjects, i);
         const char *name = member_text(subject, "name");
         const char *sha256 = member_text(json_object_get(subject, "digest"), "sha256");
-        if ((!graph_is_artifact_name(name) && !text_equal(name, "report.json"))
+        if ((!name_is_artifact(name) && !text_equal(name, "report.json"))
             || strlen(sha256) != SHA256_HEX_SIZE - 1 || sha256[strspn(sha256, "0123456789abcdef")])
             return false;
         LIST_PUSH(arena, &out->subjects,

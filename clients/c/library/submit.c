@@ -1,9 +1,9 @@
 /* Starting a build: hash the files, send those that the server lacks, then ask for the build. */
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "clients/c/library/http.h"
 #include "clients/c/system/system.h"
+#include "contract/project.h"
 
 #include <sodium.h>
 
@@ -13,6 +13,7 @@ typedef struct {
     const char *input;
     Buffer path; /* of the request, with its query so far */
     Digest *digests;
+    const char *of_subject; /* the query of a blob's routes, so that its files are that subject's */
 } Submission;
 
 static TextList list_of(Arena *arena, const char *const *texts)
@@ -48,6 +49,10 @@ static void add_parameters(Submission *submission, TextList given, bool is_map)
         const char *text = given.items[i], *equals = strchr(text, '=');
         const char *name = arena_text(submission->arena, text, strcspn(text, "="));
         supersedes |= text_equal(name, "supersede");
+        if (equals && text_equal(name, "subject"))
+            submission->of_subject = arena_printf(
+                submission->arena, "?subject=%s",
+                http_escape(submission->arena, text_as_utf8(submission->arena, equals + 1)));
         if (!is_map || !text_equal(name, "entry"))
             add_parameter(submission, name, equals ? equals + 1 : "true");
     }
@@ -122,7 +127,8 @@ static bool send_blob(Submission *submission, size_t index)
     client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
                (unsigned long long)digest->size);
     Request request = {.method = "PUT",
-                       .path = arena_printf(submission->arena, "/v1/blobs/%s", digest->sha256),
+                       .path = arena_printf(submission->arena, "/v1/blobs/%s%s", digest->sha256,
+                                            submission->of_subject),
                        .file = file->local};
     bool ok = http_text(client, &request, &(Bytes){0});
     client->meter.done += digest->size;
@@ -152,7 +158,10 @@ static bool send_missing(Submission *submission)
     json_t *hashes = json_array(), *question = json_pack("{so}", "sha256", hashes), *answer;
     for (size_t i = 0; i < client->files.count; i++)
         json_array_append_new(hashes, json_string(submission->digests[i].sha256));
-    Request request = {.method = "POST", .path = "/v1/blobs/missing", .json = question};
+    Request request = {
+        .method = "POST",
+        .path = arena_printf(submission->arena, "/v1/blobs/missing%s", submission->of_subject),
+        .json = question};
     bool ok = http_json(client, &request, &answer)
               && send_blobs(submission, json_object_get(answer, "missing"));
     json_decref(question);
@@ -224,7 +233,7 @@ KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const 
 {
     client_begin(client);
     Arena *arena = &client->arena;
-    Submission submission = {client, arena, input, {.arena = arena}};
+    Submission submission = {client, arena, input, {.arena = arena}, .of_subject = ""};
     *id = '\0';
     return client_end(client, gather(client, input, list_of(arena, content))
                                   && submit(&submission, list_of(arena, parameters), id));

@@ -1,10 +1,10 @@
 #include "base/folder.h"
-#include "base/search.h"
 #include "base/text.h"
 #include "compilers/assets/forge/forge.h"
 #include "compilers/assets/forge/gltf.h"
 #include "compilers/assets/forge/gltf_file.h"
 #include "compilers/formats/mapped.h"
+#include "contract/search.h"
 
 /* Where a file that the model names would lie, or NULL with a problem. */
 static const char *inside_root(AssetSurvey *survey, const char *model, const char *name)

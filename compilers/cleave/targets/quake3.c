@@ -7,7 +7,6 @@
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake3/ibsp.h"
-#include "compilers/formats/quake3/ibsp_limits.h"
 #include "compilers/formats/quake3/light_grid.h"
 #include "compilers/formats/quake3/patch.h"
 
@@ -144,7 +143,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     ibsp_store_level(arena, &file, &level);
     LevelFile whole = file;
     level_file_store_entities(arena, &whole, &scene->entities);
-    if (!limits_check(scene, ibsp_limits(arena, &whole, &level), err))
+    if (!limits_check(scene, level_file_limits(arena, &whole, &level), err))
         return false;
     out->geometry = level_file_write(arena, &file);
     out->portals = portal_file_write(arena, file.format, &clusters.portals, &level);

@@ -2,7 +2,7 @@
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/model/shader_flags.h"
-#include "compilers/formats/quake3/ibsp_limits.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/level/level_surfaces.h"
 
 static const double CUT_EPSILON = 0.1, LEAST_PIECE_SIZE = 16;

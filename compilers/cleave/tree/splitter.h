@@ -1,6 +1,21 @@
 /* Which plane a set of polygons should be split by. */
 #pragma once
-#include "compilers/cleave/tree/tree.h"
+#include "compilers/cleave/scene/planes.h"
+#include "compilers/core/geometry/winding.h"
+
+/* A polygon that must end up on a boundary between leaves. */
+typedef struct {
+    Winding winding;
+    uint32_t plane;
+    bool is_hint;
+    bool is_face; /* its parts are listed on the nodes that they lie in */
+} Facet;
+
+typedef enum {
+    TREE_QUICK,   /* good enough to flood */
+    TREE_CAREFUL, /* few leaves and portals, for visibility */
+    TREE_SMALL,   /* few nodes and few cuts, for a format that counts them */
+} TreeEffort;
 
 /* A facet, or a part of one, with what scoring needs close at hand. */
 typedef struct {

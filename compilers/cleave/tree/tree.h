@@ -1,16 +1,8 @@
 /* A binary space partition, built from any set of polygons. */
 #pragma once
-#include "compilers/cleave/scene/planes.h"
+#include "compilers/cleave/tree/splitter.h"
 #include "compilers/core/geometry/pool.h"
 #include "compilers/core/model/level.h"
-
-/* A polygon that must end up on a boundary between leaves. */
-typedef struct {
-    Winding winding;
-    uint32_t plane;
-    bool is_hint;
-    bool is_face; /* its parts are listed on the nodes that they lie in */
-} Facet;
 
 typedef LIST(Facet) FacetList;
 
@@ -40,12 +32,6 @@ typedef struct {
     int32_t head;
     bool too_deep; /* it stopped near LEVEL_MOST_DEPTH with facets left, and is of no use */
 } Tree;
-
-typedef enum {
-    TREE_QUICK,   /* good enough to flood */
-    TREE_CAREFUL, /* few leaves and portals, for visibility */
-    TREE_SMALL,   /* few nodes and few cuts, for a format that counts them */
-} TreeEffort;
 
 /* With a `base`, the tree starts as that one and splits its leaves further. Landings are in the
  * pool's results. May be called from a work item. */

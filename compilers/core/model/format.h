@@ -17,7 +17,6 @@ typedef struct {
     const char *name, *tag;
     uint32_t version; /* follows the tag, unless 0 */
     unsigned lump_count;
-    const struct LevelCodec *codec; /* see formats/codec.h */
     const PortalForm *portals;
     bool may_swap_first_lumps; /* as Blue Shift's levels do */
 

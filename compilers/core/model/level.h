@@ -3,12 +3,12 @@
  * readers check that once, so that nobody else has to. */
 #pragma once
 #include "base/bytes.h"
-#include "base/options.h"
 #include "compilers/core/geometry/winding.h"
 #include "compilers/core/model/drawing.h"
 #include "compilers/core/model/entity.h"
 #include "compilers/core/model/flags.h"
 #include "compilers/core/model/material.h"
+#include "contract/options.h"
 
 /* Trees are walked by recursion, here and in the engine. */
 enum { LEVEL_MOST_DEPTH = 4096 };

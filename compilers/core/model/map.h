@@ -2,12 +2,12 @@
  * file, offset and editor id. Nothing here has been checked for sense yet. */
 #pragma once
 #include "base/index_table.h"
-#include "base/map_limits.h"
-#include "base/options.h"
 #include "compilers/core/geometry/vector.h"
 #include "compilers/core/model/entity.h"
 #include "compilers/core/model/flags.h"
 #include "compilers/core/model/source_text.h"
+#include "contract/map_limits.h"
+#include "contract/options.h"
 
 enum { NO_ID = -1, DEFAULT_LUXEL_SIZE = 16 };
 

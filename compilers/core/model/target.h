@@ -26,6 +26,7 @@ struct TargetRules {
     LevelFormat format;
     LevelFormat older_format; /* that its engines read too, and we only read; may be NULL */
     Dialect dialect;          /* of the sources that are written for it */
+    const struct LevelCodec *codec; /* see formats/level_file.h */
     const struct CleaveTarget *cleave; /* see cleave/scene/scene.h */
     const struct LightTarget *light;   /* see radiance/targets/target.h */
     const TargetRules *roomier;        /* one with wider limits for the same game; may be NULL */

@@ -5,6 +5,7 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+extern const LevelCodec KBSP_CODEC;
 extern const FormatRules KBSP_RULES;
 #define FORMAT_KBSP (&KBSP_RULES)
 

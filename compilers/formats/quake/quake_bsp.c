@@ -1,28 +1,12 @@
 #include "compilers/formats/quake/quake_bsp.h"
 
-#include "compilers/formats/codec.h"
-#include "compilers/formats/quake/quake_limits.h"
-#include "compilers/formats/text/entity_text.h"
-
-static const LevelCodec CODEC = {
-    {"entities", "planes", "textures", "vertices", "visibility", "nodes", "texinfo", "faces",
-     "lighting", "clipnodes", "leaves", "marksurfaces", "edges", "surfedges", "models"},
-    {1, 1 << QUAKE_VISIBILITY | 1 << QUAKE_LEAVES, 0, 1 << QUAKE_FACES | 1 << QUAKE_LIGHTING},
-    quake_read_level,
-    quake_read_visibility,
-    quake_store_visibility,
-    entity_text_read,
-    entity_text_write,
-    quake_limits,
-    quake_read_tree,
-};
 
 static const PortalForm PRT = {".prt", "PRT1",
                                "a Quake portal file, whose first line is PRT1 or PRT2",
                                .has_leaf_lists = true};
 
 #define OF_ALL \
-    0, QUAKE_LUMP_COUNT, &CODEC, &PRT, .has_faces_on_nodes = true, .has_clip_hulls = true, \
+    0, QUAKE_LUMP_COUNT, &PRT, .has_faces_on_nodes = true, .has_clip_hulls = true, \
                                        .models_are_relative = true, .embeds_textures = true, \
                                        .has_light_styles = true
 
@@ -35,3 +19,18 @@ const FormatRules BSP30_RULES = {"BSP30",
                                  .may_swap_first_lumps = true,
                                  .textures_have_palettes = true,
                                  .sample_bytes = 3};
+
+size_t quake_record_size(LevelFormat format, QuakeLump lump)
+{
+    static const uint8_t SIZES[QUAKE_LUMP_COUNT][3] = {
+        /* BSP29 and BSP30, 2PSB, BSP2 */
+        [QUAKE_PLANES] = {20, 20, 20}, [QUAKE_VERTICES] = {12, 12, 12},
+        [QUAKE_NODES] = {24, 32, 44},  [QUAKE_TEXINFO] = {40, 40, 40},
+        [QUAKE_FACES] = {20, 28, 28},  [QUAKE_CLIP_NODES] = {8, 12, 12},
+        [QUAKE_LEAVES] = {28, 32, 44}, [QUAKE_MARKS] = {2, 4, 4},
+        [QUAKE_EDGES] = {4, 8, 8},     [QUAKE_SURFEDGES] = {4, 4, 4},
+        [QUAKE_MODELS] = {64, 64, 64},
+    };
+    size_t size = SIZES[lump][quake_is_wide(format) + (format == FORMAT_BSP2)];
+    return size ? size : 1;
+}

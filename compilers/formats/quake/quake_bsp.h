@@ -3,6 +3,7 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+extern const LevelCodec QUAKE_CODEC;
 extern const FormatRules BSP29_RULES, BSP2_RULES, PSB2_RULES, BSP30_RULES;
 #define FORMAT_BSP29 (&BSP29_RULES)
 #define FORMAT_BSP2 (&BSP2_RULES)

@@ -6,21 +6,6 @@
 
 enum { MOST_LIGHTMAP_SIDE = 2048, MISSING_TEXTURE_SIDE = 64, NAME_BYTES = 16, HALF_ALPHA = 128 };
 
-size_t quake_record_size(LevelFormat format, QuakeLump lump)
-{
-    static const uint8_t SIZES[QUAKE_LUMP_COUNT][3] = {
-        /* BSP29 and BSP30, 2PSB, BSP2 */
-        [QUAKE_PLANES] = {20, 20, 20}, [QUAKE_VERTICES] = {12, 12, 12},
-        [QUAKE_NODES] = {24, 32, 44},  [QUAKE_TEXINFO] = {40, 40, 40},
-        [QUAKE_FACES] = {20, 28, 28},  [QUAKE_CLIP_NODES] = {8, 12, 12},
-        [QUAKE_LEAVES] = {28, 32, 44}, [QUAKE_MARKS] = {2, 4, 4},
-        [QUAKE_EDGES] = {4, 8, 8},     [QUAKE_SURFEDGES] = {4, 4, 4},
-        [QUAKE_MODELS] = {64, 64, 64},
-    };
-    size_t size = SIZES[lump][quake_is_wide(format) + (format == FORMAT_BSP2)];
-    return size ? size : 1;
-}
-
 static double as_stored(double value)
 {
     return (float)value;

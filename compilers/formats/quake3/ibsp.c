@@ -1,9 +1,6 @@
 /* The lumps of IBSP and FBSP, and the table of visibility. */
 #include "compilers/formats/quake3/ibsp.h"
 
-#include "compilers/formats/codec.h"
-#include "compilers/formats/quake3/ibsp_limits.h"
-#include "compilers/formats/text/entity_text.h"
 
 size_t ibsp_record_size(LevelFormat format, unsigned lump)
 {
@@ -60,24 +57,11 @@ void ibsp_store_visibility(Arena *arena, LevelFile *file, const Level *level,
     file->lumps[IBSP_VISIBILITY] = buffer_bytes(&out);
 }
 
-static const LevelCodec CODEC = {
-    {"entities", "shaders", "planes", "nodes", "leaves", "leafsurfaces", "leafbrushes", "models",
-     "brushes", "brushsides", "vertices", "indices", "fogs", "surfaces", "lightmaps", "lightgrid",
-     "visibility", "lightarray"},
-    {1, 1 << IBSP_VISIBILITY, 0, IBSP_LUMPS_OF_RADIANCE},
-    ibsp_read_level,
-    ibsp_read_visibility,
-    ibsp_store_visibility,
-    entity_text_read,
-    entity_text_write,
-    ibsp_limits,
-};
-
 static const PortalForm PRT = {".prt", "PRT1", "a Quake 3 portal file, whose first line is PRT1",
                                .has_flags = true};
 
 #define OF_BOTH \
-    &CODEC, &PRT, .has_surfaces = true, .models_are_relative = true, .leaves_name_clusters = true, \
+    &PRT, .has_surfaces = true, .models_are_relative = true, .leaves_name_clusters = true, \
                   .has_light_styles = true, .sample_bytes = 3
 
 const FormatRules IBSP_RULES = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, OF_BOTH};

@@ -5,6 +5,10 @@
 #pragma once
 #include "compilers/formats/level_file.h"
 
+/* In the roomier of the two. */
+enum { IBSP_MOST_FOGS = 255 };
+
+extern const LevelCodec IBSP_CODEC;
 extern const FormatRules IBSP_RULES, FBSP_RULES;
 #define FORMAT_IBSP (&IBSP_RULES)
 #define FORMAT_FBSP (&FBSP_RULES)

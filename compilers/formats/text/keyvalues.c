@@ -1,7 +1,7 @@
 #include "compilers/formats/text/keyvalues.h"
 
-#include "base/map_limits.h"
 #include "base/text.h"
+#include "contract/map_limits.h"
 
 typedef enum { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_TEXT, TOKEN_UNCLOSED } TokenKind;
 

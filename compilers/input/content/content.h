@@ -1,11 +1,11 @@
 /* The bytes of the files that a map refers to: materials, textures, WADs, models, prefabs. Loose
- * files are found by base/search.h, whose rules keep a look-up from private files. After them come
- * the .vault and then the .pk3 archives directly inside the folders, of which a later name in a
- * folder beats an earlier one. For one thread. */
+ * files are found by contract/search.h, whose rules keep a look-up from private files. After them
+ * come the .vault and then the .pk3 archives directly inside the folders, of which a later name in
+ * a folder beats an earlier one. For one thread. */
 #pragma once
 #include "base/bytes.h"
-#include "base/search.h"
 #include "compilers/core/job.h"
+#include "contract/search.h"
 
 typedef struct Content Content;
 
@@ -42,7 +42,7 @@ bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *
  * which their places are searched. */
 TextList content_list(Content *content, const char *folder, const char *extension);
 
-/* These find a loose file as their namesakes in base/search.h do, or else a packed one. */
+/* These find a loose file as their namesakes in contract/search.h do, or else a packed one. */
 bool content_read_by_name(Content *content, const char *name, Bytes *out);
 bool content_read_wad(Content *content, const char *named, Bytes *out);
 bool content_read_picture(Content *content, const char *texture, const char *extension, Bytes *out);

@@ -2,7 +2,7 @@
  * code asks the row, never the dialect's name. How its lamps shine is in radiance/lights/dialect.h.
  */
 #pragma once
-#include "base/options.h"
+#include "contract/options.h"
 
 typedef struct {
     /* The engine's own dialect. Its editor saves no broken brush or nameless entity, so one is an

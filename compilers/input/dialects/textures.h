@@ -1,8 +1,8 @@
 /* What a texture's name says about a side, in each dialect. */
 #pragma once
-#include "base/options.h"
 #include "compilers/core/model/flags.h"
 #include "compilers/core/model/material.h"
+#include "contract/options.h"
 
 enum {
     /* Alone, this bit means a brush that is there but stops nothing. */

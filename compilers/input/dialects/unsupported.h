@@ -1,8 +1,8 @@
 /* The classes and keys that other compilers act on and ours do not, so that a mapper can be told.
  */
 #pragma once
-#include "base/options.h"
 #include "compilers/core/model/entity.h"
+#include "contract/options.h"
 
 bool unsupported_class(Dialect dialect, const char *name);
 

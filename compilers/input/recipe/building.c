@@ -1,6 +1,6 @@
 #include "compilers/input/recipe/building.h"
 
-#include "base/map_limits.h"
+#include "contract/map_limits.h"
 
 /* What a part costs each instance of it. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "compilers/input/recipe/evaluate.h"
 
-#include "base/map_limits.h"
 #include "compilers/input/recipe/shapes.h"
+#include "contract/map_limits.h"
 
 /* ashlar's own figures. */
 static const double WELD = 1e-6, PROBE_OVERSHOOT = 0.01;

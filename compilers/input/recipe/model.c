@@ -1,10 +1,10 @@
 #include "compilers/input/recipe/model.h"
 
-#include "base/event.h"
 #include "compilers/formats/image/png.h"
 #include "compilers/formats/model/glb.h"
 #include "compilers/input/recipe/hull.h"
 #include "compilers/input/recipe/uv.h"
+#include "contract/event.h"
 
 typedef struct {
     float position[3], normal[3], uv[2];

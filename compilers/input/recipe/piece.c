@@ -1,6 +1,6 @@
 #include "compilers/input/recipe/piece.h"
 
-#include "base/map_limits.h"
+#include "contract/map_limits.h"
 
 /* For cutting a new polygon to size, where nothing is being decided. */
 static const double EXACT = 1e-11;

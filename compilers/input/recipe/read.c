@@ -1,7 +1,7 @@
 /* A recipe and its damage log, checked in the order in which ashlar checks them. */
-#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/input/recipe/reading.h"
+#include "contract/file_names.h"
 
 typedef struct {
     Recipe *recipe;

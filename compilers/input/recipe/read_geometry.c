@@ -1,9 +1,9 @@
 /* A tree of shapes: its rules, the slots of its faces, and how large it would become. */
-#include "base/map_limits.h"
 #include "base/text.h"
 #include "compilers/input/recipe/hull.h"
 #include "compilers/input/recipe/profile.h"
 #include "compilers/input/recipe/reading.h"
+#include "contract/map_limits.h"
 
 enum { MOST_DEPTH = 64, MOST_COPIES = 1024, LEAST_HULL_POINTS = 4, MOST_HULL_POINTS = 4096 };
 

@@ -1,7 +1,7 @@
 /* A material library: its rules, and what it says of the keys that a recipe uses. */
-#include "base/assets.h"
 #include "base/text.h"
 #include "compilers/input/recipe/reading.h"
+#include "contract/assets.h"
 
 #include <float.h>
 

@@ -1,7 +1,7 @@
 #include "compilers/input/recipe/reading.h"
 
-#include "base/map_limits.h"
 #include "base/text.h"
+#include "contract/map_limits.h"
 
 #include <float.h>
 #include <stdarg.h>

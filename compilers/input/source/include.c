@@ -1,12 +1,12 @@
 #include "compilers/input/source/include.h"
 
 #include "base/folder.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/input/dialects/classes.h"
 #include "compilers/input/source/placement.h"
 #include "compilers/input/source/read.h"
 #include "compilers/input/source/recipes.h"
+#include "contract/file_names.h"
 
 /* The files being included, innermost first. */
 typedef struct Chain Chain;

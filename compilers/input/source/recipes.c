@@ -1,11 +1,11 @@
 #include "compilers/input/source/recipes.h"
 
 #include "base/folder.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/formats/text/ron.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/read.h"
+#include "contract/file_names.h"
 
 bool recipes_claim(const char *name, Bytes bytes)
 {

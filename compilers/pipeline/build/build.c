@@ -2,14 +2,14 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/graph.h"
-#include "base/outputs.h"
 #include "base/text.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/pipeline/build/attempt.h"
 #include "compilers/pipeline/build/plan.h"
 #include "compilers/pipeline/build/stopwatch.h"
 #include "compilers/pipeline/stages/stages.h"
+#include "contract/graph.h"
+#include "contract/outputs.h"
 
 /* Enough to keep many cores busy, and few enough that progress shows. */
 enum { MOST_SIDE_BY_SIDE = 128 };

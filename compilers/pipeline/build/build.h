@@ -12,5 +12,6 @@ typedef struct {
     const char *cache;  /* the folder through which a project's files pass; NULL for a lone map */
 } Build;
 
-/* Sends the events that the service would, and keeps to base/outputs.h's rules for the folder. */
+/* Sends the events that the service would, and keeps to contract/outputs.h's rules for the folder.
+ */
 bool build_run(const Build *build, Error *err);

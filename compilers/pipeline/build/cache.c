@@ -1,13 +1,13 @@
 #include "compilers/pipeline/build/cache.h"
 
-#include "base/cache_key.h"
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/core/rays/identity.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/pipeline/build/libraries.h"
+#include "contract/cache_key.h"
+#include "contract/project.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* What a project's tasks wrote in its last build, by a hash of all that they read. It is a folder
  * with a folder for each task. Only `kiln build` reads it, so its hashes need only be quick. */
 #pragma once
-#include "base/graph.h"
 #include "compilers/pipeline/task/task.h"
+#include "contract/graph.h"
 
 typedef struct {
     char hex[33];

@@ -2,10 +2,10 @@
 
 #include "base/folder.h"
 #include "base/index_table.h"
-#include "base/prefabs.h"
-#include "base/project.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
+#include "contract/file_names.h"
+#include "contract/prefabs.h"
+#include "contract/project.h"
 
 enum { MOST_LISTED_MAPS = 8 };
 

@@ -1,13 +1,13 @@
 #include "compilers/pipeline/build/plan.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
-#include "base/project.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/pipeline/build/plan_assets.h"
 #include "compilers/pipeline/build/plan_map.h"
 #include "compilers/tools/report/gate.h"
+#include "contract/file_names.h"
+#include "contract/graph.h"
+#include "contract/project.h"
 
 static bool packs_a_vault(const Planner *planner)
 {

@@ -2,7 +2,7 @@
 #pragma once
 #include "compilers/pipeline/stages/stage.h"
 
-/* A new object in the form of base/graph.h, or NULL. Parameter: `name`, the upload's. */
+/* A new object in the form of contract/graph.h, or NULL. Parameter: `name`, the upload's. */
 json_t *plan_document(const Task *task, Error *err);
 
 /* Writes that as plan.json. */

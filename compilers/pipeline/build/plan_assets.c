@@ -1,12 +1,12 @@
 #include "compilers/pipeline/build/plan_assets.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/index_table.h"
 #include "base/text.h"
 #include "compilers/pipeline/build/plan_map.h"
 #include "compilers/pipeline/project/bundle.h"
 #include "compilers/pipeline/project/orders.h"
+#include "contract/graph.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 #include "compilers/pipeline/build/plan_map.h"
 
-#include "base/project.h"
-#include "base/recipe_files.h"
 #include "base/text.h"
 #include "compilers/assets/asset.h"
 #include "compilers/pipeline/stages/map_stages.h"
+#include "contract/file_names.h"
+#include "contract/project.h"
 
 static bool has_inventory(const Planner *planner)
 {

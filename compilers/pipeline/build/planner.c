@@ -1,10 +1,10 @@
 #include "compilers/pipeline/build/planner.h"
 
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/pipeline/stages/stages.h"
 #include "compilers/tools/report/game.h"
 #include "compilers/tools/report/gate.h"
+#include "contract/project.h"
 
 const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name)
 {

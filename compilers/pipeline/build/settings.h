@@ -1,7 +1,7 @@
 /* kiln.json: the options that a map's author keeps beside it or at the project's root. */
 #pragma once
-#include "base/options.h"
-#include "base/search.h"
+#include "contract/options.h"
+#include "contract/search.h"
 
 /* Gives `options` what it lacks from the kiln.json of `folder`, then from that of each folder
  * above it. `folder` is a path from `top`, where the climb ends. Messages call `top` `shown`. */

@@ -2,8 +2,6 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/graph.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/assets/asset.h"
 #include "compilers/core/model/target.h"
@@ -12,6 +10,8 @@
 #include "compilers/pipeline/build/settings.h"
 #include "compilers/pipeline/project/merge.h"
 #include "compilers/pipeline/vault/pack.h"
+#include "contract/graph.h"
+#include "contract/project.h"
 
 #include <inttypes.h>
 
@@ -128,7 +128,7 @@ static bool choose_maps(const Task *task, TextList files, const char *entry, Tex
     const char *tidy = entry ? path_tidy(arena, entry) : NULL, *source = task->places->source;
     entry = tidy ? tidy : entry;
     /* Asked first, because a lone map's folder may be somebody's whole home. */
-    if (entry && graph_is_safe_path(entry) && path_is_file(path_join(arena, source, entry))) {
+    if (entry && name_is_safe_path(entry) && path_is_file(path_join(arena, source, entry))) {
         LIST_PUSH(arena, maps, entry);
         return true;
     }

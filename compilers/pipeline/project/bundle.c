@@ -1,13 +1,13 @@
 #include "compilers/pipeline/project/bundle.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/text.h"
 #include "compilers/formats/archive/vault.h"
 #include "compilers/formats/kerosene/measure.h"
 #include "compilers/pipeline/project/compile_asset.h"
 #include "compilers/pipeline/project/orders.h"
 #include "compilers/pipeline/project/references.h"
+#include "contract/graph.h"
 
 typedef struct {
     Arena arena;

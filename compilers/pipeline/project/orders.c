@@ -1,12 +1,12 @@
 #include "compilers/pipeline/project/orders.h"
 
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/text.h"
 #include "compilers/assets/alchemy/alchemy.h"
 #include "compilers/assets/forge/forge.h"
 #include "compilers/assets/timbre/timbre.h"
 #include "compilers/pipeline/vault/pack.h"
+#include "contract/graph.h"
 
 enum { MOST_PROBLEMS = 1000 };
 
@@ -14,7 +14,7 @@ static bool has_safe_names(AssetSurvey *survey, const AssetOrder *order)
 {
     for (size_t i = 0; i < order->sources.count; i++) {
         const char *path = order->sources.items[i];
-        if (!graph_is_safe_path(path) || !vault_key_in_any_script(survey->arena, path))
+        if (!name_is_safe_path(path) || !vault_key_in_any_script(survey->arena, path))
             return false;
     }
     return true;

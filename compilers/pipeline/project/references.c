@@ -1,11 +1,11 @@
 #include "compilers/pipeline/project/references.h"
 
-#include "base/assets.h"
 #include "base/text.h"
 #include "compilers/formats/kerosene/kmat.h"
 #include "compilers/formats/kerosene/kres.h"
 #include "compilers/formats/text/keyvalues.h"
 #include "compilers/pipeline/vault/pack.h"
+#include "contract/assets.h"
 
 enum { MOST_WORD_BYTES = 200 };
 

@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/kerosene/kproj.h"
 #include "compilers/pipeline/vault/pack.h"
 #include "compilers/pipeline/vault/packing.h"
+#include "contract/project.h"
 
 static bool read_project(const Task *task, Kproj *out, Error *err)
 {

@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/graph.h"
 #include "base/text.h"
 #include "compilers/formats/archive/pk3.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/pipeline/project/archive_reader.h"
+#include "contract/graph.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +60,7 @@ static bool clean_path(Unpacker *unpacker, const char *stored, const char **out)
         clean = path_join(arena, clean, part);
     }
     *out = hidden ? "" : clean;
-    return !**out || graph_is_safe_path(clean)
+    return !**out || name_is_safe_path(clean)
            || refuse(unpacker, whole, "holds a control character");
 }
 

@@ -1,11 +1,11 @@
 #include "compilers/pipeline/project/usage.h"
 
-#include "base/assets.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/input/content/builtin.h"
 #include "compilers/tools/report/game.h"
+#include "contract/assets.h"
+#include "contract/project.h"
 
 enum { MOST_LISTED = 2000, MOST_REFERRERS = 20, MOST_WARNINGS = 50 };
 

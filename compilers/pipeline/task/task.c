@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/graph.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/level_file.h"
+#include "contract/graph.h"
+#include "contract/project.h"
 
 static const char *in_scope(const Task *task, const char *name)
 {

@@ -2,12 +2,12 @@
  * only in where those come from and go to. docs/tasks.md has the contract. */
 #pragma once
 #include "base/bytes.h"
-#include "base/project.h"
 #include "compilers/core/job.h"
 #include "compilers/core/model/entity.h"
 #include "compilers/formats/mapped.h"
 #include "compilers/input/content/content.h"
 #include "compilers/input/source/source.h"
+#include "contract/project.h"
 
 /* Where a build's own files lie on disk. */
 typedef struct {

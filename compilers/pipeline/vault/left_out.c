@@ -1,10 +1,10 @@
 #include "compilers/pipeline/vault/left_out.h"
 
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/pipeline/vault/packing.h"
 #include "compilers/tools/report/gate.h"
+#include "contract/project.h"
 
 /* A message is one line of a terminal, and the service bounds what a task may print. */
 enum { MOST_MESSAGE_BYTES = 400, MOST_MESSAGES = 2000 };

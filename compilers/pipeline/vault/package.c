@@ -1,6 +1,5 @@
 #include "compilers/pipeline/vault/package.h"
 
-#include "base/assets.h"
 #include "base/text.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/image/picture.h"
@@ -10,6 +9,7 @@
 #include "compilers/pipeline/vault/packing.h"
 #include "compilers/pipeline/vault/passing.h"
 #include "compilers/tools/inspect/needs.h"
+#include "contract/assets.h"
 
 typedef struct {
     Arena *arena;

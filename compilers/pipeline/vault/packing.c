@@ -1,11 +1,11 @@
 #include "compilers/pipeline/vault/packing.h"
 
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/archive/pk3.h"
 #include "compilers/pipeline/vault/names.h"
 #include "compilers/tools/report/gate.h"
+#include "contract/project.h"
 
 Packing packing_open(Task *task)
 {

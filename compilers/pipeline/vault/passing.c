@@ -1,10 +1,10 @@
 #include "compilers/pipeline/vault/passing.h"
 
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/pipeline/vault/left_out.h"
 #include "compilers/pipeline/vault/names.h"
+#include "contract/project.h"
 
 /* A list of what is wanted, so that sources, and scripts or programs that a game would run, stay
  * out of a stranger's package. Each extension stands between spaces. */

@@ -1,7 +1,7 @@
 /* How a dialect's maps expect to be lit. Each dialect is one row, in a dialect_*.c file, and shared
  * code asks the row and never the dialect's name. */
 #pragma once
-#include "base/options.h"
+#include "contract/options.h"
 
 typedef struct Settings Settings;
 typedef struct LightingInput LightingInput;

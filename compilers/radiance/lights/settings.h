@@ -1,12 +1,12 @@
 /* What holds for a whole bake. An option that was given beats worldspawn's keys, which beat the
  * quality level. */
 #pragma once
-#include "base/options.h"
 #include "compilers/core/model/entity.h"
 #include "compilers/core/model/material.h"
 #include "compilers/formats/lightmap.h"
 #include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/light.h"
+#include "contract/options.h"
 
 /* What the bake must know of how its light will be stored. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "compilers/tools/inspect/audit.h"
 
-#include "base/event.h"
 #include "base/text.h"
 #include "compilers/core/geometry/sort.h"
 #include "compilers/tools/inspect/load.h"
+#include "contract/event.h"
 
 enum {
     MOST_SPAWNS = 1024, /* more than any engine has entities for players */

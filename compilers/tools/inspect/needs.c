@@ -1,12 +1,12 @@
 #include "compilers/tools/inspect/needs.h"
 
-#include "base/assets.h"
 #include "base/index_table.h"
 #include "base/text.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/formats/quake/wad.h"
 #include "compilers/input/content/builtin.h"
 #include "compilers/input/content/shaders.h"
+#include "contract/assets.h"
 
 #define PATHS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

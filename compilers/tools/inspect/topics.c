@@ -1,12 +1,12 @@
 #include "compilers/tools/inspect/topics.h"
 
-#include "base/event.h"
 #include "base/text.h"
 #include "compilers/core/geometry/bits.h"
-#include "compilers/formats/codec.h"
+#include "compilers/formats/level_file.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/tools/inspect/limits.h"
 #include "compilers/tools/inspect/worldspawn.h"
+#include "contract/event.h"
 
 static json_t *lump_bytes(Arena *arena, const LevelFile *file)
 {
@@ -40,8 +40,8 @@ static json_t *info(Arena *arena, const Compiled *compiled)
     return json_pack("{ss ss so* s[oo] sb sb sb so so so}", "format",
                      text_lower(arena, file->format->name), "target",
                      target_of_format(file->format)->name, "revision",
-                     file->format->codec->lump_tag ? json_of_count(file->revision) : NULL, "bounds",
-                     json_of_point(bounds.mins), json_of_point(bounds.maxs), "visibility",
+                     level_codec(file->format)->lump_tag ? json_of_count(file->revision) : NULL,
+                     "bounds", json_of_point(bounds.mins), json_of_point(bounds.maxs), "visibility",
                      compiled->visibility.cluster_count > 0, "acoustics",
                      compiled_lump(compiled, "acoustics").size > 0, "lighting", is_lit,
                      "visible_leaf_pairs", visible_leaf_pairs(arena, compiled), "counts",

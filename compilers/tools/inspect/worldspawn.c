@@ -1,7 +1,7 @@
 #include "compilers/tools/inspect/worldspawn.h"
 
-#include "base/event.h"
 #include "base/text.h"
+#include "contract/event.h"
 
 json_t *json_of_keys(Arena *arena, const Entity *entity)
 {

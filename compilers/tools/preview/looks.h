@@ -37,6 +37,3 @@ Looks looks_open(Job *job, Content *content, const Compiled *compiled);
 
 /* The index of the face's look. `entity` is that of its brush model, or NULL in the world. */
 uint32_t looks_find(Looks *looks, size_t face, const Entity *entity);
-
-/* For the kinds of material. The box counts only if it is the first, and has all its sides. */
-void looks_add_sky_box(Looks *looks, const char *start);

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/project.h"
 #include "base/text.h"
 #include "compilers/formats/image/png.h"
 #include "compilers/tools/preview/draft.h"
+#include "contract/project.h"
 
 static bool give_picture(Task *task, Preview *preview, const char *name, bool is_overview,
                          Error *err)

@@ -1,10 +1,10 @@
 #include "compilers/tools/report/game.h"
 
-#include "base/assets.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/core/model/source_text.h"
+#include "contract/assets.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-."
 

@@ -1,9 +1,10 @@
 #include "compilers/tools/report/gate.h"
 
-#include "base/policy.h"
 #include "base/text.h"
 #include "compilers/input/dialects/classes.h"
 #include "compilers/tools/inspect/compiled.h"
+#include "contract/codes.h"
+#include "contract/policy.h"
 
 #include <fnmatch.h>
 
@@ -112,14 +113,18 @@ void gate_check_findings(Gate *gate)
     }
 }
 
-/* Whether `fail_on` names anything but those words, which stand between spaces. */
-static bool fails_on_other_than(const Gate *gate, const char *words)
+/* Whether `fail_on` names anything but those words, which stand between spaces, and the codes of
+ * the task `report` if that has run. */
+static bool fails_on_other_than(const Gate *gate, const char *words, bool has_report)
 {
     Arena *arena = gate->task->job.arena;
     TextList fail_on = policy_items(arena, gate->task->job.options->fail_on);
-    for (size_t i = 0; i < fail_on.count; i++)
-        if (!strstr(words, arena_printf(arena, " %s ", fail_on.items[i])))
+    for (size_t i = 0; i < fail_on.count; i++) {
+        const Code *code = code_named(fail_on.items[i]);
+        if (!strstr(words, arena_printf(arena, " %s ", fail_on.items[i]))
+            && !(has_report && code && code->origin == CODE_OF_REPORT))
             return true;
+    }
     return false;
 }
 
@@ -255,7 +260,7 @@ void gate_check_compiled(Gate *gate, Arena *scratch, const char *name, Bytes fil
     Facts facts = {name, compiled.entities, .target = compiled.target, .counts = counts,
                    .is_model = !is_level};
     check_level(gate, &facts);
-    if (is_level && fails_on_other_than(gate, " error left_out "))
+    if (is_level && fails_on_other_than(gate, " error left_out ", false))
         cannot_judge_compiled(gate, &facts, "fail_on");
     json_decref(counts);
 }
@@ -293,10 +298,10 @@ bool gate_task(Task *task, Error *err)
     facts.counts = json_object_get(report, "counts");
     check_level(&gate, &facts);
     gate_check_findings(&gate);
-    if (!facts.authored.count && fails_on_other_than(&gate, " error missing_asset unknown_class "))
+    if (!facts.authored.count && fails_on_other_than(&gate, " error ", true))
         cannot_judge_compiled(&gate, &facts, "fail_on");
     /* Whoever asks for a check knows that it runs Cleave alone. */
-    if (!json_object_get(facts.counts, "faces") && fails_on_other_than(&gate, " error leak ")
+    if (!json_object_get(facts.counts, "faces") && fails_on_other_than(&gate, " error leak ", true)
         && json_is_true(json_object_get(task->parameters, "must_judge")))
         cannot_judge_at_check(&gate, "fail_on");
     json_decref(report);

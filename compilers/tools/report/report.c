@@ -1,10 +1,10 @@
 #include "compilers/tools/report/report.h"
 
-#include "base/assets.h"
 #include "base/text.h"
 #include "compilers/tools/inspect/limits.h"
 #include "compilers/tools/inspect/needs.h"
 #include "compilers/tools/report/game.h"
+#include "contract/assets.h"
 
 enum { MOST_WARNINGS = 20 }; /* of one kind */
 

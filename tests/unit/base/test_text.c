@@ -1,5 +1,5 @@
 /* Numbers, UTF-8, and events as text. */
-#include "base/event.h"
+#include "contract/event.h"
 #include "tests/unit/support/scenes.h"
 
 #include <stdlib.h>

@@ -179,6 +179,15 @@ static void an_area_portal_parts_two_areas_only_if_it_fills_the_way(void **state
     }
 }
 
+static void a_level_without_area_portals_is_one_area(void **state)
+{
+    Studio *studio = room(state);
+    sketch_box(studio->sketch, box_of(-4, -256, 0, 4, 200, 256), "common/caulk");
+    const Level *level = cleaved(studio);
+    assert_true(level->cluster_count > 1);
+    assert_int_equal(area_at(level, -100), area_at(level, 100));
+}
+
 static void a_side_has_one_flare_however_it_is_cut(void **state)
 {
     Studio *studio = room(state);
@@ -280,6 +289,7 @@ int main(void)
         STUDIO_TEST(a_shader_gives_flags_and_contents),
         STUDIO_TEST(fog_holds_what_lies_below_its_surface),
         STUDIO_TEST(an_area_portal_parts_two_areas_only_if_it_fills_the_way),
+        STUDIO_TEST(a_level_without_area_portals_is_one_area),
         STUDIO_TEST(a_side_has_one_flare_however_it_is_cut),
         STUDIO_TEST(a_sprite_keeps_its_four_corners_inside_the_floor),
         STUDIO_TEST(waves_get_corners_to_move),

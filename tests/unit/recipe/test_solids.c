@@ -1,5 +1,5 @@
 /* Shapes and cuts against closed forms, and against a point test that uses none of their code. */
-#include "base/map_limits.h"
+#include "contract/map_limits.h"
 #include "tests/unit/recipe/yard.h"
 
 enum { SEEDS = 300, SAMPLES = 3000 };

@@ -1,6 +1,0 @@
-/* The prefabs, instances and recipes that a map includes, and the files that go with a recipe. */
-#pragma once
-#include "base/search.h"
-
-/* Adds to `maps` what they include, at any depth. */
-void prefabs_follow(Arena *arena, FileSearch *search, LocatedList *maps);

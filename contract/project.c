@@ -1,0 +1,221 @@
+#include "contract/project.h"
+
+#include "base/folder.h"
+#include "base/text.h"
+#include "contract/file_names.h"
+#include "contract/key_scan.h"
+#include "contract/outputs.h"
+
+enum { MOST_LEVELS = 6 };
+
+/* The root's path from `folder`, or NULL. */
+typedef const char *RootTest(Arena *arena, const char *folder);
+
+/* `name` as it is spelt in `folder`, or "": Windows and macOS open `Content` for `content`. */
+static const char *subfolder_any_case(Arena *arena, const char *folder, const char *name)
+{
+    if (path_is_folder(path_join(arena, folder, name)))
+        return name;
+    TextList names = folder_names(arena, folder);
+    for (size_t i = 0; i < names.count; i++)
+        if (text_equal_any_case(names.items[i], name)
+            && path_is_folder(path_join(arena, folder, names.items[i])))
+            return names.items[i];
+    return "";
+}
+
+static const char *root_by_project_file(Arena *arena, const char *folder)
+{
+    TextList names = folder_names(arena, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_any_case(names.items[i], ".kproj"))
+            continue;
+        KeySearch root = {.key = "content"};
+        key_scan_opening(arena, path_join(arena, folder, names.items[i]), &root, 1);
+        return subfolder_any_case(arena, folder,
+                                  root.values.count ? root.values.items[0] : "content");
+    }
+    return NULL;
+}
+
+static bool looks_like_root(Arena *arena, const char *folder)
+{
+    return path_is_file(path_join(arena, folder, "kerosene.kdef"))
+           || (path_is_folder(path_join(arena, folder, "maps"))
+               && (path_is_folder(path_join(arena, folder, "materials"))
+                   || path_is_folder(path_join(arena, folder, "scripts"))));
+}
+
+static const char *root_by_layout(Arena *arena, const char *folder)
+{
+    if (looks_like_root(arena, folder))
+        return "";
+    return looks_like_root(arena, path_join(arena, folder, "content")) ? "content" : NULL;
+}
+
+/* A stranger's project file, or a link called `content`, must not make a root of the user's home.
+ * A root outside the folder that names it counts only if it holds the file itself, and is laid out
+ * as content is. */
+static bool may_be_root(Arena *arena, const char *named_in, const char *root, const char *start)
+{
+    const char *inside = path_resolve(arena, named_in), *real = path_resolve(arena, root),
+               *own = path_resolve(arena, start);
+    const char *rest = inside && real ? path_below(inside, real) : NULL;
+    if (rest)
+        return *rest != '.' && !strstr(rest, "/.");
+    return real && own && path_below(real, own) && path_is_folder(path_join(arena, real, "maps"))
+           && text_starts_any_case(path_below(real, own), "maps");
+}
+
+static const char *climb(Arena *arena, const char *top, const char *start, RootTest *test)
+{
+    const char *folder = start;
+    for (int level = 0; level <= MOST_LEVELS; level++) {
+        const char *found = test(arena, path_join(arena, top, folder));
+        const char *root = found ? path_tidy(arena, path_join(arena, folder, found)) : NULL;
+        /* Below a `top`, the root cannot leave it, and the project's links are checked anyway. */
+        if (root && *found && !*top && !may_be_root(arena, folder, root, start))
+            root = folder;
+        if (root || text_equal(folder, path_folder(arena, folder)))
+            return root;
+        folder = path_folder(arena, folder);
+    }
+    return NULL;
+}
+
+const char *project_root(Arena *arena, const char *top, const char *folder)
+{
+    const char *root = climb(arena, top, folder, root_by_project_file);
+    return root ? root : climb(arena, top, folder, root_by_layout);
+}
+
+bool project_resolve_content(Arena *arena, TextList content, TextList *out, Error *err)
+{
+    *out = (TextList){0};
+    for (size_t i = 0; i < content.count; i++) {
+        const char *folder = path_resolve(arena, content.items[i]);
+        if (!folder || !path_is_folder(folder))
+            return error_set(err, ERROR_USAGE, "invalid_option", "--content %s is not a folder",
+                             content.items[i]);
+        LIST_PUSH(arena, out, folder);
+    }
+    return true;
+}
+
+static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const char *typed)
+{
+    for (const char *below = near->path; *below; below = path_folder(arena, below)) {
+        if (!text_equal(text_file_name(typed), text_file_name(below)))
+            return near->home;
+        typed = path_folder(arena, typed);
+    }
+    return typed;
+}
+
+static bool may_be_output(Arena *arena, const char *path)
+{
+    enum { OF_LEVELS = 4 };
+    static const char *const EXTENSIONS[] = {".kbsp",  ".kwalk", ".bsp", ".lit",
+                                             ".vault", ".pk3",   ".zip", ".prt",
+                                             ".kleak", ".pts",   ".lin", ".minisig"};
+    const char *name = text_file_name(path);
+    bool is_in_maps = text_equal_any_case(text_file_name(path_folder(arena, path)), "maps");
+    bool may_be = text_equal(name, "report.json") || text_equal(name, "manifest.json")
+                  || text_equal(name, "audit.json");
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        may_be |= text_ends_any_case(name, EXTENSIONS[i]) && !(is_in_maps && i < OF_LEVELS);
+    return may_be;
+}
+
+bool project_is_notice(const char *folder, const char *path)
+{
+    static const char *const NAMES[] = {"readme",  "license", "licence",
+                                        "copying", "credits", "notice"};
+    const char *name = path_below(folder, path);
+    for (size_t i = 0; name && !strchr(name, '/') && i < COUNT_OF(NAMES); i++)
+        if (text_starts_any_case(name, NAMES[i]))
+            return true;
+    return false;
+}
+
+TextList project_files(Arena *arena, FileSearch *search)
+{
+    LocatedList all = search_list_deep(search, 0, "");
+    TextList files = {0};
+    const char *folder = NULL;
+    bool has_report = false;
+    for (const Located *file = all.items; file && file < all.items + all.count; file++) {
+        if (may_be_output(arena, file->local)) {
+            const char *own = path_folder(arena, file->local);
+            has_report =
+                folder && text_equal(folder, own) ? has_report : outputs_lie_in(arena, own);
+            folder = own;
+            if (has_report)
+                continue;
+        }
+        LIST_PUSH(arena, &files, file->path);
+    }
+    return files;
+}
+
+bool project_check_input(Arena *arena, const char *file, TextList content, Error *err)
+{
+    if (search_is_plain_link(arena, file))
+        return true;
+    SearchPaths paths = {0};
+    LIST_PUSH(arena, &paths.folders, path_folder(arena, file));
+    for (size_t i = 0; i < content.count; i++)
+        LIST_PUSH(arena, &paths.folders, content.items[i]);
+    return search_check_reach(search_open(arena, paths), file, err);
+}
+
+bool project_check_entry(Arena *arena, const char *entry, const char *map, Error *err)
+{
+    if (!entry)
+        return true;
+    const char *folder = path_resolve(arena, path_folder(arena, map));
+    const char *whole = path_join(arena, folder ? folder : "", text_file_name(map));
+    return text_ends_any_case(whole, path_join(arena, "/", path_tidy_relative(arena, entry)))
+           || error_set(err, ERROR_USAGE, "invalid_option",
+                        "`entry` picks one of a project's maps, but %.150s is a lone map, and not "
+                        "\"%.150s\"",
+                        map, entry);
+}
+
+bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
+                           Error *err)
+{
+    const char *folder = path_resolve(arena, path_folder(arena, file));
+    if (!folder || !path_is_file(file))
+        return error_set(err, ERROR_INPUT, "unreadable_file", "there is no file %s", file);
+    TextList roots;
+    if (!project_resolve_content(arena, content, &roots, err))
+        return false;
+    if (!roots.count) {
+        const char *root = project_root(arena, "", folder), *here = path_resolve(arena, "");
+        root = root || !here ? root : project_root(arena, "", here);
+        if (root)
+            LIST_PUSH(arena, &roots, root);
+    }
+
+    *out = (Neighbourhood){0};
+    for (size_t i = 0; i < roots.count; i++) {
+        if (!out->home && path_below(roots.items[i], folder))
+            out->home = roots.items[i];
+        else
+            LIST_PUSH(arena, &out->others, roots.items[i]);
+    }
+    out->home = out->home ? out->home : folder;
+    out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
+    out->shown_home = home_as_typed(arena, out, file);
+    return project_check_input(arena, file, project_search_paths(arena, out).folders, err);
+}
+
+SearchPaths project_search_paths(Arena *arena, const Neighbourhood *neighbourhood)
+{
+    SearchPaths paths = {.lone_map = neighbourhood->path};
+    LIST_PUSH(arena, &paths.folders, neighbourhood->home);
+    for (size_t i = 0; i < neighbourhood->others.count; i++)
+        LIST_PUSH(arena, &paths.folders, neighbourhood->others.items[i]);
+    return paths;
+}
