@@ -108,7 +108,7 @@ static const Code CODES[] = {
     {"not_a_map", CODE_OF_COMPILER},
     {"not_carried", CODE_OF_COMPILER},
     {"not_found", CODE_OF_SERVICE, 404},
-    {"not_mergeable", CODE_OF_SERVICE, 409},
+    {"not_mergeable", CODE_OF_COMPILER, 409},
     {"not_text", CODE_OF_COMPILER},
     {"nothing_to_pack", CODE_OF_COMPILER},
     {"odd_asset", CODE_OF_COMPILER},

@@ -64,17 +64,6 @@ static json_t *load(Arena *arena, const char *folder, const char *name)
     return path_is_file(path) ? json_load_file(path, 0, NULL) : NULL;
 }
 
-/* A new reference. A record that is damaged, or of a later version, vouches for nothing. */
-static json_t *recorded_files(Arena *arena, const char *folder)
-{
-    json_t *record = load(arena, folder, OUTPUTS_RECORD), *files = json_object_get(record, "files");
-    bool is_known =
-        json_integer_value(json_object_get(record, "version")) == VERSION && json_is_object(files);
-    files = is_known ? json_incref(files) : json_object();
-    json_decref(record);
-    return files;
-}
-
 static const char *member(const json_t *object, const char *key)
 {
     const char *value = json_string_value(json_object_get(object, key));
@@ -105,18 +94,64 @@ static bool is_our_document(Arena *arena, const char *folder, const char *name)
     return is_ours;
 }
 
-bool outputs_lie_in(Arena *arena, const char *folder)
+static bool may_be_output(const char *name)
 {
-    return is_our_document(arena, folder, "report.json");
+    return ending_of(name, PACKAGES) || ending_of(name, LEAK_FILES) || project_is_compiled(name)
+           || ending_of(name, ENDINGS(".kwalk", ".lit", ".prt", ".minisig"));
 }
 
-/* So are previews, by the overview that comes with them. One that has changed is the user's now. */
+static bool has_record(Arena *arena, const char *folder)
+{
+    return path_is_file(path_join(arena, folder, OUTPUTS_RECORD));
+}
+
+/* A new reference. A record that is damaged, or of a later version, vouches for nothing. */
+static json_t *recorded_files(Arena *arena, const char *folder)
+{
+    json_t *record = load(arena, folder, OUTPUTS_RECORD), *files = json_object_get(record, "files");
+    bool is_known =
+        json_integer_value(json_object_get(record, "version")) == VERSION && json_is_object(files);
+    files = is_known ? json_incref(files) : json_object();
+    json_decref(record);
+    TextList names = !has_record(arena, folder) && is_our_document(arena, folder, "report.json")
+                         ? folder_names(arena, folder)
+                         : (TextList){0};
+    for (size_t i = 0; i < names.count; i++)
+        if (may_be_output(names.items[i]))
+            json_object_set_new(files, names.items[i], json_object());
+    return files;
+}
+
+json_t *outputs_in(Arena *arena, const char *folder)
+{
+    json_t *files = recorded_files(arena, folder);
+    for (const char *const *name = ENDINGS("report.json", "manifest.json", "audit.json"); *name;
+         name++) {
+        if (!is_our_document(arena, folder, *name))
+            continue;
+        json_object_set_new(files, *name, json_object());
+        json_object_set_new(files, arena_printf(arena, "%s.minisig", *name), json_object());
+    }
+    return files;
+}
+
+/* One that the user has added to is still the build's to replace. */
+static bool is_our_package(Arena *arena, const char *folder, const char *name)
+{
+    json_t *files = recorded_files(arena, folder);
+    bool is_ours = json_object_get(files, name) != NULL;
+    json_decref(files);
+    return is_ours;
+}
+
+/* A preview is also known by the overview that comes with it. One that has changed is the user's
+ * now. */
 static bool is_our_preview(Arena *arena, const char *folder, const char *name)
 {
     json_t *files = recorded_files(arena, folder), *entry = json_object_get(files, name);
     const char *overview = arena_printf(arena, "%s.overview.png", stem_of(arena, name));
-    bool is_ours = entry ? is_as_recorded(arena, folder, name, entry)
-                         : path_is_file(path_join(arena, folder, overview));
+    bool is_ours = json_object_size(entry) ? is_as_recorded(arena, folder, name, entry)
+                                           : path_is_file(path_join(arena, folder, overview));
     json_decref(files);
     return is_ours;
 }
@@ -135,8 +170,9 @@ bool outputs_check(Arena *arena, const char *folder, const char *name, const cha
                          path);
     bool is_preview = ending_of(name, ENDINGS(".png", ".glb"))
                       && text_equal(stem_of(arena, name), text_with_extension(arena, name, ""));
-    bool may_replace = text_ends_any_case(name, ".json")
-                           ? is_our_document(arena, folder, name)
+    bool may_replace = text_ends_any_case(name, ".json") ? is_our_document(arena, folder, name)
+                       : ending_of(name, ENDINGS(".zip", ".pk3"))
+                           ? is_our_package(arena, folder, name)
                            : !is_preview || is_our_preview(arena, folder, name);
     return may_replace
            || error_set(err, ERROR_USAGE, "would_overwrite",
@@ -228,6 +264,18 @@ static bool save(Arena *arena, const char *folder, json_t *files, Error *err)
     return ok;
 }
 
+bool outputs_begin(Arena *arena, const char *folder, Error *err)
+{
+    TextList names = has_record(arena, folder) ? (TextList){0} : folder_names(arena, folder);
+    bool is_due = false;
+    for (size_t i = 0; i < names.count; i++)
+        is_due |= may_be_output(names.items[i]);
+    json_t *files = is_due ? recorded_files(arena, folder) : NULL;
+    bool ok = !is_due || save(arena, folder, files, err);
+    json_decref(files);
+    return ok;
+}
+
 bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, OutputNews *out,
                     Error *err)
 {
@@ -255,8 +303,8 @@ bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, 
                                           fingerprint(arena, path_join(arena, folder, name))));
     }
     warn_of_strays(&settler, folder, out);
-    bool ok = !json_object_size(files) && !path_is_file(path_join(arena, folder, OUTPUTS_RECORD));
-    ok = ok || save(arena, folder, files, err);
+    bool ok =
+        (!json_object_size(files) && !has_record(arena, folder)) || save(arena, folder, files, err);
     json_decref(files);
     return ok;
 }

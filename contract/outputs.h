@@ -1,21 +1,25 @@
 /* An output folder, which may hold the user's own files too. `kiln` and `kilnctl` share its rules:
  *
  * - A build never replaces its input.
- * - It replaces the level, the package and the level's companions that it makes, whoever put them
- *   there. A report, a manifest or a preview has a name that a user's own file may well have, so it
- *   replaces only ours.
+ * - It replaces the level and the level's companions that it makes, whoever put them there. A
+ * report, a manifest, a preview or a zip has a name that a user's own file may well have, so it
+ * replaces only ours.
  * - It removes only files that are recorded as ours, and still have the bytes that we wrote.
  *
  * The record is the hidden file OUTPUTS_RECORD: {"version": 1, "files": {NAME: {"target",
- * "fingerprint"}}}. Without it nothing is removed, so it may be deleted at any time. */
+ * "fingerprint"}}}. A folder that has our report but no record, as an
+ * archive of one has not, counts every file of an output's kind as ours, but loses none of them. */
 #pragma once
 #include "base/arena.h"
 #include "contract/event.h"
 
 #define OUTPUTS_RECORD ".kiln-outputs.json"
 
-/* Whether the folder holds a report.json that a build wrote. */
-bool outputs_lie_in(Arena *arena, const char *folder);
+/* A new object whose keys are the names of the builds' files in the folder. */
+json_t *outputs_in(Arena *arena, const char *folder);
+
+/* Due before a report is written, which would make the user's files look like a build's. */
+bool outputs_begin(Arena *arena, const char *folder, Error *err);
 
 /* Fails as ERROR_USAGE, with the code "would_overwrite", unless a build of `input`, which may be
  * NULL, may write a file of that name. */

@@ -16,6 +16,16 @@ TextList policy_items(Arena *arena, const char *list)
     return items;
 }
 
+bool policy_fails_on(Arena *arena, const char *fail_on, const char *code, const char *severity)
+{
+    TextList words = policy_items(arena, fail_on);
+    for (size_t i = 0; i < words.count; i++)
+        if (text_equal(words.items[i], code) || text_equal(words.items[i], severity)
+            || text_equal(words.items[i], "note"))
+            return true;
+    return false;
+}
+
 PolicyRule policy_rule(Arena *arena, const char *text)
 {
     size_t class_length = strcspn(text, ":");

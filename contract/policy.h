@@ -13,6 +13,9 @@ typedef struct {
 TextList policy_items(Arena *arena, const char *list);
 PolicyRule policy_rule(Arena *arena, const char *text);
 
+/* Whether `fail_on`, which may be NULL, refuses a note or a warning with that code. */
+bool policy_fails_on(Arena *arena, const char *fail_on, const char *code, const char *severity);
+
 /* These fail as ERROR_USAGE, in words that name `option`. */
 bool policy_check_rules(const char *option, const char *list, Error *err);
 bool policy_check_codes(const char *option, const char *list, Error *err);

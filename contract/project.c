@@ -6,6 +6,8 @@
 #include "contract/key_scan.h"
 #include "contract/outputs.h"
 
+#include <stdlib.h>
+
 enum { MOST_LEVELS = 6 };
 
 /* The root's path from `folder`, or NULL. */
@@ -53,29 +55,33 @@ static const char *root_by_layout(Arena *arena, const char *folder)
     return looks_like_root(arena, path_join(arena, folder, "content")) ? "content" : NULL;
 }
 
-/* A stranger's project file, or a link called `content`, must not make a root of the user's home.
- * A root outside the folder that names it counts only if it holds the file itself, and is laid out
- * as content is. */
-static bool may_be_root(Arena *arena, const char *named_in, const char *root, const char *start)
+/* A stranger's project file, or a link called `content`, must not make a root of other folders than
+ * its own. */
+static bool stays_inside(Arena *arena, const char *named_in, const char *root)
 {
-    const char *inside = path_resolve(arena, named_in), *real = path_resolve(arena, root),
-               *own = path_resolve(arena, start);
+    const char *inside = path_resolve(arena, named_in), *real = path_resolve(arena, root);
     const char *rest = inside && real ? path_below(inside, real) : NULL;
-    if (rest)
-        return *rest != '.' && !strstr(rest, "/.");
-    return real && own && path_below(real, own) && path_is_folder(path_join(arena, real, "maps"))
-           && text_starts_any_case(path_below(real, own), "maps");
+    return rest && *rest != '.' && !strstr(rest, "/.");
 }
 
-static const char *climb(Arena *arena, const char *top, const char *start, RootTest *test)
+/* A home folder may well hold maps/ and scripts/, and all that is private too. */
+static bool holds_users_home(Arena *arena, const char *folder)
 {
-    const char *folder = start;
+    const char *home = getenv("HOME") ? getenv("HOME") : getenv("USERPROFILE");
+    home = home && *home ? path_resolve(arena, home) : NULL;
+    return home && path_below(folder, home);
+}
+
+static const char *climb(Arena *arena, const char *top, const char *folder, RootTest *test)
+{
     for (int level = 0; level <= MOST_LEVELS; level++) {
         const char *found = test(arena, path_join(arena, top, folder));
         const char *root = found ? path_tidy(arena, path_join(arena, folder, found)) : NULL;
         /* Below a `top`, the root cannot leave it, and the project's links are checked anyway. */
-        if (root && *found && !*top && !may_be_root(arena, folder, root, start))
+        if (root && *found && !*top && !stays_inside(arena, folder, root))
             root = folder;
+        if (root && !*top && holds_users_home(arena, root))
+            return NULL;
         if (root || text_equal(folder, path_folder(arena, folder)))
             return root;
         folder = path_folder(arena, folder);
@@ -112,19 +118,12 @@ static const char *home_as_typed(Arena *arena, const Neighbourhood *near, const 
     return typed;
 }
 
-static bool may_be_output(Arena *arena, const char *path)
+/* The engine loads levels from maps/, so there they are content, whoever made them. */
+static bool is_level_in_maps(Arena *arena, const char *path)
 {
-    enum { OF_LEVELS = 4 };
-    static const char *const EXTENSIONS[] = {".kbsp",  ".kwalk", ".bsp", ".lit",
-                                             ".vault", ".pk3",   ".zip", ".prt",
-                                             ".kleak", ".pts",   ".lin", ".minisig"};
-    const char *name = text_file_name(path);
-    bool is_in_maps = text_equal_any_case(text_file_name(path_folder(arena, path)), "maps");
-    bool may_be = text_equal(name, "report.json") || text_equal(name, "manifest.json")
-                  || text_equal(name, "audit.json");
-    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
-        may_be |= text_ends_any_case(name, EXTENSIONS[i]) && !(is_in_maps && i < OF_LEVELS);
-    return may_be;
+    return text_equal_any_case(text_file_name(path_folder(arena, path)), "maps")
+           && (project_is_compiled(path) || text_ends_any_case(path, ".kwalk")
+               || text_ends_any_case(path, ".lit"));
 }
 
 bool project_is_notice(const char *folder, const char *path)
@@ -142,19 +141,18 @@ TextList project_files(Arena *arena, FileSearch *search)
 {
     LocatedList all = search_list_deep(search, 0, "");
     TextList files = {0};
-    const char *folder = NULL;
-    bool has_report = false;
+    json_t *outputs = json_object(); /* of each folder that has a report */
     for (const Located *file = all.items; file && file < all.items + all.count; file++) {
-        if (may_be_output(arena, file->local)) {
-            const char *own = path_folder(arena, file->local);
-            has_report =
-                folder && text_equal(folder, own) ? has_report : outputs_lie_in(arena, own);
-            folder = own;
-            if (has_report)
-                continue;
-        }
-        LIST_PUSH(arena, &files, file->path);
+        const char *folder = path_folder(arena, file->local);
+        if (text_equal(text_file_name(file->path), "report.json"))
+            json_object_set_new_nocheck(outputs, folder, outputs_in(arena, folder));
     }
+    for (const Located *file = all.items; file && file < all.items + all.count; file++)
+        if (!json_object_get(json_object_get(outputs, path_folder(arena, file->local)),
+                             text_file_name(file->path))
+            || is_level_in_maps(arena, file->local))
+            LIST_PUSH(arena, &files, file->path);
+    json_decref(outputs);
     return files;
 }
 

@@ -14,7 +14,7 @@
 const char *project_root(Arena *arena, const char *top, const char *folder);
 
 /* The files of the search's first folder, as sorted paths from it, but without the outputs of
- * earlier builds, which are known by our report.json beside them. Levels in maps/ do count, since
+ * earlier builds, which outputs.h knows. Levels in maps/ do count, since
  * the engine loads them from there. Ask the search what it refused. */
 TextList project_files(Arena *arena, FileSearch *search);
 

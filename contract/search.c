@@ -94,6 +94,13 @@ bool search_check_reach(FileSearch *search, const char *local, Error *err)
            || error_set(err, ERROR_INPUT, "linked_file", "%.300s " BAD_LINK, local);
 }
 
+static bool holds_a_source(Arena *arena, const char *local)
+{
+    if (recipe_name_is_log(local) || recipe_name_is_library(local))
+        return true;
+    return key_scan_finds_map(arena, local) || recipe_file_looks_right(local);
+}
+
 bool search_is_plain_link(Arena *arena, const char *local)
 {
     if (!path_is_link(local))
@@ -101,7 +108,9 @@ bool search_is_plain_link(Arena *arena, const char *local)
     const char *target = path_resolve(arena, local), *extension = strrchr(local, '.'),
                *folder = path_resolve(arena, path_folder(arena, local));
     return target && folder && extension && text_ends_any_case(target, extension)
-           && !is_hidden_from(arena, folder, target);
+           && !is_hidden_from(arena, folder, target)
+           && (project_is_compiled(target)
+               || (project_is_map(target) && holds_a_source(arena, target)));
 }
 
 static int compare_any_case(const char *a, const char *b, size_t most)
@@ -311,13 +320,6 @@ Located search_picture(FileSearch *search, const char *texture, const char *exte
             if (same.next->type == IS_FOLDER)
                 found = find_shallowest(search, same.next, path);
     return found.local ? found : search_file(search, path);
-}
-
-static bool holds_a_source(Arena *arena, const char *local)
-{
-    if (recipe_name_is_log(local) || recipe_name_is_library(local))
-        return true;
-    return key_scan_finds_map(arena, local) || recipe_file_looks_right(local);
 }
 
 /* The folder that so many `..` lead to from a lone map's. */

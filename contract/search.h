@@ -96,6 +96,6 @@ bool search_refused_none(const FileSearch *search, Error *err);
 /* The paths in the value of a `wad` key, which may be NULL. */
 TextList search_split_wads(Arena *arena, const char *list);
 
-/* Whether a link that the user named may be followed: to a file of the same extension, by a path
- * with no hidden part beyond what the two share. Any other file passes. */
+/* Whether a link that the user named may be followed wherever it leads: to a map or a level of the
+ * same extension, with no hidden part beyond what the two paths share. Any other file passes. */
 bool search_is_plain_link(Arena *arena, const char *local);

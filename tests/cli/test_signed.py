@@ -74,7 +74,7 @@ def test_a_project_without_a_map_has_nothing_that_is_required(tmp_path):
 
 
 @pytest.mark.parametrize("settings", [{"quality": "check"}, {"only": "pack"}, {"only": "sounds"}])
-@pytest.mark.parametrize("rule", ["--max-faces=1", "--max-size=1", "--fail-on=no_lights"])
+@pytest.mark.parametrize("rule", ["--max-faces=1", "--max-size=1", "--fail-on=leak", "--forbid=x"])
 def test_an_uploads_settings_cannot_dodge_a_gate(tmp_path, settings, rule):
     write(tmp_path / "p", {"maps/a.kmap": ROOM, "a.kscr": "", "kiln.json": json.dumps(settings)})
     assert codes(errors(tmp_path, "build", "p", "-o", "out", rule)) == ["policy_unchecked"]
@@ -117,7 +117,7 @@ def test_a_cordon_cannot_cut_away_what_is_required(tmp_path):
 
 @pytest.mark.parametrize(("target", "old"), [("quake", "My Map.lit"), ("quake3", "my_map.aas")])
 def test_an_earlier_levels_files_stay_out_of_the_package(tmp_path, target, old):
-    files = {"My Map.map": SOURCE, "My Map.bsp": "old", old: "old", "my_map.txt": "story"}
+    files = {"My Map.map": SOURCE, "My Map.bsp": "old", old: "old", "My Map.txt": "story"}
     write(tmp_path / "p/maps", files)
     told = [
         d for d in diagnostics(tmp_path, *BUILD, f"--target={target}") if d["code"] == "left_out"
@@ -237,3 +237,29 @@ def test_a_damaged_cache_entry_is_made_anew(painted, monkeypatch):
             path.write_bytes(bytes(path.stat().st_size))
     assert {"vault", "radiance"}.isdisjoint(cached(painted))
     assert (painted / "out/a.vault").read_bytes() == sound
+
+
+@pytest.mark.parametrize("key", ["classname ", "classname" + " " * 300 + "x"])
+def test_a_gate_reads_keys_as_the_game_does(tmp_path, key):
+    hidden = quake_entity(classname="info_null", origin="99 99 40", **{key: "monster_ogre"})
+    write(tmp_path / "p", {"a.map": SOURCE + hidden})
+    found = errors(tmp_path, *BUILD, "--target=quake", "--forbid=monster_*")
+    assert codes(found) == ["policy_forbidden"]
+
+
+def test_a_merge_takes_no_failed_build_and_no_light_for_anothers_level(tmp_path):
+    write(tmp_path, {"a.map": SOURCE + OGRE, "p/maps/b.map": SOURCE, "p/maps/a.lit": "stray"})
+    merge = ("build", "entries", "-o", "out", "--merge")
+    kiln(tmp_path, "build", "a.map", "-o", "entries/a", "--target=quake", "--forbid=mon*", status=1)
+    assert codes(errors(tmp_path, *merge)) == ["not_mergeable"]
+    kiln(tmp_path, "build", "a.map", "-o", "entries/a", "--target=quake")
+    kiln(tmp_path, *merge)
+    kiln(tmp_path, "build", "p", "-o", "entries/b", "--target=quake")
+    assert codes(errors(tmp_path, *merge)) == ["merge_conflict"]
+
+
+def test_a_project_may_be_built_into_its_own_maps_folder(tmp_path):
+    red = quake_entity(classname="light", origin="64 64 64", _color="1 0 0")
+    write(tmp_path / "p", {"maps/a.map": SOURCE + red})
+    for _ in range(2):
+        kiln(tmp_path, "build", "p", "-o", "p/maps", "--target=quake", "--fail-on=left_out")

@@ -37,6 +37,7 @@ def build(request, laptop):
         ended = subprocess.run(
             [BIN / "kiln", "build", *words],
             cwd=laptop.folder,
+            env=laptop.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -320,3 +321,47 @@ def test_both_sides_take_the_overriding_wad_key(laptop):
 def test_an_entry_cannot_name_another_than_the_lone_map(laptop, build):
     assert "lone map" in build("room.kmap", "-o", "out", *FAST, "--entry=hall.kmap", status=2)
     build("room.kmap", "-o", "out", *FAST, "--entry=room.kmap")
+
+
+@pytest.mark.parametrize("place", ["home/maps/entry", "home/downloads/entry"])
+def test_the_users_home_is_never_taken_for_a_content_root(laptop, build, place):
+    laptop.write(f"{place}/a.map", ROOM_MAP.replace(" brick ", " pictures/passport "))
+    laptop.write(f"{place}/a.kproj", '"content" "../.."')
+    for path in "pictures/passport.tga", "maps/list.txt", "scripts/backup.sh":
+        laptop.write(f"home/{path}", PICTURE)
+    for _ in range(2):
+        build(f"{place}/a.map", "-o", "out", *FAST, "--target=goldsrc")
+        assert missing(laptop, "materials") == ["pictures/passport"]
+        (laptop.folder / place / "a.kproj").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("name", ["house.json", "castle.zip"])
+def test_the_input_may_be_a_link_only_to_a_map(laptop, build, name):
+    laptop.write(f"home/{name}", '{"password": 1}')
+    laptop.write("home/a.map", ROOM_MAP)
+    for linked in name, "a.map":
+        link(laptop, f"entry/{linked}", f"home/{linked}")
+    assert "linked_file" in build(f"entry/{name}", "-o", "out", status=1)
+    assert laptop.api.ok("GET", "/v1/builds")["builds"] == []
+    build("entry/a.map", "-o", "out", *QUAKE)
+
+
+def test_a_zip_that_no_build_wrote_is_kept_and_named(laptop, build):
+    laptop.write("castle/maps/castle.map", ROOM_MAP)
+    laptop.write("castle/castle.zip", "backup")
+    for _ in range(2):
+        assert "castle.zip" in build("castle", "-o", "castle", *QUAKE, status=2)
+    assert read(laptop, "castle/castle.zip") == b"backup"
+    (laptop.folder / "castle/castle.zip").rename(laptop.folder / "castle/backup.zip")
+    for _ in range(2):
+        assert "package: backup.zip [left_out]" in build("castle", "-o", "castle", *QUAKE)
+    (laptop.folder / "castle/.kiln-outputs.json").unlink()
+    build("castle", "-o", "castle", *QUAKE)
+
+
+def test_a_refused_link_meets_the_gates(laptop, build):
+    laptop.write("entry/a.map", ROOM_MAP)
+    laptop.write("home/brick.wad", brick_wad())
+    link(laptop, "entry/brick.wad", "home/brick.wad")
+    told = build("entry/a.map", "-o", "out", *QUAKE, "--fail-on=linked_file", status=1)
+    assert "policy_diagnostic" in told

@@ -254,7 +254,8 @@ static bool fetch_all(Download *download)
         || !fetch_text(download, MANIFEST_NAME, SIGNATURE_SUFFIX, &signature)
         || !manifest_read(client, text, (const char *)signature.data, download->id, manifest)
         || !check_folder(download)
-        || !disk_make_folders(download->arena, download->folder, &client->err))
+        || !disk_make_folders(download->arena, download->folder, &client->err)
+        || !outputs_begin(download->arena, download->folder, &client->err))
         return false;
 
     Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);

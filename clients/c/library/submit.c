@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "clients/c/library/http.h"
 #include "clients/c/system/system.h"
+#include "contract/policy.h"
 #include "contract/project.h"
 
 #include <sodium.h>
@@ -63,7 +64,31 @@ static void add_parameters(Submission *submission, TextList given, bool is_map)
         add_parameter(submission, "entry", first);
 }
 
-static bool gather(KilnClient *client, const char *input, TextList content)
+/* NULL if it is not among them. */
+static const char *parameter_value(TextList parameters, const char *name)
+{
+    for (size_t i = 0; i < parameters.count; i++)
+        if (!strncmp(parameters.items[i], name, strlen(name))
+            && parameters.items[i][strlen(name)] == '=')
+            return parameters.items[i] + strlen(name) + 1;
+    return NULL;
+}
+
+/* The server cannot know of them, so `fail_on` is judged here. */
+static bool tell_refusals(KilnClient *client, RefusalList refusals, const char *fail_on)
+{
+    for (size_t i = 0; i < refusals.count; i++)
+        client_diagnose(client, "upload",
+                        &(Diagnostic){SEVERITY_WARNING, refusals.items[i].code,
+                                      refusals.items[i].message, REFUSAL_HINT});
+    for (size_t i = 0; i < refusals.count; i++)
+        if (policy_fails_on(&client->arena, fail_on, refusals.items[i].code, "warning"))
+            return error_set(&client->err, ERROR_INPUT, "policy_diagnostic",
+                             "fail_on refuses the warning \"%s\"", refusals.items[i].code);
+    return true;
+}
+
+static bool gather(KilnClient *client, const char *input, TextList content, const char *fail_on)
 {
     Arena *arena = &client->upload;
     arena_destroy(arena);
@@ -83,10 +108,7 @@ static bool gather(KilnClient *client, const char *input, TextList content)
                        "an archive is sent as it is, so it must hold its own content");
     else if ((ok = project_check_input(arena, input, content, &client->err)))
         LIST_PUSH(arena, &client->files, (Located){text_file_name(input), input});
-    for (size_t i = 0; ok && i < refusals.count; i++)
-        client_diagnose(client, "upload",
-                        &(Diagnostic){SEVERITY_WARNING, refusals.items[i].code,
-                                      refusals.items[i].message, REFUSAL_HINT});
+    ok = ok && tell_refusals(client, refusals, fail_on);
 
     client->stamps = NEW(arena, uint64_t, client->files.count);
     for (size_t i = 0; i < client->files.count; i++) {
@@ -207,11 +229,10 @@ static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_
 {
     bool is_folder = path_is_folder(submission->input);
     bool is_map = !is_folder && project_is_map(submission->input);
-    for (size_t i = 0; is_map && i < parameters.count; i++)
-        if (!strncmp(parameters.items[i], "entry=", strlen("entry="))
-            && !project_check_entry(submission->arena, parameters.items[i] + strlen("entry="),
-                                    submission->input, &submission->client->err))
-            return false;
+    if (is_map
+        && !project_check_entry(submission->arena, parameter_value(parameters, "entry"),
+                                submission->input, &submission->client->err))
+        return false;
     add_parameters(submission, parameters, is_map);
     if (!hash_files(submission))
         return false;
@@ -235,8 +256,10 @@ KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const 
     Arena *arena = &client->arena;
     Submission submission = {client, arena, input, {.arena = arena}, .of_subject = ""};
     *id = '\0';
-    return client_end(client, gather(client, input, list_of(arena, content))
-                                  && submit(&submission, list_of(arena, parameters), id));
+    TextList given = list_of(arena, parameters);
+    return client_end(
+        client, gather(client, input, list_of(arena, content), parameter_value(given, "fail_on"))
+                    && submit(&submission, given, id));
 }
 
 KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char *const *parameters,

@@ -292,7 +292,7 @@ static bool open_output(Arena *arena, const Build *build, Error *err)
 {
     json_t *none = json_array();
     bool ok = outputs_check(arena, build->output, "report.json", build->input, err)
-              && file_make_folders(build->output, err)
+              && file_make_folders(build->output, err) && outputs_begin(arena, build->output, err)
               && file_write(path_join(arena, build->output, "report.json"),
                             graph_report(arena, (Bytes){0}, none), err);
     json_decref(none);

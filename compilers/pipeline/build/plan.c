@@ -126,7 +126,7 @@ static void plan_package(Planner *planner)
     json_object_set_new(planner->parameters, "is_project", json_boolean(is_project));
     json_object_set_new(planner->parameters, "with_wads",
                         json_boolean(planner->survey.options.external_textures));
-    planner_parameter_list(planner, "sources", planner->compiled);
+    planner_parameter_list(planner, "unused", unused_files(planner));
     planner_reads_source(planner, "");
     planner_reads_other_content(planner);
     reads_each_level(planner);

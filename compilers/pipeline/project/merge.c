@@ -57,12 +57,33 @@ static TextList folders_of(Arena *arena, const char *source)
     return folders;
 }
 
+/* A level that a gate has refused still lies in its folder. The service sends no reports, since it
+ * merges only builds that have succeeded. */
+static bool has_failed(Arena *arena, const char *folder)
+{
+    json_t *report = json_load_file(path_join(arena, folder, "report.json"), 0, NULL);
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    bool failed = false;
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        const char *severity =
+            json_string_value(json_object_get(json_array_get(diagnostics, i), "severity"));
+        failed |= severity && text_equal(severity, "error");
+    }
+    json_decref(report);
+    return failed;
+}
+
 bool merge_survey(Arena *arena, const char *source, const char **extension, Error *err)
 {
     TextList folders = folders_of(arena, source);
     *extension = NULL;
     for (size_t i = 0; i < folders.count; i++) {
         const char *own = part_in(arena, source, folders.items[i]).extension;
+        if (has_failed(arena, path_join(arena, source, folders.items[i])))
+            return error_set(err, ERROR_INPUT, "not_mergeable",
+                             "the last build in %.200s has failed, and only one that has succeeded "
+                             "can be merged",
+                             folders.items[i]);
         if (!own)
             return error_set(err, ERROR_INPUT, "nothing_to_pack",
                              "%.200s holds no package and no level", folders.items[i]);
@@ -155,6 +176,31 @@ static bool add_artifact(Merger *merger, const char *path, Error *err)
            || error_locate(err, task_shown_path(task, path), 0, 0);
 }
 
+/* A game loads these with the level of their name, so both must come from one build. */
+static void check_companions(Merger *merger)
+{
+    Job *job = &merger->packing.task->job;
+    const Vault *files = &merger->packing.files;
+    for (size_t i = 0; i < files->count; i++) {
+        const char *key = files->items[i].key, *owner = merger->owners.items[i];
+        if (!text_ends_any_case(key, ".lit") && !text_ends_any_case(key, ".aas")
+            && !text_ends_any_case(key, ".nav"))
+            continue;
+        const char *level = text_with_extension(job->arena, key, ".bsp");
+        uint32_t index;
+        if (!index_table_get(&merger->places, text_hash_any_case(level), &index)
+            || text_equal(path_folder(job->arena, merger->owners.items[index]),
+                          path_folder(job->arena, owner))
+            || merger->conflicts++ >= MOST_CONFLICTS)
+            continue;
+        job_diagnose(job, &(Diagnostic){SEVERITY_ERROR, .code = "merge_conflict", .file = key,
+                                        .message = arena_printf(
+                                            job->arena, "%s has a %s, but that level comes from %s",
+                                            owner, key, merger->owners.items[index]),
+                                        .hint = "Take the file out of its build."});
+    }
+}
+
 static bool add_parts(Merger *merger, json_t *merged, Error *err)
 {
     Arena *arena = merger->places.arena;
@@ -169,6 +215,7 @@ static bool add_parts(Merger *merger, json_t *merged, Error *err)
                 return false;
         }
     }
+    check_companions(merger);
     if (!merger->conflicts)
         return true;
     error_set(err, ERROR_INPUT, "merge_conflict", "%zu files differ between the builds",

@@ -52,7 +52,7 @@ static void add_copies(AssetSurvey *survey, PackedLevels levels, const json_t *o
     for (size_t i = 0; i < survey->files.count; i++) {
         const char *path = survey->files.items[i];
         if (!vault_is_packable(path)
-            || packing_is_of_new_level(survey->arena, levels, path, " kbsp kwalk ")
+            || packing_new_level_of(survey->arena, levels, path, " kbsp kwalk ")
             || json_object_get(owners, vault_key_in_any_script(survey->arena, path)))
             continue;
         LIST_PUSH(survey->arena, &survey->orders, asset_order(survey, ASSET_COPY, path, path, ""));

@@ -9,7 +9,7 @@
 /* A message is one line of a terminal, and the service bounds what a task may print. */
 enum { MOST_MESSAGE_BYTES = 400, MOST_MESSAGES = 2000 };
 
-static bool is_for_compilers(const char *path)
+static bool is_for_compilers(const Task *task, const char *path)
 {
     static const char *const ENDINGS[] = {
         ".wad",   ".rad",      ".fgd",        ".kcfg",           ".kproj",        ".mtl",
@@ -17,7 +17,8 @@ static bool is_for_compilers(const char *path)
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
         if (text_ends_any_case(path, ENDINGS[i]))
             return true;
-    return project_is_notice("", text_file_name(path)) && !strchr(path, '/');
+    /* A vault never holds a readme, which goes beside it when the game is shipped. */
+    return text_equal(task->job.stage, "vault") && project_is_notice("", text_file_name(path));
 }
 
 static void tell_list(Task *task, TextList paths, bool as_notes)
@@ -53,7 +54,11 @@ bool left_out_tell(Task *task, TextList paths, Error *err)
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i],
                    *in_root = path_below(task_parameter(task, "root"), path);
-        if (in_root && packing_is_of_new_level(arena, levels, in_root, " lit aas ")) {
+        const PackedLevel *of_lit =
+            in_root ? packing_new_level_of(arena, levels, in_root, " lit ") : NULL;
+        bool has_new_lit =
+            of_lit && task_input(task, arena_printf(arena, "%scolours", of_lit->prefix)).size;
+        if (in_root && !has_new_lit && packing_new_level_of(arena, levels, in_root, " lit aas ")) {
             has_outdated = true;
             job_diagnose(
                 &task->job,
@@ -67,8 +72,9 @@ bool left_out_tell(Task *task, TextList paths, Error *err)
                     .file = task_shown_path(task, path)});
         } else {
             bool is_replaced =
-                in_root && packing_is_of_new_level(arena, levels, in_root, " bsp kbsp kwalk ");
-            LIST_PUSH(arena, is_replaced || is_for_compilers(path) ? &expected : &others, path);
+                in_root && packing_new_level_of(arena, levels, in_root, " bsp kbsp kwalk lit ");
+            LIST_PUSH(arena, is_replaced || is_for_compilers(task, path) ? &expected : &others,
+                      path);
         }
     }
     tell_list(task, expected, false);

@@ -70,19 +70,19 @@ PackedLevels packing_levels(const Task *task)
     return levels;
 }
 
-bool packing_is_of_new_level(Arena *arena, PackedLevels levels, const char *path,
-                             const char *extensions)
+const PackedLevel *packing_new_level_of(Arena *arena, PackedLevels levels, const char *path,
+                                        const char *extensions)
 {
     const char *dot = strrchr(text_file_name(path), '.');
     if (!dot || !text_starts_any_case(path, "maps/")
         || !strcasestr(extensions, arena_printf(arena, " %s ", dot + 1)))
-        return false;
+        return NULL;
     const char *slug =
         vault_level_slug(arena, text_with_extension(arena, path + strlen("maps/"), ""));
     for (size_t i = 0; i < levels.count; i++)
         if (text_equal(levels.items[i].slug, slug))
-            return true;
-    return false;
+            return &levels.items[i];
+    return NULL;
 }
 
 /* This looks at what is packed, and not at the project, so that no way into a package is missed. */

@@ -33,10 +33,10 @@ typedef LIST(PackedLevel) PackedLevels;
 
 PackedLevels packing_levels(const Task *task);
 
-/* Whether the path from the content root is that of a level that is built now, or would be after
- * its name had become a slug, with one of the extensions that stand between spaces. */
-bool packing_is_of_new_level(Arena *arena, PackedLevels levels, const char *path,
-                             const char *extensions);
+/* The level that is built now, if the path from the content root has its name, before or after that
+ * became a slug, and one of the extensions that stand between spaces. Otherwise NULL. */
+const PackedLevel *packing_new_level_of(Arena *arena, PackedLevels levels, const char *path,
+                                        const char *extensions);
 
 /* Holds each level that was not built now to the task's gates. */
 bool packing_pass_gates(Packing *packing, Error *err);

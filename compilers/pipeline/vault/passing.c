@@ -54,7 +54,13 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
                      Error *err)
 {
     Arena *arena = packing->task->job.arena;
-    const char *key = vault_key_in_any_script(arena, path), *whole = path_join(arena, root, path);
+    const char *whole = path_join(arena, root, path);
+    /* The game finds these by the level's name, which has become a slug. */
+    const PackedLevel *level =
+        packing_new_level_of(arena, packing_levels(packing->task), path, " res txt nav ");
+    if (level)
+        path = arena_printf(arena, "maps/%s%s", level->slug, text_lower(arena, strrchr(path, '.')));
+    const char *key = vault_key_in_any_script(arena, path);
     const json_t *owner = json_object_get(owners, key);
     if (!key)
         return error_set(err, ERROR_INPUT, "unpackable_name",
@@ -80,26 +86,21 @@ bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
     bool with_wads = target_of_format(format)->may_leave_textures_out
                      && json_is_true(json_object_get(task->parameters, "with_wads")),
          ok = true;
-    json_t *owners = json_object(), *compiled = json_object();
+    json_t *owners = json_object();
     for (size_t i = 0; i < packing->files.count; i++)
         json_object_set_new(owners, packing->files.items[i].key, json_null());
     PackedLevels levels = packing_levels(task);
-    TextList files = project_files(arena, task_search_source(task)),
-             sources = task_parameter_list(task, "sources"), left = {0};
-    for (size_t i = 0; i < sources.count; i++)
-        json_object_set_new_nocheck(compiled, sources.items[i], json_true());
+    TextList files = task_parameter_list(task, "unused"), left = {0};
     for (size_t i = 0; ok && i < files.count; i++) {
         const char *path = path_below(task_parameter(task, "root"), files.items[i]);
-        bool is_outdated = path && packing_is_of_new_level(arena, levels, path, " bsp lit aas ");
+        bool is_outdated = path && packing_new_level_of(arena, levels, path, " bsp lit aas ");
         if (path && !is_outdated && is_passed(arena, path, format, with_wads))
             ok = add_file(packing, owners, root, path, err);
-        else if (is_outdated
-                 || !(json_object_get(compiled, files.items[i])
-                      || (path && json_object_get(owners, vault_key_in_any_script(arena, path)))))
+        else if (is_outdated || !path
+                 || !json_object_get(owners, vault_key_in_any_script(arena, path)))
             LIST_PUSH(arena, &left, files.items[i]);
     }
     ok = ok && left_out_tell(task, left, err);
-    json_decref(compiled);
     json_decref(owners);
     return ok;
 }

@@ -3,7 +3,7 @@
 #include "compilers/formats/level_file.h"
 #include "compilers/pipeline/vault/packing.h"
 
-/* Adds those under the task's `root` that games of the format read, and readmes. What is packed
- * already stays, and an earlier build's files of a level that is built now stay out. It names all
- * that it leaves out, but for the `sources`. Fails for two names that differ only in case. */
+/* Of the task's `unused` files, adds the readmes and those that games of the format read, and names
+ * the rest. What is packed already stays, and an earlier build's files of a level that is built now
+ * stay out. Fails for two names that differ only in case. */
 bool passing_add_files(Packing *packing, LevelFormat format, Error *err);

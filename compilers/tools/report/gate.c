@@ -77,14 +77,7 @@ static void cannot_judge_compiled(Gate *gate, const Facts *facts, const char *ru
 void gate_check_finding(Gate *gate, const char *stage, const char *code, const char *severity)
 {
     Job *job = &gate->task->job;
-    TextList fail_on = policy_items(job->arena, job->options->fail_on);
-    bool is_fatal = false;
-    for (size_t i = 0; i < fail_on.count; i++) {
-        const char *word = fail_on.items[i];
-        is_fatal |=
-            text_equal(word, code) || text_equal(word, severity) || text_equal(word, "note");
-    }
-    if (is_fatal)
+    if (policy_fails_on(job->arena, job->options->fail_on, code, severity))
         fail(gate,
              (Diagnostic){.code = "policy_diagnostic",
                           .message = arena_printf(job->arena, "fail_on refuses the %s \"%s\" of %s",
@@ -149,10 +142,18 @@ static bool fits(const char *pattern, const char *text)
     return fnmatch(pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
 }
 
+/* Quake's engines drop the spaces after a key, and all of it past their buffer. */
+static bool fits_key(const char *pattern, const char *key)
+{
+    char word[CLASSIC_WORD_BYTES];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(key, " "), key);
+    return fits(pattern, key) || (strchr(key, ' ') && fits(pattern, word));
+}
+
 static bool has_pair(const PairList *pairs, const char *key, const char *value)
 {
     for (size_t i = 0; i < pairs->count; i++)
-        if (fits(key, pairs->items[i].key) && (!value || fits(value, pairs->items[i].value)))
+        if (fits_key(key, pairs->items[i].key) && (!value || fits(value, pairs->items[i].value)))
             return true;
     return false;
 }
@@ -300,10 +301,10 @@ bool gate_task(Task *task, Error *err)
     gate_check_findings(&gate);
     if (!facts.authored.count && fails_on_other_than(&gate, " error ", true))
         cannot_judge_compiled(&gate, &facts, "fail_on");
-    /* Whoever asks for a check knows that it runs Cleave alone. */
-    if (!json_object_get(facts.counts, "faces") && fails_on_other_than(&gate, " error leak ", true)
+    /* Whoever asks for a check knows that it makes no level. */
+    if (!json_object_get(facts.counts, "faces") && !gate.broken
         && json_is_true(json_object_get(task->parameters, "must_judge")))
-        cannot_judge_at_check(&gate, "fail_on");
+        cannot_judge_at_check(&gate, "the level");
     json_decref(report);
     if (!gate_passed(&gate, err))
         return false;
