@@ -31,15 +31,15 @@ typedef struct {
 typedef struct {
     Arena arena;
     LIST(Cached) files;
-} Survey;
+} CachedFiles;
 
 static bool note_file(void *context, const DiskEntry *entry, Error *err)
 {
     (void)err;
-    Survey *survey = context;
+    CachedFiles *cached = context;
     Cached file = {.room = room_for(entry->size), .used_ms = entry->modified_ms};
     if (hash_parse(entry->name, &file.hash))
-        LIST_PUSH(&survey->arena, &survey->files, file);
+        LIST_PUSH(&cached->arena, &cached->files, file);
     return true;
 }
 
@@ -52,19 +52,19 @@ static int newest_first(const void *a, const void *b)
 /* Open readers keep their files. */
 static void trim(Blobs *blobs, uint64_t most_bytes)
 {
-    Survey survey = {0};
-    disk_walk(blobs->stored, note_file, &survey, &(Error){0});
-    if (survey.files.count)
-        qsort(survey.files.items, survey.files.count, sizeof(Cached), newest_first);
+    CachedFiles cached = {0};
+    disk_walk(blobs->stored, note_file, &cached, &(Error){0});
+    if (cached.files.count)
+        qsort(cached.files.items, cached.files.count, sizeof(Cached), newest_first);
     blobs->cached_bytes = 0;
-    for (size_t i = 0; i < survey.files.count; i++) {
-        const Cached *file = &survey.files.items[i];
+    for (size_t i = 0; i < cached.files.count; i++) {
+        const Cached *file = &cached.files.items[i];
         if (blobs->cached_bytes + file->room <= most_bytes)
             blobs->cached_bytes += file->room;
         else
             unlink(blobs_path(blobs, &file->hash).text);
     }
-    arena_destroy(&survey.arena);
+    arena_destroy(&cached.arena);
 }
 
 void blobs_drop_cache(Blobs *blobs)

@@ -61,20 +61,19 @@ bool asset_is_source(const char *path, const char *folder, const char *const *ex
     return false;
 }
 
-uint64_t asset_file_bytes(const AssetSurvey *survey, const char *path)
+uint64_t asset_file_bytes(const AssetScan *scan, const char *path)
 {
     struct stat status;
-    return stat(path_join(survey->arena, survey->root, path), &status) == 0
-               ? (uint64_t)status.st_size
-               : 0;
+    return stat(path_join(scan->arena, scan->root, path), &status) == 0 ? (uint64_t)status.st_size
+                                                                        : 0;
 }
 
-AssetOrder asset_order(const AssetSurvey *survey, AssetClass class, const char *source,
+AssetOrder asset_order(const AssetScan *scan, AssetClass class, const char *source,
                        const char *output, const char *settings)
 {
     AssetOrder order = {class, output, .origin = source, .settings = settings,
-                        .weight = asset_file_bytes(survey, source)};
-    LIST_PUSH(survey->arena, &order.sources, source);
+                        .weight = asset_file_bytes(scan, source)};
+    LIST_PUSH(scan->arena, &order.sources, source);
     return order;
 }
 

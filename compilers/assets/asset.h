@@ -40,7 +40,7 @@ typedef struct {
     TextList files;   /* all that lie in it, sorted */
     AssetOrders orders;
     AssetProblems problems;
-} AssetSurvey;
+} AssetScan;
 
 /* maps, art, sound and so on, in any case. */
 bool asset_is_content_folder(const char *name);
@@ -48,10 +48,10 @@ bool asset_is_content_folder(const char *name);
 /* Whether the path lies in the folder and has one of the extensions, a list that ends with NULL. */
 bool asset_is_source(const char *path, const char *folder, const char *const *extensions);
 
-uint64_t asset_file_bytes(const AssetSurvey *survey, const char *path);
+uint64_t asset_file_bytes(const AssetScan *scan, const char *path);
 
 /* An order with `source` as its origin and only file, and that file's size as its weight. */
-AssetOrder asset_order(const AssetSurvey *survey, AssetClass class, const char *source,
+AssetOrder asset_order(const AssetScan *scan, AssetClass class, const char *source,
                        const char *output, const char *settings);
 
 typedef struct {

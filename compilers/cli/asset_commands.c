@@ -49,7 +49,7 @@ static bool read_settings(const Arguments *arguments, const char **out, Error *e
     return true;
 }
 
-static void order_file(const Command *command, AssetSurvey *survey, const char *name,
+static void order_file(const Command *command, AssetScan *scan, const char *name,
                        const char *settings)
 {
     bool is_material = text_ends_any_case(name, ".kmat");
@@ -60,23 +60,22 @@ static void order_file(const Command *command, AssetSurvey *survey, const char *
                             : is_material              ? ".kmat_c"
                                                        : ".ktex";
     if (command == &FORGE_COMMAND)
-        forge_add_order(survey, name, text_with_extension(survey->arena, name, ".kmdl"), settings);
+        forge_add_order(scan, name, text_with_extension(scan->arena, name, ".kmdl"), settings);
     else
-        LIST_PUSH(survey->arena, &survey->orders,
-                  asset_order(survey, class, name,
-                              text_with_extension(survey->arena, name, extension), settings));
+        LIST_PUSH(scan->arena, &scan->orders,
+                  asset_order(scan, class, name, text_with_extension(scan->arena, name, extension),
+                              settings));
 }
 
-static bool find_orders(const Arguments *arguments, const char *source, AssetSurvey *survey,
-                        Error *err)
+static bool find_orders(const Arguments *arguments, const char *source, AssetScan *scan, Error *err)
 {
     const Command *command = arguments->command;
     const char *settings;
     if (!read_settings(arguments, &settings, err))
         return false;
     if (path_is_file(source)) {
-        survey->root = path_folder(survey->arena, source);
-        order_file(command, survey, text_file_name(source), settings);
+        scan->root = path_folder(scan->arena, source);
+        order_file(command, scan, text_file_name(source), settings);
         return true;
     }
     if (!path_is_folder(source))
@@ -85,14 +84,14 @@ static bool find_orders(const Arguments *arguments, const char *source, AssetSur
     if (*settings)
         return error_set(err, ERROR_USAGE, "usage",
                          "those flags are for one file; a folder has its own settings");
-    survey->root = source;
-    if (!search_whole_folder(survey->arena, source, &survey->files, err))
+    scan->root = source;
+    if (!search_whole_folder(scan->arena, source, &scan->files, err))
         return false;
     (command == &FORGE_COMMAND    ? forge_find_orders
      : command == &TIMBRE_COMMAND ? timbre_find_orders
-                                  : alchemy_find_orders)(survey);
-    orders_refuse_rivals(survey);
-    return survey->orders.count || survey->problems.count
+                                  : alchemy_find_orders)(scan);
+    orders_refuse_rivals(scan);
+    return scan->orders.count || scan->problems.count
            || error_set(err, ERROR_INPUT, "nothing_to_pack",
                         "%s holds nothing for %s, which looks in %s", source, command->name,
                         command == &FORGE_COMMAND    ? "art/"
@@ -127,21 +126,21 @@ static bool write_result(const Arguments *arguments, const char *path, Bytes dat
     return true;
 }
 
-static bool compile_all(const Arguments *arguments, const AssetSurvey *survey, const char *folder,
+static bool compile_all(const Arguments *arguments, const AssetScan *scan, const char *folder,
                         Error *err)
 {
-    bool ok = true, any_bad = tell(arguments, survey->root, survey->problems);
-    for (size_t i = 0; ok && i < survey->orders.count; i++) {
+    bool ok = true, any_bad = tell(arguments, scan->root, scan->problems);
+    for (size_t i = 0; ok && i < scan->orders.count; i++) {
         Arena arena = arena_like(arguments->arena);
-        AssetResult result = asset_compile(&arena, &arena, survey->root, &survey->orders.items[i]);
+        AssetResult result = asset_compile(&arena, &arena, scan->root, &scan->orders.items[i]);
         *err = result.fault;
-        bool is_bad = tell(arguments, survey->root, result.problems);
+        bool is_bad = tell(arguments, scan->root, result.problems);
         any_bad |= is_bad;
         ok = !result.fault.kind
              && (is_bad
-                 || write_result(
-                     arguments, path_join(arguments->arena, folder, survey->orders.items[i].output),
-                     result.data, err));
+                 || write_result(arguments,
+                                 path_join(arguments->arena, folder, scan->orders.items[i].output),
+                                 result.data, err));
         arena_destroy(&arena);
     }
     if (ok && any_bad) {
@@ -153,17 +152,17 @@ static bool compile_all(const Arguments *arguments, const AssetSurvey *survey, c
 
 static bool run_compiler(const Arguments *arguments, Error *err)
 {
-    AssetSurvey survey = {arguments->arena, &arguments->options, ""};
+    AssetScan scan = {arguments->arena, &arguments->options, ""};
     const char *folder;
     if (!flags_require_folder(arguments, &OUTPUT_FLAG, &folder, err))
         return false;
     if (flags_value(arguments, &DEVELOPER_FLAG))
-        alchemy_add_developer_orders(&survey);
+        alchemy_add_developer_orders(&scan);
     else if (!arguments->operands.count)
         return error_set(err, ERROR_USAGE, "usage", "give a SOURCE, or --dev-textures");
     return (!arguments->operands.count
-            || find_orders(arguments, arguments->operands.items[0], &survey, err))
-           && compile_all(arguments, &survey, folder, err);
+            || find_orders(arguments, arguments->operands.items[0], &scan, err))
+           && compile_all(arguments, &scan, folder, err);
 }
 
 const Command ALCHEMY_COMMAND = {

@@ -23,7 +23,7 @@ typedef struct {
     const char *path;
     FILE *file;
     uint64_t size, full_size;
-    Patience patience;
+    RetryState retries;
 } Part;
 
 static const char *artifact_path(Download *download, const char *name, const char *suffix)
@@ -61,7 +61,7 @@ static bool append(void *context, Bytes data)
     if (data.size > part->full_size - part->size)
         return client_bad_answer(part->client, "more of an artifact than it listed");
     part->size += data.size;
-    part->patience = (Patience){0};
+    part->retries = (RetryState){0};
     client_progress(part->client, part->size);
     return fwrite(data.data, 1, data.size, part->file) == data.size
            || error_from_errno(&part->client->err, "cannot write %s", part->path);
@@ -75,7 +75,7 @@ static Attempt extend_part(Download *download, const Subject *subject, Part *par
                        .from = part->size,
                        .receive = append,
                        .context = part};
-    Attempt attempt = part->file ? http_attempt(client, &request, &part->patience) : ATTEMPT_FAILED;
+    Attempt attempt = part->file ? http_attempt(client, &request, &part->retries) : ATTEMPT_FAILED;
     if (part->file && system_close_durably(part->file))
         return attempt;
     error_from_errno(&client->err, "cannot write %s", part->path);
@@ -92,7 +92,7 @@ static bool complete_part(Download *download, const Subject *subject, Part *part
             return attempt == ATTEMPT_DONE;
         else if (part->size == part->full_size)
             return true;
-        else if (!http_pause(download->client, &part->patience))
+        else if (!http_pause(download->client, &part->retries))
             return false;
     }
 }

@@ -9,7 +9,7 @@ typedef struct {
     Buffer line;
     json_int_t last_seq;
     bool ended;
-    Patience patience;
+    RetryState retries;
 } Follower;
 
 static void name_local_file(const KilnClient *client, json_t *event)
@@ -48,7 +48,7 @@ static bool take_line(Follower *follower)
     return seq > 0 || client_bad_answer(follower->client, "a line that is no event");
 }
 
-/* An empty line is a heartbeat. It too shows that the link works, so it renews our patience. */
+/* An empty line is a heartbeat. It too shows that the link works, so the retries start afresh. */
 static bool receive(void *context, Bytes data)
 {
     Follower *follower = context;
@@ -58,7 +58,7 @@ static bool receive(void *context, Bytes data)
         else if (follower->line.size && !take_line(follower))
             return false;
         else
-            follower->patience = (Patience){0};
+            follower->retries = (RetryState){0};
     }
     return follower->line.size <= MOST_LINE_BYTES
            || client_bad_answer(follower->client, "an endless event");
@@ -74,13 +74,13 @@ static bool follow(Follower *follower, const char *id)
                            .receive = receive,
                            .context = follower};
         follower->line.size = 0;
-        Attempt attempt = http_attempt(client, &request, &follower->patience);
+        Attempt attempt = http_attempt(client, &request, &follower->retries);
         if (follower->ended)
             return true;
         /* A server that is being restarted closes its streams properly. */
         if (attempt == ATTEMPT_DONE)
             error_set(&client->err, ERROR_SERVER, "network", "the events ended before the build");
-        if (attempt == ATTEMPT_FAILED || !http_pause(client, &follower->patience))
+        if (attempt == ATTEMPT_FAILED || !http_pause(client, &follower->retries))
             return false;
     }
 }

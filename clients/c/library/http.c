@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "clients/c/library/squeezer.h"
+#include "clients/c/library/compressor.h"
 #include "clients/c/system/system.h"
 
 #include <curl/curl.h>
@@ -21,7 +21,7 @@ enum {
 typedef struct {
     KilnClient *client;
     const Request *request;
-    Squeezer *body;
+    Compressor *body;
     Buffer problem; /* the answer, if it is a refusal */
     bool given_up;  /* by us, with the client's error set */
     bool has_head;  /* the answer's headers have come to their end */
@@ -61,8 +61,8 @@ static size_t on_room(char *room, size_t size, size_t count, void *context)
     Transfer *transfer = context;
     size_t filled = 0;
     transfer->given_up =
-        !squeezer_read(transfer->body, room, size * count, &filled, &transfer->client->err);
-    client_progress(transfer->client, squeezer_taken(transfer->body));
+        !compressor_read(transfer->body, room, size * count, &filled, &transfer->client->err);
+    client_progress(transfer->client, compressor_taken(transfer->body));
     return transfer->given_up ? CURL_READFUNC_ABORT : filled;
 }
 
@@ -143,7 +143,7 @@ static ErrorKind fault_of(long status, const char *code)
     return status / 100 == 4 && *code ? ERROR_USAGE : ERROR_SERVER;
 }
 
-static Attempt judge_refusal(Transfer *transfer, long status, Patience *patience)
+static Attempt judge_refusal(Transfer *transfer, long status, RetryState *retries)
 {
     KilnClient *client = transfer->client;
     json_t *problem = json_loads(buffer_string(&transfer->problem), 0, NULL);
@@ -162,18 +162,18 @@ static Attempt judge_refusal(Transfer *transfer, long status, Patience *patience
 
     curl_off_t seconds = 0;
     curl_easy_getinfo(client->connection, CURLINFO_RETRY_AFTER, &seconds);
-    patience->asked_wait_ms = (seconds < GIVE_UP_MS ? seconds : GIVE_UP_MS) * 1000;
+    retries->asked_wait_ms = (seconds < GIVE_UP_MS ? seconds : GIVE_UP_MS) * 1000;
     bool may_pass = status == 408 || status == 429 || (status >= 502 && status <= 504);
     return may_pass ? ATTEMPT_BROKEN : ATTEMPT_FAILED;
 }
 
-static Attempt judge(Transfer *transfer, CURLcode result, Patience *patience)
+static Attempt judge(Transfer *transfer, CURLcode result, RetryState *retries)
 {
     KilnClient *client = transfer->client;
     long status = status_of(client);
     client->has_connected |=
         result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_HOST;
-    patience->asked_wait_ms = 0;
+    retries->asked_wait_ms = 0;
     if (transfer->given_up)
         return ATTEMPT_FAILED;
     /* libcurl takes a connection that closes among the headers for an answer without a body. */
@@ -182,7 +182,7 @@ static Attempt judge(Transfer *transfer, CURLcode result, Patience *patience)
     if (result == CURLE_OK && status / 100 == 2)
         return ATTEMPT_DONE;
     if (status >= 300 && (result == CURLE_OK || result == CURLE_RANGE_ERROR))
-        return judge_refusal(transfer, status, patience);
+        return judge_refusal(transfer, status, retries);
     if (result == CURLE_RANGE_ERROR)
         return ATTEMPT_WHOLE_ONLY;
     bool is_usage = result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
@@ -202,14 +202,14 @@ static bool get_ready(KilnClient *client)
            || error_set(&client->err, ERROR_SERVER, "system", "libcurl does not start");
 }
 
-Attempt http_attempt(KilnClient *client, const Request *request, Patience *patience)
+Attempt http_attempt(KilnClient *client, const Request *request, RetryState *retries)
 {
     Transfer transfer = {.client = client,
                          .request = request,
                          .problem = {.arena = &client->arena},
                          .moved_at_ms = system_now_ms()};
     if (!get_ready(client)
-        || (request->file && !squeezer_open(request->file, &transfer.body, &client->err)))
+        || (request->file && !compressor_open(request->file, &transfer.body, &client->err)))
         return ATTEMPT_FAILED;
     CURL *curl = client->connection;
     struct curl_slist *headers = headers_of(client, request);
@@ -219,23 +219,23 @@ Attempt http_attempt(KilnClient *client, const Request *request, Patience *patie
     set_connection(curl, client, &transfer);
     set_request(curl, request, &transfer);
 
-    Attempt attempt = judge(&transfer, curl_easy_perform(curl), patience);
+    Attempt attempt = judge(&transfer, curl_easy_perform(curl), retries);
 
     curl_easy_reset(curl); /* forgets the options, and keeps the connection */
     curl_slist_free_all(headers);
-    squeezer_close(transfer.body);
+    compressor_close(transfer.body);
     return attempt;
 }
 
-bool http_pause(KilnClient *client, Patience *patience)
+bool http_pause(KilnClient *client, RetryState *retries)
 {
     int64_t now_ms = system_now_ms();
-    patience->since_ms = patience->count ? patience->since_ms : now_ms;
-    int64_t pause_ms = patience->count < 8 ? FIRST_PAUSE_MS << patience->count : LONGEST_PAUSE_MS;
-    pause_ms = pause_ms > patience->asked_wait_ms ? pause_ms : patience->asked_wait_ms;
-    patience->count++;
-    if (now_ms + pause_ms - patience->since_ms > GIVE_UP_MS
-        || (!client->has_connected && patience->count >= TRIES_BEFORE_FIRST_CONTACT))
+    retries->since_ms = retries->count ? retries->since_ms : now_ms;
+    int64_t pause_ms = retries->count < 8 ? FIRST_PAUSE_MS << retries->count : LONGEST_PAUSE_MS;
+    pause_ms = pause_ms > retries->asked_wait_ms ? pause_ms : retries->asked_wait_ms;
+    retries->count++;
+    if (now_ms + pause_ms - retries->since_ms > GIVE_UP_MS
+        || (!client->has_connected && retries->count >= TRIES_BEFORE_FIRST_CONTACT))
         return false;
     if (client->has_connected)
         client_log(client, "retry", "%s", client->err.message);
@@ -263,12 +263,12 @@ bool http_text(KilnClient *client, const Request *request, Bytes *out)
     Request collecting = *request;
     collecting.receive = collect;
     collecting.context = &answer;
-    Patience patience = {0};
+    RetryState retries = {0};
     Attempt attempt;
     do {
         answer.text.size = 0;
-        attempt = http_attempt(client, &collecting, &patience);
-    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &patience));
+        attempt = http_attempt(client, &collecting, &retries);
+    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &retries));
     *out = (Bytes){(const uint8_t *)buffer_string(&answer.text), answer.text.size};
     return attempt == ATTEMPT_DONE;
 }

@@ -30,13 +30,13 @@ typedef struct {
     int64_t since_ms;
     int count;
     int64_t asked_wait_ms; /* the server's Retry-After */
-} Patience;
+} RetryState;
 
 /* One try. If it broke or failed, the client's error says why. */
-Attempt http_attempt(KilnClient *client, const Request *request, Patience *patience);
+Attempt http_attempt(KilnClient *client, const Request *request, RetryState *retries);
 
 /* Pauses after a broken attempt. False when it is time to give up. */
-bool http_pause(KilnClient *client, Patience *patience);
+bool http_pause(KilnClient *client, RetryState *retries);
 
 /* These two try until they are done or give up. The text has a NUL after it, and the document is a
  * new reference. */

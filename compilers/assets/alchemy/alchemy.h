@@ -6,10 +6,10 @@
 
 /* Loose pictures in art/, texture sets in textures/, and materials. A picture that has no material
  * gets one. */
-void alchemy_find_orders(AssetSurvey *survey);
+void alchemy_find_orders(AssetScan *scan);
 
 /* The developer and tool textures with their materials, all generated. */
-void alchemy_add_developer_orders(AssetSurvey *survey);
+void alchemy_add_developer_orders(AssetScan *scan);
 
 /* Settings: the switches `normal`, `linear`, `opaque`, `clamp`, `point` and `ui`; or `builtin`,
  * the name of a texture to draw. */

@@ -27,7 +27,7 @@ static const SetMap SET_MAPS[] = {
 };
 
 typedef struct {
-    AssetSurvey *survey;
+    AssetScan *scan;
     Arena *arena;
     json_t *stems; /* the set of all files, in lower case, and pictures without their extensions */
 } Finder;
@@ -49,18 +49,18 @@ static bool has(const Finder *finder, const char *folder, const char *name, cons
 static void add_texture(Finder *finder, const char *source, const char *name, const char *settings)
 {
     AssetOrder order =
-        asset_order(finder->survey, ASSET_TEXTURE, source,
+        asset_order(finder->scan, ASSET_TEXTURE, source,
                     arena_printf(finder->arena, "materials/%s.ktex", name), settings);
     MappedFiles mapped = {finder->arena};
     Bytes file;
     Image size;
     Error told_later;
-    if (mapped_open(&mapped, path_join(finder->arena, finder->survey->root, source), &file,
+    if (mapped_open(&mapped, path_join(finder->arena, finder->scan->root, source), &file,
                     &told_later)
         && picture_size(file, &size, &told_later))
         order.weight = (uint64_t)size.width * size.height * sizeof(Texel);
     mapped_close(&mapped);
-    LIST_PUSH(finder->arena, &finder->survey->orders, order);
+    LIST_PUSH(finder->arena, &finder->scan->orders, order);
 }
 
 static AssetOrder material_order(Arena *arena, const char *origin, const char *name,
@@ -84,7 +84,7 @@ static void add_material_if_lacking(Finder *finder, const char *origin, const ch
         finder->stems,
         text_lower(finder->arena, arena_printf(finder->arena, "materials/%s.kmat", name)),
         json_true());
-    LIST_PUSH(finder->arena, &finder->survey->orders,
+    LIST_PUSH(finder->arena, &finder->scan->orders,
               material_order(finder->arena, origin, name, shader, keys));
 }
 
@@ -121,11 +121,11 @@ static PairList read_set_config(Finder *finder, const char *path)
     Block root = {0};
     Error cause;
     if (path
-        && !(file_read(finder->arena, path_join(finder->arena, finder->survey->root, path), &file,
+        && !(file_read(finder->arena, path_join(finder->arena, finder->scan->root, path), &file,
                        &cause)
              && source_text_open(path, file, &text, &cause)
              && keyvalues_parse(finder->arena, &text, &root, &cause))) {
-        asset_refuse_for(finder->arena, &finder->survey->problems, path, &cause);
+        asset_refuse_for(finder->arena, &finder->scan->problems, path, &cause);
         return (PairList){0};
     }
     return block_child(&root, "texture") ? block_child(&root, "texture")->pairs : root.pairs;
@@ -137,8 +137,7 @@ static const char *picture_of_map(Finder *finder, TextList files, const PairList
     Arena *arena = finder->arena;
     const char *named = pairs_get(config, map->key);
     if (named && !file_named(files, named))
-        asset_refuse(arena, &finder->survey->problems, "bad_asset",
-                     file_named(files, "texture.kcfg"),
+        asset_refuse(arena, &finder->scan->problems, "bad_asset", file_named(files, "texture.kcfg"),
                      "its %s is \"%.100s\", and its folder holds no such file", map->key, named);
     if (named)
         return file_named(files, named);
@@ -162,7 +161,7 @@ static const char *name_of_set(Arena *arena, const char *folder, const PairList 
 static bool check_set_config(Finder *finder, const char *path, const PairList *config)
 {
     static const char *const SWITCHES[] = {"clamp", "point", "translucent"};
-    AssetProblems *problems = &finder->survey->problems;
+    AssetProblems *problems = &finder->scan->problems;
     size_t before = problems->count;
     for (size_t i = 0; i < COUNT_OF(SWITCHES); i++)
         if (pairs_get(config, SWITCHES[i])
@@ -185,7 +184,7 @@ static void warn_of_baseless(Finder *finder, TextList files)
     for (size_t i = 0; i < files.count; i++) {
         if (!asset_is_source(files.items[i], "", ALCHEMY_PICTURES))
             continue;
-        asset_warn(finder->arena, &finder->survey->problems, "odd_asset", files.items[i],
+        asset_warn(finder->arena, &finder->scan->problems, "odd_asset", files.items[i],
                    "it is left out, since its folder has no base colour, such as albedo.png; a "
                    "lone picture belongs in art/");
         return;
@@ -228,7 +227,7 @@ static void add_set(Finder *finder, const char *folder, TextList files)
 static void add_sets(Finder *finder)
 {
     json_t *folders = json_object(), *members;
-    TextList files = finder->survey->files;
+    TextList files = finder->scan->files;
     for (size_t i = 0; i < files.count; i++) {
         const char *folder = path_folder(finder->arena, files.items[i]);
         if (!text_starts_any_case(folder, "textures/"))
@@ -249,35 +248,35 @@ static void add_sets(Finder *finder)
     json_decref(folders);
 }
 
-void alchemy_find_orders(AssetSurvey *survey)
+void alchemy_find_orders(AssetScan *scan)
 {
-    Finder finder = {survey, survey->arena, json_object()};
-    for (size_t i = 0; i < survey->files.count; i++)
-        json_object_set_new_nocheck(finder.stems, stem_key(finder.arena, survey->files.items[i]),
+    Finder finder = {scan, scan->arena, json_object()};
+    for (size_t i = 0; i < scan->files.count; i++)
+        json_object_set_new_nocheck(finder.stems, stem_key(finder.arena, scan->files.items[i]),
                                     json_true());
-    for (size_t i = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i];
+    for (size_t i = 0; i < scan->files.count; i++) {
+        const char *path = scan->files.items[i];
         if (asset_is_source(path, "art/", ALCHEMY_PICTURES))
             add_loose_picture(&finder, path);
         else if (asset_is_source(path, "materials/", (const char *const[]){".kmat", NULL}))
-            LIST_PUSH(finder.arena, &survey->orders,
-                      asset_order(survey, ASSET_MATERIAL, path,
+            LIST_PUSH(finder.arena, &scan->orders,
+                      asset_order(scan, ASSET_MATERIAL, path,
                                   text_with_extension(finder.arena, path, ".kmat_c"), ""));
     }
     add_sets(&finder);
     json_decref(finder.stems);
 }
 
-void alchemy_add_developer_orders(AssetSurvey *survey)
+void alchemy_add_developer_orders(AssetScan *scan)
 {
-    Arena *arena = survey->arena;
+    Arena *arena = scan->arena;
     const Builtin *builtin;
     for (size_t i = 0; (builtin = builtin_at(i)); i++) {
         PairList keys = {0};
         pairs_set(arena, &keys, "$basetexture", builtin->name);
-        LIST_PUSH(arena, &survey->orders,
+        LIST_PUSH(arena, &scan->orders,
                   material_order(arena, NULL, builtin->name, builtin_shader(builtin), &keys));
-        LIST_PUSH(arena, &survey->orders,
+        LIST_PUSH(arena, &scan->orders,
                   (AssetOrder){ASSET_TEXTURE,
                                arena_printf(arena, "materials/%s.ktex", builtin->name),
                                .settings = arena_printf(arena, "builtin \"%s\"", builtin->name)});

@@ -7,45 +7,44 @@
 #include "contract/search.h"
 
 /* Where a file that the model names would lie, or NULL with a problem. */
-static const char *inside_root(AssetSurvey *survey, const char *model, const char *name)
+static const char *inside_root(AssetScan *scan, const char *model, const char *name)
 {
-    Arena *arena = survey->arena;
+    Arena *arena = scan->arena;
     const char *path = path_tidy(arena, path_join(arena, path_folder(arena, model), name));
     if (path && !strchr(name, ':') && !strchr("/\\", *name))
         return path;
-    asset_refuse(arena, &survey->problems, "outside_project", model,
+    asset_refuse(arena, &scan->problems, "outside_project", model,
                  "it refers to \"%.200s\", which lies outside the project", name);
     return NULL;
 }
 
-static bool add_buffer(AssetSurvey *survey, AssetOrder *order, const char *path,
-                       double promised_bytes)
+static bool add_buffer(AssetScan *scan, AssetOrder *order, const char *path, double promised_bytes)
 {
     SearchPaths paths = {0};
-    LIST_PUSH(survey->arena, &paths.folders, survey->root);
-    const char *spelled = search_file(search_open(survey->arena, paths), path).path;
+    LIST_PUSH(scan->arena, &paths.folders, scan->root);
+    const char *spelled = search_file(search_open(scan->arena, paths), path).path;
     /* A project's listing has followed the links that lead into its other folders. */
-    for (size_t i = 0; !spelled && i < survey->files.count; i++)
-        spelled = text_equal_any_case(survey->files.items[i], path) ? survey->files.items[i] : NULL;
+    for (size_t i = 0; !spelled && i < scan->files.count; i++)
+        spelled = text_equal_any_case(scan->files.items[i], path) ? scan->files.items[i] : NULL;
     if (!spelled) {
-        asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,
+        asset_refuse(scan->arena, &scan->problems, "bad_asset", order->origin,
                      "its buffer %.200s is missing", path);
         return false;
     }
     path = spelled;
-    double bytes = (double)asset_file_bytes(survey, path);
+    double bytes = (double)asset_file_bytes(scan, path);
     if (bytes < promised_bytes) {
-        asset_refuse(survey->arena, &survey->problems, "bad_asset", order->origin,
+        asset_refuse(scan->arena, &scan->problems, "bad_asset", order->origin,
                      "its buffer %.200s is cut short: it has %.0f of %.0f bytes", path, bytes,
                      promised_bytes);
         return false;
     }
-    LIST_PUSH(survey->arena, &order->sources, path);
+    LIST_PUSH(scan->arena, &order->sources, path);
     order->weight += (uint64_t)bytes;
     return true;
 }
 
-static bool follow_uris(AssetSurvey *survey, AssetOrder *order, const json_t *document,
+static bool follow_uris(AssetScan *scan, AssetOrder *order, const json_t *document,
                         const char *kind)
 {
     const json_t *items = json_object_get(document, kind);
@@ -54,15 +53,15 @@ static bool follow_uris(AssetSurvey *survey, AssetOrder *order, const json_t *do
         const char *uri = json_string_value(json_object_get(json_array_get(items, i), "uri"));
         if (!uri || !*uri || text_starts_any_case(uri, "data:"))
             continue;
-        const char *path = inside_root(survey, order->origin, uri_decoded(survey->arena, uri));
+        const char *path = inside_root(scan, order->origin, uri_decoded(scan->arena, uri));
         double size = gltf_number(json_array_get(items, i), "byteLength");
         /* Pictures are not imported. */
-        ok = path && (!text_equal(kind, "buffers") || add_buffer(survey, order, path, size)) && ok;
+        ok = path && (!text_equal(kind, "buffers") || add_buffer(scan, order, path, size)) && ok;
     }
     return ok;
 }
 
-static bool follow_gltf(AssetSurvey *survey, AssetOrder *order, Bytes file)
+static bool follow_gltf(AssetScan *scan, AssetOrder *order, Bytes file)
 {
     SourceText text;
     /* One that does not parse names nothing, and its compile says why. */
@@ -70,13 +69,13 @@ static bool follow_gltf(AssetSurvey *survey, AssetOrder *order, Bytes file)
         return true;
     json_t *document = json_loadb((const char *)text.bytes.data, text.bytes.size,
                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
-    bool ok = follow_uris(survey, order, document, "buffers");
-    ok = follow_uris(survey, order, document, "images") && ok;
+    bool ok = follow_uris(scan, order, document, "buffers");
+    ok = follow_uris(scan, order, document, "images") && ok;
     json_decref(document);
     return ok;
 }
 
-static bool follow_obj(AssetSurvey *survey, const AssetOrder *order, Bytes file)
+static bool follow_obj(AssetScan *scan, const AssetOrder *order, Bytes file)
 {
     static const char WORD[] = "mtllib ";
     const uint8_t *end = file.data + file.size;
@@ -87,37 +86,36 @@ static bool follow_obj(AssetSurvey *survey, const AssetOrder *order, Bytes file)
         for (stop = at; stop < end && *stop != '\n' && *stop != '\r';)
             stop++;
         const char *name = text_trimmed(
-            survey->arena, arena_text(survey->arena, (const char *)at, (size_t)(stop - at)));
-        if (starts_line && *name && !inside_root(survey, order->origin, name))
+            scan->arena, arena_text(scan->arena, (const char *)at, (size_t)(stop - at)));
+        if (starts_line && *name && !inside_root(scan, order->origin, name))
             return false;
     }
     return true;
 }
 
-void forge_add_order(AssetSurvey *survey, const char *path, const char *output,
-                     const char *settings)
+void forge_add_order(AssetScan *scan, const char *path, const char *output, const char *settings)
 {
-    AssetOrder order = asset_order(survey, ASSET_MODEL, path, output, settings);
-    MappedFiles mapped = {survey->arena};
+    AssetOrder order = asset_order(scan, ASSET_MODEL, path, output, settings);
+    MappedFiles mapped = {scan->arena};
     Bytes file;
     Error told_later;
-    if (!mapped_open(&mapped, path_join(survey->arena, survey->root, path), &file, &told_later)
+    if (!mapped_open(&mapped, path_join(scan->arena, scan->root, path), &file, &told_later)
         || !file.size
-        || (text_ends_any_case(path, ".obj") ? follow_obj(survey, &order, file)
-                                             : follow_gltf(survey, &order, file)))
-        LIST_PUSH(survey->arena, &survey->orders, order);
+        || (text_ends_any_case(path, ".obj") ? follow_obj(scan, &order, file)
+                                             : follow_gltf(scan, &order, file)))
+        LIST_PUSH(scan->arena, &scan->orders, order);
     mapped_close(&mapped);
 }
 
-void forge_find_orders(AssetSurvey *survey)
+void forge_find_orders(AssetScan *scan)
 {
-    for (size_t i = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i];
+    for (size_t i = 0; i < scan->files.count; i++) {
+        const char *path = scan->files.items[i];
         if (asset_is_source(path, "art/", FORGE_MODELS))
             forge_add_order(
-                survey, path,
-                arena_printf(survey->arena, "models/%s",
-                             text_with_extension(survey->arena, path + strlen("art/"), ".kmdl")),
-                survey->options->model_units ? "" : "scale-metres 1");
+                scan, path,
+                arena_printf(scan->arena, "models/%s",
+                             text_with_extension(scan->arena, path + strlen("art/"), ".kmdl")),
+                scan->options->model_units ? "" : "scale-metres 1");
     }
 }

@@ -10,7 +10,7 @@
 enum { USUAL_COMPRESSION = 4 };
 
 typedef struct {
-    AssetSurvey *survey;
+    AssetScan *scan;
     SourceText text;
     Block root;
     json_t *sounds; /* the set of all, as `file` names them, in lower case */
@@ -24,10 +24,10 @@ static const char *file_key(Arena *arena, const char *name)
 
 static void complain(Config *config, const Pair *pair, Error *cause, Severity severity)
 {
-    AssetProblems *problems = &config->survey->problems;
+    AssetProblems *problems = &config->scan->problems;
     SourceLine line = source_text_line(&config->text, pair->offset);
     error_locate(cause, config->text.name, line.line, line.column);
-    asset_refuse_for(config->survey->arena, problems, config->text.name, cause);
+    asset_refuse_for(config->scan->arena, problems, config->text.name, cause);
     problems->items[problems->count - 1].severity = severity;
 }
 
@@ -40,7 +40,7 @@ static void check_block(Config *config, Block *block)
         Pair pair = block->pairs.items[i];
         bool is_file = text_equal(pair.key, "file");
         if (is_file
-            && !json_object_get(config->sounds, file_key(config->survey->arena, pair.value))) {
+            && !json_object_get(config->sounds, file_key(config->scan->arena, pair.value))) {
             error_set(&cause, ERROR_INPUT, "odd_asset", "sound/ holds no \"%.100s\"", pair.value);
             complain(config, &pair, &cause, SEVERITY_WARNING);
         }
@@ -54,13 +54,13 @@ static void check_block(Config *config, Block *block)
 
 static void read_config(Config *config, const char *path)
 {
-    Arena *arena = config->survey->arena;
+    Arena *arena = config->scan->arena;
     Bytes file;
     Error cause;
-    if (!file_read(arena, path_join(arena, config->survey->root, path), &file, &cause)
+    if (!file_read(arena, path_join(arena, config->scan->root, path), &file, &cause)
         || !source_text_open(path, file, &config->text, &cause)
         || !keyvalues_parse(arena, &config->text, &config->root, &cause)) {
-        asset_refuse_for(arena, &config->survey->problems, path, &cause);
+        asset_refuse_for(arena, &config->scan->problems, path, &cause);
         config->root = (Block){0};
     }
     bool has_strays = config->root.pairs.count;
@@ -70,7 +70,7 @@ static void read_config(Config *config, const char *path)
                       && !(text_equal(block->name, "sound") && pairs_get(&block->pairs, "file"));
     }
     if (has_strays)
-        asset_warn(arena, &config->survey->problems, "odd_asset", path,
+        asset_warn(arena, &config->scan->problems, "odd_asset", path,
                    "some of it has no effect: it may hold one `defaults` block, and `sound` blocks "
                    "that each have a `file`");
 }
@@ -78,7 +78,7 @@ static void read_config(Config *config, const char *path)
 /* Of two values the first counts, so a sound's own block comes before the defaults. */
 static const char *settings_of(const Config *config, const char *name)
 {
-    Arena *arena = config->survey->arena;
+    Arena *arena = config->scan->arena;
     Buffer text = {.arena = arena};
     for (const Block *block = config->root.first_child; block; block = block->next) {
         const char *file = pairs_get(&block->pairs, "file");
@@ -91,14 +91,14 @@ static const char *settings_of(const Config *config, const char *name)
     return buffer_string(&text);
 }
 
-void timbre_find_orders(AssetSurvey *survey)
+void timbre_find_orders(AssetScan *scan)
 {
-    Arena *arena = survey->arena;
-    Config config = {survey, .sounds = json_object()};
+    Arena *arena = scan->arena;
+    Config config = {scan, .sounds = json_object()};
     TextList sounds = {0};
     const char *config_path = NULL;
-    for (size_t i = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i];
+    for (size_t i = 0; i < scan->files.count; i++) {
+        const char *path = scan->files.items[i];
         config_path = text_equal_any_case(path, CONFIG) ? path : config_path;
         if (!asset_is_source(path, "sound/", TIMBRE_SOUNDS))
             continue;
@@ -111,10 +111,10 @@ void timbre_find_orders(AssetSurvey *survey)
     for (size_t i = 0; i < sounds.count; i++) {
         const char *path = sounds.items[i],
                    *settings = settings_of(&config, file_key(arena, path + strlen("sound/")));
-        AssetOrder order = asset_order(survey, ASSET_SOUND, path,
+        AssetOrder order = asset_order(scan, ASSET_SOUND, path,
                                        text_with_extension(arena, path, ".kaud"), settings);
         order.weight *= text_ends_any_case(path, ".wav") ? 1 : USUAL_COMPRESSION;
-        LIST_PUSH(arena, &survey->orders, order);
+        LIST_PUSH(arena, &scan->orders, order);
     }
     json_decref(config.sounds);
 }

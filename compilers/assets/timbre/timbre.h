@@ -5,7 +5,7 @@
 #define TIMBRE_SOUNDS ((const char *const[]){".wav", ".flac", ".mp3", NULL})
 
 /* The sounds in sound/, each with what sound/timbre.kcfg says of it. */
-void timbre_find_orders(AssetSurvey *survey);
+void timbre_find_orders(AssetScan *scan);
 
 /* Settings: `encoding` (adpcm or pcm16), `gain`, `mono`, `loopstart` and `loopend`. */
 bool timbre_compile(AssetWork *work, Error *err);

@@ -178,50 +178,50 @@ typedef struct {
     PieceList merged;
     double volume; /* of the members that join no union */
     size_t members;
-} Tally;
+} VolumeSum;
 
-static Tally *tally_groups(Arena *arena, const Building *building)
+static VolumeSum *sum_groups(Arena *arena, const Building *building)
 {
-    Tally *tallies = NEW(arena, Tally, building->recipe->groups.count);
+    VolumeSum *tallies = NEW(arena, VolumeSum, building->recipe->groups.count);
     for (size_t i = 0; i < building->members.count; i++) {
         const Member *member = &building->members.items[i];
-        Tally *tally = &tallies[member->instance->group];
-        tally->members++;
+        VolumeSum *sum = &tallies[member->instance->group];
+        sum->members++;
         for (size_t k = 0; k < member->pieces.count; k++) {
             if (member_is_merged(building, member))
-                LIST_PUSH(arena, &tally->merged, member->pieces.items[k]);
+                LIST_PUSH(arena, &sum->merged, member->pieces.items[k]);
             else
-                tally->volume += piece_volume(&member->pieces.items[k]);
+                sum->volume += piece_volume(&member->pieces.items[k]);
         }
     }
     return tallies;
 }
 
-static json_t *volume_of(const Workshop *shop, double volume)
+static json_t *volume_of(const Csg *csg, double volume)
 {
-    return workshop_is_spent(shop) ? json_null() : number_of(volume);
+    return csg_is_spent(csg) ? json_null() : number_of(volume);
 }
 
-json_t *account_document(Workshop *shop, const Building *building, const Overlaps *overlaps,
+json_t *account_document(Csg *csg, const Building *building, const Overlaps *overlaps,
                          size_t brushes)
 {
     const Recipe *recipe = building->recipe;
-    const Tally *tallies = tally_groups(shop->arena, building);
+    const VolumeSum *tallies = sum_groups(csg->arena, building);
     json_t *groups = json_array();
     double total = 0;
     for (uint32_t i = 0; i < recipe->groups.count; i++) {
-        double volume = tallies[i].volume + carve_volume(shop, tallies[i].merged);
+        double volume = tallies[i].volume + carve_volume(csg, tallies[i].merged);
         total += volume;
         if (tallies[i].members && json_array_size(groups) < MOST_LISTED)
             json_array_append_new(
                 groups, json_pack("{so so so sb}", "id", event_string(recipe->groups.items[i].id),
-                                  "storey", storey_of(recipe, i), "volume", volume_of(shop, volume),
+                                  "storey", storey_of(recipe, i), "volume", volume_of(csg, volume),
                                   "damaged", building->is_damaged[i]));
     }
     return json_pack("{so sI sI so so so so so so so}", "id", event_string(recipe->id), "instances",
                      (json_int_t)recipe->instances.count, "brushes", (json_int_t)brushes, "volume",
-                     volume_of(shop, total), "bounds", bounds_of(building->bounds), "groups",
-                     groups, "rooms", list_rooms(recipe), "portals", list_portals(building),
-                     "overlaps", list_overlaps(shop->arena, building, overlaps), "debris",
+                     volume_of(csg, total), "bounds", bounds_of(building->bounds), "groups", groups,
+                     "rooms", list_rooms(recipe), "portals", list_portals(building), "overlaps",
+                     list_overlaps(csg->arena, building, overlaps), "debris",
                      list_debris(building));
 }

@@ -8,6 +8,6 @@ void account_tell_overlaps(const Site *site, const Building *building, const Ove
 /* `log_file` is the damage log's, among the map's files. */
 void account_tell_debris(const Site *site, const Building *building, uint32_t log_file);
 
-/* A new reference, in the recipe's own metres and axes. Measuring is counted in `shop`. */
-json_t *account_document(Workshop *shop, const Building *building, const Overlaps *overlaps,
+/* A new reference, in the recipe's own metres and axes. Measuring is counted in `csg`. */
+json_t *account_document(Csg *csg, const Building *building, const Overlaps *overlaps,
                          size_t brushes);

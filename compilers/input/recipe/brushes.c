@@ -19,7 +19,7 @@ typedef struct {
     bool has_structure;
     IndexTable proxy_index;
     LIST(PieceList) proxies; /* in their part's frame */
-} Mason;
+} BrushWriter;
 
 Vec3 site_direction(const Site *site, Vec3 direction)
 {
@@ -92,18 +92,18 @@ static MapBrush *add_piece(const Site *site, const Member *member, const Piece *
     return brush;
 }
 
-static void paint_side(Mason *mason, const Member *member, const Facet *facet, MapSide *side)
+static void paint_side(BrushWriter *writer, const Member *member, const Facet *facet, MapSide *side)
 {
-    const Site *site = mason->site;
-    const Binding *binding = building_binding(mason->building, member, facet);
-    const char *material = mason->building->recipe->finishes.items[binding->finish].material;
-    uint32_t *texture = &mason->textures[binding->finish];
+    const Site *site = writer->site;
+    const Binding *binding = building_binding(writer->building, member, facet);
+    const char *material = writer->building->recipe->finishes.items[binding->finish].material;
+    uint32_t *texture = &writer->textures[binding->finish];
     *texture = *texture ? *texture : map_texture(site->map, material, strlen(material)) + 1;
     side->offset = binding->at->offset;
     side->paint.texture = *texture - 1;
     side->paint.smoothing_groups = facet->smoothing_groups;
     side->paint.in_repeats = true;
-    UvMap map = uv_of_facet(mason->building, member, facet);
+    UvMap map = uv_of_facet(writer->building, member, facet);
     for (int row = 0; row < 2; row++) {
         Vec3 axis = vec3_scale(site_direction(site, map.axes[row]), 1 / UNITS_PER_METRE);
         double offset = map.offsets[row] - vec3_dot(axis, site->placement.shift);
@@ -115,22 +115,23 @@ static void paint_side(Mason *mason, const Member *member, const Facet *facet, M
     }
 }
 
-static void add_tool(const Mason *mason, const Member *member, const Piece *piece,
+static void add_tool(const BrushWriter *writer, const Member *member, const Piece *piece,
                      const char *first_material, const char *material, uint32_t contents)
 {
-    MapBrush *brush = add_piece(mason->site, member, piece);
+    MapBrush *brush = add_piece(writer->site, member, piece);
     for (uint32_t i = 0; brush && i < piece->count; i++) {
         MapSide *side = &brush->sides.items[i];
-        paint_plainly(mason->site, side, site_direction(mason->site, piece->facets[i].plane.normal),
+        paint_plainly(writer->site, side,
+                      site_direction(writer->site, piece->facets[i].plane.normal),
                       i ? material : first_material);
         side->paint.contents = contents;
     }
 }
 
-static Piece hull_of_body(Workshop *shop, PieceList pieces)
+static Piece hull_of_body(Csg *csg, PieceList pieces)
 {
-    ArenaMark mark = arena_mark(shop->scratch);
-    IndexTable seen = {.arena = shop->scratch};
+    ArenaMark mark = arena_mark(csg->scratch);
+    IndexTable seen = {.arena = csg->scratch};
     PointList points = {0};
     for (const Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         for (const Facet *facet = piece->facets; facet < piece->facets + piece->count; facet++) {
@@ -140,90 +141,90 @@ static Piece hull_of_body(Workshop *shop, PieceList pieces)
                 if (index_table_get(&seen, key, &unused))
                     continue;
                 index_table_add(&seen, key, 0);
-                LIST_PUSH(shop->scratch, &points, facet->winding.points[i]);
+                LIST_PUSH(csg->scratch, &points, facet->winding.points[i]);
             }
         }
     }
-    Piece hull = hull_of_points(shop, points.items, points.count, 0, 0);
-    arena_rewind(shop->scratch, mark);
+    Piece hull = hull_of_points(csg, points.items, points.count, 0, 0);
+    arena_rewind(csg->scratch, mark);
     return hull;
 }
 
 /* Empty where the element fills its proxy, and so collides rightly by itself. */
-static PieceList proxy_of(Mason *mason, const Member *member)
+static PieceList proxy_of(BrushWriter *writer, const Member *member)
 {
-    Workshop *shop = mason->building->shop;
+    Csg *csg = writer->building->csg;
     PieceList pieces = member->body->pieces, proxy = {0};
     uint32_t index;
-    if (index_table_get(&mason->proxy_index, member->element->at->offset, &index))
-        return mason->proxies.items[index];
+    if (index_table_get(&writer->proxy_index, member->element->at->offset, &index))
+        return writer->proxies.items[index];
     bool is_box = member->element->collision == COLLIDES_BY_BOUNDS;
     if (pieces.count > !is_box) {
         Piece whole =
-            is_box ? piece_of_box(shop, pieces_bounds(pieces), 0) : hull_of_body(shop, pieces);
+            is_box ? piece_of_box(csg, pieces_bounds(pieces), 0) : hull_of_body(csg, pieces);
         double volume = 0;
         for (size_t i = 0; i < pieces.count; i++)
             volume += piece_volume(&pieces.items[i]);
         if (whole.count && piece_volume(&whole) > volume * (1 + 1e-6))
-            shape_add_in_parts(shop, &proxy, whole);
+            shape_add_in_parts(csg, &proxy, whole);
     }
-    index_table_add(&mason->proxy_index, member->element->at->offset,
-                    (uint32_t)mason->proxies.count);
-    LIST_PUSH(shop->arena, &mason->proxies, proxy);
+    index_table_add(&writer->proxy_index, member->element->at->offset,
+                    (uint32_t)writer->proxies.count);
+    LIST_PUSH(csg->arena, &writer->proxies, proxy);
     return proxy;
 }
 
-static void add_proxy(Mason *mason, const Member *member)
+static void add_proxy(BrushWriter *writer, const Member *member)
 {
-    PieceList proxy = proxy_of(mason, member);
-    for (size_t i = 0; i < proxy.count && !workshop_is_spent(mason->building->shop); i++) {
-        Piece piece = piece_moved(mason->building->shop, proxy.items[i], &member->transform);
-        add_tool(mason, member, &piece, "tools/clip", "tools/clip", MASK_CLIP);
+    PieceList proxy = proxy_of(writer, member);
+    for (size_t i = 0; i < proxy.count && !csg_is_spent(writer->building->csg); i++) {
+        Piece piece = piece_moved(writer->building->csg, proxy.items[i], &member->transform);
+        add_tool(writer, member, &piece, "tools/clip", "tools/clip", MASK_CLIP);
     }
     const OpeningList *openings = &member->body->openings;
     if (!proxy.count || !openings->count)
         return;
     Opening opening = opening_moved(openings->items[0], &member->transform);
-    Vec3 centre = site_point(mason->site, winding_centre((Winding){opening.corners, 4}));
+    Vec3 centre = site_point(writer->site, winding_centre((Winding){opening.corners, 4}));
     findings_add(
-        mason->site->findings, TOPIC_BLOCKED_PORTAL,
-        (Where){site_place(mason->site, ron_field(member->element->at, "collision")), &centre},
+        writer->site->findings, TOPIC_BLOCKED_PORTAL,
+        (Where){site_place(writer->site, ron_field(member->element->at, "collision")), &centre},
         "the collision of %.60s/%.60s fills its portal \"%.60s\", so nobody can pass",
         member->instance->id, member->element->id, opening.cutter->portal);
 }
 
-static void add_member(Mason *mason, const Member *member)
+static void add_member(BrushWriter *writer, const Member *member)
 {
-    const Building *building = mason->building;
+    const Building *building = writer->building;
     bool is_exact =
-        mason->is_exact
+        writer->is_exact
         || (member_is_merged(building, member) && building->is_damaged[member->instance->group]);
     bool collides = is_exact || member->element->collision != COLLIDES_NOT;
     for (size_t i = 0; i < member->pieces.count; i++) {
         const Piece *piece = &member->pieces.items[i];
-        MapBrush *brush = add_piece(mason->site, member, piece);
+        MapBrush *brush = add_piece(writer->site, member, piece);
         if (!brush && !piece->is_offcut)
-            findings_add(mason->site->findings, TOPIC_DROPPED_BRUSH,
-                         (Where){site_place(mason->site, member->element->at),
+            findings_add(writer->site->findings, TOPIC_DROPPED_BRUSH,
+                         (Where){site_place(writer->site, member->element->at),
                                  .hint = "Make it at least 3 mm thick."},
                          "a solid of %.60s/%.60s is under half a millimetre thick, and is left out",
                          member->instance->id, member->element->id);
         if (!brush)
             continue;
-        brush->detail = piece->is_detail || !mason->has_structure;
+        brush->detail = piece->is_detail || !writer->has_structure;
         for (uint32_t k = 0; k < piece->count; k++) {
-            paint_side(mason, member, &piece->facets[k], &brush->sides.items[k]);
+            paint_side(writer, member, &piece->facets[k], &brush->sides.items[k]);
             /* What stops nobody must still cast its shadow. */
             brush->sides.items[k].paint.contents = collides ? 0 : CONTENTS_OPAQUE;
         }
     }
     if (collides && !is_exact)
-        add_proxy(mason, member);
+        add_proxy(writer, member);
 }
 
 void brushes_add_building(const Site *site, const Building *building)
 {
-    Arena *arena = building->shop->arena;
+    Arena *arena = building->csg->arena;
     size_t pieces = 0, structural = 0;
     bool declares = site->collision == COLLISION_DECLARED;
     for (size_t i = 0; i < building->members.count; i++) {
@@ -233,17 +234,17 @@ void brushes_add_building(const Site *site, const Building *building)
         for (size_t k = 0; k < member->pieces.count; k++)
             structural += !member->pieces.items[k].is_detail;
     }
-    Mason mason = {site,
-                   building,
-                   NEW(arena, uint32_t, building->recipe->finishes.count),
-                   .is_exact = site->collision == COLLISION_EXACT || !declares,
-                   .has_structure = structural <= MOST_STRUCTURAL,
-                   .proxy_index.arena = arena};
+    BrushWriter writer = {site,
+                          building,
+                          NEW(arena, uint32_t, building->recipe->finishes.count),
+                          .is_exact = site->collision == COLLISION_EXACT || !declares,
+                          .has_structure = structural <= MOST_STRUCTURAL,
+                          .proxy_index.arena = arena};
     LIST_RESERVE(site->map->arena, &site->entity->brushes, pieces);
     for (size_t i = 0; i < building->members.count; i++)
-        add_member(&mason, &building->members.items[i]);
-    HintList hints = site->takes_hints ? hints_find(building, mason.has_structure) : (HintList){0};
+        add_member(&writer, &building->members.items[i]);
+    HintList hints = site->takes_hints ? hints_find(building, writer.has_structure) : (HintList){0};
     for (size_t i = 0; i < hints.count; i++)
-        add_tool(&mason, hints.items[i].member, &hints.items[i].slab, "tools/hint", "tools/skip",
+        add_tool(&writer, hints.items[i].member, &hints.items[i].slab, "tools/hint", "tools/skip",
                  0);
 }

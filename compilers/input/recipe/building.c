@@ -6,7 +6,7 @@
 typedef struct {
     Body *bodies; /* one for each element; NULL for a part that no instance uses */
     double brushes, sides;
-} Stock;
+} PartCost;
 
 static bool check_segments(const RonDocument *document, const Geometry *node)
 {
@@ -37,12 +37,12 @@ static bool check_expansion(const RonDocument *document, const Geometry *root, d
                                  *total, RECIPE_MOST_FACETS_MADE);
 }
 
-static bool check_totals(const Recipe *recipe, const Stock *stocks, size_t brushes_before)
+static bool check_totals(const Recipe *recipe, const PartCost *costs, size_t brushes_before)
 {
     double brushes = (double)brushes_before, sides = 0;
     for (size_t i = 0; i < recipe->instances.count; i++) {
-        brushes += stocks[recipe->instances.items[i].part].brushes;
-        sides += stocks[recipe->instances.items[i].part].sides;
+        brushes += costs[recipe->instances.items[i].part].brushes;
+        sides += costs[recipe->instances.items[i].part].sides;
     }
     const Ron *at = ron_field(recipe->document.root, "instances");
     if (brushes > MAP_MOST_BRUSHES)
@@ -56,19 +56,19 @@ static bool check_totals(const Recipe *recipe, const Stock *stocks, size_t brush
 }
 
 /* From the counts alone, so that a few lines which stand for billions cost nothing. */
-static bool estimate(Arena *arena, const Recipe *recipe, Stock *stocks)
+static bool estimate(Arena *arena, const Recipe *recipe, PartCost *costs)
 {
     double triangles = 0;
     for (size_t i = 0; i < recipe->instances.count; i++) {
         const Part *part = &recipe->parts.items[recipe->instances.items[i].part];
-        Stock *stock = &stocks[recipe->instances.items[i].part];
-        if (stock->bodies)
+        PartCost *cost = &costs[recipe->instances.items[i].part];
+        if (cost->bodies)
             continue;
-        stock->bodies = NEW(arena, Body, part->elements.count);
+        cost->bodies = NEW(arena, Body, part->elements.count);
         for (size_t k = 0; k < part->elements.count; k++) {
             if (!check_expansion(&recipe->document, &part->elements.items[k].geometry, &triangles))
                 return false;
-            stock->brushes += part->elements.items[k].geometry.brushes;
+            cost->brushes += part->elements.items[k].geometry.brushes;
         }
     }
     for (size_t i = 0; i < recipe->hits.count; i++)
@@ -77,59 +77,59 @@ static bool estimate(Arena *arena, const Recipe *recipe, Stock *stocks)
     return true;
 }
 
-static bool fill_stock(Workshop *shop, const Recipe *recipe, const Part *part, Stock *stock)
+static bool fill_cost(Csg *csg, const Recipe *recipe, const Part *part, PartCost *cost)
 {
-    stock->brushes = 0;
-    for (size_t i = 0; stock->bodies && i < part->elements.count; i++) {
-        Body *body = &stock->bodies[i];
-        if (!evaluate(shop, &recipe->document, &part->elements.items[i].geometry, body))
+    cost->brushes = 0;
+    for (size_t i = 0; cost->bodies && i < part->elements.count; i++) {
+        Body *body = &cost->bodies[i];
+        if (!evaluate(csg, &recipe->document, &part->elements.items[i].geometry, body))
             return false;
-        stock->brushes += (double)body->pieces.count;
+        cost->brushes += (double)body->pieces.count;
         for (size_t k = 0; k < body->pieces.count; k++)
-            stock->sides += body->pieces.items[k].count;
+            cost->sides += body->pieces.items[k].count;
     }
     return true;
 }
 
-static void place_instance(Building *building, const Instance *instance, const Stock *stock)
+static void place_instance(Building *building, const Instance *instance, const PartCost *cost)
 {
-    Workshop *shop = building->shop;
+    Csg *csg = building->csg;
     const Part *part = &building->recipe->parts.items[instance->part];
     for (size_t i = 0; i < part->elements.count; i++) {
-        const Body *body = &stock->bodies[i];
+        const Body *body = &cost->bodies[i];
         Member *member = &building->members.items[building->members.count++];
         *member =
             (Member){instance, &part->elements.items[i], body, pose_transform(instance->pose)};
         member->pieces.capacity = body->pieces.count;
-        member->pieces.items = arena_take(shop->arena, body->pieces.count, sizeof(Piece));
-        pieces_add_moved(shop, &member->pieces, body->pieces, &member->transform);
+        member->pieces.items = arena_take(csg->arena, body->pieces.count, sizeof(Piece));
+        pieces_add_moved(csg, &member->pieces, body->pieces, &member->transform);
         building->bounds = box_union(building->bounds, pieces_bounds(member->pieces));
         for (size_t k = 0; k < body->openings.count; k++)
             LIST_PUSH(
-                shop->arena, &building->doorways,
+                csg->arena, &building->doorways,
                 (Doorway){member, opening_moved(body->openings.items[k], &member->transform)});
     }
 }
 
-bool building_raise(Workshop *shop, const Recipe *recipe, size_t brushes_before, Building *out)
+bool building_raise(Csg *csg, const Recipe *recipe, size_t brushes_before, Building *out)
 {
-    *out = (Building){recipe, shop, .bounds = box_empty(),
-                      .is_damaged = NEW(shop->arena, bool, recipe->groups.count)};
-    Stock *stocks = NEW(shop->arena, Stock, recipe->parts.count);
-    if (!estimate(shop->arena, recipe, stocks) || !check_totals(recipe, stocks, brushes_before))
+    *out = (Building){recipe, csg, .bounds = box_empty(),
+                      .is_damaged = NEW(csg->arena, bool, recipe->groups.count)};
+    PartCost *costs = NEW(csg->arena, PartCost, recipe->parts.count);
+    if (!estimate(csg->arena, recipe, costs) || !check_totals(recipe, costs, brushes_before))
         return false;
     for (size_t i = 0; i < recipe->parts.count; i++)
-        if (!fill_stock(shop, recipe, &recipe->parts.items[i], &stocks[i]))
+        if (!fill_cost(csg, recipe, &recipe->parts.items[i], &costs[i]))
             return false;
-    if (!check_totals(recipe, stocks, brushes_before))
+    if (!check_totals(recipe, costs, brushes_before))
         return false;
     size_t members = 0;
     for (size_t i = 0; i < recipe->instances.count; i++)
         members += recipe->parts.items[recipe->instances.items[i].part].elements.count;
-    LIST_RESERVE(shop->arena, &out->members, members); /* doorways point into it */
+    LIST_RESERVE(csg->arena, &out->members, members); /* doorways point into it */
     for (size_t i = 0; i < recipe->instances.count; i++)
-        place_instance(out, &recipe->instances.items[i], &stocks[recipe->instances.items[i].part]);
-    return evaluate_may_go_on(shop, &recipe->document,
+        place_instance(out, &recipe->instances.items[i], &costs[recipe->instances.items[i].part]);
+    return evaluate_may_go_on(csg, &recipe->document,
                               ron_field(recipe->document.root, "instances"));
 }
 

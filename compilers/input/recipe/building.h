@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const Recipe *recipe;
-    Workshop *shop;
+    Csg *csg;
     LIST(Member) members; /* by instance, then element */
     LIST(Doorway) doorways;
     Box bounds;       /* before any damage */
@@ -38,7 +38,7 @@ typedef struct {
 } Building;
 
 /* Makes it undamaged. `brushes_before` counts toward the limit on a map's brushes. */
-bool building_raise(Workshop *shop, const Recipe *recipe, size_t brushes_before, Building *out);
+bool building_raise(Csg *csg, const Recipe *recipe, size_t brushes_before, Building *out);
 
 /* The pieces of all members, and for each the index of its member. */
 PieceList building_pieces(const Building *building, Arena *arena, IndexList *owners);

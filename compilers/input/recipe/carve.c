@@ -3,18 +3,18 @@
 /* A hole with more sides than this is round. */
 enum { MOST_PLAIN_SIDES = 8 };
 
-Workshop *trial_open(Trial *trial, Workshop *outer)
+Csg *trial_open(ScratchCsg *trial, Csg *outer)
 {
-    *trial = (Trial){*outer, outer, arena_like(outer->arena)};
-    trial->shop.arena = &trial->arena;
-    return &trial->shop;
+    *trial = (ScratchCsg){*outer, outer, arena_like(outer->arena)};
+    trial->csg.arena = &trial->arena;
+    return &trial->csg;
 }
 
-void trial_close(Trial *trial)
+void trial_close(ScratchCsg *trial)
 {
-    trial->outer->effort.steps = trial->shop.effort.steps;
-    if (workshop_is_spent(&trial->shop))
-        trial->outer->effort.facets_made = trial->shop.effort.facets_made;
+    trial->outer->work.steps = trial->csg.work.steps;
+    if (csg_is_spent(&trial->csg))
+        trial->outer->work.facets_made = trial->csg.work.facets_made;
     arena_destroy(&trial->arena);
 }
 
@@ -34,16 +34,16 @@ const BoxTree *pieces_index(Arena *arena, PieceList pieces)
     return box_tree_build(arena, boxes, pieces.count);
 }
 
-static void add_piece(Workshop *shop, PieceList *out, Piece piece)
+static void add_piece(Csg *csg, PieceList *out, Piece piece)
 {
     if (piece.count)
-        LIST_PUSH(shop->arena, out, piece);
+        LIST_PUSH(csg->arena, out, piece);
 }
 
-void pieces_add_moved(Workshop *shop, PieceList *out, PieceList pieces, const Transform *transform)
+void pieces_add_moved(Csg *csg, PieceList *out, PieceList pieces, const Transform *transform)
 {
-    for (size_t i = 0; i < pieces.count && !workshop_is_spent(shop); i++)
-        add_piece(shop, out, piece_moved(shop, pieces.items[i], transform));
+    for (size_t i = 0; i < pieces.count && !csg_is_spent(csg); i++)
+        add_piece(csg, out, piece_moved(csg, pieces.items[i], transform));
 }
 
 void pieces_drop_empty(PieceList *pieces)
@@ -56,42 +56,42 @@ void pieces_drop_empty(PieceList *pieces)
 }
 
 /* Appends what lies in front of the blade, and leaves the rest in `piece`. */
-static void slice_off(Workshop *shop, Piece *piece, const Facet *blade, PieceList *out)
+static void slice_off(Csg *csg, Piece *piece, const Facet *blade, PieceList *out)
 {
     Piece front = {0};
     if (piece->count)
-        piece_split(shop, *piece, blade, &front, piece);
-    add_piece(shop, out, front);
+        piece_split(csg, *piece, blade, &front, piece);
+    add_piece(csg, out, front);
 }
 
 /* The sides of the cutter that bound its share of the piece. Any other would only split it. */
-static FacetList blades_of(Workshop *shop, Piece piece, const Piece *cutter)
+static FacetList blades_of(Csg *csg, Piece piece, const Piece *cutter)
 {
-    Trial trial;
-    Piece core = piece_common(trial_open(&trial, shop), piece, cutter);
+    ScratchCsg trial;
+    Piece core = piece_common(trial_open(&trial, csg), piece, cutter);
     FacetList blades = {0};
     for (uint32_t i = 0; i < cutter->count && core.count; i++) {
         const Facet *side = &cutter->facets[i];
         for (const Facet *facet = core.facets; facet < core.facets + core.count; facet++)
             if (facet->plane.distance == side->plane.distance
                 && vec3_distance(facet->plane.normal, side->plane.normal) == 0)
-                LIST_PUSH(shop->arena, &blades, *side);
+                LIST_PUSH(csg->arena, &blades, *side);
     }
     trial_close(&trial);
     /* A piece that lies wholly inside needs no blade, but is told from a miss by having one. */
     if (core.count && !blades.count)
-        LIST_PUSH(shop->arena, &blades, cutter->facets[0]);
+        LIST_PUSH(csg->arena, &blades, cutter->facets[0]);
     return blades;
 }
 
 /* Appends the piece's parts outside the cutter, and returns the part inside. If that is none,
  * nothing is appended. */
-static Piece cut(Workshop *shop, Piece piece, const Piece *cutter, PieceList *out)
+static Piece cut(Csg *csg, Piece piece, const Piece *cutter, PieceList *out)
 {
-    shop->effort.steps++;
+    csg->work.steps++;
     if (!boxes_intersect(piece.bounds, cutter->bounds))
         return (Piece){0};
-    FacetList blades = blades_of(shop, piece, cutter);
+    FacetList blades = blades_of(csg, piece, cutter);
     if (!blades.count)
         return (Piece){0};
     /* A round hole leaves many wedges, which a box about it keeps short and out of the tree. */
@@ -101,25 +101,25 @@ static Piece cut(Workshop *shop, Piece piece, const Piece *cutter, PieceList *ou
             Facet blade = {box_side(box, side), .slot = blades.items->slot};
             Plane beyond = {blade.plane.normal, blade.plane.distance + 0.05};
             if (piece.count && piece_side(&piece, beyond, 0) & SIDE_FRONT)
-                slice_off(shop, &piece, &blade, out);
+                slice_off(csg, &piece, &blade, out);
         }
         piece.is_detail = true;
     }
     for (size_t i = 0; i < blades.count; i++)
-        slice_off(shop, &piece, &blades.items[i], out);
+        slice_off(csg, &piece, &blades.items[i], out);
     return piece;
 }
 
 /* Gives the slot to the part of the piece's facet that lay against `side` of the core. The piece is
  * split if that is not all of it. */
-static void repaint(Workshop *shop, PieceList *solid, size_t index, const Facet *facet,
-                    const Piece *core, const Facet *side, uint32_t slot)
+static void repaint(Csg *csg, PieceList *solid, size_t index, const Facet *facet, const Piece *core,
+                    const Facet *side, uint32_t slot)
 {
     Piece piece = solid->items[index];
     for (const Facet *rim = core->facets; rim < core->facets + core->count; rim++)
         if (rim != side && winding_side(facet->winding, rim->plane, PIECE_EPSILON) == SIDE_BOTH)
-            slice_off(shop, &piece, &(Facet){rim->plane, .slot = facet->slot}, solid);
-    Facet *facets = arena_copy(shop->arena, piece.facets, piece.count, sizeof *facets);
+            slice_off(csg, &piece, &(Facet){rim->plane, .slot = facet->slot}, solid);
+    Facet *facets = arena_copy(csg->arena, piece.facets, piece.count, sizeof *facets);
     for (uint32_t i = 0; i < piece.count; i++)
         if (facets_are_flush(&facets[i], side, -1))
             facets[i].slot = slot;
@@ -127,105 +127,105 @@ static void repaint(Workshop *shop, PieceList *solid, size_t index, const Facet 
     solid->items[index] = piece;
 }
 
-static void repaint_against(Workshop *shop, PieceList *solid, const Piece *core, const Facet *side,
+static void repaint_against(Csg *csg, PieceList *solid, const Piece *core, const Facet *side,
                             uint32_t slot)
 {
     Box near = box_grown(winding_bounds(side->winding), 10 * PIECE_EPSILON);
-    shop->effort.steps += solid->count / 4;
+    csg->work.steps += solid->count / 4;
     for (size_t i = 0, count = solid->count; i < count; i++) {
         if (!box_overlaps(near, solid->items[i].bounds))
             continue;
         Piece piece = solid->items[i];
         for (const Facet *facet = piece.facets; facet < piece.facets + piece.count; facet++)
             if (facet->slot != slot && facets_are_flush(facet, side, -1)
-                && facet_contact(shop->arena, facet, core, side).count)
-                repaint(shop, solid, i, facet, core, side, slot);
+                && facet_contact(csg->arena, facet, core, side).count)
+                repaint(csg, solid, i, facet, core, side, slot);
     }
 }
 
 /* Where a side of the cutter runs along a seam between two pieces, it takes one and only touches
  * the other, whose facet is now a cut face too. */
-static void paint_bared(Workshop *shop, PieceList *solid, const Piece *core, const Piece *cutter)
+static void paint_bared(Csg *csg, PieceList *solid, const Piece *core, const Piece *cutter)
 {
-    shop->effort.steps += (uint64_t)core->count * cutter->count / 8;
+    csg->work.steps += (uint64_t)core->count * cutter->count / 8;
     for (const Facet *side = core->facets; side < core->facets + core->count; side++)
         for (const Facet *own = cutter->facets; own < cutter->facets + cutter->count; own++)
             if (facets_are_flush(side, own, 1))
-                repaint_against(shop, solid, core, side, own->slot);
+                repaint_against(csg, solid, core, side, own->slot);
 }
 
 /* The pieces that the cutter meets become empty, and their remains are appended. */
-static void cut_each(Workshop *shop, PieceList *solid, const Piece *cutter, PieceList *cores)
+static void cut_each(Csg *csg, PieceList *solid, const Piece *cutter, PieceList *cores)
 {
-    for (size_t i = 0, count = solid->count; i < count && !workshop_is_spent(shop); i++) {
+    for (size_t i = 0, count = solid->count; i < count && !csg_is_spent(csg); i++) {
         size_t before = solid->count;
-        Piece core = solid->items[i].count ? cut(shop, solid->items[i], cutter, solid) : (Piece){0};
+        Piece core = solid->items[i].count ? cut(csg, solid->items[i], cutter, solid) : (Piece){0};
         if (core.count || solid->count > before)
             solid->items[i].count = 0;
         if (cores)
-            add_piece(shop, cores, core);
+            add_piece(csg, cores, core);
     }
     pieces_drop_empty(solid);
 }
 
-void carve_subtract(Workshop *shop, PieceList *solid, PieceList cutter, PieceList *removed)
+void carve_subtract(Csg *csg, PieceList *solid, PieceList cutter, PieceList *removed)
 {
     PieceList cores = {0};
-    for (size_t i = 0; i < cutter.count && !workshop_is_spent(shop); i++) {
+    for (size_t i = 0; i < cutter.count && !csg_is_spent(csg); i++) {
         cores.count = 0;
-        cut_each(shop, solid, &cutter.items[i], &cores);
-        for (size_t k = 0; k < cores.count && !workshop_is_spent(shop); k++) {
-            paint_bared(shop, solid, &cores.items[k], &cutter.items[i]);
+        cut_each(csg, solid, &cutter.items[i], &cores);
+        for (size_t k = 0; k < cores.count && !csg_is_spent(csg); k++) {
+            paint_bared(csg, solid, &cores.items[k], &cutter.items[i]);
             if (removed)
-                add_piece(shop, removed, cores.items[k]);
+                add_piece(csg, removed, cores.items[k]);
         }
     }
     pieces_drop_empty(solid);
 }
 
 /* Leaves in `remains` what the pieces before that one do not hold of it. */
-static void find_remains(Workshop *shop, PieceList pieces, const BoxTree *index, size_t own,
+static void find_remains(Csg *csg, PieceList pieces, const BoxTree *index, size_t own,
                          PieceList *remains)
 {
-    ArenaMark mark = arena_mark(shop->scratch);
+    ArenaMark mark = arena_mark(csg->scratch);
     IndexList near =
-        box_tree_search(index, shop->scratch, box_grown(pieces.items[own].bounds, -PIECE_EPSILON));
+        box_tree_search(index, csg->scratch, box_grown(pieces.items[own].bounds, -PIECE_EPSILON));
     remains->count = 0;
-    add_piece(shop, remains, pieces.items[own]);
-    shop->effort.steps += near.count;
+    add_piece(csg, remains, pieces.items[own]);
+    csg->work.steps += near.count;
     for (size_t i = 0; i < near.count && near.items[i] < own && remains->count; i++)
-        cut_each(shop, remains, &pieces.items[near.items[i]], NULL);
-    arena_rewind(shop->scratch, mark);
+        cut_each(csg, remains, &pieces.items[near.items[i]], NULL);
+    arena_rewind(csg->scratch, mark);
 }
 
-PieceList carve_disjoint(Workshop *shop, PieceList pieces)
+PieceList carve_disjoint(Csg *csg, PieceList pieces)
 {
-    ArenaMark mark = arena_mark(shop->scratch);
-    const BoxTree *index = pieces_index(shop->scratch, pieces);
+    ArenaMark mark = arena_mark(csg->scratch);
+    const BoxTree *index = pieces_index(csg->scratch, pieces);
     PieceList out = {0}, remains = {0};
-    for (size_t i = 0; i < pieces.count && !workshop_is_spent(shop); i++) {
-        find_remains(shop, pieces, index, i, &remains);
+    for (size_t i = 0; i < pieces.count && !csg_is_spent(csg); i++) {
+        find_remains(csg, pieces, index, i, &remains);
         for (size_t k = 0; k < remains.count; k++)
-            add_piece(shop, &out, remains.items[k]);
+            add_piece(csg, &out, remains.items[k]);
     }
-    arena_rewind(shop->scratch, mark);
+    arena_rewind(csg->scratch, mark);
     return out;
 }
 
-double carve_volume(Workshop *shop, PieceList pieces)
+double carve_volume(Csg *csg, PieceList pieces)
 {
-    ArenaMark mark = arena_mark(shop->scratch);
-    const BoxTree *index = pieces_index(shop->scratch, pieces);
+    ArenaMark mark = arena_mark(csg->scratch);
+    const BoxTree *index = pieces_index(csg->scratch, pieces);
     double volume = 0;
-    for (size_t i = 0; i < pieces.count && !workshop_is_spent(shop); i++) {
-        Trial trial;
+    for (size_t i = 0; i < pieces.count && !csg_is_spent(csg); i++) {
+        ScratchCsg trial;
         PieceList remains = {0};
-        find_remains(trial_open(&trial, shop), pieces, index, i, &remains);
+        find_remains(trial_open(&trial, csg), pieces, index, i, &remains);
         for (size_t k = 0; k < remains.count; k++)
             volume += piece_volume(&remains.items[k]);
         trial_close(&trial);
     }
-    arena_rewind(shop->scratch, mark);
+    arena_rewind(csg->scratch, mark);
     return volume;
 }
 
@@ -246,19 +246,19 @@ static bool hide_part(Arena *arena, Winding part, const Piece *piece, const Face
     return part.count > 0;
 }
 
-void carve_hide(Workshop *shop, WindingList *parts, const Facet *facet, const Piece *piece,
+void carve_hide(Csg *csg, WindingList *parts, const Facet *facet, const Piece *piece,
                 bool wins_ties)
 {
     const Facet *flush = NULL;
-    shop->effort.steps += piece->count;
+    csg->work.steps += piece->count;
     for (const Facet *side = piece->facets; side < piece->facets + piece->count; side++) {
         if (facets_are_flush(facet, side, -1) || (wins_ties && facets_are_flush(facet, side, 1)))
             flush = side;
         else if (!(winding_side(facet->winding, side->plane, 10 * PIECE_EPSILON) & SIDE_BACK))
             return;
     }
-    shop->effort.steps += (uint64_t)piece->count * parts->count;
+    csg->work.steps += (uint64_t)piece->count * parts->count;
     for (size_t i = parts->count; i-- > 0;)
-        if (hide_part(shop->arena, parts->items[i], piece, flush, parts))
+        if (hide_part(csg->arena, parts->items[i], piece, flush, parts))
             parts->items[i] = parts->items[--parts->count];
 }

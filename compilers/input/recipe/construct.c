@@ -14,46 +14,47 @@ typedef struct {
     Findings *findings;
     RecipeFiles files;
     Arena arena, scratch;
-    Workshop shop;
+    Csg csg;
     Recipe recipe;
     Building building;
-} Works;
+} RecipeBuild;
 
-static void works_open(Works *works, Map *map, Findings *findings, RecipeFiles files, Effort so_far)
+static void build_open(RecipeBuild *build, Map *map, Findings *findings, RecipeFiles files,
+                       WorkCount so_far)
 {
-    *works = (Works){map, findings, files, arena_like(map->arena), arena_like(map->arena)};
-    works->shop = (Workshop){&works->arena, &works->scratch, so_far};
+    *build = (RecipeBuild){map, findings, files, arena_like(map->arena), arena_like(map->arena)};
+    build->csg = (Csg){&build->arena, &build->scratch, so_far};
 }
 
-static void works_close(Works *works)
+static void build_close(RecipeBuild *build)
 {
-    arena_destroy(&works->arena);
-    arena_destroy(&works->scratch);
+    arena_destroy(&build->arena);
+    arena_destroy(&build->scratch);
 }
 
-static void tell_omissions(const Works *works)
+static void tell_omissions(const RecipeBuild *build)
 {
-    for (size_t i = 0; i < works->recipe.omissions.count; i++) {
-        const Omission *omission = &works->recipe.omissions.items[i];
-        bool in_library = omission->document == &works->recipe.library;
-        Place place = {in_library ? works->files.library : works->files.recipe,
+    for (size_t i = 0; i < build->recipe.omissions.count; i++) {
+        const Omission *omission = &build->recipe.omissions.items[i];
+        bool in_library = omission->document == &build->recipe.library;
+        Place place = {in_library ? build->files.library : build->files.recipe,
                        omission->at->offset, NO_ID, NO_ID};
-        findings_add(works->findings, TOPIC_UNSUPPORTED, (Where){place}, "%s: %s",
+        findings_add(build->findings, TOPIC_UNSUPPORTED, (Where){place}, "%s: %s",
                      ron_path(omission->document, omission->at), omission->what);
     }
 }
 
-static bool raise_building(Works *works, size_t brushes_before, Error *err)
+static bool raise_building(RecipeBuild *build, size_t brushes_before, Error *err)
 {
-    const SourceText *texts = works->map->files.items;
-    RecipeFiles files = works->files;
-    Recipe *recipe = &works->recipe;
-    if (!recipe_read(&works->arena, &texts[files.recipe], recipe, err)
+    const SourceText *texts = build->map->files.items;
+    RecipeFiles files = build->files;
+    Recipe *recipe = &build->recipe;
+    if (!recipe_read(&build->arena, &texts[files.recipe], recipe, err)
         || (files.damage != NO_FILE && !recipe_read_damage(recipe, &texts[files.damage]))
         || (files.library != NO_FILE && !recipe_read_library(recipe, &texts[files.library]))
-        || !building_raise(&works->shop, recipe, brushes_before, &works->building))
+        || !building_raise(&build->csg, recipe, brushes_before, &build->building))
         return false;
-    tell_omissions(works);
+    tell_omissions(build);
     return true;
 }
 
@@ -66,37 +67,37 @@ static const char *text_of(Arena *arena, json_t *document)
     return text;
 }
 
-static bool make_entities(Works *works, Estate *estate, const Commission *commission,
+static bool make_entities(RecipeBuild *build, Estate *estate, const Commission *commission,
                           MapEntityList *out)
 {
-    Arena *arena = works->map->arena;
-    Building *building = &works->building;
-    const RonDocument *document = &works->recipe.document;
-    MapEntity world = {.place = {works->files.recipe, document->root->offset, NO_ID, NO_ID}};
-    Site site = {works->map,
-                 works->findings,
-                 works->files.recipe,
+    Arena *arena = build->map->arena;
+    Building *building = &build->building;
+    const RonDocument *document = &build->recipe.document;
+    MapEntity world = {.place = {build->files.recipe, document->root->offset, NO_ID, NO_ID}};
+    Site site = {build->map,
+                 build->findings,
+                 build->files.recipe,
                  &world,
                  commission->placement,
                  commission->collision,
                  !commission->is_prefab};
-    Workshop measuring = {&works->arena, &works->scratch, estate->measuring, .only_measures = true};
+    Csg measuring = {&build->arena, &build->scratch, estate->measuring, .only_measures = true};
     Overlaps overlaps = overlaps_find(&measuring, building);
     account_tell_overlaps(&site, building, &overlaps);
     if (!damage_replay(building))
         return false;
-    account_tell_debris(&site, building, works->files.damage);
+    account_tell_debris(&site, building, build->files.damage);
     brushes_add_building(&site, building);
-    if (!evaluate_may_go_on(&works->shop, document, ron_field(document->root, "instances")))
+    if (!evaluate_may_go_on(&build->csg, document, ron_field(document->root, "instances")))
         return false;
     estate->brushes += world.brushes.count;
     const char *report =
         text_of(arena, account_document(&measuring, building, &overlaps, world.brushes.count));
     LIST_PUSH(arena, &estate->reports, report);
-    estate->measuring = measuring.effort;
+    estate->measuring = measuring.work;
 
     pairs_set(arena, &world.keys.pairs, "classname", "worldspawn");
-    pairs_set(arena, &world.keys.pairs, "message", arena_printf(arena, "%.200s", works->recipe.id));
+    pairs_set(arena, &world.keys.pairs, "message", arena_printf(arena, "%.200s", build->recipe.id));
     *out = (MapEntityList){0};
     LIST_PUSH(arena, out, world);
     if (commission->is_alone)
@@ -108,22 +109,22 @@ static bool make_entities(Works *works, Estate *estate, const Commission *commis
 bool construct_entities(Map *map, Findings *findings, Estate *estate, const Commission *commission,
                         MapEntityList *out, Error *err)
 {
-    Works works;
-    works_open(&works, map, findings, commission->files, estate->cutting);
-    bool ok = raise_building(&works, estate->brushes, err)
-              && make_entities(&works, estate, commission, out);
-    estate->cutting = works.shop.effort;
-    works_close(&works);
+    RecipeBuild build;
+    build_open(&build, map, findings, commission->files, estate->cutting);
+    bool ok = raise_building(&build, estate->brushes, err)
+              && make_entities(&build, estate, commission, out);
+    estate->cutting = build.csg.work;
+    build_close(&build);
     return ok;
 }
 
 bool construct_model(Map *map, Findings *findings, RecipeFiles files, MaterialLibrary *materials,
                      Bytes *out, Error *err)
 {
-    Works works;
-    works_open(&works, map, findings, files, (Effort){0});
-    bool ok = raise_building(&works, 0, err) && damage_replay(&works.building)
-              && model_write(map->arena, &works.building, materials, out);
-    works_close(&works);
+    RecipeBuild build;
+    build_open(&build, map, findings, files, (WorkCount){0});
+    bool ok = raise_building(&build, 0, err) && damage_replay(&build.building)
+              && model_write(map->arena, &build.building, materials, out);
+    build_close(&build);
     return ok;
 }

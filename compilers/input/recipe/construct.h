@@ -3,7 +3,7 @@
 #include "compilers/core/geometry/transform.h"
 #include "compilers/core/model/findings.h"
 #include "compilers/input/content/materials.h"
-#include "compilers/input/recipe/effort.h"
+#include "compilers/input/recipe/work_count.h"
 
 #define NO_FILE UINT32_MAX
 
@@ -15,7 +15,7 @@ typedef struct {
 /* What the recipes of one map have in common. They share their limits, so that placing one many
  * times is no way round them. Start with all zeros. */
 typedef struct {
-    Effort cutting, measuring;
+    WorkCount cutting, measuring;
     size_t brushes;
     TextList reports; /* JSON, one for each building */
 } Estate;

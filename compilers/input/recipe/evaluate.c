@@ -7,15 +7,15 @@
 static const double WELD = 1e-6, PROBE_OVERSHOOT = 0.01;
 
 typedef struct {
-    Workshop *shop;
+    Csg *csg;
     const RonDocument *document;
 } Evaluator;
 
 static bool evaluate_node(const Evaluator *evaluator, const Geometry *node, Body *out);
 
-bool evaluate_may_go_on(const Workshop *shop, const RonDocument *document, const Ron *at)
+bool evaluate_may_go_on(const Csg *csg, const RonDocument *document, const Ron *at)
 {
-    return !workshop_is_spent(shop)
+    return !csg_is_spent(csg)
            || recipe_refuse_size(document, at,
                                  "cutting this would pass the limit of %d steps or %d new faces; "
                                  "use fewer or plainer solids where they overlap",
@@ -43,13 +43,13 @@ Opening opening_moved(Opening opening, const Transform *transform)
     return opening;
 }
 
-static Box common_bounds(Workshop *shop, PieceList solid, PieceList other)
+static Box common_bounds(Csg *csg, PieceList solid, PieceList other)
 {
     Box bounds = box_empty();
-    shop->effort.steps += solid.count * other.count / 4;
-    for (size_t i = 0; i < solid.count && !workshop_is_spent(shop); i++) {
+    csg->work.steps += solid.count * other.count / 4;
+    for (size_t i = 0; i < solid.count && !csg_is_spent(csg); i++) {
         for (size_t k = 0; k < other.count; k++) {
-            Piece common = piece_common(shop, solid.items[i], &other.items[k]);
+            Piece common = piece_common(csg, solid.items[i], &other.items[k]);
             bounds = common.count ? box_union(bounds, common.bounds) : bounds;
         }
     }
@@ -57,19 +57,19 @@ static Box common_bounds(Workshop *shop, PieceList solid, PieceList other)
 }
 
 /* Whether the solid ends where the core does, at both ends of the axis. */
-static bool is_pierced(Workshop *shop, PieceList solid, Box core, int axis)
+static bool is_pierced(Csg *csg, PieceList solid, Box core, int axis)
 {
     Box box = box_grown(core, -WELD);
     box.mins.at[axis] = core.mins.at[axis] - PROBE_OVERSHOOT;
     box.maxs.at[axis] = core.maxs.at[axis] + PROBE_OVERSHOOT;
-    Piece probe = piece_of_box(shop, box, 0);
-    Box inside = common_bounds(shop, solid, (PieceList){&probe, 1});
+    Piece probe = piece_of_box(csg, box, 0);
+    Box inside = common_bounds(csg, solid, (PieceList){&probe, 1});
     return !box_is_empty(inside)
            && box_size(inside).at[axis] <= box_size(core).at[axis] + PIECE_EPSILON;
 }
 
 /* In the cutter's frame. The axis is -1 if none is pierced. */
-static Box measure_core(Workshop *shop, PieceList solid, PieceList cutter, Pose pose, int *axis)
+static Box measure_core(Csg *csg, PieceList solid, PieceList cutter, Pose pose, int *axis)
 {
     Transform inward = pose_transform(pose_inverse(pose));
     Box near = box_moved(box_grown(box_moved(pieces_bounds(cutter), &inward), 2 * PROBE_OVERSHOOT),
@@ -77,13 +77,13 @@ static Box measure_core(Workshop *shop, PieceList solid, PieceList cutter, Pose 
     PieceList own_solid = {0}, own_cutter = {0};
     for (size_t i = 0; i < solid.count; i++)
         if (box_overlaps(near, solid.items[i].bounds))
-            pieces_add_moved(shop, &own_solid, (PieceList){&solid.items[i], 1}, &inward);
-    pieces_add_moved(shop, &own_cutter, cutter, &inward);
-    Box core = common_bounds(shop, own_solid, own_cutter);
+            pieces_add_moved(csg, &own_solid, (PieceList){&solid.items[i], 1}, &inward);
+    pieces_add_moved(csg, &own_cutter, cutter, &inward);
+    Box core = common_bounds(csg, own_solid, own_cutter);
     *axis = -1;
     for (int i = 0; i < 3 && !box_is_empty(core); i++)
         if ((*axis < 0 || box_size(core).at[i] < box_size(core).at[*axis] - PIECE_EPSILON)
-            && is_pierced(shop, own_solid, core, i))
+            && is_pierced(csg, own_solid, core, i))
             *axis = i;
     return core;
 }
@@ -91,12 +91,12 @@ static Box measure_core(Workshop *shop, PieceList solid, PieceList cutter, Pose 
 static bool add_opening(const Evaluator *evaluator, const Geometry *cutter, PieceList pieces,
                         Body *body)
 {
-    Trial trial;
+    ScratchCsg trial;
     int axis;
-    Box core = measure_core(trial_open(&trial, evaluator->shop), body->pieces, pieces, cutter->pose,
-                            &axis);
+    Box core =
+        measure_core(trial_open(&trial, evaluator->csg), body->pieces, pieces, cutter->pose, &axis);
     trial_close(&trial);
-    if (!evaluate_may_go_on(evaluator->shop, evaluator->document, cutter->at))
+    if (!evaluate_may_go_on(evaluator->csg, evaluator->document, cutter->at))
         return false;
     if (axis < 0)
         return recipe_refuse(evaluator->document, ron_field(cutter->at, "portal"),
@@ -107,7 +107,7 @@ static bool add_opening(const Evaluator *evaluator, const Geometry *cutter, Piec
     Opening opening = opening_across(core, axis);
     opening.cutter = cutter;
     Transform outward = pose_transform(cutter->pose);
-    LIST_PUSH(evaluator->shop->arena, &body->openings, opening_moved(opening, &outward));
+    LIST_PUSH(evaluator->csg->arena, &body->openings, opening_moved(opening, &outward));
     return true;
 }
 
@@ -121,14 +121,14 @@ static bool evaluate_difference(const Evaluator *evaluator, const Geometry *node
         if (!evaluate_node(evaluator, cutter, &tool)
             || (cutter->portal && !add_opening(evaluator, cutter, tool.pieces, out)))
             return false;
-        carve_subtract(evaluator->shop, &out->pieces, tool.pieces, NULL);
+        carve_subtract(evaluator->csg, &out->pieces, tool.pieces, NULL);
     }
     return true;
 }
 
 static bool evaluate_union(const Evaluator *evaluator, const Geometry *node, Body *out)
 {
-    Arena *arena = evaluator->shop->arena;
+    Arena *arena = evaluator->csg->arena;
     for (size_t i = 0; i < node->children.count; i++) {
         Body member;
         if (!evaluate_node(evaluator, &node->children.items[i], &member))
@@ -138,7 +138,7 @@ static bool evaluate_union(const Evaluator *evaluator, const Geometry *node, Bod
         for (size_t k = 0; k < member.openings.count; k++)
             LIST_PUSH(arena, &out->openings, member.openings.items[k]);
     }
-    out->pieces = carve_disjoint(evaluator->shop, out->pieces);
+    out->pieces = carve_disjoint(evaluator->csg, out->pieces);
     return true;
 }
 
@@ -150,9 +150,9 @@ static bool evaluate_array(const Evaluator *evaluator, const Geometry *node, Bod
     Pose pose = pose_identity();
     for (uint32_t i = 0; i < node->count; i++, pose = pose_compose(node->step, pose)) {
         Transform transform = pose_transform(pose);
-        pieces_add_moved(evaluator->shop, &out->pieces, one.pieces, &transform);
+        pieces_add_moved(evaluator->csg, &out->pieces, one.pieces, &transform);
     }
-    out->pieces = carve_disjoint(evaluator->shop, out->pieces);
+    out->pieces = carve_disjoint(evaluator->csg, out->pieces);
     return true;
 }
 
@@ -164,17 +164,17 @@ static bool evaluate_mirror(const Evaluator *evaluator, const Geometry *node, Bo
     Transform mirror = pose_transform(pose_identity());
     mirror.columns[node->axis].at[node->axis] = -1;
     mirror.shift.at[node->axis] = 2 * node->amount;
-    pieces_add_moved(evaluator->shop, &out->pieces, original.pieces, &mirror);
+    pieces_add_moved(evaluator->csg, &out->pieces, original.pieces, &mirror);
     return true;
 }
 
 static bool evaluate_primitive(const Evaluator *evaluator, const Geometry *node, Body *out)
 {
-    out->pieces = shape_pieces(evaluator->shop, node);
+    out->pieces = shape_pieces(evaluator->csg, node);
     for (size_t i = 0; i < out->pieces.count; i++)
         if (piece_thickness(&out->pieces.items[i]) >= WELD)
             return true;
-    return evaluate_may_go_on(evaluator->shop, evaluator->document, node->at)
+    return evaluate_may_go_on(evaluator->csg, evaluator->document, node->at)
            && recipe_refuse(evaluator->document, node->at,
                             "the shape is degenerate: it is thinner than a micrometre");
 }
@@ -206,18 +206,18 @@ static size_t triangles_of(PieceList pieces)
 
 static bool evaluate_node(const Evaluator *evaluator, const Geometry *node, Body *out)
 {
-    Workshop *shop = evaluator->shop;
+    Csg *csg = evaluator->csg;
     *out = (Body){0};
     if (!evaluate_shape(evaluator, node, out))
         return false;
     if (vec3_length(node->pose.shift) > 0 || vec3_length(node->pose.v) > 0) {
         Transform transform = pose_transform(node->pose);
-        for (size_t i = 0; i < out->pieces.count && !workshop_is_spent(shop); i++)
-            out->pieces.items[i] = piece_moved(shop, out->pieces.items[i], &transform);
+        for (size_t i = 0; i < out->pieces.count && !csg_is_spent(csg); i++)
+            out->pieces.items[i] = piece_moved(csg, out->pieces.items[i], &transform);
         for (size_t i = 0; i < out->openings.count; i++)
             out->openings.items[i] = opening_moved(out->openings.items[i], &transform);
     }
-    if (!evaluate_may_go_on(shop, evaluator->document, node->at))
+    if (!evaluate_may_go_on(csg, evaluator->document, node->at))
         return false;
     return triangles_of(out->pieces) <= RECIPE_MOST_TRIANGLES
            || recipe_refuse_size(evaluator->document, node->at,
@@ -225,16 +225,16 @@ static bool evaluate_node(const Evaluator *evaluator, const Geometry *node, Body
                                  triangles_of(out->pieces), RECIPE_MOST_TRIANGLES);
 }
 
-bool evaluate(Workshop *shop, const RonDocument *document, const Geometry *geometry, Body *out)
+bool evaluate(Csg *csg, const RonDocument *document, const Geometry *geometry, Body *out)
 {
-    Trial trial;
+    ScratchCsg trial;
     Body body;
-    bool ok = evaluate_node(&(Evaluator){trial_open(&trial, shop), document}, geometry, &body);
+    bool ok = evaluate_node(&(Evaluator){trial_open(&trial, csg), document}, geometry, &body);
     *out = (Body){0};
     for (size_t i = 0; ok && i < body.pieces.count; i++)
-        LIST_PUSH(shop->arena, &out->pieces, piece_copy(shop, body.pieces.items[i]));
+        LIST_PUSH(csg->arena, &out->pieces, piece_copy(csg, body.pieces.items[i]));
     for (size_t i = 0; ok && i < body.openings.count; i++)
-        LIST_PUSH(shop->arena, &out->openings, body.openings.items[i]);
+        LIST_PUSH(csg->arena, &out->openings, body.openings.items[i]);
     trial_close(&trial);
-    return ok && evaluate_may_go_on(shop, document, geometry->at);
+    return ok && evaluate_may_go_on(csg, document, geometry->at);
 }

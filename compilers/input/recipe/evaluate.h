@@ -18,11 +18,11 @@ typedef struct {
 } Body;
 
 /* With the node's own pose applied. The result holds none of the offal of the work. */
-bool evaluate(Workshop *shop, const RonDocument *document, const Geometry *geometry, Body *out);
+bool evaluate(Csg *csg, const RonDocument *document, const Geometry *geometry, Body *out);
 
 /* The rectangle halfway along that axis of the box. */
 Opening opening_across(Box box, int axis);
 Opening opening_moved(Opening opening, const Transform *transform);
 
-/* False, with an error laid at `at`, once the workshop is spent. */
-bool evaluate_may_go_on(const Workshop *shop, const RonDocument *document, const Ron *at);
+/* False, with an error laid at `at`, once the CSG context is spent. */
+bool evaluate_may_go_on(const Csg *csg, const RonDocument *document, const Ron *at);

@@ -9,11 +9,11 @@ static const double FLAT = 1e-8, LEAST_SPAN = 1e-9;
 static const double SAME_RADIANS = 1e-10, ALIKE_RADIANS = 3e-5;
 
 typedef struct {
-    Workshop *shop;
+    Csg *csg;
     const Vec3 *points;
     size_t count;
     Vec3 *touching; /* room for all the points */
-} Wrapper;
+} HullBuilder;
 
 /* From `from`, or from the line through it along the unit vector `line`, unless that is zero. */
 static Vec3 farthest_offset(const Vec3 *points, size_t count, Vec3 from, Vec3 line)
@@ -39,26 +39,26 @@ bool hull_spans_space(const Vec3 *points, size_t count)
            && height > LEAST_SPAN;
 }
 
-static size_t find_touching(const Wrapper *wrapper, Plane plane)
+static size_t find_touching(const HullBuilder *builder, Plane plane)
 {
     size_t count = 0;
-    for (size_t i = 0; i < wrapper->count; i++)
-        if (plane_height(plane, wrapper->points[i]) >= -FLAT)
-            wrapper->touching[count++] = wrapper->points[i];
+    for (size_t i = 0; i < builder->count; i++)
+        if (plane_height(plane, builder->points[i]) >= -FLAT)
+            builder->touching[count++] = builder->points[i];
     return count;
 }
 
 /* Tips the plane about the line through `hinge` along the unit vector `edge`, away from a face
  * that has that edge. The result holds the line and a point exactly, so errors do not add up. */
-static Plane tipped(const Wrapper *wrapper, Plane plane, Vec3 hinge, Vec3 edge)
+static Plane tipped(const HullBuilder *builder, Plane plane, Vec3 hinge, Vec3 edge)
 {
     Vec3 outward = vec3_unit(vec3_cross(plane.normal, edge)), up = vec3_cross(edge, outward);
     double best_reach = -1, best_depth = 0;
-    wrapper->shop->effort.steps += wrapper->count / 8;
-    for (size_t i = 0; i < wrapper->count; i++) {
-        Vec3 offset = vec3_sub(wrapper->points[i], hinge);
+    builder->csg->work.steps += builder->count / 8;
+    for (size_t i = 0; i < builder->count; i++) {
+        Vec3 offset = vec3_sub(builder->points[i], hinge);
         double reach = vec3_dot(offset, outward), depth = -vec3_dot(offset, up);
-        if (plane_height(plane, wrapper->points[i]) < -FLAT && depth > 0
+        if (plane_height(plane, builder->points[i]) < -FLAT && depth > 0
             && reach * best_depth > best_reach * depth) {
             best_reach = reach;
             best_depth = depth;
@@ -71,17 +71,17 @@ static Plane tipped(const Wrapper *wrapper, Plane plane, Vec3 hinge, Vec3 edge)
 }
 
 /* A side of the bounds touches a corner, an edge or a face, and two tips make it a face. */
-static Plane first_plane(const Wrapper *wrapper, Box bounds)
+static Plane first_plane(const HullBuilder *builder, Box bounds)
 {
     Plane plane = box_side(bounds, 0);
     for (int tip = 0; tip < 2; tip++) {
-        size_t count = find_touching(wrapper, plane);
-        Vec3 hinge = wrapper->touching[0];
-        Vec3 along = farthest_offset(wrapper->touching, count, hinge, (Vec3){0});
+        size_t count = find_touching(builder, plane);
+        Vec3 hinge = builder->touching[0];
+        Vec3 along = farthest_offset(builder->touching, count, hinge, (Vec3){0});
         along = vec3_length(along) > 10 * FLAT ? vec3_unit(along) : vec3(0, 1, 0);
-        if (vec3_length(farthest_offset(wrapper->touching, count, hinge, along)) > 10 * FLAT)
+        if (vec3_length(farthest_offset(builder->touching, count, hinge, along)) > 10 * FLAT)
             break;
-        plane = tipped(wrapper, plane, hinge, along);
+        plane = tipped(builder, plane, hinge, along);
     }
     return plane;
 }
@@ -98,19 +98,19 @@ static bool is_known(FacetList sides, Plane plane, double radians)
 }
 
 /* Adds the neighbours of a side that are new. */
-static void wrap_around(const Wrapper *wrapper, Arena *arena, FacetList *sides, size_t index)
+static void wrap_around(const HullBuilder *builder, Arena *arena, FacetList *sides, size_t index)
 {
     Facet side = sides->items[index];
     Vec3 normal = side.plane.normal;
     Winding face =
-        winding_hull(arena, wrapper->touching, find_touching(wrapper, side.plane), normal);
+        winding_hull(arena, builder->touching, find_touching(builder, side.plane), normal);
     face = winding_simplified(arena, face, normal, FLAT);
     for (uint32_t i = 0; i < face.count; i++) {
         Vec3 edge = vec3_sub(face.points[(i + 1) % face.count], face.points[i]);
         Facet next = side;
-        next.plane = tipped(wrapper, side.plane, face.points[i], vec3_unit(edge));
+        next.plane = tipped(builder, side.plane, face.points[i], vec3_unit(edge));
         next.smoothing_groups = UINT32_MAX;
-        wrapper->shop->effort.steps += sides->count / 16;
+        builder->csg->work.steps += sides->count / 16;
         if (vec3_dot(next.plane.normal, normal) < SMOOTH_COSINE)
             sides->items[index].smoothing_groups = 0;
         if (!is_known(*sides, next.plane, SAME_RADIANS))
@@ -118,25 +118,25 @@ static void wrap_around(const Wrapper *wrapper, Arena *arena, FacetList *sides, 
     }
 }
 
-Piece hull_of_points(Workshop *shop, const Vec3 *points, size_t count, uint32_t slot,
+Piece hull_of_points(Csg *csg, const Vec3 *points, size_t count, uint32_t slot,
                      uint32_t smoothing_groups)
 {
-    Arena *scratch = shop->scratch;
+    Arena *scratch = csg->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Wrapper wrapper = {shop, points, count, arena_take(scratch, count, sizeof(Vec3))};
+    HullBuilder builder = {csg, points, count, arena_take(scratch, count, sizeof(Vec3))};
     Box bounds = winding_bounds((Winding){points, (uint32_t)count});
     FacetList sides = {0};
     LIST_PUSH(scratch, &sides,
-              (Facet){first_plane(&wrapper, bounds), .slot = slot, .smoothing_groups = UINT32_MAX});
+              (Facet){first_plane(&builder, bounds), .slot = slot, .smoothing_groups = UINT32_MAX});
     FacetList kept = {0};
-    for (size_t i = 0; i < sides.count && !workshop_is_spent(shop); i++) {
-        wrap_around(&wrapper, scratch, &sides, i);
+    for (size_t i = 0; i < sides.count && !csg_is_spent(csg); i++) {
+        wrap_around(&builder, scratch, &sides, i);
         sides.items[i].smoothing_groups &= smoothing_groups;
         if (!is_known(kept, sides.items[i].plane, ALIKE_RADIANS))
             LIST_PUSH(scratch, &kept, sides.items[i]);
     }
     Piece hull =
-        workshop_is_spent(shop) ? (Piece){0} : piece_of_sides(shop, kept.items, kept.count, bounds);
+        csg_is_spent(csg) ? (Piece){0} : piece_of_sides(csg, kept.items, kept.count, bounds);
     arena_rewind(scratch, mark);
     return hull;
 }

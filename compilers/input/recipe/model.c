@@ -21,9 +21,9 @@ typedef struct {
 typedef struct {
     const Facet *facet;
     Winding winding;
-} Scrap;
+} VisiblePolygon;
 
-typedef LIST(Scrap) ScrapList;
+typedef LIST(VisiblePolygon) VisiblePolygonList;
 
 typedef struct {
     Arena *arena;
@@ -33,7 +33,7 @@ typedef struct {
     const BoxTree *index;
     LIST(Batch) batches;
     IndexTable batch_index;
-} Modeller;
+} ModelBuilder;
 
 /* The normals that meet in each corner of a member's smooth facets, summed. */
 typedef struct {
@@ -41,34 +41,35 @@ typedef struct {
     PointList sums;
 } Corners;
 
-static bool hides(const Modeller *modeller, uint32_t other, uint32_t own)
+static bool hides(const ModelBuilder *builder, uint32_t other, uint32_t own)
 {
-    const Building *building = modeller->building;
-    const Member *a = &building->members.items[modeller->owners.items[other]];
-    const Member *b = &building->members.items[modeller->owners.items[own]];
+    const Building *building = builder->building;
+    const Member *a = &building->members.items[builder->owners.items[other]];
+    const Member *b = &building->members.items[builder->owners.items[own]];
     return other != own && (a == b || members_are_one_union(building, a, b));
 }
 
-static void add_scraps(const Modeller *modeller, Workshop *shop, uint32_t own, ScrapList *out)
+static void add_polygons(const ModelBuilder *builder, Csg *csg, uint32_t own,
+                         VisiblePolygonList *out)
 {
-    const Piece *pieces = modeller->pieces.items;
-    IndexList near = box_tree_search(modeller->index, shop->arena,
+    const Piece *pieces = builder->pieces.items;
+    IndexList near = box_tree_search(builder->index, csg->arena,
                                      box_grown(pieces[own].bounds, 10 * PIECE_EPSILON));
-    for (uint32_t i = 0; i < pieces[own].count && !workshop_is_spent(shop); i++) {
+    for (uint32_t i = 0; i < pieces[own].count && !csg_is_spent(csg); i++) {
         const Facet *facet = &pieces[own].facets[i];
         Box bounds = box_grown(winding_bounds(facet->winding), 10 * PIECE_EPSILON);
         WindingList parts = {0};
-        LIST_PUSH(shop->arena, &parts, facet->winding);
-        shop->effort.steps += near.count;
+        LIST_PUSH(csg->arena, &parts, facet->winding);
+        csg->work.steps += near.count;
         for (size_t k = 0; k < near.count && parts.count; k++)
             if (box_overlaps(bounds, pieces[near.items[k]].bounds)
-                && hides(modeller, near.items[k], own))
-                carve_hide(shop, &parts, facet, &pieces[near.items[k]], near.items[k] < own);
+                && hides(builder, near.items[k], own))
+                carve_hide(csg, &parts, facet, &pieces[near.items[k]], near.items[k] < own);
         for (size_t k = 0; k < parts.count; k++) {
             Winding winding =
-                winding_simplified(shop->arena, parts.items[k], facet->plane.normal, PIECE_EPSILON);
+                winding_simplified(csg->arena, parts.items[k], facet->plane.normal, PIECE_EPSILON);
             if (winding_width(winding) > 10 * PIECE_EPSILON)
-                LIST_PUSH(shop->arena, out, (Scrap){facet, winding});
+                LIST_PUSH(csg->arena, out, (VisiblePolygon){facet, winding});
         }
     }
 }
@@ -86,28 +87,29 @@ static Vec3 *sum_at(Corners *corners, const Facet *facet, Vec3 point)
     return &corners->sums.items[index];
 }
 
-static Batch *batch_of(Modeller *modeller, const Member *member, const Facet *facet)
+static Batch *batch_of(ModelBuilder *builder, const Member *member, const Facet *facet)
 {
     Batch fresh = {member->instance->group,
-                   building_binding(modeller->building, member, facet)->finish,
+                   building_binding(builder->building, member, facet)->finish,
                    member->element->is_interior || facet->slot & SLOT_OF_HIT};
     uint64_t key = (uint64_t)fresh.group << 32 | fresh.finish << 1 | fresh.is_interior;
-    uint32_t index = (uint32_t)modeller->batches.count;
-    if (!index_table_get(&modeller->batch_index, key, &index)) {
-        index_table_add(&modeller->batch_index, key, index);
-        LIST_PUSH(modeller->arena, &modeller->batches, fresh);
+    uint32_t index = (uint32_t)builder->batches.count;
+    if (!index_table_get(&builder->batch_index, key, &index)) {
+        index_table_add(&builder->batch_index, key, index);
+        LIST_PUSH(builder->arena, &builder->batches, fresh);
     }
-    return &modeller->batches.items[index];
+    return &builder->batches.items[index];
 }
 
-static void add_polygon(Modeller *modeller, const Member *member, Scrap scrap, Corners *corners)
+static void add_polygon(ModelBuilder *builder, const Member *member, VisiblePolygon polygon,
+                        Corners *corners)
 {
-    const Facet *facet = scrap.facet;
-    Batch *batch = batch_of(modeller, member, facet);
-    UvMap map = uv_of_facet(modeller->building, member, facet);
+    const Facet *facet = polygon.facet;
+    Batch *batch = batch_of(builder, member, facet);
+    UvMap map = uv_of_facet(builder->building, member, facet);
     uint32_t first = (uint32_t)batch->vertices.count;
-    for (uint32_t i = 0; i < scrap.winding.count; i++) {
-        Vec3 point = scrap.winding.points[i], flat = facet->plane.normal;
+    for (uint32_t i = 0; i < polygon.winding.count; i++) {
+        Vec3 point = polygon.winding.points[i], flat = facet->plane.normal;
         Vec3 normal = facet->smoothing_groups ? vec3_unit(*sum_at(corners, facet, point)) : flat;
         normal = vec3_dot(normal, flat) > SMOOTH_COSINE ? normal : flat;
         ModelVertex vertex;
@@ -117,34 +119,34 @@ static void add_polygon(Modeller *modeller, const Member *member, Scrap scrap, C
         }
         for (int row = 0; row < 2; row++)
             vertex.uv[row] = (float)(vec3_dot(map.axes[row], point) + map.offsets[row]) + 0.0F;
-        LIST_PUSH(modeller->arena, &batch->vertices, vertex);
+        LIST_PUSH(builder->arena, &batch->vertices, vertex);
         for (int k = 0; k < 3 && i >= 2; k++) /* glTF's fronts run anticlockwise */
-            LIST_PUSH(modeller->arena, &batch->indices, k ? first + i + 1 - k : first);
+            LIST_PUSH(builder->arena, &batch->indices, k ? first + i + 1 - k : first);
     }
 }
 
 /* `first` is the index of its first piece. */
-static void add_member(Modeller *modeller, const Member *member, uint32_t first)
+static void add_member(ModelBuilder *builder, const Member *member, uint32_t first)
 {
-    Trial trial;
-    Workshop *shop = trial_open(&trial, modeller->building->shop);
-    ScrapList scraps = {0};
+    ScratchCsg trial;
+    Csg *csg = trial_open(&trial, builder->building->csg);
+    VisiblePolygonList polygons = {0};
     for (uint32_t i = 0; i < member->pieces.count; i++)
-        add_scraps(modeller, shop, first + i, &scraps);
-    Corners corners = {.index.arena = shop->arena};
-    for (size_t i = 0; i < scraps.count; i++) {
-        Scrap scrap = scraps.items[i];
-        for (uint32_t k = 0; scrap.facet->smoothing_groups && k < scrap.winding.count; k++) {
-            Vec3 *sum = sum_at(&corners, scrap.facet, scrap.winding.points[k]);
-            *sum = vec3_add(*sum, scrap.facet->plane.normal);
+        add_polygons(builder, csg, first + i, &polygons);
+    Corners corners = {.index.arena = csg->arena};
+    for (size_t i = 0; i < polygons.count; i++) {
+        VisiblePolygon polygon = polygons.items[i];
+        for (uint32_t k = 0; polygon.facet->smoothing_groups && k < polygon.winding.count; k++) {
+            Vec3 *sum = sum_at(&corners, polygon.facet, polygon.winding.points[k]);
+            *sum = vec3_add(*sum, polygon.facet->plane.normal);
         }
     }
-    for (size_t i = 0; i < scraps.count; i++)
-        add_polygon(modeller, member, scraps.items[i], &corners);
+    for (size_t i = 0; i < polygons.count; i++)
+        add_polygon(builder, member, polygons.items[i], &corners);
     trial_close(&trial);
 }
 
-static int add_material(Glb *glb, const Finish *finish, MaterialLibrary *materials)
+static int add_material(Glb *glb, const MaterialEntry *finish, MaterialLibrary *materials)
 {
     Vec3 colour = finish->colour;
     json_t *surface =
@@ -191,14 +193,14 @@ static int add_group(Glb *glb, const MergeGroup *group, json_t *primitives)
         json_pack("{so si so*}", "name", event_string(group->id), "mesh", mesh, "extras", extras));
 }
 
-static Bytes write_batches(const Modeller *modeller, MaterialLibrary *materials)
+static Bytes write_batches(const ModelBuilder *builder, MaterialLibrary *materials)
 {
-    const Recipe *recipe = modeller->building->recipe;
-    Glb glb = glb_start(modeller->arena);
-    json_t **primitives = NEW(modeller->arena, json_t *, recipe->groups.count);
-    int *numbers = NEW(modeller->arena, int, recipe->finishes.count); /* plus one */
-    for (size_t i = 0; i < modeller->batches.count; i++) {
-        const Batch *batch = &modeller->batches.items[i];
+    const Recipe *recipe = builder->building->recipe;
+    Glb glb = glb_start(builder->arena);
+    json_t **primitives = NEW(builder->arena, json_t *, recipe->groups.count);
+    int *numbers = NEW(builder->arena, int, recipe->finishes.count); /* plus one */
+    for (size_t i = 0; i < builder->batches.count; i++) {
+        const Batch *batch = &builder->batches.items[i];
         if (!numbers[batch->finish])
             numbers[batch->finish] =
                 1 + add_material(&glb, &recipe->finishes.items[batch->finish], materials);
@@ -207,7 +209,7 @@ static Bytes write_batches(const Modeller *modeller, MaterialLibrary *materials)
         json_array_append_new(primitives[batch->group],
                               primitive_of(&glb, batch, numbers[batch->finish] - 1));
     }
-    json_t *nodes = modeller->batches.count ? json_array() : NULL;
+    json_t *nodes = builder->batches.count ? json_array() : NULL;
     for (size_t i = 0; i < recipe->groups.count; i++)
         if (primitives[i])
             json_array_append_new(
@@ -219,19 +221,19 @@ static Bytes write_batches(const Modeller *modeller, MaterialLibrary *materials)
 
 bool model_write(Arena *arena, const Building *building, MaterialLibrary *materials, Bytes *out)
 {
-    Arena *own = building->shop->arena;
-    Modeller modeller = {own, building, .batch_index.arena = own};
-    modeller.pieces = building_pieces(building, own, &modeller.owners);
-    modeller.index = pieces_index(own, modeller.pieces);
+    Arena *own = building->csg->arena;
+    ModelBuilder builder = {own, building, .batch_index.arena = own};
+    builder.pieces = building_pieces(building, own, &builder.owners);
+    builder.index = pieces_index(own, builder.pieces);
     uint32_t first = 0;
-    for (size_t i = 0; i < building->members.count && !workshop_is_spent(building->shop); i++) {
-        add_member(&modeller, &building->members.items[i], first);
+    for (size_t i = 0; i < building->members.count && !csg_is_spent(building->csg); i++) {
+        add_member(&builder, &building->members.items[i], first);
         first += (uint32_t)building->members.items[i].pieces.count;
     }
     const RonDocument *document = &building->recipe->document;
-    if (!evaluate_may_go_on(building->shop, document, ron_field(document->root, "instances")))
+    if (!evaluate_may_go_on(building->csg, document, ron_field(document->root, "instances")))
         return false;
-    Bytes file = write_batches(&modeller, materials);
+    Bytes file = write_batches(&builder, materials);
     *out = (Bytes){arena_copy(arena, file.data, file.size, 1), file.size};
     return true;
 }

@@ -12,7 +12,7 @@ static const double LEAST_VOLUME = 1e-9, LEAST_AREA = 1e-6;
 typedef struct {
     const Building *building;
     Arena *arena; /* for the results */
-    Workshop *trial;
+    Csg *trial;
     PieceList pieces;
     IndexList owners;
     const BoxTree *index;
@@ -76,7 +76,7 @@ static Coplanar *entry_like(Finder *finder, Coplanar fresh)
     const Member *all = finder->building->members.items;
     uint64_t key = (uint64_t)(fresh.members[0] - all) << 32 | (uint64_t)(fresh.members[1] - all);
     IndexSearch search = index_table_search(&finder->coplanars, key);
-    for (uint32_t index; index_search_next(&search, &index); finder->trial->effort.steps++) {
+    for (uint32_t index; index_search_next(&search, &index); finder->trial->work.steps++) {
         Coplanar *known = &finder->out.coplanars.items[index];
         if (known->bindings[0] == fresh.bindings[0] && known->bindings[1] == fresh.bindings[1]
             && vec3_dot(known->plane.normal, fresh.plane.normal) > 1 - 1e-12
@@ -95,7 +95,7 @@ static double hide(Finder *finder, WindingList *parts, const Facet *shared,
                    const Member *const members[2], bool by_own)
 {
     Box bounds = box_grown(winding_bounds(shared->winding), 10 * PIECE_EPSILON);
-    finder->trial->effort.steps += finder->near.count;
+    finder->trial->work.steps += finder->near.count;
     for (size_t i = 0; i < finder->near.count && parts->count; i++) {
         const Member *member = member_of(finder, finder->near.items[i]);
         const Piece *piece = &finder->pieces.items[finder->near.items[i]];
@@ -143,7 +143,7 @@ static void compare_pieces(Finder *finder, uint32_t first, uint32_t second)
     if (!boxes_intersect(a->bounds, b->bounds))
         return;
     note_intersection(finder, first, second);
-    finder->trial->effort.steps += (uint64_t)a->count * b->count / 8;
+    finder->trial->work.steps += (uint64_t)a->count * b->count / 8;
     for (const Facet *one = a->facets; one < a->facets + a->count; one++)
         for (const Facet *other = b->facets; other < b->facets + b->count; other++)
             if (facets_are_flush(one, other, 1))
@@ -152,7 +152,7 @@ static void compare_pieces(Finder *finder, uint32_t first, uint32_t second)
 
 static bool may_go_on(const Finder *finder)
 {
-    return !workshop_is_spent(finder->trial)
+    return !csg_is_spent(finder->trial)
            && finder->out.intersections.count + finder->out.coplanars.count < MOST_FOUND;
 }
 
@@ -180,24 +180,23 @@ static int larger_area_first(const void *left, const void *right)
     return 0;
 }
 
-Overlaps overlaps_find(Workshop *shop, const Building *building)
+Overlaps overlaps_find(Csg *csg, const Building *building)
 {
-    Trial trial;
-    Finder finder = {building, shop->arena, trial_open(&trial, shop),
-                     .intersections.arena = shop->arena, .coplanars.arena = shop->arena};
+    ScratchCsg trial;
+    Finder finder = {building, csg->arena, trial_open(&trial, csg),
+                     .intersections.arena = csg->arena, .coplanars.arena = csg->arena};
     finder.pieces = building_pieces(building, &trial.arena, &finder.owners);
     finder.index = pieces_index(&trial.arena, finder.pieces);
     ArenaMark mark = arena_mark(&trial.arena);
     for (uint32_t i = 0; i < finder.pieces.count && may_go_on(&finder); i++) {
         finder.near = box_tree_search(finder.index, &trial.arena,
                                       box_grown(finder.pieces.items[i].bounds, 10 * PIECE_EPSILON));
-        finder.trial->effort.steps += finder.near.count;
+        finder.trial->work.steps += finder.near.count;
         for (size_t k = 0; k < finder.near.count && may_go_on(&finder); k++)
             if (finder.owners.items[finder.near.items[k]] > finder.owners.items[i])
                 compare_pieces(&finder, i, finder.near.items[k]);
         arena_rewind(&trial.arena, mark);
-        finder.trial->effort.facets_made =
-            may_go_on(&finder) ? 0 : finder.trial->effort.facets_made;
+        finder.trial->work.facets_made = may_go_on(&finder) ? 0 : finder.trial->work.facets_made;
     }
     Overlaps out = finder.out;
     out.is_complete = may_go_on(&finder);

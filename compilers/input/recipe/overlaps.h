@@ -28,5 +28,5 @@ typedef struct {
     bool is_complete; /* false if the search stopped at its limit */
 } Overlaps;
 
-/* The work is counted in `shop`, which need not be the building's. */
-Overlaps overlaps_find(Workshop *shop, const Building *building);
+/* The work is counted in `csg`, which need not be the building's. */
+Overlaps overlaps_find(Csg *csg, const Building *building);

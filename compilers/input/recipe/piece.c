@@ -5,67 +5,67 @@
 /* For cutting a new polygon to size, where nothing is being decided. */
 static const double EXACT = 1e-11;
 
-bool workshop_is_spent(const Workshop *shop)
+bool csg_is_spent(const Csg *csg)
 {
-    return shop->effort.steps > RECIPE_MOST_STEPS / (shop->only_measures ? 5 : 1)
-           || shop->effort.facets_made > RECIPE_MOST_FACETS_MADE;
+    return csg->work.steps > RECIPE_MOST_STEPS / (csg->only_measures ? 5 : 1)
+           || csg->work.facets_made > RECIPE_MOST_FACETS_MADE;
 }
 
-static Piece finished(Workshop *shop, Piece like, const Facet *facets, uint32_t count)
+static Piece finished(Csg *csg, Piece like, const Facet *facets, uint32_t count)
 {
     like.facets = facets;
     like.count = count >= 4 ? count : 0;
     like.bounds = box_empty();
     for (uint32_t i = 0; i < count; i++)
         like.bounds = box_union(like.bounds, winding_bounds(facets[i].winding));
-    shop->effort.facets_made += count;
+    csg->work.facets_made += count;
     return like;
 }
 
 /* The part of the plane behind all the facets but `own`. */
-static Winding section(Workshop *shop, Plane plane, const Facet *facets, size_t count,
-                       const Facet *own, Box within)
+static Winding section(Csg *csg, Plane plane, const Facet *facets, size_t count, const Facet *own,
+                       Box within)
 {
-    ArenaMark mark = arena_mark(shop->scratch);
-    Winding winding = winding_of_plane(shop->scratch, plane, box_grown(within, 1));
+    ArenaMark mark = arena_mark(csg->scratch);
+    Winding winding = winding_of_plane(csg->scratch, plane, box_grown(within, 1));
     for (size_t i = 0; i < count && winding.count; i++) {
-        shop->effort.steps += 1 + winding.count / 8;
+        csg->work.steps += 1 + winding.count / 8;
         if (&facets[i] != own)
-            winding = winding_behind(shop->scratch, winding, facets[i].plane, EXACT);
+            winding = winding_behind(csg->scratch, winding, facets[i].plane, EXACT);
     }
-    winding = winding_width(winding) > EXACT ? winding_copy(shop->arena, winding) : (Winding){0};
-    arena_rewind(shop->scratch, mark);
+    winding = winding_width(winding) > EXACT ? winding_copy(csg->arena, winding) : (Winding){0};
+    arena_rewind(csg->scratch, mark);
     return winding;
 }
 
-Piece piece_of_sides(Workshop *shop, const Facet *sides, size_t count, Box within)
+Piece piece_of_sides(Csg *csg, const Facet *sides, size_t count, Box within)
 {
-    Facet *facets = arena_take(shop->arena, count, sizeof *facets);
+    Facet *facets = arena_take(csg->arena, count, sizeof *facets);
     uint32_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         facets[kept] = sides[i];
-        facets[kept].winding = section(shop, sides[i].plane, sides, count, &sides[i], within);
+        facets[kept].winding = section(csg, sides[i].plane, sides, count, &sides[i], within);
         kept += facets[kept].winding.count > 0;
     }
-    return finished(shop, (Piece){0}, facets, kept);
+    return finished(csg, (Piece){0}, facets, kept);
 }
 
-Piece piece_of_box(Workshop *shop, Box box, uint32_t slot)
+Piece piece_of_box(Csg *csg, Box box, uint32_t slot)
 {
-    Facet *facets = arena_take(shop->arena, 6, sizeof *facets);
+    Facet *facets = arena_take(csg->arena, 6, sizeof *facets);
     for (int side = 0; side < 6; side++)
         facets[side] = (Facet){box_side(box, side),
-                               winding_of_plane(shop->arena, box_side(box, side), box), slot};
-    return finished(shop, (Piece){0}, facets, 6);
+                               winding_of_plane(csg->arena, box_side(box, side), box), slot};
+    return finished(csg, (Piece){0}, facets, 6);
 }
 
-Piece piece_moved(Workshop *shop, Piece piece, const Transform *transform)
+Piece piece_moved(Csg *csg, Piece piece, const Transform *transform)
 {
     bool is_mirrored = transform_determinant(transform) < 0;
-    Facet *facets = arena_copy(shop->arena, piece.facets, piece.count, sizeof *facets);
+    Facet *facets = arena_copy(csg->arena, piece.facets, piece.count, sizeof *facets);
     for (Facet *facet = facets; facet < facets + piece.count; facet++) {
         uint32_t count = facet->winding.count;
-        Vec3 *points = arena_take(shop->arena, count, sizeof *points);
+        Vec3 *points = arena_take(csg->arena, count, sizeof *points);
         for (uint32_t i = 0; i < count; i++)
             points[is_mirrored ? count - 1 - i : i] =
                 transform_point(transform, facet->winding.points[i]);
@@ -73,16 +73,16 @@ Piece piece_moved(Workshop *shop, Piece piece, const Transform *transform)
         facet->plane = (Plane){normal, vec3_dot(normal, points[0])};
         facet->winding.points = points;
     }
-    shop->effort.steps += piece.count;
-    return finished(shop, piece, facets, piece.count);
+    csg->work.steps += piece.count;
+    return finished(csg, piece, facets, piece.count);
 }
 
-Piece piece_copy(Workshop *shop, Piece piece)
+Piece piece_copy(Csg *csg, Piece piece)
 {
-    Facet *facets = arena_copy(shop->arena, piece.facets, piece.count, sizeof *facets);
+    Facet *facets = arena_copy(csg->arena, piece.facets, piece.count, sizeof *facets);
     for (uint32_t i = 0; i < piece.count; i++)
-        facets[i].winding = winding_copy(shop->arena, facets[i].winding);
-    return finished(shop, piece, facets, piece.count);
+        facets[i].winding = winding_copy(csg->arena, facets[i].winding);
+    return finished(csg, piece, facets, piece.count);
 }
 
 Side piece_side(const Piece *piece, Plane plane, double epsilon)
@@ -96,61 +96,61 @@ Side piece_side(const Piece *piece, Plane plane, double epsilon)
     return (Side)sides;
 }
 
-static Piece part_behind(Workshop *shop, Piece piece, Facet cap)
+static Piece part_behind(Csg *csg, Piece piece, Facet cap)
 {
-    Facet *facets = arena_take(shop->arena, piece.count + 1, sizeof *facets);
+    Facet *facets = arena_take(csg->arena, piece.count + 1, sizeof *facets);
     uint32_t count = 0;
     for (uint32_t i = 0; i < piece.count; i++) {
         facets[count] = piece.facets[i];
-        winding_split(shop->arena, piece.facets[i].winding, cap.plane, PIECE_EPSILON, NULL,
+        winding_split(csg->arena, piece.facets[i].winding, cap.plane, PIECE_EPSILON, NULL,
                       &facets[count].winding);
         count += facets[count].winding.count > 0;
     }
     facets[count++] = cap;
     piece.is_offcut = true;
-    return finished(shop, piece, facets, count);
+    return finished(csg, piece, facets, count);
 }
 
-void piece_split(Workshop *shop, Piece piece, const Facet *blade, Piece *front, Piece *back)
+void piece_split(Csg *csg, Piece piece, const Facet *blade, Piece *front, Piece *back)
 {
     Side side = piece_side(&piece, blade->plane, PIECE_EPSILON);
     Facet cap = *blade;
-    shop->effort.steps += piece.count;
+    csg->work.steps += piece.count;
     if (side == SIDE_BOTH) {
-        cap.winding = section(shop, cap.plane, piece.facets, piece.count, NULL, piece.bounds);
+        cap.winding = section(csg, cap.plane, piece.facets, piece.count, NULL, piece.bounds);
         if (!cap.winding.count) /* the plane only grazes a tip */
             side = plane_height(cap.plane, box_centre(piece.bounds)) > 0 ? SIDE_FRONT : SIDE_BACK;
     }
     if (back)
-        *back = side == SIDE_BOTH    ? part_behind(shop, piece, cap)
+        *back = side == SIDE_BOTH    ? part_behind(csg, piece, cap)
                 : side == SIDE_FRONT ? (Piece){0}
                                      : piece;
     if (front && side == SIDE_BOTH) {
         cap.plane = plane_flipped(cap.plane);
-        cap.winding = winding_reversed(shop->arena, cap.winding);
-        *front = part_behind(shop, piece, cap);
+        cap.winding = winding_reversed(csg->arena, cap.winding);
+        *front = part_behind(csg, piece, cap);
     } else if (front) {
         *front = side == SIDE_FRONT ? piece : (Piece){0};
     }
 }
 
-static bool has_parting_side(Workshop *shop, const Piece *piece, const Piece *other)
+static bool has_parting_side(Csg *csg, const Piece *piece, const Piece *other)
 {
     for (uint32_t i = 0; i < piece->count; i++) {
-        shop->effort.steps += 1 + other->count / 4;
+        csg->work.steps += 1 + other->count / 4;
         if (!(piece_side(other, piece->facets[i].plane, PIECE_EPSILON) & SIDE_BACK))
             return true;
     }
     return false;
 }
 
-Piece piece_common(Workshop *shop, Piece piece, const Piece *other)
+Piece piece_common(Csg *csg, Piece piece, const Piece *other)
 {
-    if (!boxes_intersect(piece.bounds, other->bounds) || has_parting_side(shop, other, &piece)
-        || has_parting_side(shop, &piece, other))
+    if (!boxes_intersect(piece.bounds, other->bounds) || has_parting_side(csg, other, &piece)
+        || has_parting_side(csg, &piece, other))
         return (Piece){0};
     for (uint32_t i = 0; i < other->count && piece.count; i++)
-        piece_split(shop, piece, &other->facets[i], NULL, &piece);
+        piece_split(csg, piece, &other->facets[i], NULL, &piece);
     return piece;
 }
 
@@ -180,27 +180,27 @@ bool piece_holds(const Piece *piece, Vec3 point)
 }
 
 /* Whether some of the piece lies in `other`, once that one's sides are moved out. */
-static bool reaches(Workshop *shop, const Piece *piece, const Piece *other, double margin)
+static bool reaches(Csg *csg, const Piece *piece, const Piece *other, double margin)
 {
     Winding rest = {0};
     for (uint32_t i = 0; i < piece->count && !rest.count; i++) {
-        ArenaMark mark = arena_mark(shop->scratch);
+        ArenaMark mark = arena_mark(csg->scratch);
         rest = piece->facets[i].winding;
-        for (uint32_t k = 0; k < other->count && rest.count; k++, shop->effort.steps++) {
+        for (uint32_t k = 0; k < other->count && rest.count; k++, csg->work.steps++) {
             Plane plane = other->facets[k].plane;
-            rest = winding_behind(shop->scratch, rest,
+            rest = winding_behind(csg->scratch, rest,
                                   (Plane){plane.normal, plane.distance + margin + EXACT}, 0);
         }
-        arena_rewind(shop->scratch, mark);
+        arena_rewind(csg->scratch, mark);
     }
     return rest.count || piece_holds(piece, other->facets->winding.points[0]);
 }
 
 /* Moving its sides out makes a sharp edge reach too far, so each must reach the other. */
-bool pieces_touch(Workshop *shop, const Piece *a, const Piece *b, double margin)
+bool pieces_touch(Csg *csg, const Piece *a, const Piece *b, double margin)
 {
     return box_overlaps(box_grown(a->bounds, margin + EXACT), b->bounds)
-           && reaches(shop, a, b, margin) && reaches(shop, b, a, margin);
+           && reaches(csg, a, b, margin) && reaches(csg, b, a, margin);
 }
 
 bool facets_are_flush(const Facet *a, const Facet *b, double facing)

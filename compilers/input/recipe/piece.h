@@ -3,7 +3,7 @@
 #pragma once
 #include "compilers/core/geometry/transform.h"
 #include "compilers/core/geometry/winding.h"
-#include "compilers/input/recipe/effort.h"
+#include "compilers/input/recipe/work_count.h"
 
 /* A tenth of the distance at which ashlar welds vertices, and far above what a quaternion that is
  * off by 1e-9 does to a building. */
@@ -34,28 +34,28 @@ typedef LIST(Piece) PieceList;
 typedef struct {
     Arena *arena;
     Arena *scratch; /* each call leaves it as it was */
-    Effort effort;
+    WorkCount work;
     bool only_measures; /* for a report, which is worth a fifth of the steps */
-} Workshop;
+} Csg;
 
-bool workshop_is_spent(const Workshop *shop);
+bool csg_is_spent(const Csg *csg);
 
 /* What lies behind all of `sides`, whose planes differ and whose windings are ignored. `within`
  * holds it. */
-Piece piece_of_sides(Workshop *shop, const Facet *sides, size_t count, Box within);
-Piece piece_of_box(Workshop *shop, Box box, uint32_t slot);
+Piece piece_of_sides(Csg *csg, const Facet *sides, size_t count, Box within);
+Piece piece_of_box(Csg *csg, Box box, uint32_t slot);
 
 /* The transform is a turn or a mirror, and a shift. */
-Piece piece_moved(Workshop *shop, Piece piece, const Transform *transform);
-Piece piece_copy(Workshop *shop, Piece piece);
+Piece piece_moved(Csg *csg, Piece piece, const Transform *transform);
+Piece piece_copy(Csg *csg, Piece piece);
 
 Side piece_side(const Piece *piece, Plane plane, double epsilon);
 
 /* The new facets take after `blade`. Either output may be NULL. */
-void piece_split(Workshop *shop, Piece piece, const Facet *blade, Piece *front, Piece *back);
+void piece_split(Csg *csg, Piece piece, const Facet *blade, Piece *front, Piece *back);
 
 /* What both hold. Its facets that come of `other` keep that one's slots. */
-Piece piece_common(Workshop *shop, Piece piece, const Piece *other);
+Piece piece_common(Csg *csg, Piece piece, const Piece *other);
 
 double piece_volume(const Piece *piece);
 
@@ -64,7 +64,7 @@ double piece_thickness(const Piece *piece);
 bool piece_holds(const Piece *piece, Vec3 point);
 
 /* Whether no more than about `margin` parts them. */
-bool pieces_touch(Workshop *shop, const Piece *a, const Piece *b, double margin);
+bool pieces_touch(Csg *csg, const Piece *a, const Piece *b, double margin);
 
 /* Whether the facets lie in one plane and look the same way, or with `facing` -1 at each other. */
 bool facets_are_flush(const Facet *a, const Facet *b, double facing);

@@ -80,14 +80,14 @@ typedef struct {
     size_t edge;
     bool is_corner;
     double distance;
-} Landing;
+} Crossing;
 
-static Landing extend_edge(Winding outline, size_t corner)
+static Crossing extend_edge(Winding outline, size_t corner)
 {
     Vec3 from = corner_at(outline, corner);
     Vec3 way = vec3_unit(vec3_sub(from, corner_at(outline, corner + outline.count - 1)));
     Plane line = {vec3_cross(UP, way), vec3_dot(vec3_cross(UP, way), from)};
-    Landing best = {.distance = INFINITY};
+    Crossing best = {.distance = INFINITY};
     for (size_t i = corner + 1; i + 1 < corner + outline.count; i++) {
         Vec3 start = corner_at(outline, i), end = corner_at(outline, i + 1);
         double height = plane_height(line, start), next = plane_height(line, end);
@@ -97,7 +97,7 @@ static Landing extend_edge(Winding outline, size_t corner)
         Vec3 point = is_corner ? start : vec3_mix(start, end, height / (height - next));
         double distance = vec3_dot(vec3_sub(point, from), way);
         if (distance > 0 && distance < best.distance)
-            best = (Landing){point, i, is_corner, distance};
+            best = (Crossing){point, i, is_corner, distance};
     }
     return best;
 }
@@ -121,14 +121,14 @@ static bool split_at_a_dent(Arena *arena, Winding outline, Winding halves[2])
         Vec3 before = corner_at(outline, i + outline.count - 1), after = corner_at(outline, i + 1);
         if (turn(before, corner_at(outline, i), after) <= ON_LINE * vec3_distance(before, after))
             continue;
-        Landing landing = extend_edge(outline, i);
-        if (landing.distance == INFINITY)
+        Crossing crossing = extend_edge(outline, i);
+        if (crossing.distance == INFINITY)
             continue;
-        const Vec3 *extra = landing.is_corner ? NULL : &landing.point;
-        halves[0] = stretch(arena, outline, i, landing.edge, extra);
+        const Vec3 *extra = crossing.is_corner ? NULL : &crossing.point;
+        halves[0] = stretch(arena, outline, i, crossing.edge, extra);
         /* The dent's corner lies on a straight edge of this half, and so is left out. */
         halves[1] =
-            stretch(arena, outline, landing.edge + 1, i + outline.count - 1, &landing.point);
+            stretch(arena, outline, crossing.edge + 1, i + outline.count - 1, &crossing.point);
         return true;
     }
     return false;

@@ -11,10 +11,10 @@ typedef struct {
     IndexList group_indices; /* of `groups`, in the recipe's own list */
 } RecipeReader;
 
-static Finish default_finish(Arena *arena, const char *key)
+static MaterialEntry default_finish(Arena *arena, const char *key)
 {
-    return (Finish){key, recipe_material_name(arena, key), .tile_metres = {1, 1},
-                    .colour = vec3(1, 1, 1), .roughness = 0.8};
+    return (MaterialEntry){key, recipe_material_name(arena, key), .tile_metres = {1, 1},
+                           .colour = vec3(1, 1, 1), .roughness = 0.8};
 }
 
 static bool read_binding(RecipeReader *reader, const Ron *at, Binding *out)

@@ -20,9 +20,9 @@ typedef struct {
     uint32_t slot;
     bool is_cutter; /* an entry of a list of cutters */
     bool in_cutter, is_copied;
-} Ancestry;
+} Inherited;
 
-static bool read_node(GeometryReader *reader, const Ron *at, Ancestry ancestry, Geometry *out);
+static bool read_node(GeometryReader *reader, const Ron *at, Inherited inherited, Geometry *out);
 
 static const Ron *shape_field(const Geometry *node, const char *key)
 {
@@ -149,26 +149,26 @@ static bool read_hull(GeometryReader *reader, Geometry *node)
                       "must not all lie in one plane");
 }
 
-static bool read_child(GeometryReader *reader, Geometry *node, const Ron *at, Ancestry ancestry)
+static bool read_child(GeometryReader *reader, Geometry *node, const Ron *at, Inherited inherited)
 {
     Geometry child;
-    if (!read_node(reader, at, ancestry, &child))
+    if (!read_node(reader, at, inherited, &child))
         return false;
     LIST_PUSH(reader->document->arena, &node->children, child);
     node->triangles += child.triangles;
-    node->brushes += ancestry.is_cutter ? 0 : child.brushes;
+    node->brushes += inherited.is_cutter ? 0 : child.brushes;
     return true;
 }
 
-static bool read_list(GeometryReader *reader, Geometry *node, const char *key, Ancestry ancestry)
+static bool read_list(GeometryReader *reader, Geometry *node, const char *key, Inherited inherited)
 {
     for (const Ron *child = shape_field(node, key)->first; child; child = child->next)
-        if (!read_child(reader, node, child, ancestry))
+        if (!read_child(reader, node, child, inherited))
             return false;
     return true;
 }
 
-static bool read_difference(GeometryReader *reader, Geometry *node, Ancestry below)
+static bool read_difference(GeometryReader *reader, Geometry *node, Inherited below)
 {
     if (!require(reader, node, shape_field(node, "cutters")->count, "cutters", "must not be empty")
         || !read_child(reader, node, shape_field(node, "solid"), below))
@@ -177,14 +177,14 @@ static bool read_difference(GeometryReader *reader, Geometry *node, Ancestry bel
     return read_list(reader, node, "cutters", below);
 }
 
-static bool read_union(GeometryReader *reader, Geometry *node, Ancestry below)
+static bool read_union(GeometryReader *reader, Geometry *node, Inherited below)
 {
     return require(reader, node, shape_field(node, "solids")->count >= 2, "solids",
                    "must hold at least 2")
            && read_list(reader, node, "solids", below);
 }
 
-static bool read_array(GeometryReader *reader, Geometry *node, Ancestry below)
+static bool read_array(GeometryReader *reader, Geometry *node, Inherited below)
 {
     node->count = (uint32_t)shape_field(node, "count")->number;
     below.is_copied = true;
@@ -198,7 +198,7 @@ static bool read_array(GeometryReader *reader, Geometry *node, Ancestry below)
     return true;
 }
 
-static bool read_mirror(GeometryReader *reader, Geometry *node, Ancestry below)
+static bool read_mirror(GeometryReader *reader, Geometry *node, Inherited below)
 {
     const Ron *plane = shape_field(node, "plane");
     node->axis = ron_text(plane, "axis")[0] - 'X';
@@ -220,12 +220,12 @@ static bool is_in_range(const GeometryReader *reader, const Geometry *node)
                                  RECIPE_MOST_METRES);
 }
 
-static bool read_shape(GeometryReader *reader, Geometry *node, Ancestry below)
+static bool read_shape(GeometryReader *reader, Geometry *node, Inherited below)
 {
     static const struct {
         const char *name;
         bool (*read_primitive)(GeometryReader *, Geometry *);
-        bool (*read_operation)(GeometryReader *, Geometry *, Ancestry);
+        bool (*read_operation)(GeometryReader *, Geometry *, Inherited);
     } SHAPES[] = {
         [SHAPE_CUBOID] = {"Cuboid", read_cuboid},
         [SHAPE_CHAMFERED] = {"ChamferedCuboid", read_chamfered},
@@ -271,23 +271,23 @@ static bool read_portal(GeometryReader *reader, Geometry *node, bool is_root, bo
            || recipe_refuse(reader->document, portal, "the element has this portal twice");
 }
 
-static bool read_node(GeometryReader *reader, const Ron *at, Ancestry ancestry, Geometry *out)
+static bool read_node(GeometryReader *reader, const Ron *at, Inherited inherited, Geometry *out)
 {
     const RonDocument *document = reader->document;
     const Ron *cut_slot = ron_field(at, "cut_slot");
-    bool is_root = ancestry.is_cutter && !ancestry.in_cutter;
-    *out = (Geometry){at, .slot = ancestry.slot};
-    if (ancestry.depth > MOST_DEPTH)
+    bool is_root = inherited.is_cutter && !inherited.in_cutter;
+    *out = (Geometry){at, .slot = inherited.slot};
+    if (inherited.depth > MOST_DEPTH)
         return recipe_refuse(document, at, "shapes may be nested at most %d deep", MOST_DEPTH);
     if (!read_pose(document, at, "pose", &out->pose) || !check_label(reader, cut_slot, is_root)
-        || !read_portal(reader, out, is_root, ancestry.is_copied))
+        || !read_portal(reader, out, is_root, inherited.is_copied))
         return false;
     if (is_root && reader->slots)
         out->slot = name_set_add(document->arena, reader->slots,
                                  cut_slot ? cut_slot->text : reader->cut_slot);
-    Ancestry below = {ancestry.depth + 1, out->slot,
-                      .in_cutter = ancestry.in_cutter || ancestry.is_cutter,
-                      .is_copied = ancestry.is_copied};
+    Inherited below = {inherited.depth + 1, out->slot,
+                       .in_cutter = inherited.in_cutter || inherited.is_cutter,
+                       .is_copied = inherited.is_copied};
     return read_shape(reader, out, below);
 }
 
@@ -297,13 +297,13 @@ bool read_element_geometry(const RonDocument *document, const Ron *element, Name
     const char *body = ron_text(element, "material_slot");
     const char *cut = ron_text(element, "cut_material_slot");
     GeometryReader reader = {document, slots, cut ? cut : body};
-    Ancestry ancestry = {.slot = name_set_add(document->arena, slots, body)};
+    Inherited inherited = {.slot = name_set_add(document->arena, slots, body)};
     name_set_add(document->arena, slots, reader.cut_slot);
-    return read_node(&reader, ron_field(element, "geometry"), ancestry, out);
+    return read_node(&reader, ron_field(element, "geometry"), inherited, out);
 }
 
 bool read_hit_geometry(const RonDocument *document, const Ron *hit, uint32_t slot, Geometry *out)
 {
-    return read_node(&(GeometryReader){document}, ron_field(hit, "solid"), (Ancestry){.slot = slot},
-                     out);
+    return read_node(&(GeometryReader){document}, ron_field(hit, "solid"),
+                     (Inherited){.slot = slot}, out);
 }

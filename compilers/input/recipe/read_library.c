@@ -82,7 +82,7 @@ static void omit(Recipe *recipe, const Ron *at, const char *format, const char *
                       arena_printf(recipe->library.arena, format, name));
 }
 
-static void define(Recipe *recipe, Finish *finish, const Ron *at)
+static void define(Recipe *recipe, MaterialEntry *finish, const Ron *at)
 {
     const Ron *surface = ron_field(at, "surface");
     const char *picture = ron_text(surface, "base_color");

@@ -83,7 +83,7 @@ typedef struct {
     double roughness, metallic;
     double cutoff; /* of alpha; 0 if it is opaque */
     bool is_double_sided;
-} Finish;
+} MaterialEntry;
 
 typedef struct {
     const Ron *at;
@@ -142,7 +142,7 @@ typedef struct {
     NameSet slots;          /* that the recipe itself binds */
     LIST(Binding) bindings; /* of those */
     NameSet keys;
-    LIST(Finish) finishes; /* one for each key */
+    LIST(MaterialEntry) finishes; /* one for each key */
     LIST(Omission) omissions;
 } Recipe;
 

@@ -47,51 +47,51 @@ static bool choose_halving(const Piece *piece, Plane *out)
     return found;
 }
 
-void shape_add_in_parts(Workshop *shop, PieceList *out, Piece piece)
+void shape_add_in_parts(Csg *csg, PieceList *out, Piece piece)
 {
     Facet blade = {0};
     if (piece.count > MOST_SIDES && choose_halving(&piece, &blade.plane)) {
         Piece front, back;
         blade.slot = piece.facets->slot;
-        piece_split(shop, piece, &blade, &front, &back);
+        piece_split(csg, piece, &blade, &front, &back);
         if (front.count && back.count) {
-            shape_add_in_parts(shop, out, front);
-            shape_add_in_parts(shop, out, back);
+            shape_add_in_parts(csg, out, front);
+            shape_add_in_parts(csg, out, back);
             return;
         }
     }
     if (piece.count)
-        LIST_PUSH(shop->arena, out, piece);
+        LIST_PUSH(csg->arena, out, piece);
 }
 
 typedef struct {
-    Workshop *shop;
+    Csg *csg;
     const Geometry *shape;
     FacetList sides; /* of the piece in hand */
     PieceList pieces;
     uint32_t *edge_groups; /* for smoothing: one for each edge of the profile */
-} Shaper;
+} ShapeBuilder;
 
 /* `normal` may have any length. */
-static void add_side(Shaper *shaper, Vec3 normal, double distance, uint32_t smoothing_groups)
+static void add_side(ShapeBuilder *builder, Vec3 normal, double distance, uint32_t smoothing_groups)
 {
     Plane plane = {vec3_unit(normal), distance / vec3_length(normal)};
-    LIST_PUSH(shaper->shop->arena, &shaper->sides,
-              (Facet){plane, .slot = shaper->shape->slot, .smoothing_groups = smoothing_groups});
+    LIST_PUSH(builder->csg->arena, &builder->sides,
+              (Facet){plane, .slot = builder->shape->slot, .smoothing_groups = smoothing_groups});
 }
 
-static void close_piece(Shaper *shaper, Box within)
+static void close_piece(ShapeBuilder *builder, Box within)
 {
     shape_add_in_parts(
-        shaper->shop, &shaper->pieces,
-        piece_of_sides(shaper->shop, shaper->sides.items, shaper->sides.count, within));
-    shaper->sides.count = 0;
+        builder->csg, &builder->pieces,
+        piece_of_sides(builder->csg, builder->sides.items, builder->sides.count, within));
+    builder->sides.count = 0;
 }
 
 /* One side for each way to step -1, 0 or 1 along the three axes. */
-static void shape_chamfered(Shaper *shaper)
+static void shape_chamfered(ShapeBuilder *builder)
 {
-    Vec3 size = shaper->shape->size;
+    Vec3 size = builder->shape->size;
     for (int way = 0; way < 27; way++) {
         int steps[3] = {way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1};
         Vec3 normal = vec3(steps[0], steps[1], steps[2]);
@@ -99,9 +99,9 @@ static void shape_chamfered(Shaper *shaper)
         for (int axis = 0; axis < 3; axis++)
             corner += steps[axis] > 0 ? size.at[axis] : 0;
         if (axes > 0)
-            add_side(shaper, normal, corner - (axes - 1) * shaper->shape->amount, 0);
+            add_side(builder, normal, corner - (axes - 1) * builder->shape->amount, 0);
     }
-    close_piece(shaper, (Box){.maxs = size});
+    close_piece(builder, (Box){.maxs = size});
 }
 
 /* The line of an edge, looking out of a clockwise outline. */
@@ -120,12 +120,12 @@ static Winding profile_of(const Geometry *shape)
 
 /* Edges that bend by less than 45 degrees share a group. With `all`, a lone edge has one too, as
  * it needs when it is swept round. */
-static void group_edges(Shaper *shaper, bool all)
+static void group_edges(ShapeBuilder *builder, bool all)
 {
-    Winding profile = profile_of(shaper->shape);
-    uint32_t *groups = shaper->edge_groups = NEW(shaper->shop->arena, uint32_t, profile.count);
+    Winding profile = profile_of(builder->shape);
+    uint32_t *groups = builder->edge_groups = NEW(builder->csg->arena, uint32_t, profile.count);
     size_t first = 0;
-    bool *is_smooth = NEW(shaper->shop->arena, bool, profile.count); /* from the edge before */
+    bool *is_smooth = NEW(builder->csg->arena, bool, profile.count); /* from the edge before */
     for (size_t i = 0; i < profile.count; i++) {
         is_smooth[i] =
             vec3_dot(edge_line(profile, i + profile.count - 1).normal, edge_line(profile, i).normal)
@@ -142,32 +142,32 @@ static void group_edges(Shaper *shaper, bool all)
 }
 
 /* That of the profile's edge on which a cell's edge lies; none for a cut between cells. */
-static uint32_t group_of_edge(Shaper *shaper, Winding cell, size_t index)
+static uint32_t group_of_edge(ShapeBuilder *builder, Winding cell, size_t index)
 {
-    Winding profile = profile_of(shaper->shape);
+    Winding profile = profile_of(builder->shape);
     Vec3 middle = vec3_mix(cell.points[index], cell.points[(index + 1) % cell.count], 0.5);
-    shaper->shop->effort.steps += profile.count / 4;
+    builder->csg->work.steps += profile.count / 4;
     for (size_t i = 0; i < profile.count; i++) {
         Vec3 from = profile.points[i], to = profile.points[(i + 1) % profile.count];
         if (box_holds(box_grown(box_with_point((Box){from, from}, to), PIECE_EPSILON), middle)
             && fabs(plane_height(edge_line(profile, i), middle)) < PIECE_EPSILON)
-            return shaper->edge_groups[i];
+            return builder->edge_groups[i];
     }
     return 0;
 }
 
-static void extrude_cell(Shaper *shaper, Winding cell)
+static void extrude_cell(ShapeBuilder *builder, Winding cell)
 {
-    double depth = shaper->shape->size.y;
+    double depth = builder->shape->size.y;
     for (size_t i = 0; i < cell.count; i++) {
         Plane line = edge_line(cell, i);
-        add_side(shaper, vec3(line.normal.x, 0, line.normal.y), line.distance,
-                 group_of_edge(shaper, cell, i));
+        add_side(builder, vec3(line.normal.x, 0, line.normal.y), line.distance,
+                 group_of_edge(builder, cell, i));
     }
-    add_side(shaper, vec3(0, -1, 0), 0, 0);
-    add_side(shaper, vec3(0, 1, 0), depth, 0);
+    add_side(builder, vec3(0, -1, 0), 0, 0);
+    add_side(builder, vec3(0, 1, 0), depth, 0);
     Box flat = winding_bounds(cell);
-    close_piece(shaper,
+    close_piece(builder,
                 (Box){vec3(flat.mins.x, 0, flat.mins.y), vec3(flat.maxs.x, depth, flat.maxs.y)});
 }
 
@@ -201,57 +201,56 @@ static uint32_t segments_a_piece(const Geometry *shape, Winding cell)
     return (uint32_t)clamp(floor(180 * shape->count / shape->amount), 1, most);
 }
 
-static void add_swept_sides(Shaper *shaper, Plane line, uint32_t groups, uint32_t first,
+static void add_swept_sides(ShapeBuilder *builder, Plane line, uint32_t groups, uint32_t first,
                             uint32_t end)
 {
-    const Geometry *shape = shaper->shape;
+    const Geometry *shape = builder->shape;
     if (line.normal.x == 0) {
-        add_side(shaper, line.normal, line.distance, 0);
+        add_side(builder, line.normal, line.distance, 0);
         return;
     }
     /* A flat side is nearer the axis, at its middle, than its corners are. */
     double nearness = spoke(shape, 0.5).x;
     for (uint32_t segment = first; segment < end; segment++) {
         Vec3 normal = vec3_scale(spoke(shape, segment + 0.5), line.normal.x / nearness);
-        add_side(shaper, vec3(normal.x, line.normal.y, normal.z), line.distance, groups);
+        add_side(builder, vec3(normal.x, line.normal.y, normal.z), line.distance, groups);
     }
 }
 
-static void revolve_cell(Shaper *shaper, Winding cell)
+static void revolve_cell(ShapeBuilder *builder, Winding cell)
 {
-    const Geometry *shape = shaper->shape;
+    const Geometry *shape = builder->shape;
     Box flat = winding_bounds(cell);
     Box within = {vec3(-flat.maxs.x, flat.mins.y, -flat.maxs.x),
                   vec3(flat.maxs.x, flat.maxs.y, flat.maxs.x)};
-    uint32_t *groups = NEW(shaper->shop->arena, uint32_t, cell.count);
+    uint32_t *groups = NEW(builder->csg->arena, uint32_t, cell.count);
     for (size_t i = 0; i < cell.count && spoke(shape, 1).x > SMOOTH_COSINE; i++)
-        groups[i] = group_of_edge(shaper, cell, i);
+        groups[i] = group_of_edge(builder, cell, i);
     uint32_t span = segments_a_piece(shape, cell);
-    for (uint32_t first = 0; first < shape->count && !workshop_is_spent(shaper->shop);
-         first += span) {
+    for (uint32_t first = 0; first < shape->count && !csg_is_spent(builder->csg); first += span) {
         uint32_t end = first + span < shape->count ? first + span : shape->count;
         for (size_t i = 0; i < cell.count; i++)
             if (!is_on_axis(cell, i))
-                add_swept_sides(shaper, edge_line(cell, i), groups[i], first, end);
+                add_swept_sides(builder, edge_line(cell, i), groups[i], first, end);
         double degrees = shape->amount * (end - first) / shape->count;
         if (degrees < 270)
-            add_side(shaper, vec3_cross(spoke(shape, first), vec3(0, 1, 0)), 0, 0);
+            add_side(builder, vec3_cross(spoke(shape, first), vec3(0, 1, 0)), 0, 0);
         if (degrees < 180 - 1e-9)
-            add_side(shaper, vec3_cross(vec3(0, 1, 0), spoke(shape, end)), 0, 0);
-        close_piece(shaper, within);
+            add_side(builder, vec3_cross(vec3(0, 1, 0), spoke(shape, end)), 0, 0);
+        close_piece(builder, within);
     }
 }
 
-static void shape_by_cells(Shaper *shaper, void (*shape_cell)(Shaper *, Winding))
+static void shape_by_cells(ShapeBuilder *builder, void (*shape_cell)(ShapeBuilder *, Winding))
 {
-    Arena *scratch = shaper->shop->scratch;
+    Arena *scratch = builder->csg->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Winding profile = profile_of(shaper->shape);
+    Winding profile = profile_of(builder->shape);
     WindingList cells = profile_cells(scratch, profile);
-    shaper->shop->effort.steps += (uint64_t)profile.count * cells.count / 4;
-    group_edges(shaper, shape_cell == revolve_cell);
+    builder->csg->work.steps += (uint64_t)profile.count * cells.count / 4;
+    group_edges(builder, shape_cell == revolve_cell);
     for (size_t i = 0; i < cells.count; i++)
-        shape_cell(shaper, cells.items[i]);
+        shape_cell(builder, cells.items[i]);
     arena_rewind(scratch, mark);
 }
 
@@ -264,29 +263,29 @@ static bool could_be_a_wall(const Piece *piece)
            && piece_thickness(piece) >= LEAST_WALL_THICKNESS - PIECE_EPSILON;
 }
 
-PieceList shape_pieces(Workshop *shop, const Geometry *shape)
+PieceList shape_pieces(Csg *csg, const Geometry *shape)
 {
-    Shaper shaper = {shop, shape};
+    ShapeBuilder builder = {csg, shape};
     bool is_round = shape->kind == SHAPE_CYLINDER || shape->kind == SHAPE_REVOLVE;
     if (is_round)
-        shape_by_cells(&shaper, revolve_cell);
+        shape_by_cells(&builder, revolve_cell);
     else if (shape->kind == SHAPE_EXTRUSION)
-        shape_by_cells(&shaper, extrude_cell);
+        shape_by_cells(&builder, extrude_cell);
     else if (shape->kind == SHAPE_CHAMFERED)
-        shape_chamfered(&shaper);
+        shape_chamfered(&builder);
     else if (shape->kind == SHAPE_HULL)
         shape_add_in_parts(
-            shop, &shaper.pieces,
-            hull_of_points(shop, shape->points.items, shape->points.count, shape->slot, 1));
+            csg, &builder.pieces,
+            hull_of_points(csg, shape->points.items, shape->points.count, shape->slot, 1));
     else
-        shape_add_in_parts(shop, &shaper.pieces,
-                           piece_of_box(shop, (Box){.maxs = shape->size}, shape->slot));
-    for (size_t i = 0; i < shaper.pieces.count; i++) {
-        Piece *piece = &shaper.pieces.items[i];
-        piece->is_offcut = shaper.pieces.count > 1;
+        shape_add_in_parts(csg, &builder.pieces,
+                           piece_of_box(csg, (Box){.maxs = shape->size}, shape->slot));
+    for (size_t i = 0; i < builder.pieces.count; i++) {
+        Piece *piece = &builder.pieces.items[i];
+        piece->is_offcut = builder.pieces.count > 1;
         piece->is_detail =
             is_round || !could_be_a_wall(piece)
             || (shape->kind == SHAPE_EXTRUSION && shape->points.count > MOST_PLAIN_CORNERS);
     }
-    return shaper.pieces;
+    return builder.pieces;
 }

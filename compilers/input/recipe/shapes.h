@@ -4,7 +4,7 @@
 #include "compilers/input/recipe/recipe.h"
 
 /* In the shape's own frame. Pieces that are small, thin or round are marked as detail. */
-PieceList shape_pieces(Workshop *shop, const Geometry *shape);
+PieceList shape_pieces(Csg *csg, const Geometry *shape);
 
 /* Appends the piece, in as many parts as engines and editors need to take it as brushes. */
-void shape_add_in_parts(Workshop *shop, PieceList *out, Piece piece);
+void shape_add_in_parts(Csg *csg, PieceList *out, Piece piece);

@@ -92,7 +92,7 @@ static UvMap map_in_building(const Building *building, const Member *member, con
 
 UvMap uv_of_facet(const Building *building, const Member *member, const Facet *facet)
 {
-    const Finish *finish =
+    const MaterialEntry *finish =
         &building->recipe->finishes.items[building_binding(building, member, facet)->finish];
     UvMap map = map_in_building(building, member, facet);
     for (int row = 0; row < 2; row++) {

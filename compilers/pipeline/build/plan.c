@@ -16,18 +16,18 @@ static bool packs_a_vault(const Planner *planner)
 
 static bool makes_levels(const Planner *planner)
 {
-    const Survey *survey = &planner->survey;
-    for (size_t i = 0; i < survey->maps.count; i++)
-        if (survey->maps.items[i].options.quality == QUALITY_CHECK
-            || project_is_compiled(survey->maps.items[i].path))
+    const SourceLayout *layout = &planner->layout;
+    for (size_t i = 0; i < layout->maps.count; i++)
+        if (layout->maps.items[i].options.quality == QUALITY_CHECK
+            || project_is_compiled(layout->maps.items[i].path))
             return false;
-    return survey->options.quality != QUALITY_CHECK;
+    return layout->options.quality != QUALITY_CHECK;
 }
 
 static void plan_each_map(Planner *planner, bool after_package)
 {
-    for (size_t i = 0; i < planner->survey.maps.count; i++) {
-        planner->map = &planner->survey.maps.items[i];
+    for (size_t i = 0; i < planner->layout.maps.count; i++) {
+        planner->map = &planner->layout.maps.items[i];
         plan_map(planner, after_package);
     }
     planner->map = NULL;
@@ -35,23 +35,23 @@ static void plan_each_map(Planner *planner, bool after_package)
 
 static void reads_each_level(Planner *planner)
 {
-    for (size_t i = 0; i < planner->survey.maps.count; i++)
-        plan_reads_level(planner, &planner->survey.maps.items[i]);
+    for (size_t i = 0; i < planner->layout.maps.count; i++)
+        plan_reads_level(planner, &planner->layout.maps.items[i]);
 }
 
 /* Without a map, no gate runs but the one here and the package's. */
 static void plan_summary(Planner *planner, bool skips_maps)
 {
-    const Options *options = &planner->survey.options;
+    const Options *options = &planner->layout.options;
     planner_begin(planner, "summary", "report");
     bool packs = makes_levels(planner) && options_want_part(options, "pack");
-    if (!planner->survey.maps.count && (skips_maps || !packs))
+    if (!planner->layout.maps.count && (skips_maps || !packs))
         json_object_set_new(planner->parameters, "skips_levels", json_true());
-    for (size_t i = 0; !planner->survey.maps.count && i < planner->findings.count; i++)
+    for (size_t i = 0; !planner->layout.maps.count && i < planner->findings.count; i++)
         planner_reads_unscoped(planner, planner->findings.items[i]);
     json_t *maps = json_object();
-    for (size_t i = 0; i < planner->survey.maps.count; i++) {
-        const SurveyedMap *map = &planner->survey.maps.items[i];
+    for (size_t i = 0; i < planner->layout.maps.count; i++) {
+        const PlannedMap *map = &planner->layout.maps.items[i];
         const char *report = planner_scoped(planner, map, "report");
         json_object_set_new(maps, map->name, json_string(report));
         planner_reads(planner, NAMES(report));
@@ -65,14 +65,14 @@ static void plan_summary(Planner *planner, bool skips_maps)
 /* The files of the project that nothing is made of. Notices go into a shipped game. */
 static TextList unused_files(Planner *planner)
 {
-    const Survey *survey = &planner->survey;
+    const SourceLayout *layout = &planner->layout;
     TextList used = paths_sorted(planner->compiled), unused = {0};
-    for (size_t i = 0, k = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i];
+    for (size_t i = 0, k = 0; i < layout->files.count; i++) {
+        const char *path = layout->files.items[i];
         while (k < used.count && strcmp(used.items[k], path) < 0)
             k++;
         if ((k == used.count || !text_equal(used.items[k], path))
-            && !(survey->options.ship && project_is_notice(survey->home, path)))
+            && !(layout->options.ship && project_is_notice(layout->home, path)))
             LIST_PUSH(planner->arena, &unused, path);
     }
     return unused;
@@ -80,16 +80,16 @@ static TextList unused_files(Planner *planner)
 
 static void plan_vault(Planner *planner, TextList bundles)
 {
-    bool is_whole = options_want_part(&planner->survey.options, "pack");
+    bool is_whole = options_want_part(&planner->layout.options, "pack");
     if (!is_whole && !bundles.count)
         return;
     planner_begin(planner, "vault", "vault");
     reads_each_level(planner);
     for (size_t i = 0; i < bundles.count; i++)
         planner_reads(planner, NAMES(bundles.items[i]));
-    if (planner->survey.is_project) {
+    if (planner->layout.is_project) {
         planner_reads(planner, NAMES("report")); /* so that no vault comes of a build that fails */
-        planner_parameter(planner, "root", planner->survey.root);
+        planner_parameter(planner, "root", planner->layout.root);
         planner_parameter_list(planner, "unused", unused_files(planner));
     }
     planner_serves(planner, "vault", planner_artifact(planner, is_whole ? ".vault" : ".part.vault"),
@@ -98,19 +98,19 @@ static void plan_vault(Planner *planner, TextList bundles)
 
 static void plan_ship(Planner *planner)
 {
-    const Survey *survey = &planner->survey;
+    const SourceLayout *layout = &planner->layout;
     planner_begin(planner, "ship", "ship");
-    planner_parameter(planner, "name", survey->name);
-    planner_parameter(planner, "folder", survey->home);
-    if (survey->project_file) {
-        planner_parameter(planner, "project", survey->project_file);
-        planner_reads_source(planner, survey->project_file);
+    planner_parameter(planner, "name", layout->name);
+    planner_parameter(planner, "folder", layout->home);
+    if (layout->project_file) {
+        planner_parameter(planner, "project", layout->project_file);
+        planner_reads_source(planner, layout->project_file);
     }
-    for (size_t i = 0; i < survey->files.count; i++)
-        if (project_is_notice(survey->home, survey->files.items[i]))
-            planner_reads_source(planner, survey->files.items[i]);
-    if (survey->maps.count)
-        planner_parameter(planner, "start", survey->maps.items[0].slug);
+    for (size_t i = 0; i < layout->files.count; i++)
+        if (project_is_notice(layout->home, layout->files.items[i]))
+            planner_reads_source(planner, layout->files.items[i]);
+    if (layout->maps.count)
+        planner_parameter(planner, "start", layout->maps.items[0].slug);
     planner_reads(planner, NAMES("vault"));
     planner_serves(planner, "game", planner_artifact(planner, ".zip"), false);
 }
@@ -118,14 +118,14 @@ static void plan_ship(Planner *planner)
 /* A lone Quake or Half-Life level is complete without one. */
 static void plan_package(Planner *planner)
 {
-    bool is_pk3 = planner->target->package == PACKAGE_PK3, is_project = planner->survey.is_project;
-    if ((!is_pk3 && !is_project) || !planner->survey.maps.count)
+    bool is_pk3 = planner->target->package == PACKAGE_PK3, is_project = planner->layout.is_project;
+    if ((!is_pk3 && !is_project) || !planner->layout.maps.count)
         return;
     planner_begin(planner, "package", "package");
-    planner_parameter(planner, "name", planner->survey.name);
+    planner_parameter(planner, "name", planner->layout.name);
     json_object_set_new(planner->parameters, "is_project", json_boolean(is_project));
     json_object_set_new(planner->parameters, "with_wads",
-                        json_boolean(planner->survey.options.external_textures));
+                        json_boolean(planner->layout.options.external_textures));
     planner_parameter_list(planner, "unused", unused_files(planner));
     planner_reads_source(planner, "");
     planner_reads_other_content(planner);
@@ -137,7 +137,7 @@ static void plan_package(Planner *planner)
 
 static void plan_packing(Planner *planner, TextList bundles)
 {
-    const Options *options = &planner->survey.options;
+    const Options *options = &planner->layout.options;
     if (packs_a_vault(planner))
         plan_vault(planner, bundles);
     else if (options_want_part(options, "pack"))
@@ -148,26 +148,26 @@ static void plan_packing(Planner *planner, TextList bundles)
 
 static bool plan_build(Planner *planner, Error *err)
 {
-    const Options *options = &planner->survey.options;
+    const Options *options = &planner->layout.options;
     TextList bundles = {0};
-    if (!planner->survey.is_project && options->only)
+    if (!planner->layout.is_project && options->only)
         return error_set(err, ERROR_INPUT, "invalid_option",
                          "`only` picks parts of a project, and this is a lone map");
     if (options->ship && (!packs_a_vault(planner) || !options_want_part(options, "pack")))
         return error_set(err, ERROR_INPUT, "invalid_option",
                          "`ship` needs the target kerosene, and `pack` among `only`");
-    for (size_t i = 0; i < planner->survey.maps.count; i++)
-        for (size_t k = 0; k < planner->survey.maps.items[i].files.count; k++)
+    for (size_t i = 0; i < planner->layout.maps.count; i++)
+        for (size_t k = 0; k < planner->layout.maps.items[i].files.count; k++)
             LIST_PUSH(planner->arena, &planner->compiled,
-                      planner->survey.maps.items[i].files.items[k]);
-    bool skips_maps = planner->survey.maps.count && !options_want_part(options, "maps");
+                      planner->layout.maps.items[i].files.items[k]);
+    bool skips_maps = planner->layout.maps.count && !options_want_part(options, "maps");
     if (skips_maps)
-        planner->survey.maps.count = 0;
-    if (planner->survey.is_project && packs_a_vault(planner)
+        planner->layout.maps.count = 0;
+    if (planner->layout.is_project && packs_a_vault(planner)
         && !plan_assets(planner, &bundles, err))
         return false;
     plan_each_map(planner, false);
-    if (planner->survey.is_project)
+    if (planner->layout.is_project)
         plan_summary(planner, skips_maps);
     if (makes_levels(planner))
         plan_packing(planner, bundles);
@@ -180,14 +180,14 @@ static void plan_merge(Planner *planner)
     planner_begin(planner, "merge", "report");
     planner_reads_source(planner, "");
     planner_writes(planner, NAMES("report"));
-    planner_serves(planner, "package", planner_artifact(planner, planner->survey.merged_extension),
+    planner_serves(planner, "package", planner_artifact(planner, planner->layout.merged_extension),
                    false);
 }
 
-static bool has_recipe(const Survey *survey)
+static bool has_recipe(const SourceLayout *layout)
 {
-    for (size_t i = 0; i < survey->maps.count; i++)
-        if (recipe_name_fits(survey->maps.items[i].path))
+    for (size_t i = 0; i < layout->maps.count; i++)
+        if (recipe_name_fits(layout->maps.items[i].path))
             return true;
     return false;
 }
@@ -195,13 +195,13 @@ static bool has_recipe(const Survey *survey)
 /* Why an option that the request gave can change nothing, or NULL if it can. */
 static const char *why_unused(const Planner *planner, const Option *option)
 {
-    const Survey *survey = &planner->survey;
-    const Options *options = &survey->options;
+    const SourceLayout *layout = &planner->layout;
+    const Options *options = &layout->options;
     if (text_equal(option->name, "external_textures") && !planner->target->may_leave_textures_out)
         return "only the target goldsrc can leave textures in WADs";
-    if (text_equal(option->name, "model") && !has_recipe(survey))
+    if (text_equal(option->name, "model") && !has_recipe(layout))
         return "no recipe is built";
-    if (text_equal(option->name, "model_units") && !(survey->is_project && packs_a_vault(planner)))
+    if (text_equal(option->name, "model_units") && !(layout->is_project && packs_a_vault(planner)))
         return "only a Kerosene project has models to compile";
     if (text_equal(option->name, "ship") && options->quality == QUALITY_CHECK)
         return "quality check makes no package";
@@ -231,9 +231,9 @@ static void note_unused_options(const Planner *planner)
 json_t *plan_document(const Task *task, Error *err)
 {
     Planner planner = {task->job.arena, task};
-    if (!survey_source(task, &planner.survey, err))
+    if (!layout_of_source(task, &planner.layout, err))
         return NULL;
-    const Options *options = &planner.survey.options;
+    const Options *options = &planner.layout.options;
     planner.target = target_rules((Target)options->target);
     planner.tasks = json_array();
     planner.written = json_object();
@@ -246,7 +246,7 @@ json_t *plan_document(const Task *task, Error *err)
         return NULL;
     }
     note_unused_options(&planner);
-    return json_pack("{si ss so so}", "version", GRAPH_VERSION, "name", planner.survey.name,
+    return json_pack("{si ss so so}", "version", GRAPH_VERSION, "name", planner.layout.name,
                      "options", options_to_json(options, READ_BY_ANY), "tasks", planner.tasks);
 }
 

@@ -45,12 +45,12 @@ static const char *plan_batch(Batcher *batcher, AssetOrders batch)
     const char *bundle = arena_printf(planner->arena, "%s" BUNDLE_ENDING, id),
                *facts = arena_printf(planner->arena, "%s" FACTS_ENDING, id);
     planner_begin(planner, stage, id);
-    planner_parameter(planner, "root", planner->survey.root);
+    planner_parameter(planner, "root", planner->layout.root);
     planner_parameter(planner, "name", id);
     json_object_set_new(planner->parameters, "orders", orders_to_json(batch));
     for (size_t i = 0; i < batch.count; i++)
         for (size_t k = 0; k < batch.items[i].sources.count; k++)
-            planner_reads_source(planner, path_join(planner->arena, planner->survey.root,
+            planner_reads_source(planner, path_join(planner->arena, planner->layout.root,
                                                     batch.items[i].sources.items[k]));
     planner_writes(planner, NAMES(bundle, facts));
     LIST_PUSH(planner->arena, &batcher->facts, facts);
@@ -62,7 +62,7 @@ static void end_batch(Batcher *batcher, AssetOrders *batch)
     if (!batch->count)
         return;
     const char *bundle = plan_batch(batcher, *batch);
-    if (options_want_part(&batcher->planner->survey.options, KINDS[batch->items[0].class].part))
+    if (options_want_part(&batcher->planner->layout.options, KINDS[batch->items[0].class].part))
         LIST_PUSH(batcher->planner->arena, batcher->bundles, bundle);
     batch->count = 0;
 }
@@ -71,8 +71,8 @@ static void end_batch(Batcher *batcher, AssetOrders *batch)
 static bool is_needed(const Planner *planner, AssetClass class)
 {
     bool is_measured = class != ASSET_SOUND && class != ASSET_MODEL;
-    return options_want_part(&planner->survey.options, KINDS[class].part)
-           || (is_measured && planner->survey.maps.count);
+    return options_want_part(&planner->layout.options, KINDS[class].part)
+           || (is_measured && planner->layout.maps.count);
 }
 
 static void plan_class(Batcher *batcher, AssetOrders orders, AssetClass class)
@@ -112,8 +112,8 @@ static void choose_sizes(Batcher *batcher, AssetOrders orders)
 
 static void plan_scans(Planner *planner)
 {
-    for (size_t i = 0; i < planner->survey.maps.count; i++) {
-        planner->map = &planner->survey.maps.items[i];
+    for (size_t i = 0; i < planner->layout.maps.count; i++) {
+        planner->map = &planner->layout.maps.items[i];
         planner_begin(planner, "scan", "scan");
         plan_reads_map(planner);
         planner_writes(planner, NAMES("wants"));
@@ -136,8 +136,8 @@ static void plan_inventory(Batcher *batcher, AssetProblems problems)
         json_array_append_new(facts, json_string(batcher->facts.items[i]));
         planner_reads(planner, NAMES(batcher->facts.items[i]));
     }
-    for (size_t i = 0; i < planner->survey.maps.count; i++) {
-        const SurveyedMap *map = &planner->survey.maps.items[i];
+    for (size_t i = 0; i < planner->layout.maps.count; i++) {
+        const PlannedMap *map = &planner->layout.maps.items[i];
         json_array_append_new(scopes, json_string(map->scope));
         planner_reads(planner, NAMES(planner_scoped(planner, map, "wants")));
         planner_writes(planner, NAMES(planner_scoped(planner, map, "content")));
@@ -148,23 +148,23 @@ static void plan_inventory(Batcher *batcher, AssetProblems problems)
 
 bool plan_assets(Planner *planner, TextList *bundles, Error *err)
 {
-    const Survey *survey = &planner->survey;
-    AssetSurvey assets = {planner->arena, &survey->options,
-                          path_join(planner->arena, planner->plan->places->source, survey->root)};
-    for (size_t i = 0; i < survey->files.count; i++)
-        if (path_below(survey->root, survey->files.items[i]))
+    const SourceLayout *layout = &planner->layout;
+    AssetScan assets = {planner->arena, &layout->options,
+                        path_join(planner->arena, planner->plan->places->source, layout->root)};
+    for (size_t i = 0; i < layout->files.count; i++)
+        if (path_below(layout->root, layout->files.items[i]))
             LIST_PUSH(planner->arena, &assets.files,
-                      path_below(survey->root, survey->files.items[i]));
-    for (size_t i = 0; i < survey->refusals.count; i++) {
-        const Refusal *refusal = &survey->refusals.items[i];
+                      path_below(layout->root, layout->files.items[i]));
+    for (size_t i = 0; i < layout->refusals.count; i++) {
+        const Refusal *refusal = &layout->refusals.items[i];
         asset_refuse(planner->arena, &assets.problems, refusal->code,
                      path_below(assets.root, refusal->local), "%s", refusal->message);
     }
     PackedLevels levels = {0};
-    for (size_t i = 0; i < survey->maps.count; i++)
-        LIST_PUSH(planner->arena, &levels, (PackedLevel){survey->maps.items[i].slug});
-    orders_of_project(&assets, levels, survey->project_file != NULL);
-    if (!survey->maps.count && !assets.orders.count && !assets.problems.count)
+    for (size_t i = 0; i < layout->maps.count; i++)
+        LIST_PUSH(planner->arena, &levels, (PackedLevel){layout->maps.items[i].slug});
+    orders_of_project(&assets, levels, layout->project_file != NULL);
+    if (!layout->maps.count && !assets.orders.count && !assets.problems.count)
         return error_set(
             err, ERROR_INPUT, "no_map",
             "the input holds no .kmap, .map, .vmf, .bsp or .kbsp file, and no asset or recipe");
@@ -173,7 +173,7 @@ bool plan_assets(Planner *planner, TextList *bundles, Error *err)
         for (size_t k = 0; k < assets.orders.items[i].sources.count; k++)
             LIST_PUSH(
                 planner->arena, &planner->compiled,
-                path_join(planner->arena, survey->root, assets.orders.items[i].sources.items[k]));
+                path_join(planner->arena, layout->root, assets.orders.items[i].sources.items[k]));
 
     Batcher batcher = {planner, USUAL_BATCH, HEAVY_BYTES, .bundles = bundles,
                        .skipped = json_array()};

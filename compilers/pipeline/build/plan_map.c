@@ -8,7 +8,7 @@
 
 static bool has_inventory(const Planner *planner)
 {
-    return planner->survey.is_project && planner->target->package == PACKAGE_VAULT;
+    return planner->layout.is_project && planner->target->package == PACKAGE_VAULT;
 }
 
 static void reads_all_content(Planner *planner)
@@ -30,8 +30,8 @@ void plan_reads_map(Planner *planner)
 static bool needs_only_its_inventory(const Planner *planner)
 {
     static const char *const OTHERS[] = {".wad", ".lmp", ".rad", ".shader", ".pk3", ".vault", NULL};
-    for (size_t i = 0; i < planner->survey.files.count; i++)
-        if (asset_is_source(planner->survey.files.items[i], "", OTHERS))
+    for (size_t i = 0; i < planner->layout.files.count; i++)
+        if (asset_is_source(planner->layout.files.items[i], "", OTHERS))
             return false;
     return has_inventory(planner)
            && (text_ends_any_case(planner->map->path, ".kmap")
@@ -85,9 +85,9 @@ static void plan_stage(Planner *planner, const Stage *stage, const MapBuild *bui
 
 void plan_map(Planner *planner, bool after_package)
 {
-    const SurveyedMap *map = planner->map;
+    const PlannedMap *map = planner->map;
     MapBuild build = {planner->target, &map->options, project_is_compiled(map->path),
-                      recipe_name_fits(map->path), planner->survey.is_project};
+                      recipe_name_fits(map->path), planner->layout.is_project};
     size_t shared_findings = planner->findings.count;
     for (const Stage *const *stage = MAP_STAGES; *stage; stage++)
         if ((*stage)->follows_package == after_package
@@ -96,7 +96,7 @@ void plan_map(Planner *planner, bool after_package)
     planner->findings.count = shared_findings;
 }
 
-void plan_reads_level(Planner *planner, const SurveyedMap *map)
+void plan_reads_level(Planner *planner, const PlannedMap *map)
 {
     /* The verdict only so as to wait for it. */
     for (const char *const *name = NAMES("level", "walkmap", "colours", "verdict"); *name; name++)

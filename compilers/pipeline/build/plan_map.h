@@ -12,4 +12,4 @@ void plan_map(Planner *planner, bool after_package);
 
 /* Makes the planner's task, which has no map of its own, read the map's level once it has passed.
  */
-void plan_reads_level(Planner *planner, const SurveyedMap *map);
+void plan_reads_level(Planner *planner, const PlannedMap *map);

@@ -6,14 +6,14 @@
 #include "compilers/tools/report/gate.h"
 #include "contract/project.h"
 
-const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name)
+const char *planner_scoped(Planner *planner, const PlannedMap *map, const char *name)
 {
     return map && map->scope ? arena_printf(planner->arena, "%s.%s", map->scope, name) : name;
 }
 
 static const Options *options_of(const Planner *planner)
 {
-    return planner->map ? &planner->map->options : &planner->survey.options;
+    return planner->map ? &planner->map->options : &planner->layout.options;
 }
 
 void planner_begin(Planner *planner, const char *stage, const char *id)
@@ -78,7 +78,7 @@ void planner_reads_source(Planner *planner, const char *path)
 
 void planner_reads_other_content(Planner *planner)
 {
-    planner_parameter(planner, "root", planner->survey.root);
+    planner_parameter(planner, "root", planner->layout.root);
     add_input(planner, "source", PROJECT_SENT_CONTENT "/");
     add_input(planner, "content", "");
     add_input(planner, "shared", "");
@@ -87,10 +87,10 @@ void planner_reads_other_content(Planner *planner)
 void planner_reads_game(Planner *planner)
 {
     planner_reads_other_content(planner);
-    for (size_t i = 0; i < planner->survey.files.count; i++)
-        if (game_is_described_by(planner->survey.files.items[i])
-            || text_ends_any_case(planner->survey.files.items[i], ".vault"))
-            planner_reads_source(planner, planner->survey.files.items[i]);
+    for (size_t i = 0; i < planner->layout.files.count; i++)
+        if (game_is_described_by(planner->layout.files.items[i])
+            || text_ends_any_case(planner->layout.files.items[i], ".vault"))
+            planner_reads_source(planner, planner->layout.files.items[i]);
 }
 
 void planner_serves(Planner *planner, const char *name, const char *artifact, bool optional)
@@ -113,10 +113,10 @@ void planner_writes(Planner *planner, const char *const *names)
 const char *planner_artifact(Planner *planner, const char *ending)
 {
     return arena_printf(planner->arena, "%s%s",
-                        planner->map ? planner->map->name : planner->survey.name, ending);
+                        planner->map ? planner->map->name : planner->layout.name, ending);
 }
 
-bool planner_has_written(Planner *planner, const SurveyedMap *map, const char *name)
+bool planner_has_written(Planner *planner, const PlannedMap *map, const char *name)
 {
     return json_object_get(planner->written, planner_scoped(planner, map, name)) != NULL;
 }

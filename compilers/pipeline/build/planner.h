@@ -1,19 +1,19 @@
 /* Writes a plan's tasks one at a time: planner_begin starts one, and the other calls add to it. */
 #pragma once
 #include "compilers/core/model/target.h"
-#include "compilers/pipeline/build/survey.h"
+#include "compilers/pipeline/build/layout.h"
 #include "compilers/pipeline/stages/stage.h"
 
 typedef struct {
     Arena *arena;
     const Task *plan; /* the task that plans */
-    Survey survey;
+    SourceLayout layout;
     const TargetRules *target;
     json_t *tasks;
     json_t *written; /* the set of their outputs that are not optional */
     /* The map whose tasks are being written, or NULL. Its scope comes before their ids and files.
      */
-    const SurveyedMap *map;
+    const PlannedMap *map;
     TextList compiled; /* the project's files that become part of a level or of the vault */
     unsigned read_by;  /* of all tasks so far */
     TextList findings; /* for its gate */
@@ -48,10 +48,10 @@ void planner_serves(Planner *planner, const char *name, const char *artifact, bo
 const char *planner_artifact(Planner *planner, const char *ending);
 
 /* Whether a task so far writes that file of the map, for others to read. */
-bool planner_has_written(Planner *planner, const SurveyedMap *map, const char *name);
+bool planner_has_written(Planner *planner, const PlannedMap *map, const char *name);
 
 /* If a gate will want them. */
 void planner_writes_findings(Planner *planner);
 
 /* The name that other tasks know a map's file by. */
-const char *planner_scoped(Planner *planner, const SurveyedMap *map, const char *name);
+const char *planner_scoped(Planner *planner, const PlannedMap *map, const char *name);

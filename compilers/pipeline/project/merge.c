@@ -73,7 +73,7 @@ static bool has_failed(Arena *arena, const char *folder)
     return failed;
 }
 
-bool merge_survey(Arena *arena, const char *source, const char **extension, Error *err)
+bool merge_choose_package(Arena *arena, const char *source, const char **extension, Error *err)
 {
     TextList folders = folders_of(arena, source);
     *extension = NULL;
@@ -229,7 +229,7 @@ bool merge_task(Task *task, Error *err)
     Merger merger = {packing_open(task), .places.arena = task->job.arena};
     const char *extension;
     json_t *merged = json_array();
-    bool ok = merge_survey(task->job.arena, task->places->source, &extension, err)
+    bool ok = merge_choose_package(task->job.arena, task->places->source, &extension, err)
               && add_parts(&merger, merged, err) && packing_pass_gates(&merger.packing, err)
               && (text_equal(extension, ".vault") ? packing_write_vault : packing_write_zip)(
                   &merger.packing, "package", err);

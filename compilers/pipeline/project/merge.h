@@ -5,7 +5,7 @@
 
 /* The extension of the pack. Fails if there is nothing to merge, or for builds of different games.
  */
-bool merge_survey(Arena *arena, const char *source, const char **extension, Error *err);
+bool merge_choose_package(Arena *arena, const char *source, const char **extension, Error *err);
 
 /* Writes `package` and `report`. Tells of each path that two builds fill differently, and fails. */
 bool merge_task(Task *task, Error *err);

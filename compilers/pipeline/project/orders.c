@@ -10,74 +10,74 @@
 
 enum { MOST_PROBLEMS = 1000 };
 
-static bool has_safe_names(AssetSurvey *survey, const AssetOrder *order)
+static bool has_safe_names(AssetScan *scan, const AssetOrder *order)
 {
     for (size_t i = 0; i < order->sources.count; i++) {
         const char *path = order->sources.items[i];
-        if (!name_is_safe_path(path) || !vault_key_in_any_script(survey->arena, path))
+        if (!name_is_safe_path(path) || !vault_key_in_any_script(scan->arena, path))
             return false;
     }
     return true;
 }
 
 /* `owners` maps each key to the file that it is made from. */
-static void claim_keys(AssetSurvey *survey, json_t *owners, size_t first)
+static void claim_keys(AssetScan *scan, json_t *owners, size_t first)
 {
-    Arena *arena = survey->arena;
+    Arena *arena = scan->arena;
     size_t kept = first;
-    for (size_t i = first; i < survey->orders.count; i++) {
-        AssetOrder order = survey->orders.items[i];
+    for (size_t i = first; i < scan->orders.count; i++) {
+        AssetOrder order = scan->orders.items[i];
         order.output = vault_key_in_any_script(arena, order.output);
         const char *owner = json_string_value(json_object_get(owners, order.output));
-        if (!order.output || !has_safe_names(survey, &order)) {
-            asset_refuse(arena, &survey->problems, "unpackable_name", order.origin,
+        if (!order.output || !has_safe_names(scan, &order)) {
+            asset_refuse(arena, &scan->problems, "unpackable_name", order.origin,
                          "a vault cannot hold this: its name has a colon, a backslash or a control "
                          "character, or is not UTF-8");
         } else if (!owner) {
             json_object_set_new(owners, order.output,
                                 json_string(order.origin ? order.origin : ""));
-            survey->orders.items[kept++] = order;
+            scan->orders.items[kept++] = order;
         } else if (order.origin) {
-            asset_refuse(arena, &survey->problems, "unpackable_name", order.origin,
+            asset_refuse(arena, &scan->problems, "unpackable_name", order.origin,
                          "this and %s would both be %s in a vault, which ignores case", owner,
                          order.output);
         }
     }
-    survey->orders.count = kept;
+    scan->orders.count = kept;
 }
 
 /* What other tools left of a file that is compiled here is out of date, not a rival. */
-static void add_copies(AssetSurvey *survey, PackedLevels levels, const json_t *owners)
+static void add_copies(AssetScan *scan, PackedLevels levels, const json_t *owners)
 {
-    for (size_t i = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i];
+    for (size_t i = 0; i < scan->files.count; i++) {
+        const char *path = scan->files.items[i];
         if (!vault_is_packable(path)
-            || packing_new_level_of(survey->arena, levels, path, " kbsp kwalk ")
-            || json_object_get(owners, vault_key_in_any_script(survey->arena, path)))
+            || packing_new_level_of(scan->arena, levels, path, " kbsp kwalk ")
+            || json_object_get(owners, vault_key_in_any_script(scan->arena, path)))
             continue;
-        LIST_PUSH(survey->arena, &survey->orders, asset_order(survey, ASSET_COPY, path, path, ""));
+        LIST_PUSH(scan->arena, &scan->orders, asset_order(scan, ASSET_COPY, path, path, ""));
     }
 }
 
-void orders_refuse_rivals(AssetSurvey *survey)
+void orders_refuse_rivals(AssetScan *scan)
 {
     json_t *owners = json_object();
-    claim_keys(survey, owners, 0);
+    claim_keys(scan, owners, 0);
     json_decref(owners);
 }
 
-void orders_of_project(AssetSurvey *survey, PackedLevels levels, bool with_developer_set)
+void orders_of_project(AssetScan *scan, PackedLevels levels, bool with_developer_set)
 {
     json_t *owners = json_object();
-    alchemy_find_orders(survey);
-    timbre_find_orders(survey);
-    forge_find_orders(survey);
-    claim_keys(survey, owners, 0);
-    size_t compiled = survey->orders.count;
-    add_copies(survey, levels, owners);
+    alchemy_find_orders(scan);
+    timbre_find_orders(scan);
+    forge_find_orders(scan);
+    claim_keys(scan, owners, 0);
+    size_t compiled = scan->orders.count;
+    add_copies(scan, levels, owners);
     if (with_developer_set)
-        alchemy_add_developer_orders(survey);
-    claim_keys(survey, owners, compiled);
+        alchemy_add_developer_orders(scan);
+    claim_keys(scan, owners, compiled);
     json_decref(owners);
 }
 

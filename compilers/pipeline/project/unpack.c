@@ -14,7 +14,7 @@
 
 typedef struct {
     Arena *arena;
-    /* NULL in the survey, which refuses an archive before any of it is written. */
+    /* NULL in the first pass, which refuses an archive before any of it is written. */
     const char *folder;
     ArchiveReader *reader;
     size_t entries, files;
@@ -171,9 +171,9 @@ static bool check_directory(Unpacker *unpacker, const char *upload)
 bool unpack_task(Task *task, Error *err)
 {
     const char *upload = task->places->upload;
-    Unpacker surveyor = {.arena = task->job.arena, .err = err};
+    Unpacker checker = {.arena = task->job.arena, .err = err};
     Unpacker unpacker = {.arena = task->job.arena, .folder = task->places->source, .err = err};
-    if (!check_directory(&surveyor, upload) || !go_through(&surveyor, upload)
+    if (!check_directory(&checker, upload) || !go_through(&checker, upload)
         || !go_through(&unpacker, upload))
         return error_locate(err, task_parameter(task, "name"), 0, 0);
     job_log(&task->job, "%zu files, %llu bytes", unpacker.files,

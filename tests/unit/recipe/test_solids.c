@@ -347,10 +347,10 @@ static void cutting_stops_at_its_limit(void **state)
     Yard *yard = *state;
     volume_of(yard, "Array(solid: (shape: Cuboid(size: (2, 1, 1)), pose: " NO_POSE "), count: 100, "
                     "step: (translation: (1, 0, 0), rotation: (0, 0, 0, 1)))");
-    yard->shop.effort.steps = RECIPE_MOST_STEPS - 1000;
-    assert_false(building_raise(&yard->shop, &yard->recipe, 0, &yard->building));
+    yard->csg.work.steps = RECIPE_MOST_STEPS - 1000;
+    assert_false(building_raise(&yard->csg, &yard->recipe, 0, &yard->building));
     assert_int_equal(yard->err.kind, ERROR_LIMIT);
-    assert_in_range(yard->shop.effort.steps, RECIPE_MOST_STEPS, RECIPE_MOST_STEPS + 1000);
+    assert_in_range(yard->csg.work.steps, RECIPE_MOST_STEPS, RECIPE_MOST_STEPS + 1000);
 }
 
 int main(void)

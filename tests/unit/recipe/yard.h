@@ -12,7 +12,7 @@
 
 typedef struct {
     Arena arena, scratch;
-    Workshop shop;
+    Csg csg;
     Error err;
     Recipe recipe;
     Building building;
@@ -43,11 +43,11 @@ static inline int yard_teardown(void **state)
 /* `log` may be NULL. */
 static inline void yard_raise(Yard *yard, const char *recipe, const char *log)
 {
-    yard->shop = (Workshop){&yard->arena, &yard->scratch};
+    yard->csg = (Csg){&yard->arena, &yard->scratch};
     if (!recipe_read(&yard->arena, &(SourceText){"r", bytes_of_text(recipe)}, &yard->recipe,
                      &yard->err)
         || (log && !recipe_read_damage(&yard->recipe, &(SourceText){"d", bytes_of_text(log)}))
-        || !building_raise(&yard->shop, &yard->recipe, 0, &yard->building)
+        || !building_raise(&yard->csg, &yard->recipe, 0, &yard->building)
         || !damage_replay(&yard->building))
         fail_msg("%s\n%s", yard->err.message, recipe);
 }
@@ -55,7 +55,7 @@ static inline void yard_raise(Yard *yard, const char *recipe, const char *log)
 static inline double yard_volume(Yard *yard)
 {
     IndexList owners;
-    return carve_volume(&yard->shop, building_pieces(&yard->building, &yard->arena, &owners));
+    return carve_volume(&yard->csg, building_pieces(&yard->building, &yard->arena, &owners));
 }
 
 static inline double between(Yard *yard, double low, double high)

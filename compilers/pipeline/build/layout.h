@@ -12,10 +12,10 @@ typedef struct {
     const char *scope; /* see task_input; NULL for a lone map */
     TextList files;    /* in a project: itself, and the maps that it includes */
     Options options;   /* the request's, over those of kiln.json */
-} SurveyedMap;
+} PlannedMap;
 
 typedef struct {
-    LIST(SurveyedMap) maps;
+    LIST(PlannedMap) maps;
     const char *name; /* of the package */
     Options options;
     /* False when the upload is named after a map. Its other files then only help to compile it,
@@ -28,7 +28,7 @@ typedef struct {
     const char *project_file;     /* the .kproj, or NULL */
     const char *home;             /* its folder, or else the root */
     const char *merged_extension; /* with the option `merge`: of the package to make */
-} Survey;
+} SourceLayout;
 
 /* Reads the task's parameter `name`, which is the upload's. */
-bool survey_source(const Task *task, Survey *out, Error *err);
+bool layout_of_source(const Task *task, SourceLayout *out, Error *err);

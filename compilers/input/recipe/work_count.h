@@ -6,4 +6,4 @@
 typedef struct {
     uint64_t steps; /* one is a polygon held against a plane */
     uint64_t facets_made;
-} Effort;
+} WorkCount;

@@ -1,4 +1,4 @@
-#include "compilers/pipeline/build/survey.h"
+#include "compilers/pipeline/build/layout.h"
 
 #include "base/file.h"
 #include "base/folder.h"
@@ -66,18 +66,18 @@ static bool check_name(const char *name, Error *err)
            || error_set(err, ERROR_INPUT, "invalid_name", "%s", cause.message);
 }
 
-static bool inherit_settings(const Task *task, const Survey *survey, const char *folder,
+static bool inherit_settings(const Task *task, const SourceLayout *layout, const char *folder,
                              Options *options, Error *err)
 {
     const Places *places = task->places;
-    return settings_inherit(task->job.arena, survey->search, places->source, places->shown_source,
+    return settings_inherit(task->job.arena, layout->search, places->source, places->shown_source,
                             folder, options, err);
 }
 
 /* Folders below maps/ stay, since levels name each other by such paths. */
-static const char *stem_of(Arena *arena, const Survey *survey, const char *path)
+static const char *stem_of(Arena *arena, const SourceLayout *layout, const char *path)
 {
-    const char *in_root = survey->is_project ? path_below(survey->root, path) : NULL;
+    const char *in_root = layout->is_project ? path_below(layout->root, path) : NULL;
     bool is_in_maps = in_root && text_starts_any_case(in_root, "maps/");
     return text_with_extension(arena, is_in_maps ? in_root + strlen("maps/") : text_file_name(path),
                                "");
@@ -91,22 +91,23 @@ static const char *scope_of(Arena *arena, const char *slug)
                         bytes_hash(bytes_of_text(slug)));
 }
 
-static bool add_map(const Task *task, Survey *survey, const char *path, bool is_alone, Error *err)
+static bool add_map(const Task *task, SourceLayout *layout, const char *path, bool is_alone,
+                    Error *err)
 {
     Arena *arena = task->job.arena;
-    SurveyedMap map = {path, .options = *task->job.options};
-    if (!inherit_settings(task, survey, path_folder(arena, path), &map.options, err))
+    PlannedMap map = {path, .options = *task->job.options};
+    if (!inherit_settings(task, layout, path_folder(arena, path), &map.options, err))
         return false;
     const char *stem =
-        is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, survey, path);
+        is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, layout, path);
     map.name = safe_name(arena, stem);
     map.slug = vault_level_slug(arena, stem);
-    if (survey->is_project) {
+    if (layout->is_project) {
         map.scope = scope_of(arena, map.slug);
-        map.files = levels_files(task, survey->root, path);
+        map.files = levels_files(task, layout->root, path);
     }
-    for (const SurveyedMap *other = survey->maps.items;
-         other && other < survey->maps.items + survey->maps.count; other++) {
+    for (const PlannedMap *other = layout->maps.items;
+         other && other < layout->maps.items + layout->maps.count; other++) {
         if (text_equal(other->slug, map.slug) || text_equal_any_case(other->name, map.name))
             return error_set(err, ERROR_INPUT, "unpackable_name",
                              "%.200s and %.200s would both be the level %.60s", other->path, path,
@@ -117,7 +118,7 @@ static bool add_map(const Task *task, Survey *survey, const char *path, bool is_
                 "%.200s and %.200s are for different targets; pick one with the option `entry`",
                 other->path, path);
     }
-    LIST_PUSH(arena, &survey->maps, map);
+    LIST_PUSH(arena, &layout->maps, map);
     return check_name(map.name, err);
 }
 
@@ -145,7 +146,7 @@ static bool choose_maps(const Task *task, TextList files, const char *entry, Tex
            || error_set(err, ERROR_INPUT, "no_map", "the input holds no map \"%.200s\"", entry);
 }
 
-static bool survey_lone(const Task *task, const char *entry, Survey *out, Error *err)
+static bool lay_out_lone(const Task *task, const char *entry, SourceLayout *out, Error *err)
 {
     TextList maps = {0};
     if (!choose_maps(task, (TextList){0}, entry, &maps, err)
@@ -157,15 +158,15 @@ static bool survey_lone(const Task *task, const char *entry, Survey *out, Error 
 }
 
 /* The first by name in the root, or else in the nearest folder above it. */
-static void find_project_file(Arena *arena, Survey *survey)
+static void find_project_file(Arena *arena, SourceLayout *layout)
 {
-    survey->home = survey->root;
-    for (size_t i = 0; i < survey->files.count; i++) {
-        const char *path = survey->files.items[i], *folder = path_folder(arena, path);
-        if (text_ends_any_case(path, ".kproj") && path_below(folder, survey->root)
-            && (!survey->project_file || strlen(folder) > strlen(survey->home))) {
-            survey->project_file = path;
-            survey->home = folder;
+    layout->home = layout->root;
+    for (size_t i = 0; i < layout->files.count; i++) {
+        const char *path = layout->files.items[i], *folder = path_folder(arena, path);
+        if (text_ends_any_case(path, ".kproj") && path_below(folder, layout->root)
+            && (!layout->project_file || strlen(folder) > strlen(layout->home))) {
+            layout->project_file = path;
+            layout->home = folder;
         }
     }
 }
@@ -187,7 +188,8 @@ static const char *root_without_maps(const Task *task, TextList files, const cha
     return content_root(task, home ? home : wrapper, holder ? holder : wrapper);
 }
 
-static bool find_root(const Task *task, TextList maps, const char *wrapper, Survey *out, Error *err)
+static bool find_root(const Task *task, TextList maps, const char *wrapper, SourceLayout *out,
+                      Error *err)
 {
     Arena *arena = task->job.arena;
     out->root = maps.count ? content_root(task, path_folder(arena, maps.items[0]), wrapper)
@@ -199,41 +201,41 @@ static bool find_root(const Task *task, TextList maps, const char *wrapper, Surv
     return true;
 }
 
-static bool has_assets(const Survey *survey)
+static bool has_assets(const SourceLayout *layout)
 {
-    return target_rules((Target)survey->options.target)->package == PACKAGE_VAULT;
+    return target_rules((Target)layout->options.target)->package == PACKAGE_VAULT;
 }
 
 /* Links among a Kerosene project's assets are told with its other bad assets. Any other must stop
  * the build here, since a linked root would build as an empty project. */
-static bool check_links(const Task *task, const Survey *survey, Error *err)
+static bool check_links(const Task *task, const SourceLayout *layout, Error *err)
 {
-    const char *root = path_join(task->job.arena, task->places->source, survey->root);
-    for (const Refusal *refusal = survey->refusals.items;
-         refusal && refusal < survey->refusals.items + survey->refusals.count; refusal++) {
+    const char *root = path_join(task->job.arena, task->places->source, layout->root);
+    for (const Refusal *refusal = layout->refusals.items;
+         refusal && refusal < layout->refusals.items + layout->refusals.count; refusal++) {
         const char *path = path_below(root, refusal->local);
-        if (!has_assets(survey) || !survey->maps.count || !survey->is_project || !path
+        if (!has_assets(layout) || !layout->maps.count || !layout->is_project || !path
             || !strchr(path, '/'))
             return error_set(err, ERROR_INPUT, refusal->code, "%s", refusal->message);
     }
     return true;
 }
 
-static bool name_project(const Task *task, Survey *survey, Error *err)
+static bool name_project(const Task *task, SourceLayout *layout, Error *err)
 {
     Arena *arena = task->job.arena;
-    const char *path = survey->project_file;
+    const char *path = layout->project_file;
     Bytes text;
     Kproj project;
     if (path
         && !(file_read(arena, path_join(arena, task->places->source, path), &text, err)
              && kproj_read(arena, task_shown_path(task, path), text, &project, err)))
         return false;
-    survey->name = survey->options.map_name  ? survey->options.map_name
+    layout->name = layout->options.map_name  ? layout->options.map_name
                    : path                    ? vault_slug(arena, project.name)
-                   : survey->maps.count == 1 ? survey->maps.items[0].name
+                   : layout->maps.count == 1 ? layout->maps.items[0].name
                                              : "content";
-    return check_name(survey->name, err);
+    return check_name(layout->name, err);
 }
 
 /* What lies beside the content root, such as a backup, is no level of it. But a project may keep
@@ -247,7 +249,7 @@ static TextList within_root(Arena *arena, const char *root, TextList maps)
     return kept.count ? kept : maps;
 }
 
-static bool survey_project(const Task *task, Survey *out, Error *err)
+static bool lay_out_project(const Task *task, SourceLayout *out, Error *err)
 {
     Arena *arena = task->job.arena;
     out->files = project_files(arena, out->search);
@@ -279,20 +281,20 @@ static bool survey_project(const Task *task, Survey *out, Error *err)
     return name_project(task, out, err);
 }
 
-bool survey_source(const Task *task, Survey *out, Error *err)
+bool layout_of_source(const Task *task, SourceLayout *out, Error *err)
 {
     Arena *arena = task->job.arena;
     const char *upload = task_parameter(task, "name"), *entry = task->job.options->entry;
-    *out = (Survey){
+    *out = (SourceLayout){
         .root = "", .home = "", .options = *task->job.options, .search = task_search_source(task)};
     if (out->options.merge) {
         project_files(arena, out->search);
         out->name = out->options.map_name ? out->options.map_name : vault_slug(arena, upload);
         return search_refused_none(out->search, err)
-               && merge_survey(arena, task->places->source, &out->merged_extension, err)
+               && merge_choose_package(arena, task->places->source, &out->merged_extension, err)
                && check_name(out->name, err);
     }
     out->is_project = !project_is_lone(upload);
-    return out->is_project ? survey_project(task, out, err)
-                           : survey_lone(task, entry ? entry : upload, out, err);
+    return out->is_project ? lay_out_project(task, out, err)
+                           : lay_out_lone(task, entry ? entry : upload, out, err);
 }
