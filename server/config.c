@@ -177,6 +177,38 @@ static bool check_line_breaks(const char *line, Error *err)
     return true;
 }
 
+static bool is_same_value(const SettingValue *a, const SettingValue *b)
+{
+    int64_t first, second;
+    SettingType type = a->setting->type;
+    return text_equal(a->value, b->value)
+           || (config_parse_number(type, a->value, &first)
+               && config_parse_number(type, b->value, &second) && first == second);
+}
+
+/* A list that is given again grows, as it does by a repeated flag. Sections of one owner are one.
+ */
+static bool add_entry(Arena *arena, EntryList *entries, Entry entry, Error *err)
+{
+    SettingValue *assignment = &entry.assignment;
+    for (size_t i = entries->count; i-- > 0;) {
+        const Entry *earlier = &entries->items[i];
+        if (earlier->assignment.setting != assignment->setting
+            || !text_equal(earlier->owner ? earlier->owner : "", entry.owner ? entry.owner : ""))
+            continue;
+        if (assignment->setting->type == SETTING_LIST)
+            assignment->value =
+                arena_printf(arena, "%s %s", earlier->assignment.value, assignment->value);
+        else if (!is_same_value(&earlier->assignment, assignment)) /* either may hold a password */
+            return error_set(err, ERROR_USAGE, "invalid_setting",
+                             "%s has another value on line %u; remove one of the two",
+                             assignment->setting->name, earlier->line);
+        break;
+    }
+    LIST_PUSH(arena, entries, entry);
+    return true;
+}
+
 static bool read_entries(Arena *arena, const char *file, EntryList *entries, Error *err)
 {
     Bytes bytes;
@@ -196,12 +228,11 @@ static bool read_entries(Arena *arena, const char *file, EntryList *entries, Err
         char *text = text_trimmed(arena, line);
         if (!*text)
             continue;
-        bool is_section = *text == '[';
-        if (!(is_section ? parse_section(arena, text, &entry, err)
-                         : parse_assignment(arena, text, &entry, err)))
+        bool ok = *text == '[' ? parse_section(arena, text, &entry, err)
+                               : parse_assignment(arena, text, &entry, err)
+                                     && add_entry(arena, entries, entry, err);
+        if (!ok)
             return error_locate(err, file, entry.line, 0);
-        if (!is_section)
-            LIST_PUSH(arena, entries, entry);
     }
     return true;
 }

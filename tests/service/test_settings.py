@@ -40,3 +40,32 @@ def test_a_value_is_taken_as_it_looks(daemons, stage, tmp_path):
     assert (
         "kilnd.conf:1: error: the line holds a no-break" in refused("doctor", config=config).stderr
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_upload = 1M\n\nmax_upload = 2M",
+        "database = postgres://u:secret@/a\n\ndatabase = postgres://u:secret@/b",
+        "[owner a]\nquota_queued = 1\n[owner b]\nquota_queued = 2\n[owner a]\nquota_queued = 2",
+    ],
+)
+def test_two_values_of_one_setting_are_refused_with_both_lines(tmp_path, text):
+    config = tmp_path / "kilnd.conf"
+    config.write_text(text)
+    result = refused("doctor", config=config)
+    first, second = (2, 6) if text.startswith("[") else (1, 3)
+    assert result.returncode == 2
+    assert f"kilnd.conf:{second}:" in result.stderr
+    assert f"line {first};" in result.stderr
+    assert "secret" not in result.stderr
+
+
+def test_a_repeated_list_is_joined_and_a_repeated_value_is_harmless(daemons, stage, tmp_path):
+    config, origins = tmp_path / "kilnd.conf", [f"https://{name}.test" for name in "abc"]
+    lines = [f"cors_origins = {origin}" for origin in origins]
+    config.write_text("\n".join([*lines, "max_upload = 1M", "max_upload = 1024k"]))
+    admin = daemons.start(kiln=stage, config=config).admin
+    for origin in origins:
+        answer = admin.call("GET", "/v1/info", headers={"Origin": origin})
+        assert answer.headers.get("Access-Control-Allow-Origin") == origin
