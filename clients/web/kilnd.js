@@ -36,7 +36,8 @@
  * @typedef {{name: string, version: string, options: BuildOption[],
  *   limits: {upload_bytes: number, files: number}}} Info
  * @typedef {{id: string, public_key: string, active: boolean, created: string}} PublicKey
- * @typedef {{path: string, sha256: string}} StoredFile
+ * @typedef {{path: string, sha256: string, blob?: Blob}} StoredFile With `blob`, it is sent again
+ *   if the server turns out to lack it.
  * @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query
  * @typedef {{signal?: AbortSignal, onProgress?: (bytes: number) => void}} Control `onProgress`
  *   hears how much has moved; for uploads, only where there is an XMLHttpRequest.
@@ -46,19 +47,25 @@
 
 /** A refusal by the server or, with status 0 and the code `unreachable`, its silence. */
 export class KilndError extends Error {
-  /** @param {number} status @param {{code: string, detail: string, request_id?: string}} problem */
+  /**
+   * @param {number} status
+   * @param {{code: string, detail: string, request_id?: string, missing?: string[]}} problem
+   */
   constructor(status, problem) {
     super(problem.detail);
     this.name = "KilndError";
     this.status = status;
     this.code = problem.code;
     this.requestId = problem.request_id;
+    /** With the code `missing_blobs`, the hashes to send first. */
+    this.missing = problem.missing ?? [];
   }
 }
 
 /** @param {State} state */
 export const hasEnded = (state) => state !== "queued" && state !== "running";
 
+const MOST_UPLOAD_ROUNDS = 3;
 const LONGEST_PAUSE_MS = 5000;
 const LONGEST_SILENCE_MS = 45_000; // three of the daemon's usual heartbeats
 
@@ -99,12 +106,32 @@ export class Kilnd {
    * @param {Control} [control]
    * @returns {Promise<Build>}
    */
-  createBuild(source, query, control) {
+  async createBuild(source, query, control) {
     // Not randomUUID, which a page on plain HTTP lacks.
     const key = Array.from({ length: 3 }, () => Math.random().toString(36).slice(2)).join("");
-    const content = source instanceof Blob ? { body: source } : { json: source };
-    const headers = { "Idempotency-Key": key };
-    return this.json("v1/builds", { ...control, ...content, method: "POST", query, headers });
+    const call = { ...control, method: "POST", query, headers: { "Idempotency-Key": key } };
+    if (source instanceof Blob || !source.files)
+      return this.json("v1/builds", {
+        ...call,
+        [source instanceof Blob ? "body" : "json"]: source,
+      });
+    const blobs = new Map(
+      source.files.flatMap(({ sha256, blob }) => (blob ? [[sha256, blob]] : [])),
+    );
+    const json = { ...source, files: source.files.map((file) => ({ ...file, blob: undefined })) };
+    // A server that is short of room may evict a blob before the build is asked for.
+    for (let round = 1; ; round++) {
+      try {
+        return await this.json("v1/builds", { ...call, json });
+      } catch (error) {
+        const missing = error instanceof KilndError ? error.missing : [];
+        const canMend = missing.length && missing.every((hash) => blobs.has(hash));
+        if (!canMend || round === MOST_UPLOAD_ROUNDS) throw error;
+        const put = { signal: control?.signal, method: "PUT", query: { subject: query?.subject } };
+        for (const hash of missing)
+          await this.json(`v1/blobs/${hash}`, { ...put, body: blobs.get(hash) });
+      }
+    }
   }
 
   /** @param {string[]} sha256 @param {Control} [control] @returns {Promise<string[]>} */

@@ -1,5 +1,6 @@
 /* kilnd.js by itself, in Node, and the check of signatures. */
 import { execFileSync } from "node:child_process";
+import { createHash, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { verify } from "../../clients/web/app/signature.js";
@@ -55,6 +56,15 @@ test("an upload whose answer is lost makes one build", async ({ actor, relay }) 
   const { id } = await script(through(relay, actor), "log once");
   expect(relay.requests).toHaveLength(2);
   expect((await actor.listBuilds()).builds.map((build) => build.id)).toEqual([id]);
+});
+
+test("a blob that the server turns out to lack is sent again, or named", async ({ actor }) => {
+  const text = `log ${randomUUID()}`;
+  const file = { path: "a.map", sha256: createHash("sha256").update(text).digest("hex") };
+  const refusal = { code: "missing_blobs", missing: [file.sha256] };
+  await expect(actor.createBuild({ files: [file] })).rejects.toMatchObject(refusal);
+  const files = [{ ...file, blob: new Blob([text]) }];
+  expect((await actor.createBuild({ files }, { wait: 100 })).state).toBe("succeeded");
 });
 
 test("a refusal has its code, and silence ends with the patience", async ({ actor, relay }) => {

@@ -8,6 +8,8 @@
 
 #include <sodium.h>
 
+enum { MOST_UPLOAD_ROUNDS = 3 };
+
 typedef struct {
     KilnClient *client;
     Arena *arena;
@@ -241,10 +243,14 @@ static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_
         add_parameter(submission, "name", text_file_name(submission->input));
         return create(submission, (Request){.file = submission->input}, id);
     }
-    if (!send_missing(submission))
-        return false;
     json_t *listing = listing_of(submission, is_map);
-    bool ok = create(submission, (Request){.json = listing}, id);
+    /* A server that is short of room may evict a blob before the build is asked for. */
+    bool ok;
+    int rounds = 0;
+    do
+        ok = send_missing(submission) && create(submission, (Request){.json = listing}, id);
+    while (!ok && text_equal(submission->client->err.code, "missing_blobs")
+           && ++rounds < MOST_UPLOAD_ROUNDS);
     json_decref(listing);
     return ok;
 }

@@ -69,7 +69,7 @@ async function storeAll(kilnd, entries, report, signal) {
     }
   };
   await Promise.all(Array.from({ length: PARALLEL_UPLOADS }, drain));
-  return hashed.map((entry) => ({ path: entry.path, sha256: entry.sha256 }));
+  return hashed.map((entry) => ({ path: entry.path, sha256: entry.sha256, blob: entry.file }));
 }
 
 /**
