@@ -1,7 +1,10 @@
 #include "api/admission.h"
 
 #include "api/lobby.h"
+#include "api/routes.h"
+#include "base/text.h"
 #include "server/reclaim.h"
+#include "storage/holdings.h"
 
 enum {
     RETRY_BUSY_S = 1,
@@ -48,11 +51,26 @@ bool admit_by_server(const Request *request, uint64_t bytes, Error *err)
 
 bool admit_by_quota(Request *request, Transaction *tx, const Demand *demand, Error *err)
 {
+    request->demanded_bytes = demand->bytes;
     return token_allows(&request->token, SCOPE_ADMIN)
            || quota_check(tx, request->server->config, demand, &request->retry_after_s, err);
 }
 
-/* The first of two requests with one Idempotency-Key may have filled the quota itself. */
+bool admit_makes_room(Request *request, const Error *refusal)
+{
+    Party party = party_of(request);
+    int64_t bytes = (int64_t)request->demanded_bytes;
+    if (!text_equal(refusal->code, "quota_storage")
+        || !reclaim_holdings(request->server, party,
+                             quota_of_storage(request->server->config, party.owner),
+                             (Room){bytes, bytes}, &(Room){0}))
+        return false;
+    request->retry_after_s = 0;
+    return true;
+}
+
+/* The first of two requests with one Idempotency-Key may have filled the quota itself, and a blob
+ * that is put again takes no more room. */
 static bool measure(const Request *request, Reservation *reservation, StorageQuota quota,
                     Error *err)
 {
@@ -60,10 +78,14 @@ static bool measure(const Request *request, Reservation *reservation, StorageQuo
     const char *key = request_header(request, "Idempotency-Key");
     Build earlier = {0};
     Transaction *tx = request_begin(request, CATALOG_READ);
-    reservation->unused = usage_room(tx, party, quota);
+    Room room = usage_room(tx, party, quota);
+    reservation->unused = (Room){room.owner_bytes > 0 ? room.owner_bytes : 0,
+                                 room.subject_bytes > 0 ? room.subject_bytes : 0};
     if (key)
         builds_find_by_key(tx, party, key, &earlier);
-    reservation->credit_bytes = earlier.bytes;
+    reservation->credit_bytes = request->route->handle == put_blob
+                                    ? (int64_t)holdings_footprint(tx, party, request->captures[0])
+                                    : earlier.bytes;
     reservation->is_measured = true;
     return catalog_commit(tx, err);
 }
@@ -98,10 +120,14 @@ bool admit_upload(Request *request, Reservation *reservation, uint64_t bytes, Er
     StorageQuota quota = quota_of_storage(request->server->config, party.owner);
     Room left;
     /* An old measure serves until it would refuse: the party may have deleted builds since. */
-    if (!reservation->is_measured || !reserve(request, reservation, bytes, &left)) {
+    for (bool fits = reservation->is_measured && reserve(request, reservation, bytes, &left);
+         !fits;) {
         if (!measure(request, reservation, quota, err))
             return false;
-        if (!reserve(request, reservation, bytes, &left))
+        fits = reserve(request, reservation, bytes, &left);
+        Room wanted = {reservation->unused.owner_bytes - left.owner_bytes,
+                       reservation->unused.subject_bytes - left.subject_bytes};
+        if (!fits && !reclaim_holdings(request->server, party, quota, wanted, &(Room){0}))
             return refuse_upload(request, reservation, bytes, left, err);
     }
     reservation->bytes = bytes;

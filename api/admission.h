@@ -12,6 +12,10 @@ bool admit_spooled(Request *request, uint64_t bytes, Error *err);
 bool admit_by_server(const Request *request, uint64_t bytes, Error *err);
 bool admit_by_quota(Request *request, Transaction *tx, const Demand *demand, Error *err);
 
+/* For after a transaction that has failed with `refusal`. If that was for want of storage, evicts
+ * spare blobs, and returns whether it is worth trying again. */
+bool admit_makes_room(Request *request, const Error *refusal);
+
 /* An unfinished upload's part of its party's storage. It starts as all zeros. */
 typedef struct {
     uint64_t bytes;
@@ -22,5 +26,5 @@ typedef struct {
     int64_t credit_bytes; /* beyond that, for a repeated request */
 } Reservation;
 
-/* Lets the upload grow to `bytes`, and evicts the party's cache to make room. */
+/* Lets the upload grow to `bytes`, and evicts the party's cache and spare blobs to make room. */
 bool admit_upload(Request *request, Reservation *reservation, uint64_t bytes, Error *err);

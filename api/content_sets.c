@@ -43,6 +43,24 @@ bool get_content_set(Request *request, Error *err)
     return commit_with_set(request, request_begin(request, CATALOG_READ), err);
 }
 
+static bool store_set(Request *request, const char *name, Tree *files, Error *err)
+{
+    Transaction *tx = request_begin(request, CATALOG_DURABLE);
+    Party owner = request->token.party;
+    ContentSet old = {0};
+    content_sets_find(tx, owner.owner, name, &old);
+    int64_t growth = (int64_t)tree_listing_bytes(files) - old.bytes;
+    if (!files_claim(request, tx, owner, files, err)
+        || (growth > 0
+            && !admit_by_quota(request, tx, &(Demand){owner, .bytes = (uint64_t)growth}, err))) {
+        catalog_commit(tx, err);
+        return false;
+    }
+    files_use(request, tx, owner, content_sets_put(tx, owner.owner, name, files));
+    collect_tree(tx, old.tree, &(Remains){0}); /* its blobs are still held */
+    return commit_with_set(request, tx, err);
+}
+
 bool put_content_set(Request *request, Error *err)
 {
     const char *name = request->captures[0];
@@ -53,20 +71,10 @@ bool put_content_set(Request *request, Error *err)
     Tree files;
     if (!body_json(request, err, "{so}", "files", &list) || !files_read(request, list, &files, err))
         return false;
-    Transaction *tx = request_begin(request, CATALOG_DURABLE);
-    Party owner = request->token.party;
-    ContentSet old = {0};
-    content_sets_find(tx, owner.owner, name, &old);
-    int64_t growth = (int64_t)tree_listing_bytes(&files) - old.bytes;
-    if (!files_claim(request, tx, owner, &files, err)
-        || (growth > 0
-            && !admit_by_quota(request, tx, &(Demand){owner, .bytes = (uint64_t)growth}, err))) {
-        catalog_commit(tx, err);
-        return false;
-    }
-    content_sets_put(tx, owner.owner, name, &files);
-    collect_tree(tx, old.tree, &(Remains){0}); /* its blobs are still held */
-    return commit_with_set(request, tx, err);
+    while (!store_set(request, name, &files, err))
+        if (!admit_makes_room(request, err))
+            return false;
+    return true;
 }
 
 bool delete_content_set(Request *request, Error *err)

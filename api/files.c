@@ -84,11 +84,15 @@ static bool check_sizes(const TreeFile *given, const Tree *files, Error *err)
     return true;
 }
 
+static HoldingReach reach_of_list(const Request *request, Party party)
+{
+    return *party.subject ? reach_of(request) : HOLDINGS_OF_ALL;
+}
+
 bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Error *err)
 {
     const TreeFile *given = arena_copy(request->arena, files->items, files->count, sizeof *given);
-    json_t *missing =
-        claim_all(tx, party, *party.subject ? reach_of(request) : HOLDINGS_OF_ALL, files);
+    json_t *missing = claim_all(tx, party, reach_of_list(request, party), files);
     size_t count = json_array_size(missing);
     if (count) {
         request->problem_members = json_pack("{so}", "missing", missing);
@@ -103,6 +107,11 @@ bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Er
     return tree_bytes(files) <= (uint64_t)most
            || error_set(err, ERROR_LIMIT, "too_large",
                         "the files are over %" PRId64 " bytes in all", most);
+}
+
+void files_use(const Request *request, Transaction *tx, Party party, const char *tree)
+{
+    holdings_use(tx, party, reach_of_list(request, party), tree);
 }
 
 /* An owner that names no subject may build for any next, so no subject's blob counts as there. */
@@ -148,9 +157,11 @@ bool put_blob(Request *request, Error *err)
         return false;
     Transaction *tx = request_begin(request, CATALOG_DURABLE);
     /* Again, since others of the party's blobs may have been stored meanwhile. */
-    if (!admit_by_quota(request, tx, &demand, err)) {
-        catalog_commit(tx, err);
-        return false;
+    while (!holdings_footprint(tx, demand.party, blob->hash.hex)
+           && !admit_by_quota(request, tx, &demand, err)) {
+        if (!catalog_commit(tx, err) || !admit_makes_room(request, err))
+            return false;
+        tx = request_begin(request, CATALOG_DURABLE);
     }
     holdings_add(tx, demand.party, blob);
     return answer_committed(

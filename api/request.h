@@ -45,6 +45,7 @@ struct Request {
     LIST(Parameter) answer_headers;
     json_t *problem_members; /* to add to a problem document */
     int64_t retry_after_s;
+    uint64_t demanded_bytes; /* by the last admit_by_quota */
 
     /* Released with the request, since a streamed answer outlives its handler. */
     bool is_streamed; /* so the handler's arena must last too */

@@ -38,6 +38,8 @@ Handler stream_events, get_artifact;
 bool files_read(Request *request, const json_t *list, Tree *out, Error *err);
 /* Fills in the sizes, or fails as "missing_blobs" unless `party` may use them all. */
 bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Error *err);
+/* Due once the claimed files are the `tree` of a build or content set. */
+void files_use(const Request *request, Transaction *tx, Party party, const char *tree);
 Handler prepare_file_list, find_missing_blobs, prepare_blob, put_blob;
 
 /* content_sets.c */

@@ -100,10 +100,15 @@ bool prepare_build(Request *request, Error *err)
         return false;
     if (submission.build.idempotency_key || is_form)
         return true; /* a repeat, or a field that supersedes, may yet fit the quota */
-    Transaction *tx = request_begin(request, CATALOG_READ);
-    bool admitted =
-        admit(request, tx, &submission.build, is_upload ? body_declared_bytes(request) : 0, err);
-    return catalog_commit(tx, err) && admitted;
+    bool admitted;
+    do {
+        Transaction *tx = request_begin(request, CATALOG_READ);
+        admitted = admit(request, tx, &submission.build,
+                         is_upload ? body_declared_bytes(request) : 0, err);
+        if (!catalog_commit(tx, err))
+            return false;
+    } while (!admitted && admit_makes_room(request, err));
+    return admitted;
 }
 
 static bool read_merged(Request *request, const json_t *ids, Submission *submission, Error *err)
@@ -233,11 +238,14 @@ static bool claim(Request *request, Transaction *tx, Submission *submission, Err
 static bool insert(Request *request, Transaction *tx, Submission *submission, Error *err)
 {
     Build *build = &submission->build;
+    /* Claimed first, so that room is not made for the build by evicting its own blobs. */
     if (!find_content(tx, submission, err)
-        || !admit(request, tx, build, (uint64_t)build->bytes, err)
-        || (submission->is_stored && !claim(request, tx, submission, err)))
+        || (submission->is_stored && !claim(request, tx, submission, err))
+        || !admit(request, tx, build, (uint64_t)build->bytes, err))
         return false;
     const char *tree = trees_store(tx, &submission->files);
+    if (submission->is_stored && !submission->merged)
+        files_use(request, tx, build->party, tree);
     build->upload = submission->is_archive ? tree : NULL;
     build->source = submission->is_archive ? NULL : tree;
     build->shared = request->server->shared;
@@ -276,11 +284,14 @@ static bool accept_build(Request *request, const char **id, Error *err)
     if (!read_parameters(request, &submission, err) || !read_files(request, &submission, err))
         return false;
     submission.build.fingerprint = fingerprint_of(request->arena, &submission);
+    while (!submission.is_stored && !store_upload(request, &submission, err))
+        if (!admit_makes_room(request, err))
+            return false;
     /* A repeat's upload is not stored, so it must stay a repeat even if its build is now deleted.
      */
-    if ((!submission.is_stored && !store_upload(request, &submission, err))
-        || (!submission.is_repeat && !enqueue(request, &submission, err)))
-        return false;
+    while (!submission.is_repeat && !enqueue(request, &submission, err))
+        if (!admit_makes_room(request, err))
+            return false;
     const Build *build = &submission.build;
     log_write("info", "build accepted",
               json_pack("{ss ss ss ss}", "build", build->id, "request_id", request->id, "owner",

@@ -210,7 +210,16 @@ void outcome_fail(Outcome *outcome, const char *stage, const Error *cause)
     json_array_append_new(outcome->diagnostics, event_of_error(stage, cause));
 }
 
-static void publish(Transaction *tx, Build *build, const Outcome *outcome)
+uint64_t outcome_kept_bytes(const Outcome *outcome, const Task *task)
+{
+    bool is_source = task->position == POSITION_UNPACK && !outcome->failure.kind;
+    uint64_t bytes = is_source ? tree_footprint(&outcome->outputs) : 0;
+    for (size_t i = 0; i < outcome->artifacts.count; i++)
+        bytes += blob_footprint(outcome->artifacts.items[i].blob.size);
+    return bytes;
+}
+
+static void publish(Transaction *tx, const Build *build, const Outcome *outcome)
 {
     for (size_t i = outcome->announced; i < json_array_size(outcome->diagnostics); i++)
         events_append(tx, build->id, json_incref(json_array_get(outcome->diagnostics, i)));
@@ -218,7 +227,6 @@ static void publish(Transaction *tx, Build *build, const Outcome *outcome)
         const Artifact *artifact = &outcome->artifacts.items[i];
         artifacts_insert(tx, build->id, artifact);
         announce(tx, build->id, "artifact", document_of_artifact(build->id, artifact));
-        build->bytes += (int64_t)blob_footprint(artifact->blob.size);
     }
 }
 
@@ -238,6 +246,7 @@ static void record(Transaction *tx, Build *build, Task *task, const Outcome *out
     task->diagnostics = result.diagnostics;
     tasks_update(tx, task);
     announce_stage(tx, task);
+    build->bytes += (int64_t)outcome_kept_bytes(outcome, task);
     build->cpu_ms += task->cpu_ms;
     if (!build->failure)
         build->failure = result.failure;
@@ -255,7 +264,6 @@ void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *
         stop_tasks(tx, build);
     } else if (task->position == POSITION_UNPACK) {
         build->source = task->outputs;
-        build->bytes += (int64_t)tree_footprint(&outcome->outputs);
         add_plan(tx, build);
     } else if (task->position == POSITION_PLAN) {
         add_graph(tx, build, &outcome->plan);

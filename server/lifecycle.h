@@ -55,6 +55,9 @@ typedef struct {
 /* Makes the service's own finding the outcome's failure, and its last diagnostic. */
 void outcome_fail(Outcome *outcome, const char *stage, const Error *cause);
 
+/* What it adds to the storage of the task's build: its artifacts, or the unpacked source. */
+uint64_t outcome_kept_bytes(const Outcome *outcome, const Task *task);
+
 /* Records the end of a task that is still claimed, and moves its build on. */
 void lifecycle_finish(Transaction *tx, Build *build, Task *task, const Outcome *outcome);
 

@@ -2,7 +2,6 @@
  * are regular files. */
 #include "base/text.h"
 #include "server/log.h"
-#include "server/quota.h"
 #include "server/reclaim.h"
 #include "server/signing.h"
 #include "server/work.h"
@@ -17,6 +16,7 @@
 typedef struct {
     Work *work;
     BlobBatch *batch;
+    uint64_t bytes;   /* the footprint of all that is wanted */
     Error misconduct; /* the task's, as against our own faults */
 } Harvest;
 
@@ -41,6 +41,15 @@ static bool is_wanted(const Work *work, const DiskEntry *entry)
         return !failed && !S_ISDIR(entry->mode);
     const json_t *output = declared_output(work, entry->path);
     return output && (!failed || is_optional(output));
+}
+
+static bool measure_entry(void *context, const DiskEntry *entry, Error *err)
+{
+    (void)err;
+    Harvest *harvest = context;
+    if (is_wanted(harvest->work, entry))
+        harvest->bytes += blob_footprint(entry->size);
+    return true;
 }
 
 static bool store_entry(void *context, const DiskEntry *entry, Error *err)
@@ -96,7 +105,9 @@ static bool commit_outputs(Harvest *harvest, Error *err)
 bool outputs_store(Work *work, const char *folder, Error *err)
 {
     Harvest harvest = {work, blob_batch_create(work->server->store.blobs)};
-    bool ok = disk_walk(folder, store_entry, &harvest, err);
+    bool ok = disk_walk(folder, measure_entry, &harvest, err)
+              && room_for_outputs(work, harvest.bytes, &harvest.misconduct, err)
+              && !harvest.misconduct.kind && disk_walk(folder, store_entry, &harvest, err);
     tree_sort(&work->outcome.outputs);
     ok = ok && check_complete(work, &harvest.misconduct) && commit_outputs(&harvest, err);
     blob_batch_destroy(harvest.batch);
@@ -178,34 +189,8 @@ static bool make_again(Work *work, Error *err)
     return work->hands_back;
 }
 
-/* Builds that were accepted earlier may have filled the party's storage while this one was queued.
- * If it ran all the same, a long queue could store many times the quota. */
-static bool find_room(Work *work, Error *err)
-{
-    const Build *build = &work->build;
-    if (!build->storage.owner_bytes && !build->storage.subject_bytes)
-        return true;
-    Error refusal;
-    Transaction *tx = catalog_begin(work->server->store.catalog, CATALOG_READ, work->arena);
-    Room room = usage_room(tx, build->party, build->storage);
-    bool is_within = (room.owner_bytes && room.subject_bytes)
-                     || quota_check_storage(tx, build->party, build->storage, 0, &refusal);
-    if (!catalog_commit(tx, err))
-        return false;
-    if (is_within) {
-        reclaim_cache(work->server, build->party, room);
-    } else {
-        work->outcome.outputs.count = 0;
-        outcome_fail(&work->outcome, work->task.stage, &refusal);
-    }
-    return true;
-}
-
 bool outputs_interpret(Work *work, Error *err)
 {
-    bool is_first = work->task.position == (work->build.upload ? POSITION_UNPACK : POSITION_PLAN);
-    if (is_first && !work->outcome.failure.kind && !find_room(work, err))
-        return false;
     if (!work->task.cached)
         return interpret(work, err);
     return (check_cached(work, err) && interpret(work, err))

@@ -1,6 +1,7 @@
 #include "server/quota.h"
 
 #include "storage/clock.h"
+#include "storage/holdings.h"
 #include "storage/usage.h"
 
 #include <inttypes.h>
@@ -53,21 +54,49 @@ static bool check_queued(const Check *check)
            || refuse(check, "quota_queued", check->quota->queued, "queued builds", RETRY_QUEUED_S);
 }
 
-static bool check_stored(Transaction *tx, Party party, int64_t most_bytes, uint64_t bytes,
-                         Error *err)
+/* Only what is so: spare blobs have given way before a refusal is final. */
+static const char *remedies(Transaction *tx, Party party)
 {
-    return !most_bytes || usage_stored_bytes(tx, party) + (int64_t)bytes <= most_bytes
-           || error_set(err, ERROR_LIMIT, "quota_storage",
-                        "the %s's quota is %" PRId64
-                        " bytes of storage; deleting builds frees some",
-                        *party.subject ? "subject" : "owner", most_bytes);
+    bool is_subject = *party.subject;
+    Buffer text = {.arena = catalog_arena(tx)};
+    if (usage_has_builds(tx, party))
+        buffer_printf(&text, "; deleting %s builds frees some",
+                      is_subject ? "its" : "its or its subjects'");
+    if (!is_subject && content_sets_list(tx, party.owner).count)
+        buffer_text(&text, "; deleting content sets frees some");
+    if (holdings_are_awaited(tx, party))
+        buffer_printf(&text, "; blobs that wait for their build give way after %d minutes",
+                      HOLDING_AWAITED_MINUTES);
+    return text.size ? buffer_string(&text)
+                     : "; the owner's builds or content sets use the blobs that were sent";
+}
+
+static bool check_stored(Transaction *tx, Party party, int64_t most_bytes, int64_t room_bytes,
+                         int64_t bytes, Error *err)
+{
+    if (bytes <= room_bytes)
+        return true;
+    Arena *arena = catalog_arena(tx);
+    const char *state = "and it is used up";
+    if (bytes > most_bytes)
+        state = arena_printf(arena, "and this alone needs at least %" PRId64, bytes);
+    else if (room_bytes > 0)
+        state =
+            arena_printf(arena, "of which %" PRId64 " are left, and this needs at least %" PRId64,
+                         room_bytes, bytes);
+    return error_set(err, ERROR_LIMIT, "quota_storage",
+                     "the %s's quota is %" PRId64 " bytes of storage, %s%s",
+                     *party.subject ? "subject" : "owner", most_bytes, state,
+                     bytes > most_bytes ? "" : remedies(tx, party));
 }
 
 bool quota_check_storage(Transaction *tx, Party party, StorageQuota quota, uint64_t bytes,
                          Error *err)
 {
-    return (!*party.subject || check_stored(tx, party, quota.subject_bytes, bytes, err))
-           && check_stored(tx, (Party){party.owner, ""}, quota.owner_bytes, bytes, err);
+    Room room = usage_room(tx, party, quota);
+    return check_stored(tx, party, quota.subject_bytes, room.subject_bytes, (int64_t)bytes, err)
+           && check_stored(tx, (Party){party.owner, ""}, quota.owner_bytes, room.owner_bytes,
+                           (int64_t)bytes, err);
 }
 
 StorageQuota quota_of_storage(const Config *config, const char *owner)

@@ -17,7 +17,7 @@ bool quota_check(Transaction *tx, const Config *config, const Demand *demand,
 StorageQuota quota_of_storage(const Config *config, const char *owner);
 
 /* The part of quota_check that asks whether `bytes` more fit. The cache never stands in the way,
- * since reclaim_cache evicts it. */
+ * since reclaim_cache evicts it. Spare blobs do, so try reclaim_holdings before giving up. */
 bool quota_check_storage(Transaction *tx, Party party, StorageQuota quota, uint64_t bytes,
                          Error *err);
 

@@ -141,6 +141,8 @@ static bool perform(Work *work, Course course, Error *err)
     ErrorKind kind = work->outcome.failure.kind;
     if (course == COURSE_RUN && (kind == ERROR_NONE || kind == ERROR_INPUT))
         work->outcome.cache_key = work->cache_key.hex;
+    if (!work->hands_back)
+        room_make(work);
     return true;
 }
 
@@ -166,9 +168,10 @@ static bool conclude(Work *work, bool is_first_try, Error *err)
     const Outcome *outcome = &work->outcome;
     Task task = work->task;
     Build build = work->build;
-    bool our_fault = outcome->failure.kind == ERROR_SERVER;
     bool is_promise = outcome->artifacts.count || task.position == POSITION_SEAL;
     Transaction *tx = begin(work, is_promise ? CATALOG_DURABLE : CATALOG_WRITE);
+    room_judge(tx, work);
+    bool our_fault = outcome->failure.kind == ERROR_SERVER;
     bool is_ours = lifecycle_still_claimed(tx, &task, &build);
     if (is_ours && (work->hands_back || (our_fault && server_stops_within(work->server, 0)))) {
         lifecycle_release(tx, &task);
@@ -244,6 +247,8 @@ void work_on(Server *server, Task task, int stop, SandboxControl *control)
                  .outcome.diagnostics = json_array()};
     attempt(&work);
     reclaim_pinned(server, work.outcome.pin);
+    if (work.task.position == POSITION_SEAL && work.build.ended_ms)
+        room_fit_cache(&work);
     if (work.folder) /* only now, so that the next task does not wait for it */
         disk_remove(work.folder);
     graph_close(&work.outcome.plan);

@@ -45,6 +45,7 @@ typedef struct {
 
     const char *folder; /* where it ran, or NULL */
     Outcome outcome;
+    bool is_short_of_room; /* so room_judge must look */
 } Work;
 
 /* If `cause` is an outage, waits a moment and returns whether to try again. */
@@ -62,6 +63,17 @@ bool outputs_store(Work *work, const char *folder, Error *err);
 
 /* Signs the outputs that are artifacts, and reads the output of `plan`. */
 bool outputs_interpret(Work *work, Error *err);
+
+/* Makes room for `bytes` of outputs that are about to be stored, or fills in `refusal`. */
+bool room_for_outputs(Work *work, uint64_t bytes, Error *refusal, Error *err);
+
+/* The first makes room for what the build is to keep of the outcome. The second opens the
+ * transaction that records it, and fails it as "quota_storage" if that does not fit. */
+void room_make(Work *work);
+void room_judge(Transaction *tx, Work *work);
+
+/* For a build that has ended: what only its tasks needed may now be evicted. */
+void room_fit_cache(const Work *work);
 
 /* Does the task `seal`: stores and signs report.json and manifest.json. */
 bool seal_build(Work *work, Error *err);

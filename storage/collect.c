@@ -1,6 +1,7 @@
 #include "storage/collect.h"
 
 #include "storage/clock.h"
+#include "storage/holdings.h"
 #include "storage/objects.h"
 #include "storage/sql.h"
 #include "storage/task_cache.h"
@@ -18,12 +19,7 @@ static const char OLD_TURNS[] = "DELETE FROM turns WHERE served < $1";
 static const char OLD_NODES[] = "DELETE FROM nodes WHERE alive = 0 AND expires < $1";
 static const char UNUSED_HOLDINGS[] =
     "DELETE FROM holdings WHERE (owner, sha256, subject) IN (SELECT owner, sha256, subject"
-    " FROM holdings h WHERE touched < $1 AND NOT EXISTS (SELECT 1 FROM tree_files f"
-    " WHERE f.sha256 = h.sha256"
-    " AND (EXISTS (SELECT 1 FROM builds WHERE source = f.tree AND owner = h.owner)"
-    "  OR EXISTS (SELECT 1 FROM builds WHERE content = f.tree AND owner = h.owner)"
-    "  OR EXISTS (SELECT 1 FROM content_sets WHERE tree = f.tree AND owner = h.owner)))"
-    " LIMIT 5000 {SKIP})";
+    " FROM holdings h WHERE touched < $1 AND" HOLDING_IS_UNUSED " LIMIT 5000 {SKIP})";
 /* A tree that was stored again while this ran has another time when it is locked, and is spared. */
 static const char UNUSED_TREES[] =
     "DELETE FROM trees WHERE hash IN (SELECT hash FROM trees WHERE (hash, touched) IN"
@@ -151,4 +147,9 @@ int64_t collect_cache(Transaction *tx, Party party, int64_t bytes, Remains *out)
     int64_t evicted = task_cache_evict(tx, party, bytes, &trees);
     collect_trees(tx, trees, out);
     return evicted;
+}
+
+int64_t collect_holdings(Transaction *tx, Party party, int64_t bytes, Remains *out)
+{
+    return holdings_evict(tx, party, bytes, &out->blobs);
 }

@@ -37,5 +37,6 @@ void collect_tree(Transaction *tx, const char *tree, Remains *out);
 /* Forgets a build, and those of its trees that nothing else names. */
 void collect_build(Transaction *tx, const Build *build, Remains *out);
 
-/* The same for the entries of task_cache_evict, whose result it returns. */
-int64_t collect_cache(Transaction *tx, Party party, int64_t bytes, Remains *out);
+/* The same for what task_cache_evict and holdings_evict drop, whose results they return. */
+typedef int64_t Evictor(Transaction *tx, Party party, int64_t bytes, Remains *out);
+Evictor collect_cache, collect_holdings;

@@ -103,7 +103,9 @@ static const char SECOND[] =
 
 /* Storage that stays within quotas. Cache entries and content sets have a size, and a build has the
  * quotas that it was accepted under; the indexes tell at once whether anything names a tree. An
- * artifact has the sums of piece_sums.h, or NULL until they are first needed. */
+ * artifact has the sums of piece_sums.h, or NULL until they are first needed. A holding is
+ * `used` at the time when a build or content set last took it, and 0 once a client has sent it or
+ * been told of it since. */
 static const char THIRD[] =
     "ALTER TABLE cache ADD subject TEXT NOT NULL DEFAULT '';"
     "ALTER TABLE cache ADD bytes BIGINT NOT NULL DEFAULT 0;"
@@ -122,7 +124,9 @@ static const char THIRD[] =
     "ALTER TABLE content_sets ADD bytes BIGINT NOT NULL DEFAULT 0;"
     "UPDATE content_sets SET bytes = (SELECT coalesce(sum(length(path) + 256), 0)"
     "  FROM tree_files WHERE tree = content_sets.tree);"
-    "ALTER TABLE artifacts ADD piece_sums TEXT;";
+    "ALTER TABLE artifacts ADD piece_sums TEXT;"
+    "ALTER TABLE holdings ADD used BIGINT NOT NULL DEFAULT 0;"
+    "CREATE INDEX holdings_by_party ON holdings (owner, subject, size);";
 
 static const char *const MIGRATIONS[] = {FIRST, SECOND, THIRD};
 

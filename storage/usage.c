@@ -1,5 +1,6 @@
 #include "storage/usage.h"
 
+#include "base/text.h"
 #include "storage/blobs.h"
 #include "storage/clock.h"
 #include "storage/sql.h"
@@ -31,26 +32,38 @@ int64_t usage_queued_builds(Transaction *tx, Party party)
         .integer;
 }
 
-int64_t usage_stored_bytes(Transaction *tx, Party party)
+bool usage_has_builds(Transaction *tx, Party party)
 {
-    return sql_value(
-               tx,
-               "SELECT (SELECT coalesce(sum(bytes), 0) FROM builds" OF_PARTY ")"
-               " + (SELECT coalesce(sum(bytes), 0) FROM content_sets WHERE owner = $1 AND $2 = '')"
-               " + (SELECT coalesce(sum(CASE WHEN size < $3 THEN $3 ELSE size END), 0)"
-               "    FROM holdings" OF_PARTY ")",
-               WITH(TEXT(party.owner), TEXT(party.subject), INTEGER(BLOB_LEAST_FOOTPRINT)))
-        .integer;
+    return sql_row(tx, "SELECT 1 FROM builds" OF_PARTY " LIMIT 1",
+                   WITH(TEXT(party.owner), TEXT(party.subject)));
 }
 
-static int64_t room_of(Transaction *tx, Party party, int64_t most_bytes)
-{
-    int64_t room = most_bytes ? most_bytes - usage_stored_bytes(tx, party) : ROOM_WITHOUT_LIMIT;
-    return room > 0 ? room : 0;
-}
+/* The footprint of its blobs, uploads, sources, artifacts and lists: all but its cache. */
+static const char STORED_BY_SUBJECT[] =
+    "SELECT subject, sum(bytes) FROM ("
+    " SELECT subject, sum(bytes) AS bytes FROM builds WHERE owner = $1 GROUP BY subject"
+    " UNION ALL SELECT '', sum(bytes) FROM content_sets WHERE owner = $1"
+    " UNION ALL SELECT subject, sum(CASE WHEN size < $2 THEN $2 ELSE size END) FROM holdings"
+    "  WHERE owner = $1 GROUP BY subject) parts GROUP BY subject";
 
 Room usage_room(Transaction *tx, Party party, StorageQuota quota)
 {
-    return (Room){room_of(tx, (Party){party.owner, ""}, quota.owner_bytes),
-                  room_of(tx, party, *party.subject ? quota.subject_bytes : 0)};
+    Room room = {ROOM_WITHOUT_LIMIT, ROOM_WITHOUT_LIMIT};
+    if (quota.owner_bytes)
+        room.owner_bytes = quota.owner_bytes;
+    if (quota.subject_bytes && *party.subject)
+        room.subject_bytes = quota.subject_bytes;
+    if (!quota.owner_bytes && !quota.subject_bytes)
+        return room;
+    Rows rows =
+        sql_rows(tx, STORED_BY_SUBJECT, WITH(TEXT(party.owner), INTEGER(BLOB_LEAST_FOOTPRINT)));
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *subject = rows.items[i][0].text;
+        int64_t bytes = rows.items[i][1].integer;
+        bool is_over = *subject && quota.subject_bytes && bytes > quota.subject_bytes;
+        room.owner_bytes -= is_over ? quota.subject_bytes : bytes;
+        if (*subject && text_equal(subject, party.subject))
+            room.subject_bytes -= bytes;
+    }
+    return room;
 }

@@ -15,8 +15,7 @@ Usage usage_since(Transaction *tx, Party party, int64_t since_ms);
 
 int64_t usage_queued_builds(Transaction *tx, Party party);
 
-/* The footprint of its blobs, uploads, sources, artifacts and lists: all but its cache. */
-int64_t usage_stored_bytes(Transaction *tx, Party party);
+bool usage_has_builds(Transaction *tx, Party party);
 
 /* The most that a party's owner and its subject may store. 0 is no limit. */
 typedef struct {
@@ -30,5 +29,6 @@ typedef struct {
 
 #define ROOM_WITHOUT_LIMIT (INT64_MAX / 2)
 
-/* Beside all that the party stores; 0 if it is over its quota. */
+/* Beside all that the party stores but its cache; below 0 if it is over its quota. No subject takes
+ * more of its owner's room than its own quota, however it came to store more. */
 Room usage_room(Transaction *tx, Party party, StorageQuota quota);

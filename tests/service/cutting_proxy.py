@@ -24,6 +24,7 @@ class Relay(socketserver.BaseRequestHandler):
                         return
                     if side is self.request:
                         proxy.sent.extend(data)
+                        proxy.before_passing(data)
                     other[side].sendall(data[: max(budget, 0)])
                     budget -= len(data)
         proxy.cuts += 1
@@ -38,6 +39,7 @@ def cutting_proxy(url, budgets, seed=1):
         proxy.url = f"http://127.0.0.1:{proxy.server_address[1]}"
         proxy.random, proxy.budgets = random.Random(seed), budgets
         proxy.cuts, proxy.sent = 0, bytearray()
+        proxy.before_passing = lambda data: None  # what a client has sent
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield proxy

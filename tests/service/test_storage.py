@@ -77,8 +77,8 @@ def test_a_queue_cannot_store_many_times_the_quota(daemons, stage):
     delete(owner, first)
     failures = [owner.finish(build)["failure"] for build in queued]
     assert [each and (each["kind"], each["code"]) for each in failures] == [
-        *[None] * 2,
-        *[("limit", "quota_storage")] * 3,
+        None,
+        *[("limit", "quota_storage")] * 4,
     ]
 
 

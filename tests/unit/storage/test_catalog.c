@@ -197,7 +197,7 @@ static int64_t count_rows(TestStorage *storage, Catalog *catalog, const char *ta
 /* One row in each table that the builds and tokens below leave empty. */
 static const char OTHER_ROWS[] =
     "INSERT INTO trees VALUES ('t', 1); INSERT INTO tree_files VALUES ('t', 'a', 'h', 1);"
-    "INSERT INTO holdings VALUES ('o', '', 'h', 1, 1); INSERT INTO settings VALUES ('n', 'v');"
+    "INSERT INTO holdings VALUES ('o', '', 'h', 1, 1, 1); INSERT INTO settings VALUES ('n', 'v');"
     "INSERT INTO content_sets VALUES ('o', 'n', 't', 1, 1); INSERT INTO turns VALUES ('o', '', 1);"
     "INSERT INTO cache VALUES ('o', 'k', 't', '[]', NULL, 1, 's', 1);"
     "INSERT INTO labels SELECT id, 'a:b' FROM builds; INSERT INTO public_keys VALUES ('i', 'k', 1);"
