@@ -8,6 +8,7 @@
 # make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, prettier, eslint and tsc
 # make soak       kills, failing disks and stalled clients, at full length
 # make bench      time and memory; see docs/performance.md
+# make conform    our levels beside another compiler's; see docs/conformance.md
 # make fuzz       each parser for ten minutes; see docs/contributing.md
 # make install    with PREFIX and DESTDIR; make deb for a Debian package
 BUILD ?= build
@@ -18,7 +19,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/sanitize.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/conform.mk mk/sanitize.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -9,7 +9,7 @@ MARKERS ?= not slow
 C_FOLDERS := $(wildcard api base clients compilers contract server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
-TYPED_PYTHON = $(shell find examples tests/bench tests/engine tests/fuzz tests/guest -name '*.py' ! -name 'test_*' 2>/dev/null)
+TYPED_PYTHON = $(shell find examples tests/bench tests/conform tests/engine tests/fuzz tests/guest -name '*.py' ! -name 'test_*' 2>/dev/null)
 SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
