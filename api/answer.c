@@ -37,7 +37,6 @@ bool answer_bytes(Request *request, unsigned status, const char *type, Bytes bod
         return answer_with(request, status, type,
                            MHD_create_response_from_callback(body.size, SPOOLED_BLOCK_BYTES,
                                                              read_spooled, request, NULL));
-    json_object_clear(request->problem_members); /* or the problem may be as large */
     answer_problem(request, &cause);
     return true;
 }

@@ -215,6 +215,7 @@ void body_close(Request *request)
     request->body = NULL;
     if (!body)
         return;
+    bool was_file = body->kind == BODY_FILE;
     pins_release(body->pin);
     form_close(body);
     json_decref(body->document);
@@ -225,7 +226,8 @@ void body_close(Request *request)
     /* Or each of malloc's arenas would keep the many small pieces of one long list. */
     if (body->kind == BODY_JSON && body->plain_bytes > LONG_LIST_BYTES)
         malloc_trim(0);
-    holder_give_back(&request->holder, RESOURCE_TRANSFER_BYTES);
+    if (was_file) /* what any other holds is its answer's, which has yet to travel */
+        holder_give_back(&request->holder, RESOURCE_TRANSFER_BYTES);
     holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
     holder_give_back(&request->holder, RESOURCE_UPLOAD_BYTES);
 }

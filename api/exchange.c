@@ -129,9 +129,9 @@ static enum MHD_Result send_answer(Exchange *exchange, bool refused)
     Request *request = &exchange->request;
     if (refused && request->body)
         body_unstore(request->body, &exchange->refusal);
-    body_close(request);
-    if (refused)
+    if (refused) /* first, since it may be as long as the body, whose memory is still granted */
         answer_problem(request, &exchange->refusal);
+    body_close(request);
     if (!request->response)
         return MHD_NO; /* no memory */
     cors_add_headers(request);

@@ -42,6 +42,7 @@ void answer_problem(Request *request, const Error *cause)
         json_pack("{ss ss si ss so ss}", "type", "about:blank", "title",
                   MHD_get_reason_phrase_for(status), "status", status, "code", shown.code, "detail",
                   event_string(shown.message), "request_id", request->id);
-    json_object_update(problem, request->problem_members);
+    json_object_update_new(problem, request->problem_members);
+    request->problem_members = NULL;
     answer_json(request, status, problem);
 }

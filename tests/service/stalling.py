@@ -28,6 +28,8 @@ def stall(client: Client, line: str, headers: str = "", body: bytes = b"") -> so
     """Sends all of a request but its last byte, and reads nothing."""
     connection = socket.socket()
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    # As on a network. With loopback's large segments the kernel would take megabytes at once.
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1400)
     connection.connect(("127.0.0.1", urlsplit(client.daemon.url).port or 0))
     head = f"{line} HTTP/1.1\r\nHost: kilnd\r\nAuthorization: Bearer {client.token}\r\n{headers}"
     length = len(body) + 1 if body else 0

@@ -176,3 +176,17 @@ def test_the_longest_lists_pass_together_and_a_swarm_of_values_does_not(scripted
         assert {len(each["missing"]) for each in asked} == {50_000}
     swarm = owner.call("POST", "/v1/blobs/missing", json={"sha256": [[[{}] * 100_000]]})
     assert problem(swarm) == (413, "too_large")
+
+
+@pytest.mark.parametrize("line", ["POST /v1/blobs/missing", "POST /v1/builds"])
+def test_unread_answers_to_long_lists_hold_little_memory(daemons, stage, held, line):
+    daemon = daemons.start(kiln=stage)
+    owner, before = daemon.owner(), peak_megabytes(daemon)
+    hashes = [f"{number:064x}" for number in range(50_000)]
+    files = [{"path": each, "sha256": each} for each in hashes]
+    body = json.dumps({"sha256": hashes} if "missing" in line else {"files": files}).encode()
+    for _ in range(60 if "missing" in line else 20):
+        connection = held(stall(owner, line, "", body))
+        connection.sendall(b" ")
+        assert connection.recv(12) in (b"HTTP/1.1 200", b"HTTP/1.1 409")
+    assert peak_megabytes(daemon) - before < 160
