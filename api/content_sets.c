@@ -40,6 +40,13 @@ static bool commit_with_set(Request *request, Transaction *tx, Error *err)
 
 bool get_content_set(Request *request, Error *err)
 {
+    enum { LISTING_GROWTH = 4 }; /* its rows, its document and its text */
+    ContentSet set;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    bool found = content_sets_find(tx, request->token.party.owner, request->captures[0], &set);
+    if (!request_commit_found(tx, found, "content set", err))
+        return false;
+    holder_await_work(&request->holder, 1 + LISTING_GROWTH * set.bytes);
     return commit_with_set(request, request_begin(request, CATALOG_READ), err);
 }
 

@@ -10,11 +10,14 @@
 #include "storage/clock.h"
 #include "storage/encoding.h"
 
+#include <malloc.h>
 #include <netdb.h>
 
 /* A client that is still sending may not read our refusal if we close. So we hear it out, up to
  * this much. */
 enum { MOST_DISCARDED_BYTES = 64 << 20 };
+
+enum { LONG_ANSWER_WORK_BYTES = 1 << 20 };
 
 /* All who show no token count as one owner, whose name no token can have. */
 static const Party STRANGERS = {"", ""};
@@ -149,6 +152,9 @@ static enum MHD_Result send_answer(Exchange *exchange, bool refused)
         watch_close(&request->watch); /* its topic is in the arena */
         arena_destroy(&exchange->handler_arena);
     }
+    if (request->holder.held[RESOURCE_WORK_BYTES] > LONG_ANSWER_WORK_BYTES)
+        malloc_trim(0); /* as after a long body */
+    holder_give_back(&request->holder, RESOURCE_WORK_BYTES);
     return queued;
 }
 

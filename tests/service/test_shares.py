@@ -190,3 +190,14 @@ def test_unread_answers_to_long_lists_hold_little_memory(daemons, stage, held, l
         connection.sendall(b" ")
         assert connection.recv(12) in (b"HTTP/1.1 200", b"HTTP/1.1 409")
     assert peak_megabytes(daemon) - before < 160
+
+
+def test_long_listings_take_turns_at_memory(daemons, stage, held):
+    daemon = daemons.start(kiln=stage)
+    owner = daemon.owner()
+    blob = owner.put_blob(b"x")
+    files = [{"path": f"a/{number}", "sha256": blob} for number in range(50_000)]
+    owner.ok("PUT", "/v1/content-sets/large", json={"files": files})
+    connections = [held(stall(owner, "GET /v1/content-sets/large")) for _ in range(30)]
+    assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 200"}
+    assert peak_megabytes(daemon) < 300
