@@ -39,6 +39,14 @@ static int64_t memory_of(ActiveTasks tasks, const ActiveTask *only_user)
     return bytes;
 }
 
+static int64_t memory_of_owner(ActiveTasks tasks, const ActiveTask *task)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < tasks.count; i++)
+        bytes += tasks.items[i]->owner_key == task->owner_key ? tasks.items[i]->memory_bytes : 0;
+    return bytes;
+}
+
 size_t fairness_slot_count(const Capacity *capacity)
 {
     return 2 * ((size_t)capacity->jobs + QUICK_JOBS) + FIRST_TASK_SLOTS;
@@ -221,25 +229,29 @@ void fairness_share_cores(const CpuHistory *history, const Capacity *capacity, A
             tasks.items[i]->paused ? 0 : part * (double)demand_of(tasks.items[i]);
 }
 
-/* The youngest task of the user who holds the most, since it has the least work to lose. */
+static bool gives_way_before(ActiveTasks tasks, const ActiveTask *a, const ActiveTask *b)
+{
+    int order = COMPARE(memory_of_owner(tasks, a), memory_of_owner(tasks, b));
+    order = order ? order : COMPARE(memory_of(tasks, a), memory_of(tasks, b));
+    return order ? order > 0 : a->number > b->number;
+}
+
+/* Of the owner who holds the most, the subject who does; of that one the youngest task, since it
+ * has the least work to lose. */
 ActiveTask *fairness_pick_eviction(const Capacity *capacity, ActiveTasks tasks)
 {
     if (memory_of(tasks, NULL) <= capacity->memory_bytes)
         return NULL;
-    int64_t oldest = INT64_MAX, most_bytes = 0;
+    int64_t oldest = INT64_MAX;
     for (size_t i = 0; i < tasks.count; i++)
         if (tasks.items[i]->memory_bytes && tasks.items[i]->number < oldest)
             oldest = tasks.items[i]->number;
     ActiveTask *picked = NULL;
     for (size_t i = 0; i < tasks.count; i++) {
         ActiveTask *task = tasks.items[i];
-        int64_t bytes = memory_of(tasks, task);
         if (task->memory_bytes && task->number != oldest
-            && (!picked || bytes > most_bytes
-                || (bytes == most_bytes && task->number > picked->number))) {
+            && (!picked || gives_way_before(tasks, task, picked)))
             picked = task;
-            most_bytes = bytes;
-        }
     }
     return picked;
 }

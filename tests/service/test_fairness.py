@@ -170,3 +170,16 @@ def test_cpu_time_that_was_counted_early_is_not_counted_again(daemons, stage):
     daemon = daemons.start_split(kiln=stage, quota_cpu="1h")
     build = daemon.owner().build("spin 1000")
     assert int(daemon.sql("SELECT sum(cpu_ms) FROM usage")) == build["cpu_ms"] >= 1000
+
+
+def test_memory_is_shared_by_owner_before_subject(daemons, stage):
+    daemon = daemons.start_split(kiln=stage, jobs=1, all_tasks_memory="200M")
+    hub, other, node = daemon.owner(), daemon.owner(), node_of(daemons)
+    for number in range(5):
+        hub.await_log(hub.submit("hold 30\n" + SLEEP, subject=f"user{number}"))
+    other.submit("hold 50\n" + SLEEP)
+    eventually(lambda: node.metric("kilnd_tasks_evicted_total"))
+    first = eventually(
+        lambda: [line for line in node.log() if "memory is short" in line["message"]]
+    )
+    assert first[0]["owner"] == hub.status(hub.ok("GET", "/v1/builds")["builds"][0])["owner"]
