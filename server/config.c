@@ -13,6 +13,8 @@
 
 enum { MOST_THREADS = 256, MOST_COUNT = 1000000 };
 
+static const int64_t USUAL_TASK_MEMORY_BYTES = INT64_C(4) << 30;
+
 bool config_parse_number(SettingType type, const char *text, int64_t *out)
 {
     static const struct {
@@ -294,6 +296,9 @@ static bool fit_to_host(Arena *arena, Config *config, Error *err)
 {
     int64_t cores = host_cores(), memory_bytes = host_memory_bytes();
     config->threads = clamp(config->threads ? config->threads : cores, 1, MOST_THREADS);
+    bool is_task_memory_given = config->task_memory_bytes;
+    if (!is_task_memory_given)
+        config->task_memory_bytes = USUAL_TASK_MEMORY_BYTES;
     if (!config->jobs)
         config->jobs = clamp(memory_bytes / config->task_memory_bytes, 1, cores);
     /* The last eighth is left to the daemon and the kernel. */
@@ -302,6 +307,10 @@ static bool fit_to_host(Arena *arena, Config *config, Error *err)
             config->task_memory_bytes > memory_bytes / 8 * 7 / (config->jobs + QUICK_JOBS)
                 ? memory_bytes / 8 * 7
                 : config->task_memory_bytes * (config->jobs + QUICK_JOBS);
+    /* The oldest task never gives way, so it must leave room for other users' small ones. */
+    if (!is_task_memory_given)
+        config->task_memory_bytes =
+            clamp(config->all_tasks_memory_bytes / 4 * 3, 1, USUAL_TASK_MEMORY_BYTES);
     if (!config->tls_certificate != !config->tls_key)
         return error_set(err, ERROR_USAGE, "invalid_setting",
                          "tls_certificate and tls_key must be given together");

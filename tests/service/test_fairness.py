@@ -183,3 +183,11 @@ def test_memory_is_shared_by_owner_before_subject(daemons, stage):
         lambda: [line for line in node.log() if "memory is short" in line["message"]]
     )
     assert first[0]["owner"] == hub.status(hub.ok("GET", "/v1/builds")["builds"][0])["owner"]
+
+
+def test_by_default_one_task_cannot_hold_the_memory_of_all(daemons, stage):
+    daemon = daemons.start_split(kiln=stage, all_tasks_memory="100M")
+    assert daemon.admin.ok("GET", "/v1/info")["limits"]["task_memory_bytes"] == 75 << 20
+    assert daemon.owner().build("hold 95\nsleep 3000")["failure"]["code"] == "memory_limit"
+    given = daemons.start(kiln=stage, all_tasks_memory="100M", task_memory="1G")
+    assert given.admin.ok("GET", "/v1/info")["limits"]["task_memory_bytes"] == 1 << 30
