@@ -209,7 +209,7 @@ static bool sweep_entry(void *context, const DiskEntry *entry, Error *err)
     /* Look again under the lock: someone may have written the same bytes since. */
     struct stat status;
     if (fstatat(entry->folder, entry->name, &status, 0) == 0
-        && status.st_mtime * 1000 == entry->modified_ms
+        && status.st_mtime * 1000 == entry->modified_ms && !sweep->in_use(sweep->context, &hash)
         && unlinkat(entry->folder, entry->name, 0) == 0) {
         sweep->removed->blobs++;
         sweep->removed->bytes += entry->size;

@@ -3,6 +3,7 @@
 #include "storage/clock.h"
 #include "storage/holdings.h"
 #include "storage/objects.h"
+#include "storage/pins.h"
 #include "storage/sql.h"
 #include "storage/task_cache.h"
 
@@ -43,6 +44,7 @@ static const char USES_OF_TREE[] =
 
 typedef struct {
     Catalog *catalog;
+    Blobs *blobs;
     Arena arena;
     int64_t now_ms;
 } Collector;
@@ -64,6 +66,8 @@ static bool expire(Collector *collector, const char *statement, int64_t age_ms, 
 static bool is_in_use(void *context, const Hash *hash)
 {
     Collector *collector = context;
+    if (pins_have(collector->blobs, hash)) /* first: one that is released has been named */
+        return true;
     ArenaMark mark = arena_mark(&collector->arena);
     Transaction *tx = catalog_begin(collector->catalog, CATALOG_READ, &collector->arena);
     bool named = objects_is_named(tx, hash);
@@ -76,7 +80,7 @@ static bool is_in_use(void *context, const Hash *hash)
 bool collect_garbage(Catalog *catalog, Blobs *blobs, Retention retention, Collected *out,
                      Error *err)
 {
-    Collector collector = {.catalog = catalog, .now_ms = clock_now_ms()};
+    Collector collector = {.catalog = catalog, .blobs = blobs, .now_ms = clock_now_ms()};
     *out = (Collected){0};
     int64_t others = 0;
     bool ok = (!retention.builds_ms

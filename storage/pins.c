@@ -74,6 +74,14 @@ static bool is_pinned(const Blobs *blobs, const Hash *hash)
     return false;
 }
 
+bool pins_have(Blobs *blobs, const Hash *hash)
+{
+    pthread_mutex_lock(&blobs->pin_mutex);
+    bool pinned = is_pinned(blobs, hash);
+    pthread_mutex_unlock(&blobs->pin_mutex);
+    return pinned;
+}
+
 static HashList unpinned(const Blobs *blobs, Arena *arena, HashList hashes)
 {
     HashList rest = {0};

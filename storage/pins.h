@@ -12,6 +12,8 @@ typedef struct BlobPin BlobPin;
 /* Due before the tree's blobs are committed, or are read to see that they are there. */
 BlobPin *pins_hold(Blobs *blobs, const Tree *tree);
 
+bool pins_have(Blobs *blobs, const Hash *hash);
+
 /* For after the commit that names them. Takes NULL. */
 void pins_release(BlobPin *pin);
 

@@ -155,6 +155,19 @@ static void a_sweep_spares_what_is_young_or_named(void **state)
     assert_true(holds(storage, &held, bytes_of_text("held")));
 }
 
+static void a_sweep_of_a_folder_spares_what_is_pinned(void **state)
+{
+    TestStorage *storage = *state;
+    if (storage->blobs->bucket.s3)
+        skip(); /* a bucket has the checks of objects.h instead */
+    TreeFile file = {"a", put(storage, bytes_of_text("pinned"), true)};
+    BlobPin *pin = pins_hold(storage->blobs, &(Tree){&file, 1});
+    uint64_t swept = collect(storage, -HOUR_MS);
+    pins_release(pin);
+    assert_int_equal(swept, 0);
+    assert_int_equal(collect(storage, -HOUR_MS), 1);
+}
+
 static void a_sweep_goes_through_more_blobs_than_one_listing_holds(void **state)
 {
     enum { COUNT = 1100 };
@@ -289,6 +302,7 @@ int main(void)
         STORAGE_TEST(a_batch_that_is_not_committed_stores_nothing),
         STORAGE_TEST(sound_frames_under_the_wrong_name_are_damage_until_stored_again),
         STORAGE_TEST(a_sweep_spares_what_is_young_or_named),
+        STORAGE_TEST(a_sweep_of_a_folder_spares_what_is_pinned),
         STORAGE_TEST(a_sweep_goes_through_more_blobs_than_one_listing_holds),
         STORAGE_TEST(only_what_is_neither_pinned_nor_named_is_discarded),
     };
