@@ -3,7 +3,10 @@
 #include "server/log.h"
 #include "storage/encoding.h"
 
-enum { SMALL_ANSWER_BYTES = 16 << 10 }; /* which the socket takes at once */
+enum {
+    SMALL_ANSWER_BYTES = 16 << 10, /* which the socket takes at once */
+    SMALL_WORK_BYTES = 128 << 10,  /* which any request may take unasked */
+};
 
 void answer_header(Request *request, const char *name, const char *value)
 {
@@ -62,6 +65,20 @@ bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t
         return answer_json(request, status, document);
     json_decref(document);
     return false;
+}
+
+Transaction *answer_await_memory(Request *request, Transaction *tx, int64_t bytes)
+{
+    if (bytes <= SMALL_WORK_BYTES)
+        return tx;
+    Error cause;
+    bool ok = catalog_commit(tx, &cause);
+    if (ok)
+        holder_await_work(&request->holder, bytes);
+    tx = request_begin(request, CATALOG_READ);
+    if (!ok)
+        catalog_fail(tx, &cause);
+    return tx;
 }
 
 ssize_t answer_hand_over(Bytes *unsent, char *out, size_t room)

@@ -9,7 +9,13 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_WAIT_S = 3600, DEFAULT_PAGE = 50, LARGEST_PAGE = 200 };
+enum {
+    LONGEST_WAIT_S = 3600,
+    DEFAULT_PAGE = 50,
+    LARGEST_PAGE = 200,
+    DOCUMENT_GROWTH = 12,     /* of the tasks' text, as rows, as JSON values and as text again */
+    SUMMARY_BYTES = 16 << 10, /* to make one, with its options and labels */
+};
 
 bool read_wait(const Request *request, int64_t *seconds, Error *err)
 {
@@ -38,13 +44,23 @@ static bool await_end(Request *request, const char *id, int64_t wait_s, Error *e
     }
 }
 
-/* Commits, and answers the build as the transaction leaves it. NULL is one that was not found. */
-static bool commit_with_build(Request *request, Transaction *tx, const Build *build,
-                              unsigned status, Error *err)
+static bool answer_as_it_stands(Request *request, const char *id, unsigned ended,
+                                unsigned unfinished, Error *err)
 {
-    if (!build)
+    Build build;
+    Transaction *tx = request_begin(request, CATALOG_READ);
+    if (request_find_build(request, tx, id, &build))
+        tx = answer_await_memory(request, tx, DOCUMENT_GROWTH * tasks_text_bytes(tx, id));
+    if (!request_find_build(request, tx, id, &build)) /* again, since it may have waited */
         return request_commit_found(tx, false, "build", err);
-    return answer_committed(request, tx, status, document_of_build(tx, build, DETAIL_FULL), err);
+    return answer_committed(request, tx, build.ended_ms ? ended : unfinished,
+                            document_of_build(tx, &build, DETAIL_FULL), err);
+}
+
+static bool commit_with_build(Request *request, Transaction *tx, bool found, Error *err)
+{
+    return request_commit_found(tx, found, "build", err)
+           && answer_as_it_stands(request, request->captures[0], MHD_HTTP_OK, MHD_HTTP_OK, err);
 }
 
 bool answer_build(Request *request, const char *id, unsigned unfinished, Error *err)
@@ -53,11 +69,7 @@ bool answer_build(Request *request, const char *id, unsigned unfinished, Error *
     if (!read_wait(request, &wait_s, err)
         || (wait_s && !(await_end(request, id, wait_s, err) && auth_check_again(request, err))))
         return false;
-    Build build;
-    Transaction *tx = request_begin(request, CATALOG_READ);
-    bool found = request_find_build(request, tx, id, &build);
-    return commit_with_build(request, tx, found ? &build : NULL,
-                             found && wait_s && build.ended_ms ? MHD_HTTP_OK : unfinished, err);
+    return answer_as_it_stands(request, id, wait_s ? MHD_HTTP_OK : unfinished, unfinished, err);
 }
 
 bool get_build(Request *request, Error *err)
@@ -95,6 +107,7 @@ bool list_builds(Request *request, Error *err)
     if (!read_filter(request, &filter, err))
         return false;
     size_t page = (size_t)filter.limit++; /* one more tells whether there is a next page */
+    holder_await_work(&request->holder, filter.limit * SUMMARY_BYTES);
     Transaction *tx = request_begin(request, CATALOG_READ);
     BuildList builds = builds_list(tx, &filter);
     json_t *list = json_array();
@@ -113,7 +126,7 @@ bool cancel_build(Request *request, Error *err)
     bool found = request_find_build(request, tx, request->captures[0], &build);
     if (found)
         lifecycle_cancel(tx, &build, "requested");
-    return commit_with_build(request, tx, found ? &build : NULL, MHD_HTTP_OK, err);
+    return commit_with_build(request, tx, found, err);
 }
 
 bool pin_build(Request *request, Error *err)
@@ -125,7 +138,7 @@ bool pin_build(Request *request, Error *err)
         build.pinned = text_equal(request->method, "PUT");
         builds_update(tx, &build);
     }
-    return commit_with_build(request, tx, found ? &build : NULL, MHD_HTTP_OK, err);
+    return commit_with_build(request, tx, found, err);
 }
 
 bool delete_build(Request *request, Error *err)

@@ -14,6 +14,8 @@ static json_t *document_of_set(const ContentSet *set)
 bool list_content_sets(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
+    tx = answer_await_memory(
+        request, tx, ANSWER_ITEM_BYTES * content_sets_count(tx, request->token.party.owner));
     ContentSetList sets = content_sets_list(tx, request->token.party.owner);
     json_t *list = json_array();
     for (size_t i = 0; i < sets.count; i++)
@@ -41,13 +43,11 @@ static bool commit_with_set(Request *request, Transaction *tx, Error *err)
 bool get_content_set(Request *request, Error *err)
 {
     enum { LISTING_GROWTH = 4 }; /* its rows, its document and its text */
-    ContentSet set;
+    ContentSet set = {0};
     Transaction *tx = request_begin(request, CATALOG_READ);
-    bool found = content_sets_find(tx, request->token.party.owner, request->captures[0], &set);
-    if (!request_commit_found(tx, found, "content set", err))
-        return false;
-    holder_await_work(&request->holder, 1 + LISTING_GROWTH * set.bytes);
-    return commit_with_set(request, request_begin(request, CATALOG_READ), err);
+    content_sets_find(tx, request->token.party.owner, request->captures[0], &set);
+    return commit_with_set(request, answer_await_memory(request, tx, LISTING_GROWTH * set.bytes),
+                           err);
 }
 
 static bool store_set(Request *request, const char *name, Tree *files, Error *err)

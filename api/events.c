@@ -1,12 +1,12 @@
-/* A build's events as a stream. It holds no more than one batch, read from the catalog after the
- * last event sent: so a slow client costs nothing, and a resumed stream is like any other. */
+/* A build's events as a stream. It holds no more than one window, read from the catalog after the
+ * last byte sent: so a slow client costs nothing, and a resumed stream is like any other. */
 #include "api/routes.h"
 #include "server/log.h"
 #include "storage/outage.h"
 
 #include <inttypes.h>
 
-enum { BATCH_EVENTS = 32, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
+enum { BATCH_EVENTS = 32, WINDOW_BYTES = 32 << 10, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
 
 static const int64_t LARGEST_SEQ = 1000000000000000; /* as openapi.json has it */
 
@@ -14,37 +14,51 @@ typedef struct {
     Request *request;
     ArenaMark batch_start; /* in the request's arena */
     bool server_sent;
-    int64_t seq; /* of the last event in `unsent` */
-    bool ended;  /* nothing follows `unsent` */
+    int64_t seq;        /* of the last event that ends in `unsent` */
+    size_t begun_bytes; /* of the next one, which the window has cut */
+    bool ended;         /* nothing follows `unsent` */
     Bytes unsent;
 } Stream;
+
+static void fill_window(Stream *stream, Arena *scratch, TextList events)
+{
+    Buffer window = {.arena = scratch};
+    for (size_t i = 0; i < events.count && window.size < WINDOW_BYTES; i++) {
+        const char *text = stream->server_sent
+                               ? arena_printf(scratch, "id: %" PRId64 "\ndata: %s\n\n",
+                                              stream->seq + 1, events.items[i])
+                               : arena_printf(scratch, "%s\n", events.items[i]);
+        size_t rest = strlen(text) - stream->begun_bytes, room = WINDOW_BYTES - window.size;
+        buffer_append(&window, text + stream->begun_bytes, rest < room ? rest : room);
+        stream->begun_bytes = rest > room ? stream->begun_bytes + room : 0;
+        stream->seq += rest <= room;
+    }
+    stream->unsent = (Bytes){
+        window.size ? arena_copy(stream->request->arena, window.data, window.size, 1) : NULL,
+        window.size};
+}
 
 /* Fails as "not_found" once the build is deleted or the token has ended. */
 static bool read_batch(Stream *stream, Error *err)
 {
     Request *request = stream->request;
+    Arena scratch = {0};
     Token token;
     Build build = {0};
-    Transaction *tx = request_begin(request, CATALOG_READ);
+    Transaction *tx = catalog_begin(request->server->store.catalog, CATALOG_READ, &scratch);
     bool found = tokens_find(tx, request->token.id, &token)
                  && request_find_build(request, tx, request->captures[0], &build);
     TextList events = events_after(tx, build.id, stream->seq, BATCH_EVENTS);
     if (found && events.count
         && !build.ended_ms) /* or their numbers could be given to other events */
         catalog_settle(tx);
-    if (!request_commit_found(tx, found, "build", err))
-        return false;
-    Buffer text = {.arena = request->arena};
-    for (size_t i = 0; i < events.count; i++) {
-        stream->seq++;
-        if (stream->server_sent)
-            buffer_printf(&text, "id: %" PRId64 "\ndata: %s\n\n", stream->seq, events.items[i]);
-        else
-            buffer_printf(&text, "%s\n", events.items[i]);
+    bool ok = request_commit_found(tx, found, "build", err);
+    if (ok) {
+        fill_window(stream, &scratch, events);
+        stream->ended = build.ended_ms && stream->seq >= build.last_seq;
     }
-    stream->unsent = buffer_bytes(&text);
-    stream->ended = build.ended_ms && stream->seq >= build.last_seq;
-    return true;
+    arena_destroy(&scratch);
+    return ok;
 }
 
 static Bytes heartbeat(const Stream *stream)
@@ -70,7 +84,9 @@ static bool refill(Stream *stream)
             return true;
         Woken woken = request_wait(request, answered ? request->server->config->heartbeat_ms
                                                      : OUTAGE_WAIT_MS);
-        if (woken != WOKEN_BY_CHANGE) {
+        bool is_mid_event =
+            woken == WOKEN_BY_TIME && stream->begun_bytes; /* no place for a heartbeat */
+        if (woken != WOKEN_BY_CHANGE && !is_mid_event) {
             stream->unsent = heartbeat(stream);
             return woken == WOKEN_BY_TIME;
         }

@@ -113,6 +113,15 @@ bool answer_json(Request *request, unsigned status, json_t *document);
 bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,
                       Error *err);
 
+enum {
+    ANSWER_ITEM_BYTES = 2 << 10
+}; /* a small object of a list: its row, its value and its text */
+
+/* For an answer that may be long, and takes about `bytes` of memory to make, as `tx` has found.
+ * Waits for that, and returns the reading transaction to go on in. The request must have closed its
+ * body. */
+Transaction *answer_await_memory(Request *request, Transaction *tx, int64_t bytes);
+
 void answer_problem(Request *request, const Error *cause);
 
 /* For a streamed answer's reader: these move what fits, from `unsent` or from the request's spool.

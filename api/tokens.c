@@ -71,6 +71,7 @@ bool create_token(Request *request, Error *err)
 bool list_tokens(Request *request, Error *err)
 {
     Transaction *tx = request_begin(request, CATALOG_READ);
+    tx = answer_await_memory(request, tx, ANSWER_ITEM_BYTES * tokens_count(tx, &request->token));
     TokenList tokens = tokens_list(tx, &request->token);
     return answer_committed(request, tx, MHD_HTTP_OK,
                             json_pack("{so}", "tokens", tokens_json(tokens)), err);

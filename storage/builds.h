@@ -66,7 +66,8 @@ int64_t builds_count(Transaction *tx, const char *state);
 /* Gives the event its `seq` and `time`, and takes over the caller's reference. */
 void events_append(Transaction *tx, const char *build, json_t *event);
 
-/* The JSON of the events from `after_seq` + 1 on, without gaps. */
+/* The JSON of the events from `after_seq` + 1 on, without gaps. Only the first may be long,
+ * so there can be fewer than `limit` though more follow. */
 TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit);
 
 typedef struct {

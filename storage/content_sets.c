@@ -41,6 +41,12 @@ ContentSetList content_sets_list(Transaction *tx, const char *owner)
     return sets;
 }
 
+int64_t content_sets_count(Transaction *tx, const char *owner)
+{
+    return sql_value(tx, "SELECT count(*) FROM content_sets WHERE owner = $1", WITH(TEXT(owner)))
+        .integer;
+}
+
 bool content_sets_delete(Transaction *tx, const char *owner, const char *name)
 {
     return sql_count(tx, "DELETE FROM content_sets WHERE owner = $1 AND name = $2",

@@ -20,7 +20,14 @@ void events_append(Transaction *tx, const char *build, json_t *event)
 
 TextList events_after(Transaction *tx, const char *build, int64_t after_seq, int64_t limit)
 {
-    return sql_texts(tx,
-                     "SELECT body FROM events WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-                     WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit)));
+    enum { LONG_EVENT_LETTERS = 4096 };
+    Rows rows = sql_rows(
+        tx,
+        "SELECT CASE WHEN seq = $2 + 1 OR length(body) < $4 THEN body END FROM events"
+        " WHERE build = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+        WITH(TEXT(build), INTEGER(after_seq), INTEGER(limit), INTEGER(LONG_EVENT_LETTERS)));
+    TextList events = {0};
+    for (size_t i = 0; i < rows.count && rows.items[i][0].text; i++)
+        LIST_PUSH(catalog_arena(tx), &events, rows.items[i][0].text);
+    return events;
 }

@@ -62,4 +62,5 @@ const char *content_sets_put(Transaction *tx, const char *owner, const char *nam
                              const Tree *files);
 bool content_sets_find(Transaction *tx, const char *owner, const char *name, ContentSet *out);
 ContentSetList content_sets_list(Transaction *tx, const char *owner);
+int64_t content_sets_count(Transaction *tx, const char *owner);
 bool content_sets_delete(Transaction *tx, const char *owner, const char *name);

@@ -134,6 +134,15 @@ int64_t tasks_wall_ms(Transaction *tx, const char *build)
         .integer;
 }
 
+int64_t tasks_text_bytes(Transaction *tx, const char *build)
+{
+    return sql_value(tx,
+                     "SELECT sum(length(spec) + coalesce(length(diagnostics), 0)) FROM tasks"
+                     " WHERE build = $1",
+                     WITH(TEXT(build)))
+        .integer;
+}
+
 bool tasks_remain(Transaction *tx, const char *build)
 {
     return sql_row(tx,

@@ -70,5 +70,8 @@ TextList tasks_needed_outputs(Transaction *tx, const Task *task);
 /* The sum over those of the build's tasks that have succeeded. */
 int64_t tasks_wall_ms(Transaction *tx, const char *build);
 
+/* About what tasks_of_build reads. */
+int64_t tasks_text_bytes(Transaction *tx, const char *build);
+
 /* Whether any of the build's tasks is waiting, ready or running. */
 bool tasks_remain(Transaction *tx, const char *build);

@@ -114,6 +114,14 @@ TokenList tokens_list(Transaction *tx, const Token *asking)
     return select_live(tx, SELECT_LIVE "id <> $2 ORDER BY created, id", asking ? asking->id : "");
 }
 
+int64_t tokens_count(Transaction *tx, const Token *asking)
+{
+    if (token_allows(asking, SCOPE_ADMIN))
+        return sql_value(tx, "SELECT count(*) FROM tokens", WITH_NOTHING).integer;
+    return sql_value(tx, "SELECT count(*) FROM tokens WHERE parent = $1", WITH(TEXT(asking->id)))
+        .integer;
+}
+
 bool tokens_revoke(Transaction *tx, const char *id)
 {
     return sql_count(tx, "DELETE FROM tokens WHERE id = $1", WITH(TEXT(id)));

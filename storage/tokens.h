@@ -49,5 +49,8 @@ bool tokens_find_by_secret(Transaction *tx, const char *secret, Token *out);
  * the operator, who gets all. Oldest first. */
 TokenList tokens_list(Transaction *tx, const Token *asking);
 
+/* At least as many as that gives. */
+int64_t tokens_count(Transaction *tx, const Token *asking);
+
 /* Also revokes all that was minted from it. False if there is none. */
 bool tokens_revoke(Transaction *tx, const char *id);

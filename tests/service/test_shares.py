@@ -178,6 +178,7 @@ def test_the_longest_lists_pass_together_and_a_swarm_of_values_does_not(scripted
     assert problem(swarm) == (413, "too_large")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["POST /v1/blobs/missing", "POST /v1/builds"])
 def test_unread_answers_to_long_lists_hold_little_memory(daemons, stage, held, line):
     daemon = daemons.start(kiln=stage)
@@ -192,6 +193,7 @@ def test_unread_answers_to_long_lists_hold_little_memory(daemons, stage, held, l
     assert peak_megabytes(daemon) - before < 160
 
 
+@pytest.mark.slow
 def test_long_listings_take_turns_at_memory(daemons, stage, held):
     daemon = daemons.start(kiln=stage)
     owner = daemon.owner()
@@ -201,3 +203,45 @@ def test_long_listings_take_turns_at_memory(daemons, stage, held):
     connections = [held(stall(owner, "GET /v1/content-sets/large")) for _ in range(30)]
     assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 200"}
     assert peak_megabytes(daemon) < 300
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", ["GET {}", "POST {}/cancel", "GET /v1/tokens"])
+def test_other_long_answers_take_turns_at_memory(daemons, stage, held, line):
+    daemon = daemons.start(kiln=stage, database=None)
+    owner = daemon.owner()
+    build = owner.build("put x")
+    note = {"type": "diagnostic", "severity": "note", "code": "c", "message": "m", "line": 1}
+    daemon.sql(f"UPDATE tasks SET diagnostics = '{json.dumps([note] * 30_000)}' WHERE id = 'act'")
+    owner.mint(subject="ann")
+    daemon.sql(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)"
+        " INSERT INTO tokens SELECT i, i, owner, subject, scopes, note, parent, created, expires"
+        " FROM n, tokens WHERE subject = 'ann'"
+    )
+    connections = [held(stall(owner, line.format(f"/v1/builds/{build['id']}"))) for _ in range(24)]
+    assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 200"}
+    assert peak_megabytes(daemon) < 220
+
+
+def test_a_stream_of_long_events_is_whole_and_holds_little_while_unread(daemons, stage, held):
+    daemon = daemons.start(kiln=stage)
+    owner = daemon.owner()
+    messages = [f"{n}{'é' * 1500}" if n % 3 else str(n) for n in range(12)]
+    short = owner.build("".join(f"log {each}\n" for each in messages * 2))
+    assert [e["message"] for e in owner.follow(short) if e["type"] == "log"] == messages * 2
+
+    long = owner.build("log a\n" * 8)
+    daemon.sql(
+        "UPDATE events SET body = replace(body, '\"a\"', '\"' || replace('"
+        + "b" * 500
+        + "', 'b', '"
+        + "c" * 1000
+        + "') || '\"')"
+    )
+    assert [len(e["message"]) for e in owner.follow(long) if e["type"] == "log"] == [500_000] * 8
+    before = peak_megabytes(daemon)
+    for _ in range(40):
+        connection = held(stall(owner, f"GET /v1/builds/{long['id']}/events"))
+        assert connection.recv(12) == b"HTTP/1.1 200"
+    assert peak_megabytes(daemon) - before < 60
