@@ -152,6 +152,7 @@ static const Code CODES[] = {
     {"unauthorized", CODE_OF_SERVICE, 401},
     {"unknown_class", CODE_OF_REPORT},
     {"unknown_key", CODE_OF_SERVICE},
+    {"unknown_name", CODE_OF_COMPILER},
     {"unknown_option", CODE_OF_SERVICE, 400},
     {"unknown_setting", CODE_OF_SERVICE},
     {"unknown_tool", CODE_OF_COMPILER},

@@ -53,6 +53,7 @@ lint-format:
 
 lint-includes:
 	@mk/check-includes.sh
+	@mk/check-keys.sh
 
 lint-scripts: $(VENV)/ready
 	$(VENV)/bin/ruff check .

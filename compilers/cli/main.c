@@ -8,12 +8,12 @@
 static const Program KILN = {
     .name = "kiln",
     .summary = "Compile maps and their content for Kerosene, Quake, Half-Life and Quake 3.",
-    .commands =
-        (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
-                                 &RESONANCE_COMMAND, &RADIANCE_COMMAND, &ALCHEMY_COMMAND,
-                                 &TIMBRE_COMMAND, &FORGE_COMMAND, &VAULT_COMMAND, &CONVERT_COMMAND,
-                                 &INSPECT_COMMAND, &ENTITIES_COMMAND, &AUDIT_COMMAND,
-                                 &PREVIEW_COMMAND, &TASK_COMMAND, &VERSION_COMMAND, NULL},
+    .commands = (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
+                                         &RESONANCE_COMMAND, &RADIANCE_COMMAND, &ALCHEMY_COMMAND,
+                                         &TIMBRE_COMMAND, &FORGE_COMMAND, &VAULT_COMMAND,
+                                         &CONVERT_COMMAND, &INSPECT_COMMAND, &ENTITIES_COMMAND,
+                                         &AUDIT_COMMAND, &PREVIEW_COMMAND, &KEYS_COMMAND,
+                                         &TASK_COMMAND, &VERSION_COMMAND, NULL},
 };
 
 /* These two run on any thread and with no memory left, so their text is ready made. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/table.h"
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/direct.h"
@@ -33,36 +34,43 @@ struct Radiance {
     bool has_encoded; /* every face has bytes in `target_state` */
 };
 
-static Entity with_only(Arena *arena, const Entity *entity, const char *const *keys, size_t count)
+/* Of an entity that gives no light, Radiance reads the name only to find what a light aims at, and
+ * to give a switchable shadow its style. */
+static void forget_name(PairList *pairs)
 {
-    Entity kept = {0};
-    for (size_t i = 0; i < count; i++)
-        if (pairs_get(&entity->pairs, keys[i]))
-            pairs_set(arena, &kept.pairs, keys[i], pairs_get(&entity->pairs, keys[i]));
-    return kept;
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++)
+        if (!key_is(KEY_SWITCH_NAME, &pairs->items[i]))
+            pairs->items[kept++] = pairs->items[i];
+    pairs->count = kept;
 }
 
 EntityList radiance_select_entities(Arena *arena, const EntityList *entities)
 {
-    static const char *const PLACE_KEYS[] = {"classname", "origin", "targetname", "model",
-                                             "_switchableshadow"};
+    Dialect dialect = dialect_of_level(entities, DIALECT_AUTO);
+    StageFilter filter = stage_filter_of(arena, READ_BY_RADIANCE, dialect);
     bool *is_target = NEW(arena, bool, entities->count);
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        const Entity *target = entity_is_light(entity) ? entity_target(entities, entity) : NULL;
+        const Entity *target =
+            entity_is_light(entity) ? entity_target(entities, keys_in(dialect, entity)) : NULL;
         if (target)
             is_target[target - entities->items] = true;
     }
     EntityList selected = {0};
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        const char *class = entity_class(entity);
-        bool is_moved = entity_model(entity) && pairs_get(&entity->pairs, "origin");
-        if (i == 0 || entity_is_light(entity) || text_equal(class, TEXTURE_LIGHTS_CLASS))
-            LIST_PUSH(arena, &selected, (Entity){entity->pairs});
-        else if (is_target[i] || is_moved || entity_has_switchable_shadow(entity)
-                 || text_equal(class, "env_cubemap"))
-            LIST_PUSH(arena, &selected, with_only(arena, entity, PLACE_KEYS, COUNT_OF(PLACE_KEYS)));
+        bool has_model = entity_model(entity) != 0;
+        bool needs_name =
+            is_target[i] || entity_is_light(entity) || entity_has_switchable_shadow(entity);
+        bool is_read = i == 0 || stage_reads_class(&filter, entity_class(entity));
+        if (!is_read && !needs_name && !(has_model && key_value(keys_of(entity), KEY_ORIGIN)))
+            continue;
+        PairList pairs =
+            stage_pairs(&filter, &entity->pairs, key_holder_of(entity, i == 0, has_model));
+        if (!needs_name && has_model)
+            forget_name(&pairs);
+        LIST_PUSH(arena, &selected, (Entity){pairs});
     }
     return selected;
 }
@@ -118,8 +126,8 @@ static bool read_level(Radiance *radiance, const RadianceInput *input, EntityLis
         return false;
     texture_lights_apply(entities, level);
     /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
-    if (!input->surfaces.size && entities->count
-        && light_dialect(dialect_named_by(&entities->items[0]))->needs_surfaces)
+    if (!input->surfaces.size
+        && light_dialect(dialect_of_level(entities, DIALECT_AUTO))->needs_surfaces)
         job_warn(&radiance->job, "missing_surfaces", NULL,
                  "Run Cleave again, which writes that file.",
                  "there is no .ksurf file, so the keys of groups, smoothing and what is known of "
@@ -136,8 +144,8 @@ static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Err
     Bake *bake = &radiance->bake;
     const Level *level = &radiance->level;
     const LightDialect *dialect = light_dialect(level->dialect);
-    bake->settings =
-        settings_of(job->options, dialect, &radiance->world, radiance->target->storage);
+    bake->settings = settings_of(job->options, dialect, (Keys){&radiance->world, level->dialect},
+                                 radiance->target->storage);
     bake->pattern = pattern_of(bake->settings.samples, bake->settings.blur);
     radiance->rules = face_rules_of_groups(job->arena, level, &bake->settings);
     bake->occluders = occluders_of(job, bake->kept, level, dialect, radiance->rules, entities);

@@ -31,9 +31,9 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
     SwitchList switches = {0};
     for (size_t i = 1; i < entities->count; i++) {
         Entity *entity = &entities->items[i];
-        PairList *keys = &entity->pairs;
-        Switch own = {key_text(keys, "_targetname"), entity_has_switchable_shadow(entity)};
-        bool is_baked = entity_is_light(entity) && !key_override(keys, "_nostaticlight", false);
+        Keys keys = keys_of(entity);
+        Switch own = {key_text(keys, KEY_SWITCH_NAME), entity_has_switchable_shadow(entity)};
+        bool is_baked = entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT);
         if (!own.is_shadow && !(own.name && is_baked))
             continue;
         size_t number = switch_number(arena, &switches, own);
@@ -44,13 +44,12 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
                 "named \"%.60s\" needs one more; give lights that switch together one "
                 "targetname, and those that never do none",
                 MOST_SWITCHES, entity_class(entity), own.name ? own.name : "");
-        const char *key = own.is_shadow ? SHADOW_STYLE_KEY : "style";
-        if (pairs_number(keys, key, 0) == (double)(FIRST_SWITCH_STYLE + number))
+        Key key = own.is_shadow ? KEY_SHADOW_STYLE : KEY_SWITCH_STYLE;
+        if (key_number(keys, key) == (double)(FIRST_SWITCH_STYLE + number))
             continue;
-        /* The pairs may be shared with another list. */
-        *keys = (PairList){arena_copy(arena, keys->items, keys->count, sizeof(Pair)), keys->count,
-                           keys->count};
-        pairs_set(arena, keys, key, arena_printf(arena, "%zu", FIRST_SWITCH_STYLE + number));
+        *entity = entity_copy(arena, entity); /* its pairs may be shared with another list */
+        pairs_set(arena, &entity->pairs, key_name(key),
+                  arena_printf(arena, "%zu", FIRST_SWITCH_STYLE + number));
         *changed = true;
     }
     return true;

@@ -12,8 +12,7 @@ static const double EMISSION_SCALE = 0.1 * M_PI;
 bool texture_lights_read(Arena *arena, Content *content, const char *map, Dialect usual,
                          EntityList *entities, Error *err)
 {
-    Dialect named = entities->count ? dialect_named_by(&entities->items[0]) : DIALECT_AUTO;
-    if (!light_dialect(named == DIALECT_AUTO ? usual : named)->has_texture_lights)
+    if (!light_dialect(dialect_of_level(entities, usual))->has_texture_lights)
         return true;
     const char *names[] = {"lights.rad", text_with_extension(arena, text_file_name(map), ".rad")};
     Entity listed = {0};
@@ -33,7 +32,7 @@ static void make_glow(Level *level, const Pair *pair)
 {
     double numbers[4] = {[3] = 255};
     int count = text_numbers(pair->value, numbers, 4);
-    if ((count != 1 && count < 3) || text_equal(pair->key, "origin"))
+    if ((count != 1 && count < 3) || text_equal(pair->key, key_name(KEY_ORIGIN)))
         return;
     Vec3 colour =
         count == 1 ? vec3_scale(WHITE, numbers[0]) : vec3(numbers[0], numbers[1], numbers[2]);
@@ -49,9 +48,10 @@ void texture_lights_apply(const EntityList *entities, Level *level)
         return;
     for (size_t i = entities->count; i--;) {
         const Entity *entity = &entities->items[i];
-        const char *texture = pairs_get(&entity->pairs, "_tex");
+        Keys keys = keys_in(level->dialect, entity);
+        const char *texture = key_value(keys, KEY_LIGHT_TEXTURE);
         if (texture && text_equal(entity_class(entity), SURFACE_LIGHT_CLASS))
-            make_glow(level, &(Pair){texture, pairs_get(&entity->pairs, "_light")});
+            make_glow(level, &(Pair){texture, key_value(keys, KEY_LAMP_LIGHT)});
         else if (text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS))
             for (size_t k = 0; k < entity->pairs.count; k++)
                 make_glow(level, &entity->pairs.items[k]);

@@ -4,8 +4,6 @@
 #include "compilers/core/model/level.h"
 #include "compilers/formats/kerosene/acoustics.h"
 
-bool is_acoustic_override(const Entity *entity);
-
 /* Applies each override among the entities, in order. */
 void overrides_apply(Job *job, const Level *level, const EntityList *entities,
                      Acoustics *acoustics);

@@ -4,6 +4,7 @@
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/input/content/materials.h"
+#include "compilers/input/dialects/table.h"
 #include "compilers/resonance/overrides.h"
 #include "compilers/resonance/reflections.h"
 #include "compilers/resonance/rooms.h"
@@ -11,10 +12,15 @@
 
 EntityList resonance_select_entities(Arena *arena, const EntityList *entities)
 {
+    StageFilter filter = stage_filter_of(arena, READ_BY_RESONANCE, DIALECT_AUTO);
     EntityList selected = {0};
-    for (size_t i = 0; i < entities->count; i++)
-        if (is_acoustic_override(&entities->items[i]))
-            LIST_PUSH(arena, &selected, (Entity){entities->items[i].pairs});
+    for (size_t i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i];
+        if (stage_reads_class(&filter, entity_class(entity)))
+            LIST_PUSH(arena, &selected,
+                      (Entity){stage_pairs(&filter, &entity->pairs,
+                                           key_holder_of(entity, false, false))});
+    }
     return selected;
 }
 

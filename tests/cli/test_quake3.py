@@ -22,6 +22,12 @@ def project(tmp_path):
     return tmp_path
 
 
+def build_arena(project, *words):
+    """Its one warning is that the sun is not as bright as q3map2's."""
+    [told] = diagnostics(project, *words)
+    assert told["code"] == "unsupported" and "q3map_sun" in told["message"]
+
+
 def packed(path):
     with zipfile.ZipFile(path) as package:
         return {name: package.read(name) for name in package.namelist()}
@@ -29,7 +35,7 @@ def packed(path):
 
 @pytest.mark.parametrize(("target", "magic"), [("quake3", b"IBSP"), ("qfusion", b"FBSP")])
 def test_the_stages_in_turn_give_the_bytes_of_a_build(project, target, magic):
-    assert not diagnostics(project, "build", "maps/arena.map", "--target", target, "-o", "out")
+    build_arena(project, "build", "maps/arena.map", "--target", target, "-o", "out")
     assert names(project / "out") == ["arena.bsp", "arena.pk3", "arena.prt", "report.json"]
     kiln(project, "cleave", "maps/arena.map", "--target", target, "--threads", 1)
     for stage in ("umbra", "radiance", "radiance"):
@@ -57,7 +63,7 @@ def test_a_package_holds_the_loose_files_that_the_level_needs(project):
     )
     with zipfile.ZipFile(project / "pak0.pk3", "w") as game:
         game.writestr("textures/game/rock.tga", IMAGE)
-    assert not diagnostics(project, *BUILD, "-o", "out")
+    build_arena(project, *BUILD, "-o", "out")
     files = packed(project / "out/arena.pk3")
     assert list(files) == [
         "levelshots/arena.tga",

@@ -12,8 +12,8 @@
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake/rad_file.h"
 #include "compilers/formats/quake/wad.h"
-#include "compilers/formats/quake3/shader_script.h"
 #include "compilers/formats/text/entity_text.h"
+#include "compilers/input/content/shader.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Larger pictures only take longer. */
@@ -22,11 +22,12 @@ enum { MOST_TEXELS = 1 << 18 };
 static void read_shaders(Trial *trial, const SourceText *text)
 {
     ShaderStartList starts = {0};
+    ShaderTables tables = shader_tables(trial->arena);
     Shader shader;
     trial_passed(trial, shader_script_split(trial->arena, text, &starts, &trial->err));
     for (size_t i = 0; i < starts.count; i++)
-        trial_passed(trial,
-                     shader_read(trial->arena, text, starts.items[i].offset, &shader, &trial->err));
+        trial_passed(trial, shader_read(trial->arena, &tables, text, starts.items[i].offset,
+                                        &shader, &trial->err));
 }
 
 static void read_sound_settings(Trial *trial, const SourceText *text)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/keys.h"
 
 BrushClass adapt_class(Scene *scene, const char *name)
 {
@@ -24,7 +25,7 @@ void adapt_world(Scene *scene, Entity *world)
     if (scene->target->cleave->adapt_world)
         scene->target->cleave->adapt_world(scene, world);
     /* So that the level can be lit again when its .ksurf is not at hand. */
-    if (scene->dialect != scene->target->dialect || pairs_get(&world->pairs, "_dialect"))
+    if (scene->dialect != scene->target->dialect || key_value(keys_of(world), KEY_DIALECT))
         pairs_set(scene->arena, &world->pairs, "_dialect", dialect_name(scene->dialect));
 }
 
@@ -38,8 +39,8 @@ void adapt_model(Scene *scene, Entity *model)
 /* Kerosene reads only `angles`, and Quake's editors write `angle`. */
 static void spell_out_yaw(Scene *scene, Entity *spawn)
 {
-    double yaw = pairs_number(&spawn->pairs, "angle", 0);
-    if (yaw != 0 && !pairs_get(&spawn->pairs, "angles"))
+    double yaw = key_number(keys_of(spawn), KEY_ANGLE);
+    if (yaw != 0 && !key_value(keys_of(spawn), KEY_ANGLES))
         pairs_set_vector(scene->arena, &spawn->pairs, "angles", vec3(0, yaw, 0));
 }
 

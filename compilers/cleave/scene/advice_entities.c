@@ -1,7 +1,7 @@
 /* Warnings about entities that compile, but would go wrong in the game. */
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
-#include "compilers/input/dialects/unsupported.h"
+#include "compilers/input/dialects/keys.h"
 
 static uint64_t name_key(Arena *arena, const char *name, size_t length)
 {
@@ -14,8 +14,9 @@ static IndexTable names_in(Scene *scene)
     IndexTable names = {.arena = scene->arena};
     const MapEntityList *entities = &scene->source->map.entities;
     for (size_t i = 0; i < 2 * entities->count; i++) {
+        const Entity *entity = &entities->items[i / 2].keys;
         const char *name =
-            pairs_get(&entities->items[i / 2].keys.pairs, i % 2 ? "targetname" : "classname");
+            i % 2 ? key_value(keys_of(entity), KEY_TARGETNAME) : entity_class(entity);
         uint64_t key = name ? name_key(scene->arena, name, strlen(name)) : 0;
         uint32_t unused;
         if (name && !index_table_get(&names, key, &unused))
@@ -41,10 +42,15 @@ static void check_target(Scene *scene, const IndexTable *names, const MapEntity 
 
 static void check_model(Scene *scene, Content *content, const MapEntity *entity)
 {
-    const char *name = pairs_get(&entity->keys.pairs, "model");
+    const char *name = key_value(keys_of(&entity->keys), KEY_MODEL);
     /* The classic games' own models are not ours to see. */
     if (scene->target->package != PACKAGE_VAULT || !name || !*name || name[0] == '*'
         || text_equal_any_case(name, "props/crate") || text_equal_any_case(name, "props/cube"))
+        return;
+    /* The review has told of a class that is left out altogether. */
+    RowMatches rows;
+    row_index_find(&scene->for_radiance.classes, entity_class(&entity->keys), &rows);
+    if (row_matches_main(&rows) && row_matches_main(&rows)->support == SUPPORT_MISSING)
         return;
     const char *path = !scene->rules->has_short_model_names || text_ends_any_case(name, "kmdl")
                            ? name
@@ -53,21 +59,6 @@ static void check_model(Scene *scene, Content *content, const MapEntity *entity)
         findings_add(&scene->source->findings, TOPIC_MISSING_MODEL,
                      (Where){map_key_place(entity, "model")}, "the model %.200s was not found",
                      path);
-}
-
-/* Once for each name, so that a common one cannot crowd out the rest. */
-static void tell_unsupported(Scene *scene, IndexTable *told, Place place, const char *kind,
-                             const char *name)
-{
-    uint64_t key = name_key(scene->arena, name, strlen(name));
-    uint32_t unused;
-    if (index_table_get(told, key, &unused))
-        return;
-    index_table_add(told, key, 0);
-    findings_add(
-        &scene->source->findings, TOPIC_UNSUPPORTED, (Where){place},
-        "other compilers honour the %s %.60s, and kiln does not, here or wherever else it stands",
-        kind, name);
 }
 
 static void check_classic_keys(Scene *scene, const Entity *entity, Place place)
@@ -89,18 +80,13 @@ static void check_classic_keys(Scene *scene, const Entity *entity, Place place)
                      entity_class(entity), scene->target->name);
 }
 
-static void check_keys(Scene *scene, const IndexTable *names, IndexTable *told,
-                       const MapEntity *entity)
+static void check_targets(Scene *scene, const IndexTable *names, const MapEntity *entity)
 {
     const Entity *keys = &entity->keys;
-    if (unsupported_class(scene->dialect, entity_class(keys)))
-        tell_unsupported(scene, told, entity->place, "class", entity_class(keys));
     for (size_t i = 0; i < keys->pairs.count; i++) {
         const Pair *pair = &keys->pairs.items[i];
         if (text_equal(pair->key, "target") || text_equal(pair->key, "killtarget"))
             check_target(scene, names, entity, pair, strlen(pair->value));
-        if (unsupported_key(pair, entity == scene->source->map.entities.items))
-            tell_unsupported(scene, told, place_at(entity->place, pair->offset), "key", pair->key);
     }
     for (size_t i = 0; i < keys->connections.count; i++) {
         const Pair *wire = &keys->connections.items[i];
@@ -136,15 +122,14 @@ static void check_world(Scene *scene)
 
 void advice_on_entities(Scene *scene, Content *content)
 {
-    IndexTable names = names_in(scene), told = {.arena = scene->arena};
+    IndexTable names = names_in(scene);
     const MapEntityList *entities = &scene->source->map.entities;
     for (size_t i = 0; i < entities->count; i++) {
         const MapEntity *entity = &entities->items[i];
-        check_keys(scene, &names, &told, entity);
+        check_targets(scene, &names, entity);
         if (!scene->target->format->has_typed_entities)
             check_classic_keys(scene, &entity->keys, entity->place);
-        if (!map_entity_has_geometry(entity)
-            && !unsupported_class(scene->dialect, entity_class(&entity->keys)))
+        if (!map_entity_has_geometry(entity))
             check_model(scene, content, entity);
     }
     check_world(scene);

@@ -2,6 +2,7 @@
  * is moved until the pivot is there, and its entity's `origin` moves it back. */
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/source/placement.h"
 
 static bool is_origin_brush(const Scene *scene, const MapBrush *brush)
@@ -32,13 +33,13 @@ static Box bounds_of(const Scene *scene, const MapBrush *brush)
 static bool find_targeted(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
 {
     const MapEntityList *entities = &scene->source->map.entities;
-    const char *target = pairs_get(&entity->keys.pairs, "target");
+    const char *target = key_value(keys_in(scene->dialect, &entity->keys), KEY_PIVOT_TARGET);
     if (!target || !text_starts_any_case(entity_class(&entity->keys), "rotate_"))
         return false;
     for (size_t i = 0; i < entities->count; i++) {
-        const char *name = pairs_get(&entities->items[i].keys.pairs, "targetname");
+        const char *name = key_value(keys_of(&entities->items[i].keys), KEY_TARGETNAME);
         if (name && text_equal(name, target))
-            return pairs_vector(&entities->items[i].keys.pairs, "origin", pivot);
+            return key_read_vector(keys_of(&entities->items[i].keys), KEY_ORIGIN, pivot);
     }
     return false;
 }
@@ -54,8 +55,8 @@ static bool find_pivot(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
         return true;
     }
     if (scene->rules->origin_is_pivot)
-        return pairs_vector(&entity->keys.pairs, "origin", pivot);
-    return scene->rules->pivots_on_target && find_targeted(scene, entity, pivot);
+        return key_read_vector(keys_of(&entity->keys), KEY_ORIGIN, pivot);
+    return find_targeted(scene, entity, pivot);
 }
 
 void pivots_apply(Scene *scene)

@@ -1,6 +1,8 @@
 /* Sorts a map's entities into the world, models and points, and gathers the scene from them. */
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
+#include "compilers/input/dialects/keys.h"
+#include "compilers/input/source/review.h"
 
 typedef struct {
     Scene *scene;
@@ -14,27 +16,31 @@ static bool is_compile_key(const char *key)
     return key[0] == '_' && !text_equal(key, "_comment") && !text_equal(key, "_mirrorinside");
 }
 
-/* Equal keys make one group, so that faces of two entities can merge. */
+/* Equal keys make one group, so that faces of two entities can merge. It keeps only the keys that
+ * Radiance reads, since they go into the .ksurf and so into the cache keys of later stages. */
 static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
 {
     Scene *scene = gatherer->scene;
     Group group = {role == ROLE_MODEL         ? GROUP_MODEL
                    : role == ROLE_ILLUSIONARY ? GROUP_ILLUSIONARY
                                               : GROUP_WORLD};
+    PairList own = {0};
     uint64_t key = 0;
     for (size_t i = 0; i < entity->keys.pairs.count; i++) {
         Pair pair = entity->keys.pairs.items[i];
         if (!is_compile_key(pair.key))
             continue;
-        LIST_PUSH(scene->arena, &group.keys, pair);
+        LIST_PUSH(scene->arena, &own, pair);
         key += index_key(bytes_hash(bytes_of_text(pair.key)) * 3,
                          bytes_hash(bytes_of_text(pair.value)));
     }
-    if (group.kind == GROUP_WORLD && !group.keys.count)
+    if (group.kind == GROUP_WORLD && !own.count)
         return 0;
     uint32_t index = (uint32_t)scene->groups.count;
     if (!index_table_get(&gatherer->group_index, key + group.kind, &index)) {
         index_table_add(&gatherer->group_index, key + group.kind, index);
+        group.keys =
+            stage_pairs(&scene->for_radiance, &own, key_holder_of(&entity->keys, false, true));
         LIST_PUSH(scene->arena, &scene->groups, group);
     }
     return index;
@@ -55,7 +61,7 @@ static void add_model(Scene *scene, const MapEntity *from, const char *class_nam
     Vec3 origin = {0};
     if (scene->model_origins.count) {
         adapt_model(scene, entity);
-        pairs_vector(&entity->pairs, "origin", &origin);
+        key_read_vector(keys_of(entity), KEY_ORIGIN, &origin);
     } else {
         adapt_world(scene, entity);
     }
@@ -68,8 +74,8 @@ static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_wo
     Owner owner = {adapt_class(scene, is_world ? "worldspawn" : entity_class(&entity->keys))};
     owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
     owner.group = is_world ? 0 : group_of(gatherer, entity, owner.class.role);
-    owner.mirrors_inside = !is_world && pairs_switch(&entity->keys.pairs, "_mirrorinside", false);
-    owner.stops_no_hull = !is_world && pairs_switch(&entity->keys.pairs, "zhlt_noclip", false);
+    owner.mirrors_inside = !is_world && key_is_on(keys_of(&entity->keys), KEY_MIRROR_INSIDE);
+    owner.stops_no_hull = !is_world && key_is_on(keys_of(&entity->keys), KEY_NO_CLIP);
     size_t before = scene->solids.count;
     for (size_t i = 0; i < entity->brushes.count; i++)
         solids_add_brush(scene, gatherer->next_shape++, &owner);
@@ -81,8 +87,8 @@ static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_wo
 
 static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
 {
-    const char *text = pairs_get(&entity->keys.pairs, "origin");
-    if (pairs_vector(&entity->keys.pairs, "origin", origin))
+    const char *text = key_value(keys_of(&entity->keys), KEY_ORIGIN);
+    if (key_read_vector(keys_of(&entity->keys), KEY_ORIGIN, origin))
         return true;
     Where where = {map_key_place(entity, "origin")};
     if (text && *text)
@@ -123,7 +129,7 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
     seed.may_be_outside = (scene->rules->zero_origin_is_nowhere && vec3_length(seed.origin) == 0)
-                          || pairs_switch(&from->keys.pairs, "_nofill", false);
+                          || key_is_on(keys_of(&from->keys), KEY_NO_FILL);
     LIST_PUSH(scene->arena, &scene->seeds, seed);
 }
 
@@ -138,7 +144,7 @@ static void gather_entity(Gatherer *gatherer, const MapEntity *entity, bool is_w
         gatherer->next_shape += entity->brushes.count;
     } else if (is_world || map_entity_has_geometry(entity)) {
         add_geometry(gatherer, entity, is_world);
-    } else if (brush_class(class_name).role == ROLE_MODEL) { /* an empty group is nothing */
+    } else if (!class_joins_world(class_name)) { /* an empty group is nothing */
         add_point(gatherer, entity);
     }
 }
@@ -179,7 +185,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                    .rules = dialect_rules(source->map.dialect),
                    .target = target,
                    .lit_water = target->has_lit_water
-                                && pairs_switch(&entities->items[0].keys.pairs, "_litwater", true),
+                                && key_is_on(keys_of(&entities->items[0].keys), KEY_LIT_WATER),
+                   .for_radiance = stage_filter_of(arena, READ_BY_RADIANCE, source->map.dialect),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};
     if (!cordon_choose(out, err))
@@ -202,6 +209,7 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
         return findings_passed(&source->findings, err);
     }
     scene_index_solids(out);
+    source_review(source, out->target);
     advice_on_entities(out, content);
     advice_on_solids(out);
     return true;

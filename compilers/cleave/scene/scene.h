@@ -7,6 +7,7 @@
 #include "compilers/core/model/target.h"
 #include "compilers/input/dialects/classes.h"
 #include "compilers/input/dialects/rules.h"
+#include "compilers/input/dialects/table.h"
 #include "compilers/input/source/source.h"
 
 /* Brushes closer than this touch, and a face this near a plane of the tree lies in it. */
@@ -66,6 +67,7 @@ typedef struct {
     Dialect dialect;
     const DialectRules *rules; /* of that dialect */
     const TargetRules *target;
+    StageFilter for_radiance; /* of the keys that go into the .ksurf */
     bool lit_water;
     Box cordon; /* empty if there is none */
     Planes planes;

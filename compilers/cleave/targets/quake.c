@@ -9,6 +9,7 @@
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/formats/quake/quake_bsp_store.h"
+#include "compilers/input/dialects/keys.h"
 
 /* Half-Life stops if it cannot open every WAD that a level names, so it names only what it needs,
  * and without its author's folders. */
@@ -30,7 +31,7 @@ static void name_wads(Scene *scene, Entity *world)
 /* Quake's engines have no use for the list, but a long one overflows their parsers. */
 static void drop_long_wad_list(Entity *world)
 {
-    const char *list = pairs_get(&world->pairs, "wad");
+    const char *list = key_value(keys_of(world), KEY_WADS);
     if (list && strlen(list) >= CLASSIC_WORD_BYTES)
         pairs_remove(&world->pairs, "wad");
 }

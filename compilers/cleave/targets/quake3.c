@@ -9,6 +9,7 @@
 #include "compilers/formats/quake3/ibsp.h"
 #include "compilers/formats/quake3/light_grid.h"
 #include "compilers/formats/quake3/patch.h"
+#include "compilers/input/dialects/keys.h"
 
 /* The world's bounds place the light grid, so they have no margin. */
 static void gather_models(IbspBuilder *builder)
@@ -58,9 +59,9 @@ static bool is_only_for_compilers(const Scene *scene, const char *class_name)
 static bool is_baked_away(const Scene *scene, const Entity *entity)
 {
     return text_starts_any_case(entity_class(entity), "light")
-           && !pairs_switch(&scene->entities.items[0].pairs, "_keeplights", false)
+           && !key_is_on(keys_of(scene->entities.items), KEY_KEEP_LIGHTS)
            && !(ibsp_layer_count(scene->target->format) > 1
-                && pairs_get(&entity->pairs, "targetname"));
+                && key_value(keys_of(entity), KEY_TARGETNAME));
 }
 
 /* The game has no use for lights. They go into the .ksurf, with the places that they aim at. */
@@ -70,7 +71,7 @@ static EntityList take_out_lights(Scene *scene)
     IndexTable aimed_at = {scene->arena};
     for (size_t i = 0; i < scene->entities.count; i++) {
         const Entity *entity = &scene->entities.items[i];
-        const char *target = pairs_get(&entity->pairs, "target");
+        const char *target = key_value(keys_in(scene->dialect, entity), KEY_LIGHT_TARGET);
         uint64_t key = target ? bytes_hash(bytes_of_text(target)) : 0;
         uint32_t unused;
         if (!is_baked_away(scene, entity)) {
@@ -78,13 +79,15 @@ static EntityList take_out_lights(Scene *scene)
                 LIST_PUSH(scene->arena, &kept, *entity);
             continue;
         }
-        LIST_PUSH(scene->arena, &taken, *entity);
+        LIST_PUSH(scene->arena, &taken,
+                  (Entity){stage_pairs(&scene->for_radiance, &entity->pairs,
+                                       key_holder_of(entity, false, false))});
         if (target && !index_table_get(&aimed_at, key, &unused))
             index_table_add(&aimed_at, key, 0);
     }
     for (size_t i = 0; i < kept.count; i++) {
-        const char *name = pairs_get(&kept.items[i].pairs, "targetname"),
-                   *origin = pairs_get(&kept.items[i].pairs, "origin");
+        const char *name = key_value(keys_of(&kept.items[i]), KEY_TARGETNAME),
+                   *origin = key_value(keys_of(&kept.items[i]), KEY_ORIGIN);
         uint32_t unused;
         if (!name || !origin
             || !index_table_get(&aimed_at, bytes_hash(bytes_of_text(name)), &unused))
@@ -101,15 +104,17 @@ static EntityList take_out_lights(Scene *scene)
 
 static void fit_light_grid(Scene *scene, const Level *level)
 {
-    PairList *world = &scene->entities.items[0].pairs;
-    LightGrid grid = light_grid_of(world, level->models.items[0].bounds);
-    Vec3 asked = LIGHT_GRID_CELL;
-    bool is_readable = pairs_vector(world, "gridsize", &asked) || !pairs_get(world, "gridsize");
+    Entity *world = scene->entities.items;
+    Keys keys = keys_of(world);
+    Vec3 asked = key_vector(keys, KEY_GRID_SIZE);
+    LightGrid grid = light_grid_of(asked, level->models.items[0].bounds);
+    bool is_readable =
+        key_read_vector(keys, KEY_GRID_SIZE, &asked) || !key_value(keys, KEY_GRID_SIZE);
     if (is_readable && vec3_distance(asked, grid.cell) == 0)
         return;
-    pairs_set_vector(scene->arena, world, "gridsize", grid.cell);
+    pairs_set_vector(scene->arena, &world->pairs, key_name(KEY_GRID_SIZE), grid.cell);
     job_log(scene->job, "gridsize becomes %s, so that the light grid has at most %d points",
-            pairs_get(world, "gridsize"), LIGHT_GRID_MOST_POINTS);
+            key_value(keys, KEY_GRID_SIZE), LIGHT_GRID_MOST_POINTS);
 }
 
 /* The game has no use for WADs, but the package takes its textures from them. Without their

@@ -3,6 +3,7 @@
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/patch.h"
+#include "compilers/input/dialects/keys.h"
 
 /* What the games' scripts say of those tools that mean nothing to any other target. */
 static void describe_tool(Texture *texture)
@@ -45,7 +46,7 @@ static void centre_item(Arena *arena, Entity *entity)
     double aside = text_equal(class_name, "item_health") ? 16 : 0;
     Vec3 origin;
     if ((aside > 0 || text_starts_any_case(class_name, "weapon_"))
-        && pairs_vector(&entity->pairs, "origin", &origin))
+        && key_read_vector(keys_of(entity), KEY_ORIGIN, &origin))
         pairs_set_vector(arena, &entity->pairs, "origin", vec3_add(origin, vec3(aside, aside, 16)));
 }
 

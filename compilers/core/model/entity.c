@@ -54,15 +54,22 @@ bool pairs_vector(const PairList *pairs, const char *key, Vec3 *out)
     return true;
 }
 
-bool pairs_switch(const PairList *pairs, const char *key, bool otherwise)
+bool switch_of(const char *value, bool otherwise)
 {
     static const char *const WORDS[] = {"", "false", "no", "off", "true", "yes", "on"};
     enum { FIRST_TRUE_WORD = 4 };
-    const char *value = pairs_get(pairs, key);
+    double number;
+    if (text_numbers(value, &number, 1) == 1)
+        return number != 0;
     for (size_t i = 0; value && i < COUNT_OF(WORDS); i++)
         if (text_equal_any_case(value, WORDS[i]))
             return i >= FIRST_TRUE_WORD;
-    return pairs_number(pairs, key, otherwise) != 0;
+    return otherwise;
+}
+
+bool pairs_switch(const PairList *pairs, const char *key, bool otherwise)
+{
+    return switch_of(pairs_get(pairs, key), otherwise);
 }
 
 const char *entity_class(const Entity *entity)

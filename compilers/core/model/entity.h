@@ -1,4 +1,5 @@
-/* An entity's keys, as a source or a compiled level holds them: in order, repeats kept. */
+/* An entity's keys, as a source or a compiled level holds them: in order, repeats kept.
+ * The stages read an entity through input/dialects/keys.h, and not with the functions here. */
 #pragma once
 #include "base/arena.h"
 #include "compilers/core/geometry/vector.h"
@@ -34,6 +35,7 @@ double pairs_number(const PairList *pairs, const char *key, double otherwise);
 bool pairs_vector(const PairList *pairs, const char *key, Vec3 *out);
 
 /* `1 true yes on` and any other number but 0 are true; `0 false no off` and "" are false. */
+bool switch_of(const char *value, bool otherwise);
 bool pairs_switch(const PairList *pairs, const char *key, bool otherwise);
 
 /* "" when it has none. */

@@ -4,7 +4,8 @@
 
 #include <stdarg.h>
 
-enum { MOST_ERRORS_SHOWN = 1000, MOST_WARNINGS_SHOWN = 10, MOST_EXCERPT_BYTES = 240 };
+enum { MOST_ERRORS_SHOWN = 1000, MOST_UNSUPPORTED_SHOWN = 100, MOST_WARNINGS_SHOWN = 10 };
+enum { MOST_EXCERPT_BYTES = 240 };
 
 typedef struct {
     const char *code;
@@ -85,6 +86,9 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
                                    "If they should only touch, check their poses and sockets."},
     [TOPIC_CAME_LOOSE] = {"came_loose", SEVERITY_NOTE, "The report lists all debris."},
     [TOPIC_LEAK_BRUSH] = {"leak_brush", SEVERITY_NOTE, "Look at this brush's edges and corners."},
+    [TOPIC_UNKNOWN_NAME] =
+        {"unknown_name", SEVERITY_NOTE,
+         "Unless it is for the game or its engine, check it against `kiln keys`."},
 };
 
 const char *topic_code(Topic topic)
@@ -94,19 +98,31 @@ const char *topic_code(Topic topic)
 
 static uint32_t most_shown(Topic topic)
 {
+    /* Each of these is about another feature, so none can stand for the rest. */
+    if (topic == TOPIC_UNSUPPORTED)
+        return MOST_UNSUPPORTED_SHOWN;
     return TOPICS[topic].severity == SEVERITY_ERROR ? MOST_ERRORS_SHOWN : MOST_WARNINGS_SHOWN;
 }
 
-static void locate(Findings *findings, Place place, Diagnostic *diagnostic)
+bool findings_are_full(const Findings *findings, Topic topic)
 {
-    const SourceText *file = &findings->map->files.items[place.file];
+    return findings->counts[topic] >= most_shown(topic);
+}
+
+static void locate(Findings *findings, Where where, Diagnostic *diagnostic)
+{
+    Place place = where.place;
+    const SourceText *file = where.text ? where.text : &findings->map->files.items[place.file];
     diagnostic->file = file->name;
     if (place.offset > file->bytes.size)
         return;
-    SourceLine known = findings->last_file == place.file ? findings->last_line : (SourceLine){0};
-    SourceLine line = source_text_line_after(file, known, place.offset);
-    findings->last_file = place.file;
-    findings->last_line = line;
+    bool follows_last = !where.text && findings->last_file == place.file;
+    SourceLine line = source_text_line_after(
+        file, follows_last ? findings->last_line : (SourceLine){0}, place.offset);
+    if (!where.text) {
+        findings->last_file = place.file;
+        findings->last_line = line;
+    }
     diagnostic->line = line.line;
     diagnostic->column = line.column;
     if (line.column <= MOST_EXCERPT_BYTES)
@@ -135,7 +151,7 @@ void findings_add(Findings *findings, Topic topic, Where where, const char *form
                              .position = where.position ? where.position->at : NULL,
                              .path = where.path ? where.path->at : NULL,
                              .path_length = where.path_length};
-    locate(findings, where.place, &diagnostic);
+    locate(findings, where, &diagnostic);
     job_diagnose(findings->job, &diagnostic);
 
     Error *first = &findings->first_error;
@@ -183,7 +199,7 @@ void findings_send_error(Findings *findings, Error *err)
         const SourceText *file = &findings->map->files.items[i];
         if (text_equal(file->name, err->file)) {
             size_t offset = source_text_line_start(file, err->line) + err->column - 1;
-            locate(findings, (Place){i, (uint32_t)offset}, &diagnostic);
+            locate(findings, (Where){{i, (uint32_t)offset}}, &diagnostic);
         }
     }
     job_diagnose(findings->job, &diagnostic);

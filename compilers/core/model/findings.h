@@ -49,6 +49,7 @@ typedef enum {
     TOPIC_INSTANCES_INTERSECT,
     TOPIC_CAME_LOOSE,
     TOPIC_LEAK_BRUSH,
+    TOPIC_UNKNOWN_NAME,
     TOPIC_COUNT,
 } Topic;
 
@@ -68,7 +69,8 @@ typedef struct {
     const Vec3 *position;
     const Vec3 *path;
     size_t path_length;
-    const char *hint; /* in place of the topic's */
+    const char *hint;       /* in place of the topic's */
+    const SourceText *text; /* that `place` lies in, if that is none of the map's files */
 } Where;
 
 /* The map's file as a whole. */
@@ -78,6 +80,9 @@ static inline Place place_nowhere(void)
 }
 
 const char *topic_code(Topic topic);
+
+/* Whether the next finding of the topic would only be counted. */
+bool findings_are_full(const Findings *findings, Topic topic);
 
 /* Sends a diagnostic, unless so many of its topic were sent that the rest are only counted. */
 void findings_add(Findings *findings, Topic topic, Where where, const char *format, ...)

@@ -27,7 +27,7 @@ typedef struct {
     bool models_are_relative; /* a brush model is stored about its entity's `origin` */
     bool leaves_name_clusters; /* if not, only the portal file says which cluster a leaf is in */
     bool has_audible_sets;     /* a PAS beside the PVS */
-    bool has_acoustics;
+    bool has_acoustics, has_cubemaps;
     bool has_typed_entities; /* its entity lump is KeyValues text, with wires */
 
     /* Textures and light. */

@@ -14,6 +14,7 @@ const FormatRules KBSP_RULES = {"KBSP",
                                 .leaves_name_clusters = true,
                                 .has_audible_sets = true,
                                 .has_acoustics = true,
+                                .has_cubemaps = true,
                                 .has_typed_entities = true,
                                 .stretches_lightmaps = true,
                                 .sample_bytes = LIGHT_SAMPLE_BYTES};

@@ -17,10 +17,9 @@ static double place_points(LightGrid *grid, Box bounds)
     return total;
 }
 
-LightGrid light_grid_of(const PairList *world, Box bounds)
+LightGrid light_grid_of(Vec3 cell, Box bounds)
 {
-    LightGrid grid = {.cell = LIGHT_GRID_CELL};
-    pairs_vector(world, "gridsize", &grid.cell);
+    LightGrid grid = {.cell = cell};
     for (int axis = 0; axis < 3; axis++)
         grid.cell.at[axis] = round(clamp(grid.cell.at[axis], LEAST_CELL, MOST_CELL));
     for (int axis = 0; place_points(&grid, bounds) > LIGHT_GRID_MOST_POINTS; axis = (axis + 1) % 3)

@@ -1,11 +1,12 @@
 /* Quake 3's light grid, which lights whatever moves. The file holds only its samples: the engine
  * works out where they lie from the world's bounds and worldspawn's `gridsize`. */
 #pragma once
-#include "compilers/core/model/entity.h"
+#include "compilers/core/geometry/vector.h"
+
+#include <stddef.h>
+#include <stdint.h>
 
 enum { LIGHT_GRID_MOST_POINTS = 1 << 20 };
-
-static const Vec3 LIGHT_GRID_CELL = {{64, 64, 128}};
 
 typedef struct {
     Vec3 first, cell;
@@ -13,7 +14,7 @@ typedef struct {
 } LightGrid;
 
 /* Cells are whole units, and are made larger where there would be too many points. */
-LightGrid light_grid_of(const PairList *world, Box bounds);
+LightGrid light_grid_of(Vec3 cell, Box bounds);
 
 static inline size_t light_grid_count(const LightGrid *grid)
 {

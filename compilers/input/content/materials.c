@@ -32,6 +32,11 @@ WadSet *materials_wads(MaterialLibrary *library)
     return &library->wads;
 }
 
+const Shaders *materials_shaders(const MaterialLibrary *library)
+{
+    return library->shaders.shaders;
+}
+
 static void warn_broken(MaterialLibrary *library, const char *path, const Error *problem)
 {
     Job *job = library->job;

@@ -16,6 +16,9 @@ MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, con
 
 WadSet *materials_wads(MaterialLibrary *library);
 
+/* NULL unless a material has been sought in the shader scripts. */
+const struct Shaders *materials_shaders(const MaterialLibrary *library);
+
 /* Always fills `out`: with a stand-in that suits the dialect when it returns false. A Quake name
  * that starts with `{` is masked. */
 bool materials_find(MaterialLibrary *library, const char *name, Material *out);

@@ -10,6 +10,7 @@ struct Shaders {
     ShaderStartList starts;
     IndexList script_of_start;
     IndexTable start_of_name;
+    ShaderTables tables;
 };
 
 static void warn(const Shaders *shaders, const char *path, const Error *problem, const char *hint)
@@ -56,7 +57,7 @@ static void add_script(Shaders *shaders, const char *path, Bytes file)
 Shaders *shaders_open(Arena *arena, Content *content, Job *job)
 {
     Shaders *shaders = NEW(arena, Shaders, 1);
-    *shaders = (Shaders){arena, job, .start_of_name.arena = arena};
+    *shaders = (Shaders){arena, job, .start_of_name.arena = arena, .tables = shader_tables(arena)};
     TextList paths = content_list(content, "scripts", ".shader");
     for (size_t i = 0; i < paths.count; i++) {
         Bytes file;
@@ -72,24 +73,30 @@ bool shaders_any(const Shaders *shaders)
     return shaders->starts.count > 0;
 }
 
-bool shaders_find(Shaders *shaders, const char *name, Shader *out)
+const SourceText *shaders_locate(const Shaders *shaders, const char *name, size_t *offset)
 {
     uint32_t index;
     if (!find_start(shaders, text_lower(shaders->arena, name), &index))
-        return false;
-    const SourceText *script = &shaders->scripts.items[shaders->script_of_start.items[index]];
+        return NULL;
+    *offset = shaders->starts.items[index].offset;
+    return &shaders->scripts.items[shaders->script_of_start.items[index]];
+}
+
+bool shaders_find(Shaders *shaders, const char *name, Shader *out)
+{
+    size_t offset;
+    const SourceText *script = shaders_locate(shaders, name, &offset);
     Error problem = {0};
-    if (!shader_read(shaders->arena, script, shaders->starts.items[index].offset, out, &problem))
+    if (script && !shader_read(shaders->arena, &shaders->tables, script, offset, out, &problem))
         warn(shaders, script->name, &problem, "Mend the line, which is left out.");
-    return true;
+    return script != NULL;
 }
 
 const char *shaders_script(const Shaders *shaders, const char *name)
 {
-    uint32_t index;
-    return find_start(shaders, text_lower(shaders->arena, name), &index)
-               ? shaders->scripts.items[shaders->script_of_start.items[index]].name
-               : NULL;
+    size_t offset;
+    const SourceText *script = shaders_locate(shaders, name, &offset);
+    return script ? script->name : NULL;
 }
 
 const char *shaders_image_path(Arena *arena, Content *content, const char *image)

@@ -1,6 +1,9 @@
-/* What a brush entity's class does with its brushes. */
+/* The rows of classes, and what a brush entity's class does with its brushes. */
 #pragma once
-#include "compilers/core/model/target.h"
+#include "compilers/input/dialects/row.h"
+
+/* NULL past the last. A row's `on` is "brushes" or "points". */
+const Row *class_row(size_t index);
 
 typedef enum {
     ROLE_MODEL,       /* a model of its own */
@@ -20,6 +23,9 @@ typedef struct {
 
 /* Names match in any case, and Kerosene's with or without their old `func_`. */
 BrushClass brush_class(const char *name);
+
+/* Whether its role is any but ROLE_MODEL. */
+bool class_joins_world(const char *name);
 
 /* Whether the entity stands for another file: a prefab, an instance or a recipe. */
 bool class_is_placer(const char *name);

@@ -1,6 +1,7 @@
 #include "compilers/input/dialects/dialect.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/dialects/textures.h"
 
 enum {
@@ -22,11 +23,17 @@ const char *dialect_name(Dialect dialect)
 
 Dialect dialect_named_by(const Entity *world)
 {
-    const char *name = pairs_get(&world->pairs, "_dialect");
+    const char *name = key_value(keys_of(world), KEY_DIALECT);
     for (Dialect dialect = 0; name && dialect <= DIALECT_SOURCE; dialect++)
         if (text_equal_any_case(name, dialect_name(dialect)))
             return dialect;
     return DIALECT_AUTO;
+}
+
+Dialect dialect_of_level(const EntityList *entities, Dialect otherwise)
+{
+    Dialect named = entities->count ? dialect_named_by(entities->items) : DIALECT_AUTO;
+    return named == DIALECT_AUTO ? otherwise : named;
 }
 
 static bool header_names(const Map *map, const char *game)

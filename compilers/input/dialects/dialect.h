@@ -7,6 +7,9 @@ const char *dialect_name(Dialect dialect);
 /* What worldspawn's `_dialect` key says, or DIALECT_AUTO. */
 Dialect dialect_named_by(const Entity *world);
 
+/* The same of a compiled level, which names its dialect only if that is not its target's own. */
+Dialect dialect_of_level(const EntityList *entities, Dialect otherwise);
+
 /* For a .map, before its tails are translated. */
 Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms);
 

@@ -12,12 +12,12 @@ static const DialectRules ROWS[] = {
                           .texture_scale = 0.25,
                           .has_short_model_names = true},
     [DIALECT_QUAKE] = {CLASSIC, .one_side_decides = true, .draws_stray_clip = true,
-                       .has_wads = true, .has_layered_sky = true, .spawn_height = 24,
-                       .pivots_on_target = true},
+                       .has_wads = true, .has_layered_sky = true, .spawn_height = 24},
     [DIALECT_GOLDSRC] = {CLASSIC, .one_side_decides = true, .drawn_side_decides = true,
                          .has_wads = true, .spawn_height = 36},
-    [DIALECT_QUAKE3] = {CLASSIC, .has_shaders = true, .spawn_height = 24},
-    [DIALECT_SOURCE] = {CLASSIC, .glass_folder = "glass/", .origin_is_pivot = true},
+    [DIALECT_QUAKE3] = {CLASSIC, .has_shaders = true, .ignores_case = true, .spawn_height = 24},
+    [DIALECT_SOURCE] = {CLASSIC, .glass_folder = "glass/", .ignores_case = true,
+                        .origin_is_pivot = true},
 };
 
 const DialectRules *dialect_rules(Dialect dialect)

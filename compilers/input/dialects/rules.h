@@ -25,9 +25,9 @@ typedef struct {
     const char *glass_folder; /* whose textures are glass where no material says; may be NULL */
 
     /* Entities. */
+    bool ignores_case;           /* its own compilers do, in keys */
     double spawn_height;         /* of a player's origin above the feet */
     bool origin_is_pivot;        /* of a brush entity, and no offset to its brushes */
-    bool pivots_on_target;       /* rotate_* turns about the entity that it targets */
     bool zero_origin_is_nowhere; /* so maps leave their logic at 0 0 0, which may be in the void */
     bool has_short_model_names;  /* without their folder and extension */
 } DialectRules;

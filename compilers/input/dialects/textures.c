@@ -2,8 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/core/model/shader_flags.h"
-
-#include <strings.h>
+#include "compilers/input/dialects/conditions.h"
 
 enum {
     UNDRAWN = SURFACE_NODRAW,
@@ -16,182 +15,185 @@ enum {
     INVISIBLE_WALL = CONTENTS_GRATE,
 };
 
-/* A name that ends in `*` matches whatever follows. The first match counts. */
 typedef struct {
-    const char *name;
-    uint32_t contents, flags;
-    uint8_t passing_hulls;
-} Row;
-
-static const Row KEROSENE[] = {
-    {"tools/nodraw", CONTENTS_SOLID, UNDRAWN},
-    {"tools/invisible", CONTENTS_SOLID, UNDRAWN},
-    {"tools/skybox", CONTENTS_SOLID, SKY},
-    {"tools/sky", CONTENTS_SOLID, SKY},
-    {"tools/grate", CONTENTS_GRATE, 0},
-    {"tools/blocklight", CONTENTS_OPAQUE, UNDRAWN},
-    {"tools/water", WATER, LIQUID | SURFACE_NOLIGHT},
-    {"tools/clip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"tools/playerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"tools/npcclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
-    {"tools/monsterclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
-    {"tools/trigger", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER},
-    {"tools/ladder", CONTENTS_LADDER, UNDRAWN},
-    {"tools/hint", 0, UNDRAWN | SURFACE_HINT},
-    {"tools/skip", 0, UNDRAWN | SURFACE_SKIP},
-    {NULL},
-};
-
-static const Row QUAKE[] = {
-    {"clip", MASK_CLIP, UNDRAWN},
-    {"skip", CONTENTS_SOLID, UNDRAWN},
-    {"null", CONTENTS_SOLID, UNDRAWN},
-    {"bevel", CONTENTS_SOLID, UNDRAWN},
-    {"trigger", CONTENTS_SOLID, UNDRAWN | SURFACE_TRIGGER},
-    {"aaatrigger", CONTENTS_SOLID, UNDRAWN | SURFACE_TRIGGER},
-    {"hint", 0, UNDRAWN | SURFACE_HINT},
-    {"hintskip", 0, UNDRAWN | SURFACE_SKIP},
-    {"origin", CONTENTS_ORIGIN, UNDRAWN},
-    {"sky*", CONTENTS_SOLID, SKY},
-    {NULL},
-};
-
-/* Those of zhlt.wad, where they are not as in Quake. */
-static const Row HALF_LIFE[] = {
-    {"skip", 0, UNDRAWN | SURFACE_SKIP},
-    {"solidhint", CONTENTS_SOLID, UNDRAWN},
-    {"bevelhint", CONTENTS_SOLID, UNDRAWN},
-    {"noclip", CONTENTS_SOLID, UNDRAWN, ALL_HULLS},
-    {"cliphull1", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_STANDING},
-    {"cliphull2", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_LARGE},
-    {"cliphull3", MASK_CLIP, UNDRAWN, ALL_HULLS & ~HULL_CROUCHING},
-    {"clipbevel*", MASK_CLIP, UNDRAWN},
-    {"contentwater", WATER, UNDRAWN},
-    {"contentempty", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"boundingbox", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {NULL},
-};
-
-/* What follows the `*` or `!` of a Quake or Half-Life liquid. */
-static const Row QUAKE_LIQUIDS[] = {
-    {"waterskip", WATER, UNDRAWN},
-    {"slimeskip", SLIME, UNDRAWN},
-    {"lavaskip", LAVA, UNDRAWN},
-    {"slime*", SLIME, LIQUID},
-    {"lava*", LAVA, LIQUID},
-    {"cur_0*", WATER | CONTENTS_CURRENT, LIQUID},
-    {"cur_90*", WATER | 2 * CONTENTS_CURRENT, LIQUID},
-    {"cur_180*", WATER | 3 * CONTENTS_CURRENT, LIQUID},
-    {"cur_270*", WATER | 4 * CONTENTS_CURRENT, LIQUID},
-    {"cur_up*", WATER | 5 * CONTENTS_CURRENT, LIQUID},
-    {"cur_dwn*", WATER | 6 * CONTENTS_CURRENT, LIQUID},
-    {"*", WATER, LIQUID},
-    {NULL},
-};
-
-static const Row QUAKE3[] = {
-    {"common/caulk", CONTENTS_SOLID, UNDRAWN},
-    {"common/clip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"common/playerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"common/fullclip", MASK_CLIP, UNDRAWN},
-    {"common/full_clip", MASK_CLIP, UNDRAWN},
-    {"common/botclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
-    {"common/monsterclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
-    {"common/weapclip", INVISIBLE_WALL, UNDRAWN},
-    {"common/missileclip", INVISIBLE_WALL, UNDRAWN},
-    {"common/slick", INVISIBLE_WALL, UNDRAWN},
-    {"common/cushion", INVISIBLE_WALL, UNDRAWN},
-    {"common/invisible", INVISIBLE_WALL, UNDRAWN},
-    {"common/ladder*", CONTENTS_LADDER, UNDRAWN},
-    {"common/trigger", CONTENTS_SOLID, UNDRAWN},
-    {"common/hint*", 0, UNDRAWN | SURFACE_HINT},
-    {"common/skip", 0, UNDRAWN | SURFACE_SKIP},
-    {"common/origin", CONTENTS_ORIGIN, UNDRAWN},
-    {"common/nodraw*", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"common/areaportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"common/clusterportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"common/donotenter", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"common/nodrop", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"common/lightgrid", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"skies/*", CONTENTS_SOLID, SKY},
-    {"liquids/*", WATER, LIQUID},
-    {NULL},
-};
-
-static const Row SOURCE[] = {
-    {"tools/toolsnodraw", CONTENTS_SOLID, UNDRAWN},
-    {"tools/toolsskybox*", CONTENTS_SOLID, SKY},
-    {"tools/toolsclip", MASK_CLIP, UNDRAWN},
-    {"tools/toolsplayerclip", CONTENTS_PLAYER_CLIP, UNDRAWN},
-    {"tools/toolsnpcclip", CONTENTS_MONSTER_CLIP, UNDRAWN},
-    {"tools/toolsinvisibleladder", CONTENTS_LADDER, UNDRAWN},
-    {"tools/toolsinvisible", INVISIBLE_WALL, UNDRAWN},
-    {"tools/toolsblockbullets*", INVISIBLE_WALL, UNDRAWN},
-    {"tools/toolsblocklight", CONTENTS_OPAQUE, UNDRAWN},
-    {"tools/toolstrigger", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER},
-    {"tools/toolshint", 0, UNDRAWN | SURFACE_HINT},
-    {"tools/toolsskip", 0, UNDRAWN | SURFACE_SKIP},
-    {"tools/toolsorigin", CONTENTS_ORIGIN, UNDRAWN},
-    {"tools/toolsareaportal", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"tools/toolsoccluder", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"tools/toolsfog", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"tools/toolsblock_los", CONTENTS_NO_SUBSTANCE, UNDRAWN},
-    {"tools/toolsblack", CONTENTS_SOLID, 0},
-    {"nature/water_*", WATER, LIQUID},
-    {"dev/dev_water*", WATER, LIQUID},
-    {"water/*", WATER, LIQUID},
-    {NULL},
-};
-
-static const Row *find(const Row *rows, const char *name)
-{
-    for (; rows->name; rows++) {
-        size_t length = strlen(rows->name);
-        if (rows->name[length - 1] == '*' ? strncasecmp(rows->name, name, length - 1) == 0
-                                          : text_equal_any_case(rows->name, name))
-            return rows;
-    }
-    return NULL;
-}
+    Row row;
+    bool is_rule; /* if not, the row only tells of something, and the name may match a later one */
+    TextureRule rule;
+    bool in_any_folder;             /* Quake 2 keeps Quake's names in folders */
+    bool (*fits)(const char *name); /* asked as well as the row's names; may be NULL */
+} TextureRow;
 
 static bool is_letter(char letter)
 {
     return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z';
 }
 
-/* Quake 3 learns of sky and fog from shader scripts. Without one, the name is the evidence. */
-static const Row *find_by_words(const char *name)
+static bool has_word_sky(const char *name)
 {
-    static const Row SKY_ROW = {"", CONTENTS_SOLID, SKY};
-    static const Row FOG_ROW = {"", CONTENTS_NO_SUBSTANCE, UNDRAWN};
     for (const char *at = strcasestr(name, "sky"); at; at = strcasestr(at + 1, "sky"))
         if ((at == name || !is_letter(at[-1]))
             && (!is_letter(at[3]) || text_starts_any_case(at, "skybox")))
-            return &SKY_ROW;
-    return text_starts_any_case(name, "sfx/") && strcasestr(name, "fog") ? &FOG_ROW : NULL;
+            return true;
+    return false;
 }
 
-static const Row *find_in_dialect(Dialect dialect, const char *name)
+static bool is_fog_effect(const char *name)
 {
-    if (dialect == DIALECT_SOURCE)
-        return find(SOURCE, name);
-    if (dialect == DIALECT_QUAKE3)
-        return find(QUAKE3, name) ? find(QUAKE3, name) : find_by_words(name);
-    if (dialect == DIALECT_KEROSENE)
-        return NULL;
-    if (name[0] == '*' || (name[0] == '!' && dialect == DIALECT_GOLDSRC))
-        return find(QUAKE_LIQUIDS, name + 1);
-    if (dialect == DIALECT_GOLDSRC && find(HALF_LIFE, name))
-        return find(HALF_LIFE, name);
-    return find(QUAKE, text_file_name(name)); /* Quake 2 keeps the same names in folders */
+    return text_starts_any_case(name, "sfx/") && strcasestr(name, "fog");
+}
+
+/* clang-format off */
+#define OBEYED(names, in, ...) {ROW_TEXTURE, names, in, SUPPORT_OBEYED, .stages = READ_BY_CLEAVE, .text = __VA_ARGS__}
+#define RULE(names, in, text, ...) {OBEYED(names, in, text), true, {__VA_ARGS__}}
+#define QUAKE(names, text, ...) {OBEYED(names, IN_QUAKE | IN_GOLDSRC, text), true, {__VA_ARGS__}, true}
+#define UNSUPPORTED(names, in, ...) {{ROW_TEXTURE, names, in, SUPPORT_MISSING, .text = __VA_ARGS__}}
+#define LIQUIDS(name, text, ...) RULE("*" name, IN_QUAKE, text, __VA_ARGS__), RULE("!" name, IN_GOLDSRC, text, __VA_ARGS__)
+#define CURRENT(way, number) \
+    LIQUIDS("cur_" way "...", "Water, with a current in Half-Life's format.", WATER | (number) * CONTENTS_CURRENT, LIQUID)
+
+/* Of the rows without a condition, the first that has a name counts. */
+static const TextureRow ROWS[] = {
+    RULE("tools/nodraw tools/invisible", IN_ALL, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("tools/skybox tools/sky", IN_ALL, "Sky, which seals.", CONTENTS_SOLID, SKY),
+    RULE("tools/grate", IN_ALL, "Drawn. It stops players and shots, but not sight.", CONTENTS_GRATE, 0),
+    RULE("tools/blocklight", IN_ALL, "Only casts a shadow.", CONTENTS_OPAQUE, UNDRAWN),
+    RULE("tools/water", IN_ALL, "Water.", WATER, LIQUID | SURFACE_NOLIGHT),
+    RULE("tools/clip tools/playerclip", IN_ALL, "Stops players.", CONTENTS_PLAYER_CLIP, UNDRAWN),
+    RULE("tools/npcclip tools/monsterclip", IN_ALL, "Stops monsters.", CONTENTS_MONSTER_CLIP, UNDRAWN),
+    RULE("tools/trigger", IN_ALL, "A trigger's volume.", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER),
+    RULE("tools/ladder", IN_ALL, "A ladder's volume.", CONTENTS_LADDER, UNDRAWN),
+    RULE("tools/hint", IN_ALL, "The side splits clusters.", 0, UNDRAWN | SURFACE_HINT),
+    RULE("tools/skip", IN_ALL, "The side does nothing.", 0, UNDRAWN | SURFACE_SKIP),
+
+    LIQUIDS("waterskip", "Water that is not drawn.", WATER, UNDRAWN),
+    LIQUIDS("slimeskip", "Slime that is not drawn.", SLIME, UNDRAWN),
+    LIQUIDS("lavaskip", "Lava that is not drawn.", LAVA, UNDRAWN),
+    LIQUIDS("slime...", "Slime.", SLIME, LIQUID),
+    LIQUIDS("lava...", "Lava, which is slime in Kerosene.", LAVA, LIQUID),
+    CURRENT("0", 1), CURRENT("90", 2), CURRENT("180", 3), CURRENT("270", 4), CURRENT("up", 5), CURRENT("dwn", 6),
+    LIQUIDS("...", "Water.", WATER, LIQUID),
+    UNSUPPORTED("*...", IN_GOLDSRC, "A drawn solid without a lightmap. kiln takes it for Quake's liquid."),
+
+    /* Those of zhlt.wad, where they are not as in Quake. */
+    RULE("skip", IN_GOLDSRC, "Not drawn. A brush with no other texture is nothing.", 0, UNDRAWN | SURFACE_SKIP),
+    RULE("solidhint bevelhint", IN_GOLDSRC, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("noclip", IN_GOLDSRC, "Not drawn. Its brush stops shots, but is in no hull and does not seal.",
+        CONTENTS_SOLID, UNDRAWN, .passing_hulls = ALL_HULLS),
+    RULE("cliphull1", IN_GOLDSRC, "Stops standing players alone.", MASK_CLIP, UNDRAWN,
+        .passing_hulls = ALL_HULLS & ~HULL_STANDING),
+    RULE("cliphull2", IN_GOLDSRC, "Stops large monsters alone.", MASK_CLIP, UNDRAWN,
+        .passing_hulls = ALL_HULLS & ~HULL_LARGE),
+    RULE("cliphull3", IN_GOLDSRC, "Stops crouching players alone.", MASK_CLIP, UNDRAWN,
+        .passing_hulls = ALL_HULLS & ~HULL_CROUCHING),
+    RULE("clipbevel...", IN_GOLDSRC, "Stops players and monsters.", MASK_CLIP, UNDRAWN),
+    RULE("contentwater", IN_GOLDSRC, "One such side makes a brush water.", WATER, UNDRAWN),
+    RULE("contentempty", IN_GOLDSRC, "One such side makes a brush empty.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    {{ROW_TEXTURE, "boundingbox", IN_GOLDSRC, SUPPORT_MISSING, "Its brush gives the bounds of its model."},
+     true, {CONTENTS_NO_SUBSTANCE, UNDRAWN}},
+
+    QUAKE("clip", "Stops players and monsters.", MASK_CLIP, UNDRAWN),
+    {OBEYED("skip", IN_QUAKE, "Solid, and not drawn."), true, {CONTENTS_SOLID, UNDRAWN}, true},
+    QUAKE("null bevel", "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    QUAKE("trigger aaatrigger", "Solid. It has no lightmap, and the game hides it.", CONTENTS_SOLID,
+        UNDRAWN | SURFACE_TRIGGER),
+    QUAKE("hint", "The side splits clusters, and its brush is empty.", 0, UNDRAWN | SURFACE_HINT),
+    QUAKE("hintskip", "The side does nothing.", 0, UNDRAWN | SURFACE_SKIP),
+    QUAKE("origin", "Its brush gives its model a pivot, and is not built.", CONTENTS_ORIGIN, UNDRAWN),
+    QUAKE("sky...", "Sky, which seals.", CONTENTS_SOLID, SKY),
+    {OBEYED(".../skip", IN_GOLDSRC, "Solid, and not drawn."), true, {CONTENTS_SOLID, UNDRAWN}},
+    {OBEYED("{...", IN_QUAKE | IN_GOLDSRC, "The last colour of its palette is a hole, which light passes through.")},
+    {OBEYED("+...", IN_QUAKE | IN_GOLDSRC, "A frame of an animation, all of which is stored.",
+        ONLY(WITH_EMBEDDED_TEXTURES))},
+    {OBEYED("-...", IN_GOLDSRC, "One of a set of random tiles, all of which is stored.", ONLY(WITH_EMBEDDED_TEXTURES))},
+
+    UNSUPPORTED("bevel", IN_QUAKE, "That side is not pushed out in the hulls.", WHEN(STOPS_PLAYERS), ONLY(WITH_HULLS)),
+    UNSUPPORTED("...region", IN_QUAKE, "Only what lies in a region is built, and nothing in an antiregion."),
+    UNSUPPORTED("bevel bevelhint clipbevel...", IN_GOLDSRC, "That side is not pushed out in the hulls.",
+        WHEN(STOPS_PLAYERS), ONLY(WITH_HULLS)),
+    UNSUPPORTED("skip", IN_GOLDSRC, "One such side makes the brush empty.", WHEN(BESIDE_DRAWN_SIDES)),
+    UNSUPPORTED("clip cliphull... clipbevel...", IN_GOLDSRC, "One such side makes the brush a clip, which is still drawn.",
+        WHEN(BESIDE_DRAWN_SIDES)),
+    UNSUPPORTED("{...", IN_GOLDSRC, "The brush is an ordinary solid, which stops all light.", WHEN(SEALS_WORLD)),
+    UNSUPPORTED("bevelbrush", IN_GOLDSRC, "Not drawn, and no side of its brush is pushed out in the hulls."),
+    UNSUPPORTED("nullnoclip", IN_GOLDSRC, "Another name for `noclip`."),
+    UNSUPPORTED("contentsolid contentsky", IN_GOLDSRC, "Not drawn. One such side makes a brush solid, or sky."),
+    UNSUPPORTED("splitface", IN_GOLDSRC, "Its brush only cuts the faces that it touches."),
+    UNSUPPORTED("env_sky...", IN_GOLDSRC, "Sky that has no face."),
+    UNSUPPORTED("@... translucent...", IN_GOLDSRC, "Its brush can be walked through, and is drawn from both sides."),
+    UNSUPPORTED("..._hidden", IN_GOLDSRC, "The face is stored and lit, but never drawn."),
+    UNSUPPORTED("% %0... %1... %2... %3... %4... %5... %6... %7... %8... %9...", IN_GOLDSRC,
+        "The number is the face's least light."),
+    UNSUPPORTED("null... bevel... noclip... solidhint... skip... clip... hint... origin... aaatrigger...",
+        IN_GOLDSRC, "A longer name means what the tool's own does."),
+
+    /* Quake 3 learns all this from shader scripts. Without one, the name is the evidence. */
+    RULE("common/caulk common/trigger", IN_QUAKE3, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("common/clip common/playerclip", IN_QUAKE3, "Stops players.", CONTENTS_PLAYER_CLIP, UNDRAWN),
+    RULE("common/fullclip common/full_clip", IN_QUAKE3, "Stops players and monsters.", MASK_CLIP, UNDRAWN),
+    RULE("common/botclip common/monsterclip", IN_QUAKE3, "Stops bots or monsters.", CONTENTS_MONSTER_CLIP, UNDRAWN),
+    RULE("common/weapclip common/missileclip common/slick common/cushion common/invisible", IN_QUAKE3,
+        "Stops players and shots, but not sight.", INVISIBLE_WALL, UNDRAWN),
+    RULE("common/ladder...", IN_QUAKE3, "A ladder's volume.", CONTENTS_LADDER, UNDRAWN),
+    RULE("common/hint...", IN_QUAKE3, "The side splits clusters.", 0, UNDRAWN | SURFACE_HINT),
+    RULE("common/skip", IN_QUAKE3, "The side does nothing.", 0, UNDRAWN | SURFACE_SKIP),
+    RULE("common/origin", IN_QUAKE3, "Its brush gives its model a pivot, and is not built.", CONTENTS_ORIGIN, UNDRAWN),
+    RULE("common/nodraw...", IN_QUAKE3, "Not drawn, and stops nothing.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    RULE("common/areaportal common/clusterportal common/donotenter common/nodrop", IN_QUAKE3,
+        "Not drawn, and stops nothing. In Quake 3's formats its brush has those contents.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    {{ROW_TEXTURE, "common/lightgrid", IN_QUAKE3, SUPPORT_MISSING, "Its brush gives the bounds of the light grid.",
+      ONLY(WITH_SURFACES)}, true, {CONTENTS_NO_SUBSTANCE, UNDRAWN}},
+    RULE("skies/...", IN_QUAKE3, "Sky, which seals.", CONTENTS_SOLID, SKY),
+    RULE("liquids/...", IN_QUAKE3, "Water.", WATER, LIQUID),
+    {OBEYED("...sky", IN_QUAKE3, "Sky, wherever in the name `sky` or `skybox` is a word of its own."),
+     true, {CONTENTS_SOLID, SKY}, .fits = has_word_sky},
+    {OBEYED("sfx/...fog", IN_QUAKE3, "Not drawn, and stops nothing, wherever in the name `fog` stands."),
+     true, {CONTENTS_NO_SUBSTANCE, UNDRAWN}, .fits = is_fog_effect},
+    UNSUPPORTED("common/antiportal", IN_QUAKE3, "Sight cannot cross that side."),
+
+    RULE("tools/toolsnodraw", IN_SOURCE, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("tools/toolsskybox...", IN_SOURCE, "Sky, which seals.", CONTENTS_SOLID, SKY),
+    RULE("tools/toolsclip", IN_SOURCE, "Stops players and monsters.", MASK_CLIP, UNDRAWN),
+    RULE("tools/toolsplayerclip", IN_SOURCE, "Stops players.", CONTENTS_PLAYER_CLIP, UNDRAWN),
+    RULE("tools/toolsnpcclip", IN_SOURCE, "Stops monsters.", CONTENTS_MONSTER_CLIP, UNDRAWN),
+    RULE("tools/toolsinvisibleladder", IN_SOURCE, "A ladder's volume.", CONTENTS_LADDER, UNDRAWN),
+    RULE("tools/toolsinvisible tools/toolsblockbullets...", IN_SOURCE, "Stops players and shots, but not sight.",
+        INVISIBLE_WALL, UNDRAWN),
+    RULE("tools/toolsblocklight", IN_SOURCE, "Only casts a shadow.", CONTENTS_OPAQUE, UNDRAWN),
+    RULE("tools/toolstrigger", IN_SOURCE, "A trigger's volume.", CONTENTS_TRIGGER, UNDRAWN | SURFACE_TRIGGER),
+    RULE("tools/toolshint", IN_SOURCE, "The side splits clusters.", 0, UNDRAWN | SURFACE_HINT),
+    RULE("tools/toolsskip", IN_SOURCE, "The side does nothing.", 0, UNDRAWN | SURFACE_SKIP),
+    RULE("tools/toolsorigin", IN_SOURCE, "Its brush gives its model a pivot, and is not built.", CONTENTS_ORIGIN, UNDRAWN),
+    RULE("tools/toolsareaportal tools/toolsoccluder tools/toolsfog tools/toolsblock_los", IN_SOURCE,
+        "Not drawn, and stops nothing.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    {{ROW_TEXTURE, "tools/toolsblack", IN_SOURCE, SUPPORT_NO_EFFECT, "It is an ordinary drawn solid."},
+     true, {CONTENTS_SOLID}},
+    RULE("nature/water_... dev/dev_water... water/...", IN_SOURCE, "Water.", WATER, LIQUID),
+};
+/* clang-format on */
+
+const Row *texture_row(size_t index)
+{
+    return index < COUNT_OF(ROWS) ? &ROWS[index].row : NULL;
+}
+
+static bool has_name(const TextureRow *row, const char *name, const char *file_name)
+{
+    return row->fits ? row->fits(name)
+                     : names_fit(row->row.names, row->in_any_folder ? file_name : name);
 }
 
 TextureRule texture_rule(Dialect dialect, const char *name)
 {
-    const Row *row = find(KEROSENE, name);
-    row = row ? row : find_in_dialect(dialect, name);
-    if (row)
-        return (TextureRule){row->contents, row->flags, .passing_hulls = row->passing_hulls};
+    /* Quake's liquids turn up in Half-Life's sources. Their kind shows in their first letters. */
+    char liquid[16];
+    if (dialect == DIALECT_GOLDSRC && name[0] == '*') {
+        snprintf(liquid, sizeof liquid, "!%.14s", name + 1);
+        name = liquid;
+    }
+    const char *file_name = text_file_name(name);
+    for (const TextureRow *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
+        if (row->is_rule && row_is_in(&row->row, dialect) && has_name(row, name, file_name))
+            return row->rule;
     return (TextureRule){CONTENTS_SOLID, 0, text_starts_any_case(name, "tools/")};
 }
 
@@ -217,11 +219,16 @@ TextureRule texture_rule_of_shader(const Material *material, bool for_quake3)
 
 const char *texture_tool_like(TextureRule rule)
 {
+    static const char *const TOOLS[] = {"tools/nodraw",  "tools/blocklight", "tools/clip",
+                                        "tools/npcclip", "tools/trigger",    "tools/ladder",
+                                        "tools/hint",    "tools/skip"};
     if (!(rule.contents & CONTENTS_TRIGGER))
         rule.flags &= ~(uint32_t)SURFACE_TRIGGER;
-    for (const Row *row = KEROSENE; row->name && (rule.flags & UNDRAWN); row++)
-        if (row->flags == rule.flags
-            && (row->contents ? (row->contents & ~rule.contents) == 0 : !rule.contents))
-            return row->name;
+    for (size_t i = 0; i < COUNT_OF(TOOLS) && (rule.flags & UNDRAWN); i++) {
+        TextureRule tool = texture_rule(DIALECT_KEROSENE, TOOLS[i]);
+        if (tool.flags == rule.flags
+            && (tool.contents ? (tool.contents & ~rule.contents) == 0 : !rule.contents))
+            return TOOLS[i];
+    }
     return NULL;
 }

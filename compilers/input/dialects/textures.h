@@ -2,7 +2,10 @@
 #pragma once
 #include "compilers/core/model/flags.h"
 #include "compilers/core/model/material.h"
-#include "contract/options.h"
+#include "compilers/input/dialects/row.h"
+
+/* NULL past the last. */
+const Row *texture_row(size_t index);
 
 enum {
     /* Alone, this bit means a brush that is there but stops nothing. */
@@ -14,7 +17,7 @@ enum {
 /* The boxes that Quake's and Half-Life's engines move, as bits. Other engines have the first. */
 enum { HULL_STANDING = 1, HULL_LARGE = 2, HULL_CROUCHING = 4, ALL_HULLS = 7 };
 
-typedef struct {
+typedef struct TextureRule {
     uint32_t contents, flags;
     bool unknown_tool;
     uint8_t passing_hulls; /* which a brush with this texture on any side does not stop */

@@ -5,13 +5,14 @@
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/level_file.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/keys.h"
 
 /* No level is this wide. */
 static const double FURTHEST_ORIGIN = 1e7;
 
 uint32_t entity_model(const Entity *entity)
 {
-    const char *name = pairs_get(&entity->pairs, "model");
+    const char *name = key_value(keys_of(entity), KEY_MODEL);
     double number;
     return name && name[0] == '*' && text_numbers(name + 1, &number, 1) == 1
                ? (uint32_t)clamp(number, 0, UINT32_MAX)
@@ -73,7 +74,7 @@ static void move_face(Move *move, Face *face)
 static void move_model(Arena *arena, Level *level, Model *model, const Entity *entity)
 {
     Vec3 shift = {0};
-    pairs_vector(&entity->pairs, "origin", &shift);
+    key_read_vector(keys_of(entity), KEY_ORIGIN, &shift);
     if (!(vec3_length(shift) > 0 && vec3_length(shift) < FURTHEST_ORIGIN))
         return;
     Arena scratch = arena_like(arena);
@@ -90,9 +91,8 @@ bool placed_level_read(Arena *arena, const LevelFile *file, Bytes surfaces,
 {
     if (!level_file_read_level(arena, file, out, err) || !ksurf_apply(arena, surfaces, out, err))
         return false;
-    Dialect named = entities->count ? dialect_named_by(&entities->items[0]) : DIALECT_AUTO;
-    if (!surfaces.size && named != DIALECT_AUTO)
-        out->dialect = named;
+    if (!surfaces.size)
+        out->dialect = dialect_of_level(entities, out->dialect);
 
     for (size_t i = 0; i < out->models.count; i++)
         out->models.items[i].origin = (Vec3){0};

@@ -49,10 +49,12 @@ static void convert_keys(Source *source, MapEntity *entity, bool is_world)
 {
     Arena *arena = source->map.arena;
     PairList *pairs = &entity->keys.pairs;
-    if (pairs_get(pairs, "id"))
-        findings_add(&source->findings, TOPIC_NOT_CARRIED, (Where){map_key_place(entity, "id")},
-                     "a .kmap keeps the key \"id\" for itself, so this one is left out");
+    Where where = {map_key_place(entity, "id")};
+    size_t count = pairs->count;
     pairs_remove(pairs, "id");
+    if (pairs->count < count)
+        findings_add(&source->findings, TOPIC_NOT_CARRIED, where,
+                     "a .kmap keeps the key \"id\" for itself, so this one is left out");
     if (map_entity_has_geometry(entity) && !is_world)
         pairs_set(arena, pairs, "classname", brush_class(entity_class(&entity->keys)).name);
 }

@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/input/dialects/classes.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/source/placement.h"
 #include "compilers/input/source/read.h"
 #include "compilers/input/source/recipes.h"
@@ -53,11 +54,11 @@ static bool add_damage_log(Includer *includer, const Chain *outer, const MapEnti
                            uint32_t *file)
 {
     Source *source = includer->source;
-    Where where = {map_key_place(entity, "damage")};
-    const char *path = pairs_get(&entity->keys.pairs, "damage");
+    Where where = {map_key_place(entity, key_name(KEY_DAMAGE))};
+    const char *path = key_text(keys_of(&entity->keys), KEY_DAMAGE);
     Chain log;
     *file = NO_FILE;
-    if (!path || !*path)
+    if (!path)
         return true;
     if (!recipe_name_is_log(path))
         findings_add(&source->findings, TOPIC_INVALID_ENTITY, where,
@@ -86,16 +87,16 @@ static bool places_recipe(const MapEntity *entity)
 }
 
 /* `out` stays empty after a finding. */
-static bool read_included(Includer *includer, const Chain *outer, const MapEntity *entity,
-                          const char *key, MapEntityList *out)
+static bool read_included(Includer *includer, const Chain *outer, const MapEntity *entity, Key key,
+                          MapEntityList *out)
 {
     Findings *findings = &includer->source->findings;
     Map *map = &includer->source->map;
-    Where where = {map_key_place(entity, key)};
-    const char *path = pairs_get(&entity->keys.pairs, key);
+    Where where = {map_key_place(entity, key_name(key))};
+    const char *path = key_text(keys_of(&entity->keys), key);
     Chain chain;
     *out = (MapEntityList){0};
-    if (!path || !*path || !find_file(includer, outer, path, &chain)) {
+    if (!path || !find_file(includer, outer, path, &chain)) {
         findings_add(findings, TOPIC_MISSING_PREFAB, where, "the %s \"%.200s\" was not found",
                      places_recipe(entity) ? "recipe" : "included map", path ? path : "");
         return true;
@@ -126,67 +127,57 @@ static void take_geometry(Arena *arena, MapEntity *into, const MapEntity *from)
         LIST_PUSH(arena, &into->meshes, from->meshes.items[i]);
 }
 
-static Transform prefab_transform(const PairList *pairs)
+static Transform prefab_transform(Keys keys)
 {
-    double uniform = pairs_number(pairs, "_external_map_scale", 1);
-    Vec3 scale = vec3(uniform, uniform, uniform), origin = {0};
-    Vec3 angles = vec3(0, pairs_number(pairs, "_external_map_angle", 0), 0);
-    pairs_vector(pairs, "_external_map_scale", &scale);
-    pairs_vector(pairs, "_external_map_angles", &angles);
-    pairs_vector(pairs, "origin", &origin);
-    return transform_of(scale, angles, origin);
+    Vec3 angles =
+        key_vector_or(keys, KEY_PREFAB_ANGLES, vec3(0, key_number(keys, KEY_PREFAB_ANGLE), 0));
+    return transform_of(key_vector(keys, KEY_PREFAB_SCALE), angles, key_vector(keys, KEY_ORIGIN));
 }
 
 /* The prefab's world becomes the brushes of the entity, whose class it names. */
 static bool place_prefab(Includer *includer, const Chain *chain, MapEntity entity,
-                         MapEntityList *out)
+                         MapEntityList *included, MapEntityList *out)
 {
-    static const char *const SPENT[] = {"_external_map",       "_external_map_classname",
-                                        "_external_map_angle", "_external_map_angles",
-                                        "_external_map_scale", "origin"};
+    static const Key SPENT[] = {KEY_PREFAB,        KEY_PREFAB_CLASS, KEY_PREFAB_ANGLE,
+                                KEY_PREFAB_ANGLES, KEY_PREFAB_SCALE, KEY_ORIGIN};
     PairList *pairs = &entity.keys.pairs;
-    Transform transform = prefab_transform(pairs);
+    Transform transform = prefab_transform(keys_of(&entity.keys));
     if (!(fabs(transform_determinant(&transform)) > 1e-12)) {
         findings_add(&includer->source->findings, TOPIC_INVALID_ENTITY,
-                     (Where){map_key_place(&entity, "_external_map_scale")},
+                     (Where){map_key_place(&entity, key_name(KEY_PREFAB_SCALE))},
                      "a prefab's scale must not be 0");
         return true;
     }
-    MapEntityList included;
-    if (!read_included(includer, chain, &entity, "_external_map", &included))
+    if (!read_included(includer, chain, &entity, KEY_PREFAB, included))
         return false;
-    for (size_t i = 0; i < included.count; i++)
-        if (i == 0 || brush_class(entity_class(&included.items[i].keys)).role != ROLE_MODEL)
-            take_geometry(includer->arena, &entity, &included.items[i]);
+    for (size_t i = 0; i < included->count; i++)
+        if (i == 0 || brush_class(entity_class(&included->items[i].keys)).role != ROLE_MODEL)
+            take_geometry(includer->arena, &entity, &included->items[i]);
     placement_move_geometry(&entity, &transform);
-    const char *class_name = pairs_get(pairs, "_external_map_classname");
     pairs_set(includer->arena, pairs, "classname",
-              class_name && *class_name ? class_name : "func_wall");
+              key_text(keys_of(&entity.keys), KEY_PREFAB_CLASS));
     for (size_t i = 0; i < COUNT_OF(SPENT); i++)
-        pairs_remove(pairs, SPENT[i]);
+        pairs_remove(pairs, key_name(SPENT[i]));
     if (map_entity_has_geometry(&entity))
         LIST_PUSH(includer->arena, out, entity);
     return true;
 }
 
 static bool place_instance(Includer *includer, const Chain *chain, MapEntity instance,
-                           MapEntityList *out)
+                           MapEntityList *included, MapEntityList *out)
 {
     Arena *arena = includer->arena;
     PairList *pairs = &instance.keys.pairs;
-    MapEntityList included;
-    if (!read_included(includer, chain, &instance, "file", &included))
+    if (!read_included(includer, chain, &instance, KEY_PLACED_FILE, included))
         return false;
-    const char *name = pairs_get(pairs, "targetname");
-    if (!name || !*name)
+    Keys keys = keys_of(&instance.keys);
+    if (!key_text(keys, KEY_TARGETNAME))
         pairs_set(arena, pairs, "targetname",
                   arena_printf(arena, "AutoInstance%u", ++includer->unnamed_instances));
-    Vec3 angles = {0}, origin = {0};
-    pairs_vector(pairs, "angles", &angles);
-    pairs_vector(pairs, "origin", &origin);
-    Transform transform = transform_of(vec3(1, 1, 1), angles, origin);
-    for (size_t i = 0; i < included.count; i++) {
-        MapEntity *entity = &included.items[i];
+    Transform transform =
+        transform_of(vec3(1, 1, 1), key_vector(keys, KEY_ANGLES), key_vector(keys, KEY_ORIGIN));
+    for (size_t i = 0; i < included->count; i++) {
+        MapEntity *entity = &included->items[i];
         placement_move_geometry(entity, &transform);
         if (i == 0) {
             take_geometry(arena, &out->items[0], entity);
@@ -200,13 +191,12 @@ static bool place_instance(Includer *includer, const Chain *chain, MapEntity ins
 }
 
 static bool place_recipe(Includer *includer, const Chain *chain, MapEntity entity,
-                         MapEntityList *out)
+                         MapEntityList *included, MapEntityList *out)
 {
-    MapEntityList included;
-    if (!read_included(includer, chain, &entity, "file", &included))
+    if (!read_included(includer, chain, &entity, KEY_PLACED_FILE, included))
         return false;
-    if (included.count)
-        take_geometry(includer->arena, &out->items[0], &included.items[0]);
+    if (included->count)
+        take_geometry(includer->arena, &out->items[0], &included->items[0]);
     return true;
 }
 
@@ -217,20 +207,25 @@ static bool expand(Includer *includer, const Chain *chain, MapEntityList *entiti
     for (size_t i = 0; i < entities->count; i++) {
         MapEntity entity = entities->items[i];
         const char *name = i ? entity_class(&entity.keys) : "worldspawn";
-        bool ok = true;
-        if (class_is_placer(name))
-            LIST_PUSH(includer->arena, &includer->source->placers,
-                      entity_copy(includer->arena, &entity.keys));
-        if (text_equal_any_case(name, "misc_external_map"))
-            ok = place_prefab(includer, chain, entity, &expanded);
-        else if (text_equal_any_case(name, "func_instance"))
-            ok = place_instance(includer, chain, entity, &expanded);
-        else if (text_equal_any_case(name, "misc_recipe"))
-            ok = place_recipe(includer, chain, entity, &expanded);
-        else
+        if (!class_is_placer(name)) {
             LIST_PUSH(includer->arena, &expanded, entity);
+            continue;
+        }
+        /* It is listed before those that its file holds. */
+        size_t number = includer->source->placers.count;
+        Placer placer = {entity};
+        placer.entity.keys = entity_copy(includer->arena, &entity.keys);
+        LIST_PUSH(includer->arena, &includer->source->placers, placer);
+        bool ok;
+        if (text_equal_any_case(name, "misc_external_map"))
+            ok = place_prefab(includer, chain, entity, &placer.included, &expanded);
+        else if (text_equal_any_case(name, "func_instance"))
+            ok = place_instance(includer, chain, entity, &placer.included, &expanded);
+        else
+            ok = place_recipe(includer, chain, entity, &placer.included, &expanded);
         if (!ok)
             return false;
+        includer->source->placers.items[number] = placer;
     }
     *entities = expanded;
     return true;

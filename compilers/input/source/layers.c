@@ -1,6 +1,7 @@
 #include "compilers/input/source/layers.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/keys.h"
 
 /* Also ends the walk up a chain of groups that has a cycle. */
 enum { MOST_GROUP_DEPTH = 256 };
@@ -13,11 +14,11 @@ static uint64_t key_of(const char *id)
 static bool is_omitted(const MapEntityList *entities, const IndexTable *containers, uint32_t index)
 {
     for (int depth = 0; depth < MOST_GROUP_DEPTH; depth++) {
-        const PairList *pairs = &entities->items[index].keys.pairs;
-        const char *type = pairs_get(pairs, "_tb_type"), *parent = pairs_get(pairs, "_tb_group");
+        Keys keys = keys_of(&entities->items[index].keys);
+        const char *type = key_value(keys, KEY_CONTAINER_TYPE),
+                   *parent = key_value(keys, KEY_CONTAINER);
         if (index == 0 || (type && text_equal(type, "_tb_layer")))
-            return pairs_switch(pairs, "_tb_layer_omit_from_export", false);
-        parent = parent ? parent : pairs_get(pairs, "_tb_layer");
+            return key_is_on(keys, KEY_LAYER_OMITTED);
         if (!parent || !index_table_get(containers, key_of(parent), &index))
             index = 0;
     }
@@ -37,9 +38,10 @@ void layers_omit(Arena *arena, MapEntityList *entities)
 {
     IndexTable containers = {.arena = arena};
     for (uint32_t i = 0; i < entities->count; i++) {
-        const PairList *pairs = &entities->items[i].keys.pairs;
-        if (pairs_get(pairs, "_tb_type") && pairs_get(pairs, "_tb_id"))
-            index_table_add(&containers, key_of(pairs_get(pairs, "_tb_id")), i);
+        Keys keys = keys_of(&entities->items[i].keys);
+        const char *id = key_value(keys, KEY_CONTAINER_ID);
+        if (id && key_value(keys, KEY_CONTAINER_TYPE))
+            index_table_add(&containers, key_of(id), i);
     }
     bool *omitted = NEW(arena, bool, entities->count);
     for (uint32_t i = 0; i < entities->count; i++)

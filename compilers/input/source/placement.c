@@ -1,6 +1,7 @@
 #include "compilers/input/source/placement.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/keys.h"
 
 enum { FIXUP_PREFIX, FIXUP_SUFFIX, MOST_VALUE_BYTES = 1 << 16 };
 
@@ -70,7 +71,7 @@ static const char *replacement_at(const Entity *instance, const char *text, size
     for (size_t i = 0; i < instance->pairs.count; i++) {
         const Pair *pair = &instance->pairs.items[i];
         size_t name = strcspn(pair->value, " ");
-        if (text_starts_any_case(pair->key, "replace") && name > *length
+        if (key_is(KEY_REPLACEMENT, pair) && name > *length
             && strncmp(text, pair->value, name) == 0) {
             *length = name;
             best = pair->value + name + (pair->value[name] == ' ');
@@ -99,8 +100,8 @@ static const char *substituted(Arena *arena, const Entity *instance, const char 
 /* The name is the first `length` bytes of `text`. */
 static const char *fixed_up(Arena *arena, const Entity *instance, const char *text, size_t length)
 {
-    const char *name = pairs_get(&instance->pairs, "targetname");
-    double style = pairs_number(&instance->pairs, "fixup_style", FIXUP_PREFIX);
+    const char *name = key_value(keys_of(instance), KEY_TARGETNAME);
+    double style = key_number(keys_of(instance), KEY_FIXUP_STYLE);
     if (!length || text[0] == '@' || text[0] == '!' || !name)
         return text;
     return style == FIXUP_PREFIX ? arena_printf(arena, "%s-%s", name, text)
@@ -127,22 +128,24 @@ static void set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 valu
               arena_printf(arena, "%.12g %.12g %.12g", value.x, value.y, value.z));
 }
 
-static void turn_and_move(Arena *arena, PairList *pairs, const Transform *transform, bool is_point)
+static void turn_and_move(Arena *arena, Entity *entity, const Transform *transform, bool is_point)
 {
+    PairList *pairs = &entity->pairs;
+    Keys keys = keys_of(entity);
     Vec3 origin, angles = {0};
-    if (pairs_vector(pairs, "origin", &origin))
+    if (key_read_vector(keys, KEY_ORIGIN, &origin))
         set_vector(arena, pairs, "origin", transform_point(transform, origin));
-    if (pairs_vector(pairs, "movedir", &angles))
+    if (key_read_vector(keys, KEY_MOVE_DIRECTION, &angles))
         set_vector(arena, pairs, "movedir", transform_angles(transform, angles));
     angles = (Vec3){0};
     bool is_turned = transform->columns[0].x != 1 || transform->columns[1].y != 1;
-    if (!is_point || !(pairs_vector(pairs, "angles", &angles) || is_turned))
+    if (!is_point || !(key_read_vector(keys, KEY_ANGLES, &angles) || is_turned))
         return;
     /* A light's own pitch has the opposite sign, and outranks that of its angles. */
-    angles.x = -pairs_number(pairs, "pitch", -angles.x);
+    angles.x = -key_number_or(keys, KEY_PITCH, -angles.x);
     angles = transform_angles(transform, angles);
     set_vector(arena, pairs, "angles", angles);
-    if (pairs_get(pairs, "pitch"))
+    if (key_value(keys, KEY_PITCH))
         pairs_set(arena, pairs, "pitch", arena_printf(arena, "%.12g", 0.0 - angles.x));
 }
 
@@ -160,5 +163,5 @@ void placement_fix_keys(Arena *arena, Entity *entity, bool is_point, const Entit
         wire->value = substituted(arena, instance, wire->value);
         wire->value = fixed_up(arena, instance, wire->value, wire_target_length(wire->value));
     }
-    turn_and_move(arena, &entity->pairs, transform, is_point);
+    turn_and_move(arena, entity, transform, is_point);
 }

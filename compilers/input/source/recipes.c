@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/formats/text/ron.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/read.h"
 #include "contract/file_names.h"
@@ -55,18 +56,18 @@ static bool add_lone_recipe(Map *map, const SourceInput *input, RecipeFiles *out
                             err);
 }
 
-static Transform placement_of(const PairList *pairs)
+static Transform placement_of(const Entity *entity)
 {
-    Vec3 origin = {0}, angles = vec3(0, pairs_number(pairs, "angle", 0), 0);
-    pairs_vector(pairs, "origin", &origin);
-    pairs_vector(pairs, "angles", &angles);
-    return transform_of(vec3(1, 1, 1), angles, origin);
+    Keys keys = keys_of(entity);
+    Vec3 angles = vec3(0, key_number(keys, KEY_ANGLE), 0);
+    key_read_vector(keys, KEY_ANGLES, &angles);
+    return transform_of(vec3(1, 1, 1), angles, key_vector(keys, KEY_ORIGIN));
 }
 
 bool recipes_read_alone(Source *source, const SourceInput *input, Error *err)
 {
     Commission commission = {.is_alone = true,
-                             .placement = placement_of(&(PairList){0}),
+                             .placement = placement_of(&(Entity){.pairs = {0}}),
                              .collision = (CollisionRule)source->findings.job->options->collision};
     return add_lone_recipe(&source->map, input, &commission.files, err)
            && construct_entities(&source->map, &source->findings, &source->estate, &commission,
@@ -76,12 +77,10 @@ bool recipes_read_alone(Source *source, const SourceInput *input, Error *err)
 bool recipes_read_placed(Source *source, const SourceInput *input, const MapEntity *entity,
                          uint32_t damage, MapEntityList *out, Error *err)
 {
-    const PairList *pairs = &entity->keys.pairs;
-    const char *collision = pairs_get(pairs, "collision");
+    const char *collision = key_text(keys_of(&entity->keys), KEY_COLLISION);
     Options options = *source->findings.job->options;
     Error cause;
-    if (collision && *collision
-        && !options_set(&options, option_named("collision"), collision, &cause))
+    if (collision && !options_set(&options, option_named("collision"), collision, &cause))
         findings_add(&source->findings, TOPIC_INVALID_ENTITY,
                      (Where){map_key_place(entity, "collision")}, "%s", cause.message);
     /* Prefabs and instances are moved afterwards, by keys of their own. */
@@ -89,7 +88,8 @@ bool recipes_read_placed(Source *source, const SourceInput *input, const MapEnti
     bool places = text_equal_any_case(class_name, "misc_recipe");
     Commission commission = {.files.damage = damage,
                              .is_prefab = text_equal_any_case(class_name, "misc_external_map"),
-                             .placement = placement_of(places ? pairs : &(PairList){0}),
+                             .placement =
+                                 placement_of(places ? &entity->keys : &(Entity){.pairs = {0}}),
                              .collision = (CollisionRule)options.collision};
     return add_recipe(&source->map, input, &commission.files, err)
            && construct_entities(&source->map, &source->findings, &source->estate, &commission, out,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/core/model/target.h"
 #include "compilers/core/timing.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/include.h"
 #include "compilers/input/source/read.h"
@@ -66,7 +67,7 @@ EntityList source_entities(const Source *source)
     for (size_t i = 0; i < source->map.entities.count; i++)
         LIST_PUSH(arena, &all, entity_copy(arena, &source->map.entities.items[i].keys));
     for (size_t i = 0; i < source->placers.count; i++)
-        LIST_PUSH(arena, &all, source->placers.items[i]);
+        LIST_PUSH(arena, &all, source->placers.items[i].entity.keys);
     return all;
 }
 
@@ -95,10 +96,10 @@ static void count_in_texels(void *context, Paint *paint)
 static void open_materials(Job *job, Source *source, Content *content)
 {
     const Map *map = &source->map;
-    const PairList *world = &map->entities.items[0].keys.pairs;
-    const char *wads = pairs_get(world, "_wad");
+    Keys world = keys_of(&map->entities.items[0].keys);
+    const char *wads = key_text(world, KEY_COMPILERS_WADS);
     source->library =
-        materials_open(job, content, map->dialect, wads && *wads ? wads : pairs_get(world, "wad"));
+        materials_open(job, content, map->dialect, wads ? wads : key_text(world, KEY_WADS));
     look_up_new_textures(source);
     for (size_t i = 0; i < map->entities.count; i++)
         map_visit_paints(&map->entities.items[i], count_in_texels, source);

@@ -21,6 +21,12 @@ typedef struct {
     bool found;
 } Texture;
 
+/* An entity that a prefab, an instance or a recipe has replaced. */
+typedef struct {
+    MapEntity entity;
+    MapEntityList included;
+} Placer;
+
 /* Must stay where it is: `findings` points at `map`. */
 typedef struct {
     Map map;
@@ -28,7 +34,7 @@ typedef struct {
     MaterialLibrary *library;
     LIST(Texture) textures; /* one for each of the map's */
     Estate estate;
-    EntityList placers; /* the entities that prefabs, instances and recipes have replaced */
+    LIST(Placer) placers;
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does

@@ -13,23 +13,19 @@ typedef struct {
     /* Reads worldspawn's keys that only this dialect has, over the defaults. May be NULL. */
     void (*read_world)(Settings *settings);
 
-    double ao_depth;         /* the default of `_dirtdepth` */
-    bool is_display_space;   /* light adds up as bytes that multiply stored colours, not linearly */
-    bool bounces_by_default; /* as often as the quality level says */
+    bool is_display_space; /* light adds up as bytes that multiply stored colours, not linearly */
     bool reflects_mean_colour; /* the texture's stored colour, and not its linear reflectivity */
     bool ao_dims_bounce;       /* even where worldspawn has no `_dirt` */
 
     /* If not, the undrawn sides of solid brushes cast shadows too, and a leak lets the sun in. */
     bool only_faces_cast_shadows;
     bool weighs_normals_by_area;    /* in smoothing, and not only by the angle at the vertex */
-    bool world_light_is_minlight;   /* worldspawn's `light` is another name for `_minlight` */
     bool buried_takes_centre_light; /* a door's hidden luxels: see face_light.c */
     bool has_texture_lights;        /* texture_lights.h */
     bool needs_surfaces;            /* without its .ksurf, a level has lost keys that light needs */
 
     /* In a target with one layer, styled lights are baked into that. */
     bool merged_styles_bounce;
-    bool ignores_starts_off; /* a switched light is baked even if it starts off */
 } LightDialect;
 
 extern const LightDialect KEROSENE_LIGHT_DIALECT, SOURCE_LIGHT_DIALECT, GOLDSRC_LIGHT_DIALECT,

@@ -1,5 +1,5 @@
-/* Kerosene's light classes. GoldSrc's and Source's are their ancestors, and are read as they are.
- */
+/* Kerosene's light classes, and their ancestors in GoldSrc and Source. The three differ in the keys
+ * that their tables have, and in a row of LampRules. */
 #include "base/text.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
@@ -10,86 +10,94 @@ enum { SOFT_PARTS = 16 };
 /* A light's brightness is what it gives at this distance. */
 static const double UNIT_DISTANCE = 100;
 
-static Dialect dialect_of(const LightingInput *input)
-{
-    return input->occluders->level->dialect;
-}
+typedef struct {
+    double brightness;           /* of a colour that is written without one */
+    bool takes_lone_brightness;  /* one number is white light of that brightness */
+    bool has_display_colours;    /* they are as a screen shows them, and not linear */
+    bool pitch_counts_down;      /* in `angles` */
+    bool attenuations_are_ratio; /* scaled to give the whole brightness at the unit distance */
+    bool has_cubic_lamps;        /* see make_cubic */
+    bool has_one_sun;
+    bool ambient_reaches_indoors;
+    double sky_share; /* of the sun's light, which a sky without `_ambient` gives */
+} LampRules;
 
-/* `r g b brightness`, or `r g b`; GoldSrc may give a brightness alone. Source's colours are as
- * a screen shows them, and the others' are linear. */
-static Vec3 strength_of(const PairList *keys, const char *key, Dialect dialect, Vec3 otherwise)
+/* One of a level's light entities. */
+typedef struct {
+    const LightingInput *input;
+    const LampRules *rules;
+    Keys keys;
+} Lamp;
+
+/* `r g b brightness`, or `r g b`. */
+static Vec3 strength_of(const Lamp *lamp, Key key, Vec3 otherwise)
 {
-    double numbers[4] = {[3] = dialect == DIALECT_GOLDSRC ? 255 : 200};
-    int count = text_numbers(pairs_get(keys, key), numbers, 4);
-    if (count == 1 && dialect != DIALECT_KEROSENE)
+    double numbers[4] = {[3] = lamp->rules->brightness};
+    int count = key_numbers(lamp->keys, key, numbers, 4);
+    if (count == 1 && lamp->rules->takes_lone_brightness)
         return vec3_scale(WHITE, numbers[0]);
     if (count < 3)
         return otherwise;
-    for (int channel = 0; channel < 3 && dialect == DIALECT_SOURCE; channel++)
+    for (int channel = 0; channel < 3 && lamp->rules->has_display_colours; channel++)
         numbers[channel] = 255 * pow(larger(numbers[channel], 0) / 255, DISPLAY_GAMMA);
     return vec3_scale(vec3(numbers[0], numbers[1], numbers[2]), numbers[3] / 255);
 }
 
-static Vec3 aim_of(const LightingInput *input, const Entity *entity, Vec3 position)
+static Vec3 aim_of(const Lamp *lamp, Vec3 position)
 {
-    const PairList *keys = &entity->pairs;
-    bool kerosene = dialect_of(input) == DIALECT_KEROSENE;
-    const Entity *target = kerosene ? NULL : entity_target(input->entities, entity);
-    Vec3 angles = {0}, goal;
-    if (target && pairs_vector(&target->pairs, "origin", &goal)
+    const Entity *target = entity_target(lamp->input->entities, lamp->keys);
+    Vec3 goal;
+    if (target && key_read_vector(keys_of(target), KEY_ORIGIN, &goal)
         && vec3_distance(goal, position) > 0)
         return vec3_unit(vec3_sub(goal, position));
 
-    pairs_vector(keys, "angles", &angles);
-    double yaw = kerosene ? angles.y : pairs_number(keys, "angle", angles.y);
-    /* Editors write a `pitch` of 0 to mean "use angles", whose pitch counts downward in Kerosene.
-     */
-    double pitch = pairs_number(keys, "pitch", 0);
-    return direction_of(yaw, pitch != 0 ? pitch : kerosene ? -angles.x : angles.x);
+    Vec3 angles = key_vector(lamp->keys, KEY_LAMP_ANGLES);
+    /* Editors write a `pitch` of 0 to mean "use angles". */
+    double pitch = key_number(lamp->keys, KEY_LAMP_PITCH);
+    if (pitch == 0)
+        pitch = lamp->rules->pitch_counts_down ? -angles.x : angles.x;
+    return direction_of(key_number_or(lamp->keys, KEY_LAMP_YAW, angles.y), pitch);
 }
 
-static Falloff falloff_of(const PairList *keys, Dialect dialect)
+static Falloff falloff_of(const Lamp *lamp)
 {
-    double constant = pairs_number(keys, "_constant_attn", 0);
-    double linear = pairs_number(keys, "_linear_attn", 0);
-    double quadratic = pairs_number(keys, "_quadratic_attn", 1);
-    if (dialect == DIALECT_KEROSENE)
+    double constant = key_number(lamp->keys, KEY_CONSTANT_ATTENUATION);
+    double linear = key_number(lamp->keys, KEY_LINEAR_ATTENUATION);
+    double quadratic = key_number(lamp->keys, KEY_QUADRATIC_ATTENUATION);
+    if (!lamp->rules->attenuations_are_ratio)
         return (Falloff){0, constant, linear / UNIT_DISTANCE,
                          quadratic / (UNIT_DISTANCE * UNIT_DISTANCE), 1};
 
-    /* Source's three are a ratio, scaled to give the whole brightness at the unit distance. */
     if (constant + linear + quadratic <= 0)
         quadratic = 1;
     double whole = constant + (linear + quadratic * UNIT_DISTANCE) * UNIT_DISTANCE;
     return (Falloff){0, constant / whole, linear / whole, quadratic / whole, 1};
 }
 
-static Cone spot_cone(const PairList *keys, Dialect dialect)
+static Cone spot_cone(const Lamp *lamp)
 {
-    double exponent = larger(pairs_number(keys, "_exponent", 1), 0.01);
-    if (dialect != DIALECT_GOLDSRC)
-        return cone_of(pairs_number(keys, "_inner_cone", 30), pairs_number(keys, "_cone", 45),
-                       exponent);
-    double inner = pairs_number(keys, "_cone", 10);
-    return cone_of(inner, larger(pairs_number(keys, "_cone2", inner), inner), exponent);
+    double inner = key_number(lamp->keys, KEY_INNER_CONE);
+    double outer = key_number_or(lamp->keys, KEY_OUTER_CONE, inner);
+    return cone_of(inner, lamp->rules->has_cubic_lamps ? larger(outer, inner) : outer,
+                   larger(key_number(lamp->keys, KEY_CONE_EXPONENT), 0.01));
 }
 
-static Light light_of(const LightingInput *input, const Entity *entity, LightKind kind)
+static Light light_of(const Lamp *lamp, LightKind kind)
 {
-    const Settings *settings = input->settings;
-    const PairList *keys = &entity->pairs;
-    Light light = light_of_kind(kind, strength_of(keys, "_light", dialect_of(input), (Vec3){0}));
-    pairs_vector(keys, "origin", &light.position);
-    light.aim = aim_of(input, entity, light.position);
-    if (key_override(keys, "_dirt", settings->ao_everywhere))
+    const Settings *settings = lamp->input->settings;
+    Light light = light_of_kind(kind, strength_of(lamp, KEY_LAMP_LIGHT, (Vec3){0}));
+    light.position = key_vector(lamp->keys, KEY_ORIGIN);
+    light.aim = aim_of(lamp, light.position);
+    if (key_is_on_or(lamp->keys, KEY_LIGHT_DIRT, settings->ao_everywhere))
         light.ao = settings->ao;
     return light;
 }
 
-/* Its lamps grow with the cube of their brightness, and a black one takes a default. */
-static void make_goldsrc_lamp(const LightingInput *input, const Entity *entity, Light *light)
+/* Half-Life's lamps grow with the cube of their brightness, a black one takes a default, and a
+ * spot's cone only ever widens from its inner angle. */
+static void make_cubic(const Lamp *lamp, Light *light)
 {
-    light->is_spot |= entity_target(input->entities, entity) != NULL;
+    light->is_spot |= entity_target(lamp->input->entities, lamp->keys) != NULL;
     if (vec3_length(light->strength) == 0)
         light->strength = vec3_scale(WHITE, light->is_spot ? 500 : 300);
     double most = larger(colour_brightest(light->strength), 1e-3);
@@ -97,94 +105,110 @@ static void make_goldsrc_lamp(const LightingInput *input, const Entity *entity, 
     light->cone.follows_cosine = true;
 }
 
-static void add_lamp(const LightingInput *input, const Entity *entity, bool is_spot, Lighting *out)
+static void add_lamp(const Lamp *lamp, bool is_spot, Lighting *out)
 {
-    const PairList *keys = &entity->pairs;
-    Dialect dialect = dialect_of(input);
-    Light light = light_of(input, entity, LIGHT_POINT);
-    if (!lighting_apply_style(input->settings, keys, &light))
+    const LightingInput *input = lamp->input;
+    Light light = light_of(lamp, LIGHT_POINT);
+    if (!lighting_apply_style(input->settings, lamp->keys, &light))
         return;
     light.position = lighting_nudged(input->occluders->level, light.position);
-    light.falloff = falloff_of(keys, dialect);
+    light.falloff = falloff_of(lamp);
     light.is_spot = is_spot;
-    light.cone = spot_cone(keys, dialect);
-    if (dialect == DIALECT_GOLDSRC)
-        make_goldsrc_lamp(input, entity, &light);
-    lights_add_soft(input->job->arena, &out->lights, light, pairs_number(keys, "_radius", 0),
+    light.cone = spot_cone(lamp);
+    if (lamp->rules->has_cubic_lamps)
+        make_cubic(lamp, &light);
+    lights_add_soft(input->job->arena, &out->lights, light, key_number(lamp->keys, KEY_LAMP_RADIUS),
                     SOFT_PARTS);
 }
 
-static void add_environment(const LightingInput *input, const Entity *entity, Lighting *out)
+static void add_environment(const Lamp *lamp, Lighting *out)
 {
-    const PairList *keys = &entity->pairs;
-    Dialect dialect = dialect_of(input);
-    Light sun = light_of(input, entity, LIGHT_SUN);
-    double spread = pairs_number(keys, "_spread", pairs_number(keys, "SunSpreadAngle", 0));
-    if (lighting_apply_style(input->settings, keys, &sun))
-        lights_add_soft(input->job->arena, &out->lights, sun, spread, SOFT_PARTS);
+    const LightingInput *input = lamp->input;
+    Light sun = light_of(lamp, LIGHT_SUN);
+    if (lighting_apply_style(input->settings, lamp->keys, &sun))
+        lights_add_soft(input->job->arena, &out->lights, sun,
+                        key_number(lamp->keys, KEY_SUN_SPREAD), SOFT_PARTS);
     out->sky_in_probes = sun.strength;
 
-    /* GoldSrc's sky gives a share of the sun's light. Only Kerosene's ambient reaches indoors. */
-    Vec3 share_of_sun = vec3_scale(sun.strength, dialect == DIALECT_GOLDSRC ? 0.5 : 0);
-    Vec3 ambient = strength_of(keys, "_ambient", dialect, share_of_sun);
-    if (dialect == DIALECT_KEROSENE)
+    Vec3 ambient =
+        strength_of(lamp, KEY_SUN_AMBIENT, vec3_scale(sun.strength, lamp->rules->sky_share));
+    if (lamp->rules->ambient_reaches_indoors)
         out->ambient = vec3_add(out->ambient, ambient);
     Vec3 glow = vec3_scale(ambient, input->job->options->ambient_scale);
-    out->sky_glow = vec3_add(out->sky_glow, strength_of(keys, "_sky", dialect, glow));
+    out->sky_glow = vec3_add(out->sky_glow, strength_of(lamp, KEY_SKY_LIGHT, glow));
 }
 
-static void warn_if_dark(const LightingInput *input, const Entity *entity, size_t *told)
+static void warn_if_dark(const Lamp *lamp, const char *class, size_t *told)
 {
-    Vec3 origin = {0},
-         strength = strength_of(&entity->pairs, "_light", dialect_of(input), vec3(NAN, 0, 0));
-    pairs_vector(&entity->pairs, "origin", &origin);
-    if (isnan(strength.x) && dialect_of(input) != DIALECT_GOLDSRC && (*told)++ < MOST_WARNINGS)
-        job_warn(input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
+    Vec3 origin = key_vector(lamp->keys, KEY_ORIGIN);
+    if (isnan(strength_of(lamp, KEY_LAMP_LIGHT, vec3(NAN, 0, 0)).x) && !lamp->rules->has_cubic_lamps
+        && (*told)++ < MOST_WARNINGS)
+        job_warn(lamp->input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
                  "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
-                 entity_class(entity));
+                 class);
 }
 
-static void add_lights(const LightingInput *input, Lighting *out)
+static void add_lights(const LightingInput *input, const LampRules *rules, Lighting *out)
 {
+    Keys world = input->settings->world;
     size_t suns = 0, dark = 0;
-    bool has_one_sun = dialect_of(input) == DIALECT_SOURCE;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
         const char *class = entity_class(entity);
+        Lamp lamp = {input, rules, keys_in(world.dialect, entity)};
         if (text_equal(class, "light") || text_equal(class, "light_spot")) {
-            warn_if_dark(input, entity, &dark);
-            add_lamp(input, entity, text_equal(class, "light_spot"), out);
-        } else if (text_equal(class, "light_environment") && (!suns++ || !has_one_sun)) {
-            add_environment(input, entity, out);
+            warn_if_dark(&lamp, class, &dark);
+            add_lamp(&lamp, text_equal(class, "light_spot"), out);
+        } else if (text_equal(class, "light_environment") && (!suns++ || !rules->has_one_sun)) {
+            add_environment(&lamp, out);
         }
     }
-    if (suns > 1 && has_one_sun)
+    if (suns > 1 && rules->has_one_sun)
         job_warn(input->job, "extra_suns", NULL, "Keep one light_environment.",
                  "of the %zu light_environment entities only the first shines, as in Source", suns);
-    if (key_override(input->settings->world, "_ambient_dirt", true))
+    if (key_is_on_or(world, KEY_AMBIENT_DIRT, true))
         out->ambient_ao = input->settings->ao;
 }
 
+static void add_kerosene_lights(const LightingInput *input, Lighting *out)
+{
+    static const LampRules RULES = {
+        .brightness = 200, .pitch_counts_down = true, .ambient_reaches_indoors = true};
+    add_lights(input, &RULES, out);
+}
+
+static void add_source_lights(const LightingInput *input, Lighting *out)
+{
+    static const LampRules RULES = {.brightness = 200,
+                                    .takes_lone_brightness = true,
+                                    .has_display_colours = true,
+                                    .attenuations_are_ratio = true,
+                                    .has_one_sun = true};
+    add_lights(input, &RULES, out);
+}
+
+static void add_goldsrc_lights(const LightingInput *input, Lighting *out)
+{
+    static const LampRules RULES = {.brightness = 255,
+                                    .takes_lone_brightness = true,
+                                    .has_cubic_lamps = true,
+                                    .sky_share = 0.5};
+    add_lights(input, &RULES, out);
+}
+
 const LightDialect KEROSENE_LIGHT_DIALECT = {
-    .add_lights = add_lights,
-    .ao_depth = 64,
-    .bounces_by_default = true,
+    .add_lights = add_kerosene_lights,
     .merged_styles_bounce = true,
-    .ignores_starts_off = true,
 };
 
 const LightDialect SOURCE_LIGHT_DIALECT = {
-    .add_lights = add_lights,
-    .ao_depth = 64,
-    .bounces_by_default = true,
+    .add_lights = add_source_lights,
     .needs_surfaces = true,
     .merged_styles_bounce = true,
 };
 
 const LightDialect GOLDSRC_LIGHT_DIALECT = {
-    .add_lights = add_lights,
-    .ao_depth = 64,
-    .bounces_by_default = true,
+    .add_lights = add_goldsrc_lights,
     .has_texture_lights = true,
     .needs_surfaces = true,
     .merged_styles_bounce = true,

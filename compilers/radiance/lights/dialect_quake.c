@@ -21,15 +21,21 @@ typedef enum {
 /* The distance at which the inverse falloffs give a light's whole strength. */
 static const double UNIT_DISTANCE = 128;
 
-static double flatness_of(const PairList *keys, double otherwise)
+static double flatness_of(double angle_scale, double otherwise)
 {
-    double scale = key_number(keys, "_anglescale", key_number(keys, "_anglesense", -1));
-    return scale >= 0 && scale <= 1 ? 1 - scale : otherwise;
+    return angle_scale >= 0 && angle_scale <= 1 ? 1 - angle_scale : otherwise;
 }
 
-static AoStrength ao_of(const Settings *settings, const PairList *keys, const char *key)
+/* A value out of range counts as absent. */
+static double world_flatness(Keys world)
 {
-    return key_override(keys, key, settings->ao_everywhere) ? settings->ao : (AoStrength){0};
+    double usual = key_default(world.dialect, KEY_WORLD_ANGLE_SCALE);
+    return flatness_of(key_number(world, KEY_WORLD_ANGLE_SCALE), 1 - usual);
+}
+
+static AoStrength ao_of(const Settings *settings, Keys keys, Key key)
+{
+    return key_is_on_or(keys, key, settings->ao_everywhere) ? settings->ao : (AoStrength){0};
 }
 
 static void add_dome(Arena *arena, LightList *lights, Light sun, int up)
@@ -46,69 +52,59 @@ static void add_dome(Arena *arena, LightList *lights, Light sun, int up)
     }
 }
 
-static Light world_sun(const Settings *settings, const char *strength_key, Vec3 colour,
-                       const char *ao_key)
+static Light world_sun(const Settings *settings, Key strength, Key colour, Key ao)
 {
-    const PairList *world = settings->world;
-    Light sun = light_of_kind(LIGHT_SUN, vec3_scale(colour, key_number(world, strength_key, 0)));
-    sun.flatness = flatness_of(world, 0.5);
-    sun.ao = ao_of(settings, world, ao_key);
+    Keys world = settings->world;
+    Light sun = light_of_kind(LIGHT_SUN,
+                              vec3_scale(key_vector(world, colour), key_number(world, strength)));
+    sun.flatness = world_flatness(world);
+    sun.ao = ao_of(settings, world, ao);
     return sun;
 }
 
-static Vec3 sun_aim(const PairList *world, const char *key, const char *other_key)
+static Vec3 sun_aim(Keys world, Key key)
 {
-    Vec3 mangle = vec3(0, -90, 0);
-    if (!key_vector(world, key, &mangle))
-        key_vector(world, other_key, &mangle);
+    Vec3 mangle = key_vector(world, key);
     return direction_of(mangle.x, mangle.y);
-}
-
-static Vec3 sky_colour(const PairList *world, const char *key, const char *other_key)
-{
-    return key_colour(world, key, key_colour(world, other_key, WHITE));
 }
 
 static void add_world_suns(Arena *arena, const Settings *settings, Lighting *out)
 {
-    const PairList *world = settings->world;
-    double penumbra = key_number(world, "_sunlight_penumbra", 0);
-    Vec3 colour = sky_colour(world, "_sunlight_color", "_sun_color");
-    Light sun = world_sun(settings, "_sunlight", colour, "_sunlight_dirt");
-    sun.aim = sun_aim(world, "_sunlight_mangle", "_sun_mangle");
+    Keys world = settings->world;
+    double penumbra = key_number(world, KEY_SUN_PENUMBRA);
+    Light sun = world_sun(settings, KEY_SUN, KEY_SUN_COLOUR, KEY_SUN_DIRT);
+    sun.aim = sun_aim(world, KEY_SUN_MANGLE);
     lights_add_soft(arena, &out->lights, sun, penumbra, PENUMBRA_PARTS);
 
-    sun = world_sun(settings, "_sun2", key_colour(world, "_sun2_color", WHITE), "_sunlight_dirt");
-    sun.aim = sun_aim(world, "_sun2_mangle", "_sun2_angle");
+    sun = world_sun(settings, KEY_SUN_2, KEY_SUN_2_COLOUR, KEY_SUN_DIRT);
+    sun.aim = sun_aim(world, KEY_SUN_2_MANGLE);
     lights_add_soft(arena, &out->lights, sun, penumbra, PENUMBRA_PARTS);
 
-    colour = sky_colour(world, "_sunlight2_color", "_sunlight_color2");
-    sun = world_sun(settings, "_sunlight2", colour, "_sunlight2_dirt");
+    sun = world_sun(settings, KEY_UPPER_DOME, KEY_UPPER_DOME_COLOUR, KEY_DOME_DIRT);
     add_dome(arena, &out->lights, sun, UPPER_DOME);
     out->sky_in_probes = sun.strength;
 
-    colour = sky_colour(world, "_sunlight3_color", "_sunlight_color3");
-    sun = world_sun(settings, "_sunlight3", colour, "_sunlight2_dirt");
+    sun = world_sun(settings, KEY_LOWER_DOME, KEY_LOWER_DOME_COLOUR, KEY_DOME_DIRT);
     add_dome(arena, &out->lights, sun, LOWER_DOME);
 }
 
 /* `light` is L, `r g b` or `r g b L`. */
-static double level_of(const PairList *keys, Vec3 *colour)
+static double level_of(Keys keys, Vec3 *colour)
 {
-    double numbers[4] = {[3] = 300};
-    bool has_colour = text_numbers(key_text(keys, "_light"), numbers, 4) >= 3;
+    double numbers[4] = {[3] = key_default(keys.dialect, KEY_QUAKE_LIGHT)};
+    bool has_colour = key_numbers(keys, KEY_QUAKE_LIGHT, numbers, 4) >= 3;
     Vec3 written = has_colour ? colour_factors(vec3(numbers[0], numbers[1], numbers[2])) : WHITE;
-    *colour = key_colour(keys, "_color", written);
-    return has_colour ? numbers[3] : key_number(keys, "_light", 300);
+    *colour = key_vector_or(keys, KEY_QUAKE_COLOUR, written);
+    return has_colour ? numbers[3] : key_number(keys, KEY_QUAKE_LIGHT);
 }
 
 /* An unknown `delay` gives a falloff of all zeros, which is dark. */
-static Falloff falloff_of(const PairList *keys, const PairList *world, double level)
+static Falloff falloff_of(Keys keys, Keys world, double level)
 {
-    double wait = key_number(keys, "_wait", 1), end = key_number(keys, "_falloff", 0);
-    double stretch = (wait > 0 ? wait : 1) * larger(key_number(world, "_dist", 1), 0);
+    double wait = key_number(keys, KEY_WAIT), end = key_number(keys, KEY_FALLOFF);
+    double stretch = (wait > 0 ? wait : 1) * larger(key_number(world, KEY_DISTANCE_SCALE), 0);
     double rate = stretch / UNIT_DISTANCE;
-    switch (key_integer(keys, "_delay", DELAY_LINEAR)) {
+    switch (key_integer(keys, KEY_DELAY)) {
     case DELAY_LINEAR:
         return (Falloff){.fade = end > 0 ? 1 / end : stretch / fabs(level), .constant = 1};
     case DELAY_INVERSE:
@@ -125,58 +121,58 @@ static Falloff falloff_of(const PairList *keys, const PairList *world, double le
     }
 }
 
-static LightRole role_of(const PairList *keys, double level)
+static LightRole role_of(Keys keys, double level)
 {
-    if (key_integer(keys, "_delay", DELAY_LINEAR) == DELAY_FLOOR)
+    if (key_integer(keys, KEY_DELAY) == DELAY_FLOOR)
         return ROLE_MINLIGHT;
     return level < 0 ? ROLE_ADDITIVE : ROLE_DIRECT;
 }
 
-static void aim_light(const LightingInput *input, const Entity *entity, Light *light)
+static void aim_light(const LightingInput *input, Keys keys, Light *light)
 {
-    const PairList *keys = &entity->pairs;
-    const Entity *target = entity_target(input->entities, entity);
+    const Entity *target = entity_target(input->entities, keys);
     Vec3 goal = {0}, mangle = {0};
-    light->is_spot = pairs_vector(keys, "mangle", &mangle) || target;
+    light->is_spot = key_read_vector(keys, KEY_MANGLE, &mangle) || target;
     if (target)
-        pairs_vector(&target->pairs, "origin", &goal);
-    bool by_mangle = !target && (!key_is_on(keys, "_sun") || vec3_length(mangle) > 0);
+        key_read_vector(keys_of(target), KEY_ORIGIN, &goal);
+    bool by_mangle = !target && (!key_is_on(keys, KEY_IS_SUN) || vec3_length(mangle) > 0);
     light->aim =
         by_mangle ? direction_of(mangle.x, mangle.y) : vec3_unit(vec3_sub(goal, light->position));
 
-    double width = key_number(keys, "_angle", 0), soft = key_number(keys, "_softangle", 0);
-    width = width != 0 ? fabs(width) : 40;
+    double width = key_number(keys, KEY_SPOT_WIDTH), soft = key_number(keys, KEY_SOFT_ANGLE);
+    width = width != 0 ? fabs(width) : key_default(keys.dialect, KEY_SPOT_WIDTH);
     light->cone = cone_of((soft > 0 && soft < width ? soft : width) / 2, width / 2, 1);
 }
 
-static Light light_of(const LightingInput *input, const Entity *entity)
+static Light light_of(const LightingInput *input, Keys keys)
 {
     const Settings *settings = input->settings;
-    const PairList *keys = &entity->pairs;
     Vec3 colour;
     double level = level_of(keys, &colour);
     Light light = light_of_kind(LIGHT_POINT, vec3_scale(colour, level));
-    pairs_vector(keys, "origin", &light.position);
-    aim_light(input, entity, &light);
+    light.position = key_vector(keys, KEY_ORIGIN);
+    aim_light(input, keys, &light);
     light.role = role_of(keys, level);
     light.falloff = falloff_of(keys, settings->world, level);
-    light.flatness =
-        light.role == ROLE_MINLIGHT ? 1 : flatness_of(keys, flatness_of(settings->world, 0.5));
-    light.channels = (uint32_t)key_integer(keys, "_light_channel_mask", 1);
+    light.flatness = light.role == ROLE_MINLIGHT
+                         ? 1
+                         : flatness_of(key_number_or(keys, KEY_ANGLE_SCALE, -1),
+                                       world_flatness(settings->world));
+    light.channels = (uint32_t)key_integer(keys, KEY_LIGHT_CHANNELS);
     light.shadow_channels =
-        (uint32_t)key_integer(keys, "_shadow_channel_mask", (int32_t)light.channels);
-    light.ao = ao_of(settings, keys, "_dirt");
-    if (light.ao.scale > 0 && key_number(keys, "_dirtscale", 0) > 0)
-        light.ao.scale = key_number(keys, "_dirtscale", 0);
-    if (key_number(keys, "_dirtgain", 0) > 0)
-        light.ao.gain = key_number(keys, "_dirtgain", 0);
+        (uint32_t)key_integer_or(keys, KEY_SHADOW_CHANNELS, (int32_t)light.channels);
+    light.ao = ao_of(settings, keys, KEY_LIGHT_DIRT);
+    if (light.ao.scale > 0 && key_number(keys, KEY_LIGHT_DIRT_SCALE) > 0)
+        light.ao.scale = key_number(keys, KEY_LIGHT_DIRT_SCALE);
+    if (key_number(keys, KEY_LIGHT_DIRT_GAIN) > 0)
+        light.ao.gain = key_number(keys, KEY_LIGHT_DIRT_GAIN);
     return light;
 }
 
-static void add_lamp(const LightingInput *input, const PairList *keys, Light light, Lighting *out)
+static void add_lamp(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
-    double deviance = key_number(keys, "_deviance", 0);
-    uint32_t parts = (uint32_t)clamp(key_number(keys, "_samples", 16), 1, MOST_PARTS);
+    double deviance = key_number(keys, KEY_DEVIANCE);
+    uint32_t parts = (uint32_t)clamp(key_number(keys, KEY_SAMPLES), 1, MOST_PARTS);
     /* The copies of a linear light do not share its strength, and maps are lit to suit that. */
     if (deviance > 0 && (light.falloff.fade > 0 || light.role == ROLE_MINLIGHT))
         light.strength = vec3_scale(light.strength, parts);
@@ -240,13 +236,13 @@ static double lights_worth(const LightingInput *input, const Surface *surface, W
                : 1;
 }
 
-static void add_surface_lights(const LightingInput *input, const PairList *keys, Light light,
-                               Lighting *out)
+static void add_surface_lights(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
-    const char *texture = key_text(keys, "_surface");
-    int32_t group = key_integer(keys, "_surflight_group", 0);
-    double offset = key_number(keys, "_surface_offset", 0);
-    bool along_normal = key_override(keys, "_surface_spotlight", false);
+    const char *texture = key_text(keys, KEY_SURFACE);
+    int32_t group = key_integer(keys, KEY_SURFACE_GROUP);
+    double offset = key_number(keys, KEY_SURFACE_OFFSET);
+    offset = offset != 0 ? offset : key_default(keys.dialect, KEY_SURFACE_OFFSET);
+    bool along_normal = key_is_on(keys, KEY_SURFACE_SPOTLIGHT);
     const SurfaceList *surfaces = &input->occluders->surfaces;
     Arena scratch = arena_like(input->job->arena);
     Vec3 strength = light.strength;
@@ -260,7 +256,7 @@ static void add_surface_lights(const LightingInput *input, const PairList *keys,
             Vec3 centre = winding_centre(pieces.items[piece]);
             if (looks_into_its_liquid(input->occluders->level, surface, centre))
                 continue;
-            light.position = vec3_along(centre, surface->plane.normal, offset != 0 ? offset : 2);
+            light.position = vec3_along(centre, surface->plane.normal, offset);
             light.strength =
                 vec3_scale(strength, light.role == ROLE_MINLIGHT
                                          ? 1
@@ -273,22 +269,21 @@ static void add_surface_lights(const LightingInput *input, const PairList *keys,
     arena_destroy(&scratch);
 }
 
-static void add_entity(const LightingInput *input, const Entity *entity, Lighting *out)
+static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
 {
     Arena *arena = input->job->arena;
-    const PairList *keys = &entity->pairs;
-    Light light = light_of(input, entity);
+    Light light = light_of(input, keys);
     if (!lighting_apply_style(input->settings, keys, &light))
         return;
     Light sun = light;
     sun.kind = LIGHT_SUN;
-    if (key_is_on(keys, "_sun"))
-        lights_add_soft(arena, &out->lights, sun, key_number(keys, "_deviance", 0), PENUMBRA_PARTS);
-    else if (key_override(keys, "_sunlight2", false))
+    if (key_is_on(keys, KEY_IS_SUN))
+        lights_add_soft(arena, &out->lights, sun, key_number(keys, KEY_DEVIANCE), PENUMBRA_PARTS);
+    else if (key_is_on(keys, KEY_IS_UPPER_DOME))
         add_dome(arena, &out->lights, sun, UPPER_DOME);
-    else if (key_override(keys, "_sunlight3", false))
+    else if (key_is_on(keys, KEY_IS_LOWER_DOME))
         add_dome(arena, &out->lights, sun, LOWER_DOME);
-    else if (key_text(keys, "_surface"))
+    else if (key_text(keys, KEY_SURFACE))
         add_surface_lights(input, keys, light, out);
     else
         add_lamp(input, keys, light, out);
@@ -299,35 +294,34 @@ static void add_lights(const LightingInput *input, Lighting *out)
     add_world_suns(input->job->arena, input->settings, out);
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
-        if (entity_is_light(entity) && !key_override(&entity->pairs, "_nostaticlight", false))
-            add_entity(input, entity, out);
+        Keys keys = keys_in(input->settings->world.dialect, entity);
+        if (entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT))
+            add_entity(input, keys, out);
     }
 }
 
 static void read_world(Settings *settings)
 {
-    const PairList *world = settings->world;
-    double distance_scale = larger(key_number(world, "_dist", 1), 0.001);
+    Keys world = settings->world;
+    double distance_scale = larger(key_number(world, KEY_DISTANCE_SCALE), 0.001);
     settings->lift = 1;
     /* Quake's bounce has a half where physics has 1 / pi. */
     settings->bounce_scale *= M_PI / 2 / (distance_scale * distance_scale);
-    settings->bounce_colour = clamp(key_number(world, "_bouncecolorscale", 0), 0, 1);
+    settings->bounce_colour = clamp(key_number(world, KEY_BOUNCE_COLOUR), 0, 1);
     settings->bounce_nearest = 128 / distance_scale;
-    settings->most_light = 2 * key_number(world, "_maxlight", 0);
-    settings->range = key_number(world, "_range", 0.5);
-    settings->gamma = larger(key_number(world, "_gamma", 1), 0.01);
+    settings->most_light = 2 * key_number(world, KEY_MAXLIGHT);
+    settings->range = key_number(world, KEY_RANGE);
+    settings->gamma = larger(key_number(world, KEY_GAMMA), 0.01);
 }
 
 const LightDialect QUAKE_LIGHT_DIALECT = {
     .add_lights = add_lights,
     .read_world = read_world,
-    .ao_depth = 128,
     .is_display_space = true,
     .reflects_mean_colour = true,
     .ao_dims_bounce = true,
     .only_faces_cast_shadows = true,
     .weighs_normals_by_area = true,
-    .world_light_is_minlight = true,
     .buried_takes_centre_light = true,
     .needs_surfaces = true,
 };

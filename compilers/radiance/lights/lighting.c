@@ -33,18 +33,17 @@ Vec3 lighting_nudged(const Level *level, Vec3 position)
     return position;
 }
 
-bool lighting_apply_style(const Settings *settings, const PairList *keys, Light *light)
+bool lighting_apply_style(const Settings *settings, Keys keys, Light *light)
 {
-    int32_t style = key_integer(keys, "_style", 0);
-    bool is_switched = key_text(keys, "_targetname") != NULL;
+    int32_t style = key_integer(keys, KEY_STYLE);
+    bool is_switched = key_text(keys, KEY_SWITCH_NAME) != NULL;
     if (settings->storage.has_layers) {
         light->style = style > 0 && style < NO_STYLE ? (uint8_t)style : 0;
         return true;
     }
     if ((style || is_switched) && light->role == ROLE_DIRECT && !settings->styles_bounce)
         light->role = ROLE_ADDITIVE;
-    return !is_switched || !(key_integer(keys, "_spawnflags", 0) & LIGHT_STARTS_OFF)
-           || settings->dialect->ignores_starts_off;
+    return !is_switched || !key_is_on(keys, KEY_STARTS_OFF);
 }
 
 static Vec3 glow_of(const Level *level, const Surface *surface)
@@ -134,7 +133,7 @@ static void warn_of_decimal_commas(const LightingInput *input)
     for (size_t i = 0; i < input->entities->count; i++) {
         const Entity *entity = &input->entities->items[i];
         Vec3 origin;
-        bool has_origin = pairs_vector(&entity->pairs, "origin", &origin);
+        bool has_origin = key_read_vector(keys_of(entity), KEY_ORIGIN, &origin);
         for (size_t k = 0; k < entity->pairs.count && (i == 0 || entity_is_light(entity)); k++) {
             const Pair *pair = &entity->pairs.items[k];
             /* Cleave tells of an origin. */

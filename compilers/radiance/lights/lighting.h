@@ -32,7 +32,7 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
 
 /* Gives the light the `style` of its entity. False if it is to be left out: where the level has one
  * layer, that holds every light that starts on. */
-bool lighting_apply_style(const Settings *settings, const PairList *keys, Light *light);
+bool lighting_apply_style(const Settings *settings, Keys keys, Light *light);
 
 /* The nearest open spot for a light that stands in or against a wall, if there is one. */
 Vec3 lighting_nudged(const Level *level, Vec3 position);

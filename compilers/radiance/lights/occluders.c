@@ -93,7 +93,7 @@ static void find_switched_shadows(Arena *arena, Occluders *occluders, const Enti
 {
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        double style = pairs_number(&entity->pairs, SHADOW_STYLE_KEY, 0);
+        double style = key_number(keys_of(entity), KEY_SHADOW_STYLE);
         if (style >= FIRST_SWITCH_STYLE && style < NO_STYLE && entity_has_switchable_shadow(entity)
             && entity_model(entity) < occluders->level->models.count)
             add_switched_shadow(arena, occluders,

@@ -17,23 +17,24 @@ static const struct {
     [QUALITY_FINAL] = {4, 3, 40},
 };
 
-static uint32_t bounces_of(const Options *options, const LightDialect *dialect,
-                           const PairList *world, uint32_t of_quality)
+static uint32_t bounces_of(const Options *options, Keys world, uint32_t of_quality)
 {
     if (options->radiance_fast)
         return 0;
     if (options_given(options, "bounces"))
         return (uint32_t)options->bounces;
-    if (pairs_get(world, "_bounce") || pairs_get(world, "bounce"))
-        return (uint32_t)clamp(key_number(world, "_bounce", 1), 0, MOST_BOUNCES);
-    return dialect->bounces_by_default ? of_quality : 0;
+    /* The key alone, with no readable number, asks for one. */
+    double bounces =
+        key_value(world, KEY_BOUNCES) ? 1 : key_number_or(world, KEY_BOUNCES, of_quality);
+    key_read_number(world, KEY_BOUNCES, &bounces);
+    return (uint32_t)clamp(bounces, 0, MOST_BOUNCES);
 }
 
-Settings settings_of(const Options *options, const LightDialect *dialect, const PairList *world,
+Settings settings_of(const Options *options, const LightDialect *dialect, Keys world,
                      Storage storage)
 {
     bool ao_given = options_given(options, "dirt");
-    bool ao = ao_given ? options->dirt : key_is_on(world, "_dirt");
+    bool ao = ao_given ? options->dirt : key_is_on(world, KEY_DIRT);
     int quality = options->radiance_fast ? QUALITY_FAST : options->quality;
     bool samples_given = options_given(options, "samples") && !options->radiance_fast;
 
@@ -43,22 +44,22 @@ Settings settings_of(const Options *options, const LightDialect *dialect, const 
         .world = world,
         .exhaustive = options->exhaustive,
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
-        .bounces = bounces_of(options, dialect, world, QUALITIES[quality].bounces),
+        .bounces = bounces_of(options, world, QUALITIES[quality].bounces),
         .lift = 0.5,
         .rays_per_byte = QUALITIES[quality].rays_per_byte,
-        .styles_bounce = key_is_on(world, "_bouncestyled")
+        .styles_bounce = key_is_on(world, KEY_BOUNCE_STYLED)
                          || (!storage.has_layers && dialect->merged_styles_bounce),
-        .bounce_scale = clamp(key_number(world, "_bouncescale", 1), 0, 100),
+        .bounce_scale = clamp(key_number(world, KEY_BOUNCE_SCALE), 0, 100),
         .bounce_colour = 1,
-        .ao_depth = clamp(key_number(world, "_dirtdepth", dialect->ao_depth), 1, 1 << 16),
-        .ao_angle = clamp(key_number(world, "_dirtangle", 88), 1, 90),
-        .ao = {larger(key_number(world, "_dirtscale", 1), 0),
-               larger(key_number(world, "_dirtgain", 1), 0)},
+        .ao_depth = clamp(key_number(world, KEY_DIRT_DEPTH), 1, 1 << 16),
+        .ao_angle = clamp(key_number(world, KEY_DIRT_ANGLE), 1, 90),
+        .ao = {larger(key_number(world, KEY_DIRT_SCALE), 0),
+               larger(key_number(world, KEY_DIRT_GAIN), 0)},
         .ao_everywhere = ao,
         .ao_forbidden = ao_given && !ao,
         .ao_is_coarse = quality <= QUALITY_FAST && !options->exhaustive,
-        .ao_on_minlight = key_override(world, "_minlight_dirt", ao),
-        .ao_scatters = key_integer(world, "_dirtmode", 0) == 1,
+        .ao_on_minlight = key_is_on_or(world, KEY_MINLIGHT_DIRT, ao),
+        .ao_scatters = key_integer(world, KEY_DIRT_MODE) == 1,
         /* Quake 3 doubles what it stores twice over, to Quake's once. */
         .range = 2,
         .gamma = 1,

@@ -1,9 +1,9 @@
 /* What holds for a whole bake. An option that was given beats worldspawn's keys, which beat the
  * quality level. */
 #pragma once
-#include "compilers/core/model/entity.h"
 #include "compilers/core/model/material.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/radiance/lights/dialect.h"
 #include "compilers/radiance/lights/light.h"
 #include "contract/options.h"
@@ -20,8 +20,8 @@ typedef struct {
 struct Settings {
     const LightDialect *dialect;
     Storage storage;
-    const PairList *world; /* worldspawn's keys */
-    bool exhaustive;       /* every light, sample and luxel is traced in full */
+    Keys world;
+    bool exhaustive; /* every light, sample and luxel is traced in full */
     uint32_t samples, bounces;
     double blur; /* the storage's, and more for soft light */
 
@@ -43,7 +43,7 @@ struct Settings {
     double range, gamma, scale;
 };
 
-Settings settings_of(const Options *options, const LightDialect *dialect, const PairList *world,
+Settings settings_of(const Options *options, const LightDialect *dialect, Keys world,
                      Storage storage);
 
 /* The share of what it receives that a surface gives back. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/formats/kerosene/cubemaps.h"
 #include "compilers/formats/kerosene/kbsp.h"
+#include "compilers/input/dialects/keys.h"
 
 /* Four times what the engine would use, at the largest size. */
 enum { MOST_PROBE_TEXELS = 1 << 26 };
@@ -79,7 +80,7 @@ bool probes_render(Arena *arena, Bake *bake, const EntityList *entities, Bytes l
     for (size_t i = 0; i < entities->count; i++) {
         Vec3 origin;
         if (text_equal(entity_class(&entities->items[i]), "env_cubemap")
-            && pairs_vector(&entities->items[i].pairs, "origin", &origin))
+            && key_read_vector(keys_of(&entities->items[i]), KEY_ORIGIN, &origin))
             LIST_PUSH(arena, &cubemaps->origins, origin);
     }
     size_t count = cubemaps->origins.count, rows = count * CUBE_FACES * cubemaps->size;

@@ -14,7 +14,7 @@ static const double LEAST_WIDTH = 0.02, LATTICE_SLACK = 1e-3, FURTHEST_ORIGIN = 
 typedef struct {
     Arena *arena;
     const Level *drawn;
-    const PairList *world;
+    Keys world;
     Level *level;
     IndexTable vertex_index;
     LIST(Vec3) vertex_normals; /* of a patch's; 0 for those of planar surfaces */
@@ -47,9 +47,10 @@ static uint32_t weld(Tessellator *tessellator, Vec3 point, Vec3 normal)
 
 static double luxel_scale(const Tessellator *tessellator)
 {
-    const PairList *keys = &tessellator->drawn->groups.items[tessellator->surface->group].keys;
-    double scale = key_number(keys, "_lightmapscale", key_number(keys, "_ls", 0));
-    scale = scale > 0 ? scale : key_number(tessellator->world, "_lightmapscale", 0);
+    const Level *drawn = tessellator->drawn;
+    Keys keys = {&drawn->groups.items[tessellator->surface->group].keys, drawn->dialect};
+    double scale = key_number(keys, KEY_LIGHTMAP_SCALE);
+    scale = scale > 0 ? scale : key_number(tessellator->world, KEY_WORLD_LIGHTMAP_SCALE);
     return scale > 0 ? clamp(scale, 1.0 / 16, 64) : 1;
 }
 
@@ -234,7 +235,7 @@ static void place_models(Arena *arena, const Level *drawn, const EntityList *ent
         uint32_t model = entity_model(&entities->items[i]);
         Vec3 origin;
         if (model && model < level->models.count
-            && pairs_vector(&entities->items[i].pairs, "origin", &origin)
+            && key_read_vector(keys_of(&entities->items[i]), KEY_ORIGIN, &origin)
             && vec3_length(origin) < FURTHEST_ORIGIN)
             level->models.items[model].origin = origin;
     }
@@ -244,13 +245,14 @@ static void place_models(Arena *arena, const Level *drawn, const EntityList *ent
 static void translate_keys(Arena *arena, Level *level)
 {
     for (size_t i = 0; i < level->groups.count; i++) {
-        PairList *keys = &level->groups.items[i].keys;
-        double casts = key_number(keys, "_castshadows", key_number(keys, "_cs", -1));
-        if (casts >= 0)
-            pairs_set(arena, keys, "_shadow", casts > 0 ? "1" : "-1");
-        const char *angle = key_text(keys, "_smoothnormals");
+        PairList *pairs = &level->groups.items[i].keys;
+        Keys keys = {pairs, level->dialect};
+        double casts;
+        if (key_read_number(keys, KEY_CAST_SHADOWS, &casts) && casts >= 0)
+            pairs_set(arena, pairs, "_shadow", casts > 0 ? "1" : "-1");
+        const char *angle = key_text(keys, KEY_SMOOTH_NORMALS);
         if (angle)
-            pairs_set(arena, keys, "_phong_angle", angle);
+            pairs_set(arena, pairs, "_phong_angle", angle);
     }
 }
 
@@ -287,7 +289,8 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
                    .cluster_count = drawn->cluster_count};
     place_models(arena, drawn, entities, out);
     own->of_surface = NEW(arena, Tessellation, drawn->faces.count);
-    Tessellator tessellator = {arena, drawn, &entities->items[0].pairs, out, {arena}};
+    Tessellator tessellator = {
+        arena, drawn, keys_in(drawn->dialect, entities->items), out, {arena}};
     for (; tessellator.model < out->models.count; tessellator.model++)
         tessellate_model(&tessellator, own->of_surface, &out->models.items[tessellator.model]);
     list_faces(arena, own, out);

@@ -158,8 +158,8 @@ static void encode_point(const Bake *bake, IncidentList incidents, Vec3 steady, 
         directed[layer] = vec3_along(directed[layer], incident.light, along);
         ambient[layer] = vec3_along(ambient[layer], incident.light, SPILL);
     }
-    double least = key_number(bake->settings.world, "_mingridlight",
-                              key_number(bake->settings.world, "_minlight", 0));
+    double least = key_number_or(bake->settings.world, KEY_GRID_MINLIGHT,
+                                 key_number(bake->settings.world, KEY_WORLD_MINLIGHT));
     for (int channel = 0; channel < 3; channel++)
         ambient[0].at[channel] = larger(ambient[0].at[channel], least);
     for (int layer = 0; layer < MOST_STYLES && sample->styles[layer] != NO_STYLE; layer++) {
@@ -251,7 +251,7 @@ GridSamples *quake3_grid_open(const Bake *bake, Box world_bounds)
 {
     Arena *arena = bake->job->arena;
     GridSamples *work = NEW(arena, GridSamples, 1);
-    work->grid = light_grid_of(bake->settings.world, world_bounds);
+    work->grid = light_grid_of(key_vector(bake->settings.world, KEY_GRID_SIZE), world_bounds);
     work->samples = arena_take(arena, light_grid_count(&work->grid), sizeof(Sample));
     for (int axis = 0; axis < 3; axis++)
         work->blocks[axis] = (work->grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/level/level_surfaces.h"
-#include "compilers/radiance/lights/keys.h"
 
 enum { FLAGS_OF_HIDDEN = SURFACE_NODRAW | SURFACE_TRIGGER | SURFACE_HINT | SURFACE_SKIP };
 
@@ -25,8 +24,6 @@ static void looks_add_sky_box(Looks *looks, const char *start)
     }
     memcpy(looks->sky_box, box, sizeof box);
 }
-
-
 
 /* What stands for a stage that multiplies what lies behind, as tinted glass does. */
 static const double FILTER_ALPHA = 0.35;
@@ -102,7 +99,6 @@ static bool shader_look(Looks *looks, Look *look)
         take_stages(looks, &shader, drawn, look);
     return true;
 }
-
 
 enum { FIRST_FULLBRIGHT = 224, HALF_ALPHA = 128, PALETTE_RAMP = 16 };
 
@@ -311,7 +307,9 @@ static void remember(Looks *looks, uint64_t key, Look look)
 /* Quake's engines take `alpha`, of which 0 means opaque, and Half-Life's a mode and an amount. */
 static Look look_on_entity(Look look, const TargetRules *target, const PairList *keys)
 {
-    int mode = target->has_render_modes ? key_integer(keys, "rendermode", 0) : 0;
+    int mode = target->has_render_modes
+                   ? (int)clamp(pairs_number(keys, "rendermode", 0), INT32_MIN, INT32_MAX)
+                   : 0;
     double alpha = clamp(pairs_number(keys, "alpha", 0), 0, 1);
     if (mode && mode != RENDER_SOLID) {
         look.alpha = clamp(pairs_number(keys, "renderamt", 0) / UINT8_MAX, 0, 1);

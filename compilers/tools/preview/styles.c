@@ -31,11 +31,11 @@ static bool is_pattern(const char *text)
 static void add_switch(Styles *styles, const Entity *entity)
 {
     bool is_light = entity_is_light(entity);
-    double style = pairs_number(&entity->pairs, is_light ? "style" : SHADOW_STYLE_KEY, 0);
+    double style = key_number(keys_of(entity), is_light ? KEY_SWITCH_STYLE : KEY_SHADOW_STYLE);
     const char *own = pairs_get(&entity->pairs, "pattern");
     if (style < FIRST_SWITCH_STYLE || style >= NO_STYLE)
         return;
-    if (!is_light || key_integer(&entity->pairs, "_spawnflags", 0) & LIGHT_STARTS_OFF)
+    if (!is_light || key_is_on(keys_of(entity), KEY_STARTS_OFF))
         styles->patterns[(size_t)style] = "a";
     else if (is_pattern(own))
         styles->patterns[(size_t)style] = own;

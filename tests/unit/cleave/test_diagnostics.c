@@ -104,10 +104,10 @@ static void what_would_go_wrong_in_the_game_is_warned_of(void **state)
     sketch_box(sketch, BLOCK, "walls/lost");
     sketch_box(sketch, BLOCK, WALL);
     sketch_box(sketch, box_of(8, 8, 8, 8.25, 8.25, 8.25), WALL);
-    sketch_point(sketch, "light", vec3(128, 128, 32), "targetname Lamp _lightcolorscale 1");
+    sketch_point(sketch, "light", vec3(128, 128, 32), "targetname Lamp");
     sketch_point(sketch, "prop_physics", vec3(32, 32, 32), "model props/lost target lamp");
     sketch_point(
-        sketch, "misc_model", vec3(32, 32, 32),
+        sketch, "logic_relay", vec3(32, 32, 32),
         "connections { OnUse \"nobody,Open,,0,-1\" OnUse \"!self,Kill,,0,1\" OnHit \"lamp,On\" }");
     sketch_cleave(sketch);
     static const char *const WARNINGS[][2] = {{"missing_material", "walls/lost"},
@@ -124,7 +124,6 @@ static void what_would_go_wrong_in_the_game_is_warned_of(void **state)
         assert_true(diagnostic_number(sketch, WARNINGS[i][0], "line") > 0
                     && *diagnostic_text(sketch, WARNINGS[i][0], "hint"));
     }
-    assert_int_equal(sketch_diagnostic_count(sketch, "unsupported"), 2);
     assert_string_equal(sketch->out.missing_materials.items[0], "walls/lost");
 }
 
@@ -177,6 +176,7 @@ static void a_spawn_without_headroom_is_warned_of(void **state)
 
 static void only_a_value_that_asks_for_something_is_unsupported(void **state)
 {
+    ((Sketch *)*state)->options.dialect = DIALECT_QUAKE3;
     draw_room(*state, 0);
     draw_entity_box(*state, "func_group", "_switchableshadow 0 _receiveshadows 1 _CastShadows 0",
                     BLOCK, WALL);

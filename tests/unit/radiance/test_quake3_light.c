@@ -192,7 +192,7 @@ static void the_grid_points_at_the_lamp_and_marks_walls(void **state)
         Studio *studio = room(state, wide ? "qfusion" : "quake3", "t/wall");
         studio_box(studio, "-400 -400 0 -200 -200 256", "t/wall");
         studio_place(studio, "light", vec3(0, 150, 128), "'light' '300'");
-        LightGrid grid = light_grid_of(&(PairList){0}, baked(studio)->models.items[0].bounds);
+        LightGrid grid = light_grid_of(vec3(64, 64, 128), baked(studio)->models.items[0].bounds);
         const Bytes *lumps = studio->sketch->file.lumps;
         size_t size = wide ? 30 : 8;
         assert_int_equal(light_grid_count(&grid), 17 * 17 * 3);

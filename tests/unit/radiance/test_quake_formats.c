@@ -166,7 +166,7 @@ static void a_switchable_shadow_holds_its_light_in_a_style(void **state)
                  "-32 -32 64 32 32 80", "rock");
     studio_place(studio, "light", vec3(0, 0, 200), FLAT "'light' '200'");
     Baked baked = bake(studio);
-    assert_true(key_of_class(&baked, "func_wall", SHADOW_STYLE_KEY) == 32);
+    assert_true(key_of_class(&baked, "func_wall", "switchshadstyle") == 32);
     assert_true(floor_bytes(&baked, 0, 0, 0).x == 0 && floor_bytes(&baked, 0, 0, 32).x == 100);
     assert_true(floor_bytes(&baked, 96, 0, 0).x == 100 && floor_bytes(&baked, 96, 0, 32).x == 0);
 }

@@ -1,0 +1,27 @@
+/* The uses to which unsupported rows are narrowed, where a name works in most of its uses. Each
+ * goes when the compilers learn its case. */
+#pragma once
+#include "compilers/input/dialects/row.h"
+
+/* Of a value. */
+extern const Condition IS_ZERO, IS_NEGATIVE, IS_FRACTION, IS_ONE_NUMBER, LACKS_NUMBERS,
+    IS_BLACK_OR_NEGATIVE, IS_NEWER_DELAY, IS_SHADOW_GROUP, HAS_GOLD_TEXT, NAMES_SHADER;
+
+/* Of an entity's other keys. */
+extern const Condition IS_QUAKE_SPOT, PROJECTS, CASTS_SHADOW, EMBEDS_LIGHTMAP, HAS_STUDIO_SHADOW,
+    HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT, STARTS_UNLIKE_NAMESAKE, IS_LINEAR_BY_ANGLE,
+    DIFFERS_FROM_MINLIGHT, DIMS_AMBIENT_OR_TINTS_MINLIGHT, LACKS_DETAIL_LEVEL, LACKS_LIGHT;
+
+/* Of an entity's brushes. */
+extern const Condition IS_UNDRAWN, MAY_SHADOW_ITSELF, LIGHTS_WATER_UNLIKE_WORLD, UNMIRRORS_LIQUID,
+    HAS_THICK_BRUSH;
+
+/* Of the brush that has a texture. */
+extern const Condition BESIDE_DRAWN_SIDES, STOPS_PLAYERS, SEALS_WORLD;
+
+/* Of what a prefab or an instance holds. */
+extern const Condition INCLUDES_MODELS, INCLUDES_PROXY, INCLUDES_PLACES;
+
+/* Of a shader. */
+extern const Condition MIXES_CHANNELS, IS_LIT_FROM_BEHIND, MOVES, IS_VERTEX_LIT, IS_FLUSH,
+    HAS_STRENGTH, BESIDE_MODELS, IS_SOLID, IS_OPAQUE, IS_TRANSLUCENT_WALL;

@@ -1,0 +1,8 @@
+/* Holds a source against its dialect's table. Whatever is unsupported and really used draws the
+ * warning `unsupported`, once, at the first place where it stands. A name that looks like a
+ * compiler's, but that has no row, draws the note `unknown_name`: games and engines have such keys
+ * too, so that is no warning. */
+#pragma once
+#include "compilers/input/source/source.h"
+
+void source_review(Source *source, const TargetRules *target);

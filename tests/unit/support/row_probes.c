@@ -1,0 +1,234 @@
+#include "tests/unit/support/row_probes.h"
+
+#include "base/text.h"
+#include "compilers/input/dialects/conditions.h"
+
+/* clang-format off */
+#define KEY(...) {ROW_KEY, __VA_ARGS__}
+#define CLASS(...) {ROW_CLASS, __VA_ARGS__}
+#define TEXTURE(...) {ROW_TEXTURE, __VA_ARGS__}
+#define KEYWORD(...) {ROW_KEYWORD, __VA_ARGS__}
+#define SURFACEPARM(...) {ROW_SURFACEPARM, __VA_ARGS__}
+
+#define BOUNCE "'_bounce' '1' "
+#define DIRT "'_dirt' '1' "
+#define SUNS "'_sunlight' '90' '_sun2' '90' '_sunlight2' '90' '_sunlight3' '90' "
+#define AIMED "'target' 'aim' "
+#define TEMPLATE "'_surface' 'mark' "
+#define LAYER(keys) "{ 'classname' 'func_group' '_tb_type' '_tb_layer' " keys " }\n"
+#define OMITTED "'_tb_layer_omit_from_export' '1' "
+#define LAMP(keys) "{ 'classname' 'light' 'origin' '100 20 90' '_light' '200 200 200 99' " keys " }\n"
+#define LOW_LAMP LAMP("'origin' '90 60 24'")
+#define SKY "surfaceparm sky"
+#define GLOW "q3map_surfacelight 500"
+
+static const RowProbe PROBES[] = {
+    /* Any entity. */
+    KEY("origin", .value = "90 90 90", .class = "light"),
+    KEY("targetname", .on = "...", .value = "new", .is_in_instance = true),
+    KEY("model", .value = "*1", .target = "quake"),
+    KEY("angles pitch movedir", .on = "... points", .dialects = IN_ALL, .is_in_instance = true),
+    KEY("angle", .on = "info_player_...", .target = "kerosene"),
+    KEY("_nofill", .own = "'origin' '900 0 0'"),
+    KEY("_tb_layer_omit_from_export", .on = "func_group", .own = "'_tb_type' '_tb_layer'"),
+    KEY("_tb_layer_omit_from_export", .own = "'_tb_type' '_tb_layer' '_tb_id' '1'",
+        .more = LAMP("'_tb_layer' '1'"), .ignores_leaks = true),
+    KEY("_tb_type", .value = "_tb_layer", .own = OMITTED),
+    KEY("_tb_id", .value = "5", .own = "'_tb_type' '_tb_layer' " OMITTED, .more = LAMP("'_tb_layer' '5'")),
+    KEY("_tb_group", .value = "5", .more = LAYER(OMITTED "'_tb_id' '5'")),
+
+    /* Prefabs, instances and recipes. */
+    KEY("_external_map", .value = "other.map"),
+    KEY("_external_map_classname", .value = "func_group"),
+    KEY("file", .on = "func_instance", .value = "other.map"),
+    KEY("file", .value = "other.ron"),
+    KEY("fixup_style", .value = "1"),
+    KEY("replace...", .value = "$word changed"),
+    KEY("damage", .value = "hit.damage.ron"),
+    KEY("collision", .value = "declared"),
+    CLASS("misc_external_map", .when = &INCLUDES_MODELS, .included = "{ 'classname' 'func_wall'\n" PROBE_CUBE "}\n"),
+    CLASS("func_instance", .when = &INCLUDES_PROXY, .included = "{ 'classname' 'func_instance_io_proxy' }\n"),
+    CLASS("func_instance", .when = &INCLUDES_PLACES,
+          .included = "{ 'classname' 'func_useableladder' 'origin' '8 8 40' 'point0' '8 8 8' }\n"),
+
+    /* The world. */
+    KEY("_dialect", .dialects = IN_QUAKE, .value = "quake3"),
+    KEY("_dialect", .value = "quake"),
+    KEY("wad _wad", .value = "other.wad", .target = "quake"),
+    KEY("_litwater", .on = "worldspawn", .value = "0", .target = "kerosene",
+        .more = "{ 'classname' 'func_water'\n" PROBE_CUBE "}\n"),
+    KEY("_bouncescale _bouncecolorscale", .on = "worldspawn", .value = "0.5", .world = BOUNCE),
+    KEY("_bouncestyled", .world = BOUNCE, .more = LAMP("'style' '1'"), .target = "qfusion"),
+    KEY("_dirtdepth _dirtangle", .value = "20", .world = DIRT "'_minlight' '250'"),
+    KEY("_dirtmode", .value = "1", .world = DIRT "'_minlight' '250'"),
+    KEY("_dirt", .on = "worldspawn", .world = "'_minlight' '250'"),
+    KEY("_dirtscale _dirtgain", .on = "worldspawn", .world = DIRT "'_minlight' '250'"),
+    KEY("_minlight_dirt", .world = "'_minlight' '250'"),
+    KEY("_minlight", .when = &IS_FRACTION, .value = "0.5"),
+    KEY("_minlight _light _mingridlight", .on = "worldspawn groups models", .value = "200"),
+    KEY("_minlight_color", .on = "worldspawn", .world = "'_minlight' '200'"),
+    KEY("_minlight_color _minlight_exclude...", .target = "kerosene", .own = "'_minlight' '200'"),
+    KEY("_phong_angle _smoothnormals", .value = "80"),
+    KEY("_phong_angle_concave", .value = "120", .world = "'_phong' '1'", .own = "'_phong' '1'", .more = LOW_LAMP),
+    KEY("_phong_group", .world = "'_phong_angle' '120'", .own = "'_phong_angle' '120'", .more = LOW_LAMP),
+    KEY("_mirrorinside", .on = "groups", .class = "func_detail_illusionary"),
+    KEY("_shadow_channel_mask", .more = "{ 'classname' 'func_group'\n" PROBE_CUBE "}\n"),
+    KEY("_quadratic_attn", .own = "'_constant_attn' '9000'", .dialects = IN_SOURCE),
+    KEY("_maxlight", .value = "10"),
+    KEY("_anglescale", .value = "0.1"),
+    KEY("_sunlight _sun2 _sunlight2 _sunlight3", .on = "worldspawn", .value = "90"),
+    KEY("_sunlight_mangle", .when = &LACKS_NUMBERS, .value = "30 -45"),
+    KEY("_sunlight_penumbra", .value = "20", .world = SUNS),
+    KEY("_sunlight... _sun2_...", .on = "worldspawn", .world = SUNS),
+    KEY("_ambient_dirt", .value = "-1", .more = "{ 'classname' 'light_environment' 'origin' '9 9 99' "
+        "'_light' '9 9 9 9' '_ambient' '255 255 255 50' }\n"),
+    KEY("_color", .when = &DIMS_AMBIENT_OR_TINTS_MINLIGHT, .world = "'_minlight' '9'"),
+    KEY("_color", .on = "worldspawn", .value = "1 0.5 0", .world = "'_ambient' '20'"),
+    KEY("_fog", .when = &NAMES_SHADER, .value = "textures/sfx/mist"),
+    KEY("_minvertexlight", .when = &DIFFERS_FROM_MINLIGHT),
+
+    /* Groups and models. */
+    KEY("_shadow", .when = &IS_UNDRAWN, .texture = "skip"),
+    KEY("_shadow", .on = "groups", .value = "-1"),
+    KEY("_dirt", .on = "groups models", .value = "-1", .world = DIRT "'_minlight' '250'"),
+    KEY("_bounce", .on = "groups models", .value = "-1", .world = BOUNCE, .own = "'_shadow' '1'", .more = LOW_LAMP),
+    KEY("_castshadows", .when = &IS_SHADOW_GROUP),
+    KEY("_castshadows", .on = "groups", .value = "0"),
+    KEY("_castshadows", .on = "models", .value = "1"),
+    KEY("_switchableshadow", .when = &MAY_SHADOW_ITSELF),
+    KEY("_switchableshadow", .class = "func_door"),
+    KEY("switchshadstyle", .value = "40", .own = "'_switchableshadow' '1'", .target = "kerosene"),
+    KEY("_targetname", .on = "models", .class = "func_door", .own = "'_switchableshadow' '1'", .target = "quake",
+        .more = "{ 'classname' 'func_door' 'targetname' 'word' '_switchableshadow' '1'\n" PROBE_CUBE "}\n"),
+    KEY("_surflight_group", .on = "groups models", .texture = "mark", .more = LAMP(TEMPLATE)),
+    KEY("target", .on = "rotate_...", .value = "aim"),
+    KEY("_alpha", .when = &CASTS_SHADOW, .own = "'_shadow' '1'"),
+    KEY("_litwater", .when = &LIGHTS_WATER_UNLIKE_WORLD, .value = "0", .texture = "*water"),
+    KEY("_mirrorinside", .when = &UNMIRRORS_LIQUID, .value = "0", .texture = "*water", .world = "\n" PROBE_BOX("32", "*water")),
+    KEY("style", .when = &IS_NEGATIVE, .value = "-1"),
+    KEY("zhlt_embedlightmapresolution", .when = &EMBEDS_LIGHTMAP, .world = "'zhlt_embedlightmap' '1'",
+        .own = "'zhlt_embedlightmap' '1'"),
+    KEY("zhlt_shadowmode", .when = &HAS_STUDIO_SHADOW, .own = "'zhlt_studioshadow' '1'"),
+    KEY("_layers", .when = &HAS_INDEX_MAP, .world = "'alphamap' 'a.pcx'", .own = "'alphamap' 'a.pcx'"),
+    KEY("message...", .when = &HAS_GOLD_TEXT, .value = "\\bgold\\b"),
+
+    /* Lights. */
+    KEY("_style", .when = &ANIMATES_SWITCHED_LIGHT, .own = "'targetname' 'lamp'"),
+    KEY("_style", .target = "qfusion"),
+    KEY("style", .on = "light...", .target = "qfusion"),
+    KEY("_targetname", .target = "quake"),
+    KEY("_spawnflags", .when = &STARTS_UNLIKE_NAMESAKE, .own = "'targetname' 'lamp'", .more = LAMP("'targetname' 'lamp'")),
+    KEY("spawnflags", .when = &IS_LINEAR_BY_ANGLE, .value = "1"),
+    KEY("_spawnflags", .dialects = IN_QUAKE3, .value = "3"),
+    KEY("_spawnflags _nostaticlight", .own = "'targetname' 'lamp'", .target = "qfusion", .value = "1"),
+    KEY("_light", .when = &IS_BLACK_OR_NEGATIVE, .value = "0 0 0"),
+    KEY("_light", .when = &IS_ZERO, .value = "0"),
+    KEY("_light", .dialects = IN_QUAKE3, .value = "20"),
+    KEY("target", .value = "aim"),
+    KEY("angles pitch angle", .on = "light", .own = "'target' 'pillar'"),
+    KEY("_cone", .when = &IS_QUAKE_SPOT, .own = AIMED),
+    KEY("_cone _cone2 _exponent", .dialects = IN_GOLDSRC, .on = "light light_spot", .value = "25",
+        .own = AIMED "'_cone2' '60'"),
+    KEY("_angle _softangle radius", .on = "light light...", .value = "25", .own = AIMED),
+    KEY("_sun", .own = "'origin' '40 40 120' " AIMED),
+    KEY("_fade", .dialects = IN_QUAKE3, .own = "'spawnflags' '3'"),
+    KEY("_sky", .when = &IS_ONE_NUMBER),
+    KEY("_delay", .when = &IS_NEWER_DELAY, .value = "inverse2"),
+    KEY("_falloff", .value = "90"),
+    KEY("_radius _spread _deviance", .value = "20"),
+    KEY("_samples", .dialects = IN_QUAKE, .own = "'_deviance' '20'"),
+    KEY("_dirtscale _dirtgain", .world = DIRT),
+    KEY("_surface", .value = "wall"),
+    KEY("_surface_offset _surface_spotlight _surflight_group", .value = "20", .own = "'_surface' 'wall' 'light' '40'"),
+    KEY("_project_mangle _project_fov", .when = &PROJECTS, .own = "'_project_texture' 'wall'"),
+    KEY("...", .on = "info_texlights", .name = "wall"),
+    KEY("_tex", .value = "red"),
+    KEY("radius", .value = "300", .own = "'origin' '-8 8 8' 'wet' '0.9'"),
+    KEY("rt60 wet openness predelay", .value = "0.07"),
+
+    /* Classes. */
+    CLASS("func_detail", .when = &LACKS_DETAIL_LEVEL),
+    CLASS("detail", .own = "'zhlt_detaillevel' '1'"),
+    CLASS("func_detail_fence", .when = &HAS_THICK_BRUSH, .own = "\n" PROBE_CUBE),
+    CLASS("door door_rotating movelinear platform rotating tracktrain brush water liquid ladder illusionary "
+          "trigger_...", .target = "kerosene"),
+    CLASS("button breakable wall_toggle physbox areaportal occluder", .target = "quake", .alias_target = "kerosene"),
+    CLASS("light", .when = &LACKS_LIGHT, .own = "'_light' ''"),
+    CLASS("rotate_...", .own = AIMED),
+    CLASS("info_texlights", .own = "'wall' '255 255 255 900'"),
+    CLASS("env_acoustic_override", .own = "'wet' '0.9'"),
+
+    /* Textures. */
+    TEXTURE("+...", .name = "+0probe"),
+    TEXTURE("-...", .name = "-0probe"),
+    TEXTURE("{...", .when = &SEALS_WORLD),
+    TEXTURE("{...", .class = "func_wall", .target = "kerosene"),
+    TEXTURE("bevel", .when = &STOPS_PLAYERS),
+    TEXTURE("null solidhint clipbevel...", .target = "kerosene"),
+    TEXTURE("skip clip", .when = &BESIDE_DRAWN_SIDES, .texture = "wall"),
+
+    /* Shaders. */
+    KEYWORD("surfaceparm", .value = "nodraw"),
+    KEYWORD("qer_editorImage map", .value = "textures/red.tga"),
+    KEYWORD("animMap", .value = "5 textures/red.tga"),
+    KEYWORD("q3map_lightImage", .value = "textures/red.tga", .own = GLOW),
+    KEYWORD("q3map_lightRGB", .own = GLOW),
+    KEYWORD("q3map_surfaceLight tessSize", .value = "10"),
+    KEYWORD("q3map_skyLight", .value = "90", .own = SKY, .is_ceiling = true),
+    KEYWORD("q3map_sun", .when = &MIXES_CHANNELS, .value = "1 1 1 90 30 60"),
+    KEYWORD("q3map_sun q3map_sunExt", .value = "1 0 0 90 30 60", .own = SKY, .is_ceiling = true),
+    KEYWORD("q3map_backsplash", .when = &HAS_STRENGTH, .value = "50 23", .own = GLOW),
+    KEYWORD("q3map_shadeAngle", .value = "80"),
+    KEYWORD("q3map_globalTexture", .own = "q3map_textureSize 8 8"),
+    KEYWORD("cull", .when = &IS_LIT_FROM_BEHIND, .value = "none"),
+    KEYWORD("deformVertexes", .when = &MOVES, .value = "move 0 0 90 sin 0 1 0 1"),
+    KEYWORD("deformVertexes", .value = "autosprite"),
+    KEYWORD("polygonOffset", .when = &IS_FLUSH, .more = "{ 'classname' 'func_group'\n" PROBE_BOX("56", "wall") "}\n"),
+    KEYWORD("q3map_forceSunlight", .when = &IS_VERTEX_LIT, .own = "surfaceparm nolightmap"),
+    KEYWORD("q3map_forceMeta q3map_clipModel", .when = &BESIDE_MODELS,
+            .more = "{ 'classname' 'misc_model' 'origin' '9 9 99' }\n"),
+    SURFACEPARM("alphashadow", .when = &IS_OPAQUE),
+    SURFACEPARM("alphashadow", .own = "surfaceparm trans"),
+    SURFACEPARM("structural", .when = &IS_TRANSLUCENT_WALL, .own = "surfaceparm trans"),
+    SURFACEPARM("trigger", .when = &IS_SOLID),
+};
+/* clang-format on */
+
+const RowProbe *row_probe_at(size_t index)
+{
+    return index < COUNT_OF(PROBES) ? &PROBES[index] : NULL;
+}
+
+/* Here "..." is a name like any other, unless it ends a longer one. */
+static bool lists(const char *list, const char *word)
+{
+    char spelling[64];
+    for (RowName name; row_next_name(&list, &name);) {
+        snprintf(spelling, sizeof spelling, "%.*s", (int)name.length, name.text);
+        if (text_equal(spelling, word) || (spelling[0] == '_' && names_fit_exactly(spelling, word)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_for(const RowProbe *probe, const Row *row, Dialect dialect, const char *on)
+{
+    const char *names = row->names;
+    RowName name;
+    row_next_name(&names, &name);
+    char first[64];
+    snprintf(first, sizeof first, "%s%.*s", name.has_optional_underscore ? "_" : "",
+             (int)name.length, name.text);
+    return probe->kind == row->kind && probe->when == row->when && lists(probe->names, first)
+           && (!probe->dialects || (probe->dialects & 1U << dialect))
+           && (!probe->on || lists(probe->on, on));
+}
+
+const RowProbe *row_probe(const Row *row, Dialect dialect, const char *on)
+{
+    static const RowProbe NONE = {ROW_KEY};
+    for (size_t i = 0; i < COUNT_OF(PROBES); i++)
+        if (is_for(&PROBES[i], row, dialect, on))
+            return &PROBES[i];
+    return &NONE;
+}
