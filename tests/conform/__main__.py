@@ -95,7 +95,7 @@ def ratio(above: float, below: float) -> str:
 
 
 def line_of(name: str, verdict: str, cells: list[str], width: int) -> str:
-    return f"{name:{width}} {verdict:7}" + "".join(f"{cell:>8}" for cell in cells)
+    return f"{name:{width}} {verdict:7}" + "".join(f" {cell:>7}" for cell in cells)
 
 
 def lines_of(name: str, row: Row, width: int) -> list[str]:
