@@ -105,6 +105,17 @@ def test_a_planted_difference_is_caught_as_what_it_is(build, name):
     assert judged(build(theirs), build(ours)).misses == misses
 
 
+def test_a_filled_pocket_is_excused_unless_an_entity_stands_in_it(build):
+    def halved(*entities):
+        return room(*entities, inside=box((0, 140, 0), (256, 156, 256)))
+
+    filled = build(halved())
+    lived_in = build(halved(quake_entity(classname="info_null", origin="128 206 128")))
+    assert judged(lived_in, filled).misses == ["missing", *HULLS]
+    lived_in.entities.pop()
+    assert judged(lived_in, filled).misses == ["missing"]
+
+
 def test_a_share_is_by_area(build):
     level, holed = build(room()), build(room())
     holed.face_is_drawn &= holed.face_normal[:, 2] < 0.5
