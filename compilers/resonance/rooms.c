@@ -1,6 +1,7 @@
 #include "compilers/resonance/rooms.h"
 
 #include "base/index_table.h"
+#include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/resonance/reverb.h"
 
 #include <assert.h>
@@ -54,22 +55,14 @@ typedef struct {
 static Sets sets_of_cells(Arena *arena, const Level *level, const Cell *cells)
 {
     size_t count = level->leaves.count;
-    Sets sets = {count, NEW(arena, uint32_t, count), NEW(arena, Room, count)};
+    Sets sets = {count, sets_create(arena, count), NEW(arena, Room, count)};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t flags =
             (cells[i].under_water ? ROOM_WATER : 0) | (cells[i].inherited ? ROOM_INHERITED : 0);
-        sets.parents[i] = i;
         sets.rooms[i] = (Room){cells[i].reverb, level->leaves.items[i].bounds, cells[i].volume,
                                flags, cells[i].is_open};
     }
     return sets;
-}
-
-static uint32_t root_of(Sets *sets, uint32_t leaf)
-{
-    while (sets->parents[leaf] != leaf)
-        leaf = sets->parents[leaf] = sets->parents[sets->parents[leaf]];
-    return leaf;
 }
 
 static bool may_join(const Sets *sets, uint32_t a, uint32_t b)
@@ -94,8 +87,8 @@ static void join(Sets *sets, uint32_t root, uint32_t other, Room both)
 static void join_alike(Sets *sets, LinkList links)
 {
     for (size_t i = 0; i < links.count; i++) {
-        uint32_t a = root_of(sets, links.items[i].leaves[0]),
-                 b = root_of(sets, links.items[i].leaves[1]);
+        uint32_t a = sets_root(sets->parents, links.items[i].leaves[0]),
+                 b = sets_root(sets->parents, links.items[i].leaves[1]);
         const Reverb *first = &sets->rooms[a].reverb, *second = &sets->rooms[b].reverb;
         /* Their union lies between them, so it is alike to each. */
         if (may_join(sets, a, b) && reverb_alike(first, second))
@@ -116,8 +109,8 @@ static Border *widest_borders(Arena *arena, Sets *sets, LinkList links)
     LIST(double) totals = {0};
     for (size_t i = 0; i < 2 * links.count; i++) {
         const Link *link = &links.items[i / 2];
-        uint32_t own = root_of(sets, link->leaves[i % 2]),
-                 other = root_of(sets, link->leaves[1 - i % 2]);
+        uint32_t own = sets_root(sets->parents, link->leaves[i % 2]),
+                 other = sets_root(sets->parents, link->leaves[1 - i % 2]);
         if (sets->rooms[own].volume >= LEAST_ROOM_VOLUME || !may_join(sets, own, other))
             continue;
         uint64_t key = (uint64_t)own << 32 | other;
@@ -141,7 +134,8 @@ static void join_small(Arena *arena, Sets *sets, LinkList links)
         ArenaMark mark = arena_mark(arena);
         const Border *widest = widest_borders(arena, sets, links);
         for (uint32_t i = 0; i < sets->count; i++) {
-            uint32_t own = root_of(sets, i), other = root_of(sets, widest[i].neighbour);
+            uint32_t own = sets_root(sets->parents, i),
+                     other = sets_root(sets->parents, widest[i].neighbour);
             if (widest[i].weight > 0 && own != other
                 && sets->rooms[own].volume < LEAST_ROOM_VOLUME) {
                 join(sets, other, own, union_of(&sets->rooms[other], &sets->rooms[own]));
@@ -188,6 +182,6 @@ Acoustics rooms_merge(Arena *arena, const Level *level, const Cell *cells, LinkL
     }
     for (uint32_t i = 0; i < sets.count; i++)
         LIST_PUSH(arena, &acoustics.room_of_leaf,
-                  cells[i].is_open ? number_of_root[root_of(&sets, i)] : NO_ROOM);
+                  cells[i].is_open ? number_of_root[sets_root(sets.parents, i)] : NO_ROOM);
     return acoustics;
 }

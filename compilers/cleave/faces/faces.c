@@ -13,7 +13,7 @@ typedef struct {
     const Space *space;
     PieceList *of_solid;
     PieceList sorted;
-    IndexList run_starts; /* of pieces with one look, and the end of the last */
+    IndexList run_starts; /* of pieces with one key, and the end of the last */
     Faces *of_run;
 } FaceWork;
 
@@ -25,18 +25,18 @@ static bool is_wanted(const Solid *solid, uint32_t index)
     return !(side->flags & SURFACE_NODRAW) || (side->walk == WALK_ALWAYS && !solid->model);
 }
 
-static Look look_of(const Solid *solid, const SolidSide *side)
+static FaceKey key_of(const Solid *solid, const SolidSide *side)
 {
     bool bears_weight = !solid->model && (solid->contents & MASK_PLAYER);
-    return (Look){solid->model,
-                  side->plane,
-                  side->mapping,
-                  solid->group,
-                  solid->section,
-                  side->smoothing_groups,
-                  bears_weight || (side->walk == WALK_ALWAYS && !solid->model) ? side->walk
-                                                                               : WALK_DENY,
-                  solid->two_sided};
+    return (FaceKey){solid->model,
+                     side->plane,
+                     side->mapping,
+                     solid->group,
+                     solid->section,
+                     side->smoothing_groups,
+                     bears_weight || (side->walk == WALK_ALWAYS && !solid->model) ? side->walk
+                                                                                  : WALK_DENY,
+                     solid->two_sided};
 }
 
 static void carve_solid(void *context, size_t index, Worker *worker)
@@ -60,7 +60,7 @@ static void carve_solid(void *context, size_t index, Worker *worker)
                 || tree_faces(&work->space->tree, work->space->open, worker->scratch,
                               parts.items[k], normal))
                 LIST_PUSH(worker->scratch, &found,
-                          (Piece){look_of(solid, &solid->sides[i]),
+                          (Piece){key_of(solid, &solid->sides[i]),
                                   winding_copy(worker->results, parts.items[k])});
     }
     work->of_solid[index] =
@@ -68,7 +68,7 @@ static void carve_solid(void *context, size_t index, Worker *worker)
                     found.count, found.count};
 }
 
-static int compare_looks(const Look *a, const Look *b)
+static int compare_keys(const FaceKey *a, const FaceKey *b)
 {
     uint32_t left[sizeof *a / sizeof(uint32_t)], right[COUNT_OF(left)];
     memcpy(left, a, sizeof left);
@@ -79,11 +79,11 @@ static int compare_looks(const Look *a, const Look *b)
     return 0;
 }
 
-/* Equal looks stay in the order of their array. */
+/* Equal keys stay in the order of their array. */
 static int compare_pieces(const void *left, const void *right)
 {
     const Piece *a = *(const Piece *const *)left, *b = *(const Piece *const *)right;
-    int order = compare_looks(&a->look, &b->look);
+    int order = compare_keys(&a->key, &b->key);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -99,19 +99,19 @@ static void sort_into_runs(Arena *arena, FaceWork *work)
     qsort((void *)order, all.count, sizeof(const Piece *), compare_pieces);
     LIST_RESERVE(arena, &work->sorted, all.count);
     for (uint32_t i = 0; i < all.count; i++) {
-        if (i == 0 || compare_looks(&order[i - 1]->look, &order[i]->look))
+        if (i == 0 || compare_keys(&order[i - 1]->key, &order[i]->key))
             LIST_PUSH(arena, &work->run_starts, i);
         LIST_PUSH(arena, &work->sorted, *order[i]);
     }
     LIST_PUSH(arena, &work->run_starts, (uint32_t)all.count);
 }
 
-static bool is_walkable(const FaceWork *work, Look look, Winding winding)
+static bool is_walkable(const FaceWork *work, FaceKey key, Winding winding)
 {
-    Vec3 normal = scene_plane(work->scene, look.plane).normal;
-    uint32_t flags = work->scene->mappings.items[look.mapping].flags;
-    if (look.walk == WALK_DENY
-        || (look.walk != WALK_ALWAYS
+    Vec3 normal = scene_plane(work->scene, key.plane).normal;
+    uint32_t flags = work->scene->mappings.items[key.mapping].flags;
+    if (key.walk == WALK_DENY
+        || (key.walk != WALK_ALWAYS
             && (normal.z < STEEPEST_WALKABLE || (flags & (SURFACE_SKY | SURFACE_WARP)))))
         return false;
     return winding_area(winding) >= 1
@@ -123,19 +123,19 @@ static void finish_run(void *context, size_t index, Worker *worker)
 {
     const FaceWork *work = context;
     Faces *out = &work->of_run[index];
-    Look look = work->sorted.items[work->run_starts.items[index]].look, reverse = look;
-    const Mapping *mapping = &work->scene->mappings.items[look.mapping];
-    Vec3 normal = scene_plane(work->scene, look.plane).normal;
+    FaceKey key = work->sorted.items[work->run_starts.items[index]].key, reverse = key;
+    const Mapping *mapping = &work->scene->mappings.items[key.mapping];
+    Vec3 normal = scene_plane(work->scene, key.plane).normal;
     const TargetRules *target = work->scene->target;
     WindingList parts = {0}, cut = {0};
     for (uint32_t i = work->run_starts.items[index]; i < work->run_starts.items[index + 1]; i++)
         LIST_PUSH(worker->scratch, &parts, work->sorted.items[i].winding);
     parts = merge_polygons(worker->scratch, parts, normal);
     for (size_t i = 0; i < parts.count; i++) {
-        if (target->has_walkmap && is_walkable(work, look, parts.items[i]))
+        if (target->has_walkmap && is_walkable(work, key, parts.items[i]))
             LIST_PUSH(worker->results, &out->walkable,
                       (WalkFace){winding_copy(worker->results, parts.items[i]), normal,
-                                 (WalkRule)look.walk});
+                                 (WalkRule)key.walk});
         if ((mapping->flags & SURFACE_NODRAW) || winding_width(parts.items[i]) <= LEAST_WIDTH)
             continue;
         if (target->format->has_faces_on_nodes) /* its tree cuts them first */
@@ -147,8 +147,8 @@ static void finish_run(void *context, size_t index, Worker *worker)
     LIST_RESERVE(worker->results, &out->drawn, cut.count);
     for (size_t i = 0; i < cut.count; i++) {
         LIST_PUSH(worker->results, &out->drawn,
-                  (Piece){look, winding_copy(worker->results, cut.items[i])});
-        if (look.two_sided)
+                  (Piece){key, winding_copy(worker->results, cut.items[i])});
+        if (key.two_sided)
             LIST_PUSH(worker->results, &out->drawn,
                       (Piece){reverse, winding_reversed(worker->results, cut.items[i])});
     }

@@ -9,10 +9,10 @@ typedef struct {
     uint32_t model, plane, mapping, group, section, smoothing_groups;
     uint32_t walk; /* a WalkRule */
     uint32_t two_sided;
-} Look;
+} FaceKey;
 
 typedef struct {
-    Look look;
+    FaceKey key;
     Winding winding;
 } Piece;
 

@@ -83,24 +83,24 @@ static bool still_faces(const Stitcher *stitcher, IndexList outline, uint32_t pl
 static bool add_face(Stitcher *stitcher, const Piece *piece)
 {
     Level *level = stitcher->level;
-    Look look = piece->look;
+    FaceKey key = piece->key;
     IndexList outline = {0};
     LIST_RESERVE(stitcher->scratch, &outline, piece->winding.count);
     for (uint32_t i = 0; i < piece->winding.count; i++) {
-        uint32_t vertex = weld(stitcher, look.model, piece->winding.points[i]);
+        uint32_t vertex = weld(stitcher, key.model, piece->winding.points[i]);
         if (!holds(outline, vertex))
             LIST_PUSH(stitcher->scratch, &outline, vertex);
     }
-    if (!still_faces(stitcher, outline, look.plane))
+    if (!still_faces(stitcher, outline, key.plane))
         return false; /* a sliver that welding closed */
-    level->models.items[look.model].faces.count++;
+    level->models.items[key.model].faces.count++;
     stitcher->outlines[level->faces.count] = outline;
     LIST_PUSH(stitcher->scene->arena, &level->faces,
-              (Face){.plane = look.plane,
-                     .mapping = look.mapping,
-                     .section = look.section,
-                     .group = look.group,
-                     .smoothing_groups = look.smoothing_groups});
+              (Face){.plane = key.plane,
+                     .mapping = key.mapping,
+                     .section = key.section,
+                     .group = key.group,
+                     .smoothing_groups = key.smoothing_groups});
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     const MapMesh *mesh;
     const MapFace *face;
     const Owner *owner;
-} Slabber;
+} SlabBuilder;
 
 static SolidSide side_of(Scene *scene, Winding winding, Vec3 normal)
 {
@@ -41,18 +41,18 @@ static void shape_slab(Scene *scene, Solid *slab, Winding piece, Vec3 normal)
     slab->bounds = box_union(winding_bounds(piece), winding_bounds(slab->sides[1].winding));
 }
 
-static void add_piece(const Slabber *slabber, Winding piece)
+static void add_piece(const SlabBuilder *builder, Winding piece)
 {
-    Scene *scene = slabber->scene;
+    Scene *scene = builder->scene;
     Vec3 normal = vec3_unit(winding_area_vector(piece));
     piece = winding_simplified(scene->arena, piece, normal, 1e-6);
     if (winding_width(piece) < LEAST_WIDTH)
         return;
-    const Paint *paint = &slabber->face->paint;
-    Solid slab = {.section = slabber->mesh->section,
-                  .place = place_at(slabber->mesh->place, slabber->face->offset),
+    const Paint *paint = &builder->face->paint;
+    Solid slab = {.section = builder->mesh->section,
+                  .place = place_at(builder->mesh->place, builder->face->offset),
                   .is_slab = true};
-    uint32_t more_flags = solids_classify(scene, &slab, &paint, 1, true, slabber->owner);
+    uint32_t more_flags = solids_classify(scene, &slab, &paint, 1, true, builder->owner);
     shape_slab(scene, &slab, piece, normal);
     mappings_paint(scene, &slab.sides[0], paint,
                    solids_side_flags(scene, &slab, paint) | more_flags, slab.place);
@@ -85,7 +85,7 @@ static bool is_ear(const Vec3 *points, uint32_t count, uint32_t corner, Vec3 nor
     return true;
 }
 
-static void clip_ears(const Slabber *slabber, Vec3 *points, uint32_t count, Vec3 normal)
+static void clip_ears(const SlabBuilder *builder, Vec3 *points, uint32_t count, Vec3 normal)
 {
     for (uint32_t corner = 1; count >= 3; count--) {
         /* An outline that crosses itself may have no ear; then any corner has to do. */
@@ -95,30 +95,30 @@ static void clip_ears(const Slabber *slabber, Vec3 *points, uint32_t count, Vec3
         corner %= count;
         Vec3 ear[] = {points[(corner + count - 1) % count], points[corner],
                       points[(corner + 1) % count]};
-        add_piece(slabber, (Winding){ear, 3});
+        add_piece(builder, (Winding){ear, 3});
         memmove(points + corner, points + corner + 1, (count - corner - 1) * sizeof *points);
     }
 }
 
-static void add_face(const Slabber *slabber)
+static void add_face(const SlabBuilder *builder)
 {
-    Scene *scene = slabber->scene;
-    IndexList corners = slabber->face->corners;
+    Scene *scene = builder->scene;
+    IndexList corners = builder->face->corners;
     Vec3 *points = arena_take(scene->arena, corners.count, sizeof *points);
     for (size_t i = 0; i < corners.count; i++)
-        points[i] = slabber->mesh->vertices.items[corners.items[i]];
+        points[i] = builder->mesh->vertices.items[corners.items[i]];
     Winding outline = {points, (uint32_t)corners.count};
     Vec3 normal = vec3_unit(winding_area_vector(outline));
     Plane plane = {normal, vec3_dot(normal, winding_centre(outline))};
     if (winding_area(outline) < LEAST_AREA)
         findings_add(&scene->source->findings, TOPIC_INVALID_MESH,
-                     (Where){place_at(slabber->mesh->place, slabber->face->offset), points},
+                     (Where){place_at(builder->mesh->place, builder->face->offset), points},
                      "this face has no area");
     else if (winding_side(outline, plane, FLAT_EPSILON) == SIDE_ON
              && winding_is_convex(outline, normal, 1e-6))
-        add_piece(slabber, outline);
+        add_piece(builder, outline);
     else
-        clip_ears(slabber, points, outline.count, normal);
+        clip_ears(builder, points, outline.count, normal);
 }
 
 void slabs_add_mesh(Scene *scene, const MapMesh *mesh, const Owner *owner)
@@ -137,5 +137,5 @@ void slabs_add_mesh(Scene *scene, const MapMesh *mesh, const Owner *owner)
         }
     }
     for (size_t i = 0; i < mesh->faces.count; i++)
-        add_face(&(Slabber){scene, mesh, &mesh->faces.items[i], owner});
+        add_face(&(SlabBuilder){scene, mesh, &mesh->faces.items[i], owner});
 }

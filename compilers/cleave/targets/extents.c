@@ -56,18 +56,18 @@ static uint8_t safe_shift(const Level *level, const Face *face, Projection proje
 typedef struct {
     Level *level;
     uint8_t (*shifts)[2]; /* for each face */
-} Settler;
+} ExtentFixer;
 
 static void measure_face(void *context, size_t index, Worker *worker)
 {
-    const Settler *settler = context;
-    const Level *level = settler->level;
+    const ExtentFixer *fixer = context;
+    const Level *level = fixer->level;
     Face *face = &level->faces.items[index];
     (void)worker;
     if (level->mappings.items[face->mapping].flags & SURFACE_NOLIGHT)
         return;
     for (int row = 0; row < 2; row++)
-        settler->shifts[index][row] =
+        fixer->shifts[index][row] =
             safe_shift(level, face, level->mappings.items[face->mapping].texture[row]);
     quake_face_extents(level, face);
 }
@@ -90,13 +90,13 @@ static uint32_t shifted_mapping(Level *level, IndexTable *known, uint32_t index,
 
 void extents_settle(Job *job, Level *level)
 {
-    Settler settler = {level, arena_zeroed(job->arena, level->faces.count, sizeof *settler.shifts)};
-    parallel_for(job->pool, level->faces.count, measure_face, &settler);
+    ExtentFixer fixer = {level, arena_zeroed(job->arena, level->faces.count, sizeof *fixer.shifts)};
+    parallel_for(job->pool, level->faces.count, measure_face, &fixer);
     IndexTable known = {.arena = job->arena};
     for (size_t i = 0; i < level->faces.count; i++) {
         Face *face = &level->faces.items[i];
-        if (settler.shifts[i][0] || settler.shifts[i][1]) {
-            face->mapping = shifted_mapping(level, &known, face->mapping, settler.shifts[i]);
+        if (fixer.shifts[i][0] || fixer.shifts[i][1]) {
+            face->mapping = shifted_mapping(level, &known, face->mapping, fixer.shifts[i]);
             quake_face_extents(level, face);
         }
     }

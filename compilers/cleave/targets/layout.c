@@ -15,7 +15,7 @@ typedef struct {
     uint32_t model;
     const Piece *pieces;
     FacetList facets; /* first one for each of `pieces` */
-    uint32_t *runs;   /* for each piece: the first of those that have its look */
+    uint32_t *runs;   /* for each piece: the first of those that have its key */
     Box bounds;
     bool *seen_into; /* for each leaf */
     Layout *layout;
@@ -25,16 +25,17 @@ typedef struct {
     const Scene *scene;
     const Space *space;
     FacetList *of_solid;
-} Bounder;
+} FacetCollector;
 
 static void find_bounds(void *context, size_t solid, Worker *worker)
 {
-    const Bounder *bounder = context;
+    const FacetCollector *collector = context;
     FacetList found = {0};
-    filling_add_bounds(bounder->scene, bounder->space, worker->scratch, (uint32_t)solid, &found);
+    filling_add_bounds(collector->scene, collector->space, worker->scratch, (uint32_t)solid,
+                       &found);
     for (size_t i = 0; i < found.count; i++)
         found.items[i].winding = winding_copy(worker->results, found.items[i].winding);
-    bounder->of_solid[solid] = facets_copy(worker->results, found);
+    collector->of_solid[solid] = facets_copy(worker->results, found);
 }
 
 static void fill_leaf(void *context, uint32_t leaf, const Cell *cell, Arena *scratch)
@@ -48,48 +49,48 @@ static void fill_leaf(void *context, uint32_t leaf, const Cell *cell, Arena *scr
     planner->seen_into[leaf] = !(contents & CONTENTS_SOLID) || (contents & CONTENTS_SEE_THROUGH);
 }
 
-/* The parts of one look that lie in one node are joined again, where the tree's cuts allow. */
-static void add_faces(const Planner *planner, uint32_t node, Look look, WindingList parts,
+/* The parts of one key that lie in one node are joined again, where the tree's cuts allow. */
+static void add_faces(const Planner *planner, uint32_t node, FaceKey key, WindingList parts,
                       Arena *scratch, PieceList *out)
 {
     const Tree *tree = &planner->layout->tree;
-    Vec3 normal = scene_plane(planner->scene, look.plane).normal;
+    Vec3 normal = scene_plane(planner->scene, key.plane).normal;
     uint32_t plane = tree->nodes[node].plane;
-    look.plane = plane + (vec3_dot(normal, scene_plane(planner->scene, plane).normal) < 0);
+    key.plane = plane + (vec3_dot(normal, scene_plane(planner->scene, plane).normal) < 0);
     WindingList cut = {0};
     parts = merge_polygons(scratch, parts, normal);
     for (size_t i = 0; i < parts.count; i++)
         if (winding_width(parts.items[i]) > LEAST_WIDTH)
             lightmaps_cut_to_size(scratch, planner->scene->target->format,
-                                  &planner->scene->mappings.items[look.mapping], parts.items[i],
+                                  &planner->scene->mappings.items[key.mapping], parts.items[i],
                                   &cut);
     for (size_t i = 0; i < cut.count; i++)
         if (planner->model || tree_faces(tree, planner->seen_into, scratch, cut.items[i], normal))
-            LIST_PUSH(scratch, out, (Piece){look, cut.items[i]});
+            LIST_PUSH(scratch, out, (Piece){key, cut.items[i]});
 }
 
 static void face_node(void *context, size_t node, Worker *worker)
 {
     const Planner *planner = context;
-    LandingList landings = planner->layout->tree.landings[node];
-    uint64_t *order = arena_take(worker->scratch, landings.count, sizeof *order);
-    for (size_t i = 0; i < landings.count; i++)
-        order[i] = (uint64_t)planner->runs[landings.items[i].facet] << 32 | i;
-    sort_keys(worker->scratch, order, landings.count);
+    NodeFaceList node_faces = planner->layout->tree.node_faces[node];
+    uint64_t *order = arena_take(worker->scratch, node_faces.count, sizeof *order);
+    for (size_t i = 0; i < node_faces.count; i++)
+        order[i] = (uint64_t)planner->runs[node_faces.items[i].facet] << 32 | i;
+    sort_keys(worker->scratch, order, node_faces.count);
     PieceList found = {0}, *out = &planner->layout->faces[node];
-    for (size_t at = 0; at < landings.count;) {
+    for (size_t at = 0; at < node_faces.count;) {
         uint64_t run = order[at] >> 32;
         WindingList parts = {0};
-        for (; at < landings.count && order[at] >> 32 == run; at++)
-            LIST_PUSH(worker->scratch, &parts, landings.items[(uint32_t)order[at]].winding);
-        add_faces(planner, (uint32_t)node, planner->pieces[run].look, parts, worker->scratch,
+        for (; at < node_faces.count && order[at] >> 32 == run; at++)
+            LIST_PUSH(worker->scratch, &parts, node_faces.items[(uint32_t)order[at]].winding);
+        add_faces(planner, (uint32_t)node, planner->pieces[run].key, parts, worker->scratch,
                   &found);
     }
     LIST_RESERVE(worker->results, out, found.count);
     for (size_t i = 0; i < found.count; i++)
         LIST_PUSH(
             worker->results, out,
-            (Piece){found.items[i].look, winding_copy(worker->results, found.items[i].winding)});
+            (Piece){found.items[i].key, winding_copy(worker->results, found.items[i].winding)});
 }
 
 static void lay_out(void *planners, size_t model, Worker *worker)
@@ -109,23 +110,23 @@ static void lay_out(void *planners, size_t model, Worker *worker)
     parallel_for(scene->job->pool, layout->tree.node_count, face_node, planner);
 }
 
-/* A two-sided face alternates with its reverse, so a look is sought two pieces back as well. */
+/* A two-sided face alternates with its reverse, so a key is sought two pieces back as well. */
 static void share_pieces(Arena *arena, PieceList pieces, Planner *planners)
 {
     uint32_t *runs = arena_take(arena, pieces.count, sizeof *runs);
     for (size_t i = 0; i < pieces.count; i++) {
         const Piece *piece = &pieces.items[i];
-        Planner *planner = &planners[piece->look.model];
+        Planner *planner = &planners[piece->key.model];
         if (!planner->pieces) {
             planner->pieces = piece;
             planner->runs = &runs[i];
         }
         runs[i] = (uint32_t)planner->facets.count;
         for (size_t back = 1; back <= 2 && back <= i; back++)
-            if (memcmp(&pieces.items[i - back].look, &piece->look, sizeof piece->look) == 0)
+            if (memcmp(&pieces.items[i - back].key, &piece->key, sizeof piece->key) == 0)
                 runs[i] = runs[i - back];
         LIST_PUSH(arena, &planner->facets,
-                  (Facet){piece->winding, piece->look.plane, .is_face = true});
+                  (Facet){piece->winding, piece->key.plane, .is_face = true});
     }
 }
 
@@ -139,13 +140,13 @@ Layout *layouts_build(const Scene *scene, const Space *space, PieceList pieces)
         planners[i] = (Planner){scene, space, i, .bounds = box_empty(), .layout = &layouts[i]};
     share_pieces(&scratch, pieces, planners);
 
-    Bounder bounder = {scene, space, NEW(&scratch, FacetList, scene->solids.count)};
-    parallel_for(scene->job->pool, scene->solids.count, find_bounds, &bounder);
+    FacetCollector collector = {scene, space, NEW(&scratch, FacetList, scene->solids.count)};
+    parallel_for(scene->job->pool, scene->solids.count, find_bounds, &collector);
     for (size_t i = 0; i < scene->solids.count; i++) {
         Planner *planner = &planners[scene->solids.items[i].model];
         planner->bounds = box_union(planner->bounds, scene->solids.items[i].bounds);
-        for (size_t k = 0; k < bounder.of_solid[i].count; k++)
-            LIST_PUSH(&scratch, &planner->facets, bounder.of_solid[i].items[k]);
+        for (size_t k = 0; k < collector.of_solid[i].count; k++)
+            LIST_PUSH(&scratch, &planner->facets, collector.of_solid[i].items[k]);
     }
     parallel_for(scene->job->pool, models, lay_out, planners);
     arena_destroy(&scratch);

@@ -78,65 +78,65 @@ typedef struct {
     Level level;
     const Hulls *hulls;
     Bytes portals;
-} Maker;
+} QuakeBuild;
 
 static void lay_out_faces(void *context, Worker *worker)
 {
-    Maker *maker = context;
+    QuakeBuild *build = context;
     (void)worker;
-    maker->layouts =
-        layouts_build(maker->scene, maker->space, faces_build(maker->scene, maker->space).drawn);
+    build->layouts =
+        layouts_build(build->scene, build->space, faces_build(build->scene, build->space).drawn);
 }
 
 static void join_clusters(void *context, Worker *worker)
 {
-    Maker *maker = context;
-    maker->clusters = clusters_build(worker->results, maker->space);
+    QuakeBuild *build = context;
+    build->clusters = clusters_build(worker->results, build->space);
 }
 
 static void finish_surfaces(void *context, Worker *worker)
 {
-    Maker *maker = context;
+    QuakeBuild *build = context;
     (void)worker;
-    compact_level(maker->scene, &maker->level);
-    extents_settle(maker->scene->job, &maker->level);
-    quake_textures_embed(maker->scene, &maker->level);
-    maker->out->surfaces = ksurf_write(maker->scene->arena, &maker->level);
+    compact_level(build->scene, &build->level);
+    extents_settle(build->scene->job, &build->level);
+    quake_textures_embed(build->scene, &build->level);
+    build->out->surfaces = ksurf_write(build->scene->arena, &build->level);
 }
 
 static void write_portals(void *context, Worker *worker)
 {
-    Maker *maker = context;
-    maker->portals = portal_file_write(worker->results, maker->scene->target->format,
-                                       &maker->clusters.portals, &maker->level);
+    QuakeBuild *build = context;
+    build->portals = portal_file_write(worker->results, build->scene->target->format,
+                                       &build->clusters.portals, &build->level);
 }
 
 static void make_what_is_seen(void *context, Worker *worker)
 {
-    Maker *maker = context;
-    Scene *scene = maker->scene;
+    QuakeBuild *build = context;
+    Scene *scene = build->scene;
     (void)worker;
-    parallel_pair(scene->job->pool, lay_out_faces, join_clusters, maker);
-    quake_tree_assemble(scene, maker->layouts, &maker->clusters, &maker->level);
-    parallel_pair(scene->job->pool, finish_surfaces, write_portals, maker);
-    maker->out->portals = (Bytes){
-        arena_copy(scene->arena, maker->portals.data, maker->portals.size, 1), maker->portals.size};
+    parallel_pair(scene->job->pool, lay_out_faces, join_clusters, build);
+    quake_tree_assemble(scene, build->layouts, &build->clusters, &build->level);
+    parallel_pair(scene->job->pool, finish_surfaces, write_portals, build);
+    build->out->portals = (Bytes){
+        arena_copy(scene->arena, build->portals.data, build->portals.size, 1), build->portals.size};
 }
 
 /* The hulls fill the time that the rest spends on one thread. */
 static void make_hulls(void *context, Worker *worker)
 {
-    Maker *maker = context;
-    maker->hulls = hulls_build(maker->scene, maker->space, worker->results);
+    QuakeBuild *build = context;
+    build->hulls = hulls_build(build->scene, build->space, worker->results);
 }
 
 static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Job *job = scene->job;
-    Maker maker = {scene, space, out, .level.dialect = scene->dialect};
-    Level *level = &maker.level;
-    parallel_pair(job->pool, make_what_is_seen, make_hulls, &maker);
-    hulls_add_to_level(maker.hulls, scene, level);
+    QuakeBuild build = {scene, space, out, .level.dialect = scene->dialect};
+    Level *level = &build.level;
+    parallel_pair(job->pool, make_what_is_seen, make_hulls, &build);
+    hulls_add_to_level(build.hulls, scene, level);
     if (!findings_passed(&scene->source->findings, err))
         return false;
     LevelFile file = quake_store_level(job->arena, level, scene->target->format);

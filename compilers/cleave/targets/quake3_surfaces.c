@@ -40,53 +40,53 @@ typedef struct {
     const Material *material;
     Vec3 normal;
     Face face;
-} Coat;
+} SurfaceTraits;
 
-static void add_corners(IbspBuilder *builder, const Coat *coat, Winding outline)
+static void add_corners(IbspBuilder *builder, const SurfaceTraits *traits, Winding outline)
 {
-    const Projection *texture = coat->mapping->texture;
+    const Projection *texture = traits->mapping->texture;
     Vec3 centre = box_centre(winding_bounds(outline));
     for (uint32_t i = 0; i < outline.count; i++) {
         double uv[2];
         for (int row = 0; row < 2; row++) {
-            double size = row ? coat->material->height : coat->material->width;
+            double size = row ? traits->material->height : traits->material->width;
             uv[row] = projection_at(texture[row], outline.points[i]) / size;
             /* Near 0 for precision's sake, and so that a clamped image shows. */
-            if (!coat->material->shape.keeps_coordinates)
+            if (!traits->material->shape.keeps_coordinates)
                 uv[row] -= floor(projection_at(texture[row], centre) / size);
         }
-        add_vertex(builder, outline.points[i], coat->normal, uv);
+        add_vertex(builder, outline.points[i], traits->normal, uv);
     }
 }
 
 /* Luxels step along two axes of the world, so that those of neighbouring faces line up. */
-static void set_luxel_steps(Drawing *drawing, const Coat *coat)
+static void set_luxel_steps(Drawing *drawing, const SurfaceTraits *traits)
 {
-    int major = vec3_major_axis(coat->normal);
+    int major = vec3_major_axis(traits->normal);
     for (int row = 0; row < 2; row++)
         drawing->vectors[row].at[(major + 1 + row) % 3] =
-            round(1 / vec3_length(coat->mapping->lightmap[row].axis));
+            round(1 / vec3_length(traits->mapping->lightmap[row].axis));
 }
 
-static void add_polygon(IbspBuilder *builder, const Coat *coat, Winding outline)
+static void add_polygon(IbspBuilder *builder, const SurfaceTraits *traits, Winding outline)
 {
     Arena *arena = builder->scene->arena;
     if (outline.count > IBSP_MOST_PLANAR_VERTICES) {
         Winding halves[2];
         triangulate_halve(arena, outline, halves);
         for (int i = 0; i < 2; i++)
-            add_polygon(builder, coat, halves[i]);
+            add_polygon(builder, traits, halves[i]);
         return;
     }
     Drawings *drawings = &builder->level->drawings;
     Drawing drawing = {DRAWING_PLANAR,
                        {(uint32_t)drawings->vertices.count, outline.count},
                        {(uint32_t)drawings->indices.count, 3 * (outline.count - 2)},
-                       .vectors[2] = coat->normal};
-    set_luxel_steps(&drawing, coat);
-    add_corners(builder, coat, outline);
-    triangulate(arena, outline, coat->normal, &drawings->indices);
-    add_surface(builder, coat->face, drawing);
+                       .vectors[2] = traits->normal};
+    set_luxel_steps(&drawing, traits);
+    add_corners(builder, traits, outline);
+    triangulate(arena, outline, traits->normal, &drawings->indices);
+    add_surface(builder, traits->face, drawing);
 }
 
 /* The group, but with the key that makes Radiance blend as the shader asks. */
@@ -112,14 +112,14 @@ static Range add_face(IbspBuilder *builder, const Face *face)
     const Level *from = builder->from;
     const Mapping *mapping = &from->mappings.items[face->mapping];
     const Material *material = &from->materials.items[mapping->material];
-    Coat coat = {mapping,
-                 material,
-                 from->planes.items[face->plane].normal,
-                 {.mapping = quake3_record(builder, material, mapping->flags),
-                  .group = shaded_group(builder, face->group, material),
-                  .smoothing_groups = face->smoothing_groups}};
+    SurfaceTraits traits = {mapping,
+                            material,
+                            from->planes.items[face->plane].normal,
+                            {.mapping = quake3_record(builder, material, mapping->flags),
+                             .group = shaded_group(builder, face->group, material),
+                             .smoothing_groups = face->smoothing_groups}};
     uint32_t first = (uint32_t)builder->drawings.count;
-    add_polygon(builder, &coat, level_face_winding(builder->scene->arena, from, face));
+    add_polygon(builder, &traits, level_face_winding(builder->scene->arena, from, face));
     return (Range){first, (uint32_t)builder->drawings.count - first};
 }
 
@@ -143,12 +143,12 @@ static void add_sprite(IbspBuilder *builder, const Solid *solid, const SolidSide
 {
     const Mapping *mapping = &builder->scene->mappings.items[side->mapping];
     const Material *material = quake3_material(builder->scene, side);
-    Coat coat = {mapping,
-                 material,
-                 scene_plane(builder->scene, side->plane).normal,
-                 {.mapping = quake3_record(builder, material, mapping->flags),
-                  .group = group_of(builder, solid)}};
-    add_polygon(builder, &coat, side->winding);
+    SurfaceTraits traits = {mapping,
+                            material,
+                            scene_plane(builder->scene, side->plane).normal,
+                            {.mapping = quake3_record(builder, material, mapping->flags),
+                             .group = group_of(builder, solid)}};
+    add_polygon(builder, &traits, side->winding);
     if (!solid->model)
         list_in_leaves(builder, side->winding, (uint32_t)builder->drawings.count - 1);
 }

@@ -20,7 +20,7 @@ static void cut_at_fog(const Scene *scene, const Solid *fog, Piece piece, PieceL
 {
     size_t before = out->count;
     Winding inside = piece.winding;
-    if (piece.look.model || !box_overlaps(fog->bounds, winding_bounds(inside)))
+    if (piece.key.model || !box_overlaps(fog->bounds, winding_bounds(inside)))
         inside.count = 0;
     for (uint32_t i = 0; i < fog->side_count && inside.count; i++) {
         Winding front, back;
@@ -29,18 +29,18 @@ static void cut_at_fog(const Scene *scene, const Solid *fog, Piece piece, PieceL
             == SIDE_ON)
             continue;
         if (front.count)
-            LIST_PUSH(scene->arena, out, (Piece){piece.look, front});
+            LIST_PUSH(scene->arena, out, (Piece){piece.key, front});
         inside = back;
     }
     out->count = inside.count ? out->count : before;
-    LIST_PUSH(scene->arena, out, (Piece){piece.look, inside.count ? inside : piece.winding});
+    LIST_PUSH(scene->arena, out, (Piece){piece.key, inside.count ? inside : piece.winding});
 }
 
 static PieceList dice_for_waves(const Scene *scene, PieceList pieces)
 {
     PieceList diced = {0};
     for (const Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
-        uint32_t texture = scene->mappings.items[piece->look.mapping].material;
+        uint32_t texture = scene->mappings.items[piece->key.mapping].material;
         double size = scene->source->textures.items[texture].material.shape.piece_size;
         WindingList parts = {0};
         if (size > 0)
@@ -48,7 +48,7 @@ static PieceList dice_for_waves(const Scene *scene, PieceList pieces)
         else
             LIST_PUSH(scene->arena, &diced, *piece);
         for (size_t i = 0; i < parts.count; i++)
-            LIST_PUSH(scene->arena, &diced, (Piece){piece->look, parts.items[i]});
+            LIST_PUSH(scene->arena, &diced, (Piece){piece->key, parts.items[i]});
     }
     return diced;
 }

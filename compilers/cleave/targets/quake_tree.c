@@ -72,11 +72,11 @@ static int32_t add_sliver(Assembler *assembler, const Layout *layout, PieceList 
     Box bounds = box_empty();
     for (size_t i = 0; i < faces.count; i++) {
         const Piece *face = &faces.items[i];
-        if ((int)(face->look.plane & 1) != side)
+        if ((int)(face->key.plane & 1) != side)
             continue;
-        Vec3 normal = scene_plane(assembler->scene, face->look.plane).normal;
+        Vec3 normal = scene_plane(assembler->scene, face->key.plane).normal;
         bounds = box_union(bounds, winding_bounds(face->winding));
-        if (search.cluster == NO_CLUSTER && !face->look.model)
+        if (search.cluster == NO_CLUSTER && !face->key.model)
             tree_cut(&layout->tree, arena, layout->tree.head,
                      tree_lifted(arena, face->winding, normal), normal, CONTACT_EPSILON / 4,
                      lacks_cluster, &search);
@@ -197,7 +197,7 @@ static void add_faces(Assembler *assembler)
     for (size_t i = 0; i < sources.count; i++) {
         size_t first = level->faces.count;
         add_face(arena, level, stitched[i]);
-        uint32_t piece = sources.items[i], model = assembler->pieces.items[piece].look.model;
+        uint32_t piece = sources.items[i], model = assembler->pieces.items[piece].key.model;
         extend(&level->nodes.items[assembler->nodes.items[piece]].faces, first, level->faces.count);
         extend(&level->models.items[model].faces, first, level->faces.count);
     }

@@ -20,10 +20,10 @@ typedef struct {
     void *context;
 } Walk;
 
-typedef struct Shell Shell;
-struct Shell {
+typedef struct Polytope Polytope;
+struct Polytope {
     const Walk *walk;
-    const Shell *parent;
+    const Polytope *parent;
     Plane cut; /* the parent's */
     int32_t child;
     uint32_t depth, node_count; /* of the subtree */
@@ -37,12 +37,12 @@ typedef struct {
 } LooseEnd;
 
 /* Joins the corner to the one that waits on the same wall, or leaves it waiting. */
-static void join_along(Shell *shell, LooseEnd *waiting, uint32_t *count, LooseEnd end)
+static void join_along(Polytope *polytope, LooseEnd *waiting, uint32_t *count, LooseEnd end)
 {
     for (uint32_t i = 0; i < *count; i++) {
         if (waiting[i].wall == end.wall) {
-            shell->edges[shell->edge_count++] =
-                (Edge){{waiting[i].corner, end.corner}, {end.wall, BOX_WALLS + shell->depth}};
+            polytope->edges[polytope->edge_count++] =
+                (Edge){{waiting[i].corner, end.corner}, {end.wall, BOX_WALLS + polytope->depth}};
             waiting[i] = waiting[--*count];
             return;
         }
@@ -50,8 +50,8 @@ static void join_along(Shell *shell, LooseEnd *waiting, uint32_t *count, LooseEn
     waiting[(*count)++] = end;
 }
 
-static void keep_side(const Shell *whole, const double *heights, bool front, Arena *arena,
-                      Shell *part)
+static void keep_side(const Polytope *whole, const double *heights, bool front, Arena *arena,
+                      Polytope *part)
 {
     uint32_t *kept = arena_take(arena, whole->corner_count, sizeof *kept), waiting_count = 0;
     LooseEnd *waiting = arena_take(arena, whole->edge_count, 2 * sizeof *waiting);
@@ -79,39 +79,39 @@ static void keep_side(const Shell *whole, const double *heights, bool front, Are
     }
 }
 
-static Cell cell_of(const Shell *shell)
+static Cell cell_of(const Polytope *polytope)
 {
-    Winding cloud = {shell->corners, shell->corner_count};
+    Winding cloud = {polytope->corners, polytope->corner_count};
     Cell cell = {winding_bounds(cloud), winding_centre(cloud), CONTACT_EPSILON};
-    for (; shell->parent; shell = shell->parent)
-        if (fabs(plane_height(shell->cut, cell.centre)) < THIN)
+    for (; polytope->parent; polytope = polytope->parent)
+        if (fabs(plane_height(polytope->cut, cell.centre)) < THIN)
             cell.margin = THIN_MARGIN;
     return cell;
 }
 
 static void descend(void *shells, size_t index, Worker *worker)
 {
-    const Shell *shell = (const Shell *)shells + index;
-    const Walk *walk = shell->walk;
-    if (shell->child < 0) {
-        Cell cell = cell_of(shell);
-        walk->visit(walk->context, (uint32_t)(-1 - shell->child), &cell, worker->scratch);
+    const Polytope *polytope = (const Polytope *)shells + index;
+    const Walk *walk = polytope->walk;
+    if (polytope->child < 0) {
+        Cell cell = cell_of(polytope);
+        walk->visit(walk->context, (uint32_t)(-1 - polytope->child), &cell, worker->scratch);
         return;
     }
     ArenaMark mark = arena_mark(worker->scratch);
-    const Node *node = &walk->tree->nodes[shell->child];
+    const Node *node = &walk->tree->nodes[polytope->child];
     Plane plane = planes_at(walk->tree->planes, node->plane);
-    double *heights = arena_take(worker->scratch, shell->corner_count, sizeof *heights);
-    for (uint32_t i = 0; i < shell->corner_count; i++)
-        heights[i] = plane_height(plane, shell->corners[i]);
-    uint32_t in_front = node->children[1] < 0 ? shell->node_count - 1
-                                              : (uint32_t)(node->children[1] - shell->child - 1);
-    uint32_t counts[2] = {in_front, shell->node_count - 1 - in_front};
-    Shell parts[2];
+    double *heights = arena_take(worker->scratch, polytope->corner_count, sizeof *heights);
+    for (uint32_t i = 0; i < polytope->corner_count; i++)
+        heights[i] = plane_height(plane, polytope->corners[i]);
+    uint32_t in_front = node->children[1] < 0 ? polytope->node_count - 1
+                                              : (uint32_t)(node->children[1] - polytope->child - 1);
+    uint32_t counts[2] = {in_front, polytope->node_count - 1 - in_front};
+    Polytope parts[2];
     for (int side = 0; side < 2; side++) {
-        parts[side] =
-            (Shell){walk, shell, plane, node->children[side], shell->depth + 1, counts[side]};
-        keep_side(shell, heights, side == 0, worker->scratch, &parts[side]);
+        parts[side] = (Polytope){
+            walk, polytope, plane, node->children[side], polytope->depth + 1, counts[side]};
+        keep_side(polytope, heights, side == 0, worker->scratch, &parts[side]);
     }
     if (counts[0] >= LEAST_NODES_TO_SHARE && counts[1] >= LEAST_NODES_TO_SHARE) {
         parallel_for(walk->pool, 2, descend, parts);
@@ -127,7 +127,7 @@ void cells_visit(Pool *pool, const Tree *tree, Box bounds, CellVisitor *visit, v
     Walk walk = {pool, tree, visit, context};
     Vec3 corners[8];
     Edge edges[12];
-    Shell box = {
+    Polytope box = {
         &walk,          .child = tree->head, .node_count = tree->node_count, .corners = corners,
         .edges = edges, .corner_count = 8};
     for (uint32_t corner = 0; corner < 8; corner++) {

@@ -13,11 +13,11 @@ typedef struct {
     const Space *space;
     Arena *arena;
     uint32_t *leader;  /* for each leaf: the first leaf of its cluster */
-    IndexList *border; /* for each leader: the openings around its cluster */
+    IndexList *border; /* for each leader: the portals around its cluster */
 } Merger;
 
 typedef struct {
-    uint32_t opening;
+    uint32_t portal;
     double area;
     uint32_t clusters[2];
 } Link;
@@ -29,18 +29,18 @@ static uint32_t leader_of(const Merger *merger, uint32_t leaf)
     return leaf == OUTSIDE ? leaf : sets_root(merger->leader, leaf);
 }
 
-static bool touches(const Merger *merger, const Opening *opening, uint32_t cluster)
+static bool touches(const Merger *merger, const LeafPortal *portal, uint32_t cluster)
 {
-    return leader_of(merger, opening->leaves[0]) == cluster
-           || leader_of(merger, opening->leaves[1]) == cluster;
+    return leader_of(merger, portal->leaves[0]) == cluster
+           || leader_of(merger, portal->leaves[1]) == cluster;
 }
 
 /* Whether `other` lies behind every border of `own` but the one that they share. */
 static bool lies_within_borders(const Merger *merger, uint32_t own, uint32_t other)
 {
-    const Opening *openings = merger->space->openings.items;
+    const LeafPortal *portals = merger->space->portals.items;
     for (size_t i = 0; i < merger->border[own].count; i++) {
-        const Opening *border = &openings[merger->border[own].items[i]];
+        const LeafPortal *border = &portals[merger->border[own].items[i]];
         if (touches(merger, border, other)) {
             if (border->is_hint)
                 return false;
@@ -48,7 +48,7 @@ static bool lies_within_borders(const Merger *merger, uint32_t own, uint32_t oth
         }
         Side beyond = leader_of(merger, border->leaves[1]) == own ? SIDE_FRONT : SIDE_BACK;
         for (size_t k = 0; k < merger->border[other].count; k++)
-            if (winding_side(openings[merger->border[other].items[k]].winding, border->plane,
+            if (winding_side(portals[merger->border[other].items[k]].winding, border->plane,
                              CONVEX_EPSILON)
                 & beyond)
                 return false;
@@ -56,7 +56,7 @@ static bool lies_within_borders(const Merger *merger, uint32_t own, uint32_t oth
     return true;
 }
 
-static bool try_to_merge(Merger *merger, const Opening *between)
+static bool try_to_merge(Merger *merger, const LeafPortal *between)
 {
     uint32_t a = leader_of(merger, between->leaves[0]), b = leader_of(merger, between->leaves[1]);
     if (a == b || !lies_within_borders(merger, a, b) || !lies_within_borders(merger, b, a))
@@ -65,7 +65,7 @@ static bool try_to_merge(Merger *merger, const Opening *between)
     for (int side = 0; side < 2; side++) {
         IndexList own = merger->border[side ? b : a];
         for (size_t i = 0; i < own.count; i++)
-            if (!touches(merger, &merger->space->openings.items[own.items[i]], side ? a : b))
+            if (!touches(merger, &merger->space->portals.items[own.items[i]], side ? a : b))
                 LIST_PUSH(merger->arena, &border, own.items[i]);
     }
     merger->leader[a] = merger->leader[b] = a < b ? a : b;
@@ -78,7 +78,7 @@ static int compare_areas(const void *left, const void *right)
     const Link *a = left, *b = right;
     if (a->area != b->area)
         return a->area > b->area ? -1 : 1;
-    return (a->opening > b->opening) - (a->opening < b->opening);
+    return (a->portal > b->portal) - (a->portal < b->portal);
 }
 
 static int compare_clusters(const void *left, const void *right)
@@ -94,12 +94,12 @@ static LinkList links_of(Arena *arena, const Space *space)
 {
     LinkList links = {0};
     LIST_RESERVE(arena, &links, 1);
-    for (uint32_t i = 0; i < space->openings.count; i++) {
-        const Opening *opening = &space->openings.items[i];
-        if (opening->leaves[0] != OUTSIDE && space->open[opening->leaves[0]]
-            && space->open[opening->leaves[1]]
-            && winding_width(opening->winding) > LEAST_PORTAL_WIDTH)
-            LIST_PUSH(arena, &links, (Link){i, winding_area(opening->winding)});
+    for (uint32_t i = 0; i < space->portals.count; i++) {
+        const LeafPortal *portal = &space->portals.items[i];
+        if (portal->leaves[0] != OUTSIDE && space->open[portal->leaves[0]]
+            && space->open[portal->leaves[1]]
+            && winding_width(portal->winding) > LEAST_PORTAL_WIDTH)
+            LIST_PUSH(arena, &links, (Link){i, winding_area(portal->winding)});
     }
     return links;
 }
@@ -109,9 +109,9 @@ static Merger merge_leaves(Arena *arena, const Space *space, LinkList links)
     uint32_t leaves = space->tree.leaf_count;
     Merger merger = {space, arena, sets_create(arena, leaves), NEW(arena, IndexList, leaves)};
     for (uint32_t leaf = 0; leaf < leaves; leaf++) {
-        size_t count = space->first_opening[leaf + 1] - space->first_opening[leaf];
+        size_t count = space->first_portal[leaf + 1] - space->first_portal[leaf];
         merger.border[leaf] =
-            (IndexList){space->leaf_openings + space->first_opening[leaf], count, count};
+            (IndexList){space->leaf_portals + space->first_portal[leaf], count, count};
     }
     qsort(links.items, links.count, sizeof *links.items, compare_areas);
     /* Two clusters that would not merge are worth another try only once one of them has grown. */
@@ -119,7 +119,7 @@ static Merger merge_leaves(Arena *arena, const Space *space, LinkList links)
     for (uint32_t merges = 1, before = 0; merges != before;) {
         before = merges;
         for (size_t i = 0; i < links.count; i++) {
-            const Opening *between = &space->openings.items[links.items[i].opening];
+            const LeafPortal *between = &space->portals.items[links.items[i].portal];
             if (tried[i] > grown[leader_of(&merger, between->leaves[0])]
                 && tried[i] > grown[leader_of(&merger, between->leaves[1])])
                 continue;
@@ -136,13 +136,13 @@ static Merger merge_leaves(Arena *arena, const Space *space, LinkList links)
 static size_t add_portal(Arena *arena, const Space *space, const Link *links, size_t most,
                          Portals *portals)
 {
-    const Opening *first = &space->openings.items[links[0].opening];
+    const LeafPortal *first = &space->portals.items[links[0].portal];
     LIST(Vec3) points = {0};
     size_t count = 0;
     for (; count < most
            && memcmp(links[count].clusters, links[0].clusters, sizeof links->clusters) == 0;
          count++) {
-        Winding part = space->openings.items[links[count].opening].winding;
+        Winding part = space->portals.items[links[count].portal].winding;
         if (count && winding_side(part, first->plane, LEAST_PORTAL_WIDTH) != SIDE_ON)
             break;
         for (uint32_t i = 0; i < part.count; i++)
@@ -173,7 +173,7 @@ Clusters clusters_build(Arena *arena, const Space *space)
         Link link = links.items[i];
         for (int side = 0; side < 2; side++)
             link.clusters[side] =
-                (uint32_t)clusters.of_leaf[space->openings.items[link.opening].leaves[side]];
+                (uint32_t)clusters.of_leaf[space->portals.items[link.portal].leaves[side]];
         if (link.clusters[0] != link.clusters[1])
             links.items[kept++] = link;
     }

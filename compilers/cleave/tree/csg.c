@@ -8,7 +8,7 @@ static const double OPPOSED = -0.999;
 typedef struct {
     Plane plane;
     double epsilon;
-} Blade;
+} CutPlane;
 
 typedef struct {
     const Scene *scene;
@@ -17,8 +17,8 @@ typedef struct {
     const SolidSide *side;
     Box bounds;
     WindingList parts, spare;
-    LIST(Blade) blades; /* of the cutter in hand */
-} Carver;
+    LIST(CutPlane) cut_planes; /* of the cutter in hand */
+} FaceClipper;
 
 /* Opaque solids hide whatever is not above their rank. See-through ones hide only their own kind,
  * and one liquid another. */
@@ -31,91 +31,93 @@ static bool hides(const Solid *cutter, const Solid *victim)
 }
 
 /* Of two faces in one plane that look the same way, exactly one must stay. */
-static bool wins_tie(const Carver *carver, uint32_t cutter, const SolidSide *rival)
+static bool wins_tie(const FaceClipper *clipper, uint32_t cutter, const SolidSide *rival)
 {
-    const Solid *solids = carver->scene->solids.items;
-    if ((rival->flags ^ carver->side->flags) & SURFACE_NODRAW)
-        return carver->side->flags & SURFACE_NODRAW;
-    if (solids[cutter].rank != solids[carver->solid].rank)
-        return solids[cutter].rank > solids[carver->solid].rank;
-    if ((solids[cutter].contents ^ solids[carver->solid].contents) & CONTENTS_SKY)
-        return solids[carver->solid].contents & CONTENTS_SKY;
-    return (cutter < carver->solid) == carver->scene->rules->earlier_brush_wins;
+    const Solid *solids = clipper->scene->solids.items;
+    if ((rival->flags ^ clipper->side->flags) & SURFACE_NODRAW)
+        return clipper->side->flags & SURFACE_NODRAW;
+    if (solids[cutter].rank != solids[clipper->solid].rank)
+        return solids[cutter].rank > solids[clipper->solid].rank;
+    if ((solids[cutter].contents ^ solids[clipper->solid].contents) & CONTENTS_SKY)
+        return solids[clipper->solid].contents & CONTENTS_SKY;
+    return (cutter < clipper->solid) == clipper->scene->rules->earlier_brush_wins;
 }
 
 /* False if the cutter cannot touch the side. */
-static bool take_blades(Carver *carver, uint32_t index)
+static bool take_cut_planes(FaceClipper *clipper, uint32_t index)
 {
-    const Solid *cutter = &carver->scene->solids.items[index];
-    Vec3 normal = scene_plane(carver->scene, carver->side->plane).normal;
-    carver->blades.count = 0;
+    const Solid *cutter = &clipper->scene->solids.items[index];
+    Vec3 normal = scene_plane(clipper->scene, clipper->side->plane).normal;
+    clipper->cut_planes.count = 0;
     for (const SolidSide *side = cutter->sides; side < cutter->sides + cutter->side_count; side++) {
-        if (side->plane == carver->side->plane && !wins_tie(carver, index, side))
+        if (side->plane == clipper->side->plane && !wins_tie(clipper, index, side))
             return false;
-        if ((side->plane | 1) == (carver->side->plane | 1))
+        if ((side->plane | 1) == (clipper->side->plane | 1))
             continue;
-        Blade blade = {scene_plane(carver->scene, side->plane)};
-        blade.epsilon = CUT_EPSILON * vec3_length(vec3_cross(normal, blade.plane.normal)) + 1e-9;
-        if (vec3_dot(normal, blade.plane.normal) < OPPOSED)
-            blade.plane.distance += CONTACT_EPSILON;
-        Side where = winding_side(carver->side->winding, blade.plane, blade.epsilon);
+        CutPlane cut_plane = {scene_plane(clipper->scene, side->plane)};
+        cut_plane.epsilon =
+            CUT_EPSILON * vec3_length(vec3_cross(normal, cut_plane.plane.normal)) + 1e-9;
+        if (vec3_dot(normal, cut_plane.plane.normal) < OPPOSED)
+            cut_plane.plane.distance += CONTACT_EPSILON;
+        Side where = winding_side(clipper->side->winding, cut_plane.plane, cut_plane.epsilon);
         if (where == SIDE_FRONT)
             return false;
         if (where == SIDE_BOTH)
-            LIST_PUSH(carver->arena, &carver->blades, blade);
+            LIST_PUSH(clipper->arena, &clipper->cut_planes, cut_plane);
     }
     return true;
 }
 
-/* A part that the blades miss stays in one piece. */
-static void subtract_from(Carver *carver, Winding part, WindingList *out)
+/* A part that the cutting planes miss stays in one piece. */
+static void subtract_from(FaceClipper *clipper, Winding part, WindingList *out)
 {
-    const Blade *blades = carver->blades.items;
+    const CutPlane *cut_planes = clipper->cut_planes.items;
     size_t before = out->count;
     Winding inside = part;
-    for (size_t i = 0; i < carver->blades.count && inside.count; i++)
-        if (winding_side(part, blades[i].plane, blades[i].epsilon) == SIDE_FRONT)
+    for (size_t i = 0; i < clipper->cut_planes.count && inside.count; i++)
+        if (winding_side(part, cut_planes[i].plane, cut_planes[i].epsilon) == SIDE_FRONT)
             inside.count = 0;
-    for (size_t i = 0; i < carver->blades.count && inside.count; i++) {
+    for (size_t i = 0; i < clipper->cut_planes.count && inside.count; i++) {
         Winding front, back;
-        if (winding_split(carver->arena, inside, blades[i].plane, blades[i].epsilon, &front, &back)
+        if (winding_split(clipper->arena, inside, cut_planes[i].plane, cut_planes[i].epsilon,
+                          &front, &back)
             == SIDE_ON)
             continue;
         if (front.count)
-            LIST_PUSH(carver->arena, out, front);
+            LIST_PUSH(clipper->arena, out, front);
         inside = back;
     }
     if (!inside.count) {
         out->count = before;
-        LIST_PUSH(carver->arena, out, part);
+        LIST_PUSH(clipper->arena, out, part);
     }
 }
 
-static void subtract_blades(Carver *carver)
+static void subtract_cut_planes(FaceClipper *clipper)
 {
-    WindingList next = carver->spare;
+    WindingList next = clipper->spare;
     next.count = 0;
-    for (size_t i = 0; i < carver->parts.count; i++)
-        subtract_from(carver, carver->parts.items[i], &next);
-    carver->spare = carver->parts;
-    carver->parts = next;
+    for (size_t i = 0; i < clipper->parts.count; i++)
+        subtract_from(clipper, clipper->parts.items[i], &next);
+    clipper->spare = clipper->parts;
+    clipper->parts = next;
 }
 
-static void subtract_solid(Carver *carver, uint32_t cutter)
+static void subtract_solid(FaceClipper *clipper, uint32_t cutter)
 {
-    if (carver->parts.count
-        && box_overlaps(carver->bounds, carver->scene->solids.items[cutter].bounds)
-        && take_blades(carver, cutter))
-        subtract_blades(carver);
+    if (clipper->parts.count
+        && box_overlaps(clipper->bounds, clipper->scene->solids.items[cutter].bounds)
+        && take_cut_planes(clipper, cutter))
+        subtract_cut_planes(clipper);
 }
 
-static Carver carver_of(const Scene *scene, Arena *arena, uint32_t solid, const SolidSide *side,
-                        Winding winding)
+static FaceClipper clipper_of(const Scene *scene, Arena *arena, uint32_t solid,
+                              const SolidSide *side, Winding winding)
 {
-    Carver carver = {scene, arena, solid, side,
-                     box_grown(winding_bounds(winding), CONTACT_EPSILON)};
-    LIST_PUSH(arena, &carver.parts, winding);
-    return carver;
+    FaceClipper clipper = {scene, arena, solid, side,
+                           box_grown(winding_bounds(winding), CONTACT_EPSILON)};
+    LIST_PUSH(arena, &clipper.parts, winding);
+    return clipper;
 }
 
 IndexList csg_neighbours(const Scene *scene, Arena *arena, uint32_t solid)
@@ -132,15 +134,15 @@ IndexList csg_neighbours(const Scene *scene, Arena *arena, uint32_t solid)
     return near;
 }
 
-static Carver carve_by_structure(const Scene *scene, Arena *arena, uint32_t solid, uint32_t side,
-                                 IndexList neighbours)
+static FaceClipper carve_by_structure(const Scene *scene, Arena *arena, uint32_t solid,
+                                      uint32_t side, IndexList neighbours)
 {
     const SolidSide *own = &scene->solids.items[solid].sides[side];
-    Carver carver = carver_of(scene, arena, solid, own, own->winding);
+    FaceClipper clipper = clipper_of(scene, arena, solid, own, own->winding);
     for (size_t i = 0; i < neighbours.count; i++)
         if (scene->solids.items[neighbours.items[i]].structural)
-            subtract_solid(&carver, neighbours.items[i]);
-    return carver;
+            subtract_solid(&clipper, neighbours.items[i]);
+    return clipper;
 }
 
 WindingList csg_structural_parts(const Scene *scene, Arena *arena, uint32_t solid, uint32_t side,
@@ -150,51 +152,51 @@ WindingList csg_structural_parts(const Scene *scene, Arena *arena, uint32_t soli
 }
 
 /* A wall does not split what it stands on, but a part that walls hide wholly need not be drawn. */
-static bool is_under_walls(const Carver *whole, Winding part, IndexList neighbours)
+static bool is_under_walls(const FaceClipper *whole, Winding part, IndexList neighbours)
 {
-    Carver carver = carver_of(whole->scene, whole->arena, whole->solid, whole->side, part);
+    FaceClipper clipper = clipper_of(whole->scene, whole->arena, whole->solid, whole->side, part);
     for (size_t i = 0; i < neighbours.count; i++)
         if (whole->scene->solids.items[neighbours.items[i]].rank == RANK_WALL)
-            subtract_solid(&carver, neighbours.items[i]);
-    return carver.parts.count == 0;
+            subtract_solid(&clipper, neighbours.items[i]);
+    return clipper.parts.count == 0;
 }
 
 WindingList csg_visible_parts(const Scene *scene, Arena *arena, uint32_t solid, uint32_t side,
                               IndexList neighbours)
 {
     const Solid *solids = scene->solids.items;
-    Carver carver = carve_by_structure(scene, arena, solid, side, neighbours);
+    FaceClipper clipper = carve_by_structure(scene, arena, solid, side, neighbours);
     bool has_walls = false;
     for (size_t i = 0; i < neighbours.count; i++) {
         const Solid *cutter = &solids[neighbours.items[i]];
         has_walls |= cutter->rank == RANK_WALL;
         if (!cutter->structural && hides(cutter, &solids[solid]))
-            subtract_solid(&carver, neighbours.items[i]);
+            subtract_solid(&clipper, neighbours.items[i]);
     }
     if (!has_walls || solids[solid].rank != RANK_SOLID)
-        return carver.parts;
+        return clipper.parts;
     WindingList kept = {0};
-    for (size_t i = 0; i < carver.parts.count; i++)
-        if (!is_under_walls(&carver, carver.parts.items[i], neighbours))
-            LIST_PUSH(arena, &kept, carver.parts.items[i]);
+    for (size_t i = 0; i < clipper.parts.count; i++)
+        if (!is_under_walls(&clipper, clipper.parts.items[i], neighbours))
+            LIST_PUSH(arena, &kept, clipper.parts.items[i]);
     return kept;
 }
 
 WindingList csg_parts_in_the_open(const Scene *scene, Arena *arena, Winding winding, double margin)
 {
-    Carver carver = carver_of(scene, arena, 0, NULL, winding);
-    IndexList near = box_tree_search(scene->solid_index, arena, box_grown(carver.bounds, margin));
-    for (size_t i = 0; i < near.count && carver.parts.count; i++) {
+    FaceClipper clipper = clipper_of(scene, arena, 0, NULL, winding);
+    IndexList near = box_tree_search(scene->solid_index, arena, box_grown(clipper.bounds, margin));
+    for (size_t i = 0; i < near.count && clipper.parts.count; i++) {
         const Solid *solid = &scene->solids.items[near.items[i]];
         if (!solid->structural)
             continue;
-        carver.blades.count = 0;
+        clipper.cut_planes.count = 0;
         for (uint32_t k = 0; k < solid->side_count; k++) {
             Plane plane = scene_plane(scene, solid->sides[k].plane);
-            LIST_PUSH(arena, &carver.blades,
-                      (Blade){{plane.normal, plane.distance + margin}, 1e-6});
+            LIST_PUSH(arena, &clipper.cut_planes,
+                      (CutPlane){{plane.normal, plane.distance + margin}, 1e-6});
         }
-        subtract_blades(&carver);
+        subtract_cut_planes(&clipper);
     }
-    return carver.parts;
+    return clipper.parts;
 }

@@ -1,10 +1,10 @@
 #include "compilers/cleave/tree/flood.h"
 
-bool flood_passes(const Space *space, const Opening *opening)
+bool flood_passes(const Space *space, const LeafPortal *portal)
 {
-    return (opening->leaves[0] == OUTSIDE || space->open[opening->leaves[0]])
-           && space->open[opening->leaves[1]]
-           && winding_width(opening->winding) > CONTACT_EPSILON / 2;
+    return (portal->leaves[0] == OUTSIDE || space->open[portal->leaves[0]])
+           && space->open[portal->leaves[1]]
+           && winding_width(portal->winding) > CONTACT_EPSILON / 2;
 }
 
 static void spread(const Space *space, uint32_t *stack, bool *reached, uint32_t start)
@@ -15,10 +15,10 @@ static void spread(const Space *space, uint32_t *stack, bool *reached, uint32_t 
     stack[0] = start;
     for (size_t count = 1; count;) {
         uint32_t leaf = stack[--count];
-        for (uint32_t i = space->first_opening[leaf]; i < space->first_opening[leaf + 1]; i++) {
-            const Opening *opening = &space->openings.items[space->leaf_openings[i]];
-            uint32_t next = opening_beyond(opening, leaf);
-            if (next != OUTSIDE && !reached[next] && flood_passes(space, opening)) {
+        for (uint32_t i = space->first_portal[leaf]; i < space->first_portal[leaf + 1]; i++) {
+            const LeafPortal *portal = &space->portals.items[space->leaf_portals[i]];
+            uint32_t next = portal_beyond(portal, leaf);
+            if (next != OUTSIDE && !reached[next] && flood_passes(space, portal)) {
                 reached[next] = true;
                 stack[count++] = next;
             }
@@ -46,10 +46,10 @@ Flood flood_space(const Scene *scene, Arena *arena, const Space *space)
     uint32_t leaves = space->tree.leaf_count, *stack = arena_take(arena, leaves, sizeof *stack);
     Flood flood = {NEW(arena, bool, leaves), NEW(arena, bool, leaves),
                    NEW(arena, uint32_t, scene->seeds.count)};
-    for (size_t i = 0; i < space->openings.count; i++) {
-        const Opening *opening = &space->openings.items[i];
-        if (opening->leaves[0] == OUTSIDE && flood_passes(space, opening))
-            spread(space, stack, flood.outside, opening->leaves[1]);
+    for (size_t i = 0; i < space->portals.count; i++) {
+        const LeafPortal *portal = &space->portals.items[i];
+        if (portal->leaves[0] == OUTSIDE && flood_passes(space, portal))
+            spread(space, stack, flood.outside, portal->leaves[1]);
     }
     bool *excusable = NEW(arena, bool, scene->seeds.count), any_sealed = false;
     for (size_t i = 0; i < scene->seeds.count; i++) {

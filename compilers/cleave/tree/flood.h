@@ -14,4 +14,4 @@ typedef struct {
 Flood flood_space(const Scene *scene, Arena *arena, const Space *space);
 
 /* Cracks between brushes that all but touch let nothing through. */
-bool flood_passes(const Space *space, const Opening *opening);
+bool flood_passes(const Space *space, const LeafPortal *portal);

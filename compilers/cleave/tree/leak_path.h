@@ -6,7 +6,7 @@ typedef struct {
     const Seed *seed;
     LIST(Vec3) points; /* from the seed to the void, straightened */
     size_t gap_point;  /* the one at which it leaves the level */
-    Winding gap;       /* the opening there */
+    Winding gap;       /* the portal there */
 } LeakPath;
 
 /* The flood must have a leaking seed. */

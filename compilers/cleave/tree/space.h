@@ -11,14 +11,14 @@ typedef struct {
     Plane plane;
     Winding winding;
     bool is_hint;
-} Opening;
+} LeafPortal;
 
 typedef struct Space {
     Tree tree;
     Box bounds; /* beyond which is outside */
-    LIST(Opening) openings;
-    uint32_t *first_opening; /* for each leaf and one more, into leaf_openings */
-    uint32_t *leaf_openings;
+    LIST(LeafPortal) portals;
+    uint32_t *first_portal; /* for each leaf and one more, into leaf_portals */
+    uint32_t *leaf_portals;
     Box *leaf_bounds;
     bool *open;
 } Space;
@@ -27,7 +27,7 @@ typedef struct Space {
  * where that space is, so `facets` need hold only what bounds its open leaves. */
 Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Space *earlier);
 
-static inline uint32_t opening_beyond(const Opening *opening, uint32_t leaf)
+static inline uint32_t portal_beyond(const LeafPortal *portal, uint32_t leaf)
 {
-    return opening->leaves[opening->leaves[0] == leaf];
+    return portal->leaves[portal->leaves[0] == leaf];
 }

@@ -16,12 +16,12 @@ static const uint32_t CANDIDATES[] = {
 
 typedef struct {
     uint32_t plane, count;
-    double promise; /* what is known before looking at the other planes' splinters */
+    double promise; /* what is known before looking at the other planes' fragments */
 } Candidate;
 
-Splinter splinter_of(Facet facet, uint32_t order)
+Fragment fragment_of(Facet facet, uint32_t order)
 {
-    Splinter splinter = {.winding = facet.winding,
+    Fragment fragment = {.winding = facet.winding,
                          .area = (float)winding_area(facet.winding),
                          .plane = facet.plane & ~1U,
                          .order = order,
@@ -29,22 +29,22 @@ Splinter splinter_of(Facet facet, uint32_t order)
                          .is_face = facet.is_face};
     Box box = winding_bounds(facet.winding);
     for (int axis = 0; axis < 3; axis++) {
-        splinter.centre[axis] = (float)box_centre(box).at[axis];
-        splinter.reach[axis] = (float)(box_size(box).at[axis] / 2);
+        fragment.centre[axis] = (float)box_centre(box).at[axis];
+        fragment.reach[axis] = (float)(box_size(box).at[axis] / 2);
     }
-    return splinter;
+    return fragment;
 }
 
-static Vec3 centre_of(const Splinter *splinter)
+static Vec3 centre_of(const Fragment *fragment)
 {
-    return vec3(splinter->centre[0], splinter->centre[1], splinter->centre[2]);
+    return vec3(fragment->centre[0], fragment->centre[1], fragment->centre[2]);
 }
 
-Side splinter_side(const Splinter *splinter, Plane plane)
+Side fragment_side(const Fragment *fragment, Plane plane)
 {
-    if (splinter_may_touch(splinter, plane))
-        return winding_side(splinter->winding, plane, CONTACT_EPSILON);
-    return plane_height(plane, centre_of(splinter)) > 0 ? SIDE_FRONT : SIDE_BACK;
+    if (fragment_may_touch(fragment, plane))
+        return winding_side(fragment->winding, plane, CONTACT_EPSILON);
+    return plane_height(plane, centre_of(fragment)) > 0 ? SIDE_FRONT : SIDE_BACK;
 }
 
 /* Keeps the `most` candidates of greatest promise, best first. */
@@ -59,42 +59,42 @@ static uint32_t offer(Candidate *best, uint32_t count, uint32_t most, Candidate 
     return count;
 }
 
-static Box spread_of(const Splinter *splinters, uint32_t count)
+static Box spread_of(const Fragment *fragments, uint32_t count)
 {
     Box box = box_empty();
     for (uint32_t i = 0; i < count; i++)
-        box = box_with_point(box, centre_of(&splinters[i]));
+        box = box_with_point(box, centre_of(&fragments[i]));
     return box;
 }
 
 /* Large, axial and central planes are worth a closer look. */
-static uint32_t shortlist(const Planes *planes, const Splinter *splinters, uint32_t count,
+static uint32_t shortlist(const Planes *planes, const Fragment *fragments, uint32_t count,
                           uint32_t most, Candidate *best)
 {
     bool hints_only = false;
     for (uint32_t i = 0; count <= MOST_UNDER_A_HINT && i < count; i++)
-        hints_only |= splinters[i].is_hint;
-    Box spread = spread_of(splinters, count);
+        hints_only |= fragments[i].is_hint;
+    Box spread = spread_of(fragments, count);
     uint32_t found = 0;
     for (uint32_t first = 0, end; first < count; first = end) {
         double area = 0;
         bool is_hint = false;
-        for (end = first; end < count && splinters[end].plane == splinters[first].plane; end++) {
-            area += splinters[end].area;
-            is_hint |= splinters[end].is_hint;
+        for (end = first; end < count && fragments[end].plane == fragments[first].plane; end++) {
+            area += fragments[end].area;
+            is_hint |= fragments[end].is_hint;
         }
-        Plane plane = planes_at(planes, splinters[first].plane);
+        Plane plane = planes_at(planes, fragments[first].plane);
         double off_centre =
             fabs(plane_height(plane, box_centre(spread))) / (box_reach(spread, plane.normal) + 1);
         double promise = area * (plane_is_axial(plane) ? 4 : 1) * (1.1 - smaller(off_centre, 1));
         if (is_hint || !hints_only)
             found =
-                offer(best, found, most, (Candidate){splinters[first].plane, end - first, promise});
+                offer(best, found, most, (Candidate){fragments[first].plane, end - first, promise});
     }
     return found;
 }
 
-/* The splinters that candidates are tried on, packed so that the compiler can take a block of them
+/* The fragments that candidates are tried on, packed so that the compiler can take a block of them
  * at a time. The last block is filled up with copies that weigh nothing. */
 typedef struct {
     float centre[3][BLOCK], reach[3][BLOCK];
@@ -103,24 +103,24 @@ typedef struct {
 } Block;
 
 typedef struct {
-    const Splinter *splinters;
+    const Fragment *fragments;
     uint32_t stride, count;
     Block blocks[MOST_SAMPLES / BLOCK];
 } Samples;
 
-static void take_samples(const Splinter *splinters, uint32_t count, Samples *out)
+static void take_samples(const Fragment *fragments, uint32_t count, Samples *out)
 {
     uint32_t stride = 1 + (count - 1) / MOST_SAMPLES;
-    out->splinters = splinters;
+    out->fragments = fragments;
     out->stride = stride;
     out->count = (count + stride - 1) / stride;
     double area = 1e-9;
     for (uint32_t i = 0; i < count; i += stride)
-        area += splinters[i].area;
+        area += fragments[i].area;
     double to_shares = WHOLE_AREA / area;
     for (uint32_t i = 0; i < out->count || i % BLOCK; i++) {
         bool present = i < out->count;
-        const Splinter *from = &splinters[present ? i * stride : 0];
+        const Fragment *from = &fragments[present ? i * stride : 0];
         Block *block = &out->blocks[i / BLOCK];
         for (int axis = 0; axis < 3; axis++) {
             block->centre[axis][i % BLOCK] = from->centre[axis];
@@ -131,7 +131,7 @@ static void take_samples(const Splinter *splinters, uint32_t count, Samples *out
     }
 }
 
-/* Of each box. That is the splinter's own side, if the plane is axial. */
+/* Of each box. That is the fragment's own side, if the plane is axial. */
 static void find_box_sides(const Block *block, const float plane[4], int32_t sides[restrict BLOCK])
 {
     for (int i = 0; i < BLOCK; i++) {
@@ -177,18 +177,18 @@ static Tally tally_of(const Samples *samples, uint32_t index, Plane plane)
         int32_t sides[BLOCK];
         find_box_sides(block, rounded, sides);
         for (uint32_t i = 0; !is_axial && i < BLOCK && first + i < samples->count; i++) {
-            const Splinter *splinter = &samples->splinters[(size_t)(first + i) * samples->stride];
+            const Fragment *fragment = &samples->fragments[(size_t)(first + i) * samples->stride];
             if (sides[i] == SIDE_BOTH)
-                sides[i] = splinter->plane == index
+                sides[i] = fragment->plane == index
                                ? SIDE_ON
-                               : (int32_t)winding_side(splinter->winding, plane, CONTACT_EPSILON);
+                               : (int32_t)winding_side(fragment->winding, plane, CONTACT_EPSILON);
         }
         add_to_tally(block, sides, &tally);
     }
     return tally;
 }
 
-/* In splinters. The weights gave the fewest portals over a set of real levels. Balance matters
+/* In fragments. The weights gave the fewest portals over a set of real levels. Balance matters
  * little to that, but is what makes a quick tree quick. */
 static double cost_of(const Planes *planes, const Samples *samples, Candidate candidate,
                       TreeEffort effort)
@@ -203,15 +203,15 @@ static double cost_of(const Planes *planes, const Samples *samples, Candidate ca
     return sampled * samples->stride - candidate.count - FOR_AXIAL * plane_is_axial(plane);
 }
 
-uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
+uint32_t splitter_choose(const Planes *planes, const Fragment *fragments, uint32_t count,
                          TreeEffort effort)
 {
     Candidate best[CAREFUL_CANDIDATES];
-    uint32_t found = shortlist(planes, splinters, count, CANDIDATES[effort], best);
+    uint32_t found = shortlist(planes, fragments, count, CANDIDATES[effort], best);
     if (found < 2)
-        return found ? best[0].plane : splinters[0].plane;
+        return found ? best[0].plane : fragments[0].plane;
     Samples samples;
-    take_samples(splinters, count, &samples);
+    take_samples(fragments, count, &samples);
     uint32_t chosen = best[0].plane;
     double least = INFINITY;
     for (uint32_t i = 0; i < found; i++) {

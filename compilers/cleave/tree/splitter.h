@@ -25,22 +25,22 @@ typedef struct {
     uint32_t plane; /* the even one */
     uint32_t order;
     bool is_hint, is_face;
-} Splinter;
+} Fragment;
 
-Splinter splinter_of(Facet facet, uint32_t order);
+Fragment fragment_of(Facet facet, uint32_t order);
 
 /* False if its box is well clear of the plane. */
-static inline bool splinter_may_touch(const Splinter *splinter, Plane plane)
+static inline bool fragment_may_touch(const Fragment *fragment, Plane plane)
 {
-    const float *centre = splinter->centre, *reach = splinter->reach;
+    const float *centre = fragment->centre, *reach = fragment->reach;
     return fabs(plane_height(plane, vec3(centre[0], centre[1], centre[2])))
            <= fabs(plane.normal.x) * reach[0] + fabs(plane.normal.y) * reach[1]
                   + fabs(plane.normal.z) * reach[2] + 0.01;
 }
 
-/* As winding_side at CONTACT_EPSILON, for a splinter that may touch the plane. */
-Side splinter_side(const Splinter *splinter, Plane plane);
+/* As winding_side at CONTACT_EPSILON, for a fragment that may touch the plane. */
+Side fragment_side(const Fragment *fragment, Plane plane);
 
-/* `splinters` are in the order of their planes, and there is at least one. */
-uint32_t splitter_choose(const Planes *planes, const Splinter *splinters, uint32_t count,
+/* `fragments` are in the order of their planes, and there is at least one. */
+uint32_t splitter_choose(const Planes *planes, const Fragment *fragments, uint32_t count,
                          TreeEffort effort);

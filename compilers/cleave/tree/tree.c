@@ -13,12 +13,12 @@ enum { LEAST_TO_SHARE = 96 };
  * without it the cell would join the level to the void, or stand as a sheet across a room. */
 static const double FRINGE_EPSILON = 1e-6, THIN = 2.5 * CONTACT_EPSILON, PARALLEL = 0.98;
 
-typedef LIST(Splinter) SplinterList;
+typedef LIST(Fragment) FragmentList;
 
 typedef struct Branch Branch;
 struct Branch {
     Branch *children; /* front, back; none for a leaf */
-    LandingList landings;
+    NodeFaceList node_faces;
     uint32_t plane;
     int32_t base; /* the base's node or leaf */
     bool is_hint, too_deep;
@@ -29,33 +29,34 @@ typedef struct {
     const Planes *planes;
     const Tree *base;
     TreeEffort effort;
-} Grower;
+} TreeBuilder;
 
 /* A branch while it grows, with what lies in its cell. */
-typedef struct Bud Bud;
-struct Bud {
-    const Grower *grower;
+typedef struct PendingNode PendingNode;
+struct PendingNode {
+    const TreeBuilder *builder;
     Branch *branch;
-    const Bud *parent;
+    const PendingNode *parent;
     uint32_t depth;
-    SplinterList splinters; /* in the order of their planes */
+    FragmentList fragments; /* in the order of their planes */
     FacetList fringes;
 };
 
-static bool lies_in(const Grower *grower, Facet facet, uint32_t plane_index)
+static bool lies_in(const TreeBuilder *builder, Facet facet, uint32_t plane_index)
 {
-    Plane plane = planes_at(grower->planes, plane_index);
+    Plane plane = planes_at(builder->planes, plane_index);
     return facet.plane == plane_index
-           || (fabs(vec3_dot(planes_at(grower->planes, facet.plane).normal, plane.normal))
+           || (fabs(vec3_dot(planes_at(builder->planes, facet.plane).normal, plane.normal))
                    > PARALLEL
                && winding_side(facet.winding, plane, CONTACT_EPSILON) == SIDE_ON);
 }
 
 /* Gives the children in `sides` their parts of the facet, as fringes. */
-static void share_fringe(const Bud *bud, Bud children[2], Arena *arena, Facet facet, unsigned sides)
+static void share_fringe(const PendingNode *pending, PendingNode children[2], Arena *arena,
+                         Facet facet, unsigned sides)
 {
     Winding parts[2];
-    winding_split(arena, facet.winding, planes_at(bud->grower->planes, bud->branch->plane),
+    winding_split(arena, facet.winding, planes_at(pending->builder->planes, pending->branch->plane),
                   FRINGE_EPSILON, sides & SIDE_FRONT ? &parts[0] : NULL,
                   sides & SIDE_BACK ? &parts[1] : NULL);
     for (int side = 0; side < 2; side++)
@@ -63,75 +64,77 @@ static void share_fringe(const Bud *bud, Bud children[2], Arena *arena, Facet fa
             LIST_PUSH(arena, &children[side].fringes, (Facet){parts[side], facet.plane});
 }
 
-static void land(Branch *branch, Arena *arena, const Splinter *splinter)
+static void land(Branch *branch, Arena *arena, const Fragment *fragment)
 {
-    branch->is_hint |= splinter->is_hint;
-    if (splinter->is_face)
-        LIST_PUSH(arena, &branch->landings,
-                  (Landing){winding_copy(arena, splinter->winding), splinter->order});
+    branch->is_hint |= fragment->is_hint;
+    if (fragment->is_face)
+        LIST_PUSH(arena, &branch->node_faces,
+                  (NodeFace){winding_copy(arena, fragment->winding), fragment->order});
 }
 
-static void share_splinter(const Bud *bud, Bud children[2], Worker *worker,
-                           const Splinter *splinter, Side side)
+static void share_fragment(const PendingNode *pending, PendingNode children[2], Worker *worker,
+                           const Fragment *fragment, Side side)
 {
     Arena *arena = worker->scratch;
-    Plane plane = planes_at(bud->grower->planes, bud->branch->plane);
-    Facet facet = {splinter->winding, splinter->plane, splinter->is_hint, splinter->is_face};
+    Plane plane = planes_at(pending->builder->planes, pending->branch->plane);
+    Facet facet = {fragment->winding, fragment->plane, fragment->is_hint, fragment->is_face};
     if (side == SIDE_BOTH) {
         Winding parts[2];
         winding_split(arena, facet.winding, plane, FRINGE_EPSILON, &parts[0], &parts[1]);
         for (int child = 0; child < 2; child++) {
             facet.winding = parts[child];
-            LIST_PUSH(arena, &children[child].splinters, splinter_of(facet, splinter->order));
+            LIST_PUSH(arena, &children[child].fragments, fragment_of(facet, fragment->order));
         }
         return;
     }
-    if (side == SIDE_ON && lies_in(bud->grower, facet, bud->branch->plane)) {
-        land(bud->branch, worker->results, splinter);
+    if (side == SIDE_ON && lies_in(pending->builder, facet, pending->branch->plane)) {
+        land(pending->branch, worker->results, fragment);
         return;
     }
     /* However narrow, a face needs a node, or it would leave a crack. */
     if (side == SIDE_ON && facet.is_face)
         side = plane_height(plane, winding_centre(facet.winding)) < 0 ? SIDE_BACK : SIDE_FRONT;
     if (side != SIDE_ON)
-        LIST_PUSH(arena, &children[side == SIDE_BACK].splinters, *splinter);
-    if (!facet.is_hint && splinter_may_touch(splinter, plane))
-        share_fringe(bud, children, arena, facet, SIDE_BOTH ^ side);
+        LIST_PUSH(arena, &children[side == SIDE_BACK].fragments, *fragment);
+    if (!facet.is_hint && fragment_may_touch(fragment, plane))
+        share_fringe(pending, children, arena, facet, SIDE_BOTH ^ side);
 }
 
-static void share_out(const Bud *bud, Bud children[2], Worker *worker)
+static void share_out(const PendingNode *pending, PendingNode children[2], Worker *worker)
 {
-    const Splinter *splinters = bud->splinters.items;
-    uint32_t count = (uint32_t)bud->splinters.count, counts[2] = {0}, index = bud->branch->plane;
-    Plane plane = planes_at(bud->grower->planes, index);
+    const Fragment *fragments = pending->fragments.items;
+    uint32_t count = (uint32_t)pending->fragments.count, counts[2] = {0},
+             index = pending->branch->plane;
+    Plane plane = planes_at(pending->builder->planes, index);
     uint8_t *sides = arena_take(worker->scratch, count, 1);
     for (uint32_t i = 0; i < count; i++) {
-        sides[i] = splinters[i].plane == index ? SIDE_ON : splinter_side(&splinters[i], plane);
+        sides[i] = fragments[i].plane == index ? SIDE_ON : fragment_side(&fragments[i], plane);
         counts[0] += (sides[i] & SIDE_FRONT) != 0;
         counts[1] += (sides[i] & SIDE_BACK) != 0;
     }
     for (int side = 0; side < 2; side++)
-        LIST_RESERVE(worker->scratch, &children[side].splinters, counts[side]);
+        LIST_RESERVE(worker->scratch, &children[side].fragments, counts[side]);
     for (uint32_t i = 0; i < count; i++)
-        share_splinter(bud, children, worker, &splinters[i], (Side)sides[i]);
-    for (size_t i = 0; i < bud->fringes.count; i++)
-        if (!lies_in(bud->grower, bud->fringes.items[i], index))
-            share_fringe(bud, children, worker->scratch, bud->fringes.items[i], SIDE_BOTH);
+        share_fragment(pending, children, worker, &fragments[i], (Side)sides[i]);
+    for (size_t i = 0; i < pending->fringes.count; i++)
+        if (!lies_in(pending->builder, pending->fringes.items[i], index))
+            share_fringe(pending, children, worker->scratch, pending->fringes.items[i], SIDE_BOTH);
 }
 
-/* The side of the bud's cell that its parent's plane makes, looking out. */
-static Plane outer_wall(const Bud *bud)
+/* The side of the pending node's cell that its parent's plane makes, looking out. */
+static Plane outer_wall(const PendingNode *pending)
 {
-    const Branch *parent = bud->parent->branch;
-    return planes_at(bud->grower->planes, parent->plane ^ (bud->branch == parent->children));
+    const Branch *parent = pending->parent->branch;
+    return planes_at(pending->builder->planes,
+                     parent->plane ^ (pending->branch == parent->children));
 }
 
-static bool is_thin_at(const Bud *cell, Vec3 point)
+static bool is_thin_at(const PendingNode *cell, Vec3 point)
 {
-    for (const Bud *one = cell; one->parent; one = one->parent) {
+    for (const PendingNode *one = cell; one->parent; one = one->parent) {
         Plane wall = outer_wall(one);
-        for (const Bud *other = one->parent; other->parent && plane_height(wall, point) > -THIN;
-             other = other->parent)
+        for (const PendingNode *other = one->parent;
+             other->parent && plane_height(wall, point) > -THIN; other = other->parent)
             if (vec3_dot(outer_wall(other).normal, wall.normal) < -PARALLEL
                 && plane_height(outer_wall(other), point) > -THIN)
                 return true;
@@ -139,56 +142,58 @@ static bool is_thin_at(const Bud *cell, Vec3 point)
     return false;
 }
 
-static void promote_fringes(Bud *bud, Arena *arena)
+static void promote_fringes(PendingNode *pending, Arena *arena)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < bud->fringes.count; i++) {
-        Facet fringe = bud->fringes.items[i];
-        if (is_thin_at(bud, winding_centre(fringe.winding)))
-            LIST_PUSH(arena, &bud->splinters, splinter_of(fringe, 0));
+    for (size_t i = 0; i < pending->fringes.count; i++) {
+        Facet fringe = pending->fringes.items[i];
+        if (is_thin_at(pending, winding_centre(fringe.winding)))
+            LIST_PUSH(arena, &pending->fragments, fragment_of(fringe, 0));
         else
-            bud->fringes.items[kept++] = fringe;
+            pending->fringes.items[kept++] = fringe;
     }
-    bud->fringes.count = kept;
+    pending->fringes.count = kept;
 }
 
 /* False for a leaf. */
-static bool choose_plane(Bud *bud, Arena *scratch)
+static bool choose_plane(PendingNode *pending, Arena *scratch)
 {
-    const Grower *grower = bud->grower;
-    Branch *branch = bud->branch;
+    const TreeBuilder *builder = pending->builder;
+    Branch *branch = pending->branch;
     if (branch->base >= 0) {
-        branch->plane = grower->base->nodes[branch->base].plane;
+        branch->plane = builder->base->nodes[branch->base].plane;
         return true;
     }
-    if (!bud->splinters.count)
-        promote_fringes(bud, scratch);
-    branch->too_deep = bud->splinters.count && bud->depth + 1 >= LEVEL_MOST_DEPTH;
-    if (!bud->splinters.count || branch->too_deep)
+    if (!pending->fragments.count)
+        promote_fringes(pending, scratch);
+    branch->too_deep = pending->fragments.count && pending->depth + 1 >= LEVEL_MOST_DEPTH;
+    if (!pending->fragments.count || branch->too_deep)
         return false;
-    branch->plane = splitter_choose(grower->planes, bud->splinters.items,
-                                    (uint32_t)bud->splinters.count, grower->effort);
+    branch->plane = splitter_choose(builder->planes, pending->fragments.items,
+                                    (uint32_t)pending->fragments.count, builder->effort);
     return true;
 }
 
-static void grow(void *buds, size_t index, Worker *worker)
+static void grow(void *pending_nodes, size_t index, Worker *worker)
 {
-    Bud *bud = (Bud *)buds + index, children[2];
-    Branch *branch = bud->branch;
-    if (!choose_plane(bud, worker->scratch))
+    PendingNode *pending = (PendingNode *)pending_nodes + index, children[2];
+    Branch *branch = pending->branch;
+    if (!choose_plane(pending, worker->scratch))
         return;
     ArenaMark mark = arena_mark(worker->scratch);
     branch->children = NEW(worker->results, Branch, 2);
     for (int side = 0; side < 2; side++) {
-        children[side] = (Bud){bud->grower, &branch->children[side], bud, bud->depth + 1};
+        children[side] =
+            (PendingNode){pending->builder, &branch->children[side], pending, pending->depth + 1};
         branch->children[side].base =
-            branch->base < 0 ? branch->base : bud->grower->base->nodes[branch->base].children[side];
+            branch->base < 0 ? branch->base
+                             : pending->builder->base->nodes[branch->base].children[side];
     }
-    share_out(bud, children, worker);
-    if (children[0].splinters.count >= LEAST_TO_SHARE / 4
-        && children[1].splinters.count >= LEAST_TO_SHARE / 4
-        && bud->splinters.count >= LEAST_TO_SHARE) {
-        parallel_for(bud->grower->pool, 2, grow, children);
+    share_out(pending, children, worker);
+    if (children[0].fragments.count >= LEAST_TO_SHARE / 4
+        && children[1].fragments.count >= LEAST_TO_SHARE / 4
+        && pending->fragments.count >= LEAST_TO_SHARE) {
+        parallel_for(pending->builder->pool, 2, grow, children);
     } else {
         grow(children, 0, worker);
         grow(children, 1, worker);
@@ -213,40 +218,40 @@ static int32_t flatten(Tree *tree, const Branch *branch)
     uint32_t index = tree->node_count++;
     tree->nodes[index].plane = branch->plane;
     tree->is_hint[index] = branch->is_hint;
-    tree->landings[index] = branch->landings;
+    tree->node_faces[index] = branch->node_faces;
     for (int side = 0; side < 2; side++)
         tree->nodes[index].children[side] = flatten(tree, &branch->children[side]);
     return (int32_t)index;
 }
 
 /* By plane, and then in their own order. */
-static SplinterList sorted_splinters(Arena *arena, FacetList facets)
+static FragmentList sorted_fragments(Arena *arena, FacetList facets)
 {
     uint64_t *keys = arena_take(arena, facets.count, sizeof *keys);
     for (uint32_t i = 0; i < facets.count; i++)
         keys[i] = (uint64_t)(facets.items[i].plane / 2) << 32 | i;
     sort_keys(arena, keys, facets.count);
-    SplinterList splinters = {0};
-    LIST_RESERVE(arena, &splinters, facets.count);
+    FragmentList fragments = {0};
+    LIST_RESERVE(arena, &fragments, facets.count);
     for (size_t i = 0; i < facets.count; i++)
-        LIST_PUSH(arena, &splinters,
-                  splinter_of(facets.items[(uint32_t)keys[i]], (uint32_t)keys[i]));
-    return splinters;
+        LIST_PUSH(arena, &fragments,
+                  fragment_of(facets.items[(uint32_t)keys[i]], (uint32_t)keys[i]));
+    return fragments;
 }
 
 Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, const Tree *base, FacetList facets,
                 TreeEffort effort)
 {
     Arena scratch = arena_like(arena);
-    Grower grower = {pool, planes, base, effort};
+    TreeBuilder builder = {pool, planes, base, effort};
     Branch root = {.base = base ? base->head : -1};
-    Bud bud = {&grower, &root, .splinters = sorted_splinters(&scratch, facets)};
-    parallel_for(pool, 1, grow, &bud);
+    PendingNode pending = {&builder, &root, .fragments = sorted_fragments(&scratch, facets)};
+    parallel_for(pool, 1, grow, &pending);
     arena_destroy(&scratch);
 
     uint32_t count = count_nodes(&root);
     Tree tree = {planes, NEW(arena, Node, count), NEW(arena, bool, count),
-                 NEW(arena, LandingList, count), NEW(arena, uint32_t, count + 1)};
+                 NEW(arena, NodeFaceList, count), NEW(arena, uint32_t, count + 1)};
     tree.head = flatten(&tree, &root);
     return tree;
 }

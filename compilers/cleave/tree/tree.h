@@ -17,24 +17,24 @@ static inline FacetList facets_copy(Arena *arena, FacetList facets)
 typedef struct {
     Winding winding;
     uint32_t facet;
-} Landing;
+} NodeFace;
 
-typedef LIST(Landing) LandingList;
+typedef LIST(NodeFace) NodeFaceList;
 
 /* Nodes and leaves are numbered depth first, front first. Node bounds are not set. */
 typedef struct {
     const Planes *planes;
     Node *nodes;
-    bool *is_hint;         /* for each node */
-    LandingList *landings; /* for each node */
-    uint32_t *base_leaves; /* for each leaf: the one of the base that it lies in */
+    bool *is_hint;            /* for each node */
+    NodeFaceList *node_faces; /* for each node */
+    uint32_t *base_leaves;    /* for each leaf: the one of the base that it lies in */
     uint32_t node_count, leaf_count;
     int32_t head;
     bool too_deep; /* it stopped near LEVEL_MOST_DEPTH with facets left, and is of no use */
 } Tree;
 
-/* With a `base`, the tree starts as that one and splits its leaves further. Landings are in the
- * pool's results. May be called from a work item. */
+/* With a `base`, the tree starts as that one and splits its leaves further. A node's faces are in
+ * the pool's results. May be called from a work item. */
 Tree tree_build(Arena *arena, Pool *pool, const Planes *planes, const Tree *base, FacetList facets,
                 TreeEffort effort);
 

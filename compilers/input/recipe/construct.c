@@ -67,21 +67,16 @@ static const char *text_of(Arena *arena, json_t *document)
     return text;
 }
 
-static bool make_entities(RecipeBuild *build, Estate *estate, const Commission *commission,
+static bool make_entities(RecipeBuild *build, RecipeTotals *recipes, const RecipeRequest *request,
                           MapEntityList *out)
 {
     Arena *arena = build->map->arena;
     Building *building = &build->building;
     const RonDocument *document = &build->recipe.document;
     MapEntity world = {.place = {build->files.recipe, document->root->offset, NO_ID, NO_ID}};
-    Site site = {build->map,
-                 build->findings,
-                 build->files.recipe,
-                 &world,
-                 commission->placement,
-                 commission->collision,
-                 !commission->is_prefab};
-    Csg measuring = {&build->arena, &build->scratch, estate->measuring, .only_measures = true};
+    Site site = {build->map,         build->findings,    build->files.recipe, &world,
+                 request->placement, request->collision, !request->is_prefab};
+    Csg measuring = {&build->arena, &build->scratch, recipes->measuring, .only_measures = true};
     Overlaps overlaps = overlaps_find(&measuring, building);
     account_tell_overlaps(&site, building, &overlaps);
     if (!damage_replay(building))
@@ -90,30 +85,30 @@ static bool make_entities(RecipeBuild *build, Estate *estate, const Commission *
     brushes_add_building(&site, building);
     if (!evaluate_may_go_on(&build->csg, document, ron_field(document->root, "instances")))
         return false;
-    estate->brushes += world.brushes.count;
+    recipes->brushes += world.brushes.count;
     const char *report =
         text_of(arena, account_document(&measuring, building, &overlaps, world.brushes.count));
-    LIST_PUSH(arena, &estate->reports, report);
-    estate->measuring = measuring.work;
+    LIST_PUSH(arena, &recipes->reports, report);
+    recipes->measuring = measuring.work;
 
     pairs_set(arena, &world.keys.pairs, "classname", "worldspawn");
     pairs_set(arena, &world.keys.pairs, "message", arena_printf(arena, "%.200s", build->recipe.id));
     *out = (MapEntityList){0};
     LIST_PUSH(arena, out, world);
-    if (commission->is_alone)
+    if (request->is_alone)
         surroundings_add(&site, building, out);
     out->items[0] = world;
     return true;
 }
 
-bool construct_entities(Map *map, Findings *findings, Estate *estate, const Commission *commission,
-                        MapEntityList *out, Error *err)
+bool construct_entities(Map *map, Findings *findings, RecipeTotals *recipes,
+                        const RecipeRequest *request, MapEntityList *out, Error *err)
 {
     RecipeBuild build;
-    build_open(&build, map, findings, commission->files, estate->cutting);
-    bool ok = raise_building(&build, estate->brushes, err)
-              && make_entities(&build, estate, commission, out);
-    estate->cutting = build.csg.work;
+    build_open(&build, map, findings, request->files, recipes->cutting);
+    bool ok = raise_building(&build, recipes->brushes, err)
+              && make_entities(&build, recipes, request, out);
+    recipes->cutting = build.csg.work;
     build_close(&build);
     return ok;
 }

@@ -18,7 +18,7 @@ typedef struct {
     WorkCount cutting, measuring;
     size_t brushes;
     TextList reports; /* JSON, one for each building */
-} Estate;
+} RecipeTotals;
 
 typedef struct {
     RecipeFiles files;
@@ -26,11 +26,11 @@ typedef struct {
     bool is_prefab; /* which may become a brush entity, where a hint would be solid */
     Transform placement;
     CollisionRule collision;
-} Commission;
+} RecipeRequest;
 
 /* `out` gets the world, which holds the brushes, and any other entities. */
-bool construct_entities(Map *map, Findings *findings, Estate *estate, const Commission *commission,
-                        MapEntityList *out, Error *err);
+bool construct_entities(Map *map, Findings *findings, RecipeTotals *recipes,
+                        const RecipeRequest *request, MapEntityList *out, Error *err);
 
 /* The building as a binary glTF model, in the map's arena. */
 bool construct_model(Map *map, Findings *findings, RecipeFiles files, MaterialLibrary *materials,

@@ -84,7 +84,7 @@ static void tell_losses(Source *source)
     for (size_t i = 0; i < COUNT_OF(LOSSES); i++)
         if (mentions(map, LOSSES[i].evidence))
             findings_add(&source->findings, TOPIC_NOT_CARRIED, where, "%s", LOSSES[i].message);
-    if (source->estate.reports.count)
+    if (source->recipes.reports.count)
         findings_add(&source->findings, TOPIC_NOT_CARRIED, where,
                      "a recipe's parts, sockets and cutters became plain brushes");
     else if (map->files.count > 1)

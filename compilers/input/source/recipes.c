@@ -66,11 +66,11 @@ static Transform placement_of(const Entity *entity)
 
 bool recipes_read_alone(Source *source, const SourceInput *input, Error *err)
 {
-    Commission commission = {.is_alone = true,
+    RecipeRequest request = {.is_alone = true,
                              .placement = placement_of(&(Entity){.pairs = {0}}),
                              .collision = (CollisionRule)source->findings.job->options->collision};
-    return add_lone_recipe(&source->map, input, &commission.files, err)
-           && construct_entities(&source->map, &source->findings, &source->estate, &commission,
+    return add_lone_recipe(&source->map, input, &request.files, err)
+           && construct_entities(&source->map, &source->findings, &source->recipes, &request,
                                  &source->map.entities, err);
 }
 
@@ -86,13 +86,13 @@ bool recipes_read_placed(Source *source, const SourceInput *input, const MapEnti
     /* Prefabs and instances are moved afterwards, by keys of their own. */
     const char *class_name = entity_class(&entity->keys);
     bool places = text_equal_any_case(class_name, "misc_recipe");
-    Commission commission = {.files.damage = damage,
+    RecipeRequest request = {.files.damage = damage,
                              .is_prefab = text_equal_any_case(class_name, "misc_external_map"),
                              .placement =
                                  placement_of(places ? &entity->keys : &(Entity){.pairs = {0}}),
                              .collision = (CollisionRule)options.collision};
-    return add_recipe(&source->map, input, &commission.files, err)
-           && construct_entities(&source->map, &source->findings, &source->estate, &commission, out,
+    return add_recipe(&source->map, input, &request.files, err)
+           && construct_entities(&source->map, &source->findings, &source->recipes, &request, out,
                                  err);
 }
 
@@ -119,8 +119,8 @@ Bytes recipes_report(Arena *arena, const Source *source)
 {
     Buffer out = {.arena = arena};
     buffer_text(&out, "[");
-    for (size_t i = 0; i < source->estate.reports.count; i++)
-        buffer_printf(&out, "%s%s", i ? "," : "", source->estate.reports.items[i]);
+    for (size_t i = 0; i < source->recipes.reports.count; i++)
+        buffer_printf(&out, "%s%s", i ? "," : "", source->recipes.reports.items[i]);
     buffer_text(&out, "]");
     return buffer_bytes(&out);
 }

@@ -33,7 +33,7 @@ typedef struct {
     Findings findings;
     MaterialLibrary *library;
     LIST(Texture) textures; /* one for each of the map's */
-    Estate estate;
+    RecipeTotals recipes;
     LIST(Placer) placers;
 } Source;
 
