@@ -7,9 +7,9 @@
 #include "compilers/input/dialects/textures.h"
 
 /* Defines the Condition, and opens the function that tests it. */
-#define CONDITION(name, words) \
+#define CONDITION(name, ...) \
     static bool holds_##name(const Use *use); \
-    const Condition name = {words, holds_##name}; \
+    const Condition name = {.holds = holds_##name, .text = __VA_ARGS__}; \
     static bool holds_##name(const Use *use)
 
 enum { FIRST_SWITCHED_STYLE = 32, LAST_KNOWN_DELAY = 5 };
@@ -371,7 +371,7 @@ static bool compare_sides(const Use *use, const MapBrush *brush, bool are_own, D
     return false;
 }
 
-CONDITION(IS_FLUSH, "on a face in the plane of a wall")
+CONDITION(IS_FLUSH, "on a face in the plane of a wall", .scans_map = true)
 {
     DecalPlanes planes = {0};
     const MapEntityList *entities = &use->map->entities;
@@ -390,7 +390,7 @@ CONDITION(HAS_STRENGTH, "with a share above 0, if the shader glows")
     return numbers[0] > 0 && vec3_length(use->material->emission) > 0;
 }
 
-CONDITION(BESIDE_MODELS, "in a map that has a `misc_model`")
+CONDITION(BESIDE_MODELS, "in a map that has a `misc_model`", .scans_map = true)
 {
     for (size_t i = 0; i < use->map->entities.count; i++)
         if (text_equal_any_case(entity_class(&use->map->entities.items[i].keys), "misc_model"))

@@ -69,6 +69,7 @@ typedef struct {
 typedef struct {
     const char *text; /* follows the row's name in a sentence */
     bool (*holds)(const Use *use);
+    bool scans_map; /* so it must not be asked often */
 } Condition;
 
 enum {

@@ -32,6 +32,7 @@ typedef struct {
     LIST(Verdict) verdicts;
     IndexTable verdict_of_name; /* by key_holder_hash */
     IndexTable told;
+    unsigned scans; /* of the whole map, by conditions */
     Use use;
     const SourceText *script; /* of the shader that is being visited */
 } Review;
@@ -88,6 +89,19 @@ static bool is_missing(const Review *review, const Row *row)
     return row_support(row, review->target) == SUPPORT_MISSING;
 }
 
+/* A source can repeat a name without end, and must not make the review slow that way. */
+static bool meets_condition(Review *review, const Row *row)
+{
+    enum { MOST_SCANS = 256, FEW_KEYS = 64 };
+    if (!row->when || (row->when->scans_map && ++review->scans > MOST_SCANS))
+        return true;
+    const MapEntity *entity = review->use.entity;
+    if (row->kind == ROW_KEY && entity->keys.pairs.count > FEW_KEYS
+        && !is_news(review, index_key(told_key(row, ""), (uintptr_t)entity)))
+        return false;
+    return row->when->holds(&review->use);
+}
+
 /* Tells of the row if it is unsupported, and `review->use` is a use that asks for it. */
 static void check_row(Review *review, const Row *row, const char *name, Where where)
 {
@@ -95,8 +109,7 @@ static void check_row(Review *review, const Row *row, const char *name, Where wh
         return;
     /* A row of keys may stand for several, and one of textures for any number of like ones. */
     uint64_t key = told_key(row, row->kind == ROW_TEXTURE ? "" : name);
-    if (!was_told(review, key) && (!row->when || row->when->holds(&review->use))
-        && is_news(review, key))
+    if (!was_told(review, key) && meets_condition(review, row) && is_news(review, key))
         tell_unsupported(review, row, name, where);
 }
 
