@@ -77,7 +77,7 @@ static bool read_flag(Parser *parser, const char *whole, Error *err)
 static bool parse(Parser *parser, const Program *program, Error *err)
 {
     Arguments *arguments = parser->arguments;
-    bool only_operands = false;
+    bool only_operands = arguments->command->has_foreign_flags;
     while (parser->next != parser->end) {
         const char *word = *parser->next++;
         if (only_operands || word[0] != '-' || !word[1])

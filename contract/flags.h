@@ -39,6 +39,7 @@ struct Command {
     const Flag *const *flags; /* made by FLAGS; may be NULL */
     unsigned read_by;         /* it takes the build options that any of these read */
     bool is_stage;            /* it takes them under their `stage_flag` too */
+    bool has_foreign_flags;   /* another program's, so every word is an operand */
     bool is_remote;           /* it takes none that is local only */
 };
 

@@ -36,18 +36,36 @@ static bool lists(const char *list, const char *word, size_t length)
     return false;
 }
 
-static bool check_parts(const char *option, const char *list, Error *err)
+static bool check_among(const char *known, const char *option, const char *list, Error *err)
 {
-    static const char PARTS[] = "textures, sounds, models, maps, pack";
     const char *at = list + strspn(list, ", ");
     do {
         size_t length = strcspn(at, ", ");
-        if (!lists(PARTS, at, length))
+        if (!lists(known, at, length))
             return error_set(err, ERROR_USAGE, "invalid_option",
-                             "%s must be among %s; not \"%.60s\"", option, PARTS, at);
+                             "%s must be among %s; not \"%.60s\"", option, known, at);
         at += length + strspn(at + length, ", ");
     } while (*at);
     return true;
+}
+
+static bool check_parts(const char *option, const char *list, Error *err)
+{
+    return check_among("textures, sounds, models, maps, pack", option, list, err);
+}
+
+static bool check_sounds(const char *option, const char *list, Error *err)
+{
+    return check_among("water, sky, slime, lava", option, list, err);
+}
+
+unsigned options_muted_sounds(const Options *options)
+{
+    static const char *const SOUNDS[] = {"water", "sky", "slime", "lava"};
+    unsigned muted = 0;
+    for (size_t i = 0; options->no_ambient && i < COUNT_OF(SOUNDS); i++)
+        muted |= (unsigned)lists(options->no_ambient, SOUNDS[i], strlen(SOUNDS[i])) << i;
+    return muted;
 }
 
 bool options_want_part(const Options *options, const char *part)
@@ -68,6 +86,8 @@ static const Option TABLE[] = {
     {FIELD(dialect, OPTION_CHOICE), .read_by = READ_BY_CLEAVE | READ_BY_CONVERT,
      .choices = DIALECTS, .initial = "auto",
      .help = "Whose rules the source's textures, classes and lights follow."},
+    {FIELD(tool_flags, OPTION_TEXT), .read_by = READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_IN_PLACE,
+     .help = "The flags of the compilers that the map was written for: \"-bsp2 -extra4\"."},
     {FIELD(map_name, OPTION_TEXT), .read_by = READ_BY_PLAN | READ_BY_MERGE,
      .check = options_check_map_name, .help = "Names the outputs."},
     {FIELD(entry, OPTION_TEXT), .read_by = READ_BY_PLAN,
@@ -98,6 +118,8 @@ static const Option TABLE[] = {
      .help = "Ignore the map's own cordon."},
     {FIELD(external_textures, OPTION_SWITCH), .read_by = READ_BY_CLEAVE,
      .help = "For goldsrc: leave textures in their WADs, which players then need."},
+    {FIELD(lit_water, OPTION_SWITCH), .read_by = READ_BY_CLEAVE, .initial = "true",
+     .help = "Light liquids, where the map's _litwater does not say."},
 
     {FIELD(collision, OPTION_CHOICE), .read_by = READ_BY_CLEAVE | READ_BY_CONVERT,
      .choices = COLLISIONS, .initial = "auto",
@@ -107,6 +129,9 @@ static const Option TABLE[] = {
 
     {FIELD(umbra_fast, OPTION_SWITCH), .read_by = READ_BY_UMBRA, .stage_flag = "fast",
      .help = "Stop after the rough visibility pass."},
+    {FIELD(no_ambient, OPTION_TEXT), .read_by = READ_BY_UMBRA, .check = check_sounds,
+     .help =
+         "For Quake: these make no ambient sound, with commas between: water, sky, slime, lava."},
 
     {FIELD(resonance_fast, OPTION_SWITCH), .read_by = READ_BY_RESONANCE, .stage_flag = "fast",
      .help = "Probe acoustics with fewer rays."},

@@ -20,7 +20,8 @@ enum {
     READ_BY_FORGE = 1 << 10,
     READ_BY_MERGE = 1 << 11,
     READ_BY_PREVIEW = 1 << 12,
-    READ_BY_ANY = (1 << 13) - 1,
+    READ_BY_IN_PLACE = 1 << 13, /* a stage's own command, but not its task */
+    READ_BY_ANY = (1 << 14) - 1,
 };
 
 /* Every target. X(NAME, "name") gives the option its choice, and expects a back end to define
@@ -53,20 +54,21 @@ typedef enum { COLLISION_AUTO, COLLISION_DECLARED, COLLISION_EXACT } CollisionRu
 typedef struct {
     uint64_t given; /* a bit for each row of the table that somebody set */
     int target, quality, dialect;
-    const char *map_name, *entry;
+    const char *map_name, *entry, *tool_flags;
     int threads; /* 0: one a core */
 
     const char *only;
     bool ship, previews, model_units, merge;
 
     double exposure;
-    bool ignore_leaks, no_fill, no_cordon, external_textures;
+    bool ignore_leaks, no_fill, no_cordon, external_textures, lit_water;
     const char *cordon;
 
     int collision;
     bool model;
 
     bool umbra_fast;
+    const char *no_ambient;
 
     bool resonance_fast, resonance_extra, rooms;
 
@@ -127,3 +129,7 @@ bool options_check_map_name(const char *option, const char *name, Error *err);
 
 /* Whether `only` is absent or names that part of a project: "maps", say. */
 bool options_want_part(const Options *options, const char *part);
+
+/* A bit for each source of sound that `no_ambient` lists: water, sky, slime and lava, from bit 0.
+ */
+unsigned options_muted_sounds(const Options *options);

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
+#include "compilers/input/dialects/stand_ins.h"
 
 #include <locale.h>
 #include <unistd.h>
@@ -9,11 +10,11 @@ static const Program KILN = {
     .name = "kiln",
     .summary = "Compile maps and their content for Kerosene, Quake, Half-Life and Quake 3.",
     .commands = (const Command *const[]){&BUILD_COMMAND, &CLEAVE_COMMAND, &UMBRA_COMMAND,
-                                         &RESONANCE_COMMAND, &RADIANCE_COMMAND, &ALCHEMY_COMMAND,
-                                         &TIMBRE_COMMAND, &FORGE_COMMAND, &VAULT_COMMAND,
-                                         &CONVERT_COMMAND, &INSPECT_COMMAND, &ENTITIES_COMMAND,
-                                         &AUDIT_COMMAND, &PREVIEW_COMMAND, &KEYS_COMMAND,
-                                         &TASK_COMMAND, &VERSION_COMMAND, NULL},
+                                         &RESONANCE_COMMAND, &RADIANCE_COMMAND, &AS_COMMAND,
+                                         &ALCHEMY_COMMAND, &TIMBRE_COMMAND, &FORGE_COMMAND,
+                                         &VAULT_COMMAND, &CONVERT_COMMAND, &INSPECT_COMMAND,
+                                         &ENTITIES_COMMAND, &AUDIT_COMMAND, &PREVIEW_COMMAND,
+                                         &KEYS_COMMAND, &TASK_COMMAND, &VERSION_COMMAND, NULL},
 };
 
 /* These two run on any thread and with no memory left, so their text is ready made. */
@@ -40,6 +41,16 @@ int main(int count, char **words)
 
     bool events = flags_want_json(count, words) || (count > 1 && text_equal(words[1], "task"));
     Arena arena = {.exhausted = events ? exhausted_as_event : exhausted_as_text};
+    /* Through a link named `qbsp`, say, it runs as `kiln as qbsp`. */
+    if (count && stand_in_named(text_file_name(words[0]))) {
+        char **longer = NEW(&arena, char *, (size_t)count + 3);
+        memcpy(longer + 2, words, (size_t)count * sizeof *words);
+        longer[0] = words[0];
+        longer[1] = arena_printf(&arena, "%s", AS_COMMAND.name);
+        longer[2] = arena_printf(&arena, "%s", text_file_name(words[0]));
+        words = longer;
+        count += 2;
+    }
     int status = flags_main(&arena, &KILN, count, words);
     arena_destroy(&arena);
     return status;

@@ -6,11 +6,13 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/tool_flags.h"
 #include "compilers/pipeline/stages/map_stages.h"
 #include "compilers/pipeline/stages/stages.h"
 
-static const Flag OUTPUT_FLAG = {"output", 'o', "FILE",
-                                 "The level to write; the other files go beside it."};
+const Flag LEVEL_FLAG = {"output", 'o', "FILE",
+                         "The level to write; the other files go beside it."};
 static const Flag PORTALS_FLAG = {"portals", 0, "FILE",
                                   "The portal file, if not the one beside the level."};
 
@@ -134,7 +136,9 @@ static Run run_of(Session *session, const char *level)
 
 static bool make_level(Session *session, Error *err)
 {
-    Run run = run_of(session, flags_value(session->arguments, &OUTPUT_FLAG));
+    if (!tool_flags_inherit(session->arena, &session->options, err))
+        return false;
+    Run run = run_of(session, flags_value(session->arguments, &LEVEL_FLAG));
     const char *extension = run.build.target->level_extension;
     run.path = run.path ? run.path : text_with_extension(session->arena, session->path, extension);
     if (project_is_map(run.path) || path_is_folder(run.path))
@@ -152,12 +156,26 @@ static bool make_level(Session *session, Error *err)
                && write_level(&run, err));
 }
 
+static bool review_flags(Session *session, const LevelFile *level, Error *err)
+{
+    EntityList entities;
+    if (!session->options.tool_flags)
+        return true;
+    if (!level_file_read_entities(session->arena, level, &entities, err))
+        return false;
+    tool_flags_review(&session->job,
+                      dialect_of_level(&entities, target_of_format(level->format)->dialect));
+    return true;
+}
+
 static bool rewrite_level(Session *session, Error *err)
 {
     LevelFile level;
     if (!session_read_operand(session, err) || !level_file_open(session->bytes, &level, err)
         || !options_set(&session->options, option_named("target"),
-                        target_of_format(level.format)->name, err))
+                        target_of_format(level.format)->name, err)
+        || !tool_flags_inherit(session->arena, &session->options, err)
+        || !review_flags(session, &level, err))
         return false;
     Run run = run_of(session, session->path);
     run.level = level;
@@ -183,7 +201,7 @@ const Command CLEAVE_COMMAND = {
     .run = run_cleave,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .flags = FLAGS(&LEVEL_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
     .read_by = READ_BY_CLEAVE,
     .is_stage = true,
 };
@@ -196,7 +214,7 @@ const Command UMBRA_COMMAND = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&PORTALS_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
-    .read_by = READ_BY_UMBRA,
+    .read_by = READ_BY_UMBRA | READ_BY_IN_PLACE,
     .is_stage = true,
 };
 
@@ -220,6 +238,6 @@ const Command RADIANCE_COMMAND = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
-    .read_by = READ_BY_RADIANCE,
+    .read_by = READ_BY_RADIANCE | READ_BY_IN_PLACE,
     .is_stage = true,
 };

@@ -77,6 +77,7 @@ bool umbra_run(Job *job, const UmbraInput *input, Bytes *out, Error *err)
     if (ok) {
         Visibility visibility =
             reading.level.cluster_count ? compute(job, &reading) : (Visibility){0};
+        visibility.muted_sounds = options_muted_sounds(job->options);
         level_file_store_visibility(&reading.arenas[0], &reading.file, &reading.level, &visibility);
         *out = level_file_write_part(job->arena, &reading.file, PART_VISIBILITY);
     }

@@ -64,7 +64,7 @@ def test_the_command_prints_one_dialect(tmp_path):
         "text": "The sun's colour.",
     }
     states = {row["name"]: row["state"] for row in table["flags"]}
-    assert (states["-sunlight"], states["-extra"]) == ("unsupported", "no_effect")
+    assert (states["-sunlight"], states["-visdist"]) == ("obeyed", "unsupported")
 
 
 def test_an_unsupported_key_is_told_once_at_its_first_real_use(tmp_path):

@@ -185,7 +185,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                    .rules = dialect_rules(source->map.dialect),
                    .target = target,
                    .lit_water = target->has_lit_water
-                                && key_is_on(keys_of(&entities->items[0].keys), KEY_LIT_WATER),
+                                && key_is_on_or(keys_of(&entities->items[0].keys), KEY_LIT_WATER,
+                                                job->options->lit_water),
                    .for_radiance = stage_filter_of(arena, READ_BY_RADIANCE, source->map.dialect),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t cluster_count;
     size_t row_words;
     uint64_t *visible, *audible;
+    unsigned muted_sounds; /* as options_muted_sounds gives them, for formats with ambient sound */
 } Visibility;
 
 /* True without data, and for a cluster of -1. */

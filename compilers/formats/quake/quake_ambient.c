@@ -5,8 +5,8 @@
 
 enum { TEXTURE_AT = 32, NARROW_TEXINFO_AT = 10, WIDE_TEXINFO_AT = 16, NAME_BYTES = 16 };
 
-/* Quake has no sound for slime, so that plays water's. */
-static uint8_t sound_of_name(const char *name)
+/* The bit of the Ambient that it is a source of, or 0. */
+static uint8_t source_of_name(const char *name)
 {
     if (text_starts_any_case(name, "sky"))
         return 1 << AMBIENT_SKY;
@@ -14,9 +14,10 @@ static uint8_t sound_of_name(const char *name)
         return 0;
     if (text_starts_any_case(name + 1, "lava"))
         return 1 << AMBIENT_LAVA;
-    bool is_water = text_starts_any_case(name + 1, "water")
-                    || text_starts_any_case(name + 1, "04water")
-                    || text_starts_any_case(name + 1, "slime");
+    if (text_starts_any_case(name + 1, "slime"))
+        return 1 << AMBIENT_SLIME;
+    bool is_water =
+        text_starts_any_case(name + 1, "water") || text_starts_any_case(name + 1, "04water");
     return is_water ? 1 << AMBIENT_WATER : 0;
 }
 
@@ -30,22 +31,26 @@ static uint32_t field(const LevelFile *file, QuakeLump lump, size_t record, size
     return is_wide ? reader_u32(&reader) : reader_u16(&reader);
 }
 
-static uint8_t sound_of_texture(const LevelFile *file, size_t texture)
+static uint8_t sound_of_texture(const LevelFile *file, size_t texture, unsigned muted)
 {
     Bytes lump = file->lumps[QUAKE_TEXTURES];
     size_t offset = field(file, QUAKE_TEXTURES, 0, 4 + 4 * texture, true);
     char name[NAME_BYTES + 1] = "";
     if (offset + NAME_BYTES <= lump.size)
         memcpy(name, lump.data + offset, NAME_BYTES);
-    return sound_of_name(name);
+    uint8_t source = source_of_name(name) & ~muted;
+    /* Quake has no sound for slime, so that plays water's. */
+    return source == 1 << AMBIENT_SLIME ? 1 << AMBIENT_WATER : source;
 }
 
-const uint8_t *quake_cluster_sounds(Arena *arena, const LevelFile *file, const Level *level)
+const uint8_t *quake_cluster_sounds(Arena *arena, const LevelFile *file, const Level *level,
+                                    unsigned muted)
 {
     size_t count = file->lumps[QUAKE_TEXINFO].size / quake_record_size(file->format, QUAKE_TEXINFO);
     uint8_t *of_texinfo = NEW(arena, uint8_t, count);
     for (size_t i = 0; i < count; i++)
-        of_texinfo[i] = sound_of_texture(file, field(file, QUAKE_TEXINFO, i, TEXTURE_AT, true));
+        of_texinfo[i] =
+            sound_of_texture(file, field(file, QUAKE_TEXINFO, i, TEXTURE_AT, true), muted);
 
     bool is_wide = quake_is_wide(file->format);
     uint8_t *sounds = NEW(arena, uint8_t, level->cluster_count);

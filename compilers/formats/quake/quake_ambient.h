@@ -6,5 +6,7 @@
 typedef enum { AMBIENT_WATER, AMBIENT_SKY, AMBIENT_SLIME, AMBIENT_LAVA, AMBIENT_COUNT } Ambient;
 
 /* For each cluster, a bit for each sound that its own faces make. `level` need hold only the
- * tree: the rest comes from the lumps, where a bad index makes no sound. */
-const uint8_t *quake_cluster_sounds(Arena *arena, const LevelFile *file, const Level *level);
+ * tree: the rest comes from the lumps, where a bad index makes no sound. `muted` has a bit for
+ * each Ambient whose faces are silent. */
+const uint8_t *quake_cluster_sounds(Arena *arena, const LevelFile *file, const Level *level,
+                                    unsigned muted);

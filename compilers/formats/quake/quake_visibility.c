@@ -148,7 +148,7 @@ void quake_store_visibility(Arena *arena, LevelFile *file, const Level *level,
     uint32_t leaves = quake_row_leaves(file);
     size_t size = quake_record_size(file->format, QUAKE_LEAVES), words = bits_words(leaves);
     Members members = list_members(arena, level, leaves);
-    const uint8_t *sounds = quake_cluster_sounds(arena, file, level);
+    const uint8_t *sounds = quake_cluster_sounds(arena, file, level, visibility->muted_sounds);
     uint64_t *row = NEW(arena, uint64_t, words);
     Buffer records = {.arena = arena}, rows = {.arena = arena};
     buffer_append(&records, file->lumps[QUAKE_LEAVES].data, file->lumps[QUAKE_LEAVES].size);

@@ -218,7 +218,7 @@ CONDITION(MAY_SHADOW_ITSELF, "on a model of several brushes")
 
 CONDITION(LIGHTS_WATER_UNLIKE_WORLD, "on a liquid, with a value other than the world's")
 {
-    bool of_world = key_is_on(keys_of(&use->map->entities.items[0].keys), KEY_LIT_WATER);
+    bool of_world = key_is_on_or(keys_of(&use->map->entities.items[0].keys), KEY_LIT_WATER, true);
     return (number_at(use) > 0) != of_world && has_liquid(use);
 }
 

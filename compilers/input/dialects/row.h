@@ -104,6 +104,8 @@ typedef struct {
     const Capability *needs; /* for `support` to hold; may be NULL */
     Support elsewhere;       /* in the targets that lack it */
     const Condition *when;   /* may be NULL */
+    const char *means;       /* of an obeyed flag: the option that it sets, see tool_flags.def */
+    bool is_refused;         /* a flag without which another kind of file would be made */
     bool is_light_flag;      /* ericw-tools' `light` takes this key of worldspawn as a flag too */
 } Row;
 

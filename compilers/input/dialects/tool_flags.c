@@ -1,7 +1,26 @@
 #include "compilers/input/dialects/tool_flags.h"
 
+#include "base/text.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/keys.h"
+
+#include <ctype.h>
+
+#define OBEYED(names, programs, value_type, option, stage_bits, what) \
+    {ROW_FLAG, \
+     names, \
+     DIALECT, \
+     SUPPORT_OBEYED, \
+     what, \
+     programs, \
+     TYPE_##value_type, \
+     .stages = (stage_bits), \
+     .means = (option)},
 #define UNSUPPORTED(names, programs, value_type, value, what) \
     {ROW_FLAG, names, DIALECT, SUPPORT_MISSING, what, programs, TYPE_##value_type, value},
+#define REFUSED(names, programs, value_type, what) \
+    {ROW_FLAG, names,    DIALECT,           SUPPORT_MISSING, \
+     what,     programs, TYPE_##value_type, .is_refused = true},
 #define NO_EFFECT(names, programs, why) \
     {ROW_FLAG, names, DIALECT, SUPPORT_NO_EFFECT, why, programs},
 
@@ -22,16 +41,225 @@ const Row *tool_flag_of_key(Arena *arena, const Row *key)
     const char *spellings = key->names;
     for (RowName name; row_next_name(&spellings, &name);)
         buffer_printf(&names, "%s-%.*s", names.size ? " " : "", (int)name.length, name.text);
-    bool has_effect = key->support != SUPPORT_NO_EFFECT;
-    Row *flag = NEW(arena, Row, 1);
-    *flag = (Row){ROW_FLAG,
-                  buffer_string(&names),
-                  IN_QUAKE,
-                  has_effect ? SUPPORT_MISSING : SUPPORT_NO_EFFECT,
-                  has_effect ? "As worldspawn's key of that name." : key->text,
-                  "light",
-                  key->type,
-                  key->usual,
-                  key->follows};
+    Row *flag = arena_copy(arena, key, 1, sizeof *key);
+    flag->kind = ROW_FLAG;
+    flag->names = buffer_string(&names);
+    flag->dialects = IN_QUAKE;
+    flag->on = "light";
+    if (key->support != SUPPORT_NO_EFFECT)
+        flag->text = "As worldspawn's key of that name.";
     return flag;
+}
+
+static ToolFlagList flags_named(Arena *arena, Dialect dialect, const char *program,
+                                const char *word)
+{
+    ToolFlagList found = {0};
+    for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
+        if (row_is_in(row, dialect) && names_fit(row->names, word)
+            && (!program || names_fit(row->on, program)))
+            LIST_PUSH(arena, &found, (ToolFlag){row, word});
+    const Row *key;
+    for (size_t i = 0; (key = key_row(i)); i++) {
+        const Row *row = key->is_light_flag && names_fit(key->names, word + 1)
+                             ? tool_flag_of_key(arena, key)
+                             : NULL;
+        if (row && row_is_in(row, dialect) && (!program || names_fit(row->on, program)))
+            LIST_PUSH(arena, &found, (ToolFlag){row, word});
+    }
+    return found;
+}
+
+static const char *take_word(TextList *words)
+{
+    words->count--;
+    return *words->items++;
+}
+
+/* Up to `most`, whether they are several words or one. NULL if there is none. */
+static const char *take_numbers(Arena *arena, TextList *words, int most)
+{
+    const char *taken = NULL;
+    double numbers[3];
+    for (int count; words->count && (count = text_numbers(*words->items, numbers, most)) > 0;
+         most -= count)
+        taken =
+            arena_printf(arena, "%s%s%s", taken ? taken : "", taken ? " " : "", take_word(words));
+    return taken;
+}
+
+/* ericw-tools lets a switch take a number, and these two counts do without one. */
+static bool needs_value(const ToolFlag *flag)
+{
+    ValueType type = flag->row->type;
+    return type != TYPE_NONE && type != TYPE_SWITCH && type != TYPE_PRESENCE
+           && type != TYPE_OVERRIDE && !names_fit("-bounce -soft", flag->name);
+}
+
+bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList *words,
+                    ToolFlagList *out, Error *err)
+{
+    const char *word = take_word(words);
+    ToolFlagList found =
+        *word == '-' ? flags_named(arena, dialect, program, word) : (ToolFlagList){0};
+    if (!found.count)
+        return error_set(err, ERROR_USAGE, "invalid_option",
+                         "\"%.60s\" is no flag of %s; `kiln keys --dialect %s` lists them", word,
+                         program ? program : "the dialect's compilers", dialect_name(dialect));
+    ValueType type = found.items[0].row->type;
+    bool is_word = type == TYPE_TEXT || type == TYPE_FILE || type == TYPE_TEXTURE;
+    const char *value =
+        is_word ? (words->count ? take_word(words) : NULL)
+                : take_numbers(arena, words, type == TYPE_VECTOR || type == TYPE_COLOUR ? 3 : 1);
+    if (!value && needs_value(found.items))
+        return error_set(err, ERROR_USAGE, "invalid_option", "the flag %s needs %s", word,
+                         is_word ? "a value" : "a number");
+    for (size_t i = 0; i < found.count; i++) {
+        if (found.items[i].row->is_refused)
+            return error_set(err, ERROR_USAGE, "invalid_option",
+                             "kiln cannot obey %s, and would make something else without it", word);
+        LIST_PUSH(arena, out, (ToolFlag){found.items[i].row, word, value});
+    }
+    return true;
+}
+
+/* Spaces part the words, except between double quotes. */
+static TextList words_of(Arena *arena, const char *text)
+{
+    TextList words = {0};
+    for (const char *at = text ? text : ""; *at;) {
+        Buffer word = {.arena = arena};
+        for (bool is_quoted = false; *at && (is_quoted || !isspace((uint8_t)*at)); at++) {
+            is_quoted ^= *at == '"';
+            buffer_append(&word, at, *at != '"');
+        }
+        if (word.size)
+            LIST_PUSH(arena, &words, buffer_string(&word));
+        at += *at != '\0';
+    }
+    return words;
+}
+
+static bool is_program(Dialect dialect, const char *word)
+{
+    for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
+        if (row_is_in(row, dialect) && names_fit(row->on, word))
+            return true;
+    return false;
+}
+
+static bool read_in(Arena *arena, Dialect dialect, TextList words, ToolFlagList *out, Error *err)
+{
+    *out = (ToolFlagList){0};
+    for (const char *program = NULL; words.count;) {
+        if (is_program(dialect, *words.items))
+            program = take_word(&words);
+        else if (!tool_flag_take(arena, dialect, program, &words, out, err))
+            return false;
+    }
+    return true;
+}
+
+/* The plan needs the flags before any source is read, so their dialect is the one that the options
+ * name, or else the target's. Failing that it is Quake's, whose compilers serve other games too. */
+static bool read_flags(Arena *arena, const Options *options, ToolFlagList *out, Error *err)
+{
+    TextList words = words_of(arena, options->tool_flags);
+    Dialect dialect = options->dialect != DIALECT_AUTO
+                          ? (Dialect)options->dialect
+                          : target_rules((Target)options->target)->dialect;
+    bool has_flags = false;
+    for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
+        has_flags |= row_is_in(row, dialect);
+    Error unused;
+    return (has_flags && read_in(arena, dialect, words, out, err))
+           || read_in(arena, DIALECT_QUAKE, words, out, has_flags ? &unused : err);
+}
+
+static bool is_off(const ToolFlag *flag)
+{
+    double number;
+    return text_numbers(flag->value, &number, 1) == 1 && number == 0;
+}
+
+/* `means` is NAME=VALUE, or just the name of an option that the flag turns on or off. */
+static bool set_option(Arena *arena, const ToolFlag *flag, Options *options, Error *err)
+{
+    const char *means = flag->row->means, *value = strchr(means, '=');
+    const Option *option = option_named(arena_text(arena, means, strcspn(means, "=")));
+    if (!value)
+        return options_set(options, option, is_off(flag) ? "false" : "true", err);
+    value++;
+    if (option == option_named("no_ambient") && options->no_ambient)
+        value = arena_printf(arena, "%s,%s", options->no_ambient, value);
+    return is_off(flag) || options_set(options, option, value, err);
+}
+
+bool tool_flags_inherit(Arena *arena, Options *options, Error *err)
+{
+    ToolFlagList flags;
+    if (!read_flags(arena, options, &flags, err))
+        return false;
+    Options meant = options_defaults();
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *means = flags.items[i].row->means;
+        if (means && *means != '-' && !set_option(arena, &flags.items[i], &meant, err))
+            return false;
+    }
+    options_inherit(options, &meant);
+    return true;
+}
+
+static ToolFlagList checked_flags(Arena *arena, const Options *options)
+{
+    ToolFlagList flags;
+    Error unused;
+    return read_flags(arena, options, &flags, &unused) ? flags : (ToolFlagList){0};
+}
+
+static bool is_key(const ToolFlag *flag)
+{
+    return flag->row->is_light_flag && flag->row->support == SUPPORT_OBEYED;
+}
+
+PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
+{
+    ToolFlagList flags = checked_flags(arena, options);
+    for (size_t i = 0; i < flags.count; i++) {
+        const ToolFlag *flag = &flags.items[i];
+        if (!is_key(flag))
+            continue;
+        PairList kept = {0};
+        for (size_t k = 0; k < world.count; k++) {
+            const char *key = world.items[k].key;
+            if (!names_fit(flag->row->names, arena_printf(arena, "-%s", key + (*key == '_'))))
+                LIST_PUSH(arena, &kept, world.items[k]);
+        }
+        pairs_set(arena, &kept, arena_printf(arena, "_%s", flag->name + 1),
+                  flag->value ? flag->value : "1");
+        world = kept;
+    }
+    return world;
+}
+
+void tool_flags_review(Job *job, Dialect of_source)
+{
+    ToolFlagList flags = checked_flags(job->arena, job->options);
+    const TargetRules *target = target_rules((Target)job->options->target);
+    for (size_t i = 0; i < flags.count; i++) {
+        const ToolFlag *flag = &flags.items[i];
+        const Row *row = flag->row;
+        if (row->means && text_equal(row->means, MEANS_CONTENT))
+            job_warn(job, "unsupported", NULL, "Name the folder with --content, or upload it.",
+                     "the flag %s adds no folder here", flag->name);
+        else if (is_key(flag) && !row_is_in(row, of_source))
+            job_warn(job, "unsupported", NULL, "Give the option `dialect` if the guess is wrong.",
+                     "the flag %s is for Quake's lights, and this map's dialect is %s", flag->name,
+                     dialect_name(of_source));
+        else if (row_support(row, target) == SUPPORT_MISSING
+                 && (!flag->value || row_is_asked_for(row, flag->value)))
+            job_warn(job, "unsupported", NULL, row->text,
+                     "other compilers honour the flag %s of %.*s, and kiln does not", flag->name,
+                     (int)strcspn(row->on, " "), row->on);
+    }
 }

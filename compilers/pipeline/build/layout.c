@@ -6,6 +6,7 @@
 #include "compilers/assets/asset.h"
 #include "compilers/core/model/target.h"
 #include "compilers/formats/kerosene/kproj.h"
+#include "compilers/input/dialects/tool_flags.h"
 #include "compilers/pipeline/build/levels.h"
 #include "compilers/pipeline/build/settings.h"
 #include "compilers/pipeline/project/merge.h"
@@ -71,7 +72,8 @@ static bool inherit_settings(const Task *task, const SourceLayout *layout, const
 {
     const Places *places = task->places;
     return settings_inherit(task->job.arena, layout->search, places->source, places->shown_source,
-                            folder, options, err);
+                            folder, options, err)
+           && tool_flags_inherit(task->job.arena, options, err);
 }
 
 /* Folders below maps/ stay, since levels name each other by such paths. */

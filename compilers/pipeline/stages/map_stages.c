@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "compilers/cleave/cleave.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/tool_flags.h"
 #include "compilers/input/source/recipes.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
@@ -115,6 +117,8 @@ static bool pick_lights(const Task *task, const EntityList *all, EntityList *out
     Dialect usual = target_rules((Target)task->job.options->target)->dialect;
     Content *content = task_open_content(task);
     *out = radiance_select_entities(arena, all);
+    if (out->count)
+        out->items[0].pairs = tool_flags_over(arena, task->job.options, out->items[0].pairs);
     bool ok = texture_lights_read(arena, content, task_parameter(task, "map"), usual, out, err)
               && content_read_all(content, err);
     content_close(content);
@@ -172,6 +176,10 @@ static bool cleave_task(Task *task, Error *err)
     CleaveOutput output = {0};
     bool ok =
         cleave_run(&task->job, &input, &output, err) && give_cleave_outputs(task, &output, err);
+    if (ok)
+        tool_flags_review(
+            &task->job, dialect_of_level(&output.entities,
+                                         target_rules((Target)task->job.options->target)->dialect));
     ok = content_account(input.content, &task->job, err) && ok;
     if (output.leak.size) {
         task_output(task, "leak", output.leak);

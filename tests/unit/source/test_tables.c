@@ -522,15 +522,6 @@ static void each_surfaceparm_does_what_its_row_says(void **state)
     walk(*state, ROW_SURFACEPARM);
 }
 
-/* The first that is will need a walk of its own. */
-static void no_flag_is_obeyed(void **state)
-{
-    RowList rows = table_rows(&((Sketch *)*state)->arena, ROW_FLAG, DIALECT_AUTO);
-    assert_true(rows.count > 0);
-    for (size_t i = 0; i < rows.count; i++)
-        assert_int_not_equal(rows.items[i]->support, SUPPORT_OBEYED);
-}
-
 static bool is_ever_taken(Arena *arena, const RowProbe *probe)
 {
     for (Dialect dialect = DIALECT_AUTO + 1; option_named("dialect")->choices[dialect]; dialect++) {
@@ -560,7 +551,6 @@ int main(void)
         SKETCH_TEST(each_texture_does_what_its_row_says),
         SKETCH_TEST(each_shader_keyword_does_what_its_row_says),
         SKETCH_TEST(each_surfaceparm_does_what_its_row_says),
-        SKETCH_TEST(no_flag_is_obeyed),
         SKETCH_TEST(no_probe_outlives_its_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

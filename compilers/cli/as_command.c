@@ -1,0 +1,94 @@
+/* `kiln as PROGRAM`: stands in for another compiler in a script or an editor's profile. It turns
+ * that program's command line into one of our stage commands. */
+#include "base/folder.h"
+#include "base/text.h"
+#include "compilers/cli/commands.h"
+#include "compilers/cli/session.h"
+#include "compilers/input/dialects/stand_ins.h"
+#include "compilers/input/dialects/tool_flags.h"
+
+/* These programs add the extension where it is left out, and replace any other of their own. */
+static const char *with_extension(Arena *arena, const char *path, const char *extension)
+{
+    return text_ends_any_case(path, ".map") || text_ends_any_case(path, ".bsp")
+               ? text_with_extension(arena, path, extension)
+               : arena_printf(arena, "%s%s", path, extension);
+}
+
+static const Command *stage_command(const char *name)
+{
+    return text_equal(name, CLEAVE_COMMAND.name)  ? &CLEAVE_COMMAND
+           : text_equal(name, UMBRA_COMMAND.name) ? &UMBRA_COMMAND
+                                                  : &RADIANCE_COMMAND;
+}
+
+/* Whoever types this command may name folders and threads, which `tool_flags` cannot. */
+static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, Arguments *out, Error *err)
+{
+    Buffer text = {.arena = out->arena};
+    buffer_printf(&text, "%s", stand_in->program);
+    for (size_t i = 0; i < flags.count; i++) {
+        const ToolFlag *flag = &flags.items[i];
+        const char *means = flag->row->means ? flag->row->means : "";
+        if (text_equal(means, MEANS_CONTENT))
+            LIST_PUSH(out->arena, &out->flags, (GivenFlag){&CONTENT_FLAG, flag->value});
+        else if (!text_equal(means, MEANS_THREADS))
+            buffer_printf(&text, " %s \"%s\"", flag->name, flag->value ? flag->value : "");
+        else if (!options_set(&out->options, option_named("threads"), flag->value, err))
+            return false;
+    }
+    return options_set(&out->options, option_named("tool_flags"), buffer_string(&text), err)
+           && tool_flags_inherit(out->arena, &out->options, err);
+}
+
+static bool take_defaults(const StandIn *stand_in, Options *options, Error *err)
+{
+    for (const char *const *pair = stand_in->defaults; *pair; pair += 2)
+        if (!options_given(options, pair[0])
+            && !options_set(options, option_named(pair[0]), pair[1], err))
+            return false;
+    return true;
+}
+
+static bool run_as(const Arguments *arguments, Error *err)
+{
+    Arena *arena = arguments->arena;
+    const StandIn *stand_in = stand_in_named(arguments->operands.items[0]);
+    if (!stand_in)
+        return error_set(err, ERROR_USAGE, "usage", "kiln stands in for %s, not for \"%.60s\"",
+                         stand_in_names(arena), arguments->operands.items[0]);
+    const Command *command = stage_command(stand_in->stage);
+    bool makes_level = command == &CLEAVE_COMMAND;
+
+    /* The last word is a file even if it looks like a number. */
+    TextList words = {arguments->operands.items + 1, arguments->operands.count - 2};
+    ToolFlagList flags = {0};
+    while (words.count && **words.items == '-')
+        if (!tool_flag_take(arena, stand_in->dialect, stand_in->program, &words, &flags, err))
+            return false;
+    if (words.count > makes_level || *words.items[words.count] == '-')
+        return error_set(err, ERROR_USAGE, "usage", "usage: %s FLAGS %s", stand_in->program,
+                         makes_level ? "MAP [BSP]" : "BSP");
+
+    Arguments translated = {arena, command, .options = options_defaults()};
+    const char *path = *words.items;
+    LIST_PUSH(arena, &translated.operands,
+              makes_level && path_is_file(path) && project_is_map(path)
+                  ? path
+                  : with_extension(arena, path, makes_level ? ".map" : ".bsp"));
+    if (words.count)
+        LIST_PUSH(arena, &translated.flags,
+                  (GivenFlag){&LEVEL_FLAG, with_extension(arena, words.items[1], ".bsp")});
+    return pass_flags(stand_in, flags, &translated, err)
+           && take_defaults(stand_in, &translated.options, err) && command->run(&translated, err);
+}
+
+const Command AS_COMMAND = {
+    .name = "as",
+    .usage = "qbsp|vis|light FLAGS FILE",
+    .summary = "Stand in for another compiler, with its own flags.",
+    .run = run_as,
+    .least_operands = 2,
+    .most_operands = SIZE_MAX,
+    .has_foreign_flags = true,
+};
