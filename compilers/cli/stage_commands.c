@@ -54,7 +54,7 @@ static bool read_picked(Run *run, const StageOutput *file, TaskFile *out, Error 
     Arena *arena = run->session->arena;
     EntityList all, picked;
     if (!level_file_read_entities(arena, &run->level, &all, err)
-        || !file->pick(&run->task, &all, &picked, err))
+        || !file->pick(&run->task, &all, DIALECT_AUTO, &picked, err))
         return false;
     LevelFile alone = {run->level.format};
     level_file_store_entities(arena, &alone, &picked);
@@ -67,6 +67,7 @@ static bool gather_inputs(Run *run, Error *err)
 {
     for (const char *const *name = run->stage->inputs; name && *name; name++) {
         const StageOutput *file = map_stage_output(*name);
+        file = file->part_of ? map_stage_output(file->part_of) : file;
         bool is_level = !file->is_part && !file->lies_beside && !file->pick;
         TaskFile input = {*name, is_level ? run->session->bytes : (Bytes){0}};
         if ((file->lies_beside && !read_beside(run, file, &input, err))
@@ -109,7 +110,7 @@ static bool run_task(Run *run, Error *err)
     Places places = places_of_lone_map(near, session->path);
     TextList writes = {0};
     for (const StageOutput *file = run->stage->outputs; file->name; file++)
-        if (stage_output_is_made(file, &run->build) && !file->pick
+        if (stage_output_is_made(file, &run->build) && !file->pick && !file->part_of
             && (!file->is_served || file->lies_beside))
             LIST_PUSH(session->arena, &writes, file->name);
     json_t *parameters = json_pack("{so}", "map", json_string_nocheck(near->path));

@@ -45,9 +45,8 @@ static void forget_name(PairList *pairs)
     pairs->count = kept;
 }
 
-EntityList radiance_select_entities(Arena *arena, const EntityList *entities)
+EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Dialect dialect)
 {
-    Dialect dialect = DIALECT_AUTO; /* a .ksurf may name another than worldspawn does */
     StageFilter filter = stage_filter_of(arena, READ_BY_RADIANCE, dialect);
     bool *is_target = NEW(arena, bool, entities->count);
     for (size_t i = 0; i < entities->count; i++) {

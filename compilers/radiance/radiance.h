@@ -48,8 +48,9 @@ typedef struct {
     Bytes lit;      /* empty unless the format stores only grey, and some light is not */
 } RadianceOutput;
 
-/* Just the entities and keys that Radiance reads, which give the same bytes as all of them. */
-EntityList radiance_select_entities(Arena *arena, const EntityList *entities);
+/* Just the entities and keys that Radiance reads, which give the same bytes as all of them.
+ * With DIALECT_AUTO, those that it reads in any dialect. */
+EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Dialect dialect);
 
 /* A build: the four steps over everything, with a job that cannot be cancelled. Switched lights are
  * baked in the styles that switches_store writes into the level. */

@@ -183,8 +183,13 @@ def test_an_edit_runs_only_the_stages_that_read_it(tmp_path, dialect, target):
     )
     assert after(light={"light": 150}) == {"radiance"}
     assert after(world={"_minlight": 20}) == {"radiance"}
-    assert after(group={"_minlight": 50}) >= {"radiance"}
+    assert after(group={"_minlight": 50}) == {"radiance"}
     assert after(override={"wet": 0.25}) == sound
+
+
+def test_a_key_of_another_dialect_runs_no_later_stage(tmp_path):
+    assert stages_run(tmp_path, room(point("light", radius=1)), "quake")
+    assert stages_run(tmp_path, room(point("light", radius=2)), "quake") == set()
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,18 @@ static void list_brushes(Scene *scene, Level *level)
             listing_append(arena, &level->leaf_brushes, lists[leaf]);
 }
 
+/* Resonance reads no group, so an edit to a group's light must not change its input. */
+static Bytes surfaces_without_groups(Arena *arena, Level level)
+{
+    Group world = {GROUP_WORLD};
+    level.groups.items = &world;
+    level.groups.count = 1;
+    level.faces.items = arena_copy(arena, level.faces.items, level.faces.count, sizeof(Face));
+    for (size_t i = 0; i < level.faces.count; i++)
+        level.faces.items[i].group = 0;
+    return ksurf_write(arena, &level);
+}
+
 static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Job *job = scene->job;
@@ -40,6 +52,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     out->geometry = level_file_write(job->arena, &kbsp);
     out->portals = portal_file_write(job->arena, FORMAT_KBSP, &clusters.portals, &level);
     out->surfaces = ksurf_write(job->arena, &level);
+    out->absorption = surfaces_without_groups(job->arena, level);
     out->walkmap = kwalk_write(job->arena, faces.walkable.items, faces.walkable.count);
     job_log(job, "%zu faces, %zu leaves, %u clusters, %zu portals, %zu models, %zu walkable faces",
             level.faces.count, level.leaves.count, level.cluster_count,

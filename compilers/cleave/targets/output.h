@@ -10,6 +10,7 @@ typedef struct CleaveOutput {
     EntityList authored; /* as the source has them */
     Bytes portals;       /* .kprt or .prt */
     Bytes surfaces;      /* .ksurf */
+    Bytes absorption;    /* the same without the groups, for a format that has acoustics */
     Bytes walkmap;       /* .kwalk; only for Kerosene */
     Bytes leak;          /* .kleak or .pts; set whenever the map leaks, on failure too */
     Bytes recipes;       /* a JSON array, with an entry for each building */

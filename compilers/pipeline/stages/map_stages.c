@@ -111,12 +111,13 @@ static const char *lit_ending(const TargetRules *target)
 
 /* Each later stage gets a file of just the entities that it reads, so that an edit to any other
  * entity leaves its cache key as it was. */
-static bool pick_lights(const Task *task, const EntityList *all, EntityList *out, Error *err)
+static bool pick_lights(const Task *task, const EntityList *all, Dialect dialect, EntityList *out,
+                        Error *err)
 {
     Arena *arena = task->job.arena;
     Dialect usual = target_rules((Target)task->job.options->target)->dialect;
     Content *content = task_open_content(task);
-    *out = radiance_select_entities(arena, all);
+    *out = radiance_select_entities(arena, all, dialect);
     if (out->count)
         out->items[0].pairs = tool_flags_over(arena, task->job.options, out->items[0].pairs);
     bool ok = texture_lights_read(arena, content, task_parameter(task, "map"), usual, out, err)
@@ -125,9 +126,10 @@ static bool pick_lights(const Task *task, const EntityList *all, EntityList *out
     return ok;
 }
 
-static bool pick_overrides(const Task *task, const EntityList *all, EntityList *out, Error *err)
+static bool pick_overrides(const Task *task, const EntityList *all, Dialect dialect,
+                           EntityList *out, Error *err)
 {
-    (void)err;
+    (void)dialect, (void)err;
     *out = resonance_select_entities(task->job.arena, all);
     return true;
 }
@@ -140,12 +142,12 @@ static json_t *array_of(TextList texts)
     return array;
 }
 
-static bool give_picked(Task *task, const char *name, const EntityList *all, Error *err)
+static bool give_picked(Task *task, const char *name, const CleaveOutput *output, Error *err)
 {
     EntityList picked;
     if (!task_wants(task, name))
         return true;
-    if (!map_stage_output(name)->pick(task, all, &picked, err))
+    if (!map_stage_output(name)->pick(task, &output->entities, output->dialect, &picked, err))
         return false;
     task_output_entities(task, name, &picked);
     return true;
@@ -163,9 +165,9 @@ static bool give_cleave_outputs(Task *task, const CleaveOutput *output, Error *e
     task_output(task, "geometry", output->geometry);
     task_output(task, "portals", output->portals);
     task_output(task, "surfaces", output->surfaces);
+    task_output(task, "absorption", output->absorption);
     task_output(task, "walkmap", output->walkmap);
-    return give_picked(task, "lights", &output->entities, err)
-           && give_picked(task, "overrides", &output->entities, err);
+    return give_picked(task, "lights", output, err) && give_picked(task, "overrides", output, err);
 }
 
 static bool cleave_task(Task *task, Error *err)
@@ -207,6 +209,7 @@ static const Stage CLEAVE = {
         {"geometry", makes_level}, {"entities", .is_part = true, .part = PART_ENTITIES},
         {"authored"}, {"missing"}, {"recipes"}, {"lights", makes_level, .pick = pick_lights},
         {"overrides", makes_acoustics, .pick = pick_overrides},
+        {"absorption", makes_acoustics, .part_of = "surfaces"},
         {"surfaces", makes_level, ".ksurf", .lies_beside = true},
         {"portals", makes_level, .ending_for = portals_ending, .is_served = serves_portals,
          .lies_beside = true},
@@ -272,7 +275,7 @@ static bool resonance_task(Task *task, Error *err)
     ResonanceInput input = {.geometry = task_input(task, "geometry"),
                             .portals = task_input(task, "portals"),
                             .portals_name = task_input_name(task, "portals"),
-                            .surfaces = task_input(task, "surfaces"),
+                            .surfaces = task_input(task, "absorption"),
                             .content = task_open_content(task)};
     Bytes lumps;
     bool ok = task_input_entities(task, "overrides", &input.entities, err)
@@ -290,7 +293,7 @@ static const Stage RESONANCE = {
     READ_BY_RESONANCE,
     .rays = true,
     .when = makes_acoustics,
-    .inputs = NAMES("geometry", "portals", "surfaces", "overrides"),
+    .inputs = NAMES("geometry", "portals", "absorption", "overrides"),
     .may_lack = NAMES("portals", "surfaces"),
     .outputs = OUTPUTS({"acoustics", .is_part = true, .part = PART_ACOUSTICS}),
     .has_findings = true,

@@ -36,7 +36,10 @@ typedef struct {
     bool lies_beside;
     bool is_part;
     LevelPart part;
-    bool (*pick)(const Task *task, const EntityList *all, EntityList *out, Error *err);
+    /* `dialect` is that of the source, or DIALECT_AUTO where only the level is at hand. */
+    bool (*pick)(const Task *task, const EntityList *all, Dialect dialect, EntityList *out,
+                 Error *err);
+    const char *part_of; /* another output, which the commands read in its place; may be NULL */
 } StageOutput;
 
 typedef enum {

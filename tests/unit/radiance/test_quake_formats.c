@@ -30,10 +30,11 @@ static bool try_bake(Studio *studio, Baked *out)
     Sketch *sketch = studio->sketch;
     Error *err = &sketch->err;
     sketch_cleave(sketch);
-    RadianceInput input = {sketch->out.geometry,
-                           sketch->out.surfaces,
-                           {0},
-                           radiance_select_entities(studio->arena, &sketch->out.entities)};
+    RadianceInput input = {
+        sketch->out.geometry,
+        sketch->out.surfaces,
+        {0},
+        radiance_select_entities(studio->arena, &sketch->out.entities, sketch->out.dialect)};
     RadianceOutput output;
     if (!radiance_run(&sketch->job, &input, &output, err))
         return false;

@@ -284,8 +284,10 @@ static uint64_t hash_of_level(const Trial *trial)
 {
     Sketch *sketch = trial->sketch;
     const CleaveOutput *out = &sketch->out;
-    RadianceInput to_light = {
-        out->geometry, out->surfaces, {0}, radiance_select_entities(trial->arena, &out->entities)};
+    RadianceInput to_light = {out->geometry,
+                              out->surfaces,
+                              {0},
+                              radiance_select_entities(trial->arena, &out->entities, out->dialect)};
     RadianceOutput light;
     if (!radiance_run(&sketch->job, &to_light, &light, &sketch->err))
         fail_msg("Radiance failed: %s", sketch->err.message);

@@ -121,8 +121,9 @@ void studio_bake(Studio *studio)
     Sketch *sketch = studio->sketch;
     sketch_cleave(sketch);
     sketch_umbra(sketch);
-    RadianceInput input = {sketch->out.geometry, sketch->out.surfaces, sketch->visibility_file,
-                           radiance_select_entities(studio->arena, &sketch->out.entities)};
+    RadianceInput input = {
+        sketch->out.geometry, sketch->out.surfaces, sketch->visibility_file,
+        radiance_select_entities(studio->arena, &sketch->out.entities, sketch->out.dialect)};
     RadianceOutput lit;
     assert_true(radiance_run(&sketch->job, &input, &lit, &sketch->err));
     take_lumps(studio, lit.lighting, PART_LIGHTING);
