@@ -39,7 +39,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     arguments = parser.parse_args(words)
     programs = [arguments.peer / step.command[0] for step in PEERS[arguments.dialect].steps]
     for program in programs + [arguments.bin / "kiln"] * (not arguments.self_check):
-        if not program.is_file():
+        if not shutil.which(program.resolve()):
             parser.error(f"there is no program {program}")
     return arguments
 
