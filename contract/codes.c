@@ -132,6 +132,7 @@ static const Code CODES[] = {
     {"repeated_side", CODE_OF_COMPILER},
     {"several_maps", CODE_OF_COMPILER},
     {"several_sections", CODE_OF_COMPILER},
+    {"skipped_text", CODE_OF_COMPILER},
     {"stage_crashed", CODE_OF_SERVICE},
     {"stage_failed", CODE_OF_SERVICE},
     {"stale_portals", CODE_OF_COMPILER},

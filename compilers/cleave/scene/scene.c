@@ -18,7 +18,7 @@ static bool is_compile_key(const char *key)
 
 /* Equal keys make one group, so that faces of two entities can merge. It keeps only the keys that
  * Radiance reads, since they go into the .ksurf and so into the cache keys of later stages. */
-static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
+static uint32_t group_of(Gatherer *gatherer, const Entity *entity, Role role)
 {
     Scene *scene = gatherer->scene;
     Group group = {role == ROLE_MODEL         ? GROUP_MODEL
@@ -26,8 +26,8 @@ static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
                                               : GROUP_WORLD};
     PairList own = {0};
     uint64_t key = 0;
-    for (size_t i = 0; i < entity->keys.pairs.count; i++) {
-        Pair pair = entity->keys.pairs.items[i];
+    for (size_t i = 0; i < entity->pairs.count; i++) {
+        Pair pair = entity->pairs.items[i];
         if (!is_compile_key(pair.key))
             continue;
         LIST_PUSH(scene->arena, &own, pair);
@@ -39,8 +39,7 @@ static uint32_t group_of(Gatherer *gatherer, const MapEntity *entity, Role role)
     uint32_t index = (uint32_t)scene->groups.count;
     if (!index_table_get(&gatherer->group_index, key + group.kind, &index)) {
         index_table_add(&gatherer->group_index, key + group.kind, index);
-        group.keys =
-            stage_pairs(&scene->for_radiance, &own, key_holder_of(&entity->keys, false, true));
+        group.keys = stage_pairs(&scene->for_radiance, &own, key_holder_of(entity, false, true));
         LIST_PUSH(scene->arena, &scene->groups, group);
     }
     return index;
@@ -73,12 +72,16 @@ static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_wo
     Scene *scene = gatherer->scene;
     Owner owner = {adapt_class(scene, is_world ? "worldspawn" : entity_class(&entity->keys))};
     owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
-    owner.group = is_world ? 0 : group_of(gatherer, entity, owner.class.role);
+    owner.group = is_world ? 0 : group_of(gatherer, &entity->keys, owner.class.role);
     owner.mirrors_inside = !is_world && key_is_on(keys_of(&entity->keys), KEY_MIRROR_INSIDE);
     owner.stops_no_hull = !is_world && key_is_on(keys_of(&entity->keys), KEY_NO_CLIP);
     size_t before = scene->solids.count;
-    for (size_t i = 0; i < entity->brushes.count; i++)
-        solids_add_brush(scene, gatherer->next_shape++, &owner);
+    for (size_t i = 0; i < entity->brushes.count; i++) {
+        Owner own = owner;
+        if (entity->brushes.items[i].face_keys)
+            own.group = group_of(gatherer, entity->brushes.items[i].face_keys, owner.class.role);
+        solids_add_brush(scene, gatherer->next_shape++, &own);
+    }
     for (size_t i = 0; i < entity->meshes.count; i++)
         slabs_add_mesh(scene, &entity->meshes.items[i], &owner);
     if (is_world || (owner.model && scene->solids.count > before))

@@ -75,6 +75,7 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
                                    "Raise lightmapscale on large faces, or use streamed sections."},
     [TOPIC_ENGINE_LIMIT] = {"engine_limit", SEVERITY_WARNING,
                             "Merge brush entities, or make those that never move detail."},
+    [TOPIC_SKIPPED_TEXT] = {"skipped_text", SEVERITY_WARNING, "Correct it, or remove it."},
     [TOPIC_NOT_CARRIED] = {"not_carried", SEVERITY_WARNING, "Keep the original source."},
     [TOPIC_COPLANAR_FACES] =
         {"coplanar_faces", SEVERITY_WARNING,

@@ -42,6 +42,8 @@ typedef struct {
 typedef struct {
     Place place;
     LIST(MapSide) sides;
+    const Entity
+        *face_keys; /* of a prefab's brush: what stands for its entity's keys in the light */
     uint32_t section;
     bool detail;
     bool is_offcut; /* of a recipe's shape: its author cannot help it if it is a sliver */

@@ -22,6 +22,7 @@ typedef struct {
     /* A string that swallows a line break and stops where a word starts is legal, but is the
      * likeliest cause of a later error. */
     const char *first_runaway_string;
+    const char *open_comment;
     Error *err;
 } Parser;
 
@@ -35,10 +36,14 @@ static bool starts_with(const Parser *parser, const char *at, char first, char s
     return at + 1 < parser->end && at[0] == first && at[1] == second;
 }
 
-static const char *past(const char *at, const char *end, const char *closer)
+/* The comment starts at `at`, with as many bytes as it ends with. */
+static const char *past(Parser *parser, const char *at, const char *closer)
 {
-    const char *found = memmem(at, (size_t)(end - at), closer, strlen(closer));
-    return found ? found + strlen(closer) : end;
+    size_t length = strlen(closer);
+    const char *found = memmem(at + length, (size_t)(parser->end - at) - length, closer, length);
+    if (!found)
+        parser->open_comment = at;
+    return found ? found + length : parser->end;
 }
 
 static void skip_blanks(Parser *parser)
@@ -48,9 +53,9 @@ static void skip_blanks(Parser *parser)
         if (is_space(*at)) {
             at++;
         } else if (*at == '[') {
-            at = past(at, end, "]");
+            at = past(parser, at, "]");
         } else if (starts_with(parser, at, '/', '*')) {
-            at = past(at + 2, end, "*/");
+            at = past(parser, at, "*/");
         } else if (starts_with(parser, at, '/', '/')) {
             while (at < end && *at != '\n' && *at != '\r')
                 at++;
@@ -126,6 +131,10 @@ static bool refuse(const Parser *parser, uint32_t offset, const char *format, co
         return source_text_error(
             parser->source, (size_t)(parser->first_runaway_string - parser->start), parser->err,
             "this string runs past the end of its line: is a quote missing?");
+    if (parser->open_comment)
+        return source_text_error(
+            parser->source, (size_t)(parser->open_comment - parser->start), parser->err,
+            "this is never closed, so it makes a comment of the rest of the file");
     return source_text_error(parser->source, offset, parser->err, format, name);
 }
 
@@ -181,7 +190,9 @@ static bool parse(Arena *arena, const SourceText *source, bool escapes, Block *r
                      .escapes = escapes,
                      .err = err};
     *root = (Block){.name = ""};
-    return parse_body(&parser, root, 0);
+    bool ok = parse_body(&parser, root, 0);
+    root->open_comment = parser.open_comment ? (uint32_t)(parser.open_comment - start) : 0;
+    return ok;
 }
 
 bool keyvalues_parse(Arena *arena, const SourceText *source, Block *root, Error *err)

@@ -9,3 +9,15 @@ bool kmap_read(Map *map, uint32_t file, bool is_vmf, Findings *findings, MapEnti
 
 /* Numbers are written so that they read back exactly. */
 Bytes kmap_write(Arena *arena, const Map *map);
+
+typedef struct {
+    const char *target, *input, *parameter;
+    double delay;
+    int times; /* -1 for no limit */
+} Wire;
+
+/* Fields that the value lacks are empty. */
+Wire wire_read(Arena *arena, const char *value);
+
+/* The one spelling of a wire's value. */
+const char *wire_text(Arena *arena, Wire wire);

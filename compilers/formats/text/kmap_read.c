@@ -263,6 +263,7 @@ bool kmap_read(Map *map, uint32_t file, bool is_vmf, Findings *findings, MapEnti
         return error_locate(err, source->name, 0, 0);
     }
     KmapReader reader = {map, findings, file, is_vmf, {.arena = map->arena}, {.arena = map->arena}};
+    kmap_review(&reader, &root);
     read_visgroups(&reader, block_child(&root, "visgroups"));
     if (file == 0)
         read_cordon(map, &root);

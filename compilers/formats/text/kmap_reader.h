@@ -27,3 +27,6 @@ bool vmf_read_displacements(KmapReader *reader, const Block *solid, const MapBru
 
 /* Keeps the wires that are well formed, in their one spelling. */
 PairList kmap_read_connections(KmapReader *reader, Place place, const Block *block);
+
+/* Tells of each block, key and value that the reader skips. */
+void kmap_review(KmapReader *reader, const Block *root);

@@ -72,21 +72,30 @@ static size_t split_wire(Arena *arena, const char *value, char *fields[WIRE_FIEL
     return count;
 }
 
-static const char *join_wire(Arena *arena, char *fields[WIRE_FIELDS], double delay)
+Wire wire_read(Arena *arena, const char *value)
 {
-    double times;
+    char none[] = "", *fields[WIRE_FIELDS] = {none, none, none, none, none};
+    split_wire(arena, value, fields);
+    double delay = 0, times;
+    text_numbers(fields[3], &delay, 1);
     if (text_numbers(fields[4], &times, 1) != 1 || times != floor(times) || fabs(times) > INT32_MAX)
         times = -1;
-    char *seconds = arena_printf(arena, "%.6f", delay), *last = seconds + strlen(seconds) - 1;
+    return (Wire){text_trimmed(arena, fields[0]), *fields[1] ? text_trimmed(arena, fields[1]) : "",
+                  *fields[2] ? fields[2] : "", delay, (int)times};
+}
+
+const char *wire_text(Arena *arena, Wire wire)
+{
+    char *seconds = arena_printf(arena, "%.6f", wire.delay), *last = seconds + strlen(seconds) - 1;
     while (*last == '0')
         *last-- = '\0';
     if (*last == '.')
         *last = '\0';
-    bool has_comma = strchr(fields[0], ',') || strchr(fields[1], ',') || strchr(fields[2], ',');
+    bool has_comma =
+        strchr(wire.target, ',') || strchr(wire.input, ',') || strchr(wire.parameter, ',');
     char gap = has_comma ? WIRE_ESCAPE : ',';
-    return arena_printf(arena, "%s%c%s%c%s%c%s%c%d", text_trimmed(arena, fields[0]), gap,
-                        text_trimmed(arena, fields[1]), gap, fields[2], gap, seconds, gap,
-                        (int)times);
+    return arena_printf(arena, "%s%c%s%c%s%c%s%c%d", wire.target, gap, wire.input, gap,
+                        wire.parameter, gap, seconds, gap, wire.times);
 }
 
 PairList kmap_read_connections(KmapReader *reader, Place place, const Block *block)
@@ -108,7 +117,7 @@ PairList kmap_read_connections(KmapReader *reader, Place place, const Block *blo
                          "the wire from %.60s has the delay \"%.20s\", and is left out", wire.key,
                          fields[3]);
         } else {
-            wire.value = join_wire(arena, fields, delay);
+            wire.value = wire_text(arena, wire_read(arena, wire.value));
             LIST_PUSH(arena, &wires, wire);
         }
     }

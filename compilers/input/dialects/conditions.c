@@ -267,37 +267,6 @@ CONDITION(SEALS_WORLD, "on a brush of the world")
     return class_joins_world(entity_class(&use->entity->keys));
 }
 
-CONDITION(INCLUDES_MODELS, "for a prefab that has brush entities")
-{
-    for (size_t i = 1; use->included && i < use->included->count; i++) {
-        const MapEntity *entity = &use->included->items[i];
-        if (map_entity_has_geometry(entity) && !class_joins_world(entity_class(&entity->keys)))
-            return true;
-    }
-    return false;
-}
-
-CONDITION(INCLUDES_PROXY, "for a file that has a `func_instance_io_proxy`")
-{
-    for (size_t i = 1; use->included && i < use->included->count; i++)
-        if (names_fit("func_instance_io_proxy", entity_class(&use->included->items[i].keys)))
-            return true;
-    return false;
-}
-
-CONDITION(INCLUDES_PLACES, "moved or turned, for a file in which a key such as `point0` is a place")
-{
-    static const char KEYS[] = "point0 point1 hingeaxis axis attachpoint position2 springaxis "
-                               "slideaxis lowerleft lowerright upperleft upperright";
-    if (vec3_length(key_vector(keys_at(use), KEY_ORIGIN)) == 0
-        && vec3_length(key_vector(keys_at(use), KEY_ANGLES)) == 0)
-        return false;
-    for (size_t i = 1; use->included && i < use->included->count; i++)
-        if (asks_for(&use->included->items[i].keys, KEYS))
-            return true;
-    return false;
-}
-
 CONDITION(MIXES_CHANNELS, "with a colour of more than one channel")
 {
     double numbers[8] = {0};

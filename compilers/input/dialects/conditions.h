@@ -19,9 +19,6 @@ extern const Condition IS_UNDRAWN, MAY_SHADOW_ITSELF, LIGHTS_WATER_UNLIKE_WORLD,
 /* Of the brush that has a texture. */
 extern const Condition BESIDE_DRAWN_SIDES, STOPS_PLAYERS, SEALS_WORLD;
 
-/* Of what a prefab or an instance holds. */
-extern const Condition INCLUDES_MODELS, INCLUDES_PROXY, INCLUDES_PLACES;
-
 /* Of a shader. */
 extern const Condition MIXES_CHANNELS, IS_LIT_FROM_BEHIND, MOVES, IS_VERTEX_LIT, IS_FLUSH,
     HAS_STRENGTH, BESIDE_MODELS, IS_SOLID, IS_OPAQUE, IS_TRANSLUCENT_WALL;

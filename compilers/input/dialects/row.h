@@ -58,10 +58,9 @@ typedef struct {
     const IndexTable *named; /* the map's entities, by text_hash_any_case of their `targetname` */
     const struct TextureRule *rules; /* one for each of the map's textures */
     const MapEntity *entity;
-    const MapEntityList *included; /* what a prefab's or an instance's file holds */
-    const MapBrush *brush;         /* that has the texture */
-    const Material *material;      /* whose shader has the keyword */
-    uint32_t texture;              /* of that material, among the map's */
+    const MapBrush *brush;    /* that has the texture */
+    const Material *material; /* whose shader has the keyword */
+    uint32_t texture;         /* of that material, among the map's */
     const char *value;
 } Use;
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/input/dialects/classes.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/source/instance_wires.h"
 #include "compilers/input/source/placement.h"
 #include "compilers/input/source/read.h"
 #include "compilers/input/source/recipes.h"
@@ -134,7 +135,22 @@ static Transform prefab_transform(Keys keys)
     return transform_of(key_vector(keys, KEY_PREFAB_SCALE), angles, key_vector(keys, KEY_ORIGIN));
 }
 
-/* The prefab's world becomes the brushes of the entity, whose class it names. */
+/* Keys such as `_phong` stay with the faces that they were written for, and outrank the placer's.
+ */
+static void keep_face_keys(Arena *arena, const MapEntity *inner, const Entity *placer)
+{
+    Entity *keys = NEW(arena, Entity, 1);
+    *keys = entity_copy(arena, placer);
+    for (size_t i = inner->keys.pairs.count; i-- > 0;)
+        if (*inner->keys.pairs.items[i].key == '_')
+            pairs_set(arena, &keys->pairs, inner->keys.pairs.items[i].key,
+                      inner->keys.pairs.items[i].value);
+    for (size_t i = 0; i < inner->brushes.count; i++)
+        if (!inner->brushes.items[i].face_keys)
+            inner->brushes.items[i].face_keys = keys;
+}
+
+/* The brushes of all the prefab's entities become those of the entity, whose class it names. */
 static bool place_prefab(Includer *includer, const Chain *chain, MapEntity entity,
                          MapEntityList *included, MapEntityList *out)
 {
@@ -150,14 +166,15 @@ static bool place_prefab(Includer *includer, const Chain *chain, MapEntity entit
     }
     if (!read_included(includer, chain, &entity, KEY_PREFAB, included))
         return false;
-    for (size_t i = 0; i < included->count; i++)
-        if (i == 0 || brush_class(entity_class(&included->items[i].keys)).role != ROLE_MODEL)
-            take_geometry(includer->arena, &entity, &included->items[i]);
-    placement_move_geometry(&entity, &transform);
     pairs_set(includer->arena, pairs, "classname",
               key_text(keys_of(&entity.keys), KEY_PREFAB_CLASS));
     for (size_t i = 0; i < COUNT_OF(SPENT); i++)
         pairs_remove(pairs, key_name(SPENT[i]));
+    for (size_t i = 0; i < included->count; i++) {
+        keep_face_keys(includer->arena, &included->items[i], &entity.keys);
+        take_geometry(includer->arena, &entity, &included->items[i]);
+    }
+    placement_move_geometry(&entity, &transform);
     if (map_entity_has_geometry(&entity))
         LIST_PUSH(includer->arena, out, entity);
     return true;
@@ -179,14 +196,16 @@ static bool place_instance(Includer *includer, const Chain *chain, MapEntity ins
     for (size_t i = 0; i < included->count; i++) {
         MapEntity *entity = &included->items[i];
         placement_move_geometry(entity, &transform);
-        if (i == 0) {
-            take_geometry(arena, &out->items[0], entity);
-        } else if (!text_starts_any_case(entity_class(&entity->keys), "func_instance_")) {
+        if (i > 0)
             placement_fix_keys(arena, &entity->keys, !map_entity_has_geometry(entity),
                                &instance.keys, &transform);
-            LIST_PUSH(arena, out, *entity);
-        }
     }
+    instance_wires_lead_out(arena, &instance.keys, *included);
+    if (included->count)
+        take_geometry(arena, &out->items[0], &included->items[0]);
+    for (size_t i = 1; i < included->count; i++)
+        if (!text_starts_any_case(entity_class(&included->items[i].keys), "func_instance_"))
+            LIST_PUSH(arena, out, included->items[i]);
     return true;
 }
 
@@ -203,6 +222,7 @@ static bool place_recipe(Includer *includer, const Chain *chain, MapEntity entit
 static bool expand(Includer *includer, const Chain *chain, MapEntityList *entities)
 {
     MapEntityList expanded = {0};
+    IndexList instances = {0}; /* among the placers */
     LIST_RESERVE(includer->arena, &expanded, entities->count);
     for (size_t i = 0; i < entities->count; i++) {
         MapEntity entity = entities->items[i];
@@ -226,6 +246,14 @@ static bool expand(Includer *includer, const Chain *chain, MapEntityList *entiti
         if (!ok)
             return false;
         includer->source->placers.items[number] = placer;
+        if (text_equal_any_case(name, "func_instance"))
+            LIST_PUSH(includer->arena, &instances, (uint32_t)number);
+    }
+    for (size_t i = 0; i < instances.count; i++) {
+        const Placer *placer = &includer->source->placers.items[instances.items[i]];
+        if (key_text(keys_of(&placer->entity.keys), KEY_TARGETNAME))
+            instance_wires_lead_in(includer->arena, &placer->entity.keys, placer->included,
+                                   expanded);
     }
     *entities = expanded;
     return true;

@@ -110,6 +110,11 @@ static const char *fixed_up(Arena *arena, const Entity *instance, const char *te
                : text;
 }
 
+const char *placement_name(Arena *arena, const Entity *instance, const char *name)
+{
+    return fixed_up(arena, instance, name, strlen(name));
+}
+
 static bool holds_a_name(const char *key)
 {
     static const char *const KEYS[] = {"targetname", "target",         "parentname",  "filtername",
@@ -120,12 +125,39 @@ static bool holds_a_name(const char *key)
     return false;
 }
 
-static void set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 value)
+static const char *vector_text(Arena *arena, Vec3 value)
 {
     for (int axis = 0; axis < 3; axis++)
         value.at[axis] = round(value.at[axis] * 1e4) / 1e4 + 0.0;
-    pairs_set(arena, pairs, key,
-              arena_printf(arena, "%.12g %.12g %.12g", value.x, value.y, value.z));
+    return arena_printf(arena, "%.12g %.12g %.12g", value.x, value.y, value.z);
+}
+
+static void set_vector(Arena *arena, PairList *pairs, const char *key, Vec3 value)
+{
+    pairs_set(arena, pairs, key, vector_text(arena, value));
+}
+
+/* For the keys that only the game reads. An axis is one point, or two with a comma between. */
+static const char *moved_value(Arena *arena, const Entity *entity, const Pair *pair,
+                               const Transform *transform)
+{
+    double numbers[6];
+    int count = text_numbers(pair->value, numbers, 6);
+    if (count != 3 && count != 6)
+        return pair->value;
+    Vec3 first = vec3(numbers[0], numbers[1], numbers[2]);
+    if (key_is(KEY_OTHER_ANGLES, pair))
+        return vector_text(arena, transform_angles(transform, first));
+    if (key_is(KEY_OTHER_DIRECTION, pair))
+        return vector_text(arena, transform_direction(transform, first));
+    if (!key_is(KEY_OTHER_PLACE, pair)
+        && !(key_is(KEY_AXIS, pair) && names_fit(key_row(KEY_AXIS)->on, entity_class(entity))))
+        return pair->value;
+    const char *text = vector_text(arena, transform_point(transform, first));
+    if (count == 3)
+        return text;
+    Vec3 second = transform_point(transform, vec3(numbers[3], numbers[4], numbers[5]));
+    return arena_printf(arena, "%s, %s", text, vector_text(arena, second));
 }
 
 static void turn_and_move(Arena *arena, Entity *entity, const Transform *transform, bool is_point)
@@ -157,6 +189,8 @@ void placement_fix_keys(Arena *arena, Entity *entity, bool is_point, const Entit
         pair->value = substituted(arena, instance, pair->value);
         if (holds_a_name(pair->key))
             pair->value = fixed_up(arena, instance, pair->value, strlen(pair->value));
+        else
+            pair->value = moved_value(arena, entity, pair, transform);
     }
     for (size_t i = 0; i < entity->connections.count; i++) {
         Pair *wire = &entity->connections.items[i];

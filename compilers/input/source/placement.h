@@ -10,3 +10,6 @@ void placement_move_geometry(const MapEntity *entity, const Transform *transform
  * replacements and its prefix or suffix for names. */
 void placement_fix_keys(Arena *arena, Entity *entity, bool is_point, const Entity *instance,
                         const Transform *transform);
+
+/* What a name inside the instance becomes. */
+const char *placement_name(Arena *arena, const Entity *instance, const char *name);

@@ -438,7 +438,6 @@ void source_review(Source *source, const TargetRules *target)
         check_entity(&review, &map->entities.items[i], i == 0, true);
     for (size_t i = 0; i < source->placers.count; i++) {
         const Placer *placer = &source->placers.items[i];
-        review.use.included = &placer->included;
         /* A prefab's keys have passed to the entity that it became. */
         check_entity(&review, &placer->entity, false,
                      !key_value(keys_of(&placer->entity.keys), KEY_PREFAB));

@@ -196,8 +196,8 @@ static void write_part(const Trial *trial, const char *entities)
     const char *text =
         arena_printf(trial->arena,
                      "%s{ 'classname' 'info_null' 'origin' '8 8 40' 'targetname' 'inner' 'message' "
-                     "'$word' }\n%s%s",
-                     WORLD(PROBE_BOX("24", "wall")), or_else(trial->probe.included, ""), entities);
+                     "'$word' }\n%s",
+                     WORLD(PROBE_BOX("24", "wall")), entities);
     sketch_file(trial->sketch, "part.map", bytes_of_text(quoted(trial->arena, text)));
 }
 

@@ -28,6 +28,8 @@ static const RowProbe PROBES[] = {
     KEY("targetname", .on = "...", .value = "new", .is_in_instance = true),
     KEY("model", .value = "*1", .target = "quake"),
     KEY("angles pitch movedir", .on = "... points", .dialects = IN_ALL, .is_in_instance = true),
+    KEY("point0 BasisNormal pushdir", .on = "...", .dialects = IN_ALL, .is_in_instance = true),
+    KEY("axis", .on = "prop_door_rotating phys_motor phys_torque", .dialects = IN_ALL, .is_in_instance = true),
     KEY("angle", .on = "info_player_...", .target = "kerosene"),
     KEY("_nofill", .own = "'origin' '900 0 0'"),
     KEY("_tb_layer_omit_from_export", .on = "func_group", .own = "'_tb_type' '_tb_layer'"),
@@ -46,10 +48,6 @@ static const RowProbe PROBES[] = {
     KEY("replace...", .value = "$word changed"),
     KEY("damage", .value = "hit.damage.ron"),
     KEY("collision", .value = "declared"),
-    CLASS("misc_external_map", .when = &INCLUDES_MODELS, .included = "{ 'classname' 'func_wall'\n" PROBE_CUBE "}\n"),
-    CLASS("func_instance", .when = &INCLUDES_PROXY, .included = "{ 'classname' 'func_instance_io_proxy' }\n"),
-    CLASS("func_instance", .when = &INCLUDES_PLACES,
-          .included = "{ 'classname' 'func_useableladder' 'origin' '8 8 40' 'point0' '8 8 8' }\n"),
 
     /* The world. */
     KEY("_dialect", .dialects = IN_QUAKE, .value = "quake3"),

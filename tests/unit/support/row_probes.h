@@ -24,7 +24,6 @@ typedef struct {
     const char *own;          /* that entity's other keys; or the shader's other lines */
     const char *texture;      /* of that entity's brushes; or of the other sides of the brush */
     const char *more;         /* further entities */
-    const char *included;     /* further entities of part.map */
     bool is_in_instance;      /* the entity lies in part.map, which is placed turned */
     bool ignores_leaks;
     bool is_ceiling; /* the shader is on the room's ceiling */

@@ -1,0 +1,98 @@
+"""What prefabs and instances bring into a map."""
+
+import re
+
+from tests.conform.level import Level
+
+from .quake import box, quake_entity, quake_room
+from .support import REPOSITORY, diagnostics, entity, kiln, write
+
+ROOM = (REPOSITORY / "examples/room.kmap").read_text()
+EMPTY = 'world { "classname" "worldspawn" }\n'
+
+
+def wired(classname, wires, **keys):
+    pairs = "".join(f'"{output}" "{wire}" ' for output, wire in wires)
+    return entity(classname, **keys).rstrip()[:-1] + f"connections {{ {pairs}}} }}\n"
+
+
+def built(folder, outer, inner):
+    """The level's entities by name, as text."""
+    write(folder, {"a.kmap": ROOM + outer, "i.kmap": EMPTY + inner})
+    assert diagnostics(folder, "cleave", "a.kmap") == []
+    lump = (folder / "a.kbsp").read_bytes().decode("latin-1")
+    blocks = re.findall(r"entity\n{\n(.*?)\n}\n", lump, re.DOTALL)
+    return {name: text for text in blocks for name in re.findall(r'"targetname" "(.*)"', text)}
+
+
+def test_wires_pass_through_an_instances_proxy_both_ways(tmp_path):
+    inner = wired(
+        "func_instance_io_proxy",
+        [("OnProxyRelay", "bell,Ring,loud,2,-1")],
+        targetname="proxy",
+        origin="0 0 8",
+    ) + wired(
+        "logic_relay",
+        [("OnRung", "proxy,ProxyRelay,,0.5,-1"), ("OnUnused", "proxy,ProxyRelay,,0,-1")],
+        targetname="bell",
+        origin="0 0 16",
+    )
+    caller = wired(
+        "logic_relay",
+        [
+            ("OnTrigger", "west,instance:bell;Ring,,1,3"),
+            ("OnTrigger", "east,instance:bell;Ring,,0,-1"),
+        ],
+        targetname="go",
+        origin="64 64 32",
+    )
+    west = wired(
+        "func_instance",
+        [("instance:bell;OnRung", "go,Kill,,1,1")],
+        targetname="west",
+        file="i.kmap",
+        origin="64 96 32",
+    )
+    east = entity(
+        "func_instance", targetname="east", file="i.kmap", origin="96 96 32", fixup_style=1
+    )
+    level = built(tmp_path, caller + west + east, inner)
+    wires = {name: re.findall(r'"(On\w+)" "(.*)"', text) for name, text in level.items()}
+    assert wires == {
+        "go": [("OnTrigger", "west-bell,Ring,loud,3,3"), ("OnTrigger", "bell-east,Ring,loud,2,-1")],
+        "west-bell": [("OnRung", "go,Kill,,1.5,1")],
+        "bell-east": [],
+    }
+
+
+def test_places_and_axes_move_with_an_instance(tmp_path):
+    keys = {"origin": "0 0 8", "axis": "16 0 0, 16 0 8", "point0": "16 0 8", "pushdir": "0 10 0"}
+    inner = entity("prop_door_rotating", targetname="@door", BasisU="1 0 0", **keys)
+    inner += entity("info_target", targetname="@other", **keys)
+    placer = entity("func_instance", file="i.kmap", origin="64 64 32", angles="0 90 0")
+    level = built(tmp_path, placer, inner)
+    assert '"axis" "64 80 32, 64 80 40"' in level["@door"]
+    assert '"point0" "64 80 40"' in level["@door"]
+    assert '"pushdir" "0 100 0"' in level["@door"]
+    assert '"BasisU" "0 1 0"' in level["@door"]
+    assert '"axis" "16 0 0, 16 0 8"' in level["@other"]
+
+
+def test_a_prefab_brings_the_brushes_of_all_its_entities_with_their_light_keys(tmp_path):
+    prefab = quake_entity(box((0, 0, 0), (16, 16, 16)), classname="worldspawn")
+    prefab += quake_entity(box((32, 0, 0), (48, 16, 16)), classname="func_wall", _minlight=400)
+    placer = quake_entity(
+        classname="misc_external_map",
+        _external_map="p.map",
+        _external_map_classname="func_door",
+        origin="64 64 64",
+    )
+    write(tmp_path, {"a.map": quake_room("") + placer, "p.map": prefab})
+    kiln(tmp_path, "build", "a.map", "-o", ".", "--target=quake")
+    level = Level(tmp_path / "a.bsp")
+    assert level.model_class == ["worldspawn", "func_door"]
+    assert (level.face_model == 1).sum() == 12
+    # A least light of 400 is stored as 200, which the lamp alone gives nowhere.
+    light = (tmp_path / "a.bsp").read_bytes()
+    at, size = (int.from_bytes(light[i : i + 4], "little") for i in (68, 72))
+    assert light[at : at + size].count(200) == 6 * 4
