@@ -112,6 +112,7 @@ static const Code CODES[] = {
     {"not_text", CODE_OF_COMPILER},
     {"nothing_to_pack", CODE_OF_COMPILER},
     {"odd_asset", CODE_OF_COMPILER},
+    {"other_game", CODE_OF_COMPILER},
     {"out_of_range", CODE_OF_COMPILER},
     {"outside_project", CODE_OF_COMPILER},
     {"overlay_left_out", CODE_OF_COMPILER},

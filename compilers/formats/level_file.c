@@ -100,6 +100,12 @@ bool level_file_open(Bytes bytes, LevelFile *out, Error *err)
 {
     *out = (LevelFile){0};
     Reader reader = {bytes};
+    const char *game = file_kind_other_game(bytes);
+    if (game)
+        return error_set(err, ERROR_INPUT, "other_game",
+                         "this is a level of %s, and kiln reads only those of Kerosene, Quake, "
+                         "Half-Life and Quake 3",
+                         game);
     if (!read_format(&reader, &out->format, err))
         return false;
     size_t end = header_size(out->format);

@@ -54,7 +54,7 @@ bool lump_corrupt(Error *err, LevelFormat format, unsigned lump, const char *fau
 const char *level_lump_name(LevelFormat format, unsigned lump);
 
 /* The lumps borrow from `bytes`. Every failure here and below is "corrupt_level", and names the
- * lump. */
+ * lump, except for "other_game". */
 bool level_file_open(Bytes bytes, LevelFile *out, Error *err);
 Bytes level_file_write(Arena *arena, const LevelFile *file);
 

@@ -10,6 +10,7 @@ from harness import ROOM
 from laptop import Laptop
 
 from tests.cli.quake import box, brick_wad, quake_entity, quake_room
+from tests.engine.quake import pak
 
 
 @pytest.fixture
@@ -117,6 +118,16 @@ def test_a_half_life_map_goes_with_its_texture_lights(laptop, place):
     laptop.assert_same_as_local(*words)
     dark, lit = (laptop.folder / name / "room.bsp" for name in ("dark", "remote"))
     assert dark.read_bytes() != lit.read_bytes()
+
+
+def test_only_the_pak_that_has_the_palette_goes_and_the_maps_own_wad(laptop):
+    laptop.write("maps/room.map", quake_room("lost.wad"))
+    laptop.write("maps/room.wad", brick_wad())
+    laptop.write("id1/pak0.pak", pak({"gfx/palette.lmp": random.Random(2).randbytes(768)}))
+    laptop.write("id1/pak1.pak", pak({"sound/hum.wav": b"RIFF"}))
+    assert laptop.assert_same_as_local("maps/room.map", "--content=id1")["diagnostics"] == []
+    sent = (laptop.folder / "remote/manifest.json").read_text()
+    assert "pak0.pak" in sent and "pak1.pak" not in sent
 
 
 def test_a_map_without_wads_goes_with_the_palette(laptop):

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "contract/file_names.h"
 #include "contract/key_scan.h"
+#include "contract/paks.h"
 #include "contract/prefabs.h"
 #include "contract/project.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     FileSearch *search;
     LocatedList maps; /* with their prefabs */
     KeySearch named[KEY_COUNT];
+    PakEntries paks;
     LocatedList *files;
     IndexTable taken; /* their paths in the upload */
     bool has_all_materials;
@@ -70,24 +72,42 @@ static Located find_material(Gatherer *gatherer, const char *name, const char *e
                        arena_printf(gatherer->arena, "materials/%s%s", name, extension));
 }
 
-static void add_wads(Gatherer *gatherer, TextList lists)
+/* `loose` is what the search found for the name. Without that, it sends the .pak that has it. */
+static bool add_loose_or_packed(Gatherer *gatherer, Located loose, const char *name)
 {
+    const PakEntry *packed = loose.local ? NULL : paks_find_by_name(gatherer->paks, name);
+    add(gatherer, packed ? packed->archive : loose);
+    return packed || loose.local;
+}
+
+/* Returns whether any was found. */
+static bool add_wads(Gatherer *gatherer, TextList lists)
+{
+    bool has_one = false;
     for (size_t i = 0; i < lists.count; i++) {
         TextList wads = search_split_wads(gatherer->arena, lists.items[i]);
         for (size_t j = 0; j < wads.count; j++)
-            add(gatherer, search_wad(gatherer->search, wads.items[j]));
+            has_one |= add_loose_or_packed(gatherer, search_wad(gatherer->search, wads.items[j]),
+                                           text_file_name(wads.items[j]));
     }
+    return has_one;
+}
+
+static void add_by_name(Gatherer *gatherer, const char *name)
+{
+    add_loose_or_packed(gatherer, search_by_name(gatherer->search, name), name);
 }
 
 /* No key names these. Any source needs the palette once it is built for Quake. */
-static void add_palette_and_texture_lights(Gatherer *gatherer)
+static void add_unnamed_files(Gatherer *gatherer, bool with_own_wads)
 {
-    add(gatherer, search_by_name(gatherer->search, "palette.lmp"));
-    add(gatherer, search_by_name(gatherer->search, "lights.rad"));
+    add_by_name(gatherer, "palette.lmp");
+    add_by_name(gatherer, "lights.rad");
     for (size_t i = 0; i < gatherer->maps.count; i++) {
         const char *map = text_file_name(gatherer->maps.items[i].path);
-        add(gatherer,
-            search_by_name(gatherer->search, text_with_extension(gatherer->arena, map, ".rad")));
+        add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".rad"));
+        if (with_own_wads)
+            add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".wad"));
     }
 }
 
@@ -249,9 +269,12 @@ static void add_what_maps_name(Gatherer *gatherer)
             key_scan(gatherer->arena, map.local, gatherer->named, KEY_COUNT);
         add_menu_files(gatherer, map.path);
     }
-    add_wads(gatherer, gatherer->named[WADS].values);
+    gatherer->paks = paks_list(gatherer->arena, gatherer->search, gatherer->paths.folders.count);
+    bool has_wads = add_wads(gatherer, gatherer->named[WADS].values);
     add_wads(gatherer, gatherer->named[OVERRIDING_WADS].values);
-    add_palette_and_texture_lights(gatherer);
+    /* Of several maps or lists, it cannot tell which one has found a WAD. */
+    add_unnamed_files(gatherer, !has_wads || gatherer->maps.count > 1
+                                    || gatherer->named[OVERRIDING_WADS].values.count);
     add_textures(gatherer, gatherer->named[MATERIALS].values);
     add_textures(gatherer, gatherer->named[TEXTURES].values);
     add_assets(gatherer, &gatherer->named[MODELS]);

@@ -76,6 +76,8 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
     [TOPIC_ENGINE_LIMIT] = {"engine_limit", SEVERITY_WARNING,
                             "Merge brush entities, or make those that never move detail."},
     [TOPIC_SKIPPED_TEXT] = {"skipped_text", SEVERITY_WARNING, "Correct it, or remove it."},
+    [TOPIC_OTHER_GAME] = {"other_game", SEVERITY_WARNING,
+                          "If you mean to port it, give the dialect quake."},
     [TOPIC_NOT_CARRIED] = {"not_carried", SEVERITY_WARNING, "Keep the original source."},
     [TOPIC_COPLANAR_FACES] =
         {"coplanar_faces", SEVERITY_WARNING,

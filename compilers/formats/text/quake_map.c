@@ -84,14 +84,18 @@ static bool read_primitive_axes(MapScanner *scanner, MapSide *side)
 static bool read_tail(MapReader *reader, Paint *paint)
 {
     double tail[3] = {0};
-    for (int i = 0; i < 3; i++) {
+    int count = 0;
+    for (; count < 3; count++) {
         char next = scanner_peek_in_line(&reader->scanner);
         if (next != '-' && (next < '0' || next > '9'))
             break;
-        if (!scanner_numbers(&reader->scanner, &tail[i], 1))
+        if (!scanner_numbers(&reader->scanner, &tail[count], 1))
             return false;
-        reader->forms.tails = true;
     }
+    reader->forms.lone_numbers |= count == 1;
+    reader->forms.tails |= count > 1;
+    if (count < 2)
+        return true;
     paint->contents = (uint32_t)(int64_t)clamp(tail[0], INT32_MIN, UINT32_MAX);
     paint->flags = (uint32_t)(int64_t)clamp(tail[1], INT32_MIN, UINT32_MAX);
     return true;

@@ -7,6 +7,7 @@
 typedef struct {
     bool quake3_primitives; /* brushDef or patchDef2 */
     bool tails;             /* numbers after a face */
+    bool lone_numbers;      /* just one after a face: Hexen 2's light, which no compiler reads */
 } MapForms;
 
 /* Reads file number `file` of the map. The numbers that Quake 2 and Quake 3 put after a face are

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compilers/formats/archive/pk3.h"
 #include "compilers/formats/mapped.h"
+#include "contract/paks.h"
 
 struct Content {
     Arena arena;
@@ -14,7 +15,8 @@ struct Content {
     LIST(Vault) vaults;
     LIST(Pk3) packages;
     TextList package_paths;
-    bool vaults_opened, packages_opened;
+    PakEntries paks;
+    bool vaults_opened, packages_opened, paks_listed;
     MappedFiles mapped;
     LIST(Bytes) files;
     IndexTable file_index; /* by the hash of the local path */
@@ -224,17 +226,39 @@ bool content_has(Content *content, const char *path)
     return content_place(content, path) != NULL;
 }
 
+static bool read_from_paks(Content *content, const char *name, Bytes *out)
+{
+    if (!content->paks_listed)
+        content->paks = paks_list(&content->arena, content->search, content->paths.folders.count);
+    content->paks_listed = true;
+    const PakEntry *entry = paks_find_by_name(content->paks, name);
+    Reader reader = {0};
+    if (!entry || !map_file(content, entry->archive.local, &reader.bytes))
+        return false;
+    reader_bytes(&reader, entry->offset);
+    *out = reader_bytes(&reader, entry->size);
+    if (reader.overrun && !content->fault.kind)
+        error_set(&content->fault, ERROR_INPUT, "bad_archive",
+                  "%.200s is cut short before the end of %s", entry->archive.path, entry->path);
+    return !reader.overrun;
+}
+
+static bool read_packed_by_name(Content *content, const char *name, Bytes *out)
+{
+    return read_packed(find_packed_by_name(content, name), out)
+           || read_from_paks(content, name, out);
+}
+
 bool content_read_by_name(Content *content, const char *name, Bytes *out)
 {
     const char *local = search_by_name(content->search, name).local;
-    return local ? map_file(content, local, out)
-                 : read_packed(find_packed_by_name(content, name), out);
+    return local ? map_file(content, local, out) : read_packed_by_name(content, name, out);
 }
 
 bool content_read_wad(Content *content, const char *named, Bytes *out)
 {
     return read_found(content, &content->arena, named, search_wad(content->search, named), out)
-           || read_packed(find_packed_by_name(content, text_file_name(named)), out);
+           || read_packed_by_name(content, text_file_name(named), out);
 }
 
 bool content_read_picture(Content *content, const char *texture, const char *extension, Bytes *out)

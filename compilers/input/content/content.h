@@ -42,7 +42,8 @@ bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *
  * which their places are searched. */
 TextList content_list(Content *content, const char *folder, const char *extension);
 
-/* These find a loose file as their namesakes in contract/search.h do, or else a packed one. */
+/* These find a loose file as their namesakes in contract/search.h do, or else a packed one. The
+ * first two look in Quake's .pak archives last of all. */
 bool content_read_by_name(Content *content, const char *name, Bytes *out);
 bool content_read_wad(Content *content, const char *named, Bytes *out);
 bool content_read_picture(Content *content, const char *texture, const char *extension, Bytes *out);

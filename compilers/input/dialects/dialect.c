@@ -111,6 +111,17 @@ Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms fo
     return shows_half_life(map, entities) ? DIALECT_GOLDSRC : DIALECT_QUAKE;
 }
 
+const char *dialect_other_game(const Map *map, const MapEntityList *entities, MapForms forms,
+                               Dialect guessed)
+{
+    if (guessed != DIALECT_QUAKE)
+        return NULL;
+    if (forms.lone_numbers || header_names(map, "Hexen 2"))
+        return "Hexen 2";
+    bool may_be_quake2 = forms.tails || header_names(map, "Quake 2");
+    return may_be_quake2 && shows_quake2(map, entities) ? "Quake 2" : NULL;
+}
+
 static void translate_quake2_tail(void *unused, Paint *paint)
 {
     (void)unused;

@@ -13,5 +13,10 @@ Dialect dialect_of_level(const EntityList *entities, Dialect otherwise);
 /* For a .map, before its tails are translated. */
 Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms);
 
+/* The game, if a .map that is guessed to be `guessed` was made for one that has no dialect here; or
+ * NULL. It too comes before the tails are translated. */
+const char *dialect_other_game(const Map *map, const MapEntityList *entities, MapForms forms,
+                               Dialect guessed);
+
 /* Turns the numbers after a .map's faces into our contents and flags. */
 void dialect_translate_tails(Dialect dialect, const MapEntityList *entities);

@@ -59,7 +59,8 @@ static bool put_world_first(const char *name, MapEntityList *entities, Error *er
     return refuse(name, "the map has no entity of the class worldspawn", err);
 }
 
-static bool read_classic(Map *map, uint32_t file, MapEntityList *out, Error *err)
+static bool read_classic(Map *map, uint32_t file, Findings *findings, MapEntityList *out,
+                         Error *err)
 {
     MapForms forms;
     if (!quake_map_read(map, file, out, &forms, err)
@@ -68,8 +69,15 @@ static bool read_classic(Map *map, uint32_t file, MapEntityList *out, Error *err
     layers_omit(map->arena, out);
     if (map->dialect == DIALECT_AUTO)
         map->dialect = dialect_named_by(&out->items[0].keys);
-    if (map->dialect == DIALECT_AUTO)
+    if (map->dialect == DIALECT_AUTO) {
         map->dialect = dialect_guess(map, out, forms);
+        const char *game = dialect_other_game(map, out, forms, map->dialect);
+        if (game)
+            findings_add(findings, TOPIC_OTHER_GAME, (Where){place_nowhere()},
+                         "this map was made for %s, and is being built as a Quake map, which that "
+                         "game cannot load",
+                         game);
+    }
     dialect_translate_tails(map->dialect, out);
     return true;
 }
@@ -89,7 +97,7 @@ bool source_read(Map *map, const char *name, Bytes bytes, Findings *findings, Ma
             name, text.bytes.size ? "the file holds only blanks and comments" : "the file is empty",
             err);
     if (first == '{')
-        return read_classic(map, file, out, err);
+        return read_classic(map, file, findings, out, err);
 
     bool is_vmf = is_hammers(&text);
     if (!kmap_read(map, file, is_vmf, findings, out, err))

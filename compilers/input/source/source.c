@@ -93,13 +93,36 @@ static void count_in_texels(void *context, Paint *paint)
     paint->in_repeats = false;
 }
 
+static const char *listed_wads(const Map *map)
+{
+    Keys world = keys_of(&map->entities.items[0].keys);
+    const char *wads = key_text(world, KEY_COMPILERS_WADS);
+    return wads ? wads : key_text(world, KEY_WADS);
+}
+
+/* As in ericw-tools, the WAD that is named like the map serves where no listed one is found. It
+ * goes into the `wad` key, since the level's later readers take their textures from that. */
+static void fall_back_on_own_wad(Map *map, const SourceInput *input)
+{
+    if (!input->content || !text_ends_any_case(input->name, ".map"))
+        return;
+    Bytes unused;
+    TextList listed = search_split_wads(map->arena, listed_wads(map));
+    for (size_t i = 0; i < listed.count; i++)
+        if (content_read_wad(input->content, listed.items[i], &unused))
+            return;
+    const char *own = text_with_extension(map->arena, text_file_name(input->name), ".wad");
+    if (!content_read_wad(input->content, own, &unused))
+        return;
+    PairList *pairs = &map->entities.items[0].keys.pairs;
+    pairs_remove(pairs, key_name(KEY_COMPILERS_WADS));
+    pairs_set(map->arena, pairs, key_name(KEY_WADS), own);
+}
+
 static void open_materials(Job *job, Source *source, Content *content)
 {
     const Map *map = &source->map;
-    Keys world = keys_of(&map->entities.items[0].keys);
-    const char *wads = key_text(world, KEY_COMPILERS_WADS);
-    source->library =
-        materials_open(job, content, map->dialect, wads ? wads : key_text(world, KEY_WADS));
+    source->library = materials_open(job, content, map->dialect, listed_wads(map));
     look_up_new_textures(source);
     for (size_t i = 0; i < map->entities.count; i++)
         map_visit_paints(&map->entities.items[i], count_in_texels, source);
@@ -118,6 +141,7 @@ bool source_load(Job *job, const SourceInput *input, Source *out, Error *err)
     job_log(job, "read %zu bytes in %.2f ms", input->source.size, timing_now_ms() - start_ms);
     if (!includes_expand(out, input, err) || !check_limits(out, err))
         return false;
+    fall_back_on_own_wad(&out->map, input);
     open_materials(job, out, input->content);
     return true;
 }
