@@ -7,7 +7,7 @@
 #include "compilers/input/dialects/stand_ins.h"
 #include "compilers/input/dialects/tool_flags.h"
 
-/* These programs add the extension where it is left out, and replace any other of their own. */
+/* As in those programs, .map or .bsp is replaced, and any other name gets the extension added. */
 static const char *with_extension(Arena *arena, const char *path, const char *extension)
 {
     return text_ends_any_case(path, ".map") || text_ends_any_case(path, ".bsp")

@@ -187,9 +187,9 @@ static FloatPlane flipped(FloatPlane plane)
     return (FloatPlane){float3_scale(plane.normal, -1), -plane.distance};
 }
 
-/* Cuts both to what a line may pass in this order. False if none can. One that lies within the
- * other's plane has a sliver of a cluster before it, which sight crosses if both lead the same way.
- */
+/* Clips `second` to the front of `first`, and `first` to the back of `second`. False if no line can
+ * pass them in that order. Coplanar portals have only a sliver of a cluster between them, so a line
+ * passes both if they face the same way. */
 static bool face_each_other(const Kernels *kernels, Polygon *first, Polygon *second)
 {
     bool same_way = float3_dot(first->plane.normal, second->plane.normal) > 0;

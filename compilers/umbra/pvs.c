@@ -82,7 +82,8 @@ static void sample_portal(void *context, size_t winding, Worker *worker)
     sample_lines_trace(build->graph, (uint32_t)winding, build->visibility.visible);
 }
 
-/* Whichever way round the threads come to a pair, this and the next give the same. */
+/* Sample lines record a pair in one row only, so this adds it to the other. Both this and
+ * keep_mutual work in place, and their result does not depend on which row is visited first. */
 static void make_mutual(void *context, size_t cluster, Worker *worker)
 {
     const PvsBuild *build = context;

@@ -23,7 +23,7 @@ static float random_share(uint64_t *state)
     return ((float)random_below(state, 1 << 16) + 0.5F) / (1 << 16);
 }
 
-/* In the part of it that is nearest to one of its corners. */
+/* A random point of the portal, between a random corner and the middles of its two edges. */
 static Float3 point_on(const PortalGraph *graph, uint32_t portal, uint64_t *random)
 {
     const Polygon *outline = &graph->outlines[portal_side(graph, portal) / 2];

@@ -25,7 +25,8 @@
  *    see each other, which proves most visible pairs cheaply.
  * 3. Portal flow (flow.h) searches the chains out of each cluster, depth first, clipping as above.
  *    It follows a chain only while its frustum holds a portal into a cluster that is still
- *    undecided, so the pairs of step 2 save it most of its work.
+ *    undecided, so the pairs of step 2 save it most of its work. Before a chain marks a cluster as
+ *    visible, it is clipped backward from its far end too, which rejects most near misses.
  * 4. A pair stays visible only if both clusters found it so. Each direction is conservative, so
  *    their intersection is too.
  *

@@ -76,7 +76,7 @@ static const char *take_word(TextList *words)
     return *words->items++;
 }
 
-/* Up to `most`, whether they are several words or one. NULL if there is none. */
+/* Takes up to `most` numbers, which may be several words or one. NULL if there is none. */
 static const char *take_numbers(Arena *arena, TextList *words, int most)
 {
     const char *taken = NULL;
@@ -88,7 +88,7 @@ static const char *take_numbers(Arena *arena, TextList *words, int most)
     return taken;
 }
 
-/* ericw-tools lets a switch take a number, and these two counts do without one. */
+/* In ericw-tools a switch needs no value, and the counts of -bounce and -soft are optional. */
 static bool needs_value(const ToolFlag *flag)
 {
     ValueType type = flag->row->type;
@@ -123,7 +123,7 @@ bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList
     return true;
 }
 
-/* Spaces part the words, except between double quotes. */
+/* Splits the text at spaces, except between double quotes. */
 static TextList words_of(Arena *arena, const char *text)
 {
     TextList words = {0};
