@@ -102,7 +102,6 @@ static const Code CODES[] = {
     {"no_light", CODE_OF_COMPILER},
     {"no_lights", CODE_OF_COMPILER},
     {"no_map", CODE_OF_COMPILER},
-    {"no_ray_tracer", CODE_OF_COMPILER}, /* no longer sent, but requests may name it */
     {"no_sandbox", CODE_OF_SERVICE},
     {"no_spawn", CODE_OF_COMPILER},
     {"not_a_map", CODE_OF_COMPILER},

@@ -6,10 +6,11 @@ cd "$(dirname "$0")/.."
 
 back_ends='^compilers/(targets|formats/(kerosene|quake|quake3)|(cleave|radiance)/targets|input/dialects)/'
 back_ends="$back_ends|^compilers/radiance/lights/dialect|^contract/options\."
-names='kerosene|quake|bsp2|goldsrc|quake3|qfusion|bsp29|2psb|bsp30|kbsp|ibsp|fbsp'
+targets=$(sed -n 's/^ *X([A-Z0-9_]*, "\(.*\)").*/\1|/p' contract/options.h | tr -d '\n')
+names="${targets}bsp29|2psb|bsp30|kbsp|ibsp|fbsp"
 capitals=$(echo "$names|source|psb2" | tr '[:lower:]' '[:upper:]')
-constant="\b((TARGET|FORMAT|DIALECT)_($capitals)|($capitals)_(RULES|(CLEAVE_|LIGHT_)?TARGET))\b"
-spelling="(text_[a-z_]*|str[a-z]*cmp)\(.*\"($names)\""
+constant="\b((TARGET|FORMAT|DIALECT)_($capitals)|($capitals)_(RULES|CODEC|(CLEAVE_|LIGHT_)?TARGET))\b"
+spelling="(text_[a-z_]*|str[a-z]*cmp|names_fit[a-z_]*)\(.*(\"($names)\"|dialect_name.*\"source\")"
 if grep -rnE --include='*.[ch]' "$constant|$spelling" api base clients compilers contract server storage |
     grep -vE "$back_ends"; then
     echo "Only a back end may name a target, format or dialect. Ask its row for a capability." >&2

@@ -17,7 +17,7 @@ typedef struct {
     const char *output;
     bool is_picture, has_camera;
     Camera camera;
-    Shot shot;
+    PictureRequest shot;
 } Order;
 
 static bool refuse_both(const Arguments *arguments, const Flag *first, const Flag *second,

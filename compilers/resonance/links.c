@@ -46,11 +46,11 @@ LinkList links_of_portals(Arena *arena, const Level *level, const Cell *cells,
 typedef struct {
     Box bounds;
     uint32_t leaf;
-} Boxed;
+} LeafBox;
 
 static int compare_left_edges(const void *left, const void *right)
 {
-    const Boxed *a = left, *b = right;
+    const LeafBox *a = left, *b = right;
     if (a->bounds.mins.x != b->bounds.mins.x)
         return a->bounds.mins.x < b->bounds.mins.x ? -1 : 1;
     return (a->leaf > b->leaf) - (a->leaf < b->leaf);
@@ -69,11 +69,11 @@ static double shared_area(Box a, Box b)
 
 LinkList links_of_boxes(Arena *arena, const Level *level, const Cell *cells)
 {
-    Boxed *boxes = NEW(arena, Boxed, level->leaves.count);
+    LeafBox *boxes = NEW(arena, LeafBox, level->leaves.count);
     size_t count = 0;
     for (uint32_t leaf = 0; leaf < level->leaves.count; leaf++)
         if (cells[leaf].is_open)
-            boxes[count++] = (Boxed){level->leaves.items[leaf].bounds, leaf};
+            boxes[count++] = (LeafBox){level->leaves.items[leaf].bounds, leaf};
     qsort(boxes, count, sizeof *boxes, compare_left_edges);
 
     LinkList links = {0};

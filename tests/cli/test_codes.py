@@ -20,7 +20,6 @@ WAYS_TO_EMIT = [
 ]
 # What these say is passed on as `broken_material` and `broken_wad`; "code" is a member's name.
 NEVER_SHOWN = {"corrupt_resource", "corrupt_wad", "code"}
-RETIRED = {"no_ray_tracer"}
 EVERYWHERE = ("api", "base", "clients", "contract", "compilers", "server", "storage")
 
 
@@ -47,7 +46,7 @@ def explained():
 
 def test_the_table_lists_just_the_codes_that_are_sent():
     listed = set(re.findall(rf"\{{{CODE}, CODE_OF_", (REPOSITORY / "contract/codes.c").read_text()))
-    assert listed - RETIRED == emitted(*EVERYWHERE)
+    assert listed == emitted(*EVERYWHERE)
 
 
 def test_every_code_is_explained():

@@ -124,8 +124,8 @@ def test_a_flag_that_is_not_obeyed_is_told_and_can_fail_a_gate(folder):
     [told] = unsupported(folder, *build, "-subdivide 128")
     assert "-subdivide of qbsp" in told
     assert errors(folder, *build, "-subdivide 128", "--fail-on=unsupported")
-    [told] = unsupported(folder, *build, "-minlight 5", "--dialect=quake3")
-    assert "this map's dialect is quake3" in told
+    [told] = unsupported(folder, *build, "light -minlight 5", "--dialect=goldsrc")
+    assert "this map's dialect is goldsrc" in told
 
 
 @pytest.mark.parametrize(
@@ -136,12 +136,42 @@ def test_a_flag_that_is_not_obeyed_is_told_and_can_fail_a_gate(folder):
         ("-minlight 1,5", "-minlight needs a number"),
         ("-bsp2 other.bsp", '"other.bsp" is no flag'),
         ("vis -bsp2", '"-bsp2" is no flag of vis'),
+        ("-sunlight_color 1 0", "-sunlight_color needs three numbers"),
+        ('-add "a -extra4', "never closed"),
         ("-q2bsp", "cannot obey -q2bsp"),
     ],
 )
 def test_bad_flags_are_refused_by_name(folder, flags, cause):
     [error] = errors(folder, "build", "a.map", "-o", "out", "--tool-flags", flags, status=2)
     assert cause in error["message"]
+
+
+@pytest.mark.parametrize("dialect", ["quake", "goldsrc", "quake3"])
+def test_every_unsupported_flag_is_told_or_refused(folder, dialect):
+    values = {"vector": "7 7 7", "colour": "7 7 7", "text": "other", "file": "f", "texture": "t"}
+    rows = document(folder, "keys", "--dialect", dialect)[dialect]["flags"]
+    rows = [row for row in rows if row["state"] == "unsupported"]
+    assert rows
+    build = ["build", "a.map", "-o", "out", "--quality=check", "--target", dialect, "--tool-flags"]
+    flags = {}
+    for row in rows:
+        value = "0" if row.get("default") == "1" else "7" if "type" in row else ""
+        words = f"{row['on'][0]} {row['name']} {values.get(row.get('type'), value)}"
+        if "refused" in row["text"]:
+            assert "cannot obey" in errors(folder, *build, words, status=2)[0]["message"]
+        else:
+            flags[words] = f"flag {row['name']} of {row['on'][0]},"
+    told = "".join(unsupported(folder, *build, " ".join(flags)))
+    assert [words for words, message in flags.items() if message not in told] == []
+
+
+def test_a_flag_means_the_same_whatever_stands_beside_it(folder):
+    build = ["build", "a.map", "-o", "out", "--target=goldsrc", "--tool-flags"]
+    assert (
+        '"-extra4" is no flag'
+        in errors(folder, *build, "-bounce 2 -extra4", status=2)[0]["message"]
+    )
+    assert unsupported(folder, *build, "light -bounce 2 -extra4") == []
 
 
 def test_flags_beside_a_map_add_no_folder(tmp_path):

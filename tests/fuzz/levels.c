@@ -16,8 +16,8 @@ static void draw(Trial *trial, PreviewInput input)
     Preview *preview = preview_open(&trial->job, &input, &trial->err);
     if (!trial_passed(trial, preview != NULL))
         return;
-    preview_draw(preview, (Shot){{16, 12}, (Mode)(trial->input.size % 3)});
-    preview_draw(preview, (Shot){{16, 12}, MODE_LIT, true});
+    preview_draw(preview, (PictureRequest){{16, 12}, (Mode)(trial->input.size % 3)});
+    preview_draw(preview, (PictureRequest){{16, 12}, MODE_LIT, true});
     trial_passed(trial, preview_export(preview, &glb, &trial->err));
 }
 

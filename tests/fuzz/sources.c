@@ -52,7 +52,7 @@ void fuzz_cleave(Trial *trial)
     SourceInput input = source_of(trial);
     CleaveOutput output;
     Compiled compiled;
-    trial->options->target = (int)(trial->input.size % (TARGET_QFUSION + 1));
+    trial->options->target = (int)(trial->input.size % TARGET_COUNT);
     trial->options->ignore_leaks = true;
     if (trial_passed(trial, cleave_run(&trial->job, &input, &output, &trial->err))
         && !compiled_read(trial->arena, output.geometry, &compiled, &trial->err)) {

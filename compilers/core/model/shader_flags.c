@@ -5,14 +5,14 @@
 
 typedef struct {
     uint32_t ours, theirs;
-} Twin;
+} FlagPair;
 
 /* Each of these flags has the same value on both sides. */
 enum {
     SHARED_FLAGS = SURFACE_SKY | SURFACE_NODRAW | SURFACE_HINT | SURFACE_SKIP | SURFACE_NOLIGHT
 };
 
-static const Twin VOLUMES[] = {
+static const FlagPair VOLUMES[] = {
     {CONTENTS_SLIME | CONTENTS_LAVA, HOLDS_LAVA},
     {CONTENTS_SLIME, HOLDS_SLIME},
     {CONTENTS_WATER, HOLDS_WATER},

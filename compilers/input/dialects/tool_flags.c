@@ -46,7 +46,7 @@ const Row *tool_flag_of_key(Arena *arena, const Row *key)
     flag->names = buffer_string(&names);
     flag->dialects = IN_QUAKE;
     flag->on = "light";
-    if (key->support != SUPPORT_NO_EFFECT)
+    if (key->support == SUPPORT_OBEYED)
         flag->text = "As worldspawn's key of that name.";
     return flag;
 }
@@ -108,12 +108,16 @@ bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList
                          program ? program : "the dialect's compilers", dialect_name(dialect));
     ValueType type = found.items[0].row->type;
     bool is_word = type == TYPE_TEXT || type == TYPE_FILE || type == TYPE_TEXTURE;
-    const char *value =
-        is_word ? (words->count ? take_word(words) : NULL)
-                : take_numbers(arena, words, type == TYPE_VECTOR || type == TYPE_COLOUR ? 3 : 1);
+    bool is_triple = type == TYPE_VECTOR || type == TYPE_COLOUR;
+    const char *value = is_word ? (words->count ? take_word(words) : NULL)
+                                : take_numbers(arena, words, is_triple ? 3 : 1);
     if (!value && needs_value(found.items))
         return error_set(err, ERROR_USAGE, "invalid_option", "the flag %s needs %s", word,
                          is_word ? "a value" : "a number");
+    double numbers[3];
+    if (is_triple && text_numbers(value, numbers, 3) != 3)
+        return error_set(err, ERROR_USAGE, "invalid_option", "the flag %s needs three numbers",
+                         word);
     for (size_t i = 0; i < found.count; i++) {
         if (found.items[i].row->is_refused)
             return error_set(err, ERROR_USAGE, "invalid_option",
@@ -124,20 +128,21 @@ bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList
 }
 
 /* Splits the text at spaces, except between double quotes. */
-static TextList words_of(Arena *arena, const char *text)
+static bool split_words(Arena *arena, const char *text, TextList *out, Error *err)
 {
-    TextList words = {0};
-    for (const char *at = text ? text : ""; *at;) {
+    bool is_quoted = false;
+    for (const char *at = text ? text : ""; *at; at += *at != '\0') {
         Buffer word = {.arena = arena};
-        for (bool is_quoted = false; *at && (is_quoted || !isspace((uint8_t)*at)); at++) {
+        for (; *at && (is_quoted || !isspace((uint8_t)*at)); at++) {
             is_quoted ^= *at == '"';
             buffer_append(&word, at, *at != '"');
         }
         if (word.size)
-            LIST_PUSH(arena, &words, buffer_string(&word));
-        at += *at != '\0';
+            LIST_PUSH(arena, out, buffer_string(&word));
     }
-    return words;
+    return !is_quoted
+           || error_set(err, ERROR_USAGE, "invalid_option",
+                        "a quote in tool_flags is never closed");
 }
 
 static bool is_program(Dialect dialect, const char *word)
@@ -148,9 +153,33 @@ static bool is_program(Dialect dialect, const char *word)
     return false;
 }
 
-static bool read_in(Arena *arena, Dialect dialect, TextList words, ToolFlagList *out, Error *err)
+/* The plan needs the flags before any source is read, so it cannot go by the source's dialect. A
+ * program's name tells, or a flag that chooses the target; then the options; and last Quake's,
+ * whose compilers serve other games too. */
+static Dialect dialect_of_flags(const Options *options, TextList words)
 {
+    Dialect usual = options->dialect != DIALECT_AUTO
+                        ? (Dialect)options->dialect
+                        : target_rules((Target)options->target)->dialect;
+    bool has_flags = false;
+    for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++) {
+        bool chooses_target = row->means && text_starts_any_case(row->means, "target=");
+        for (size_t i = 0; i < words.count; i++)
+            if ((names_fit(row->on, words.items[i]) && !is_program(usual, words.items[i]))
+                || (chooses_target && names_fit(row->names, words.items[i])))
+                return (Dialect)__builtin_ctz(row->dialects);
+        has_flags |= row_is_in(row, usual);
+    }
+    return has_flags ? usual : DIALECT_QUAKE;
+}
+
+static bool read_flags(Arena *arena, const Options *options, ToolFlagList *out, Error *err)
+{
+    TextList words = {0};
     *out = (ToolFlagList){0};
+    if (!split_words(arena, options->tool_flags, &words, err))
+        return false;
+    Dialect dialect = dialect_of_flags(options, words);
     for (const char *program = NULL; words.count;) {
         if (is_program(dialect, *words.items))
             program = take_word(&words);
@@ -158,22 +187,6 @@ static bool read_in(Arena *arena, Dialect dialect, TextList words, ToolFlagList 
             return false;
     }
     return true;
-}
-
-/* The plan needs the flags before any source is read, so their dialect is the one that the options
- * name, or else the target's. Failing that it is Quake's, whose compilers serve other games too. */
-static bool read_flags(Arena *arena, const Options *options, ToolFlagList *out, Error *err)
-{
-    TextList words = words_of(arena, options->tool_flags);
-    Dialect dialect = options->dialect != DIALECT_AUTO
-                          ? (Dialect)options->dialect
-                          : target_rules((Target)options->target)->dialect;
-    bool has_flags = false;
-    for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
-        has_flags |= row_is_in(row, dialect);
-    Error unused;
-    return (has_flags && read_in(arena, dialect, words, out, err))
-           || read_in(arena, DIALECT_QUAKE, words, out, has_flags ? &unused : err);
 }
 
 static bool is_off(const ToolFlag *flag)
@@ -252,6 +265,13 @@ void tool_flags_review(Job *job, Dialect of_source)
         if (row->means && text_equal(row->means, MEANS_CONTENT))
             job_warn(job, "unsupported", NULL, "Name the folder with --content, or upload it.",
                      "the flag %s adds no folder here", flag->name);
+        else if (row->means && text_equal(row->means, MEANS_THREADS))
+            job_diagnose(
+                job,
+                &(Diagnostic){
+                    SEVERITY_NOTE, .code = "unused_option",
+                    .message =
+                        "the flag -threads has no effect here, since only --threads sets them"});
         else if (is_key(flag) && !row_is_in(row, of_source))
             job_warn(job, "unsupported", NULL, "Give the option `dialect` if the guess is wrong.",
                      "the flag %s is for Quake's lights, and this map's dialect is %s", flag->name,

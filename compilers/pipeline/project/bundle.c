@@ -15,12 +15,12 @@ typedef struct {
     uint32_t crc;
     VaultEntry fact; /* without a key if there is none */
     json_t *references;
-} Made;
+} CompiledAsset;
 
 typedef struct {
     const char *root;
     AssetOrders orders;
-    Made *made;
+    CompiledAsset *made;
 } Batch;
 
 /* The developer set has none: Cleave knows the engine's own. */
@@ -41,7 +41,7 @@ static void make(void *context, size_t index, Worker *worker)
 {
     const Batch *batch = context;
     const AssetOrder *order = &batch->orders.items[index];
-    Made *made = &batch->made[index];
+    CompiledAsset *made = &batch->made[index];
     made->arena = arena_like(worker->scratch);
     made->result = asset_compile(&made->arena, worker->scratch, batch->root, order);
     if (asset_has_failed(&made->result))
@@ -69,7 +69,7 @@ static bool write_outputs(Task *task, const Batch *batch, Error *err)
     Vault bundle = {0}, facts = {0};
     json_t *assets = json_array(), *problems = json_array();
     for (size_t i = 0; i < batch->orders.count; i++) {
-        const Made *made = &batch->made[i];
+        const CompiledAsset *made = &batch->made[i];
         json_t *own = problems_to_json(made->result.problems);
         json_array_extend(problems, own);
         json_decref(own);
@@ -94,7 +94,7 @@ bool bundle_task(Task *task, Error *err)
     Arena *arena = task->job.arena;
     Batch batch = {path_join(arena, task->places->source, task_parameter(task, "root")),
                    orders_from_json(arena, json_object_get(task->parameters, "orders"))};
-    batch.made = NEW(arena, Made, batch.orders.count);
+    batch.made = NEW(arena, CompiledAsset, batch.orders.count);
     if (batch.orders.count && asset_class_is_reentrant(batch.orders.items[0].class))
         parallel_for(task->job.pool, batch.orders.count, make, &batch);
     else

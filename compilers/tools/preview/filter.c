@@ -27,9 +27,9 @@ static Colour mix(Colour from, Colour to, float share)
 typedef struct {
     size_t first, second;
     float share;
-} Between;
+} TexelPair;
 
-static Colour blend(Image image, Between across, Between down)
+static Colour blend(Image image, TexelPair across, TexelPair down)
 {
     const Texel *upper = image.texels + down.first * image.width,
                 *lower = image.texels + down.second * image.width;
@@ -38,20 +38,20 @@ static Colour blend(Image image, Between across, Between down)
                down.share);
 }
 
-static Between repeating(double place, uint32_t count)
+static TexelPair repeating(double place, uint32_t count)
 {
     place = fabs(place) < 1e9 ? place : 0;
     double part = place - (int32_t)place;
     double at = (part < 0 ? part + 1 : part) * count + 0.5;
     uint32_t next = (uint32_t)at;
-    return (Between){next ? next - 1 : count - 1, next < count ? next : 0, (float)(at - next)};
+    return (TexelPair){next ? next - 1 : count - 1, next < count ? next : 0, (float)(at - next)};
 }
 
-static Between clamped(double place, uint32_t count)
+static TexelPair clamped(double place, uint32_t count)
 {
     double at = place * count > 0.5 ? smaller(place * count - 0.5, count - 1) : 0;
     uint32_t first = (uint32_t)at;
-    return (Between){first, first + (first + 1 < count), (float)(at - first)};
+    return (TexelPair){first, first + (first + 1 < count), (float)(at - first)};
 }
 
 Colour filter_repeating(Image image, double u, double v)

@@ -63,7 +63,7 @@ Preview *preview_open(Job *job, const PreviewInput *input, Error *err)
     return preview;
 }
 
-Image preview_draw(Preview *preview, Shot shot)
+Image preview_draw(Preview *preview, PictureRequest shot)
 {
     Job *job = preview->job;
     if (!preview->painter)

@@ -30,12 +30,12 @@ typedef struct {
     Image size; /* without texels */
     Mode mode;
     bool is_overview;
-} Shot;
+} PictureRequest;
 
 /* "WxH". Fails as ERROR_USAGE. */
 bool preview_parse_size(const char *text, Image *out, Error *err);
 
 /* All that follows lives in the job's arena and its pool's results, and borrows from `input`. */
 Preview *preview_open(Job *job, const PreviewInput *input, Error *err);
-Image preview_draw(Preview *preview, Shot shot);
+Image preview_draw(Preview *preview, PictureRequest shot);
 bool preview_export(const Preview *preview, Bytes *glb, Error *err);

@@ -10,7 +10,7 @@
 static bool give_picture(Task *task, Preview *preview, const char *name, bool is_overview,
                          Error *err)
 {
-    Shot shot = {{PREVIEW_WIDTH, PREVIEW_HEIGHT}, MODE_LIT, is_overview};
+    PictureRequest shot = {{PREVIEW_WIDTH, PREVIEW_HEIGHT}, MODE_LIT, is_overview};
     Bytes png;
     if (!png_encode(task->job.arena, preview_draw(preview, shot), &png, err))
         return false;

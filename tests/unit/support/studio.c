@@ -153,7 +153,7 @@ bool studio_preview(Studio *studio, const char *camera, const char *size, Bytes 
     Sketch *sketch = studio->sketch;
     PreviewInput input = {level_file_write(studio->arena, &studio->kbsp), sketch->content,
                           .surfaces = sketch->out.surfaces};
-    Shot shot = {{PREVIEW_WIDTH, PREVIEW_HEIGHT}};
+    PictureRequest shot = {{PREVIEW_WIDTH, PREVIEW_HEIGHT}};
     Preview *preview = preview_open(&sketch->job, &input, err);
     return preview && (!camera || camera_parse(camera, &preview->camera, err))
            && (!size || preview_parse_size(size, &shot.size, err))
