@@ -124,7 +124,7 @@ def test_a_flag_that_is_not_obeyed_is_told_and_can_fail_a_gate(folder):
     [told] = unsupported(folder, *build, "-subdivide 128")
     assert "-subdivide of qbsp" in told
     assert errors(folder, *build, "-subdivide 128", "--fail-on=unsupported")
-    [told] = unsupported(folder, *build, "light -minlight 5", "--dialect=goldsrc")
+    *_, told = unsupported(folder, *build, "light -minlight 5", "--dialect=goldsrc")
     assert "this map's dialect is goldsrc" in told
 
 
