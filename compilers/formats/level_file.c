@@ -2,6 +2,8 @@
 
 #include "compilers/formats/file_kind.h"
 
+#include <assert.h>
+
 /* Every format keeps its entities first. */
 enum { ENTITIES = 0, EXTENSION_ENTRY_BYTES = EXTENSION_NAME_BYTES + 8 };
 
@@ -214,6 +216,20 @@ Bytes level_file_write(Arena *arena, const LevelFile *file)
     return buffer_bytes(&out);
 }
 
+Bytes level_file_extension(const LevelFile *file, const char name[EXTENSION_NAME_BYTES])
+{
+    for (uint32_t i = 0; i < file->extension_count; i++)
+        if (strncmp(file->extensions[i].name, name, EXTENSION_NAME_BYTES) == 0)
+            return file->extensions[i].data;
+    return (Bytes){0};
+}
+
+void level_file_add_extension(LevelFile *file, const char name[EXTENSION_NAME_BYTES], Bytes data)
+{
+    assert(file->extension_count < MOST_EXTENSIONS);
+    file->extensions[file->extension_count++] = (Extension){name, data};
+}
+
 /* Engines prefer these to the lighting lump, or read that lump through them. */
 static bool describes_lighting(const Extension *extension)
 {
@@ -225,7 +241,8 @@ static bool describes_lighting(const Extension *extension)
     return false;
 }
 
-static void overlay(LevelFile *file, const LevelFile *from, LevelPart part)
+/* False if the extensions do not fit. */
+static bool overlay(LevelFile *file, const LevelFile *from, LevelPart part)
 {
     for (unsigned lump = 0; lump < MOST_LUMPS; lump++)
         if (level_codec(file->format)->parts[part] >> lump & 1)
@@ -235,6 +252,14 @@ static void overlay(LevelFile *file, const LevelFile *from, LevelPart part)
         if (part != PART_LIGHTING || !describes_lighting(&file->extensions[i]))
             file->extensions[kept++] = file->extensions[i];
     file->extension_count = kept;
+    for (uint32_t i = 0; part == PART_LIGHTING && i < from->extension_count; i++) {
+        if (!describes_lighting(&from->extensions[i]))
+            continue;
+        if (file->extension_count == MOST_EXTENSIONS)
+            return false;
+        level_file_add_extension(file, from->extensions[i].name, from->extensions[i].data);
+    }
+    return true;
 }
 
 bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error *err)
@@ -245,8 +270,10 @@ bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error
     if (layer.format != file->format)
         return error_set(err, ERROR_INPUT, "corrupt_level", "lumps of %s do not fit a level of %s",
                          layer.format->name, file->format->name);
-    overlay(file, &layer, part);
-    return true;
+    return overlay(file, &layer, part)
+           || error_set(err, ERROR_INPUT, "corrupt_level",
+                        "with its light, the level would have more than %d BSPX lumps",
+                        MOST_EXTENSIONS);
 }
 
 Bytes level_file_write_part(Arena *arena, const LevelFile *file, LevelPart part)

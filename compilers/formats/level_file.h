@@ -62,8 +62,14 @@ Bytes level_file_write(Arena *arena, const LevelFile *file);
 typedef LIST(Bytes) BytesList;
 BytesList level_file_pieces(Arena *arena, const LevelFile *file);
 
-/* Takes the part's lumps from a stage's output; empty ones too. New lighting drops the
- * extensions that belonged to the old. Fails if the output has another format. */
+/* Empty if there is none. */
+Bytes level_file_extension(const LevelFile *file, const char name[EXTENSION_NAME_BYTES]);
+
+/* It borrows both. There must be room. */
+void level_file_add_extension(LevelFile *file, const char name[EXTENSION_NAME_BYTES], Bytes data);
+
+/* Takes the part's lumps from a stage's output; empty ones too. New lighting brings its extensions,
+ * and drops those of the old. Fails if the output has another format. */
 bool level_file_overlay_bytes(LevelFile *file, Bytes from, LevelPart part, Error *err);
 
 /* A stage's output: a file of the same format that holds only the part's lumps. */

@@ -55,11 +55,16 @@ static bool has_cubemaps(const TargetRules *target)
     return target->format->has_cubemaps;
 }
 
-const Capability WITH_STYLES = {has_styles}, WITH_ONE_LAYER = {has_one_layer},
-                 WITH_SURFACES = {has_surfaces}, WITH_HULLS = {has_hulls},
-                 WITH_PIVOTS = {has_pivots}, WITH_LIT_WATER = {has_lit_water},
-                 WITH_EMBEDDED_TEXTURES = {embeds_textures}, WITH_ACOUSTICS = {has_acoustics},
-                 WITH_CUBEMAPS = {has_cubemaps};
+static bool has_bspx(const TargetRules *target)
+{
+    return target->format->has_lit;
+}
+
+const Capability WITH_BSPX = {has_bspx}, WITH_STYLES = {has_styles},
+                 WITH_ONE_LAYER = {has_one_layer}, WITH_SURFACES = {has_surfaces},
+                 WITH_HULLS = {has_hulls}, WITH_PIVOTS = {has_pivots},
+                 WITH_LIT_WATER = {has_lit_water}, WITH_EMBEDDED_TEXTURES = {embeds_textures},
+                 WITH_ACOUSTICS = {has_acoustics}, WITH_CUBEMAPS = {has_cubemaps};
 
 Support row_support(const Row *row, const TargetRules *target)
 {

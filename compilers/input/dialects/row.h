@@ -50,7 +50,7 @@ typedef struct {
 } Capability;
 
 extern const Capability WITH_STYLES, WITH_ONE_LAYER, WITH_SURFACES, WITH_HULLS, WITH_PIVOTS,
-    WITH_LIT_WATER, WITH_EMBEDDED_TEXTURES, WITH_ACOUSTICS, WITH_CUBEMAPS;
+    WITH_LIT_WATER, WITH_EMBEDDED_TEXTURES, WITH_ACOUSTICS, WITH_CUBEMAPS, WITH_BSPX;
 
 /* One place where a source says what a row names. Members that do not apply are NULL. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/core/geometry/bits.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/formats/quake/bspx.h"
 #include "compilers/formats/quake/quake_bsp.h"
 
 bool compiled_read(Arena *arena, Bytes bytes, Compiled *out, Error *err)
@@ -33,10 +34,10 @@ Bytes compiled_light(const Compiled *compiled, size_t *sample_bytes)
     if (!file->format->has_lit)
         return stored;
     Bytes coloured = lit_samples(compiled->lit, stored.size);
-    for (uint32_t i = 0; !coloured.size && i < file->extension_count; i++)
-        if (strncmp(file->extensions[i].name, "RGBLIGHTING", EXTENSION_NAME_BYTES) == 0
-            && file->extensions[i].data.size == 3 * stored.size)
-            coloured = file->extensions[i].data;
+    Bytes lump = level_file_extension(file, BSPX_COLOUR);
+    /* ericw-tools can leave the grey samples out. */
+    if (!coloured.size && (lump.size == 3 * stored.size || !stored.size))
+        coloured = lump;
     *sample_bytes = coloured.size ? 3 : 1;
     return coloured.size ? coloured : stored;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/formats/quake/bspx.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/tools/preview/view.h"
 
@@ -40,12 +41,15 @@ static bool read_level(Arena *arena, const PreviewInput *input, Compiled *out, E
 {
     if (!compiled_read(arena, input->level, out, err))
         return false;
-    out->lit = input->lit;
+    out->lit = hdr_as_lit(arena, &out->file, input->lit);
     out->name = input->name ? input->name : "";
     Dialect named = out->entities.count ? dialect_named_by(out->entities.items) : DIALECT_AUTO;
     if (named != DIALECT_AUTO)
         out->level.dialect = named;
-    return ksurf_apply(arena, input->surfaces, &out->level, err);
+    if (!ksurf_apply(arena, input->surfaces, &out->level, err))
+        return false;
+    decoupled_apply(arena, &out->file, &out->level);
+    return true;
 }
 
 Preview *preview_open(Job *job, const PreviewInput *input, Error *err)
