@@ -48,11 +48,14 @@ static void forget_name(PairList *pairs)
 EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Dialect dialect)
 {
     StageFilter filter = stage_filter_of(arena, READ_BY_RADIANCE, dialect);
+    bool has_shadow_switches = false;
     bool *is_target = NEW(arena, bool, entities->count);
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         const Entity *target =
             entity_is_light(entity) ? entity_target(entities, keys_in(dialect, entity)) : NULL;
+        has_shadow_switches |=
+            entity_is_light(entity) && key_text(keys_in(dialect, entity), KEY_SHADOW_TARGET);
         if (target)
             is_target[target - entities->items] = true;
     }
@@ -60,10 +63,14 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Di
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         bool has_model = entity_model(entity) != 0;
-        bool needs_name =
-            is_target[i] || entity_is_light(entity) || entity_has_switchable_shadow(entity);
+        bool needs_name = is_target[i] || entity_is_light(entity)
+                          || entity_has_switchable_shadow(entity)
+                          || (has_shadow_switches && entity_shadow_switch(entities, entity));
         bool is_read = i == 0 || stage_reads_class(&filter, entity_class(entity));
-        if (!is_read && !needs_name && !(has_model && key_value(keys_of(entity), KEY_ORIGIN)))
+        is_read |=
+            has_model
+            && (key_value(keys_of(entity), KEY_ORIGIN) || key_is_on(keys_of(entity), KEY_SHADOW));
+        if (!is_read && !needs_name)
             continue;
         PairList pairs =
             stage_pairs(&filter, &entity->pairs, key_holder_of(entity, i == 0, has_model));
@@ -147,6 +154,10 @@ static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Err
                                  radiance->target->storage);
     bake->pattern = pattern_of(bake->settings.samples, bake->settings.blur);
     radiance->rules = face_rules_of_groups(job->arena, level, &bake->settings);
+    /* Each face is limited by its own rules, which may allow more than the world's. */
+    for (size_t i = 0; i < level->groups.count && bake->settings.most_light > 0; i++)
+        bake->settings.most_light =
+            larger(bake->settings.most_light, radiance->rules[i].most_light);
     bake->occluders = occluders_of(job, bake->kept, level, dialect, radiance->rules, entities);
     Visibility visibility = {0};
     if (bake_is_cancelled(bake)
@@ -158,16 +169,18 @@ static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Err
     return true;
 }
 
-static void log_summary(const Bake *bake, const Lighting *lighting, const FaceRules *rules)
+static void log_summary(const Bake *bake, const Lighting *lighting)
 {
     const Settings *settings = &bake->settings;
     job_log(bake->job, "%zu luxels, %zu lights, %ux%u samples, %u bounce%s", bake->luxel_count,
             lighting->lights.count, settings->samples, settings->samples, settings->bounces,
             settings->bounces == 1 ? "" : "s");
-    if (!lighting->lights.count && vec3_length(lighting->ambient) == 0
-        && vec3_length(lighting->sky_glow) == 0 && vec3_length(rules[0].minlight) == 0)
+    if (lighting->is_dark)
         job_warn(bake->job, "no_lights", NULL, "Add a light entity, or a sun and a sky.",
-                 "nothing gives light, so the level is black");
+                 "nothing gives light, so the level is %s",
+                 settings->dialect->dark_is_fullbright && settings->storage.may_be_unlit
+                     ? "drawn at full brightness"
+                     : "black");
 }
 
 /* The lights are made in `arena`, and `entities` must last as long. On success the bake takes it
@@ -189,7 +202,7 @@ static bool replace_lights(Radiance *radiance, Arena *arena, EntityList entities
     if (!lighting_read(&input, &lighting, err))
         return false;
     if (!changed)
-        log_summary(bake, &lighting, radiance->rules);
+        log_summary(bake, &lighting);
     if (!bake->settings.exhaustive)
         light_tree_add(arena, &lighting.lights);
     LightIndex index = direct_index_of(arena, bake, lighting.lights);
@@ -261,7 +274,8 @@ static size_t next_prepared(const EntityList *entities, size_t first)
 {
     for (; first && first < entities->count; first++) {
         const Entity *entity = &entities->items[first];
-        if (entity_model(entity) || text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS)
+        if (entity_model(entity) || key_text(keys_of(entity), KEY_SHADOW_TARGET)
+            || text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS)
             || text_equal(entity_class(entity), SURFACE_LIGHT_CLASS))
             break;
     }

@@ -14,8 +14,7 @@ static size_t switch_number(Arena *arena, SwitchList *switches, Switch wanted)
 {
     for (size_t i = 0; wanted.name && i < switches->count; i++) {
         Switch known = switches->items[i];
-        if (known.name && known.is_shadow == wanted.is_shadow
-            && text_equal(known.name, wanted.name))
+        if (known.name && text_equal(known.name, wanted.name))
             return i;
     }
     LIST_PUSH(arena, switches, wanted);
@@ -28,6 +27,9 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
     *changed = false;
     if (!target_of_format(format)->light->storage.has_layers)
         return true;
+    Keys world = {entities->count ? &entities->items[0].pairs : &(PairList){0}, DIALECT_AUTO};
+    size_t first = (size_t)clamp(key_number(world, KEY_FIRST_SWITCH_STYLE), 1, NO_STYLE);
+    size_t end = (size_t)clamp(key_number(world, KEY_SWITCH_STYLES_END), (double)first, NO_STYLE);
     SwitchList switches = {0};
     for (size_t i = 1; i < entities->count; i++) {
         Entity *entity = &entities->items[i];
@@ -37,19 +39,18 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
         if (!own.is_shadow && !(own.name && is_baked))
             continue;
         size_t number = switch_number(arena, &switches, own);
-        if (number == MOST_SWITCHES)
+        if (first + number == end)
             return error_set(
                 err, ERROR_INPUT, "too_many_switches",
-                "the game has %d styles for switched lights and shadows, and the %.60s "
+                "the game has %zu styles for switched lights and shadows, and the %.60s "
                 "named \"%.60s\" needs one more; give lights that switch together one "
                 "targetname, and those that never do none",
-                MOST_SWITCHES, entity_class(entity), own.name ? own.name : "");
+                end - first, entity_class(entity), own.name ? own.name : "");
         Key key = own.is_shadow ? KEY_SHADOW_STYLE : KEY_SWITCH_STYLE;
-        if (key_number(keys, key) == (double)(FIRST_SWITCH_STYLE + number))
+        if (key_number(keys, key) == (double)(first + number))
             continue;
         *entity = entity_copy(arena, entity); /* its pairs may be shared with another list */
-        pairs_set(arena, &entity->pairs, key_name(key),
-                  arena_printf(arena, "%zu", FIRST_SWITCH_STYLE + number));
+        pairs_set(arena, &entity->pairs, key_name(key), arena_printf(arena, "%zu", first + number));
         *changed = true;
     }
     return true;

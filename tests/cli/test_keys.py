@@ -68,20 +68,29 @@ def test_the_command_prints_one_dialect(tmp_path):
 
 
 def test_an_unsupported_key_is_told_once_at_its_first_real_use(tmp_path):
-    source = room(*(point("light", _bleed=value) for value in ("0.0", "", 1, 1)))
+    source = room(
+        *(
+            quake_entity(CUBE, classname="func_group", _super_detail=value)
+            for value in ("0.0", "", 1, 1)
+        )
+    )
     write(tmp_path, {"a.map": source})
     [warning] = told(tmp_path)
-    line = source.splitlines().index('"_bleed" "1"') + 1
+    line = source.splitlines().index('"_super_detail" "1"') + 1
     assert (warning["severity"], warning["file"], warning["line"]) == ("warning", "a.map", line)
     kiln(tmp_path, "build", "a.map", "-o", "out", "--quality=check", "--fail-on=warning", status=1)
 
 
 def test_many_unsupported_features_do_not_hide_each_other(tmp_path):
-    [table] = document(tmp_path, "keys", "--dialect", "quake").values()
+    [table] = document(tmp_path, "keys", "--dialect", "quake3").values()
     rows = [row for row in table["keys"] if row["state"] == "unsupported"]
-    names = {row["name"] for row in rows if row["on"] == ["worldspawn"] and len(row) == 9}
-    write(tmp_path, {"a.map": room(**dict.fromkeys(names, 7))})
-    assert len(told(tmp_path, "--target=quake")) == len(names) > 20
+    world, group, light = (
+        {row["name"]: 7 for row in rows if on in row["on"]}
+        for on in ("worldspawn", "groups", "light")
+    )
+    entities = quake_entity(CUBE, classname="func_group", **group), point("light", **light)
+    write(tmp_path, {"a.map": room(*entities, _dialect="quake3", **world)})
+    assert len(told(tmp_path, "--target=quake3")) > 10  # the limit for warnings of other codes
 
 
 def test_a_key_is_judged_for_the_target(tmp_path):
@@ -130,7 +139,9 @@ def test_only_the_shaders_that_the_map_uses_are_told_of(tmp_path):
 
 
 def test_a_key_in_an_included_file_is_told_with_that_file(tmp_path):
-    part = quake_entity(CUBE, classname="worldspawn") + point("light", _bleed=1)
+    part = quake_entity(CUBE, classname="worldspawn") + quake_entity(
+        CUBE, classname="func_group", _super_detail=1
+    )
     write(tmp_path, {"a.map": room(point("func_instance", file="part.map")), "part.map": part})
     assert [d["file"] for d in told(tmp_path)] == ["part.map"]
 

@@ -28,6 +28,9 @@ static uint32_t group_of(Gatherer *gatherer, const Entity *entity, Role role)
     uint64_t key = 0;
     for (size_t i = 0; i < entity->pairs.count; i++) {
         Pair pair = entity->pairs.items[i];
+        if (role == ROLE_MODEL && row_is_in(key_row(KEY_WITHOUT_UNDERSCORE), scene->dialect)
+            && key_is(KEY_WITHOUT_UNDERSCORE, &pair))
+            pair.key = arena_printf(scene->arena, "_%s", pair.key);
         if (!is_compile_key(pair.key))
             continue;
         LIST_PUSH(scene->arena, &own, pair);

@@ -12,7 +12,7 @@
     const Condition name = {.holds = holds_##name, .text = __VA_ARGS__}; \
     static bool holds_##name(const Use *use)
 
-enum { FIRST_SWITCHED_STYLE = 32, LAST_KNOWN_DELAY = 5 };
+enum { FIRST_SWITCHED_STYLE = 32 };
 
 static Keys keys_at(const Use *use)
 {
@@ -56,24 +56,12 @@ CONDITION(IS_ONE_NUMBER, "with one number")
     return !isnan(number_at(use));
 }
 
-CONDITION(LACKS_NUMBERS, "with fewer than three numbers")
-{
-    double numbers[2];
-    return text_numbers(use->value, numbers, 2) > 0;
-}
-
 CONDITION(IS_BLACK_OR_NEGATIVE, "with a black or negative value")
 {
     double numbers[4] = {[3] = 1};
     int count = text_numbers(use->value, numbers, 4);
     double least = smaller(smaller(numbers[0], numbers[1]), smaller(numbers[2], numbers[3]));
     return count > 0 && (least < 0 || (numbers[0] + numbers[1] + numbers[2]) * numbers[3] == 0);
-}
-
-CONDITION(IS_NEWER_DELAY, "with a name, or the value 6")
-{
-    return number_at(use) == LAST_KNOWN_DELAY + 1
-           || names_fit("inverse inverse2 infinite localmin inverse2a", use->value);
 }
 
 CONDITION(IS_SHADOW_GROUP, "with a value other than 0 or 1")
@@ -93,21 +81,9 @@ CONDITION(NAMES_SHADER, "with a shader's name")
     return !text_scan_number(use->value, use->value + strlen(use->value), &number);
 }
 
-CONDITION(IS_QUAKE_SPOT, "on a spot")
-{
-    Vec3 mangle;
-    return key_text(keys_at(use), KEY_LIGHT_TARGET)
-           || key_read_vector(keys_at(use), KEY_MANGLE, &mangle);
-}
-
 CONDITION(PROJECTS, "beside `_project_texture`")
 {
     return asks_for(&use->entity->keys, "_?project_texture");
-}
-
-CONDITION(CASTS_SHADOW, "beside `_shadow` 1")
-{
-    return key_is_on(keys_at(use), KEY_SHADOW);
 }
 
 CONDITION(EMBEDS_LIGHTMAP, "beside `zhlt_embedlightmap`")
@@ -200,20 +176,6 @@ static bool has_liquid(const Use *use)
             return true;
     }
     return false;
-}
-
-CONDITION(IS_UNDRAWN, "on a model with no drawn face")
-{
-    for (size_t i = 0; i < use->entity->brushes.count; i++)
-        if (is_drawn(use, &use->entity->brushes.items[i]))
-            return false;
-    return !use->entity->meshes.count;
-}
-
-/* One brush is convex. */
-CONDITION(MAY_SHADOW_ITSELF, "on a model of several brushes")
-{
-    return use->entity->brushes.count > 1;
 }
 
 CONDITION(LIGHTS_WATER_UNLIKE_WORLD, "on a liquid, with a value other than the world's")

@@ -86,6 +86,7 @@ typedef struct {
     Range tiles; /* of the bake's `block_tiles` */
     uint32_t model;
     Facing facing;
+    bool is_liquid;
     const FaceRules *rules;
     LuxelBatch *batches;
     uint32_t batch_count;
@@ -102,13 +103,6 @@ typedef struct {
     const FaceRules *rules;
     const Outline *outline;
 } Lightmap;
-
-typedef struct {
-    uint8_t style;
-    Vec3 light;
-} StyleMean;
-
-typedef LIST(StyleMean) StyleMeanList;
 
 /* The part of the level that a step works on. */
 typedef struct {
@@ -147,7 +141,7 @@ typedef struct {
     bool has_gathered;        /* some batch may hold indirect light */
     const Indirect *indirect; /* the last finished pass of style 0; NULL if there is none */
     Arena indirect_arena;
-    StyleMeanList *model_means; /* only while encoding: see face_light.h */
+    StyleLightList *model_means; /* only while encoding: see face_light.h */
 
     uint64_t loops_done, loop_count; /* of bake_each_block, for progress */
     atomic_bool is_cancelled;        /* stays set for the rest of the step */

@@ -33,13 +33,26 @@ static void apply_ao(DirectBatch *direct, AoStrength ao, float *shares)
         shares[lane] *= direct->unoccluded[lane];
 }
 
+static void apply_fading_ao(const LuxelBatch *batch, const Light *light, float *shares)
+{
+    EACH_LANE (lane) {
+        double distance = vec3_distance(light->position, lanes_get(&batch->positions, lane));
+        double strength =
+            (distance - light->ao_off_radius) / (light->ao_on_radius - light->ao_off_radius);
+        shares[lane] *=
+            (float)(1 - clamp(strength, 0, 1) * (1 - ao_factor(light->ao, batch->occlusion[lane])));
+    }
+}
+
 /* The shares are 0 in all other lanes, and are used up. */
 static void accumulate(DirectBatch *direct, const Light *light, uint8_t style, uint32_t lanes,
                        float *shares)
 {
     if (!lanes)
         return;
-    if (light->ao.scale > 0)
+    if (light->ao.scale > 0 && light->ao_on_radius != light->ao_off_radius)
+        apply_fading_ao(direct->batch, light, shares);
+    else if (light->ao.scale > 0)
         apply_ao(direct, light->ao, shares);
     LightSum *light_sum =
         batch_light_sum(direct->receivers.tracer->kept, direct->batch, style, light->role);
@@ -73,34 +86,53 @@ static SampleBudget budget_for(const Bake *bake, const Light *light, Candidate c
     return (SampleBudget){initial, MOST_SAMPLES};
 }
 
-static bool may_shade(const SwitchedShadow *switched_shadow, const Light *light, Box region)
+static bool may_shade(Box caster, const Light *light, Box region)
 {
     Vec3 source = light->kind == LIGHT_SUN
                       ? vec3_along(box_centre(region), light->aim, -RAY_ENDLESS)
                       : light->position;
-    return box_overlaps(switched_shadow->bounds, box_with_point(region, source));
+    return box_overlaps(caster, box_with_point(region, source));
 }
 
-/* What a switched shadow takes from a light of style 0 goes into that shadow's own style. */
+/* Traces the light again, now that one more caster stops it, and moves what that takes from
+ * `shares` to `taken`. Returns the lanes that have any. */
+static uint32_t take_shade(Receivers *receivers, const Light *light, SampleBudget budget,
+                           float *shares, float *taken)
+{
+    float left[PACKET_LANES];
+    receivers_shares(receivers, light, lanes_above_zero(shares), budget, left);
+    EACH_LANE (lane) {
+        taken[lane] = largerf(shares[lane] - left[lane], 0);
+        shares[lane] -= taken[lane];
+    }
+    return lanes_above_zero(taken);
+}
+
+/* What a switched shadow takes from a lamp of style 0 goes into that shadow's own style. What a
+ * pane takes arrives in its colour. */
 static void add_light(DirectBatch *direct, const Light *light, SampleBudget budget)
 {
     Receivers *receivers = &direct->receivers;
     const Occluders *occluders = &receivers->tracer->bake->occluders;
-    float shares[PACKET_LANES];
-    receivers->switched_shadows = light->style ? (uint32_t)occluders->switched_shadows.count : 0;
+    float shares[PACKET_LANES], taken[PACKET_LANES];
+    receivers->switched_shadows = receivers->panes = 0;
     uint32_t lit = receivers_shares(receivers, light, ALL_LANES, budget, shares);
-    while (lit && receivers->switched_shadows < occluders->switched_shadows.count) {
-        const SwitchedShadow *switched_shadow =
+    bool is_switched = lit && !light->style && !light->is_emitter;
+    while (is_switched && receivers->switched_shadows < occluders->switched_shadows.count) {
+        const SwitchedShadow *shadow =
             &occluders->switched_shadows.items[receivers->switched_shadows++];
-        if (!may_shade(switched_shadow, light, receivers->region.bounds))
+        if (may_shade(shadow->bounds, light, receivers->region.bounds))
+            accumulate(direct, light, shadow->style,
+                       take_shade(receivers, light, budget, shares, taken), taken);
+    }
+    while (lit && receivers->panes < occluders->panes.count) {
+        const Pane *pane = &occluders->panes.items[receivers->panes++];
+        if (!may_shade(pane->bounds, light, receivers->region.bounds))
             continue;
-        float left[PACKET_LANES], taken[PACKET_LANES];
-        receivers_shares(receivers, light, lit, budget, left);
-        EACH_LANE (lane) {
-            taken[lane] = largerf(shares[lane] - left[lane], 0);
-            shares[lane] -= taken[lane];
-        }
-        accumulate(direct, light, switched_shadow->style, lanes_above_zero(taken), taken);
+        Light tinted = *light;
+        tinted.strength = colour_product(light->strength, pane->tint);
+        accumulate(direct, &tinted, light->style,
+                   take_shade(receivers, light, budget, shares, taken), taken);
     }
     accumulate(direct, light, light->style, lit, shares);
 }
@@ -131,7 +163,7 @@ static void add_ambient(DirectBatch *direct, const Lighting *lighting)
 static void update_occlusion(const AoRays *rays, const LuxelBlock *block, DirectBatch *direct)
 {
     LuxelBatch *batch = direct->batch;
-    bool is_wanted = rays->count && block->rules->takes_ao && block->facing == FACING_FRONT;
+    bool is_wanted = rays->count && block->rules->takes_ao && !block->is_liquid;
     if (is_wanted == batch->has_occlusion)
         return;
     batch->has_occlusion = is_wanted;
@@ -182,7 +214,8 @@ LightIndex direct_index_of(Arena *arena, const Bake *bake, LightList lights)
 /* Whether they agree in all that is not a light with a place. */
 static bool same_background(const Settings *settings, const Lighting *a, const Lighting *b)
 {
-    return vec3_distance(a->ambient, b->ambient) == 0 && ao_equal(a->ambient_ao, b->ambient_ao)
+    return !a->glows && !b->glows && a->is_dark == b->is_dark
+           && vec3_distance(a->ambient, b->ambient) == 0 && ao_equal(a->ambient_ao, b->ambient_ao)
            && vec3_distance(a->sky_glow, b->sky_glow) == 0 && a->sky_only_fills == b->sky_only_fills
            && ao_is_wanted(settings, a) == ao_is_wanted(settings, b);
 }

@@ -1,18 +1,53 @@
 #include "compilers/radiance/bake/face_light.h"
 
+#include "base/index_table.h"
 #include "compilers/radiance/bake/ambient_occlusion.h"
 #include "compilers/radiance/bake/filters.h"
 #include "compilers/radiance/bake/layout.h"
 #include "compilers/radiance/bake/points.h"
+
+static Vec3 brighter(Vec3 a, Vec3 b)
+{
+    return to_vec3(vec3f_max(to_vec3f(a), to_vec3f(b)));
+}
+
+static Vec3 light_of_style(StyleLightList lights, uint8_t style)
+{
+    Vec3 light = {0};
+    for (size_t i = 0; i < lights.count; i++)
+        light = lights.items[i].style == style ? brighter(light, lights.items[i].light) : light;
+    return light;
+}
+
+static StyleLightList glows_of(const Bake *bake, uint32_t face)
+{
+    return bake->lighting.glows ? bake->lighting.glows[face] : (StyleLightList){0};
+}
+
+/* Random values on a lattice, blended between its points. */
+static Vec3 mottled(Vec3 minlight, Vec3 point)
+{
+    static const double SPACING = 16, HIGHEST = 48;
+    double rise = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 knot;
+        double weight = 1;
+        for (int axis = 0; axis < 3; axis++) {
+            knot.at[axis] = floor(point.at[axis] / SPACING) + (corner >> axis & 1);
+            weight *= 1 - fabs(point.at[axis] / SPACING - knot.at[axis]);
+        }
+        rise += weight * HIGHEST * (double)(index_key(cell_key(knot, 1), 0) >> 48) / UINT16_MAX;
+    }
+    double peak = colour_brightest(minlight);
+    return peak > 0 ? vec3_scale(minlight, 1 + rise / peak) : minlight;
+}
 
 static Vec3 minlight_of(const Bake *bake, uint32_t face)
 {
     const Material *material =
         &bake->level->materials.items[bake->occluders.surfaces.items[face].mapping->material];
     Vec3 least = face_rules_minlight(bake->lightmaps[face].rules, material->name);
-    return bake->settings.storage.holds_emission
-               ? to_vec3(vec3f_max(to_vec3f(least), to_vec3f(material->emission)))
-               : least;
+    return bake->settings.storage.holds_emission ? brighter(least, material->emission) : least;
 }
 
 Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
@@ -23,6 +58,8 @@ Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3
     Vec3 sum =
         vec3_along(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT], bounce_takes_ao ? unoccluded : 1);
     Vec3f least = to_vec3f(vec3_scale(minlight, settings->ao_on_minlight ? unoccluded : 1));
+    if (settings->adds_minlight)
+        least = vec3f_add(least, to_vec3f(sum));
     least = vec3f_max(least, to_vec3f(of_role[ROLE_MINLIGHT]));
     return vec3f_add(vec3f_max(to_vec3f(sum), least), to_vec3f(of_role[ROLE_ADDITIVE]));
 }
@@ -32,6 +69,7 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Ve
 {
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
+    Vec3 glow = light_of_style(glows_of(bake, tile->face), style);
     EACH_SLOT (slot, tile->placed) {
         size_t luxel = tile_luxel(tile, lightmap, slot);
         BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
@@ -39,8 +77,13 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Ve
         lane_light(where, style, of_role);
         if (indirect)
             of_role[ROLE_INDIRECT] = to_vec3(indirect[luxel]);
+        Vec3 least = lightmap->rules->is_mottled
+                         ? mottled(minlight, lanes_get(&where.batch->positions, where.lane))
+                         : minlight;
+        if (bake->lighting.glows)
+            least = brighter(least, glow);
         colours[luxel] =
-            light_shown(&bake->settings, of_role, minlight, where.batch->occlusion[where.lane]);
+            light_shown(&bake->settings, of_role, least, where.batch->occlusion[where.lane]);
     }
 }
 
@@ -88,7 +131,7 @@ static void mark_styles(const Bake *bake, uint32_t face, bool has_style[NO_STYLE
 }
 
 /* False if the point is buried, or in the model's own shadow. */
-static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *means)
+static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleLightList *means)
 {
     const Bake *bake = tracer->bake;
     const Model *own = &bake->level->models.items[model];
@@ -108,7 +151,7 @@ static bool add_light_at_centre(Tracer *tracer, uint32_t model, StyleMeanList *m
         vec3f_max(to_vec3f(sums[0]), to_vec3f(bake->lightmaps[own->faces.first].rules->minlight)));
     for (unsigned style = 0; style < NO_STYLE; style++)
         if (has_style[style])
-            LIST_PUSH(tracer->temporary, means, (StyleMean){(uint8_t)style, sums[style]});
+            LIST_PUSH(tracer->temporary, means, (StyleLight){(uint8_t)style, sums[style]});
     return true;
 }
 
@@ -130,15 +173,25 @@ static void find_model_means(void *context, size_t index, Tracer *tracer)
     for (unsigned style = 0; style < NO_STYLE; style++)
         if (has_style[style])
             LIST_PUSH(tracer->temporary, &bake->model_means[index + 1],
-                      (StyleMean){(uint8_t)style,
-                                  mean_of_model(tracer->scratch, bake, faces, (uint8_t)style)});
+                      (StyleLight){(uint8_t)style,
+                                   mean_of_model(tracer->scratch, bake, faces, (uint8_t)style)});
 }
 
 bool face_light_prepare(Arena *arena, Bake *bake, const Selection *selection)
 {
     size_t models = bake->level->models.count;
-    bake->model_means = NEW(arena, StyleMeanList, models);
+    bake->model_means = NEW(arena, StyleLightList, models);
     return bake_each(bake, models - 1, find_model_means, (void *)selection);
+}
+
+static void grade(const FaceRules *rules, Vec3f *colours, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Vec3 colour = brighter(to_vec3(colours[i]), (Vec3){0});
+        colour = rules->most_light > 0 ? colour_limited(colour, rules->most_light) : colour;
+        double peak = colour_brightest(colour);
+        colours[i] = to_vec3f(vec3_mix(vec3(peak, peak, peak), colour, rules->colourfulness));
+    }
 }
 
 static Layer layer_of(Arena *scratch, const Bake *bake, uint32_t face, uint8_t style,
@@ -148,7 +201,14 @@ static Layer layer_of(Arena *scratch, const Bake *bake, uint32_t face, uint8_t s
     /* A face that is buried all over may still show in a crack. */
     Vec3f least = vec3f_max(to_vec3f(minlight_of(bake, face)), to_vec3f(bake->lighting.ambient));
     Vec3f *colours = sum_face(scratch, bake, lightmap, style, style ? (Vec3){0} : to_vec3(least));
-    fill_gaps(scratch, bake, lightmap, interior, colours);
+    const FaceRules *rules = lightmap->rules;
+    fill_gaps(scratch, bake, lightmap, rules->centre_light == CENTRE_LIGHTS_NONE ? NULL : interior,
+              colours);
+    for (size_t i = 0;
+         interior && rules->centre_light == CENTRE_LIGHTS_ALL && i < lightmap_size(lightmap); i++)
+        colours[i] = vec3f_max(colours[i], to_vec3f(*interior));
+    if (rules->most_light > 0 || rules->colourfulness != 1)
+        grade(rules, colours, lightmap_size(lightmap));
     return (Layer){style, colours};
 }
 
@@ -159,16 +219,19 @@ LayerList face_light(Arena *scratch, const Bake *bake, uint32_t face)
     mark_styles(bake, face, has_style);
     const Lightmap *lightmap = &bake->lightmaps[face];
     uint32_t model = bake->occluders.surfaces.items[face].model;
-    StyleMeanList means = bake->model_means[model];
-    for (size_t i = 0; i < means.count && placed_count(bake, lightmap) < lightmap_size(lightmap);
-         i++)
+    StyleLightList means = bake->model_means[model];
+    bool takes_means = means.count
+                       && (lightmap->rules->centre_light == CENTRE_LIGHTS_ALL
+                           || placed_count(bake, lightmap) < lightmap_size(lightmap));
+    for (size_t i = 0; takes_means && i < means.count; i++)
         has_style[means.items[i].style] = true;
+    StyleLightList glows = glows_of(bake, face);
+    for (size_t i = 0; i < glows.count; i++)
+        has_style[glows.items[i].style] = true;
     for (unsigned style = 0; style < NO_STYLE; style++) {
         if (!has_style[style])
             continue;
-        Vec3 interior = {0};
-        for (size_t i = 0; i < means.count; i++)
-            interior = means.items[i].style == style ? means.items[i].light : interior;
+        Vec3 interior = light_of_style(means, (uint8_t)style);
         LIST_PUSH(scratch, &layers,
                   layer_of(scratch, bake, face, (uint8_t)style, model ? &interior : NULL));
     }

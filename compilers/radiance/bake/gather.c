@@ -133,7 +133,8 @@ FOR_EVERY_WIDTH static void gather_direction(const Indirect *indirect, Receivers
 {
     const Vec3Lanes *normals = &receivers->batch->normals;
     Vec3f unit = to_vec3f(direction), way = to_vec3f(vec3_scale(direction, RAY_ENDLESS));
-    float weights[PACKET_LANES], least = receivers->region.is_flat;
+    float weights[PACKET_LANES],
+        least = receivers->region.is_flat || receivers->facing == FACING_THE_LIGHT;
     EACH_LANE (i)
         weights[i] = largerf(
             normals->x[i] * unit.x + normals->y[i] * unit.y + normals->z[i] * unit.z, least);
@@ -182,16 +183,20 @@ void gather_clamped(const Indirect *indirect, Receivers *receivers, int set, Vec
     Frame frame = frame_turned(frame_around(region->is_flat ? region->plane.normal : POLE), 0.03);
     bool sees_any =
         indirect->reflected.clamped || region_may_see_sky(region, &receivers->tracer->bake->pvs);
+    /* A whole sphere at full weight has four times what a hemisphere has by the cosine. */
+    double whole = receivers->facing == FACING_THE_LIGHT ? 4 : 1;
     Sums sums = {0};
     for (uint32_t i = 0; sees_any && i < (region->is_flat ? 1 : 2) * rays->count; i++)
         gather_direction(indirect, receivers, frame_apply(&frame, to_vec3(directions[i])), &sums);
     for (uint64_t lane = 0; lane < PACKET_LANES; lane++) {
         double per_weight = sums.weights[lane] > 0 ? 1.0 / sums.weights[lane] : 0;
         Vec3 mean = vec3_scale(lanes_get(&sums.light, lane), per_weight);
-        lanes_set(light, lane, vec3_add(lanes_get(light, lane), mean));
+        lanes_set(light, lane, vec3_along(lanes_get(light, lane), mean, whole));
         if (deviations)
-            deviations[lane] = (float)sqrt(
-                larger(sums.squares[lane] * per_weight - pow(colour_brightest(mean), 2), 0));
+            deviations[lane] =
+                (float)(whole
+                        * sqrt(larger(
+                            sums.squares[lane] * per_weight - pow(colour_brightest(mean), 2), 0)));
     }
 }
 

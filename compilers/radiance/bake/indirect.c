@@ -53,7 +53,7 @@ static int choose_direction_set(const Pass *pass, const LuxelBlock *block, Recei
         return settings->exhaustive ? EXHAUSTIVE_SET : ROUGH_SET;
     float deviations[PACKET_LANES];
     gather_clamped(pass->indirect, receivers, PILOT_SET, &light, deviations);
-    bool has_minlight = !pass->style && !block->rules->without_minlight[0];
+    bool has_minlight = !pass->style && !block->rules->without_minlight;
     Vec3 minlight = vec3_scale(block->rules->minlight, has_minlight);
     double sum = 0, standard_error = 1 / sqrt(pass->indirect->sets[PILOT_SET].count);
     EACH_SLOT (lane, receivers->batch->lanes) {
@@ -87,13 +87,17 @@ static void gather_block(void *context, size_t index, Tracer *tracer)
     const LuxelBlock *block = &pass->bake->blocks.items[index];
     if (!block->batch_count || !takes_indirect_light(block->rules))
         return;
+    Facing facing =
+        block->facing == FACING_BOTH_SIDES && pass->bake->settings.dialect->liquids_face_all_bounce
+            ? FACING_THE_LIGHT
+            : FACING_FRONT;
     Region region = region_of_block(block);
     CandidateList candidates = gather_candidates(pass->indirect, tracer, &region);
     for (LuxelBatch *batch = block->batches; batch < block->batches + block->batch_count; batch++) {
         if (bake_is_cancelled(pass->bake))
             return;
         Receivers receivers;
-        receivers_start(&receivers, tracer, batch, 0, FACING_FRONT);
+        receivers_start(&receivers, tracer, batch, 0, facing);
         if (!may_see_style(pass, &receivers.region))
             continue;
         Vec3Lanes light = gather_vpls(pass->indirect, &receivers, candidates);

@@ -24,10 +24,13 @@ uint64_t cell_key(Vec3 point, double size)
 static LuxelBlock block_for(const Bake *bake, const Tile *tile)
 {
     const Surface *surface = &bake->occluders.surfaces.items[tile->face];
+    const FaceRules *rules = bake->lightmaps[tile->face].rules;
+    bool is_liquid = surface->mapping->flags & SURFACE_WARP;
+    bool is_two_sided = rules->sides ? rules->sides == 2 : is_liquid;
     return (LuxelBlock){.model = surface->model,
-                        .facing = surface->mapping->flags & SURFACE_WARP ? FACING_BOTH_SIDES
-                                                                         : FACING_FRONT,
-                        .rules = bake->lightmaps[tile->face].rules};
+                        .facing = is_two_sided ? FACING_BOTH_SIDES : FACING_FRONT,
+                        .is_liquid = is_liquid,
+                        .rules = rules};
 }
 
 static uint64_t key_of(const Bake *bake, const Tile *tile, const LuxelBlock *block)
@@ -36,7 +39,7 @@ static uint64_t key_of(const Bake *bake, const Tile *tile, const LuxelBlock *blo
     Vec3 normal = bake->occluders.surfaces.items[tile->face].plane.normal;
     int axis = vec3_major_axis(normal);
     uint64_t traits[] = {block->model,
-                         block->facing,
+                         2U * block->facing + block->is_liquid,
                          2 * (uint64_t)axis + (normal.at[axis] > 0),
                          rules->channels,
                          2U * rules->ignores_lights + rules->takes_ao,

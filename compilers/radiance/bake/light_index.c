@@ -10,7 +10,8 @@ typedef struct {
 
 static double least_of(const LightIndex *index, const Light *light)
 {
-    return index->least / light->parts;
+    /* Emitters are many, and their light has a long tail. */
+    return index->least / (light->is_emitter ? 4 : light->parts);
 }
 
 static void find_reach(void *context, size_t lamp, Worker *worker)
@@ -87,9 +88,12 @@ static bool face_each_other(const Light *light, const Region *region)
 {
     if (light->kind == LIGHT_PATCH && !reaches_front(region->bounds, light->position, light->aim))
         return false;
+    if (light->is_emitter && light->is_spot
+        && !reaches_front(box_grown(region->bounds, 1), light->position, light->aim))
+        return false;
     double height = light->kind == LIGHT_SUN ? -vec3_dot(light->aim, region->plane.normal)
                                              : plane_height(region->plane, light->position);
-    return !region->is_flat || light->outline.count || height > -0.01;
+    return !region->is_flat || light->outline.count || light->bleeds || height > -0.01;
 }
 
 /* Whether `from`, moved ever further along `way`, touches `box`. */

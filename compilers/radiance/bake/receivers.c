@@ -69,11 +69,21 @@ typedef struct {
     float sums[PACKET_LANES];
 } SampleSums;
 
+static bool lets_sun_in(const Occluders *occluders, const Light *sun, const RayPacket *packet,
+                        uint64_t lane)
+{
+    return occluders_hit_sky(occluders, packet, lane)
+           && (!sun->sky
+               || ((packet->stopped >> lane & 1)
+                   && occluders->surfaces.items[packet->polygon[lane]].mapping->material + 1
+                          == sun->sky));
+}
+
 static void trace_to_light(const SampleSums *taken, RayPacket *packets, uint32_t count)
 {
     Tracer *tracer = taken->receivers->tracer;
     RaySource source = {taken->receivers->model, taken->light->shadow_channels,
-                        taken->receivers->switched_shadows};
+                        taken->receivers->switched_shadows, taken->receivers->panes};
     if (taken->light->kind != LIGHT_SUN) {
         tracer_any_hits(tracer, source, packets, count);
         return;
@@ -82,7 +92,8 @@ static void trace_to_light(const SampleSums *taken, RayPacket *packets, uint32_t
     for (RayPacket *packet = packets; packet < packets + count; packet++) {
         uint32_t shaded = 0;
         EACH_SLOT (lane, packet->lanes)
-            shaded |= (uint32_t)!occluders_hit_sky(&tracer->bake->occluders, packet, lane) << lane;
+            shaded |= (uint32_t)!lets_sun_in(&tracer->bake->occluders, taken->light, packet, lane)
+                      << lane;
         packet->stopped = shaded;
     }
 }

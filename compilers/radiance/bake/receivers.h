@@ -9,6 +9,7 @@ typedef struct {
     Facing facing;
     uint32_t model;
     uint32_t switched_shadows; /* how many of the level's are closed */
+    uint32_t panes;            /* likewise */
     RayPacket centres;         /* starts at the batch's positions */
 
     /* A packet starts at one sample of each luxel. The initial samples' packets come first, and the

@@ -72,6 +72,7 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
     work->faces[face] = (FaceSummary){0};
     if (!lightmap->tiles.count || !takes_indirect_light(lightmap->rules)
         || !lightmap->rules->reflects || material->masked
+        || (bake->lighting.glows && bake->lighting.glows[face].count)
         || bake->occluders.of_surface[face].shadows != SHADOWS_ALL)
         return;
 

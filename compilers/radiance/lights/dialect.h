@@ -21,6 +21,8 @@ typedef struct {
     bool only_faces_cast_shadows;
     bool weighs_normals_by_area;    /* in smoothing, and not only by the angle at the vertex */
     bool buried_takes_centre_light; /* a door's hidden luxels: see face_light.c */
+    bool dark_is_fullbright;        /* a level that nothing lights has no lightmaps at all */
+    bool liquids_face_all_bounce;   /* as if they were turned to each surface that it comes from */
     bool has_texture_lights;        /* texture_lights.h */
     bool needs_surfaces;            /* without its .ksurf, a level has lost keys that light needs */
 

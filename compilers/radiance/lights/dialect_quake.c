@@ -2,11 +2,11 @@
 #include "base/text.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/radiance/lights/lighting.h"
+#include "compilers/radiance/lights/surface_lights.h"
 
-enum { PENUMBRA_PARTS = 64, SURFACE_LIGHT_SPACING = 128, MOST_PARTS = 256 };
+enum { PENUMBRA_PARTS = 64, MOST_PARTS = 256 };
 enum { DOME_RINGS = 4, SUNS_IN_RING = 16, DOME_PARTS = DOME_RINGS * SUNS_IN_RING + 1 };
-enum { WIDEST_FACE_TEXELS = 240, STRIP_TEXELS = 224 };
+
 enum { UPPER_DOME = 1, LOWER_DOME = -1 };
 
 typedef enum {
@@ -16,7 +16,18 @@ typedef enum {
     DELAY_NONE,
     DELAY_FLOOR,
     DELAY_SOFT_INVERSE_SQUARE,
+    DELAY_CAPPED_INVERSE_SQUARE,
 } Delay;
+
+static int32_t delay_of(Keys keys)
+{
+    static const char *const NAMES[] = {"linear",   "inverse",  "inverse2",
+                                        "infinite", "localmin", "inverse2a"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (text_equal_any_case(key_text(keys, KEY_DELAY), NAMES[i]))
+            return (int32_t)i;
+    return key_integer(keys, KEY_DELAY);
+}
 
 /* The distance at which the inverse falloffs give a light's whole strength. */
 static const double UNIT_DISTANCE = 128;
@@ -64,7 +75,9 @@ static Light world_sun(const Settings *settings, Key strength, Key colour, Key a
 
 static Vec3 sun_aim(Keys world, Key key)
 {
-    Vec3 mangle = key_vector(world, key);
+    Vec3 mangle = {0};
+    if (key_numbers(world, key, mangle.at, 3) < 1)
+        mangle = key_vector(world, key);
     return direction_of(mangle.x, mangle.y);
 }
 
@@ -104,7 +117,7 @@ static Falloff falloff_of(Keys keys, Keys world, double level)
     double wait = key_number(keys, KEY_WAIT), end = key_number(keys, KEY_FALLOFF);
     double stretch = (wait > 0 ? wait : 1) * larger(key_number(world, KEY_DISTANCE_SCALE), 0);
     double rate = stretch / UNIT_DISTANCE;
-    switch (key_integer(keys, KEY_DELAY)) {
+    switch (delay_of(keys)) {
     case DELAY_LINEAR:
         return (Falloff){.fade = end > 0 ? 1 / end : stretch / fabs(level), .constant = 1};
     case DELAY_INVERSE:
@@ -116,15 +129,18 @@ static Falloff falloff_of(Keys keys, Keys world, double level)
         return (Falloff){.constant = 1};
     case DELAY_SOFT_INVERSE_SQUARE:
         return (Falloff){.constant = 1, .linear = 2 * rate, .quadratic = rate * rate};
+    case DELAY_CAPPED_INVERSE_SQUARE:
+        return (Falloff){.quadratic = stretch * stretch,
+                         .nearest = UNIT_DISTANCE / larger(stretch, 1e-6)};
     default:
         return (Falloff){0};
     }
 }
 
-static LightRole role_of(Keys keys, double level)
+static LightRole role_of(const Settings *settings, Keys keys, double level)
 {
-    if (key_integer(keys, KEY_DELAY) == DELAY_FLOOR)
-        return ROLE_MINLIGHT;
+    if (delay_of(keys) == DELAY_FLOOR)
+        return settings->adds_minlight ? ROLE_ADDITIVE : ROLE_MINLIGHT;
     return level < 0 ? ROLE_ADDITIVE : ROLE_DIRECT;
 }
 
@@ -141,6 +157,12 @@ static void aim_light(const LightingInput *input, Keys keys, Light *light)
 
     double width = key_number(keys, KEY_SPOT_WIDTH), soft = key_number(keys, KEY_SOFT_ANGLE);
     width = width != 0 ? fabs(width) : key_default(keys.dialect, KEY_SPOT_WIDTH);
+    width = key_number(keys, KEY_SPOT_HALF_WIDTH) > 0 ? 2 * key_number(keys, KEY_SPOT_HALF_WIDTH)
+                                                      : width;
+    if (target && light->falloff.fade > 0 && key_number(keys, KEY_FALLOFF) <= 0
+        && key_is_on(input->settings->world, KEY_SPOTS_END_AT_TARGETS))
+        light->falloff.fade =
+            1 / larger(vec3_distance(goal, light->position) * (1 + tan(radians(width / 2))), 1);
     light->cone = cone_of((soft > 0 && soft < width ? soft : width) / 2, width / 2, 1);
 }
 
@@ -151,10 +173,12 @@ static Light light_of(const LightingInput *input, Keys keys)
     double level = level_of(keys, &colour);
     Light light = light_of_kind(LIGHT_POINT, vec3_scale(colour, level));
     light.position = key_vector(keys, KEY_ORIGIN);
-    aim_light(input, keys, &light);
-    light.role = role_of(keys, level);
+
+    light.role = role_of(settings, keys, level);
     light.falloff = falloff_of(keys, settings->world, level);
-    light.flatness = light.role == ROLE_MINLIGHT
+    aim_light(input, keys, &light);
+    light.bleeds = key_is_on(keys, KEY_BLEEDS);
+    light.flatness = delay_of(keys) == DELAY_FLOOR
                          ? 1
                          : flatness_of(key_number_or(keys, KEY_ANGLE_SCALE, -1),
                                        world_flatness(settings->world));
@@ -166,6 +190,12 @@ static Light light_of(const LightingInput *input, Keys keys)
         light.ao.scale = key_number(keys, KEY_LIGHT_DIRT_SCALE);
     if (key_number(keys, KEY_LIGHT_DIRT_GAIN) > 0)
         light.ao.gain = key_number(keys, KEY_LIGHT_DIRT_GAIN);
+    double off, on;
+    if (key_read_number(keys, KEY_DIRT_OFF_RADIUS, &off)
+        && key_read_number(keys, KEY_DIRT_ON_RADIUS, &on)) {
+        light.ao_off_radius = clamp(off, 0, RAY_ENDLESS);
+        light.ao_on_radius = clamp(on, 0, RAY_ENDLESS);
+    }
     return light;
 }
 
@@ -178,95 +208,35 @@ static void add_lamp(const LightingInput *input, Keys keys, Light light, Lightin
         light.strength = vec3_scale(light.strength, parts);
     size_t first = out->lights.count;
     lights_add_soft(input->job->arena, &out->lights, light, deviance, parts);
-    for (size_t i = first; i < out->lights.count && light.channels == 1; i++)
+    bool is_nudged = light.channels == 1 && !key_is_on(keys, KEY_NO_NUDGE);
+    for (size_t i = first; i < out->lights.count && is_nudged; i++)
         out->lights.items[i].position =
             lighting_nudged(input->occluders->level, out->lights.items[i].position);
 }
 
-static bool takes_surface_light(const LightingInput *input, const Surface *surface,
-                                const char *texture, int32_t group)
-{
-    const Level *level = input->occluders->level;
-    return surface->face != NO_FACE && surface->winding.count >= 3
-           && key_names_texture(texture, level->materials.items[surface->mapping->material].name)
-           && input->rules[level->faces.items[surface->face].group].surface_light_group == group;
-}
-
-static bool looks_into_its_liquid(const Level *level, const Surface *surface, Vec3 point)
-{
-    return (surface->mapping->flags & SURFACE_WARP)
-           && (level_contents_at(level, vec3_along(point, surface->plane.normal, 0.5))
-               & MASK_LIQUID);
-}
-
-/* Each piece gets a whole light, so a surface is as bright as it has pieces. Maps are lit to suit
- * Quake's compilers, which first cut faces into strips to fit its lightmaps; so this does too. */
-static void dice_as_quake_would(Arena *arena, Winding winding, const Projection *axes,
-                                int axis_count, WindingList *pieces)
-{
-    if (!axis_count) {
-        winding_dice(arena, winding, SURFACE_LIGHT_SPACING, pieces);
-        return;
-    }
-    double length = vec3_length(axes->axis), start = INFINITY;
-    for (uint32_t i = 0; i < winding.count; i++)
-        start = smaller(start, vec3_dot(axes->axis, winding.points[i]));
-    for (; length > 0 && pieces->count <= MOST_LIGHTS; start += STRIP_TEXELS) {
-        Vec3 normal = vec3_scale(axes->axis, 1 / length);
-        Winding strip, rest;
-        if (winding_side(winding, (Plane){normal, (start + WIDEST_FACE_TEXELS) / length}, 0.01)
-                != SIDE_BOTH
-            || winding_split(arena, winding, (Plane){normal, (start + STRIP_TEXELS) / length}, 0.01,
-                             &rest, &strip)
-                   != SIDE_BOTH)
-            break;
-        dice_as_quake_would(arena, strip, axes + 1, axis_count - 1, pieces);
-        winding = rest;
-    }
-    dice_as_quake_would(arena, winding, axes + 1, axis_count - 1, pieces);
-}
-
-/* ericw-tools' tree cuts faces more often than Cleave's, and each cut adds a light. So a piece of
- * ours also gives the light of the cuts that it was spared, which grow with its width. */
-static double lights_worth(const LightingInput *input, const Surface *surface, Winding piece)
-{
-    static const double UNITS_BETWEEN_CUTS = 240;
-    return input->is_cut_by_cleave && !surface->model
-               ? 1 + sqrt(winding_area(piece)) / UNITS_BETWEEN_CUTS
-               : 1;
-}
-
 static void add_surface_lights(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
-    const char *texture = key_text(keys, KEY_SURFACE);
-    int32_t group = key_integer(keys, KEY_SURFACE_GROUP);
-    double offset = key_number(keys, KEY_SURFACE_OFFSET);
-    offset = offset != 0 ? offset : key_default(keys.dialect, KEY_SURFACE_OFFSET);
-    bool along_normal = key_is_on(keys, KEY_SURFACE_SPOTLIGHT);
-    const SurfaceList *surfaces = &input->occluders->surfaces;
-    Arena scratch = arena_like(input->job->arena);
-    Vec3 strength = light.strength;
-    for (size_t i = 0; i < surfaces->count && out->lights.count <= MOST_LIGHTS; i++) {
-        const Surface *surface = &surfaces->items[i];
-        WindingList pieces = {0};
-        if (input->occluders->of_surface[i].is_drawn
-            && takes_surface_light(input, surface, texture, group))
-            dice_as_quake_would(&scratch, surface->winding, surface->mapping->texture, 2, &pieces);
-        for (size_t piece = 0; piece < pieces.count && out->lights.count <= MOST_LIGHTS; piece++) {
-            Vec3 centre = winding_centre(pieces.items[piece]);
-            if (looks_into_its_liquid(input->occluders->level, surface, centre))
-                continue;
-            light.position = vec3_along(centre, surface->plane.normal, offset);
-            light.strength =
-                vec3_scale(strength, light.role == ROLE_MINLIGHT
-                                         ? 1
-                                         : lights_worth(input, surface, pieces.items[piece]));
-            light.is_spot |= along_normal;
-            light.aim = along_normal ? surface->plane.normal : light.aim;
-            add_lamp(input, keys, light, out);
-        }
+    if (surface_light_is_emissive(keys, input->settings->world)) {
+        Vec3 colour;
+        surface_light_emit(input, keys, level_of(keys, &colour), light, out);
+        return;
     }
+    Arena scratch = arena_like(input->job->arena);
+    LightList copies = surface_light_copies(&scratch, input, keys, light);
+    for (size_t i = 0; i < copies.count && out->lights.count <= MOST_LIGHTS; i++)
+        add_lamp(input, keys, copies.items[i], out);
     arena_destroy(&scratch);
+}
+
+/* As for Light's `sky`. With a texture that the level lacks, no sky lets the sun in. */
+static uint32_t sky_of(const Level *level, Keys keys)
+{
+    const char *texture = key_text(keys, KEY_SUN_TEXTURE);
+    uint32_t material = 0;
+    while (texture && material < level->materials.count
+           && !key_names_texture(texture, level->materials.items[material].name))
+        material++;
+    return texture ? material + 1 : 0;
 }
 
 static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
@@ -277,6 +247,8 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
         return;
     Light sun = light;
     sun.kind = LIGHT_SUN;
+    sun.sky = sky_of(input->occluders->level, keys);
+    sun.ao_on_radius = sun.ao_off_radius;
     if (key_is_on(keys, KEY_IS_SUN))
         lights_add_soft(arena, &out->lights, sun, key_number(keys, KEY_DEVIANCE), PENUMBRA_PARTS);
     else if (key_is_on(keys, KEY_IS_UPPER_DOME))
@@ -292,10 +264,13 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
 static void add_lights(const LightingInput *input, Lighting *out)
 {
     add_world_suns(input->job->arena, input->settings, out);
+    if (key_is_on(input->settings->world, KEY_NO_LIGHTS))
+        return;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
         Keys keys = keys_in(input->settings->world.dialect, entity);
-        if (entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT))
+        if (entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT)
+            && !key_text(keys, KEY_SHADOW_TARGET))
             add_entity(input, keys, out);
     }
 }
@@ -305,6 +280,7 @@ static void read_world(Settings *settings)
     Keys world = settings->world;
     double distance_scale = larger(key_number(world, KEY_DISTANCE_SCALE), 0.001);
     settings->lift = 1;
+    settings->adds_minlight = key_is_on(world, KEY_ADDS_MINLIGHT);
     /* Quake's bounce has a half where physics has 1 / pi. */
     settings->bounce_scale *= M_PI / 2 / (distance_scale * distance_scale);
     settings->bounce_colour = clamp(key_number(world, KEY_BOUNCE_COLOUR), 0, 1);
@@ -323,5 +299,7 @@ const LightDialect QUAKE_LIGHT_DIALECT = {
     .only_faces_cast_shadows = true,
     .weighs_normals_by_area = true,
     .buried_takes_centre_light = true,
+    .dark_is_fullbright = true,
+    .liquids_face_all_bounce = true,
     .needs_surfaces = true,
 };

@@ -17,9 +17,24 @@ static void read_minlight(FaceRules *rules, Keys keys, Keys world)
         rules->minlight = vec3_scale(key_vector_or(keys, KEY_MINLIGHT_COLOUR, colour), own);
     else if (own >= 0)
         rules->minlight = vec3_scale(colour, of_world);
-    rules->without_minlight[0] = key_value(keys, KEY_MINLIGHT_EXCLUDE);
-    rules->without_minlight[1] = key_value(keys, KEY_MINLIGHT_EXCLUDE_2);
-    rules->without_minlight[2] = key_value(keys, KEY_MINLIGHT_EXCLUDE_3);
+    for (size_t i = 0; i < keys.pairs->count; i++)
+        if (key_is(KEY_MINLIGHT_EXCLUDE, &keys.pairs->items[i]))
+            rules->without_minlight = keys.pairs;
+    rules->is_mottled = key_is_on_or(keys, KEY_MOTTLE, key_is_on(world, KEY_WORLD_MOTTLE));
+    if (key_value(keys, KEY_AUTO_MINLIGHT))
+        rules->centre_light =
+            key_is_on(keys, KEY_AUTO_MINLIGHT) ? CENTRE_LIGHTS_ALL : CENTRE_LIGHTS_NONE;
+}
+
+/* An alpha of 0 means opaque, as it does to engines. */
+static void read_glass(FaceRules *rules, const Group *group, Keys keys)
+{
+    double drawn = group->kind == GROUP_MODEL ? key_number(keys, KEY_ALPHA) : 0;
+    double own = key_number(keys, KEY_LIGHT_ALPHA);
+    rules->alpha = smaller(own > 0 ? own : drawn > 0 ? drawn : 1, 1);
+    rules->sides = drawn > 0 && drawn < 1 ? 2 : 0;
+    if (key_value(keys, KEY_TWO_SIDED))
+        rules->sides = key_is_on(keys, KEY_TWO_SIDED) ? 2 : 1;
 }
 
 static bool says(Keys keys, Key key)
@@ -69,6 +84,10 @@ const FaceRules *face_rules_of_groups(Arena *arena, const Level *level, const Se
         rules->takes_ao = key_is_on(keys, KEY_TAKES_DIRT);
         rules->reflects = key_is_on(keys, KEY_REFLECTS);
         rules->surface_light_group = key_integer(keys, KEY_SURFACE_GROUP);
+        double most = key_number(keys, KEY_OWN_MAXLIGHT);
+        rules->most_light = most > 0 ? 2 * most : settings->most_light;
+        rules->colourfulness = clamp(key_number_or(keys, KEY_COLOURFULNESS, 1), 0, 100);
+        read_glass(rules, &level->groups.items[i], keys);
         read_minlight(rules, keys, settings->world);
         read_phong(rules, keys, settings->world);
     }
@@ -77,8 +96,10 @@ const FaceRules *face_rules_of_groups(Arena *arena, const Level *level, const Se
 
 Vec3 face_rules_minlight(const FaceRules *rules, const char *texture)
 {
-    for (size_t i = 0; i < COUNT_OF(rules->without_minlight); i++)
-        if (rules->without_minlight[i] && key_names_texture(rules->without_minlight[i], texture))
+    const PairList *pairs = rules->without_minlight;
+    for (size_t i = 0; pairs && i < pairs->count; i++)
+        if (key_is(KEY_MINLIGHT_EXCLUDE, &pairs->items[i])
+            && key_names_texture(pairs->items[i].value, texture))
             return (Vec3){0};
     return rules->minlight;
 }

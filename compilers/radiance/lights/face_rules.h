@@ -11,11 +11,23 @@ enum {
     SHADOWS_ALL = 7,
 };
 
+/* Which luxels of a model take the light at its centre. */
+typedef enum {
+    CENTRE_LIGHTS_BURIED,
+    CENTRE_LIGHTS_ALL, /* as a minimum */
+    CENTRE_LIGHTS_NONE,
+} CentreLight;
+
 typedef struct {
     unsigned shadows;
     uint32_t channels;
     Vec3 minlight;
-    const char *without_minlight[3]; /* names of textures, or NULL */
+    const PairList *without_minlight; /* keys that name textures; NULL if none does */
+    bool is_mottled;                  /* its minimum light is */
+    double most_light, colourfulness; /* the first is 0 for no limit */
+    double alpha;                     /* below 1 it is glass */
+    int sides;                        /* that take light: 1, 2, or 0 to leave that to the texture */
+    CentreLight centre_light;
     bool ignores_lights, takes_ao, reflects;
     /* Faces blend where the cosine between them is at least this; above 1 for flat shading. */
     double phong_convex, phong_concave;

@@ -9,10 +9,13 @@ bool key_names_texture(const char *value, const char *texture);
 /* Whether its class starts with "light". */
 bool entity_is_light(const Entity *entity);
 
-/* Styles for what the game switches: see switches.h. */
-enum { FIRST_SWITCH_STYLE = 32, MOST_SWITCHES = 32 };
+/* Unless worldspawn says otherwise: see switches.h. */
+enum { FIRST_SWITCH_STYLE = 32 };
 
 bool entity_has_switchable_shadow(const Entity *entity);
+
+/* The first light whose `_switchableshadow_target` names the model; or NULL. */
+const Entity *entity_shadow_switch(const EntityList *entities, const Entity *model);
 
 /* The first entity whose `targetname` is the light's `target`, in any case; or NULL. */
 const Entity *entity_target(const EntityList *entities, Keys light);

@@ -8,6 +8,11 @@ static const double PATCH_NEAR_WIDTHS = 4;
 /* Suns further apart than this cast shadows that can be told apart. */
 static const double SPARSE_DEGREES = 4;
 
+/* A sun or an emitter that is behind a face by less than this cosine still grazes it, as in
+ * ericw-tools. So a sun straight overhead lights every wall, whichever way its direction was
+ * rounded. */
+static const float GRAZING = 0.01F;
+
 /* Keeps the sums of absurd lights finite. */
 static const float MOST_SHARE = 1e12F;
 
@@ -95,11 +100,14 @@ INLINED void aim_at_point(const Light *light, const ShadingPoints *shaded,
     }
 }
 
-INLINED void find_incidence(const ShadingPoints *shaded, LightGeometry *restrict geometry)
+INLINED void find_incidence(const Light *light, const ShadingPoints *shaded,
+                            LightGeometry *restrict geometry)
 {
     const Vec3Lanes normals = *shaded->normals;
-    float back = shaded->facing == FACING_BOTH_SIDES ? -1 : 1;
-    float least = shaded->facing == FACING_THE_LIGHT ? 1 : -1;
+    bool is_two_sided = shaded->facing == FACING_BOTH_SIDES;
+    float back = is_two_sided || light->bleeds ? -1 : 1;
+    float least =
+        shaded->facing == FACING_THE_LIGHT || (is_two_sided && light->is_emitter) ? 1 : -1;
     EACH_LANE (i) {
         float cosine = lanes_dot(&normals, &geometry->toward, i);
         geometry->incidence[i] = largerf(largerf(cosine, back * cosine), least);
@@ -141,6 +149,13 @@ INLINED void apply_cone(const Cone *cone, const LightGeometry *geometry, float *
         shares[i] *= within[i] * largerf(geometry->leaving[i], least);
 }
 
+/* Samples in the emitter's own plane count as in front, though they lie a hair below it. */
+INLINED void darken_behind(const LightGeometry *geometry, float *restrict shares)
+{
+    EACH_LANE (i)
+        shares[i] = (geometry->leaving[i] + 0.01F) * geometry->distance[i] < -0.1F ? 0 : shares[i];
+}
+
 INLINED void apply_falloff(const Falloff *falloff, const LightGeometry *geometry,
                            float *restrict shares)
 {
@@ -165,17 +180,21 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
     } else {
         aim_at_point(light, shaded, packet, &geometry);
     }
-    find_incidence(shaded, &geometry);
+    find_incidence(light, shaded, &geometry);
     if (light->kind == LIGHT_PATCH) {
         share_of_patch(light, shaded, &geometry, shares);
         return lanes_above_zero(shares);
     }
     float flatness = (float)light->flatness;
+    float behind = light->kind == LIGHT_SUN || light->is_emitter ? -GRAZING : 0;
     EACH_LANE (i)
-        shares[i] =
-            geometry.incidence[i] < 0 ? 0 : flatness + (1 - flatness) * geometry.incidence[i];
+        shares[i] = geometry.incidence[i] < behind
+                        ? 0
+                        : flatness + (1 - flatness) * largerf(geometry.incidence[i], 0);
     if (light->kind == LIGHT_POINT && light->is_spot)
         apply_cone(&light->cone, &geometry, shares);
+    if (light->is_emitter && light->is_spot)
+        darken_behind(&geometry, shares);
     if (light->kind == LIGHT_POINT)
         apply_falloff(&light->falloff, &geometry, shares);
     return lanes_above_zero(shares);
@@ -209,6 +228,8 @@ bool light_equal(const Light *a, const Light *b)
     return a->kind == b->kind && a->role == b->role && a->style == b->style
            && same_point(a->strength, b->strength) && same_point(a->position, b->position)
            && same_point(a->aim, b->aim) && same_falloff(a->falloff, b->falloff)
+           && a->is_emitter == b->is_emitter && a->bleeds == b->bleeds && a->sky == b->sky
+           && a->ao_off_radius == b->ao_off_radius && a->ao_on_radius == b->ao_on_radius
            && a->is_spot == b->is_spot && a->is_sparse == b->is_sparse
            && same_cone(a->cone, b->cone) && a->flatness == b->flatness && a->area == b->area
            && ao_equal(a->ao, b->ao) && a->channels == b->channels

@@ -55,11 +55,17 @@ typedef struct {
     Falloff falloff;
     bool is_spot;
     bool is_sparse; /* one of many suns that stand too far apart to blur each other's shadows */
+    /* A point of an emissive face. As a spot it gives nothing behind that face's plane. Two-sided
+     * faces take it as if they were turned to it, and switched shadows let it through. */
+    bool is_emitter;
+    bool bleeds;  /* it lights faces from behind too */
+    uint32_t sky; /* unless 0, a sun comes only through the material before this one */
     Cone cone;
     double flatness; /* the share that arrives whatever the angle of incidence */
     double area;     /* of a patch */
     Winding outline; /* of a patch, if its shape is known */
     AoStrength ao;
+    double ao_off_radius, ao_on_radius; /* if they differ, `ao` fades in between them */
     uint32_t channels, shadow_channels;
     uint32_t parts; /* how many lights together make the soft or glowing one that this is of */
 

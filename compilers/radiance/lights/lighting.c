@@ -166,5 +166,9 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
     out->ambient = vec3_scale(out->ambient, input->job->options->ambient_scale);
     if (!input->occluders->has_sky)
         out->sky_glow = (Vec3){0};
+    out->is_dark = !out->lights.count && !out->glows && vec3_length(out->ambient) == 0
+                   && vec3_length(out->sky_glow) == 0;
+    for (size_t i = 0; i < input->occluders->level->groups.count; i++)
+        out->is_dark &= vec3_length(input->rules[i].minlight) == 0;
     return true;
 }

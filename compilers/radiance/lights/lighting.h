@@ -8,9 +8,19 @@ enum { MOST_LIGHTS = 1 << 18 };
 /* Of one kind, about single entities. */
 enum { MOST_WARNINGS = 10 };
 
+typedef struct {
+    uint8_t style;
+    Vec3 light;
+} StyleLight;
+
+typedef LIST(StyleLight) StyleLightList;
+
 struct Lighting {
     LightList lights;
     bool has_style[NO_STYLE];
+    StyleLightList *glows; /* the least light of each face that emits; NULL if none does */
+    bool is_dark;          /* nothing gives any light */
+
     Vec3 ambient; /* added everywhere */
     AoStrength ambient_ao;
     Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */

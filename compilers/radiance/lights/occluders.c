@@ -1,19 +1,29 @@
 #include "compilers/radiance/lights/occluders.h"
 
+#include "base/index_table.h"
+#include "compilers/input/level/model_solid.h"
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
 
+static const Mapping SOLID_SIDE = {.flags = SURFACE_NODRAW};
+
 static bool is_masked(const Level *level, const Surface *surface)
 {
-    return level->materials.items[surface->mapping->material].masked;
+    return surface->mapping != &SOLID_SIDE
+           && level->materials.items[surface->mapping->material].masked;
+}
+
+static bool is_solid_fence(const Level *level, const Surface *surface)
+{
+    return !surface->model && surface->contents && is_masked(level, surface);
 }
 
 static bool has_substance(const Occluders *occluders, const Surface *surface)
 {
     const Level *level = occluders->level;
-    const Material *material = &level->materials.items[surface->mapping->material];
     if (surface->face == NO_FACE || (surface->mapping->flags & SURFACE_SKY))
         return true;
+    const Material *material = &level->materials.items[surface->mapping->material];
     /* Where the texture is missing, nobody knows where its holes are. */
     if (material->masked)
         return material->mask != NULL;
@@ -63,6 +73,7 @@ static void list_solid_models(Arena *arena, Occluders *occluders)
         if (faces.count && occluders->of_surface[faces.first].shadows == SHADOWS_ALL
             && (occluders->of_surface[faces.first].channels & 1)
             && !occluders->of_surface[faces.first].switched_shadow
+            && !occluders->of_surface[faces.first].pane
             && !is_masked(level, &occluders->surfaces.items[faces.first]))
             LIST_PUSH(arena, &occluders->solid_models, model);
     }
@@ -91,14 +102,64 @@ static void add_switched_shadow(Arena *arena, Occluders *occluders, const Model 
 
 static void find_switched_shadows(Arena *arena, Occluders *occluders, const EntityList *entities)
 {
+    bool has_switches = false;
+    for (size_t i = 0; i < entities->count; i++)
+        has_switches |= key_text(keys_of(&entities->items[i]), KEY_SHADOW_TARGET) != NULL;
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        double style = key_number(keys_of(entity), KEY_SHADOW_STYLE);
-        if (style >= FIRST_SWITCH_STYLE && style < NO_STYLE && entity_has_switchable_shadow(entity)
+        const Entity *light = has_switches ? entity_shadow_switch(entities, entity) : NULL;
+        double style = light ? key_number(keys_of(light), KEY_SWITCH_STYLE)
+                             : key_number(keys_of(entity), KEY_SHADOW_STYLE);
+        if (style >= 1 && style < NO_STYLE && (light || entity_has_switchable_shadow(entity))
             && entity_model(entity) < occluders->level->models.count)
             add_switched_shadow(arena, occluders,
                                 &occluders->level->models.items[entity_model(entity)],
                                 (uint8_t)style);
+    }
+}
+
+static void find_panes(Arena *arena, Occluders *occluders, const FaceRules *rules)
+{
+    const Level *level = occluders->level;
+    IndexTable numbers = {.arena = arena};
+    for (size_t i = 0; i < level->faces.count; i++) {
+        const Surface *surface = &occluders->surfaces.items[i];
+        Occluder *occluder = &occluders->of_surface[i];
+        uint32_t group = level->faces.items[i].group, material = surface->mapping->material;
+        if (rules[group].alpha == 1 || !occluder->shadows || occluder->is_sky)
+            continue;
+        uint64_t key = (uint64_t)group << 32 | material;
+        if (!index_table_get(&numbers, key, &occluder->pane)) {
+            Vec3 colour = vec3_scale(level->materials.items[material].mean_colour, 1.0 / 255);
+            LIST_PUSH(arena, &occluders->panes,
+                      (Pane){box_empty(), vec3_mix(WHITE, colour, rules[group].alpha)});
+            occluder->pane = (uint32_t)occluders->panes.count;
+            index_table_add(&numbers, key, occluder->pane);
+        }
+        Pane *pane = &occluders->panes.items[occluder->pane - 1];
+        pane->bounds = box_union(pane->bounds, winding_bounds(surface->winding));
+    }
+}
+
+/* A model with `_shadow` and no face at all stops light with its solid. */
+static void add_invisible_casters(Arena *arena, Occluders *occluders, const EntityList *entities)
+{
+    const Level *level = occluders->level;
+    bool *is_added = NEW(arena, bool, level->models.count);
+    for (size_t i = 1; i < entities->count; i++) {
+        uint32_t model = entity_model(&entities->items[i]);
+        if (!model || model >= level->models.count || level->models.items[model].faces.count
+            || is_added[model] || !key_is_on(keys_of(&entities->items[i]), KEY_SHADOW))
+            continue;
+        is_added[model] = true;
+        WindingList sides = model_solid_sides(arena, level, model);
+        for (size_t k = 0; k < sides.count; k++)
+            LIST_PUSH(arena, &occluders->surfaces,
+                      (Surface){.winding = sides.items[k],
+                                .mapping = &SOLID_SIDE,
+                                .face = NO_FACE,
+                                .model = model});
+        LIST_PUSH(arena, &occluders->solid_models, model);
     }
 }
 
@@ -111,7 +172,8 @@ static void build_bvh(Job *job, WorkerArenas *memory, Occluders *occluders)
         const Surface *surface = &occluders->surfaces.items[i];
         Occluder occluder = occluders->of_surface[i];
         bool plain = occluder.shadows == SHADOWS_ALL && occluder.channels == 1
-                     && !occluder.switched_shadow && !is_masked(occluders->level, surface);
+                     && !occluder.switched_shadow && !occluder.pane
+                     && !is_masked(occluders->level, surface);
         if (occluder.shadows || occluder.switched_shadow)
             polygons[i] = (RayPolygon){surface->winding, !plain};
     }
@@ -130,16 +192,20 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
         .only_faces = only_faces,
         .void_is_sky = !only_faces && is_open_to_void(level),
     };
+    add_invisible_casters(job->arena, &occluders, entities);
     size_t count = occluders.surfaces.count;
     occluders.of_surface = NEW(job->arena, Occluder, count);
     occluders.has_sky = occluders.void_is_sky;
     for (size_t i = 0; i < count; i++) {
         occluders.of_surface[i] = occluder_of(&occluders, rules, &occluders.surfaces.items[i]);
         occluders.has_sky |= occluders.of_surface[i].is_sky;
+        occluders.has_solid_fences |=
+            only_faces && is_solid_fence(level, &occluders.surfaces.items[i]);
     }
     for (size_t i = 0; i < level->leaf_faces.count; i++)
         occluders.of_surface[level->leaf_faces.items[i]].is_drawn = true;
     find_switched_shadows(job->arena, &occluders, entities);
+    find_panes(job->arena, &occluders, rules);
     list_solid_models(job->arena, &occluders);
     build_bvh(job, memory, &occluders);
     return occluders;
@@ -150,6 +216,12 @@ typedef struct {
     RaySource source;
 } FilterContext;
 
+static uint8_t switched_shadow_of(const Occluders *occluders, uint32_t model)
+{
+    Range faces = occluders->level->models.items[model].faces;
+    return model && faces.count ? occluders->of_surface[faces.first].switched_shadow : 0;
+}
+
 static bool stops_ray(const void *context, uint32_t polygon, Vec3 point)
 {
     const Occluders *occluders = ((const FilterContext *)context)->occluders;
@@ -159,11 +231,14 @@ static bool stops_ray(const void *context, uint32_t polygon, Vec3 point)
     unsigned whose = !source.model                    ? SHADOWS_WORLD
                      : source.model == surface->model ? SHADOWS_ITSELF
                                                       : SHADOWS_OTHER_MODELS;
-    bool shadows = occluder->switched_shadow && whose != SHADOWS_ITSELF
-                       ? occluder->switched_shadow <= source.switched_shadows
-                       : occluder->shadows & whose;
+    bool shadows =
+        occluder->switched_shadow
+            ? occluder->switched_shadow <= source.switched_shadows
+                  || occluder->switched_shadow == switched_shadow_of(occluders, source.model)
+            : (occluder->shadows & whose) && occluder->pane <= source.panes;
     return shadows && (occluder->channels & source.channels)
-           && !surface_has_hole_at(occluders->level, surface, point);
+           && !(is_masked(occluders->level, surface)
+                && surface_has_hole_at(occluders->level, surface, point));
 }
 
 static RayRule rule_of(const FilterContext *filter)
@@ -227,6 +302,24 @@ static uint64_t model_buries(const Level *level, uint32_t model, const Vec3 *poi
     return buried;
 }
 
+/* The level stores the inside of a fence as solid, like any other. But from there, the first thing
+ * in some direction is the back of a face with holes. */
+static bool is_inside_fence(const Occluders *occluders, Vec3 point)
+{
+    static const double FURTHEST = 1024;
+    for (int way = 0; way < 6; way++) {
+        Vec3 direction = {{0.001, 0.002, 0.003}};
+        direction.at[way / 2] = way % 2 ? 1 : -1;
+        RayHit hit = bvh_first_hit(&occluders->bvh, point, direction, FURTHEST);
+        if (hit.polygon == NO_POLYGON)
+            continue;
+        const Surface *surface = &occluders->surfaces.items[hit.polygon];
+        if (vec3_dot(surface->plane.normal, direction) > 0)
+            return is_solid_fence(occluders->level, surface);
+    }
+    return false;
+}
+
 uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t model,
                         const Vec3 *points, uint64_t slots, uint32_t *leaves)
 {
@@ -245,12 +338,16 @@ uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t mod
             || (leaf->brushes.count && leaf_contents_at(level, leaf, points[slot], MASK_LIGHT)))
             buried |= slot_bit(slot);
     }
+    EACH_SLOT (slot, occluders->has_solid_fences ? buried : 0)
+        if (is_inside_fence(occluders, points[slot]))
+            buried &= ~slot_bit(slot);
     IndexList near = box_tree_search(occluders->solid_bounds, scratch, descent.bounds);
     for (size_t i = 0; i < near.count; i++)
         buried |= model_buries(level, occluders->solid_models.items[near.items[i]], points,
                                slots & ~buried);
     Range faces = level->models.items[model].faces;
-    if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF))
+    if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF)
+        && !occluders->of_surface[faces.first].pane)
         buried |= model_buries(level, model, points, slots & ~buried);
     return buried;
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool is_sky;
     bool is_drawn; /* another compiler may keep faces that detail has buried, which no leaf lists */
     uint8_t switched_shadow; /* its number, from 1; 0 for none */
+    uint32_t pane;           /* likewise */
 } Occluder;
 
 /* A model whose shadow the game can switch: the light that it stops has a style of its own. */
@@ -20,6 +21,12 @@ typedef struct {
     Box bounds;
     uint8_t style;
 } SwitchedShadow;
+
+/* The glass of one group and material, which tints the light that passes it. */
+typedef struct {
+    Box bounds;
+    Vec3 tint;
+} Pane;
 
 typedef struct {
     const Level *level;
@@ -29,7 +36,9 @@ typedef struct {
     IndexList solid_models; /* those that shadow everything */
     const BoxTree *solid_bounds;
     LIST(SwitchedShadow) switched_shadows;
-    bool only_faces; /* the dialect's `only_faces_cast_shadows` */
+    LIST(Pane) panes;
+    bool has_solid_fences; /* faces with holes have solid leaves behind them */
+    bool only_faces;       /* the dialect's `only_faces_cast_shadows` */
     bool has_sky;
     bool void_is_sky; /* the level is open, and its dialect lets the sun in through the gaps */
 } Occluders;
@@ -40,9 +49,9 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
                        const EntityList *entities);
 
 /* Who asks: rays from a face of `model`, which faces on any of `channels` stop, and so do the first
- * so many `switched_shadows`. */
+ * so many `switched_shadows` and `panes`. */
 typedef struct {
-    uint32_t model, channels, switched_shadows;
+    uint32_t model, channels, switched_shadows, panes;
 } RaySource;
 
 static const RaySource FROM_WORLD = {0, 1};

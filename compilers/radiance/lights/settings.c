@@ -65,7 +65,13 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
         .gamma = 1,
         .scale = options->scale,
     };
-    settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, options->soft ? SOFTENING : 0);
+    if (key_value(world, KEY_EXTRA_4) && !samples_given && quality > QUALITY_FAST)
+        settings.samples = 4;
+    /* The key alone, with no readable number, asks for it. */
+    double radius = key_value(world, KEY_SOFT) != NULL;
+    key_read_number(world, KEY_SOFT, &radius);
+    bool is_soft = options_given(options, "soft") ? options->soft : options->soft || radius != 0;
+    settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, is_soft ? SOFTENING : 0);
 
     if (dialect->read_world)
         dialect->read_world(&settings);

@@ -14,6 +14,7 @@ typedef struct {
     bool has_layers;     /* if not, every style that starts on is lit as style 0 */
     double blur;         /* in luxels, as for pattern_of */
     bool is_square_root; /* a byte is the root of linear light, as in Half-Life */
+    bool may_be_unlit;   /* engines draw a level without lightmaps at full brightness */
     bool holds_emission; /* the engine knows no glow, so that goes into the lightmap */
 } Storage;
 
@@ -39,7 +40,8 @@ struct Settings {
     bool ao_is_coarse; /* it takes a quarter of its rays */
     bool ao_scatters;  /* its rays differ from luxel to luxel, which trades bands for grain */
 
-    double most_light; /* 0 for no limit */
+    bool adds_minlight; /* it is added to the light, and is no floor */
+    double most_light;  /* 0 for no limit */
     double range, gamma, scale;
 };
 

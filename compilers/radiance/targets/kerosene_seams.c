@@ -103,8 +103,8 @@ static bool are_lit_alike(const Bake *bake, const uint32_t faces[2])
     return bake->occluders.surfaces.items[faces[0]].model
                == bake->occluders.surfaces.items[faces[1]].model
            && a->channels == b->channels && a->ignores_lights == b->ignores_lights
-           && vec3_distance(a->minlight, b->minlight) == 0 && !a->without_minlight[0]
-           && !b->without_minlight[0];
+           && vec3_distance(a->minlight, b->minlight) == 0 && !a->without_minlight
+           && !b->without_minlight;
 }
 
 static void find_equations(SeamSolver *solver, IndexList faces)

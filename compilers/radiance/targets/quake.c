@@ -36,10 +36,16 @@ typedef struct {
     uint8_t *colours, *greys, *hdr, *directions; /* the whole level's; any may be NULL */
 } Lumps;
 
+static bool stays_unlit(const Bake *bake)
+{
+    return bake->lighting.is_dark && bake->settings.dialect->dark_is_fullbright;
+}
+
 /* Today's engines draw a liquid without a lightmap at full brightness, and a wall black. */
 static bool needs_a_layer(const Bake *bake, size_t face)
 {
-    return bake->occluders.surfaces.items[face].mapping->flags & SURFACE_WARP;
+    return (bake->occluders.surfaces.items[face].mapping->flags & SURFACE_WARP)
+           && !stays_unlit(bake);
 }
 
 /* The luxels of each layer in turn, and after decoupled ones those of the plain lightmap, for the
@@ -246,7 +252,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
         is_coloured |= lumps.faces[i].is_coloured;
     }
     /* Engines draw a level whose lump is empty at full brightness. */
-    samples += !samples;
+    samples += !samples && !stays_unlit(bake);
 
     LevelFile *file = &encoding->file;
     size_t sample_bytes = file->format->sample_bytes;
@@ -266,7 +272,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 }
 
 const LightTarget QUAKE_LIGHT_TARGET = {
-    .storage = {.has_layers = true, .holds_emission = true},
+    .storage = {.has_layers = true, .may_be_unlit = true, .holds_emission = true},
     .luxels = {luxel_grid_on_lattice, .skips_unlisted_faces = true},
     .read = read_quake,
     .open = open_faces,
@@ -274,7 +280,10 @@ const LightTarget QUAKE_LIGHT_TARGET = {
 };
 
 const LightTarget GOLDSRC_LIGHT_TARGET = {
-    .storage = {.has_layers = true, .is_square_root = true, .holds_emission = true},
+    .storage = {.has_layers = true,
+                .is_square_root = true,
+                .may_be_unlit = true,
+                .holds_emission = true},
     .luxels = {luxel_grid_on_lattice, .skips_unlisted_faces = true},
     .open = open_faces,
     .encode = encode,

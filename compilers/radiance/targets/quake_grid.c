@@ -93,20 +93,20 @@ static Block in_the_open(Tracer *tracer, const Block *all)
     return open;
 }
 
-static void add_light(Arena *arena, StyleMeanList *sums, uint8_t style, Vec3 light)
+static void add_light(Arena *arena, StyleLightList *sums, uint8_t style, Vec3 light)
 {
     size_t at = 0;
     while (at < sums->count && sums->items[at].style != style)
         at++;
     if (at == sums->count)
-        LIST_PUSH(arena, sums, (StyleMean){style});
+        LIST_PUSH(arena, sums, (StyleLight){style});
     sums->items[at].light = vec3_add(sums->items[at].light, light);
 }
 
 /* A light counts as on whichever side of a cube faces it most. Its strength is linear in that
  * cosine, so it lies between what a facing and a grazed surface get. */
 static void add_incidents(Arena *arena, IncidentList incidents, bool are_grazing,
-                          StyleMeanList *sums)
+                          StyleLightList *sums)
 {
     for (size_t i = 0; i < incidents.count; i++) {
         const IncidentLight *incident = &incidents.items[i];
@@ -117,7 +117,7 @@ static void add_incidents(Arena *arena, IncidentList incidents, bool are_grazing
 }
 
 /* The brighter of what a floor and a ceiling would get. */
-static void add_bounce(Tracer *tracer, const Block *block, StyleMeanList *sums)
+static void add_bounce(Tracer *tracer, const Block *block, StyleLightList *sums)
 {
     Vec3 normals[MOST_SLOTS], light[2][MOST_SLOTS];
     for (int side = 0; side < 2; side++) {
@@ -132,12 +132,12 @@ static void add_bounce(Tracer *tracer, const Block *block, StyleMeanList *sums)
 
 static int compare_brightness(const void *left, const void *right)
 {
-    const StyleMean *a = left, *b = right;
+    const StyleLight *a = left, *b = right;
     double difference = colour_brightest(b->light) - colour_brightest(a->light);
     return difference != 0 ? (difference > 0) - (difference < 0) : a->style - b->style;
 }
 
-static void encode_point(const Settings *settings, StyleMeanList sums, GridPoint *point)
+static void encode_point(const Settings *settings, StyleLightList sums, GridPoint *point)
 {
     qsort(sums.items, sums.count, sizeof *sums.items, compare_brightness);
     point->count = 0;
@@ -159,7 +159,7 @@ static void light_block(void *context, size_t index, Tracer *tracer)
     for (uint32_t i = 0; i < all.count; i++)
         all.points[i]->count = GRID_BURIED;
     Block open = in_the_open(tracer, &all);
-    StyleMeanList sums[MOST_SLOTS] = {0};
+    StyleLightList sums[MOST_SLOTS] = {0};
     add_bounce(tracer, &open, sums);
     add_incidents(tracer->scratch, points_direct(tracer, open.places, open.count), false, sums);
     add_incidents(tracer->scratch, points_grazing(tracer, open.places, open.count), true, sums);

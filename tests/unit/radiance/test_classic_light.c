@@ -156,8 +156,8 @@ static void a_surface_template_puts_a_light_on_each_piece(void **state)
                  "'_surface' 'LAMP' 'light' '10' 'delay' '3' '_anglescale' '0'");
     studio_bake(studio);
     /* Each way, the ceiling is cut twice into strips and three times by the grid of 128. */
-    double mean_width = 512.0 / 6;
-    assert_near(sum_at(studio, 0, 0, 0), 6 * 6 * 10 * (1 + mean_width / 240), 0.03);
+
+    assert_near(sum_at(studio, 0, 0, 0), 6 * 6 * 10, 0.03);
 }
 
 static void dirt_darkens_corners_unless_a_light_opts_out(void **state)

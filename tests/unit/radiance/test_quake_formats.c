@@ -152,7 +152,7 @@ static void lights_of_one_name_share_a_switched_style(void **state)
 static void a_thirty_third_switch_is_refused_by_name(void **state)
 {
     Studio *studio = room_for(state, DIALECT_QUAKE, "quake", "rock");
-    for (int i = 0; i <= MOST_SWITCHES; i++)
+    for (int i = 0; i <= 32; i++)
         studio_place(studio, "light", vec3(i, 0, 128),
                      arena_printf(studio->arena, "'targetname' 'lamp%d'", i));
     assert_false(try_bake(studio, &(Baked){0}));

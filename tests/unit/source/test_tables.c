@@ -280,7 +280,8 @@ static uint64_t hash_without_name(const Trial *trial, uint64_t hash, Bytes bytes
     return index_key(hash, bytes_hash((Bytes){copy, bytes.size}));
 }
 
-static uint64_t hash_of_level(const Trial *trial)
+/* False if Radiance fails. */
+static bool hash_level(const Trial *trial, uint64_t *result)
 {
     Sketch *sketch = trial->sketch;
     const CleaveOutput *out = &sketch->out;
@@ -290,7 +291,7 @@ static uint64_t hash_of_level(const Trial *trial)
                               radiance_select_entities(trial->arena, &out->entities, out->dialect)};
     RadianceOutput light;
     if (!radiance_run(&sketch->job, &to_light, &light, &sketch->err))
-        fail_msg("Radiance failed: %s", sketch->err.message);
+        return false;
     Bytes sound = {0};
     ResonanceInput to_hear = {
         out->geometry, out->portals, "portals",
@@ -298,7 +299,8 @@ static uint64_t hash_of_level(const Trial *trial)
     if (to_hear.entities.count && sketch->file.format->has_acoustics)
         assert_true(resonance_run(&sketch->job, &to_hear, &sound, &sketch->err));
     uint64_t hash = hash_without_name(trial, bytes_hash(sound), out->geometry);
-    return index_key(index_key(hash, bytes_hash(light.lighting)), bytes_hash(light.lit));
+    *result = index_key(index_key(hash, bytes_hash(light.lighting)), bytes_hash(light.lit));
+    return true;
 }
 
 static uint64_t hash_of_entities(const Trial *trial, const char *value)
@@ -349,7 +351,9 @@ static Outcome build(const Trial *trial, const TargetRules *target, const char *
     Sketch *sketch = trial->sketch;
     assert_true(options_set(&sketch->options, option_named("target"), target->name, &sketch->err));
     sketch->options.ignore_leaks = trial->probe.ignores_leaks;
-    sketch->options.quality = only_checks ? QUALITY_CHECK : QUALITY_FAST;
+    sketch->options.quality = only_checks               ? QUALITY_CHECK
+                              : trial->probe.is_sampled ? QUALITY_NORMAL
+                                                        : QUALITY_FAST;
     draw(trial, value ? trial->name : blank_name(trial), value);
     Outcome outcome = {sketch_try_cleave(sketch)};
     const char *name = arena_printf(trial->arena, " %s", name_in_warning(trial));
@@ -364,7 +368,7 @@ static Outcome build(const Trial *trial, const TargetRules *target, const char *
             outcome.warning = event;
     }
     if (outcome.ok && !only_checks) {
-        outcome.level = hash_of_level(trial);
+        outcome.ok = hash_level(trial, &outcome.level);
         outcome.entities = hash_of_entities(trial, value_of(trial));
     }
     return outcome;
@@ -378,6 +382,7 @@ static const char *fault_if_obeyed(const Trial *trial, const TargetRules *target
         return arena_printf(trial->arena, "the build fails: %s", trial->sketch->err.message);
     if (with.diagnostics)
         return "it is obeyed, and yet is told of";
+
     Outcome without = build(trial, target, NULL, false);
     return with.level == without.level && with.entities == without.entities
                ? "it is obeyed, and yet changes nothing; does it need a probe in row_probes.c?"
