@@ -13,16 +13,19 @@ static void list_archive(Arena *arena, FILE *file, Located archive, PakEntries *
     Reader header = {{record, fread(record, 1, HEADER_BYTES, file)}};
     bool is_pak = bytes_start_with(reader_bytes(&header, 4), "PACK");
     uint32_t start = reader_u32(&header), count = reader_u32(&header) / ENTRY_BYTES;
-    if (!is_pak || header.overrun || count > MOST_ENTRIES || fseek(file, (long)start, SEEK_SET))
+    if (!is_pak)
         return;
-    for (; count && fread(record, ENTRY_BYTES, 1, file) == 1; count--) {
+    bool is_sound = !header.overrun && count <= MOST_ENTRIES && !fseek(file, (long)start, SEEK_SET);
+    for (; is_sound && count && fread(record, ENTRY_BYTES, 1, file) == 1; count--) {
         Reader place = {{record, ENTRY_BYTES}, NAME_BYTES};
         uint32_t offset = reader_u32(&place), size = reader_u32(&place);
         const char *name = (const char *)record;
         LIST_PUSH(
-            arena, out,
+            arena, &out->files,
             (PakEntry){arena_text(arena, name, strnlen(name, NAME_BYTES)), archive, offset, size});
     }
+    if (!is_sound || count)
+        LIST_PUSH(arena, &out->cut_short, archive.path);
 }
 
 PakEntries paks_list(Arena *arena, FileSearch *search, size_t folder_count)
@@ -45,8 +48,8 @@ PakEntries paks_list(Arena *arena, FileSearch *search, size_t folder_count)
 
 const PakEntry *paks_find_by_name(PakEntries entries, const char *name)
 {
-    for (size_t i = 0; i < entries.count; i++)
-        if (text_equal_any_case(text_file_name(entries.items[i].path), name))
-            return &entries.items[i];
+    for (size_t i = 0; i < entries.files.count; i++)
+        if (text_equal_any_case(text_file_name(entries.files.items[i].path), name))
+            return &entries.files.items[i];
     return NULL;
 }

@@ -9,10 +9,13 @@ typedef struct {
     uint32_t offset, size; /* which the reader must check against the archive's size */
 } PakEntry;
 
-typedef LIST(PakEntry) PakEntries;
+typedef struct {
+    LIST(PakEntry) files;
+    TextList cut_short; /* the archives whose directory is not all there */
+} PakEntries;
 
 /* The files of each .pak directly in the search's first `folder_count` folders. As in the game, a
- * later name in a folder beats an earlier one, and an archive that does not open holds nothing. */
+ * later name in a folder beats an earlier one, and a file that is no such archive holds nothing. */
 PakEntries paks_list(Arena *arena, FileSearch *search, size_t folder_count);
 
 /* The first with that file name at any depth, or NULL. */

@@ -22,6 +22,25 @@ static const Command *stage_command(const char *name)
                                                   : &RADIANCE_COMMAND;
 }
 
+/* A game's folder may be named from its base folder's, or beside the other one. These programs
+ * pass over a folder that is not there, and profiles rely on that. */
+static void add_folder(ToolFlagList flags, const ToolFlag *flag, Arguments *out)
+{
+    Arena *arena = out->arena;
+    const char *folder = flag->value;
+    for (size_t i = 0; i < flags.count && !path_is_folder(folder); i++) {
+        if (flags.items[i].row != flag->row || &flags.items[i] == flag)
+            continue;
+        folder = path_join(arena, flags.items[i].value, flag->value);
+        if (!path_is_folder(folder))
+            folder = arena_printf(arena, "%s/../%s", flags.items[i].value, flag->value);
+    }
+    if (path_is_folder(folder))
+        LIST_PUSH(arena, &out->flags, (GivenFlag){&CONTENT_FLAG, folder});
+    else
+        fprintf(stderr, "kiln: warning: %s %s is not a folder\n", flag->name, flag->value);
+}
+
 /* Whoever types this command may name folders and threads, which `tool_flags` cannot. */
 static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, Arguments *out, Error *err)
 {
@@ -31,7 +50,7 @@ static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, Arguments *o
         const ToolFlag *flag = &flags.items[i];
         const char *means = flag->row->means ? flag->row->means : "";
         if (text_equal(means, MEANS_CONTENT))
-            LIST_PUSH(out->arena, &out->flags, (GivenFlag){&CONTENT_FLAG, flag->value});
+            add_folder(flags, flag, out);
         else if (!text_equal(means, MEANS_THREADS))
             buffer_printf(&text, " %s \"%s\"", flag->name, flag->value ? flag->value : "");
         else if (!options_set(&out->options, option_named("threads"), flag->value, err))

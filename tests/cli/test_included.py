@@ -96,3 +96,11 @@ def test_a_prefab_brings_the_brushes_of_all_its_entities_with_their_light_keys(t
     light = (tmp_path / "a.bsp").read_bytes()
     at, size = (int.from_bytes(light[i : i + 4], "little") for i in (68, 72))
     assert light[at : at + size].count(200) == 6 * 4
+
+
+def test_a_wire_that_nothing_in_the_instance_fires_is_told(tmp_path):
+    wires = [("instance:bell;OnRnug", "!player,Kill,,0,1")]
+    placer = wired("func_instance", wires, file="i.kmap", origin="64 96 32")
+    write(tmp_path, {"a.kmap": ROOM + placer, "i.kmap": EMPTY})
+    [told] = diagnostics(tmp_path, "cleave", "a.kmap")
+    assert told["code"] == "bad_connection" and "OnRnug" in told["message"]

@@ -1,6 +1,7 @@
 """What follows from the dialects' tables. tests/unit/source/test_tables.c tries each row."""
 
 import json
+import re
 
 import pytest
 
@@ -221,3 +222,34 @@ def test_a_build_gives_radiance_every_key_that_it_reads(tmp_path, target, keys):
     ):
         kiln(tmp_path, stage, level)
     assert (tmp_path / level).read_bytes() == (tmp_path / "out" / level).read_bytes()
+
+
+@pytest.mark.parametrize(
+    "key, value", [("light", "3OO"), ("_color", "red"), ("_color", "1 0"), ("wait", "long")]
+)
+def test_a_value_that_cannot_be_read_is_told_with_its_line(tmp_path, key, value):
+    source = room(point("light", **{key: value}))
+    write(tmp_path, {"a.map": source})
+    found = diagnostics(tmp_path, "build", "a.map", "-o", "out", "--quality=check")
+    [bad] = [d for d in found if d["code"] == "skipped_text"]
+    assert source.splitlines()[bad["line"] - 1] == f'"{key}" "{value}"'
+
+
+def test_the_keys_of_a_prefabs_groups_are_reviewed_but_not_those_of_its_own_level(tmp_path):
+    prefab = quake_entity(CUBE, classname="worldspawn", _sunlight=100)
+    prefab += quake_entity(CUBE, classname="func_group", _lmscale=2, _minlihgt=5)
+    placer = point("misc_external_map", _external_map="p.map")
+    write(tmp_path, {"a.map": room(placer), "p.map": prefab})
+    found = [(d["code"], d["file"]) for d in told(tmp_path)]
+    assert found == [("unsupported", "p.map"), ("unknown_name", "p.map")]
+
+
+def test_a_shader_for_the_compiler_alone_counts(tmp_path):
+    def lights(name):
+        script = f"textures/brick{name}\n{{\nq3map_surfacelight 500\n}}\n"
+        write(tmp_path, {"maps/a.map": room(), "scripts/a.shader": script})
+        words = ["--target=quake3", "--dialect=quake3", "--quality=fast"]
+        log = kiln(tmp_path, "build", "maps/a.map", "-o", "out", *words)
+        return re.search(r"(\d+) lights,", log)[1]
+
+    assert lights(":q3map") == lights("") != lights("_other")

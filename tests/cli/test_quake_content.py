@@ -30,7 +30,7 @@ def test_a_pak_serves_as_the_loose_files_do_and_a_later_one_wins(tmp_path):
     paks = {
         "id1/PAK0.PAK": pak({"gfx/palette.lmp": bytes(768), "gfx/base.wad": brick_wad()}),
         "id1/PAK1.PAK": pak({"gfx/palette.lmp": PALETTE}),
-        "id1/notes.pak": b"PACK\xff\xff\xff\xff\xff\xff",
+        "id1/notes.pak": b"of another game",
     }
     write(tmp_path, {"packed/a.map": source, **paks})
     packed = level(tmp_path / "packed", "--target=goldsrc", "--content=../id1")
@@ -45,6 +45,10 @@ def test_a_pak_that_is_cut_short_is_named(tmp_path):
     write(tmp_path, {"a.map": quake_room("base.wad"), "pak0.pak": broken})
     [error] = errors(tmp_path, "build", "a.map", "-o", "out", "--target=quake")
     assert "pak0.pak is cut short" in error["message"]
+    write(tmp_path, {"pak0.pak": whole[:100]})
+    assert "pak0.pak is cut short" in kiln(
+        tmp_path, "build", "a.map", "-o", "out", "--target=quake"
+    )
 
 
 @pytest.mark.parametrize("listed", ["", "c:/lost/textures.wad"])

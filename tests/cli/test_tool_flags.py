@@ -214,3 +214,21 @@ def test_as_leaves_the_level_alone_where_it_cannot_obey(folder):
     assert "usage: light FLAGS BSP" in kiln(folder, "as", "light", "-extra", status=2)
     assert "stands in for qbsp, vis, light" in kiln(folder, "as", "bspinfo", "a", status=2)
     assert (folder / "a.bsp").read_bytes() == lit
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["-basedir game -gamedir id1", "-basedir id1 -gamedir game/mod", "-path gone --path game/id1"],
+)
+def test_as_finds_the_games_folders_and_passes_over_a_missing_one(tmp_path, flags):
+    write(tmp_path, {"m/a.map": source(), "game/id1/a.wad": brick_wad(), "game/mod/notes.txt": ""})
+    said = kiln(tmp_path, "as", "qbsp", *flags.split(), "m/a.map")
+    assert ("-path gone is not a folder" in said) == ("gone" in flags)
+    assert brick_wad()[60:200] in (tmp_path / "m/a.bsp").read_bytes()
+
+
+def test_other_games_flags_are_told_even_at_their_compilers_default(folder):
+    build = ["build", "a.map", "-o", "out", "--quality=check", "--tool-flags"]
+    assert "-bounce of hlrad" in unsupported(folder, *build, "-bounce 8", "--target=goldsrc")[-1]
+    flags = "-bsp -meta -vis -saveprt -light -bounce 8"
+    assert "-bounce of light" in unsupported(folder, *build, flags, "--target=quake3")[-1]

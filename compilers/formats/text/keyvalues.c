@@ -41,7 +41,8 @@ static const char *past(Parser *parser, const char *at, const char *closer)
 {
     size_t length = strlen(closer);
     const char *found = memmem(at + length, (size_t)(parser->end - at) - length, closer, length);
-    if (!found)
+    /* A conditional is a word or two, so one that holds a brace has lost its end. */
+    if (!parser->open_comment && (!found || (*at == '[' && memchr(at, '{', (size_t)(found - at)))))
         parser->open_comment = at;
     return found ? found + length : parser->end;
 }
@@ -134,7 +135,7 @@ static bool refuse(const Parser *parser, uint32_t offset, const char *format, co
     if (parser->open_comment)
         return source_text_error(
             parser->source, (size_t)(parser->open_comment - parser->start), parser->err,
-            "this is never closed, so it makes a comment of the rest of the file");
+            "this is not closed where it should be, so it makes a comment of the lines after it");
     return source_text_error(parser->source, offset, parser->err, format, name);
 }
 

@@ -7,7 +7,7 @@ typedef struct Block Block;
 struct Block {
     const char *name;
     uint32_t offset;       /* of the name in the source */
-    uint32_t open_comment; /* of the root: where one starts that runs to the file's end, or 0 */
+    uint32_t open_comment; /* of the root: where one starts that has lost its end, or 0 */
     PairList pairs;
     Block *first_child, *next;
 };

@@ -223,6 +223,8 @@ static void read_visgroups(KmapReader *reader, const Block *parent)
         if (!is_named(group, "visgroup"))
             continue;
         const char *name = pairs_get(&group->pairs, "name");
+        if (!index_table_get(&reader->visgroups, whole_number(group, "id"), &(uint32_t){0}))
+            index_table_add(&reader->visgroups, whole_number(group, "id"), 0);
         if (pairs_switch(&group->pairs, "stream", false)) {
             index_table_add(&reader->streamed, whole_number(group, "id"),
                             (uint32_t)map->sections.count);
@@ -262,9 +264,15 @@ bool kmap_read(Map *map, uint32_t file, bool is_vmf, Findings *findings, MapEnti
                   "this text has no \"world\" block, so it is not a map");
         return error_locate(err, source->name, 0, 0);
     }
-    KmapReader reader = {map, findings, file, is_vmf, {.arena = map->arena}, {.arena = map->arena}};
-    kmap_review(&reader, &root);
+    KmapReader reader = {map,
+                         findings,
+                         file,
+                         is_vmf,
+                         {.arena = map->arena},
+                         {.arena = map->arena},
+                         {.arena = map->arena}};
     read_visgroups(&reader, block_child(&root, "visgroups"));
+    kmap_review(&reader, &root);
     if (file == 0)
         read_cordon(map, &root);
     *out = (MapEntityList){0};

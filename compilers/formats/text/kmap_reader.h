@@ -8,8 +8,9 @@ typedef struct {
     Findings *findings;
     uint32_t file;
     bool is_vmf;
-    IndexTable ids;      /* that have been met */
-    IndexTable streamed; /* from a visgroup's id to its section */
+    IndexTable ids;       /* that have been met */
+    IndexTable streamed;  /* from a visgroup's id to its section */
+    IndexTable visgroups; /* the ids of all */
 } KmapReader;
 
 /* Reads a value that must follow `pattern`: `n` is a number, and any other letter is itself.

@@ -20,7 +20,7 @@ static const char *const NONE[] = {NULL};
 static const Grammar GRAMMAR[] = {
     {"side", WORDS("plane", PAINT_KEYS), NONE, NONE},
     {"solid", WORDS("id", "detail", "section"), WORDS("side"), WORDS("editor")},
-    {"editor", NULL, NONE, NONE},
+    {"editor", WORDS("visgroupid", "groupid", "color", "visible", "comments"), NONE, NONE},
     {"face", WORDS("v", PAINT_KEYS), NONE, NONE},
     {"mesh", WORDS("id", "section"), WORDS("face"), WORDS("vertices", "editor")},
     {"vertices", WORDS("v"), NONE, NONE},
@@ -86,6 +86,13 @@ static const char *unmet_form(Arena *arena, const Pair *pair)
     return NULL;
 }
 
+static bool has_visgroup(const IndexTable *visgroups, const char *id)
+{
+    double number;
+    return text_numbers(id, &number, 1) == 1
+           && index_table_get(visgroups, (uint64_t)clamp(number, 0, UINT32_MAX), &(uint32_t){0});
+}
+
 static void review_pairs(KmapReader *reader, const Block *block, const Grammar *grammar)
 {
     uint32_t met = 0;
@@ -107,9 +114,13 @@ static void review_pairs(KmapReader *reader, const Block *block, const Grammar *
             findings_add(reader->findings, TOPIC_SKIPPED_TEXT, where,
                          "the key \"%s\" is skipped, since it must be written \"%s\"", pair->key,
                          key);
-        else if (met >> place & 1 && !text_equal(block->name, "vertices"))
+        else if (met >> place & 1 && !text_equal(block->name, "vertices")
+                 && !text_equal(key, "visgroupid"))
             findings_add(reader->findings, TOPIC_SKIPPED_TEXT, where,
                          "this %s has a \"%s\" already, so this one is skipped", block->name, key);
+        else if (text_equal(key, "visgroupid") && !has_visgroup(&reader->visgroups, pair->value))
+            findings_add(reader->findings, TOPIC_SKIPPED_TEXT, where,
+                         "no visgroup has the id \"%.40s\"", pair->value);
         else if (form)
             findings_add(reader->findings, TOPIC_SKIPPED_TEXT, where,
                          "\"%s\" must be %s, so \"%.40s\" is skipped", key, form, pair->value);
@@ -171,5 +182,6 @@ void kmap_review(KmapReader *reader, const Block *root)
         review_block(reader, root);
     if (root->open_comment)
         findings_add(reader->findings, TOPIC_SKIPPED_TEXT, at(reader, root->open_comment),
-                     "this is never closed, so the rest of the file is skipped as a comment");
+                     "this is not closed where it should be, so the lines after it are skipped as "
+                     "a comment");
 }

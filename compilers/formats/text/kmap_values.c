@@ -117,6 +117,10 @@ PairList kmap_read_connections(KmapReader *reader, Place place, const Block *blo
                          "the wire from %.60s has the delay \"%.20s\", and is left out", wire.key,
                          fields[3]);
         } else {
+            if (*text_trimmed(arena, fields[4]) && text_numbers(fields[4], &delay, 1) != 1)
+                findings_add(reader->findings, TOPIC_SKIPPED_TEXT, where,
+                             "\"%.20s\" is no count, so the wire from %.60s fires without limit",
+                             fields[4], wire.key);
             wire.value = wire_text(arena, wire_read(arena, wire.value));
             LIST_PUSH(arena, &wires, wire);
         }

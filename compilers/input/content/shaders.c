@@ -47,6 +47,10 @@ static void add_script(Shaders *shaders, const char *path, Bytes file)
     for (uint32_t i = (uint32_t)shaders->script_of_start.count, known; i < shaders->starts.count;
          i++) {
         const char *name = shaders->starts.items[i].name;
+        /* Such a shader is for the compiler alone, and the game does not know it by that name. */
+        if (shaders->job && text_ends_any_case(name, ":q3map"))
+            name = shaders->starts.items[i].name =
+                arena_text(shaders->arena, name, strlen(name) - strlen(":q3map"));
         if (!find_start(shaders, name, &known))
             index_table_add(&shaders->start_of_name, bytes_hash(bytes_of_text(name)), i);
         LIST_PUSH(shaders->arena, &shaders->script_of_start, (uint32_t)shaders->scripts.count);

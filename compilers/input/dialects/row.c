@@ -148,3 +148,31 @@ bool row_is_asked_for(const Row *row, const char *value)
                && ((uint32_t)(int64_t)clamp(number, INT32_MIN, UINT32_MAX) & row->bit);
     return *value && !is_same_value(value, row->usual) && !is_same_value(value, row->unset);
 }
+
+const char *row_wanted_form(const Row *row, const char *value)
+{
+    enum { MOST_NUMBERS = 8 };
+    double numbers[MOST_NUMBERS];
+    int count = text_numbers(value, numbers, MOST_NUMBERS);
+    if (!value[strspn(value, " \t")])
+        return NULL;
+    switch (row->type) {
+    case TYPE_NUMBER:
+    case TYPE_INTEGER:
+    case TYPE_BIT:
+    case TYPE_OVERRIDE:
+    case TYPE_NUMBERS:
+        return count < 1 ? "a number" : NULL;
+    case TYPE_LONE_NUMBER:
+        return count != 1 ? "one number" : NULL;
+    case TYPE_SWITCH:
+        return switch_of(value, true) != switch_of(value, false) ? "1 or 0" : NULL;
+    case TYPE_VECTOR:
+    case TYPE_COLOUR:
+        return count < 3 ? "three numbers" : NULL;
+    case TYPE_SCALE:
+        return count != 1 && count != 3 ? "one number or three" : NULL;
+    default:
+        return NULL;
+    }
+}

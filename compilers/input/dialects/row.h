@@ -153,3 +153,6 @@ bool names_fit_exactly(const char *names, const char *text);
 
 /* Whether the value asks for anything but what leaving it out would. */
 bool row_is_asked_for(const Row *row, const char *value);
+
+/* What a value of the row's type must be, such as "a number", if this one is not; or NULL. */
+const char *row_wanted_form(const Row *row, const char *value);

@@ -100,6 +100,7 @@ bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList
                     ToolFlagList *out, Error *err)
 {
     const char *word = take_word(words);
+    word += text_starts_any_case(word, "--");
     ToolFlagList found =
         *word == '-' ? flags_named(arena, dialect, program, word) : (ToolFlagList){0};
     if (!found.count)
@@ -183,6 +184,9 @@ static bool read_flags(Arena *arena, const Options *options, ToolFlagList *out, 
     for (const char *program = NULL; words.count;) {
         if (is_program(dialect, *words.items))
             program = take_word(&words);
+        else if (**words.items == '-' && is_program(dialect, *words.items + 1)
+                 && !flags_named(arena, dialect, NULL, *words.items).count)
+            program = take_word(&words) + 1; /* as q3map2 names its phases */
         else if (!tool_flag_take(arena, dialect, program, &words, out, err))
             return false;
     }
@@ -261,6 +265,7 @@ void tool_flags_review(Job *job, Dialect of_source)
     const TargetRules *target = target_rules((Target)job->options->target);
     for (size_t i = 0; i < flags.count; i++) {
         const ToolFlag *flag = &flags.items[i];
+        /* Only in Quake's dialect are the other compilers' defaults ours too. */
         const Row *row = flag->row;
         if (row->means && text_equal(row->means, MEANS_CONTENT))
             job_warn(job, "unsupported", NULL, "Name the folder with --content, or upload it.",
@@ -277,7 +282,8 @@ void tool_flags_review(Job *job, Dialect of_source)
                      "the flag %s is for Quake's lights, and this map's dialect is %s", flag->name,
                      dialect_name(of_source));
         else if (row_support(row, target) == SUPPORT_MISSING
-                 && (!flag->value || row_is_asked_for(row, flag->value)))
+                 && (!flag->value || row->dialects != IN_QUAKE
+                     || row_is_asked_for(row, flag->value)))
             job_warn(job, "unsupported", NULL, row->text,
                      "other compilers honour the flag %s of %.*s, and kiln does not", flag->name,
                      (int)strcspn(row->on, " "), row->on);

@@ -200,7 +200,7 @@ static bool place_instance(Includer *includer, const Chain *chain, MapEntity ins
             placement_fix_keys(arena, &entity->keys, !map_entity_has_geometry(entity),
                                &instance.keys, &transform);
     }
-    instance_wires_lead_out(arena, &instance.keys, *included);
+    instance_wires_lead_out(&includer->source->findings, &instance, *included);
     if (included->count)
         take_geometry(arena, &out->items[0], &included->items[0]);
     for (size_t i = 1; i < included->count; i++)

@@ -47,7 +47,8 @@ static Wire in_series(Wire first, Wire second)
     return second;
 }
 
-static void lead_out_of(Arena *arena, const Entity *instance, const Entity *proxy, Entity *entity)
+static void lead_out_of(Arena *arena, const Entity *instance, const Entity *proxy, Entity *entity,
+                        bool *is_fired)
 {
     PairList kept = {0};
     for (size_t i = 0; i < entity->connections.count; i++) {
@@ -60,22 +61,33 @@ static void lead_out_of(Arena *arena, const Entity *instance, const Entity *prox
         for (size_t k = 0; k < instance->connections.count; k++) {
             const Pair *outer = &instance->connections.items[k];
             Crossing from;
-            if (read_crossing(arena, instance, outer->key, &from) && is_named(entity, from.name)
-                && text_equal_any_case(from.event, pair.key))
-                LIST_PUSH(arena, &kept,
-                          (Pair){pair.key,
-                                 wire_text(arena, in_series(inner, wire_read(arena, outer->value))),
-                                 pair.offset});
+            if (!read_crossing(arena, instance, outer->key, &from) || !is_named(entity, from.name)
+                || !text_equal_any_case(from.event, pair.key))
+                continue;
+            is_fired[k] = true;
+            Wire wire = in_series(inner, wire_read(arena, outer->value));
+            LIST_PUSH(arena, &kept, (Pair){pair.key, wire_text(arena, wire), pair.offset});
         }
     }
     entity->connections = kept;
 }
 
-void instance_wires_lead_out(Arena *arena, const Entity *instance, MapEntityList inside)
+void instance_wires_lead_out(Findings *findings, const MapEntity *instance, MapEntityList inside)
 {
+    Arena *arena = findings->map->arena;
     const Entity *proxy = proxy_of(inside);
+    PairList wires = instance->keys.connections;
+    bool *is_fired = NEW(arena, bool, wires.count);
     for (size_t i = 0; proxy && i < inside.count; i++)
-        lead_out_of(arena, instance, proxy, &inside.items[i].keys);
+        lead_out_of(arena, &instance->keys, proxy, &inside.items[i].keys, is_fired);
+    for (size_t i = 0; inside.count && i < wires.count; i++)
+        if (!is_fired[i])
+            findings_add(
+                findings, TOPIC_BAD_CONNECTION,
+                (Where){place_at(instance->place, wires.items[i].offset),
+                        .hint = "Wire that output to the instance's func_instance_io_proxy."},
+                "nothing in the instance sends %.80s to a proxy, so this wire is left out",
+                wires.items[i].key);
 }
 
 /* The proxy's wire for that input, or a bare one if it has none. */

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     RowList missing;          /* its unsupported rows */
     const Row *in_other_case; /* an obeyed row that the name fits only if case is ignored */
+    const Row *obeyed;        /* the row by which its value is read, if that is as numbers */
     const Row *elsewhere;     /* a row that it has for other entities */
     bool is_known, is_built;
 } Verdict;
@@ -215,6 +216,9 @@ static Verdict judge_key(Review *review, const char *name, KeyHolder holder)
         verdict.is_known |= is_exact || ignores_case;
         if ((is_exact || ignores_case) && is_missing(review, row))
             LIST_PUSH(review->arena, &verdict.missing, row);
+        if (is_exact && !verdict.obeyed && row_support(row, review->target) == SUPPORT_OBEYED
+            && row_wanted_form(row, "?") && !text_equal(row->on, "..."))
+            verdict.obeyed = row;
         /* The keys of any entity are chiefly the game's, which may well take any case. */
         if (!is_exact && row_support(row, review->target) == SUPPORT_OBEYED
             && !text_equal(row->on, "..."))
@@ -255,9 +259,14 @@ static const Verdict *verdict_on(Review *review, KeyHolder holder, const char *k
 static void check_key(Review *review, const Pair *pair, KeyHolder holder)
 {
     const Verdict *verdict = verdict_on(review, holder, pair->key);
+    Where where = {place_at(review->use.entity->place, pair->offset)};
+    const char *form = verdict->obeyed ? row_wanted_form(verdict->obeyed, pair->value) : NULL;
+    if (form && !verdict->missing.count)
+        findings_add(&review->source->findings, TOPIC_SKIPPED_TEXT, where,
+                     "%.60s must be %s, so some or all of \"%.40s\" is skipped", pair->key, form,
+                     pair->value);
     if (verdict->is_known && !verdict->missing.count && !verdict->in_other_case)
         return;
-    Where where = {place_at(review->use.entity->place, pair->offset)};
     review->use.value = pair->value;
     for (size_t i = 0; i < verdict->missing.count; i++)
         check_row(review, verdict->missing.items[i], pair->key, where);
@@ -397,6 +406,24 @@ static void check_entity(Review *review, const MapEntity *entity, bool is_world,
     check_geometry(review, entity);
 }
 
+/* The keys that go with a prefab's faces. Its worldspawn also has keys for the prefab as a level of
+ * its own, which are none of this map's business. */
+static void check_prefab(Review *review, const Placer *placer)
+{
+    Entity placed = {0};
+    pairs_set(review->arena, &placed.pairs, "classname",
+              key_text(keys_of(&placer->entity.keys), KEY_PREFAB_CLASS));
+    KeyHolder holder = key_holder_of(&placed, false, true);
+    for (size_t i = 0; i < placer->included.count; i++) {
+        const MapEntity *entity = review->use.entity = &placer->included.items[i];
+        for (size_t k = 0; map_entity_has_geometry(entity) && k < entity->keys.pairs.count; k++) {
+            const Pair *pair = &entity->keys.pairs.items[k];
+            if (*pair->key == '_' && (i > 0 || verdict_on(review, holder, pair->key)->is_known))
+                check_key(review, pair, holder);
+        }
+    }
+}
+
 static IndexTable entities_by_name(Arena *arena, const MapEntityList *entities)
 {
     /* Enough for a condition to compare. Many more of one name would make the table slow. */
@@ -439,8 +466,10 @@ void source_review(Source *source, const TargetRules *target)
     for (size_t i = 0; i < source->placers.count; i++) {
         const Placer *placer = &source->placers.items[i];
         /* A prefab's keys have passed to the entity that it became. */
-        check_entity(&review, &placer->entity, false,
-                     !key_value(keys_of(&placer->entity.keys), KEY_PREFAB));
+        bool is_prefab = key_value(keys_of(&placer->entity.keys), KEY_PREFAB);
+        check_entity(&review, &placer->entity, false, !is_prefab);
+        if (is_prefab)
+            check_prefab(&review, placer);
     }
     arena_destroy(&arena);
 }
