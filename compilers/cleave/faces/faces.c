@@ -2,6 +2,7 @@
 
 #include "compilers/cleave/faces/lightmaps.h"
 #include "compilers/cleave/faces/merge.h"
+#include "compilers/cleave/faces/wall_cuts.h"
 #include "compilers/cleave/tree/csg.h"
 
 #include <stdlib.h>
@@ -143,6 +144,8 @@ static void finish_run(void *context, size_t index, Worker *worker)
         else
             lightmaps_cut_to_size(worker->scratch, target->format, mapping, parts.items[i], &cut);
     }
+    if (!target->format->has_faces_on_nodes)
+        cut = wall_cuts_apply(work->scene, worker->scratch, key, cut);
     reverse.plane ^= 1;
     LIST_RESERVE(worker->results, &out->drawn, cut.count);
     for (size_t i = 0; i < cut.count; i++) {

@@ -165,6 +165,9 @@ void scene_tell_too_deep(const Scene *scene)
 
 void scene_index_solids(Scene *scene)
 {
+    for (const Solid *solid = scene->solids.items;
+         solid && solid < scene->solids.items + scene->solids.count; solid++)
+        scene->has_uncarved_faces |= solid->is_slab || solid->rank == RANK_WALL;
     Box *boxes = arena_take(scene->arena, scene->solids.count, sizeof *boxes);
     for (size_t i = 0; i < scene->solids.count; i++)
         boxes[i] = scene->solids.items[i].bounds;

@@ -69,7 +69,8 @@ typedef struct {
     const TargetRules *target;
     StageFilter for_radiance; /* of the keys that go into the .ksurf */
     bool lit_water;
-    Box cordon; /* empty if there is none */
+    bool has_uncarved_faces; /* it has a mesh or a detail wall */
+    Box cordon;              /* empty if there is none */
     Planes planes;
     LIST(Solid) solids;
     const BoxTree *solid_index;

@@ -2,6 +2,7 @@
 
 #include "compilers/cleave/faces/lightmaps.h"
 #include "compilers/cleave/faces/merge.h"
+#include "compilers/cleave/faces/wall_cuts.h"
 #include "compilers/cleave/tree/filling.h"
 #include "compilers/core/geometry/sort.h"
 
@@ -64,6 +65,7 @@ static void add_faces(const Planner *planner, uint32_t node, FaceKey key, Windin
             lightmaps_cut_to_size(scratch, planner->scene->target->format,
                                   &planner->scene->mappings.items[key.mapping], parts.items[i],
                                   &cut);
+    cut = wall_cuts_apply(planner->scene, scratch, key, cut);
     for (size_t i = 0; i < cut.count; i++)
         if (planner->model || tree_faces(tree, planner->seen_into, scratch, cut.items[i], normal))
             LIST_PUSH(scratch, out, (Piece){key, cut.items[i]});

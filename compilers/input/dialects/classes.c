@@ -75,7 +75,6 @@ static const Row OTHER_ROWS[] = {
         ONLY(WITH_PIVOTS)),
     UNSUPPORTED("func_illusionary_visblocker", IN_QUAKE, "brushes",
         "Its brushes join the world, and stop sight but nothing else."),
-    UNSUPPORTED("func_detail_fence", IN_QUAKE, "brushes", "Light reaches the faces inside it.", WHEN(HAS_THICK_BRUSH)),
     UNSUPPORTED("func_areaportal", IN_QUAKE, "brushes", "In Quake 2, it parts two areas."),
     NO_EFFECT("misc_model", IN_QUAKE, "points", "It is for the game."),
     NO_EFFECT("func_viscluster", IN_QUAKE, "brushes", "It has none in ericw-tools either."),

@@ -189,30 +189,6 @@ CONDITION(UNMIRRORS_LIQUID, "with the value 0 on a liquid")
     return number_at(use) == 0 && has_liquid(use);
 }
 
-/* Whether it has two opposite sides with no room for a luxel between them. */
-static bool is_thin(const MapBrush *brush)
-{
-    enum { MOST_COMPARED = 32 };
-    Plane planes[MOST_COMPARED];
-    size_t count = 0;
-    for (size_t i = 0; i < brush->sides.count && count < MOST_COMPARED; i++)
-        count += map_side_plane(&brush->sides.items[i], &planes[count]);
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < i; k++)
-            if (vec3_dot(planes[i].normal, planes[k].normal) < -0.99
-                && planes[i].distance + planes[k].distance < 2 * DEFAULT_LUXEL_SIZE)
-                return true;
-    return false;
-}
-
-CONDITION(HAS_THICK_BRUSH, "with a brush that is 32 units thick or more")
-{
-    for (size_t i = 0; i < use->entity->brushes.count; i++)
-        if (!is_thin(&use->entity->brushes.items[i]))
-            return true;
-    return false;
-}
-
 CONDITION(BESIDE_DRAWN_SIDES, "on a brush that also has drawn sides")
 {
     return is_drawn(use, use->brush);

@@ -13,7 +13,7 @@ extern const Condition PROJECTS, EMBEDS_LIGHTMAP, HAS_STUDIO_SHADOW, HAS_INDEX_M
     DIMS_AMBIENT_OR_TINTS_MINLIGHT, LACKS_DETAIL_LEVEL, LACKS_LIGHT;
 
 /* Of an entity's brushes. */
-extern const Condition LIGHTS_WATER_UNLIKE_WORLD, UNMIRRORS_LIQUID, HAS_THICK_BRUSH;
+extern const Condition LIGHTS_WATER_UNLIKE_WORLD, UNMIRRORS_LIQUID;
 
 /* Of the brush that has a texture. */
 extern const Condition BESIDE_DRAWN_SIDES, STOPS_PLAYERS, SEALS_WORLD;

@@ -156,14 +156,33 @@ static Vec3 lifted(const Bake *bake, FacePoint on_face)
                       bake->settings.lift - LIFT_SHORTFALL);
 }
 
+/* A ray along a curved surface may hit that surface itself, so there only a flat face is a wall. */
+static void trace_along(Tracer *tracer, RaySource source, bool is_curved, RayPacket *packets,
+                        uint32_t count)
+{
+    if (!is_curved) {
+        tracer_any_hits(tracer, source, packets, count);
+        return;
+    }
+    const Bake *bake = tracer->bake;
+    tracer_first_hits(tracer, source, packets, count);
+    for (RayPacket *packet = packets; packet < packets + count; packet++) {
+        EACH_SLOT (lane, packet->stopped) {
+            int32_t face = bake->occluders.surfaces.items[packet->polygon[lane]].face;
+            const Outline *outline = face == NO_FACE ? NULL : bake->lightmaps[face].outline;
+            if (outline && outline->corner_normals)
+                packet->stopped &= ~(1U << lane);
+        }
+    }
+}
+
 /* A face may run on under a detail wall, and its neighbour come out on the other side. This tells
- * which of the `tried` goals a wall cuts off from their starts. On a curved surface a straight ray
- * would hit the surface itself, so none is traced. */
+ * which of the `tried` goals a wall cuts off from their starts. */
 static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const Vec3 *goals,
                         uint64_t tried)
 {
     const Bake *bake = tracer->bake;
-    if (!tried || bake->lightmaps[face].outline->corner_normals)
+    if (!tried)
         return 0;
     RayPacket packets[MOST_SLOTS / PACKET_LANES] = {0};
     uint32_t count = 0;
@@ -174,7 +193,8 @@ static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const
         packet->lanes |= 1U << count++ % PACKET_LANES;
     }
     RaySource source = {bake->occluders.surfaces.items[face].model, 1};
-    tracer_any_hits(tracer, source, packets, (count + PACKET_LANES - 1) / PACKET_LANES);
+    trace_along(tracer, source, bake->lightmaps[face].outline->corner_normals != NULL, packets,
+                (count + PACKET_LANES - 1) / PACKET_LANES);
     uint64_t found = 0;
     count = 0;
     EACH_SLOT (slot, tried) {
@@ -320,19 +340,19 @@ static void spread_luxel(const Bake *bake, const LuxelId *luxel, uint64_t lane, 
 }
 
 /* Moves a sample back to its luxel's centre if something stands between the two. */
-static void reset_cut_off(Tracer *tracer, RaySource source, const LuxelBatch *batch, uint32_t lanes,
+static void reset_cut_off(Tracer *tracer, RaySource source, const LuxelBatch *batch, bool is_curved,
                           uint32_t count, RayPacket *packets)
 {
     const Vec3Lanes centres = batch->positions;
     for (RayPacket *packet = packets; packet < packets + count; packet++) {
-        packet->lanes = lanes;
+        packet->lanes = batch->lanes;
         EACH_LANE (i) {
             packet->delta.x[i] = centres.x[i] - packet->start.x[i];
             packet->delta.y[i] = centres.y[i] - packet->start.y[i];
             packet->delta.z[i] = centres.z[i] - packet->start.z[i];
         }
     }
-    tracer_any_hits(tracer, source, packets, count);
+    trace_along(tracer, source, is_curved, packets, count);
     for (RayPacket *packet = packets; packet < packets + count; packet++)
         EACH_SLOT (lane, packet->stopped)
             lanes_set(&packet->start, lane, lanes_get(&centres, lane));
@@ -356,14 +376,14 @@ void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const LuxelId
     const Bake *bake = tracer->bake;
     for (uint32_t i = 0; i < count; i++)
         packets[i].start = batch->positions;
-    /* Round a curve the straight line to the centre may graze the surface, and prove nothing. */
+
     uint32_t curved = 0, model = bake->occluders.surfaces.items[luxels->face].model;
     EACH_SLOT (lane, batch->lanes) {
         spread_luxel(bake, &luxels[lane], lane, first, count, packets);
         curved |= (uint32_t)(bake->lightmaps[luxels[lane].face].outline->corner_normals != NULL)
                   << lane;
     }
-    reset_cut_off(tracer, (RaySource){model, 1}, batch, batch->lanes & ~curved, count, packets);
+    reset_cut_off(tracer, (RaySource){model, 1}, batch, curved != 0, count, packets);
     for (uint32_t i = 0; curved && i < count; i++)
         reset_buried(tracer, model, batch, curved, &packets[i]);
 }

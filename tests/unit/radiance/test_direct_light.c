@@ -264,6 +264,40 @@ static void a_level_without_usable_lights_warns_and_is_black(void **state)
     assert_non_null(sketch_diagnostic(studio->sketch, "no_lights"));
 }
 
+/* A lamp stands on the wall's low side. The floor beside it must be bright, and beyond it black. */
+static void assert_wall_parts_floor(Studio *studio, double near, double far, double height)
+{
+    studio_place(studio, "light", vec3(64, 128, 64), "'_light' '255 255 255 200' 'light' '300'");
+    studio_place(studio, "info_null", vec3(220, 128, 64), "");
+    studio_bake(studio);
+    assert_true(studio_red(studio, near - 1, 120, height)
+                > 0.25 * studio_red(studio, 100, 120, height));
+    assert_true(studio_red(studio, 100, 120, height) > 20);
+    for (int y = 1; y < 256; y += 17)
+        assert_true(studio_red(studio, far + 0.5, y, height) == 0);
+}
+
+static void no_light_passes_under_a_detail_wall_or_a_wall_on_a_mesh(void **state)
+{
+    static const double WALLS[][2] = {{133, 135}, {129, 130}, {120, 136}, {121, 151}, {126, 170}};
+    for (size_t i = 0; i < 2 * COUNT_OF(WALLS); i++) {
+        bool is_on_mesh = i % 2;
+        const double *wall = WALLS[i / 2];
+        Studio *studio = studio_start(state, is_on_mesh ? DIALECT_KEROSENE : DIALECT_QUAKE);
+        const char *box = arena_printf(studio->arena, "%g 0 0 %g 256 256", wall[0], wall[1]);
+        studio_room(studio, "0 0 0 256 256 256", "rock", "rock", "rock");
+        if (is_on_mesh) {
+            sketch_text(studio->sketch,
+                        "mesh { vertices { v \"0 0 8\" v \"0 256 8\" v \"256 256 8\" v \"256 0 8\" "
+                        "} face { v \"0 1 2 3\" material rock } }");
+            studio_box(studio, box, "rock");
+        } else {
+            studio_model(studio, "func_detail_wall", "", box, "rock");
+        }
+        assert_wall_parts_floor(studio, wall[0], wall[1], is_on_mesh ? 8 : 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +309,7 @@ int main(void)
         STUDIO_TEST(a_radius_softens_a_shadow),
         STUDIO_TEST(a_slanted_shadow_has_only_low_steps),
         STUDIO_TEST(a_dark_room_behind_a_thin_wall_stays_black_under_any_sun),
+        STUDIO_TEST(no_light_passes_under_a_detail_wall_or_a_wall_on_a_mesh),
         STUDIO_TEST(no_black_rim_forms_where_brushes_meet),
         STUDIO_TEST(ambient_light_dims_in_corners),
         STUDIO_TEST(coplanar_faces_meet_without_a_seam),

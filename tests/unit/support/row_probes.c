@@ -173,7 +173,6 @@ static const RowProbe PROBES[] = {
     /* Classes. */
     CLASS("func_detail", .when = &LACKS_DETAIL_LEVEL),
     CLASS("detail", .own = "'zhlt_detaillevel' '1'"),
-    CLASS("func_detail_fence", .when = &HAS_THICK_BRUSH, .own = "\n" PROBE_CUBE),
     CLASS("door door_rotating movelinear platform rotating tracktrain brush water liquid ladder illusionary "
           "trigger_...", .target = "kerosene"),
     CLASS("button breakable wall_toggle physbox areaportal occluder", .target = "quake", .alias_target = "kerosene"),
