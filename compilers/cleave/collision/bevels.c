@@ -1,6 +1,10 @@
 #include "compilers/cleave/collision/bevels.h"
 
-static const double BEHIND_EPSILON = 0.01, PARALLEL = 1 - 1e-7;
+static const double BEHIND_EPSILON = 0.01;
+
+/* A bevel is left out if another plane stays this close to it, all along the solid and as far
+ * beyond as a box reaches. An angle would not do: over a long brush, a hair becomes a unit. */
+static const double NEEDLESS_DISTANCE = 0.03, BOX_REACH = 64;
 
 /* The engine clips at 0.1 in 32-bit floats; the rest is room for their rounding. */
 static const double HULL_EPSILON = 0.12;
@@ -25,7 +29,8 @@ static void add_if_new(Beveller *beveller, Vec3 normal, Vec3 point)
     }
     for (size_t i = 0; i < beveller->bevels.count; i++)
         closest = larger(closest, vec3_dot(normal, beveller->bevels.items[i].plane.normal));
-    if (closest < PARALLEL)
+    double angle = sqrt(larger(0, 2 - 2 * closest));
+    if (angle * (vec3_length(box_size(solid->bounds)) + BOX_REACH) > NEEDLESS_DISTANCE)
         LIST_PUSH(beveller->arena, &beveller->bevels, bevel);
 }
 
@@ -68,17 +73,30 @@ BevelList bevels_find(const Scene *scene, Arena *arena, const Solid *solid)
     return beveller.bevels;
 }
 
+static Winding clipped_by_others(Arena *arena, Box bounds, const Plane *planes, size_t count,
+                                 size_t which)
+{
+    Winding winding = winding_of_plane(arena, planes[which], box_grown(bounds, 64));
+    for (size_t i = 0; i < count && winding.count; i++)
+        if (i != which)
+            winding_split(arena, winding, planes[i], HULL_EPSILON, NULL, &winding);
+    return winding;
+}
+
+static Plane *planes_of(const Scene *scene, Arena *arena, const Solid *solid, IndexList sides,
+                        size_t spare)
+{
+    Plane *planes = arena_take(arena, sides.count + spare, sizeof *planes);
+    for (size_t i = 0; i < sides.count; i++)
+        planes[i] = scene_plane(scene, solid->sides[sides.items[i]].plane);
+    return planes;
+}
+
 static Winding as_the_engine_clips(const Scene *scene, Arena *arena, const Solid *solid,
                                    IndexList sides, size_t which)
 {
-    Box around = box_grown(solid->bounds, 64);
-    Winding winding =
-        winding_of_plane(arena, scene_plane(scene, solid->sides[sides.items[which]].plane), around);
-    for (size_t i = 0; i < sides.count && winding.count; i++)
-        if (i != which)
-            winding_split(arena, winding, scene_plane(scene, solid->sides[sides.items[i]].plane),
-                          HULL_EPSILON, NULL, &winding);
-    return winding;
+    return clipped_by_others(arena, solid->bounds, planes_of(scene, arena, solid, sides, 0),
+                             sides.count, which);
 }
 
 IndexList bevels_hull_sides(const Scene *scene, Arena *arena, const Solid *solid)
@@ -101,4 +119,38 @@ IndexList bevels_hull_sides(const Scene *scene, Arena *arena, const Solid *solid
             return all;
     }
     return kept.count >= 4 ? kept : all;
+}
+
+/* The newest plane is the likeliest to fail. */
+static bool gives_a_hull(Arena *arena, Box bounds, const Plane *planes, size_t count)
+{
+    ArenaMark mark = arena_mark(arena);
+    size_t left = count;
+    while (left && clipped_by_others(arena, bounds, planes, count, left - 1).count)
+        left--;
+    arena_rewind(arena, mark);
+    return !left;
+}
+
+BevelList bevels_as_chamfers(const Scene *scene, Arena *arena, const Solid *solid, IndexList sides,
+                             BevelList bevels)
+{
+    /* The search's time grows with the fourth power of their number. */
+    enum { MOST_PLANES = 96 };
+    static const double DEPTHS[] = {0.25, 0.5, 1, 2};
+    Plane *planes = planes_of(scene, arena, solid, sides, bevels.count);
+    BevelList kept = {0};
+    for (size_t i = 0; i < bevels.count && sides.count + kept.count < MOST_PLANES; i++) {
+        for (size_t k = 0; k < COUNT_OF(DEPTHS); k++) {
+            Bevel bevel = bevels.items[i];
+            bevel.plane.distance -= DEPTHS[k];
+            bevel.point = vec3_along(bevel.point, bevel.plane.normal, -DEPTHS[k]);
+            planes[sides.count + kept.count] = bevel.plane;
+            if (gives_a_hull(arena, solid->bounds, planes, sides.count + kept.count + 1)) {
+                LIST_PUSH(arena, &kept, bevel);
+                break;
+            }
+        }
+    }
+    return kept;
 }

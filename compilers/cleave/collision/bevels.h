@@ -17,3 +17,8 @@ BevelList bevels_find(const Scene *scene, Arena *arena, const Solid *solid);
 /* The sides from which the engine's physics can make a hull. It drops a whole brush if it clips
  * one side away, so sides too small for its tolerance are left out. */
 IndexList bevels_hull_sides(const Scene *scene, Arena *arena, const Solid *solid);
+
+/* For a brush that must serve both sweeps and the physics. Each bevel is sunk into the solid until
+ * it has a polygon that the physics keeps, and is left out if it gets none or takes another's. */
+BevelList bevels_as_chamfers(const Scene *scene, Arena *arena, const Solid *solid, IndexList sides,
+                             BevelList bevels);

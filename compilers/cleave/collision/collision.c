@@ -44,6 +44,12 @@ static void find_leaves(const CollisionWork *work, Arena *arena, const Solid *so
         LIST_PUSH(arena, out, (uint32_t)(-1 - child));
 }
 
+/* Its hull comes from the same list as its sweeps, so it cannot have an unlisted copy. */
+static bool moves(const Solid *solid)
+{
+    return solid->model && (solid->contents & CONTENTS_MOVEABLE);
+}
+
 static void shape_collider(void *context, size_t index, Worker *worker)
 {
     const CollisionWork *work = context;
@@ -53,11 +59,12 @@ static void shape_collider(void *context, size_t index, Worker *worker)
         find_leaves(work, worker->scratch, solid, work->level->models.items[0].head, &found.leaves);
     if (!solid->model && !found.leaves.count)
         return;
-    /* A model's one list serves both traces and physics, so bevels would cost it its hull. */
-    if (!solid->model
-        && (solid->contents & (MASK_PLAYER | CONTENTS_MONSTER_CLIP | CONTENTS_LADDER)))
+    if (solid->contents & (MASK_PLAYER | CONTENTS_MONSTER_CLIP | CONTENTS_LADDER))
         found.bevels = bevels_find(work->scene, worker->scratch, solid);
     found.hull_sides = bevels_hull_sides(work->scene, worker->scratch, solid);
+    if (moves(solid))
+        found.bevels =
+            bevels_as_chamfers(work->scene, worker->scratch, solid, found.hull_sides, found.bevels);
     *out = found;
     out->leaves.items =
         arena_copy(worker->results, found.leaves.items, found.leaves.count, sizeof(uint32_t));
@@ -84,24 +91,30 @@ static void add_plain_brush(Scene *scene, Level *level, const Solid *solid, Inde
                  false);
 }
 
+static void add_bevels(Scene *scene, Level *level, const Solid *solid, BevelList bevels)
+{
+    for (size_t i = 0; i < bevels.count; i++)
+        add_side(scene, level,
+                 planes_intern(&scene->planes, bevels.items[i].plane, bevels.items[i].point),
+                 &solid->sides[bevels.items[i].side], !moves(solid));
+}
+
 static void add_bevelled_brush(Scene *scene, Level *level, const Solid *solid, BevelList bevels)
 {
     add_plain_brush(scene, level, solid, (IndexList){0}, solid->contents);
     for (uint32_t i = 0; i < solid->side_count; i++)
         add_side(scene, level, solid->sides[i].plane, &solid->sides[i], false);
-    for (const Bevel *bevel = bevels.items; bevel < bevels.items + bevels.count; bevel++)
-        add_side(scene, level, planes_intern(&scene->planes, bevel->plane, bevel->point),
-                 &solid->sides[bevel->side], true);
+    add_bevels(scene, level, solid, bevels);
 }
 
 /* The engine makes a fixed hull of every plain, solid brush, listed or not. So where the listed
  * brush cannot give one, an unlisted copy does. */
-static void add_world_brush(Scene *scene, Level *level, const Solid *solid,
+static void add_fixed_brush(Scene *scene, Level *level, const Solid *solid,
                             const Collider *collider)
 {
     bool is_plain = !collider->bevels.count && collider->hull_sides.count == solid->side_count;
     add_bevelled_brush(scene, level, solid, collider->bevels);
-    if (solid->contents & (CONTENTS_WINDOW | CONTENTS_GRATE))
+    if (!solid->model && (solid->contents & (CONTENTS_WINDOW | CONTENTS_GRATE)))
         add_plain_brush(scene, level, solid, collider->hull_sides,
                         CONTENTS_SOLID | CONTENTS_DETAIL);
     else if (!is_plain && (solid->contents & CONTENTS_SOLID))
@@ -118,11 +131,13 @@ void collision_build(Scene *scene, Level *level, IndexList *lists)
         uint32_t brush = (uint32_t)level->brushes.count;
         for (size_t k = 0; k < collider->leaves.count; k++)
             LIST_PUSH(scene->arena, &lists[collider->leaves.items[k]], brush);
-        if (solid->model) {
+        if (solid->model)
             LIST_PUSH(scene->arena, &lists[level->leaves.count + solid->model - 1], brush);
+        if (moves(solid)) {
             add_plain_brush(scene, level, solid, collider->hull_sides, solid->contents);
-        } else if (collider->leaves.count) {
-            add_world_brush(scene, level, solid, collider);
+            add_bevels(scene, level, solid, collider->bevels);
+        } else if (solid->model || collider->leaves.count) {
+            add_fixed_brush(scene, level, solid, collider);
         }
     }
 }

@@ -60,9 +60,11 @@ static Solid grown_solid(const Scene *scene, Scene *grown, const Solid *from, Be
         .rank = RANK_SOLID,
         .model = from->model,
         .structural = true};
-    for (const SolidSide *side = from->sides; side < from->sides + from->side_count; side++)
+    for (const SolidSide *side = from->sides; side < from->sides + from->side_count; side++) {
         add_side(grown, &solid, scene_plane(scene, side->plane).normal, side->winding.points[0],
-                 box, is_exposed(from, side));
+                 side->is_bevel ? (Box){0} : box, is_exposed(from, side));
+        solid.sides[solid.side_count - 1].is_bevel = side->is_bevel;
+    }
     for (size_t i = 0; i < bevels.count; i++)
         add_side(grown, &solid, bevels.items[i].plane.normal, bevels.items[i].point, box, true);
     return solid;

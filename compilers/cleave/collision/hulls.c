@@ -50,8 +50,12 @@ static void find_facets(void *context, size_t index, Worker *worker)
             continue;
         WindingList parts =
             csg_structural_parts(&hull->grown, worker->scratch, (uint32_t)index, i, neighbours);
+        /* A side that was not pushed out lies on the level's own wall. */
+        Vec3 lift = vec3_scale(scene_plane(&hull->grown, solid->sides[i].plane).normal,
+                               solid->sides[i].is_bevel ? 2 * CONTACT_EPSILON : 0);
         for (size_t k = 0; k < parts.count; k++)
-            if (solid->model || is_inside_level(hull, winding_centre(parts.items[k])))
+            if (solid->model
+                || is_inside_level(hull, vec3_add(winding_centre(parts.items[k]), lift)))
                 LIST_PUSH(
                     worker->scratch, &found,
                     (Facet){winding_copy(worker->results, parts.items[k]), solid->sides[i].plane});

@@ -36,6 +36,32 @@ void adapt_model(Scene *scene, Entity *model)
         pairs_remove(&model->pairs, "origin");
 }
 
+/* Quake's font has a gold twin of each letter, 128 further on. */
+static const char *gilded(Arena *arena, const char *text)
+{
+    Buffer out = {.arena = arena};
+    for (uint8_t gold = 0; *text; text++) {
+        if (text[0] == '\\' && text[1] == 'b') {
+            gold ^= 0x80;
+            text++;
+        } else {
+            buffer_u8(&out, (uint8_t)*text | gold);
+        }
+    }
+    return buffer_string(&out);
+}
+
+void adapt_text(Scene *scene, Entity *entity)
+{
+    if (!scene->rules->has_gold_text || scene->target->dialect != scene->dialect)
+        return;
+    for (size_t i = 0; i < entity->pairs.count; i++) {
+        Pair *pair = &entity->pairs.items[i];
+        if (strstr(pair->value, "\\b") && !key_is(KEY_WADS, pair))
+            pair->value = gilded(scene->arena, pair->value);
+    }
+}
+
 /* Kerosene reads only `angles`, and Quake's editors write `angle`. */
 static void spell_out_yaw(Scene *scene, Entity *spawn)
 {

@@ -51,35 +51,17 @@ static bool needs_room(const char *class_name)
     return true;
 }
 
-/* Whether the box reaches more than `depth` into a solid of the world. Near a slanted edge it may
- * only seem to, as it would to an engine without bevels. */
-static bool is_buried(const Scene *scene, Box box, double depth)
-{
-    IndexList near = box_tree_search(scene->solid_index, scene->arena, box);
-    for (size_t i = 0; i < near.count; i++) {
-        const Solid *solid = &scene->solids.items[near.items[i]];
-        bool inside = (solid->contents & CONTENTS_SOLID) && !solid->model && !solid->is_slab;
-        for (uint32_t k = 0; k < solid->side_count && inside; k++) {
-            Plane plane = scene_plane(scene, solid->sides[k].plane);
-            inside = plane_height(plane, box_centre(box)) - box_reach(box, plane.normal) < -depth;
-        }
-        if (inside)
-            return true;
-    }
-    return false;
-}
-
 static void check_room_for(Scene *scene, const Seed *seed)
 {
     const char *class_name = entity_class(&seed->entity->keys);
     Where where = {seed->entity->place, &seed->origin};
     if (seed->may_be_outside || !needs_room(class_name))
         return;
-    if (is_buried(scene, (Box){seed->origin, seed->origin}, CONTACT_EPSILON))
+    if (solids_bury(scene, (Box){seed->origin, seed->origin}, CONTACT_EPSILON, CONTENTS_SOLID))
         findings_add(&scene->source->findings, TOPIC_ENTITY_IN_SOLID, where,
                      "this %.60s is inside a solid brush", class_name);
     else if (!box_is_empty(seed->body)
-             && is_buried(scene, box_grown(seed->body, -CONTACT_EPSILON), 0))
+             && solids_bury(scene, box_grown(seed->body, -CONTACT_EPSILON), 0, CONTENTS_SOLID))
         findings_add(
             &scene->source->findings, TOPIC_ENTITY_IN_SOLID, where,
             "a player at this %.60s, %g units wide and %g tall, would be stuck in a solid brush",

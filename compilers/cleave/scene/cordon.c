@@ -63,14 +63,18 @@ static void add_wall(Scene *scene, Box box, uint32_t texture)
     LIST_PUSH(scene->arena, &scene->solids, wall);
 }
 
+Box cordon_wall(Box inside, int side)
+{
+    Box wall = box_grown(inside, WALL_THICKNESS);
+    if (side % 2)
+        wall.mins.at[side / 2] = inside.maxs.at[side / 2];
+    else
+        wall.maxs.at[side / 2] = inside.mins.at[side / 2];
+    return wall;
+}
+
 void cordon_add_walls(Scene *scene, uint32_t texture)
 {
-    for (int side = 0; side < 6 && !box_is_empty(scene->cordon); side++) {
-        Box wall = box_grown(scene->cordon, WALL_THICKNESS);
-        if (side % 2)
-            wall.mins.at[side / 2] = scene->cordon.maxs.at[side / 2];
-        else
-            wall.maxs.at[side / 2] = scene->cordon.mins.at[side / 2];
-        add_wall(scene, wall, texture);
-    }
+    for (int side = 0; side < 6 && !box_is_empty(scene->cordon); side++)
+        add_wall(scene, cordon_wall(scene->cordon, side), texture);
 }

@@ -16,19 +16,6 @@ static bool is_origin_brush(const Scene *scene, const MapBrush *brush)
     return false;
 }
 
-static Box bounds_of(const Scene *scene, const MapBrush *brush)
-{
-    Plane *planes = NEW(scene->arena, Plane, brush->sides.count);
-    size_t count = 0;
-    for (size_t i = 0; i < brush->sides.count; i++)
-        count += map_side_plane(&brush->sides.items[i], &planes[count]);
-    Box bounds = box_empty(), world = box_grown((Box){0}, 2.0 * scene->target->most_coordinate);
-    for (size_t i = 0; i < count; i++)
-        bounds = box_union(
-            bounds, winding_bounds(winding_of_side(scene->arena, planes, count, i, world, 1e-5)));
-    return bounds;
-}
-
 /* Hipnotic's rotate_* classes turn about the entity that they target. */
 static bool find_targeted(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
 {
@@ -49,7 +36,7 @@ static bool find_pivot(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
     Box marked = box_empty();
     for (size_t i = 0; i < entity->brushes.count; i++)
         if (is_origin_brush(scene, &entity->brushes.items[i]))
-            marked = box_union(marked, bounds_of(scene, &entity->brushes.items[i]));
+            marked = box_union(marked, shapes_bounds(scene, &entity->brushes.items[i]));
     if (!box_is_empty(marked)) {
         *pivot = box_centre(marked);
         return true;

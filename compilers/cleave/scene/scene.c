@@ -51,7 +51,9 @@ static uint32_t group_of(Gatherer *gatherer, const Entity *entity, Role role)
 static Entity *add_entity(Scene *scene, const MapEntity *from)
 {
     LIST_PUSH(scene->arena, &scene->entities, entity_copy(scene->arena, &from->keys));
-    return &scene->entities.items[scene->entities.count - 1];
+    Entity *entity = &scene->entities.items[scene->entities.count - 1];
+    adapt_text(scene, entity);
+    return entity;
 }
 
 static void add_model(Scene *scene, const MapEntity *from, const char *class_name)
@@ -70,19 +72,46 @@ static void add_model(Scene *scene, const MapEntity *from, const char *class_nam
     LIST_PUSH(scene->arena, &scene->model_origins, vec3_length(origin) < 1e9 ? origin : (Vec3){0});
 }
 
+/* These stay with a prefab's brushes, whatever the entity that places it says. */
+static void read_face_keys(const Scene *scene, Keys keys, Owner *owner)
+{
+    bool blocks_sight = owner->class.role == ROLE_VISBLOCKER;
+    owner->mirrors_solids = key_is_on_or(keys, KEY_MIRROR_INSIDE, blocks_sight);
+    owner->mirrors_liquids =
+        key_is_on_or(keys, KEY_MIRROR_INSIDE, scene->rules->liquids_are_two_sided);
+    owner->lights_water =
+        scene->target->has_lit_water && key_is_on_or(keys, KEY_OWN_LIT_WATER, scene->lit_water);
+    owner->keeps_inner_faces = key_is_on(keys, KEY_KEEPS_INNER_FACES);
+    owner->is_silent = scene->target->format->has_clip_hulls && key_is_on(keys, KEY_NO_AMBIENT);
+}
+
+static void read_brush_keys(Keys keys, bool is_world, Owner *owner)
+{
+    owner->order = key_value(keys, KEY_CHOP_ORDER) ? key_integer(keys, KEY_CHOP_ORDER)
+                                                   : !key_is_on_or(keys, KEY_CHOP, true);
+    uint32_t hulls = owner->model ? (uint32_t)key_integer(keys, KEY_HULLS) : 0;
+    owner->passes_points = hulls && !(hulls & 1);
+    owner->passing_hulls = hulls ? ~(hulls >> 1) & ALL_HULLS : 0;
+    if (!is_world && key_is_on(keys, KEY_NO_CLIP))
+        owner->passing_hulls = ALL_HULLS;
+}
+
 static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_world)
 {
     Scene *scene = gatherer->scene;
     Owner owner = {adapt_class(scene, is_world ? "worldspawn" : entity_class(&entity->keys))};
     owner.model = owner.class.role == ROLE_MODEL ? (uint32_t)scene->model_origins.count : 0;
     owner.group = is_world ? 0 : group_of(gatherer, &entity->keys, owner.class.role);
-    owner.mirrors_inside = !is_world && key_is_on(keys_of(&entity->keys), KEY_MIRROR_INSIDE);
-    owner.stops_no_hull = !is_world && key_is_on(keys_of(&entity->keys), KEY_NO_CLIP);
+    read_face_keys(scene, keys_in(scene->dialect, &entity->keys), &owner);
+    read_brush_keys(keys_in(scene->dialect, &entity->keys), is_world, &owner);
     size_t before = scene->solids.count;
     for (size_t i = 0; i < entity->brushes.count; i++) {
         Owner own = owner;
-        if (entity->brushes.items[i].face_keys)
-            own.group = group_of(gatherer, entity->brushes.items[i].face_keys, owner.class.role);
+        const Entity *face_keys = entity->brushes.items[i].face_keys;
+        if (face_keys) {
+            own.group = group_of(gatherer, face_keys, owner.class.role);
+            read_face_keys(scene, keys_in(scene->dialect, face_keys), &own);
+        }
         solids_add_brush(scene, gatherer->next_shape++, &own);
     }
     for (size_t i = 0; i < entity->meshes.count; i++)
@@ -109,7 +138,7 @@ static bool read_origin(Scene *scene, const MapEntity *entity, Vec3 *origin)
 
 static bool is_spawn(const char *class_name)
 {
-    return text_starts_any_case(class_name, "info_player_")
+    return names_fit("info_player_... team_CTF_...player team_CTF_...spawn", class_name)
            && !text_ends_any_case(class_name, "intermission");
 }
 
@@ -126,6 +155,7 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
     if (cut_off && (!is_start || gatherer->has_start))
         return;
     Entity *entity = add_entity(scene, from);
+    seed.index = (uint32_t)scene->entities.count - 1;
     gatherer->has_start |= is_start;
     if (cut_off) {
         seed.origin = box_centre(scene->cordon);
@@ -135,7 +165,8 @@ static void add_point(Gatherer *gatherer, const MapEntity *from)
     }
     /* The classic compilers take 0 0 0 for "nowhere", and maps leave their logic there. */
     seed.may_be_outside = (scene->rules->zero_origin_is_nowhere && vec3_length(seed.origin) == 0)
-                          || key_is_on(keys_of(&from->keys), KEY_NO_FILL);
+                          || key_is_on(keys_of(&from->keys), KEY_NO_FILL)
+                          || key_is_on(keys_in(scene->dialect, &from->keys), KEY_LIGHT_GRID_HINT);
     LIST_PUSH(scene->arena, &scene->seeds, seed);
 }
 
@@ -182,6 +213,19 @@ static bool has_world_brushes(const Scene *scene)
     return false;
 }
 
+static void omit_brushes(Scene *scene)
+{
+    const MapEntityList *entities = &scene->source->map.entities;
+    for (MapEntity *entity = entities->items; entity < entities->items + entities->count;
+         entity++) {
+        if (entity->brushes.count
+            && key_is_on(keys_in(scene->dialect, &entity->keys), KEY_OMIT_BRUSHES)) {
+            entity->brushes.count = 0;
+            pairs_remove(&entity->keys.pairs, key_name(KEY_OMIT_BRUSHES));
+        }
+    }
+}
+
 bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *err)
 {
     Arena *arena = job->arena;
@@ -193,9 +237,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                    .dialect = source->map.dialect,
                    .rules = dialect_rules(source->map.dialect),
                    .target = target,
-                   .lit_water = target->has_lit_water
-                                && key_is_on_or(keys_of(&entities->items[0].keys), KEY_LIT_WATER,
-                                                job->options->lit_water),
+                   .lit_water = key_is_on_or(keys_in(source->map.dialect, &entities->items[0].keys),
+                                             KEY_LIT_WATER, job->options->lit_water),
                    .for_radiance = stage_filter_of(arena, READ_BY_RADIANCE, source->map.dialect),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};
@@ -204,6 +247,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
     uint32_t nodraw = source_texture(source, "tools/nodraw");
     out->texture_checked = NEW(arena, bool, source->textures.count);
     LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
+    omit_brushes(out);
+    regions_apply(out);
     if (target->format->models_are_relative)
         pivots_apply(out);
 
@@ -219,6 +264,8 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
         return findings_passed(&source->findings, err);
     }
     scene_index_solids(out);
+    if (target->spawns_only_at_start)
+        start_settle(out);
     source_review(source, out->target);
     advice_on_entities(out, content);
     advice_on_solids(out);

@@ -17,6 +17,7 @@
 typedef enum {
     RANK_NONE,
     RANK_ILLUSIONARY,
+    RANK_VISBLOCKER,
     RANK_WATER,
     RANK_SLIME,
     RANK_LAVA,
@@ -34,6 +35,7 @@ typedef struct {
     WalkRule walk;
     Winding winding;
     bool faces_inside; /* of a structural solid: some of it borders the playable space */
+    bool is_bevel;     /* it is not pushed out in the clip hulls */
 } SolidSide;
 
 typedef struct {
@@ -48,7 +50,10 @@ typedef struct {
     bool could_seal; /* glass or a grate, which other compilers take for a wall */
     bool is_offcut;
     bool two_sided;
-    uint8_t passing_hulls; /* which it does not stop, whatever it holds */
+    bool keeps_inner_faces; /* where it meets a solid of its own rank */
+    bool passes_points;     /* it is only in clip hulls */
+    int32_t order;          /* of faces in one plane, that of the higher is kept */
+    uint8_t passing_hulls;  /* which it does not stop, whatever it holds */
     bool is_slab; /* stands behind a piece of a mesh, which is its side 0 and alone is drawn */
 } Solid;
 
@@ -56,6 +61,7 @@ typedef struct {
 typedef struct {
     Vec3 origin;
     const MapEntity *entity;
+    uint32_t index; /* among the scene's entities */
     bool may_be_outside;
     Box body; /* of a player who would start here; empty for other entities */
 } Seed;
@@ -68,9 +74,9 @@ typedef struct {
     const DialectRules *rules; /* of that dialect */
     const TargetRules *target;
     StageFilter for_radiance; /* of the keys that go into the .ksurf */
-    bool lit_water;
-    bool has_uncarved_faces; /* it has a mesh or a detail wall */
-    Box cordon;              /* empty if there is none */
+    bool lit_water;           /* unless a brush's own entity says otherwise */
+    bool has_uncarved_faces;  /* it has a mesh or a detail wall */
+    Box cordon;               /* empty if there is none */
     Planes planes;
     LIST(Solid) solids;
     const BoxTree *solid_index;

@@ -6,7 +6,9 @@
 typedef struct {
     BrushClass class;
     uint32_t model, group;
-    bool mirrors_inside, stops_no_hull;
+    bool mirrors_solids, mirrors_liquids, lights_water, keeps_inner_faces, is_silent, passes_points;
+    uint8_t passing_hulls;
+    int32_t order;
 } Owner;
 
 /* A brush's shape, found on the pool: a polygon for each side that has one. */
@@ -23,15 +25,21 @@ typedef struct {
 /* pivots.c: for the classic targets, moves each model's pivot to the origin. */
 void pivots_apply(Scene *scene);
 
+/* regions.c: takes out of the map what its region and antiregion brushes exclude. */
+void regions_apply(Scene *scene);
+
 /* adapt.c: classes and keys for the target's game. A spawn gives the box of its player. */
 BrushClass adapt_class(Scene *scene, const char *name);
 void adapt_world(Scene *scene, Entity *world);
 void adapt_model(Scene *scene, Entity *model);
+void adapt_text(Scene *scene, Entity *entity);
 Box adapt_spawn(Scene *scene, Entity *spawn, Vec3 origin);
 
 /* shapes.c: the shapes of all brushes in file order. Those that are invalid are told and, like
  * those outside the cordon, have no polygons. */
 Shape *shapes_find(Scene *scene);
+/* Of one brush, before that. Empty if it has no volume. */
+Box shapes_bounds(const Scene *scene, const MapBrush *brush);
 
 /* solids.c */
 void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner);
@@ -49,8 +57,17 @@ void mappings_paint(Scene *scene, SolidSide *side, const Paint *paint, uint32_t 
 
 /* cordon.c: settles `scene->cordon` from the options and the map, and walls it in. */
 bool cordon_choose(Scene *scene, Error *err);
+Box cordon_wall(Box inside, int side); /* numbered as for box_side */
 void cordon_add_walls(Scene *scene, uint32_t texture);
+
+/* start.c: for an engine that knows only info_player_start, sees to it that there is one and that
+ * its player can move. */
+void start_settle(Scene *scene);
 
 /* advice_entities.c, advice_solids.c: warnings about what would otherwise show only in the game. */
 void advice_on_entities(Scene *scene, Content *content);
 void advice_on_solids(Scene *scene);
+
+/* solids.c: whether the box reaches more than `depth` into a brush of the world with such contents.
+ * Near a slanted edge it may only seem to, as it would to an engine without bevels. */
+bool solids_bury(const Scene *scene, Box box, double depth, uint32_t contents);

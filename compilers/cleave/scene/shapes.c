@@ -174,6 +174,19 @@ static bool is_valid(Scene *scene, const Shape *shape)
     return false;
 }
 
+Box shapes_bounds(const Scene *scene, const MapBrush *brush)
+{
+    Plane *planes = NEW(scene->arena, Plane, brush->sides.count);
+    size_t count = 0;
+    for (size_t i = 0; i < brush->sides.count; i++)
+        count += map_side_plane(&brush->sides.items[i], &planes[count]);
+    Box bounds = box_empty(), world = box_grown((Box){0}, 2.0 * scene->target->most_coordinate);
+    for (size_t i = 0; i < count; i++)
+        bounds = box_union(bounds, winding_bounds(winding_of_side(scene->arena, planes, count, i,
+                                                                  world, CUT_EPSILON)));
+    return bounds;
+}
+
 Shape *shapes_find(Scene *scene)
 {
     const MapEntityList *entities = &scene->source->map.entities;

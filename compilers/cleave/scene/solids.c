@@ -5,7 +5,7 @@
 typedef struct {
     uint32_t first;   /* the contents of the first side of those that have most say */
     uint32_t special; /* those of all sides that are not plain solid */
-    bool first_is_sky, any_solid, any_hint;
+    bool first_is_sky, any_sky, any_solid, any_hint;
     uint32_t drawn, masked, translucent;
     uint8_t passing_hulls;
 } SideSummary;
@@ -38,6 +38,7 @@ static SideSummary summarise_sides(const Scene *scene, const Paint *const *paint
         summary.passing_hulls |= texture->rule.passing_hulls;
         summary.special |= contents == CONTENTS_SOLID ? 0 : contents;
         summary.any_solid |= contents == CONTENTS_SOLID;
+        summary.any_sky |= (flags & SURFACE_SKY) != 0;
         summary.any_hint |= (flags & SURFACE_HINT) != 0;
         if (flags & SURFACE_NODRAW)
             continue;
@@ -75,6 +76,8 @@ static Rank rank_of(const Solid *solid, const SideSummary *summary, Role role)
 {
     if (solid->structural)
         return RANK_SOLID;
+    if (role == ROLE_VISBLOCKER && !solid->is_slab)
+        return RANK_VISBLOCKER;
     if (!summary->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
         return RANK_NONE;
     if (solid->contents & MASK_LIQUID)
@@ -143,7 +146,9 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->section = owner->model ? 0 : solid->section;
     solid->contents = contents_in_class(
         scene, contents_by_textures(scene, &summary) & ~scene->target->unknown_contents, owner);
-    solid->passing_hulls = owner->stops_no_hull ? ALL_HULLS : summary.passing_hulls;
+    solid->passing_hulls = owner->passing_hulls | summary.passing_hulls;
+    solid->passes_points = owner->passes_points;
+    solid->order = owner->order;
     if ((solid->passing_hulls & HULL_STANDING) && !scene->target->format->has_clip_hulls
         && (solid->contents & MASK_PLAYER))
         solid->contents = 0; /* these engines have no contents that stop shots alone */
@@ -153,13 +158,20 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->rank =
         is_hint(scene, &summary) ? RANK_NONE : rank_of(solid, &summary, owner->class.role);
 
-    /* The classic games hide hints, clips and triggers whatever their textures. */
     bool liquid = solid->contents & MASK_LIQUID;
-    solid->two_sided = owner->mirrors_inside || (scene->rules->liquids_are_two_sided && liquid);
-    if (is_hint(scene, &summary)
+    solid->two_sided =
+        liquid ? owner->mirrors_liquids : owner->mirrors_solids && !solid->structural;
+    /* Between opaque solids a face could never be seen. */
+    solid->keeps_inner_faces =
+        owner->keeps_inner_faces && (solid->model ? solid->two_sided : solid->rank < RANK_WALL);
+
+    /* The classic games hide hints, clips and triggers whatever their textures. */
+    if (is_hint(scene, &summary) || solid->passes_points
         || (scene->rules->hides_by_contents && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
         return SURFACE_NODRAW;
-    return liquid && !scene->lit_water ? SURFACE_NOLIGHT : 0;
+    bool looks_liquid = liquid || (summary.first & MASK_LIQUID);
+    return (looks_liquid && !owner->lights_water ? SURFACE_NOLIGHT : 0)
+           | (owner->is_silent && (looks_liquid || summary.any_sky) ? SURFACE_SILENT : 0);
 }
 
 uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *paint)
@@ -200,8 +212,11 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
     if (!shape->polygon_count)
         return;
     const Paint *paints[MAP_MOST_SIDES];
-    for (size_t i = 0; i < brush->sides.count; i++)
+    bool all_bevels = false;
+    for (size_t i = 0; i < brush->sides.count; i++) {
         paints[i] = &brush->sides.items[i].paint;
+        all_bevels |= scene->source->textures.items[paints[i]->texture].rule.bevels_brush;
+    }
     Solid solid = {.sides = NEW(scene->arena, SolidSide, shape->polygon_count),
                    .bounds = shape->bounds,
                    .section = brush->section,
@@ -219,6 +234,7 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
         SolidSide *side = &solid.sides[solid.side_count++];
         *side = (SolidSide){.plane = shape->planes[i], .winding = shape->windings[i]};
         Paint paint = from->paint;
+        side->is_bevel = all_bevels || scene->source->textures.items[paint.texture].rule.is_bevel;
         if (i >= brush->sides.count)
             paint_default_axes(paint.axes, scene_plane(scene, side->plane).normal,
                                paint.axes[0].scale);
@@ -226,4 +242,20 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
                        place_at(brush->place, from->offset));
     }
     LIST_PUSH(scene->arena, &scene->solids, solid);
+}
+
+bool solids_bury(const Scene *scene, Box box, double depth, uint32_t contents)
+{
+    IndexList near = box_tree_search(scene->solid_index, scene->arena, box);
+    for (size_t i = 0; i < near.count; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        bool inside = (solid->contents & contents) && !solid->model && !solid->is_slab;
+        for (uint32_t k = 0; k < solid->side_count && inside; k++) {
+            Plane plane = scene_plane(scene, solid->sides[k].plane);
+            inside = plane_height(plane, box_centre(box)) - box_reach(box, plane.normal) < -depth;
+        }
+        if (inside)
+            return true;
+    }
+    return false;
 }

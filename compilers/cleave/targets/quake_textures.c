@@ -120,6 +120,40 @@ static Miptex pixels_of(Scene *scene, Arena *arena, uint32_t index, const uint32
     return miptex_placeholder(arena, size[0], size[1]);
 }
 
+/* The least multiple of a side that the first engines load. */
+static uint32_t aligned_side(uint32_t side)
+{
+    uint32_t aligned = side;
+    while (aligned % MIPTEX_SIDE_STEP)
+        aligned += side;
+    return aligned;
+}
+
+/* A texture repeats, so copies of it side by side look just as it does. But engines stretch a
+ * liquid or a sky to a size of their own. */
+static Miptex aligned(Scene *scene, Arena *arena, Miptex miptex, const Texture *texture,
+                      const char *name)
+{
+    uint32_t width = aligned_side(miptex.width), height = aligned_side(miptex.height);
+    if (width == miptex.width && height == miptex.height)
+        return miptex;
+    if (!miptex.indices || (texture->rule.flags & (SURFACE_SKY | SURFACE_WARP))
+        || width > MOST_MADE_SIDE || height > MOST_MADE_SIDE) {
+        findings_add(
+            &scene->source->findings, TOPIC_ENGINE_LIMIT,
+            (Where){place_nowhere(), .hint = "Resize it in its WAD."},
+            "the texture \"%.100s\" is %u by %u, and older engines load only multiples of %d", name,
+            miptex.width, miptex.height, MIPTEX_SIDE_STEP);
+        return miptex;
+    }
+    uint8_t *indices = arena_take(arena, width, height);
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            indices[y * width + x] =
+                miptex.indices[y % miptex.height * miptex.width + x % miptex.width];
+    return (Miptex){width, height, indices, miptex.palette};
+}
+
 static void embed(Scene *scene, IndexTable *names, Material *material)
 {
     const char *own_name = material->name;
@@ -132,6 +166,9 @@ static void embed(Scene *scene, IndexTable *names, Material *material)
     bool is_external = stays_in_its_wad(scene, texture, own_name, material->name);
     Miptex miptex =
         is_external ? (Miptex){size[0], size[1]} : pixels_of(scene, &scratch, index, size);
+    miptex = aligned(scene, &scratch, miptex, texture, own_name);
+    size[0] = miptex.width;
+    size[1] = miptex.height;
     material->miptex = miptex_write(scene->arena, material->name, &miptex,
                                     is_external         ? MIPTEX_HEADER_ONLY
                                     : is_goldsrc(scene) ? MIPTEX_FOR_GOLDSRC
@@ -165,6 +202,12 @@ static void add_frames(Scene *scene, Level *level, IndexTable *stored, const cha
 void quake_textures_embed(Scene *scene, Level *level)
 {
     IndexTable stored = {.arena = scene->arena}, names = {.arena = scene->arena};
+    /* Engines want a texture even in a level that draws nothing. */
+    if (!level->materials.count) {
+        uint32_t index = source_texture(scene->source, "tools/nodraw");
+        LIST_PUSH(scene->arena, &level->materials, scene->source->textures.items[index].material);
+        level->materials.items[0].name = "tools/nodraw";
+    }
     size_t used = level->materials.count;
     for (size_t i = 0; i < used; i++)
         take_name(&stored, level->materials.items[i].name);

@@ -90,6 +90,12 @@ static int compare_clusters(const void *left, const void *right)
     return compare_areas(left, right);
 }
 
+static bool is_on_visblocker(const Space *space, const LeafPortal *portal)
+{
+    return space->in_visblocker
+           && space->in_visblocker[portal->leaves[0]] != space->in_visblocker[portal->leaves[1]];
+}
+
 static LinkList links_of(Arena *arena, const Space *space)
 {
     LinkList links = {0};
@@ -97,7 +103,7 @@ static LinkList links_of(Arena *arena, const Space *space)
     for (uint32_t i = 0; i < space->portals.count; i++) {
         const LeafPortal *portal = &space->portals.items[i];
         if (portal->leaves[0] != OUTSIDE && space->open[portal->leaves[0]]
-            && space->open[portal->leaves[1]]
+            && space->open[portal->leaves[1]] && !is_on_visblocker(space, portal)
             && winding_width(portal->winding) > LEAST_PORTAL_WIDTH)
             LIST_PUSH(arena, &links, (Link){i, winding_area(portal->winding)});
     }

@@ -40,7 +40,24 @@ static bool wins_tie(const FaceClipper *clipper, uint32_t cutter, const SolidSid
         return solids[cutter].rank > solids[clipper->solid].rank;
     if ((solids[cutter].contents ^ solids[clipper->solid].contents) & CONTENTS_SKY)
         return solids[clipper->solid].contents & CONTENTS_SKY;
+    if (solids[cutter].order != solids[clipper->solid].order)
+        return solids[cutter].order > solids[clipper->solid].order;
     return (cutter < clipper->solid) == clipper->scene->rules->earlier_brush_wins;
+}
+
+/* Whether the cutter draws a face of its own in the side's place, from the front or the back. */
+static bool stands_in(const FaceClipper *clipper, uint32_t index)
+{
+    const Solid *cutter = &clipper->scene->solids.items[index];
+    bool is_two_sided = clipper->scene->solids.items[clipper->solid].two_sided;
+    for (const SolidSide *side = cutter->sides; side < cutter->sides + cutter->side_count; side++) {
+        if (side->plane == clipper->side->plane)
+            return true;
+        if (side->plane == (clipper->side->plane ^ 1))
+            return cutter->two_sided && !(side->flags & SURFACE_NODRAW)
+                   && (!is_two_sided || wins_tie(clipper, index, side));
+    }
+    return false;
 }
 
 /* False if the cutter cannot touch the side. */
@@ -170,7 +187,10 @@ WindingList csg_visible_parts(const Scene *scene, Arena *arena, uint32_t solid, 
     for (size_t i = 0; i < neighbours.count; i++) {
         const Solid *cutter = &solids[neighbours.items[i]];
         has_walls |= cutter->rank == RANK_WALL;
-        if (!cutter->structural && hides(cutter, &solids[solid]))
+        bool keeps_inner = cutter->rank == solids[solid].rank
+                           && (cutter->keeps_inner_faces || solids[solid].keeps_inner_faces);
+        if (!cutter->structural && hides(cutter, &solids[solid])
+            && (!keeps_inner || stands_in(&clipper, neighbours.items[i])))
             subtract_solid(&clipper, neighbours.items[i]);
     }
     if (!has_walls || solids[solid].rank != RANK_SOLID)

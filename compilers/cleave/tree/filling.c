@@ -14,6 +14,8 @@ static bool is_seen_sky(const Solid *solid)
 static uint32_t leaf_contents(const Solid *solid)
 {
     uint32_t hard = MASK_SOLID | (solid->model ? CONTENTS_TRIGGER | CONTENTS_LADDER : 0);
+    if (solid->passes_points)
+        return 0;
     if (solid->contents & hard)
         return CONTENTS_SOLID
                | (solid->rank < RANK_WALL && !solid->model ? CONTENTS_SEE_THROUGH : 0);
@@ -38,6 +40,12 @@ static Winding part_within(const Scene *scene, Arena *arena, Winding winding, co
     return winding;
 }
 
+/* Where it overlaps sky, the leaf is solid. */
+static bool is_wall(const Solid *solid)
+{
+    return !solid->model && solid->rank >= RANK_WALL && !(solid->contents & CONTENTS_SKY);
+}
+
 /* Its own sides, and those of the walls that reach into it. */
 static void add_sky_bounds(const Scene *scene, Arena *arena, uint32_t index, FacetList *out)
 {
@@ -47,8 +55,7 @@ static void add_sky_bounds(const Scene *scene, Arena *arena, uint32_t index, Fac
     IndexList near = csg_neighbours(scene, arena, index);
     for (size_t i = 0; i < near.count; i++) {
         const Solid *wall = &scene->solids.items[near.items[i]];
-        bool is_wall = wall->structural && !(wall->contents & CONTENTS_SKY);
-        for (uint32_t k = 0; k < wall->side_count && is_wall; k++) {
+        for (uint32_t k = 0; k < wall->side_count && is_wall(wall); k++) {
             Winding part = part_within(scene, arena, wall->sides[k].winding, sky);
             if (part.count)
                 LIST_PUSH(arena, out, (Facet){part, wall->sides[k].plane});
@@ -93,9 +100,10 @@ static uint32_t filling_of_wall(const Scene *scene, IndexList near, const Cell *
     uint32_t contents = CONTENTS_SOLID;
     for (size_t i = 0; i < near.count; i++) {
         const Solid *solid = &scene->solids.items[near.items[i]];
-        if (!solid->structural || !solid_holds(scene, solid, cell->centre, cell->margin))
+        if (!(solid->structural || is_wall(solid))
+            || !solid_holds(scene, solid, cell->centre, cell->margin))
             continue;
-        if (!(solid->contents & CONTENTS_SKY))
+        if (is_wall(solid))
             return CONTENTS_SOLID;
         contents |= is_seen_sky(solid) ? CONTENTS_SKY : 0;
     }

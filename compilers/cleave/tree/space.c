@@ -143,6 +143,17 @@ static bool is_open_sliver(const PortalFinder *finder, Arena *scratch, uint32_t 
     return false;
 }
 
+static bool is_in_visblocker(const Scene *scene, Arena *scratch, Vec3 point)
+{
+    IndexList near = scene_solids_near(scene, scratch, point);
+    for (size_t i = 0; i < near.count; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        if (solid->rank == RANK_VISBLOCKER && solid_holds(scene, solid, point, 0))
+            return true;
+    }
+    return false;
+}
+
 static void survey_leaf(void *context, size_t leaf, Worker *worker)
 {
     const PortalFinder *finder = context;
@@ -168,6 +179,8 @@ static void survey_leaf(void *context, size_t leaf, Worker *worker)
     space->open[leaf] = depth >= SURE_DEPTH
                             ? is_open_at(finder, worker->scratch, centre)
                             : is_open_sliver(finder, worker->scratch, (uint32_t)leaf);
+    if (space->in_visblocker)
+        space->in_visblocker[leaf] = is_in_visblocker(finder->scene, worker->scratch, centre);
 }
 
 static Box world_bounds(const Scene *scene)
@@ -197,6 +210,9 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
     gather_portals(arena, &space, finder.found, nodes + 6);
     space.leaf_bounds = NEW(arena, Box, leaves);
     space.open = NEW(arena, bool, leaves);
+    for (size_t i = 0; earlier && i < scene->solids.count && !space.in_visblocker; i++)
+        if (scene->solids.items[i].rank == RANK_VISBLOCKER)
+            space.in_visblocker = NEW(arena, bool, leaves);
     parallel_for(pool, leaves, survey_leaf, &finder);
     return space;
 }

@@ -21,6 +21,7 @@ typedef struct Space {
     uint32_t *leaf_portals;
     Box *leaf_bounds;
     bool *open;
+    bool *in_visblocker; /* NULL if the space has none */
 } Space;
 
 /* Without `earlier`, a leaf is open unless a structural solid fills it. With it, a leaf is open

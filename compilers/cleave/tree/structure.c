@@ -136,7 +136,8 @@ static void keep_inner_facets(void *context, size_t index, Worker *worker)
     }
     facets->count = kept;
     for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++)
-        if ((side->flags & SURFACE_HINT) && !solid->model && !solid->structural)
+        if (((side->flags & SURFACE_HINT) || solid->rank == RANK_VISBLOCKER) && !solid->model
+            && !solid->structural)
             LIST_PUSH(worker->results, facets, (Facet){side->winding, side->plane, true});
 }
 

@@ -42,6 +42,9 @@ enum {
     SURFACE_HINT = 0x100,
     SURFACE_SKIP = 0x200,
     SURFACE_NOLIGHT = 0x400,
+
+    /* Not Kerosene's, and never in a .kbsp. */
+    SURFACE_SILENT = 0x40000000, /* a liquid or sky that is no source of ambient sound */
 };
 
 /* Whether the path finder may use a face. */

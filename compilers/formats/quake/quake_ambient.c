@@ -3,7 +3,13 @@
 #include "base/text.h"
 #include "compilers/formats/quake/quake_bsp.h"
 
-enum { TEXTURE_AT = 32, NARROW_TEXINFO_AT = 10, WIDE_TEXINFO_AT = 16, NAME_BYTES = 16 };
+enum {
+    TEXTURE_AT = 32,
+    FLAGS_AT = 36,
+    NARROW_TEXINFO_AT = 10,
+    WIDE_TEXINFO_AT = 16,
+    NAME_BYTES = 16
+};
 
 /* The bit of the Ambient that it is a source of, or 0. */
 static uint8_t source_of_name(const char *name)
@@ -17,7 +23,7 @@ static uint8_t source_of_name(const char *name)
     if (text_starts_any_case(name + 1, "slime"))
         return 1 << AMBIENT_SLIME;
     bool is_water =
-        text_starts_any_case(name + 1, "water") || text_starts_any_case(name + 1, "04water");
+        text_starts_any_case(name + 1, "water") || text_starts_any_case(name + 1, "04wat");
     return is_water ? 1 << AMBIENT_WATER : 0;
 }
 
@@ -49,8 +55,9 @@ const uint8_t *quake_cluster_sounds(Arena *arena, const LevelFile *file, const L
     size_t count = file->lumps[QUAKE_TEXINFO].size / quake_record_size(file->format, QUAKE_TEXINFO);
     uint8_t *of_texinfo = NEW(arena, uint8_t, count);
     for (size_t i = 0; i < count; i++)
-        of_texinfo[i] =
-            sound_of_texture(file, field(file, QUAKE_TEXINFO, i, TEXTURE_AT, true), muted);
+        if (!(field(file, QUAKE_TEXINFO, i, FLAGS_AT, true) & QUAKE_SILENT))
+            of_texinfo[i] =
+                sound_of_texture(file, field(file, QUAKE_TEXINFO, i, TEXTURE_AT, true), muted);
 
     bool is_wide = quake_is_wide(file->format);
     uint8_t *sounds = NEW(arena, uint8_t, level->cluster_count);

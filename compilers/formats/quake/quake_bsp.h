@@ -42,7 +42,8 @@ enum {
 };
 
 enum {
-    QUAKE_SPECIAL = 1, /* a texinfo's flag: no lightmap */
+    QUAKE_SPECIAL = 1,        /* a texinfo's flag: no lightmap */
+    QUAKE_SILENT = 0x1000000, /* ours, which engines ignore: Umbra takes no ambient sound from it */
     QUAKE_LUXEL_TEXELS = 16,
     QUAKE_MIPTEX_HEADER_BYTES = 40,
     QUAKE_FACE_LIGHT_BYTES = 8, /* a face ends with its four styles and its light's byte offset */

@@ -179,7 +179,8 @@ static void store_textures(Storer *storer)
         buffer_projections(&storer->lumps[QUAKE_TEXINFO], mapping->texture);
         buffer_u32(&storer->lumps[QUAKE_TEXINFO], mapping->material);
         buffer_u32(&storer->lumps[QUAKE_TEXINFO],
-                   mapping->flags & SURFACE_NOLIGHT ? QUAKE_SPECIAL : 0);
+                   (mapping->flags & SURFACE_NOLIGHT ? QUAKE_SPECIAL : 0)
+                       | (mapping->flags & SURFACE_SILENT ? QUAKE_SILENT : 0));
     }
     Buffer *out = &storer->lumps[QUAKE_TEXTURES];
     size_t offset = 4 + 4 * level->materials.count;

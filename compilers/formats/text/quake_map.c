@@ -34,26 +34,69 @@ static Vec3 normal_of(const MapSide *side)
     return map_side_plane(side, &plane) ? plane.normal : vec3(0, 0, 1);
 }
 
-static bool read_standard_axes(MapScanner *scanner, MapSide *side)
+/* Editors print what a failed texture lock leaves: nan, -nan(ind), 1.#QNAN or inf. */
+static bool read_texture_numbers(MapReader *reader, double *values, int count)
+{
+    MapScanner *scanner = &reader->scanner;
+    for (int i = 0; i < count; i++) {
+        if (scanner_numbers(scanner, &values[i], 1))
+            continue;
+        MapScanner ahead = *scanner;
+        Word word;
+        if (!scanner_word(&ahead, &word))
+            return scanner_refuse(scanner, "a number");
+        const char *text = arena_text(scanner->arena, word.text, word.length);
+        text += *text == '-' || *text == '+';
+        if (!text_starts_any_case(text, "nan") && !text_starts_any_case(text, "inf")
+            && !text_starts_any_case(text, "1.#"))
+            return false;
+        if (!reader->forms.nan_offset)
+            reader->forms.nan_offset = scanner_offset(scanner);
+        values[i] = 0;
+        *scanner = ahead;
+    }
+    return true;
+}
+
+static bool has_number_in_line(MapScanner *scanner)
+{
+    char next = scanner_peek_in_line(scanner);
+    return next == '-' || (next >= '0' && next <= '9');
+}
+
+/* Quake's compilers and TrenchBroom compare in doubles, so the least difference decides between two
+ * axes. Quake 3's tools, whose sides end in more numbers, take that for a tie. */
+static Vec3 nearest_axis(Vec3 normal)
+{
+    double x = fabs(normal.x), y = fabs(normal.y), z = fabs(normal.z);
+    return z >= x && z >= y ? vec3(0, 0, 1) : x >= y ? vec3(1, 0, 0) : vec3(0, 1, 0);
+}
+
+static bool read_standard_axes(MapReader *reader, MapSide *side)
 {
     double numbers[5], sine = 0, cosine = 1;
-    if (!scanner_numbers(scanner, numbers, 5))
+    if (!read_texture_numbers(reader, numbers, 5))
         return false;
     if (numbers[2] != 0)
         sine_and_cosine(numbers[2], &sine, &cosine);
     TextureAxis plain[2], *axes = side->paint.axes;
-    paint_default_axes(plain, normal_of(side), 1);
+    Vec3 normal = normal_of(side);
+    paint_default_axes(plain, has_number_in_line(&reader->scanner) ? normal : nearest_axis(normal),
+                       1);
     Vec3 u = plain[0].axis, v = plain[1].axis;
     axes[0] = (TextureAxis){vec3_along(vec3_scale(u, cosine), v, -sine), numbers[0], numbers[3]};
     axes[1] = (TextureAxis){vec3_along(vec3_scale(u, sine), v, cosine), numbers[1], numbers[4]};
     return true;
 }
 
-static bool read_valve_axes(MapScanner *scanner, MapSide *side)
+static bool read_valve_axes(MapReader *reader, MapSide *side)
 {
     double rows[2][4], rest[3];
-    if (!scanner_bracketed(scanner, "[]", rows[0], 4)
-        || !scanner_bracketed(scanner, "[]", rows[1], 4) || !scanner_numbers(scanner, rest, 3))
+    for (int i = 0; i < 2; i++)
+        if (!scanner_expect(&reader->scanner, '[') || !read_texture_numbers(reader, rows[i], 4)
+            || !scanner_expect(&reader->scanner, ']'))
+            return false;
+    if (!read_texture_numbers(reader, rest, 3))
         return false;
     for (int i = 0; i < 2; i++)
         side->paint.axes[i] =
@@ -85,10 +128,7 @@ static bool read_tail(MapReader *reader, Paint *paint)
 {
     double tail[3] = {0};
     int count = 0;
-    for (; count < 3; count++) {
-        char next = scanner_peek_in_line(&reader->scanner);
-        if (next != '-' && (next < '0' || next > '9'))
-            break;
+    for (; count < 3 && has_number_in_line(&reader->scanner); count++) {
         if (!scanner_numbers(&reader->scanner, &tail[count], 1))
             return false;
     }
@@ -120,11 +160,10 @@ static bool read_side(MapReader *reader, bool primitive)
     for (int i = 0; i < 3; i++)
         if (!scanner_bracketed(scanner, "()", side.points[i].at, 3))
             return false;
-    bool ok = primitive
-                  ? read_primitive_axes(scanner, &side) && read_texture(reader, &side.paint)
-                  : read_texture(reader, &side.paint)
-                        && (scanner_peek(scanner) == '[' ? read_valve_axes(scanner, &side)
-                                                         : read_standard_axes(scanner, &side));
+    bool ok = primitive ? read_primitive_axes(scanner, &side) && read_texture(reader, &side.paint)
+                        : read_texture(reader, &side.paint)
+                              && (scanner_peek(scanner) == '[' ? read_valve_axes(reader, &side)
+                                                               : read_standard_axes(reader, &side));
     if (!ok || !read_tail(reader, &side.paint))
         return false;
     apply_quark_comment(scanner, &side);

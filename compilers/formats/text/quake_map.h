@@ -8,6 +8,7 @@ typedef struct {
     bool quake3_primitives; /* brushDef or patchDef2 */
     bool tails;             /* numbers after a face */
     bool lone_numbers;      /* just one after a face: Hexen 2's light, which no compiler reads */
+    uint32_t nan_offset;    /* where a texture's number was first read as 0; else 0 */
 } MapForms;
 
 /* Reads file number `file` of the map. The numbers that Quake 2 and Quake 3 put after a face are

@@ -30,6 +30,8 @@ static const BrushRow BRUSH_ROWS[] = {
     GROUP("func_detail_fence", ROLE_FENCE, "Detail that hides no face."),
     {BRUSHES("func_detail_illusionary", "Drawn detail that stops nothing."),
      {ROLE_ILLUSIONARY, true, 0, "func_detail_illusionary"}},
+    {BRUSHES("func_illusionary_visblocker", "Its brushes join the world, and stop sight but no player."),
+     {ROLE_VISBLOCKER, true, 0, "func_illusionary_visblocker"}},
     MODEL("door", MOVING, "A solid model that moves."),
     MODEL("door_rotating", MOVING, "A solid model that moves."),
     MODEL("movelinear", MOVING, "A solid model that moves."),
@@ -73,8 +75,6 @@ static const Row OTHER_ROWS[] = {
     OBEYED("light...", IN_QUAKE, "points", READ_BY_RADIANCE, "A lamp, a spot, a sun or a template."),
     OBEYED("rotate_...", IN_QUAKE, "brushes", READ_BY_CLEAVE, "A model that turns about its `target`.",
         ONLY(WITH_PIVOTS)),
-    UNSUPPORTED("func_illusionary_visblocker", IN_QUAKE, "brushes",
-        "Its brushes join the world, and stop sight but nothing else."),
     UNSUPPORTED("func_areaportal", IN_QUAKE, "brushes", "In Quake 2, it parts two areas."),
     NO_EFFECT("misc_model", IN_QUAKE, "points", "It is for the game."),
     NO_EFFECT("func_viscluster", IN_QUAKE, "brushes", "It has none in ericw-tools either."),
@@ -160,7 +160,7 @@ bool class_joins_world(const char *name)
 #define PLACERS "misc_external_map", "func_instance", "misc_recipe"
 #define OF_THE_WORLD \
     "func_group", "detail", "func_detail", "func_detail_wall", "func_detail_fence", \
-        "func_detail_illusionary"
+        "func_detail_illusionary", "func_illusionary_visblocker"
 
 bool class_is_placer(const char *name)
 {

@@ -12,6 +12,7 @@ typedef enum {
     ROLE_WALL,        /* detail that does not split the faces that it stands on */
     ROLE_FENCE,       /* detail that hides nothing behind it */
     ROLE_ILLUSIONARY, /* drawn detail without substance */
+    ROLE_VISBLOCKER,  /* the same, but it stops sight and light */
 } Role;
 
 typedef struct {

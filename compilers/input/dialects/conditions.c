@@ -69,11 +69,6 @@ CONDITION(IS_SHADOW_GROUP, "with a value other than 0 or 1")
     return number_at(use) < 0 || number_at(use) > 1;
 }
 
-CONDITION(HAS_GOLD_TEXT, "with `\\b` in its text")
-{
-    return strstr(use->value, "\\b") != NULL;
-}
-
 /* DarkPlaces reads numbers from the same key. */
 CONDITION(NAMES_SHADER, "with a shader's name")
 {
@@ -168,36 +163,9 @@ static bool is_drawn(const Use *use, const MapBrush *brush)
     return false;
 }
 
-static bool has_liquid(const Use *use)
-{
-    for (size_t i = 0; i < use->entity->brushes.count; i++) {
-        const MapBrush *brush = &use->entity->brushes.items[i];
-        if (brush->sides.count && (rule_of(use, brush->sides.items).contents & MASK_LIQUID))
-            return true;
-    }
-    return false;
-}
-
-CONDITION(LIGHTS_WATER_UNLIKE_WORLD, "on a liquid, with a value other than the world's")
-{
-    bool of_world = key_is_on_or(keys_of(&use->map->entities.items[0].keys), KEY_LIT_WATER, true);
-    return (number_at(use) > 0) != of_world && has_liquid(use);
-}
-
-CONDITION(UNMIRRORS_LIQUID, "with the value 0 on a liquid")
-{
-    return number_at(use) == 0 && has_liquid(use);
-}
-
 CONDITION(BESIDE_DRAWN_SIDES, "on a brush that also has drawn sides")
 {
     return is_drawn(use, use->brush);
-}
-
-CONDITION(STOPS_PLAYERS, "on a brush that stops players")
-{
-    return !key_is_on(keys_at(use), KEY_NO_CLIP)
-           && !names_fit("...illusionary", entity_class(&use->entity->keys));
 }
 
 CONDITION(SEALS_WORLD, "on a brush of the world")

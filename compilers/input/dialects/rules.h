@@ -29,6 +29,7 @@ typedef struct {
     double spawn_height;         /* of a player's origin above the feet */
     bool origin_is_pivot;        /* of a brush entity, and no offset to its brushes */
     bool zero_origin_is_nowhere; /* so maps leave their logic at 0 0 0, which may be in the void */
+    bool has_gold_text;          /* between two `\b` in a value */
     bool has_short_model_names;  /* without their folder and extension */
 } DialectRules;
 

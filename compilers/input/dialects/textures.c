@@ -76,7 +76,10 @@ static const TextureRow ROWS[] = {
 
     /* Those of zhlt.wad, where they are not as in Quake. */
     RULE("skip", IN_GOLDSRC, "Not drawn. A brush with no other texture is nothing.", 0, UNDRAWN | SURFACE_SKIP),
-    RULE("solidhint bevelhint", IN_GOLDSRC, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("solidhint", IN_GOLDSRC, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    RULE("bevelhint", IN_GOLDSRC, "As `bevel`.", CONTENTS_SOLID, UNDRAWN, .is_bevel = true),
+    RULE("bevelbrush", IN_GOLDSRC, "Not drawn, and no side of its brush is pushed out in the hulls.",
+        CONTENTS_SOLID, UNDRAWN, .bevels_brush = true),
     RULE("noclip", IN_GOLDSRC, "Not drawn. Its brush stops shots, but is in no hull and does not seal.",
         CONTENTS_SOLID, UNDRAWN, .passing_hulls = ALL_HULLS),
     RULE("cliphull1", IN_GOLDSRC, "Stops standing players alone.", MASK_CLIP, UNDRAWN,
@@ -85,7 +88,8 @@ static const TextureRow ROWS[] = {
         .passing_hulls = ALL_HULLS & ~HULL_LARGE),
     RULE("cliphull3", IN_GOLDSRC, "Stops crouching players alone.", MASK_CLIP, UNDRAWN,
         .passing_hulls = ALL_HULLS & ~HULL_CROUCHING),
-    RULE("clipbevel...", IN_GOLDSRC, "Stops players and monsters.", MASK_CLIP, UNDRAWN),
+    RULE("clipbevelbrush", IN_GOLDSRC, "Both `clip` and `bevelbrush`.", MASK_CLIP, UNDRAWN, .bevels_brush = true),
+    RULE("clipbevel...", IN_GOLDSRC, "Both `clip` and `bevel`.", MASK_CLIP, UNDRAWN, .is_bevel = true),
     RULE("contentwater", IN_GOLDSRC, "One such side makes a brush water.", WATER, UNDRAWN),
     RULE("contentempty", IN_GOLDSRC, "One such side makes a brush empty.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
     {{ROW_TEXTURE, "boundingbox", IN_GOLDSRC, SUPPORT_MISSING, "Its brush gives the bounds of its model."},
@@ -93,7 +97,9 @@ static const TextureRow ROWS[] = {
 
     QUAKE("clip", "Stops players and monsters.", MASK_CLIP, UNDRAWN),
     {OBEYED("skip", IN_QUAKE, "Solid, and not drawn."), true, {CONTENTS_SOLID, UNDRAWN}, true},
-    QUAKE("null bevel", "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    QUAKE("null", "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
+    QUAKE("bevel", "Solid, and not drawn. That side is not pushed out in the hulls.", CONTENTS_SOLID, UNDRAWN,
+        .is_bevel = true),
     QUAKE("trigger aaatrigger", "Solid. It has no lightmap, and the game hides it.", CONTENTS_SOLID,
         UNDRAWN | SURFACE_TRIGGER),
     QUAKE("hint", "The side splits clusters, and its brush is empty.", 0, UNDRAWN | SURFACE_HINT),
@@ -105,16 +111,13 @@ static const TextureRow ROWS[] = {
     {OBEYED("+...", IN_QUAKE | IN_GOLDSRC, "A frame of an animation, all of which is stored.",
         ONLY(WITH_EMBEDDED_TEXTURES))},
     {OBEYED("-...", IN_GOLDSRC, "One of a set of random tiles, all of which is stored.", ONLY(WITH_EMBEDDED_TEXTURES))},
+    {OBEYED("...antiregion", IN_QUAKE, "The point entities within its brush's bounds are left out.")},
+    {OBEYED("...region", IN_QUAKE, "Only what touches its brush's bounds is built, within walls of this texture.")},
 
-    UNSUPPORTED("bevel", IN_QUAKE, "That side is not pushed out in the hulls.", WHEN(STOPS_PLAYERS), ONLY(WITH_HULLS)),
-    UNSUPPORTED("...region", IN_QUAKE, "Only what lies in a region is built, and nothing in an antiregion."),
-    UNSUPPORTED("bevel bevelhint clipbevel...", IN_GOLDSRC, "That side is not pushed out in the hulls.",
-        WHEN(STOPS_PLAYERS), ONLY(WITH_HULLS)),
     UNSUPPORTED("skip", IN_GOLDSRC, "One such side makes the brush empty.", WHEN(BESIDE_DRAWN_SIDES)),
     UNSUPPORTED("clip cliphull... clipbevel...", IN_GOLDSRC, "One such side makes the brush a clip, which is still drawn.",
         WHEN(BESIDE_DRAWN_SIDES)),
     UNSUPPORTED("{...", IN_GOLDSRC, "The brush is an ordinary solid, which stops all light.", WHEN(SEALS_WORLD)),
-    UNSUPPORTED("bevelbrush", IN_GOLDSRC, "Not drawn, and no side of its brush is pushed out in the hulls."),
     UNSUPPORTED("nullnoclip", IN_GOLDSRC, "Another name for `noclip`."),
     UNSUPPORTED("contentsolid contentsky", IN_GOLDSRC, "Not drawn. One such side makes a brush solid, or sky."),
     UNSUPPORTED("splitface", IN_GOLDSRC, "Its brush only cuts the faces that it touches."),
@@ -195,6 +198,13 @@ TextureRule texture_rule(Dialect dialect, const char *name)
         if (row->is_rule && row_is_in(&row->row, dialect) && has_name(row, name, file_name))
             return row->rule;
     return (TextureRule){CONTENTS_SOLID, 0, text_starts_any_case(name, "tools/")};
+}
+
+RegionKind texture_region(Dialect dialect, const char *name)
+{
+    if (dialect != DIALECT_QUAKE || !text_ends_any_case(name, "region"))
+        return REGION_NONE;
+    return text_ends_any_case(name, "antiregion") ? REGION_CLEARED : REGION_KEPT;
 }
 
 TextureRule texture_rule_of_shader(const Material *material, bool for_quake3)

@@ -21,7 +21,14 @@ typedef struct TextureRule {
     uint32_t contents, flags;
     bool unknown_tool;
     uint8_t passing_hulls; /* which a brush with this texture on any side does not stop */
+    bool is_bevel;         /* the side is not pushed out in the clip hulls */
+    bool bevels_brush;     /* nor is any other side of its brush */
 } TextureRule;
+
+/* What a brush marks out if all its sides say so. This is beside the rule: `skyregion` is sky. */
+typedef enum { REGION_NONE, REGION_KEPT, REGION_CLEARED } RegionKind;
+
+RegionKind texture_region(Dialect dialect, const char *name);
 
 /* Kerosene's `tools/...` names keep their meaning in every dialect. */
 TextureRule texture_rule(Dialect dialect, const char *name);

@@ -66,6 +66,10 @@ static bool read_classic(Map *map, uint32_t file, Findings *findings, MapEntityL
     if (!quake_map_read(map, file, out, &forms, err)
         || !put_world_first(map->files.items[file].name, out, err))
         return false;
+    if (forms.nan_offset)
+        findings_add(
+            findings, TOPIC_BAD_TEXTURE_AXES, (Where){{file, forms.nan_offset, NO_ID, NO_ID}},
+            "this value of a texture's alignment is not a number; it and any like it count as 0");
     layers_omit(map->arena, out);
     if (map->dialect == DIALECT_AUTO)
         map->dialect = dialect_named_by(&out->items[0].keys);
