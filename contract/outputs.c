@@ -122,9 +122,8 @@ static json_t *recorded_files(Arena *arena, const char *folder)
     return files;
 }
 
-json_t *outputs_in(Arena *arena, const char *folder)
+static void add_documents(Arena *arena, const char *folder, json_t *files)
 {
-    json_t *files = recorded_files(arena, folder);
     for (const char *const *name = ENDINGS("report.json", "manifest.json", "audit.json"); *name;
          name++) {
         if (!is_our_document(arena, folder, *name))
@@ -132,6 +131,12 @@ json_t *outputs_in(Arena *arena, const char *folder)
         json_object_set_new(files, *name, json_object());
         json_object_set_new(files, arena_printf(arena, "%s.minisig", *name), json_object());
     }
+}
+
+json_t *outputs_in(Arena *arena, const char *folder)
+{
+    json_t *files = recorded_files(arena, folder);
+    add_documents(arena, folder, files);
     return files;
 }
 
@@ -307,4 +312,26 @@ bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, 
         (!json_object_size(files) && !has_record(arena, folder)) || save(arena, folder, files, err);
     json_decref(files);
     return ok;
+}
+
+TextList outputs_clean(Arena *arena, const char *folder, const char *input)
+{
+    json_t *documents = json_object();
+    add_documents(arena, folder, documents);
+    json_t *files = outputs_in(arena, folder), *entry;
+    const char *name, *spared = path_resolve(arena, input);
+    TextList removed = {0};
+    json_object_foreach(files, name, entry)
+    {
+        const char *path = path_join(arena, folder, name), *whole = path_resolve(arena, path);
+        const char *plain = signed_name(arena, name);
+        bool is_ours = json_object_get(documents, name)
+                       || (name_is_artifact(plain) && is_as_recorded(arena, folder, name, entry));
+        if (is_ours && whole && !(spared && text_equal(whole, spared)) && remove(path) == 0)
+            LIST_PUSH(arena, &removed, arena_printf(arena, "%s", name));
+    }
+    json_decref(files);
+    json_decref(documents);
+    remove(path_join(arena, folder, OUTPUTS_RECORD));
+    return paths_sorted(removed);
 }

@@ -43,3 +43,7 @@ typedef struct {
 /* Once the files are in place: records them, and removes those of ours that they outdate. */
 bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, OutputNews *out,
                     Error *err);
+
+/* Removes our documents, and each recorded file that still has the bytes that we wrote, unless it
+ * is `input`. Returns their names. */
+TextList outputs_clean(Arena *arena, const char *folder, const char *input);

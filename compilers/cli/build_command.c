@@ -2,14 +2,22 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
+#include "compilers/cli/watch.h"
 #include "compilers/pipeline/build/build.h"
 #include "compilers/pipeline/build/cache.h"
 #include "compilers/pipeline/build/scratch.h"
+#include "contract/outputs.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 
 static const Flag NO_CACHE_FLAG = {
     "no-cache", 0, NULL, "Run every task of a project, and keep no result for next time."};
+
+static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever a source is saved."};
+
+static const Flag CLEAN_FLAG = {
+    "clean", 0, NULL,
+    "Build nothing, and remove what builds wrote into the folder, and their cache."};
 
 static bool place_map(const Arguments *arguments, Places *places, Options *options, Error *err)
 {
@@ -74,7 +82,7 @@ static bool place_folders(const Arguments *arguments, Build *build, Scratch *scr
     return true;
 }
 
-static bool run_build(const Arguments *arguments, Error *err)
+static bool build_once(const Arguments *arguments, Error *err)
 {
     Options options = arguments->options;
     Build build = {.name = arguments->operands.items[0], .input = arguments->operands.items[0]};
@@ -97,6 +105,36 @@ static bool run_build(const Arguments *arguments, Error *err)
     return ok;
 }
 
+static bool clean(const Arguments *arguments, Error *err)
+{
+    Arena *arena = arguments->arena;
+    const char *folder, *input = arguments->operands.items[0];
+    if (flags_value(arguments, &WATCH_FLAG) || flags_value(arguments, &DRY_RUN_FLAG))
+        return error_set(err, ERROR_USAGE, "usage", "--clean takes neither --watch nor --dry-run");
+    if (!flags_require_folder(arguments, &OUTPUT_FLAG, &folder, err))
+        return false;
+    TextList removed = outputs_clean(arena, folder, input);
+    const char *cache = project_is_lone(input) ? NULL : cache_claim(arena, input);
+    if (cache)
+        cache_close(&(Cache){arena, cache}, true);
+    json_t *names = json_array();
+    for (size_t i = 0; i < removed.count; i++)
+        json_array_append_new(names, event_string(removed.items[i]));
+    console_document(arguments->json, json_pack("{so}", "removed", names));
+    return true;
+}
+
+static bool run_build(const Arguments *arguments, Error *err)
+{
+    if (flags_value(arguments, &CLEAN_FLAG))
+        return clean(arguments, err);
+    if (!flags_value(arguments, &WATCH_FLAG))
+        return build_once(arguments, err);
+    Watched watched = {arguments->operands.items[0], flags_value(arguments, &OUTPUT_FLAG),
+                       flags_values(arguments, &CONTENT_FLAG)};
+    return watch_and_build(arguments, watched, build_once, err);
+}
+
 const Command BUILD_COMMAND = {
     .name = "build",
     .usage = "INPUT -o DIR [OPTIONS]",
@@ -105,6 +143,7 @@ const Command BUILD_COMMAND = {
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &NO_CACHE_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &NO_CACHE_FLAG, &WATCH_FLAG, &CLEAN_FLAG,
+                   &DRY_RUN_FLAG, &VERBOSE_FLAG),
     .read_by = READ_BY_ANY,
 };

@@ -2,12 +2,22 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
+#include "compilers/core/model/source_text.h"
 #include "compilers/pipeline/vault/pack.h"
 #include "contract/console.h"
 #include "contract/search.h"
 
+#include <fnmatch.h>
+
 static const Flag OUTPUT_FLAG = {"output", 'o', "PATH",
                                  "The vault that pack writes, or the folder that unpack fills."};
+
+static const Flag EXTENSION_FLAG = {"ext", 0, "EXT",
+                                    "Pack only files with this extension. May be repeated."};
+static const Flag EXCLUDE_FLAG = {"exclude", 0, "TEXT",
+                                  "Leave out paths that hold this text. May be repeated."};
+static const Flag LIST_FLAG = {"list", 0, "FILE",
+                               "Pack only the files, folders and patterns on this file's lines."};
 
 static bool print_totals(const Arguments *arguments, const Vault *vault)
 {
@@ -19,21 +29,74 @@ static bool print_totals(const Arguments *arguments, const Vault *vault)
     return true;
 }
 
+/* Vaults are left out, or packing into the same folder would nest the last one in the next. */
+static bool is_wanted(Arena *arena, const char *path, TextList extensions, TextList excluded)
+{
+    bool fits = !extensions.count;
+    for (size_t i = 0; i < extensions.count; i++) {
+        const char *extension = extensions.items[i];
+        fits |=
+            text_ends_any_case(path, arena_printf(arena, ".%s", extension + (*extension == '.')));
+    }
+    for (size_t i = 0; i < excluded.count; i++)
+        fits &= !strcasestr(path, excluded.items[i]);
+    return fits && !text_ends_any_case(path, ".vault");
+}
+
+/* A line that names nothing is an error, since the vault would lack what it was meant to hold. */
+static bool keep_listed(Arena *arena, const char *list, TextList *files, Error *err)
+{
+    Bytes bytes;
+    SourceText text;
+    if (!file_read(arena, list, &bytes, err) || !source_text_open(list, bytes, &text, err))
+        return false;
+    bool *is_listed = NEW(arena, bool, files->count);
+    char *start = arena_text(arena, text.bytes.size ? (const char *)text.bytes.data : "",
+                             text.bytes.size),
+         *rest = start;
+    for (const char *line; (line = strsep(&rest, "\r\n"));) {
+        const char *pattern = text_trimmed(arena, line);
+        if (!*pattern || *pattern == '#')
+            continue;
+        const char *tidy = path_tidy(arena, pattern);
+        bool names_one = false;
+        for (size_t i = 0; tidy && i < files->count; i++) {
+            bool fits = text_equal_any_case(tidy, files->items[i])
+                        || !fnmatch(tidy, files->items[i], FNM_CASEFOLD | FNM_LEADING_DIR);
+            is_listed[i] |= fits;
+            names_one |= fits;
+        }
+        if (!names_one)
+            return source_text_error(&text, (size_t)(line - start), err,
+                                     "\"%.200s\" names no file that may be packed", pattern);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < files->count; i++)
+        if (is_listed[i])
+            files->items[kept++] = files->items[i];
+    files->count = kept;
+    return true;
+}
+
 static bool pack(const Arguments *arguments, const char *folder, Error *err)
 {
     Arena *arena = arguments->arena;
     const char *output;
     if (!flags_require(arguments, &OUTPUT_FLAG, &output, err))
         return false;
-    /* Vaults are left out, or packing into the same folder would nest the last one in the next. */
-    TextList found, files = {0};
+    TextList found, files = {0}, extensions = flags_values(arguments, &EXTENSION_FLAG),
+                    excluded = flags_values(arguments, &EXCLUDE_FLAG);
     if (!search_whole_folder(arena, folder, &found, err))
         return false;
     for (size_t i = 0; i < found.count; i++)
-        if (!text_ends_any_case(found.items[i], ".vault"))
+        if (is_wanted(arena, found.items[i], extensions, excluded))
             LIST_PUSH(arena, &files, found.items[i]);
+    const char *list = flags_value(arguments, &LIST_FLAG);
+    if (list && !keep_listed(arena, list, &files, err))
+        return false;
     if (!files.count)
-        return error_set(err, ERROR_INPUT, "nothing_to_pack", "%s is no folder with files", folder);
+        return error_set(err, ERROR_INPUT, "nothing_to_pack", "%s is no folder with files to pack",
+                         folder);
     Vault vault = {0};
     return vault_add_files(arena, &vault, folder, files, err)
            && file_write(output, vault_write(arena, &vault), err)
@@ -97,6 +160,9 @@ static bool run_vault(const Arguments *arguments, Error *err)
     if (!text_equal(action, "list") && !text_equal(action, "unpack")
         && !text_equal(action, "verify"))
         return error_set(err, ERROR_USAGE, "usage", "usage: kiln vault %s", VAULT_COMMAND.usage);
+    if (flags_value(arguments, &EXTENSION_FLAG) || flags_value(arguments, &EXCLUDE_FLAG)
+        || flags_value(arguments, &LIST_FLAG))
+        return error_set(err, ERROR_USAGE, "usage", "only pack takes --ext, --exclude and --list");
     Bytes file;
     if (!file_read(arguments->arena, path, &file, err))
         return false;
@@ -111,5 +177,5 @@ const Command VAULT_COMMAND = {
     .run = run_vault,
     .least_operands = 2,
     .most_operands = 2,
-    .flags = FLAGS(&OUTPUT_FLAG),
+    .flags = FLAGS(&OUTPUT_FLAG, &EXTENSION_FLAG, &EXCLUDE_FLAG, &LIST_FLAG),
 };
