@@ -95,7 +95,8 @@ bool watch_and_build(const Arguments *arguments, Watched watched,
         }
         int status;
         if (child < 0 || waitpid(child, &status, 0) < 0)
-            return error_set(err, ERROR_SERVER, "internal", "cannot start a build");
+            return error_set(err, ERROR_LIMIT, "memory_limit",
+                             "cannot start a process for the build");
         if (WIFEXITED(status) && WEXITSTATUS(status) == ERROR_USAGE) {
             *err = (Error){.kind = ERROR_USAGE, .reported = true};
             return false;

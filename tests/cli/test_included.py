@@ -81,6 +81,7 @@ def test_places_and_axes_move_with_an_instance(tmp_path):
 def test_a_prefab_brings_the_brushes_of_all_its_entities_with_their_light_keys(tmp_path):
     prefab = quake_entity(box((0, 0, 0), (16, 16, 16)), classname="worldspawn")
     prefab += quake_entity(box((32, 0, 0), (48, 16, 16)), classname="func_wall", _minlight=400)
+    prefab += quake_entity(box((64, 0, 0), (80, 16, 16)), classname="func_group", _omitbrushes=1)
     placer = quake_entity(
         classname="misc_external_map",
         _external_map="p.map",

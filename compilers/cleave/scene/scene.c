@@ -83,12 +83,12 @@ static void read_face_keys(const Scene *scene, Keys keys, Owner *owner)
         scene->target->has_lit_water && key_is_on_or(keys, KEY_OWN_LIT_WATER, scene->lit_water);
     owner->keeps_inner_faces = key_is_on(keys, KEY_KEEPS_INNER_FACES);
     owner->is_silent = scene->target->format->has_clip_hulls && key_is_on(keys, KEY_NO_AMBIENT);
+    owner->order = key_value(keys, KEY_CHOP_ORDER) ? key_integer(keys, KEY_CHOP_ORDER)
+                                                   : !key_is_on_or(keys, KEY_CHOP, true);
 }
 
 static void read_brush_keys(Keys keys, bool is_world, Owner *owner)
 {
-    owner->order = key_value(keys, KEY_CHOP_ORDER) ? key_integer(keys, KEY_CHOP_ORDER)
-                                                   : !key_is_on_or(keys, KEY_CHOP, true);
     uint32_t hulls = owner->model ? (uint32_t)key_integer(keys, KEY_HULLS) : 0;
     owner->passes_points = hulls && !(hulls & 1);
     owner->passing_hulls = hulls ? ~(hulls >> 1) & ALL_HULLS : 0;

@@ -171,6 +171,9 @@ static bool place_prefab(Includer *includer, const Chain *chain, MapEntity entit
     for (size_t i = 0; i < COUNT_OF(SPENT); i++)
         pairs_remove(pairs, key_name(SPENT[i]));
     for (size_t i = 0; i < included->count; i++) {
+        if (key_is_on(keys_in(includer->source->map.dialect, &included->items[i].keys),
+                      KEY_OMIT_BRUSHES))
+            continue;
         keep_face_keys(includer->arena, &included->items[i], &entity.keys);
         take_geometry(includer->arena, &entity, &included->items[i]);
     }
