@@ -4,8 +4,10 @@
 #include "compilers/formats/records.h"
 #include "compilers/formats/text/entity_text.h"
 
-enum { VERSION = 1, TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8 };
-enum { SUN_BYTES = 24, MOST_TEXTURE_SIDE = 1 << 16 };
+/* Version 1 ends before the props and slides. */
+enum { VERSION = 2 };
+enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8 };
+enum { SUN_BYTES = 24, TRIANGLE_BYTES = 36, LEAST_SLIDE_BYTES = 16, MOST_TEXTURE_SIDE = 1 << 16 };
 
 static uint64_t with_point(uint64_t key, Vec3 point)
 {
@@ -80,6 +82,21 @@ static void write_group(Buffer *out, const Group *group)
     }
 }
 
+static void write_props_and_slides(Buffer *out, const Level *level)
+{
+    buffer_u32(out, (uint32_t)(level->prop_corners.count / 3));
+    for (size_t i = 0; i < level->prop_corners.count; i++)
+        buffer_vec3(out, level->prop_corners.items[i]);
+    buffer_u32(out, (uint32_t)level->slides.count);
+    for (size_t i = 0; i < level->slides.count; i++) {
+        const Slide *slide = &level->slides.items[i];
+        buffer_counted_text(out, slide->name);
+        buffer_u32(out, slide->width);
+        buffer_u32(out, slide->height);
+        buffer_append(out, slide->texels, (size_t)4 * slide->width * slide->height);
+    }
+}
+
 Bytes ksurf_write(Arena *arena, const Level *level)
 {
     Buffer out = {.arena = arena};
@@ -98,6 +115,7 @@ Bytes ksurf_write(Arena *arena, const Level *level)
         buffer_u32(&out, level->faces.items[i].group);
         buffer_u32(&out, level->faces.items[i].smoothing_groups);
     }
+    write_props_and_slides(&out, level);
     return buffer_bytes(&out);
 }
 
@@ -161,19 +179,38 @@ static void read_body(Arena *arena, Reader *reader, Level *level)
     }
 }
 
+static void read_props_and_slides(Arena *arena, Reader *reader, Level *level)
+{
+    for (size_t left = (size_t)3 * reader_count(reader, TRIANGLE_BYTES); left; left--) {
+        Vec3 corner = reader_vec3(reader);
+        reader->overrun |= vec3_length(corner) > FURTHEST_PROP_CORNER;
+        LIST_PUSH(arena, &level->prop_corners, corner);
+    }
+    for (uint32_t left = reader_count(reader, LEAST_SLIDE_BYTES); left; left--) {
+        Slide slide = {reader_counted_text(reader, arena)};
+        slide.width = (uint32_t)clamp(reader_u32(reader), 1, MOST_TEXTURE_SIDE);
+        slide.height = (uint32_t)clamp(reader_u32(reader), 1, MOST_TEXTURE_SIDE);
+        slide.texels = reader_bytes(reader, (size_t)4 * slide.width * slide.height).data;
+        LIST_PUSH(arena, &level->slides, slide);
+    }
+}
+
 bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
 {
     if (!file.size)
         return true;
     Reader reader = {file, 4};
-    if (!bytes_start_with(file, "KSRF") || reader_u32(&reader) != VERSION)
+    uint32_t version = bytes_start_with(file, "KSRF") ? reader_u32(&reader) : 0;
+    if (version < 1 || version > VERSION)
         return error_set(err, ERROR_INPUT, "stale_surfaces",
-                         "the .ksurf file is not of version %d; run Cleave again", VERSION);
+                         "the .ksurf file is not of version 1 to %d; run Cleave again", VERSION);
     if (reader_u64(&reader) != fingerprint(level))
         return error_set(err, ERROR_INPUT, "stale_surfaces",
                          "the .ksurf file belongs to another compile of the level; run Cleave "
                          "again, or delete it");
     read_body(arena, &reader, level);
+    if (version > 1)
+        read_props_and_slides(arena, &reader, level);
     return !reader.overrun
            || error_set(err, ERROR_INPUT, "stale_surfaces",
                         "the .ksurf file is damaged; run Cleave again");

@@ -82,6 +82,16 @@ def test_a_changed_texture_runs_only_what_depends_on_it(yard):
     assert (yard.parent / "out/yard.vault").read_bytes() == cached
 
 
+def test_only_a_static_props_model_changes_the_light(yard):
+    slab = "v -1 1 -1\nv -1 1 1\nv 1 1 1\nv 1 1 -1\nf 1 2 3 4\n"
+    build(yard)
+    write(yard, {"content/art/props/barrel.obj": slab})
+    assert "yard.cleave" not in build(yard)
+    (yard / "content/art/props/post.glb").unlink()
+    write(yard, {"content/art/props/post.obj": slab})
+    assert "yard.radiance" in build(yard)
+
+
 def test_the_cache_replays_warnings_and_forgets_what_is_gone(yard):
     def entries():
         return len(list(REPOSITORY.joinpath(os.environ["XDG_CACHE_HOME"]).glob("kiln/*/*")))
@@ -191,7 +201,7 @@ def test_one_leaking_map_leaves_no_vault(yard):
 def test_only_builds_the_parts_that_it_names(yard):
     assert {"alchemy", "forge", "cleave"}.isdisjoint(build(yard, "--only=sounds").values())
     assert {path.split("/")[0] for path in packed(yard, "yard.part.vault")} == {"sound"}
-    assert "forge" not in build(yard, "--only", "maps, pack").values()
+    assert "timbre" not in build(yard, "--only", "maps, pack", "--no-cache").values()
     assert packed(yard) == ["maps/yard.kbsp", "maps/yard.kwalk", "scripts/yard.ksnd"]
     assert report(yard)["diagnostics"] == []
     assert "sond" in kiln(yard.parent, "build", "yard", "-o", "out", "--only=maps,sond", status=2)

@@ -13,8 +13,9 @@ from tests.conform.surfaces import inward_normals
 
 UP, DOWN = (0, 0, 1), (0, 0, -1)
 SLAB = (-64, -64, 96), (64, 64, 112)
-# The stand-in textures have only the colours 6 and 8.
+# A stand-in texture has the colour 6 on its left, and 8 on its right.
 PALETTE = bytes([255, 102, 51]) * 256
+GREYS = bytes(7 * [91] * 3 + 249 * [123] * 3)
 TEXTURES = "brick", "lamp", "*lava1", "sky1", "sky2", "{bars"
 STEADY = {"light": 200, "delay": 3, "_anglescale": 0}  # stores 100 wherever it is seen
 
@@ -52,11 +53,11 @@ def compiled(folder):
 
 @pytest.fixture
 def build(tmp_path_factory):
-    def level_of(*entities, **keys):
+    def level_of(*entities, palette=PALETTE, **keys):
         folder = tmp_path_factory.mktemp("level")
         write(folder, {"a.map": room(*entities, **keys)})
         (folder / "a.wad").write_bytes(stand_in_wad(TEXTURES))
-        (folder / "palette.lmp").write_bytes(PALETTE)
+        (folder / "palette.lmp").write_bytes(palette)
         return compiled(folder)
 
     return level_of
@@ -273,3 +274,27 @@ def test_worldspawn_chooses_the_styles_of_switches(build):
 def test_the_inside_of_a_fence_is_open_to_light(build):
     cage = quake_entity(brush((-64, -64, 0), (64, 64, 128), "{bars"), classname="func_detail_fence")
     assert red(build(cage, lamp("0 0 64"))) == near((300 - 63) / 2)
+
+
+@pytest.mark.parametrize(
+    ("keys", "left", "right"),
+    [
+        ({"_project_mangle": "0 -90 0"}, (0, 96), (0, -96)),
+        ({"_project_mangle": "90 -90 0"}, (-96, 0), (96, 0)),
+        ({"_project_mangle": "0 -90 90"}, (96, 0), (-96, 0)),
+        ({"_project_mangle": "0 -60 0"}, (128, 96), (128, -96)),
+        ({"_project_mangle": "0 -90 0", "_project_fov": 30}, (0, 32), (0, -32)),
+    ],
+)
+def test_a_lamp_projects_a_texture_as_it_is_seen_from_there(build, keys, left, right):
+    level = build(lamp(**STEADY, _project_texture="BRICK", **keys), palette=GREYS)
+    assert [red(level, (*place, 0)) for place in (left, right)] == near(
+        [200 * 91 / 255, 200 * 123 / 255]
+    )
+    assert red(level, (-240, 0, 0)) == 0
+
+
+def test_a_lamp_whose_texture_the_level_lacks_is_plain(build):
+    assert red(
+        build(lamp(**STEADY, _project_texture="lamp", _project_mangle="0 -90 0")), (-240, 0, 0)
+    ) == near(100)

@@ -5,6 +5,7 @@
 #include "compilers/formats/archive/pk3.h"
 #include "compilers/formats/image/picture.h"
 #include "compilers/formats/kerosene/kmat.h"
+#include "compilers/formats/kerosene/kmdl.h"
 #include "compilers/formats/kerosene/kproj.h"
 #include "compilers/formats/kerosene/kres.h"
 #include "compilers/formats/kerosene/kwalk.h"
@@ -116,6 +117,7 @@ void fuzz_container(Trial *trial)
     read_archives(trial);
     read_textures(trial);
     kres_references(trial->arena, trial->input, "KMDL");
+    trial_passed(trial, kmdl_read_shape(trial->arena, trial->input, &(Kmdl){0}, &trial->err));
     trial_passed(trial, kmat_read(trial->arena, "input", trial->input, &material, &trial->err));
     trial_passed(trial, kwalk_read(trial->arena, trial->input, &faces, &trial->err));
 }

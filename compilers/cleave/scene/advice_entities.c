@@ -1,5 +1,6 @@
 /* Warnings about entities that compile, but would go wrong in the game. */
 #include "base/text.h"
+#include "compilers/cleave/scene/props.h"
 #include "compilers/cleave/scene/scene_parts.h"
 #include "compilers/input/dialects/keys.h"
 
@@ -52,9 +53,7 @@ static void check_model(Scene *scene, Content *content, const MapEntity *entity)
     row_index_find(&scene->for_radiance.classes, entity_class(&entity->keys), &rows);
     if (row_matches_main(&rows) && row_matches_main(&rows)->support == SUPPORT_MISSING)
         return;
-    const char *path = !scene->rules->has_short_model_names || text_ends_any_case(name, "kmdl")
-                           ? name
-                           : arena_printf(scene->arena, "models/%s.kmdl", name);
+    const char *path = prop_model_path(scene, name);
     if (!content || !content_has(content, path))
         findings_add(&scene->source->findings, TOPIC_MISSING_MODEL,
                      (Where){map_key_place(entity, "model")}, "the model %.200s was not found",

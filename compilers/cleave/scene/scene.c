@@ -1,5 +1,6 @@
 /* Sorts a map's entities into the world, models and points, and gathers the scene from them. */
 #include "base/text.h"
+#include "compilers/cleave/scene/props.h"
 #include "compilers/cleave/scene/scene_parts.h"
 #include "compilers/input/dialects/keys.h"
 #include "compilers/input/source/review.h"
@@ -269,5 +270,6 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
     source_review(source, out->target);
     advice_on_entities(out, content);
     advice_on_solids(out);
+    props_gather(out, content);
     return true;
 }

@@ -86,6 +86,7 @@ typedef struct {
     LIST(Vec3) model_origins; /* one for each model */
     LIST(Seed) seeds;
     EntityList entities;
+    CornerList prop_corners;
     TextList missing_materials;
     bool *texture_checked;
     Place last_bad_axes; /* so that one brush earns one warning */

@@ -5,6 +5,7 @@
 #include "compilers/cleave/faces/listing.h"
 #include "compilers/cleave/targets/assemble.h"
 #include "compilers/cleave/targets/compact.h"
+#include "compilers/cleave/targets/light_inputs.h"
 #include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
@@ -30,6 +31,7 @@ static Bytes surfaces_without_groups(Arena *arena, Level level)
     Group world = {GROUP_WORLD};
     level.groups.items = &world;
     level.groups.count = 1;
+    level.prop_corners.count = level.slides.count = 0;
     level.faces.items = arena_copy(arena, level.faces.items, level.faces.count, sizeof(Face));
     for (size_t i = 0; i < level.faces.count; i++)
         level.faces.items[i].group = 0;
@@ -51,6 +53,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
         return false;
     out->geometry = level_file_write(job->arena, &kbsp);
     out->portals = portal_file_write(job->arena, FORMAT_KBSP, &clusters.portals, &level);
+    light_inputs_add(scene, &level);
     out->surfaces = ksurf_write(job->arena, &level);
     out->absorption = surfaces_without_groups(job->arena, level);
     out->walkmap = kwalk_write(job->arena, faces.walkable.items, faces.walkable.count);

@@ -3,6 +3,7 @@
 #include "compilers/cleave/collision/hulls.h"
 #include "compilers/cleave/targets/compact.h"
 #include "compilers/cleave/targets/extents.h"
+#include "compilers/cleave/targets/light_inputs.h"
 #include "compilers/cleave/targets/quake_textures.h"
 #include "compilers/cleave/targets/quake_tree.h"
 #include "compilers/formats/ksurf.h"
@@ -101,6 +102,7 @@ static void finish_surfaces(void *context, Worker *worker)
     compact_level(build->scene, &build->level);
     extents_settle(build->scene->job, &build->level);
     quake_textures_embed(build->scene, &build->level);
+    light_inputs_add(build->scene, &build->level);
     build->out->surfaces = ksurf_write(build->scene->arena, &build->level);
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/cleave/targets/assemble.h"
 #include "compilers/cleave/targets/compact.h"
+#include "compilers/cleave/targets/light_inputs.h"
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/formats/ksurf.h"
 #include "compilers/formats/portal_file.h"
@@ -152,6 +153,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
         return false;
     out->geometry = level_file_write(arena, &file);
     out->portals = portal_file_write(arena, file.format, &clusters.portals, &level);
+    light_inputs_add(scene, &level);
     out->surfaces = ksurf_write(arena, &level);
     job_log(scene->job,
             "%zu surfaces, %zu brushes, %zu leaves, %u clusters, %zu portals, %zu models",

@@ -111,6 +111,19 @@ typedef struct {
     Box bounds;
 } Section;
 
+/* A texture that a light projects. */
+typedef struct {
+    const char *name;
+    uint32_t width, height;
+    const uint8_t *texels; /* red, green, blue and alpha, in rows from the top */
+} Slide;
+
+/* Three for each triangle. */
+typedef LIST(Vec3) CornerList;
+
+/* No level reaches this far, and rays lose their precision there. */
+enum { FURTHEST_PROP_CORNER = 10000000 };
+
 typedef struct {
     Dialect dialect;
     LIST(Plane) planes; /* in a level of ours, plane `i ^ 1` is the reverse of plane i */
@@ -129,6 +142,11 @@ typedef struct {
     LIST(Group) groups;
     LIST(Section) sections;
     uint32_t cluster_count;
+
+    /* Only the .ksurf holds these two. */
+    CornerList prop_corners; /* of static props, for their shadows */
+    LIST(Slide) slides;
+
     Drawings drawings; /* only in Quake 3's formats */
 } Level;
 

@@ -1,9 +1,11 @@
 #include "compilers/formats/kerosene/kmdl.h"
 
 #include "base/text.h"
+#include "compilers/formats/kerosene/kres.h"
 #include "compilers/formats/records.h"
 
-enum { VERSION = 2, STRINGS_SIZE_AT = 24 };
+enum { VERSION = 2, STRINGS_SIZE_AT = 24, HEADER_BYTES = 64, MESH_BYTES = 16, BONE_BYTES = 36 };
+enum { MOST_NAME_BYTES = 1024 };
 
 KmdlVertex kmdl_vertex(Vec3 position, Vec3 normal)
 {
@@ -103,4 +105,58 @@ Bytes kmdl_write_payload(Arena *arena, const Kmdl *model)
         for (size_t k = 0; k < model->clips.items[i].frames * model->bones.count; k++)
             write_pose(&out, &model->clips.items[i].poses[k]);
     return buffer_bytes(&out);
+}
+
+/* Returns the number of its triangles. */
+static size_t read_mesh(Arena *arena, Reader *meshes, Bytes indices, Bytes strings, Kmdl *model)
+{
+    size_t first = reader_u32(meshes), count = reader_u32(meshes) / 3 * 3,
+           name = reader_u32(meshes);
+    reader_u32(meshes);
+    meshes->overrun |= (first + count) * sizeof(uint32_t) > indices.size;
+    KmdlMesh mesh = {""};
+    if (name < strings.size)
+        mesh.material =
+            arena_text(arena, (const char *)strings.data + name,
+                       strnlen((const char *)strings.data + name,
+                               (size_t)smaller((double)(strings.size - name), MOST_NAME_BYTES)));
+    Reader reader = {indices, first * sizeof(uint32_t)};
+    for (size_t i = 0; i < count && !meshes->overrun; i++) {
+        LIST_PUSH(arena, &mesh.indices, reader_u32(&reader));
+        meshes->overrun |= mesh.indices.items[i] >= model->vertices.count;
+    }
+    LIST_PUSH(arena, &model->meshes, mesh);
+    return count / 3;
+}
+
+bool kmdl_read_shape(Arena *arena, Bytes file, Kmdl *out, Error *err)
+{
+    *out = (Kmdl){0};
+    Bytes payload;
+    if (!kres_payload(file, "KMDL", &payload, err))
+        return false;
+    if (payload.size < HEADER_BYTES || !bytes_start_with(payload, "KRMD"))
+        return error_set(err, ERROR_INPUT, "corrupt_resource", "it has no header");
+    Reader header = {payload, 4}, body = {payload, HEADER_BYTES};
+    uint32_t version = reader_u32(&header);
+    Bytes vertices = reader_bytes(&body, reader_u32(&header) * sizeof(KmdlVertex));
+    Bytes indices = reader_bytes(&body, reader_u32(&header) * sizeof(uint32_t));
+    Bytes records = reader_bytes(&body, (size_t)reader_u32(&header) * MESH_BYTES);
+    reader_bytes(&body, (size_t)reader_u32(&header) * BONE_BYTES);
+    Bytes strings = reader_bytes(&body, reader_u32(&header));
+    if (body.overrun || version < 1 || version > VERSION)
+        return error_set(err, ERROR_INPUT, "corrupt_resource",
+                         "it is cut short, or not of version 1 to %d", VERSION);
+    out->vertices.count = vertices.size / sizeof(KmdlVertex);
+    out->vertices.items = arena_copy(arena, vertices.data, out->vertices.count, sizeof(KmdlVertex));
+    Reader meshes = {records};
+    for (size_t triangles = 0; out->meshes.count < records.size / MESH_BYTES;) {
+        triangles += read_mesh(arena, &meshes, indices, strings, out);
+        if (meshes.overrun)
+            return error_set(err, ERROR_INPUT, "corrupt_resource",
+                             "a mesh reaches past its indices or vertices");
+        if (!kmdl_check_size(out, triangles, err))
+            return false;
+    }
+    return true;
 }

@@ -54,5 +54,9 @@ KmdlVertex kmdl_vertex(Vec3 position, Vec3 normal);
 /* Of a model that is still growing. Fails with the code "bad_asset". */
 bool kmdl_check_size(const Kmdl *model, size_t triangles, Error *err);
 
+/* Reads the vertices and meshes of a whole .kmdl, and neither its bones nor its clips. Fails with
+ * the code "corrupt_resource", or as kmdl_check_size does. */
+bool kmdl_read_shape(Arena *arena, Bytes file, Kmdl *out, Error *err);
+
 /* The DATA of its container. */
 Bytes kmdl_write_payload(Arena *arena, const Kmdl *model);

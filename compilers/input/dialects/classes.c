@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/core/model/flags.h"
 #include "compilers/input/dialects/conditions.h"
+#include "compilers/input/dialects/keys.h"
 
 enum { MOVING = CONTENTS_SOLID | CONTENTS_MOVEABLE, WATER = CONTENTS_WATER | CONTENTS_TRANSLUCENT };
 
@@ -70,6 +71,7 @@ static const Row OTHER_ROWS[] = {
     OBEYED("light_spot", IN_KEROSENE | IN_GOLDSRC | IN_SOURCE, "points", READ_BY_RADIANCE, "A spot."),
     OBEYED("light_environment", IN_KEROSENE | IN_GOLDSRC | IN_SOURCE, "points", READ_BY_RADIANCE,
         "A sun and its sky."),
+    OBEYED("prop_static", IN_KEROSENE, "points", READ_BY_CLEAVE, "Its model casts a baked shadow."),
     NO_EFFECT("light_dynamic", IN_KEROSENE | IN_SOURCE, "points", "The engine draws it."),
 
     OBEYED("light...", IN_QUAKE, "points", READ_BY_RADIANCE, "A lamp, a spot, a sun or a template."),
@@ -175,4 +177,10 @@ const char *const *classes_used_up(void)
 {
     static const char *const NAMES[] = {PLACERS, OF_THE_WORLD, NULL};
     return NAMES;
+}
+
+const char *static_prop_model(const Entity *entity)
+{
+    return text_equal(entity_class(entity), "prop_static") ? key_text(keys_of(entity), KEY_MODEL)
+                                                           : NULL;
 }

@@ -33,3 +33,6 @@ bool class_is_placer(const char *name);
 
 /* The classes that no compiled level keeps a trace of. The list ends with NULL. */
 const char *const *classes_used_up(void);
+
+/* The name of the model whose shadow is baked where the entity stands; or NULL. */
+const char *static_prop_model(const Entity *entity);

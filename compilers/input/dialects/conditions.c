@@ -76,11 +76,6 @@ CONDITION(NAMES_SHADER, "with a shader's name")
     return !text_scan_number(use->value, use->value + strlen(use->value), &number);
 }
 
-CONDITION(PROJECTS, "beside `_project_texture`")
-{
-    return asks_for(&use->entity->keys, "_?project_texture");
-}
-
 CONDITION(EMBEDS_LIGHTMAP, "beside `zhlt_embedlightmap`")
 {
     return asks_for(&use->entity->keys, "zhlt_embedlightmap");

@@ -67,10 +67,11 @@ static void end_batch(Batcher *batcher, AssetOrders *batch)
     batch->count = 0;
 }
 
-/* Maps measure textures, so they need them even where the vault does not. */
+/* Maps measure textures and bake the shadows of models, so they need both even where the vault does
+ * not. */
 static bool is_needed(const Planner *planner, AssetClass class)
 {
-    bool is_measured = class != ASSET_SOUND && class != ASSET_MODEL;
+    bool is_measured = class != ASSET_SOUND;
     return options_want_part(&planner->layout.options, KINDS[class].part)
            || (is_measured && planner->layout.maps.count);
 }

@@ -34,6 +34,8 @@ static VaultEntry fact_of(Arena *arena, const AssetOrder *order, Bytes data)
         && ktex_open(data, &texture, &unused))
         return (VaultEntry){text_with_extension(arena, order->output, MEASURE_EXTENSION),
                             measure_write(arena, &texture)};
+    if (text_ends_any_case(order->output, ".kmdl"))
+        return (VaultEntry){order->output, data};
     return (VaultEntry){0};
 }
 

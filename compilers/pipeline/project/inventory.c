@@ -95,6 +95,19 @@ static void hand_over(Inventory *inventory, const char *key, json_t *handed, Vau
         hand_over(inventory, text_with_extension(arena, key, ".ktex"), handed, content);
 }
 
+/* Cleave reads such a model for its shadow, and its materials to see which are opaque. */
+static void hand_over_prop(Inventory *inventory, const char *key, json_t *handed, Vault *content)
+{
+    const VaultEntry *model = vault_find(&inventory->facts, key);
+    if (!model)
+        return;
+    json_object_set_new(handed, key, json_true());
+    LIST_PUSH(inventory->arena, content, *model);
+    const json_t *materials = json_object_get(json_object_get(inventory->assets, key), "requires");
+    for (size_t i = 0; i < json_array_size(materials); i++)
+        hand_over(inventory, json_string_value(json_array_get(materials, i)), handed, content);
+}
+
 /* Returns the map's wants. */
 static json_t *serve_map(Inventory *inventory, const char *scope)
 {
@@ -102,7 +115,10 @@ static json_t *serve_map(Inventory *inventory, const char *scope)
     json_t *wants = task_input_json(inventory->task, arena_printf(arena, "%s.wants", scope)),
            *handed = json_object();
     const json_t *keys = json_object_get(wants, "requires");
+    const json_t *props = json_object_get(wants, "static_props");
     Vault content = {0};
+    for (size_t i = 0; i < json_array_size(props); i++)
+        hand_over_prop(inventory, json_string_value(json_array_get(props, i)), handed, &content);
     for (size_t i = 0; i < json_array_size(keys); i++)
         hand_over(inventory, json_string_value(json_array_get(keys, i)), handed, &content);
     task_output(inventory->task, arena_printf(arena, "%s.content", scope),

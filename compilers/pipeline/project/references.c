@@ -4,6 +4,7 @@
 #include "compilers/formats/kerosene/kmat.h"
 #include "compilers/formats/kerosene/kres.h"
 #include "compilers/formats/text/keyvalues.h"
+#include "compilers/input/dialects/classes.h"
 #include "compilers/pipeline/vault/pack.h"
 #include "contract/assets.h"
 
@@ -122,5 +123,13 @@ json_t *references_of_map(Arena *scratch, const char *origin, const Map *map)
         require(&referrer, arena_printf(scratch, "materials/%s.kmat_c", map->textures.items[i]));
     for (size_t i = 0; i < map->entities.count; i++)
         add_entity(&referrer, &map->entities.items[i].keys);
-    return document_of(&referrer, "", origin);
+    json_t *document = document_of(&referrer, "", origin);
+    Referrer props = {scratch, json_object()};
+    for (size_t i = 0; i < map->entities.count; i++) {
+        const char *model = static_prop_model(&map->entities.items[i].keys);
+        if (model)
+            require_named(&props, "models/", model, ".kmdl");
+    }
+    json_object_set_new(document, "static_props", event_array_of_set(props.requires));
+    return document;
 }

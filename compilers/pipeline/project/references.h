@@ -2,7 +2,8 @@
  *   key       its own, in the vault
  *   origin    the file that its author knows it by; null for the developer set
  *   requires  the keys of files that it cannot do without
- *   words     names that may be those of assets, as asset_short_name gives them */
+ *   words     names that may be those of assets, as asset_short_name gives them
+ * A map also has `static_props`, the keys of the models whose shadows are baked. */
 #pragma once
 #include "compilers/assets/asset.h"
 #include "compilers/core/model/map.h"

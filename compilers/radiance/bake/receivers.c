@@ -113,7 +113,9 @@ static void take_samples(SampleSums *taken, RayPacket *packets, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         packets[i].lanes =
             taken->lanes & light_aim(taken->light, &taken->shaded, &packets[i], shares[i]);
-        taken->dark |= taken->light->is_spot ? taken->lanes & ~packets[i].lanes : 0;
+        taken->dark |= taken->light->is_spot || taken->light->projector.slide
+                           ? taken->lanes & ~packets[i].lanes
+                           : 0;
     }
     trace_to_light(taken, packets, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -228,6 +228,34 @@ static void add_surface_lights(const LightingInput *input, Keys keys, Light ligh
     arena_destroy(&scratch);
 }
 
+/* It has no slide if Cleave did not find the texture. */
+static Projector projector_of(const Level *level, Keys keys)
+{
+    Projector projector = {0};
+    const char *texture = key_text(keys, KEY_SLIDE);
+    for (size_t i = 0; texture && i < level->slides.count; i++)
+        if (text_equal_any_case(texture, level->slides.items[i].name))
+            projector.slide = &level->slides.items[i];
+    if (!projector.slide)
+        return projector;
+    Vec3 angles = key_vector(keys, KEY_SLIDE_ANGLES);
+    projector.mangle = key_vector_or(keys, KEY_MANGLE, vec3(angles.y, -angles.x, angles.z));
+    projector.mangle = key_vector_or(keys, KEY_SLIDE_MANGLE, projector.mangle);
+    projector.spread = clamp(key_number(keys, KEY_SLIDE_SPREAD), 1, 179);
+    return projector;
+}
+
+static void add_projector(const LightingInput *input, Keys keys, Light light, Lighting *out)
+{
+    Vec3 strength = light.strength;
+    for (int channel = 0; channel < 3; channel++) {
+        light.projector.channel = channel;
+        light.strength = (Vec3){0};
+        light.strength.at[channel] = strength.at[channel];
+        add_lamp(input, keys, light, out);
+    }
+}
+
 /* As for Light's `sky`. With a texture that the level lacks, no sky lets the sun in. */
 static uint32_t sky_of(const Level *level, Keys keys)
 {
@@ -247,6 +275,8 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
         return;
     Light sun = light;
     sun.kind = LIGHT_SUN;
+    light.projector =
+        key_text(keys, KEY_SURFACE) ? light.projector : projector_of(input->occluders->level, keys);
     sun.sky = sky_of(input->occluders->level, keys);
     sun.ao_on_radius = sun.ao_off_radius;
     if (key_is_on(keys, KEY_IS_SUN))
@@ -257,6 +287,8 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
         add_dome(arena, &out->lights, sun, LOWER_DOME);
     else if (key_text(keys, KEY_SURFACE))
         add_surface_lights(input, keys, light, out);
+    else if (light.projector.slide)
+        add_projector(input, keys, light, out);
     else
         add_lamp(input, keys, light, out);
 }

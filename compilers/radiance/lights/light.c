@@ -197,6 +197,8 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
         darken_behind(&geometry, shares);
     if (light->kind == LIGHT_POINT)
         apply_falloff(&light->falloff, &geometry, shares);
+    if (light->kind == LIGHT_POINT && light->projector.slide)
+        projector_apply(&light->projector, &geometry.toward, geometry.distance, shares);
     return lanes_above_zero(shares);
 }
 
@@ -222,25 +224,33 @@ static bool same_cone(Cone a, Cone b)
            && a.follows_cosine == b.follows_cosine;
 }
 
+static bool same_projector(Projector a, Projector b)
+{
+    return a.slide == b.slide && a.channel == b.channel && same_point(a.mangle, b.mangle)
+           && a.spread == b.spread;
+}
+
 /* A patch's outline follows from its position and area, since the level's faces are fixed. */
 bool light_equal(const Light *a, const Light *b)
 {
     return a->kind == b->kind && a->role == b->role && a->style == b->style
            && same_point(a->strength, b->strength) && same_point(a->position, b->position)
            && same_point(a->aim, b->aim) && same_falloff(a->falloff, b->falloff)
-           && a->is_emitter == b->is_emitter && a->bleeds == b->bleeds && a->sky == b->sky
-           && a->ao_off_radius == b->ao_off_radius && a->ao_on_radius == b->ao_on_radius
-           && a->is_spot == b->is_spot && a->is_sparse == b->is_sparse
-           && same_cone(a->cone, b->cone) && a->flatness == b->flatness && a->area == b->area
-           && ao_equal(a->ao, b->ao) && a->channels == b->channels
-           && a->shadow_channels == b->shadow_channels && a->parts == b->parts
-           && same_sphere(a->inside, b->inside) && same_sphere(a->outside, b->outside);
+           && same_projector(a->projector, b->projector) && a->is_emitter == b->is_emitter
+           && a->bleeds == b->bleeds && a->sky == b->sky && a->ao_off_radius == b->ao_off_radius
+           && a->ao_on_radius == b->ao_on_radius && a->is_spot == b->is_spot
+           && a->is_sparse == b->is_sparse && same_cone(a->cone, b->cone)
+           && a->flatness == b->flatness && a->area == b->area && ao_equal(a->ao, b->ao)
+           && a->channels == b->channels && a->shadow_channels == b->shadow_channels
+           && a->parts == b->parts && same_sphere(a->inside, b->inside)
+           && same_sphere(a->outside, b->outside);
 }
 
 static double peak_at(const Light *light, double distance)
 {
     Vec3 strength = light->strength;
     double most = larger(larger(fabs(strength.x), fabs(strength.y)), fabs(strength.z));
+    most *= light->projector.slide ? 2 : 1;
     const Falloff *falloff = &light->falloff;
     if (light->kind == LIGHT_SUN)
         return most;

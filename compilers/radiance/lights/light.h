@@ -2,6 +2,7 @@
  * the dialect's own units until `settings_tone` turns their sum into the level's. */
 #pragma once
 #include "compilers/core/rays/rays.h"
+#include "compilers/radiance/lights/projector.h"
 
 typedef enum {
     LIGHT_POINT,
@@ -61,6 +62,7 @@ typedef struct {
     bool bleeds;  /* it lights faces from behind too */
     uint32_t sky; /* unless 0, a sun comes only through the material before this one */
     Cone cone;
+    Projector projector;
     double flatness; /* the share that arrives whatever the angle of incidence */
     double area;     /* of a patch */
     Winding outline; /* of a patch, if its shape is known */

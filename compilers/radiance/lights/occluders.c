@@ -163,6 +163,18 @@ static void add_invisible_casters(Arena *arena, Occluders *occluders, const Enti
     }
 }
 
+static void add_props(Arena *arena, Occluders *occluders)
+{
+    static const double LEAST_AREA = 1e-3;
+    CornerList corners = occluders->level->prop_corners;
+    for (size_t i = 0; i < corners.count; i += 3) {
+        Winding triangle = {&corners.items[i], 3};
+        if (winding_area(triangle) > LEAST_AREA)
+            LIST_PUSH(arena, &occluders->surfaces,
+                      (Surface){.winding = triangle, .mapping = &SOLID_SIDE, .face = NO_FACE});
+    }
+}
+
 static void build_bvh(Job *job, WorkerArenas *memory, Occluders *occluders)
 {
     Arena scratch = arena_like(job->arena);
@@ -193,6 +205,7 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
         .void_is_sky = !only_faces && is_open_to_void(level),
     };
     add_invisible_casters(job->arena, &occluders, entities);
+    add_props(job->arena, &occluders);
     size_t count = occluders.surfaces.count;
     occluders.of_surface = NEW(job->arena, Occluder, count);
     occluders.has_sky = occluders.void_is_sky;

@@ -1,6 +1,8 @@
 /* Kerosene's lights against their formulas, and light that must stay where it belongs. */
 #include "base/text.h"
 #include "compilers/formats/kerosene/cubemaps.h"
+#include "compilers/formats/kerosene/kmdl.h"
+#include "compilers/formats/kerosene/kres.h"
 #include "tests/unit/support/studio.h"
 
 #define GREY "dev/grey"
@@ -298,6 +300,42 @@ static void no_light_passes_under_a_detail_wall_or_a_wall_on_a_mesh(void **state
     }
 }
 
+/* A strip along X from its origin, 128 long and 48 wide. */
+static Bytes plank(Arena *arena)
+{
+    KmdlVertex corners[] = {{{0, -24, 0}}, {{128, -24, 0}}, {{128, 24, 0}}, {{0, 24, 0}}};
+    KmdlMesh mesh = {"rock", {(uint32_t[]){0, 1, 2, 0, 2, 3}, 6}};
+    Bytes payload = kmdl_write_payload(arena, &(Kmdl){{corners, 4}, {&mesh, 1}});
+    return kres_write(arena, &(Kres){"KMDL", "test", "plank.obj"}, payload);
+}
+
+static Studio *room_with_prop(void **state, const char *class, const char *model)
+{
+    Studio *studio = studio_start(state, DIALECT_KEROSENE);
+    studio_option(studio, "bounces", "0");
+    studio_room(studio, "-256 -256 0 256 256 256", "rock", "rock", "tools/skybox");
+    studio_place(studio, "light_environment", vec3(0, 0, 200),
+                 "'_light' '255 255 255 100' 'pitch' '-90'");
+    studio_place(studio, class, vec3(32, 0, 64),
+                 arena_printf(studio->arena, "'model' '%s' 'angles' '0 90 0'", model));
+    studio_bake(studio);
+    return studio;
+}
+
+static void a_static_prop_casts_its_shadow_as_it_is_turned(void **state)
+{
+    Studio *studio = studio_start(state, DIALECT_KEROSENE);
+    Bytes whole = plank(studio->arena);
+    studio_file(studio, "models/plank.kmdl", whole);
+    studio_file(studio, "models/torn.kmdl", (Bytes){whole.data, whole.size / 2});
+    studio = room_with_prop(state, "prop_static", "plank");
+    assert_true(studio_red(studio, 32, 64, 0) < 1);
+    assert_near(studio_red(studio, 112, 0, 0), 100, 0.01);
+    assert_near(studio_red(room_with_prop(state, "prop_physics", "plank"), 32, 64, 0), 100, 0.01);
+    studio = room_with_prop(state, "prop_static", "torn");
+    assert_int_equal(sketch_diagnostic_count(studio->sketch, "missing_model"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +348,7 @@ int main(void)
         STUDIO_TEST(a_slanted_shadow_has_only_low_steps),
         STUDIO_TEST(a_dark_room_behind_a_thin_wall_stays_black_under_any_sun),
         STUDIO_TEST(no_light_passes_under_a_detail_wall_or_a_wall_on_a_mesh),
+        STUDIO_TEST(a_static_prop_casts_its_shadow_as_it_is_turned),
         STUDIO_TEST(no_black_rim_forms_where_brushes_meet),
         STUDIO_TEST(ambient_light_dims_in_corners),
         STUDIO_TEST(coplanar_faces_meet_without_a_seam),

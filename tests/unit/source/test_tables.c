@@ -6,6 +6,8 @@
  * brushes have the texture or the shader. support/row_probes.c adds what single rows need beside
  * that. */
 #include "base/text.h"
+#include "compilers/formats/kerosene/kmdl.h"
+#include "compilers/formats/kerosene/kres.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/table.h"
 #include "compilers/radiance/radiance.h"
@@ -65,6 +67,14 @@ static const char *without_wildcard(Arena *arena, const char *name)
                         dots + 3);
 }
 
+static Bytes shard_model(Arena *arena)
+{
+    KmdlVertex corners[] = {{{0, 0, 0}}, {{40, 0, 0}}, {{0, 40, 0}}};
+    KmdlMesh mesh = {"wall", {(uint32_t[]){0, 1, 2}, 3}};
+    Bytes payload = kmdl_write_payload(arena, &(Kmdl){{corners, 3}, {&mesh, 1}});
+    return kres_write(arena, &(Kres){"KMDL", "test", "shard.obj"}, payload);
+}
+
 static void add_files(Sketch *sketch)
 {
     static const uint8_t RED_TGA[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
@@ -82,6 +92,7 @@ static void add_files(Sketch *sketch)
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
         sketch_file(sketch, FILES[i][0], bytes_of_text(FILES[i][1]));
     sketch_file(sketch, "textures/red.tga", (Bytes){RED_TGA, sizeof RED_TGA});
+    sketch_file(sketch, "models/shard.kmdl", shard_model(arena));
     sketch_file(sketch, "wall.wad", small_wad(arena, "WAD3", "wall", 16));
     sketch_file(sketch, "other.wad", small_wad(arena, "WAD3", "wall", 32));
     sketch_file(sketch, "frame.wad", small_wad(arena, "WAD3", "+1probe", 16));

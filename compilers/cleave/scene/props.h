@@ -1,0 +1,10 @@
+/* A `prop_static` is drawn by the engine, and never moves, so its shadow is baked. */
+#pragma once
+#include "compilers/cleave/scene/scene.h"
+
+/* Where the content holds the model that an entity's `model` names. */
+const char *prop_model_path(const Scene *scene, const char *name);
+
+/* Fills the scene's `prop_corners`, and adds a finding for a model that is damaged. One that is
+ * missing is not this function's to tell of. */
+void props_gather(Scene *scene, Content *content);
