@@ -1,7 +1,8 @@
 """The least game code that Quake's engines run, so that no commercial data is needed.
 
 It drops a player's box at each spawn, through the engine's own traces, and prints `dropped 1` and
-where it came to rest, or `dropped 0` if it was stuck or found no floor.
+where it came to rest, or `dropped 0` if it was stuck or found no floor. It also prints
+`world.model`, by which real games tell their levels apart.
 """
 
 import struct
@@ -11,7 +12,7 @@ SPRITE = b"IDSP" + struct.pack("<13i", 1, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1) + 
 
 DONE, LOAD_VECTOR, COPY_VECTOR, CALL = 0, 25, 32, 51
 RESULT, FIRST_ARGUMENT, SELF, START_FRAME, ENGINE_GLOBALS = 1, 4, 28, 83, 92
-ORIGIN_FIELD, CLASS_FIELD, ENGINE_FIELDS = 10, 28, 105
+ORIGIN_FIELD, CLASS_FIELD, MODEL_FIELD, ENGINE_FIELDS = 10, 28, 29, 105
 STRING, VECTOR, FUNCTION = 1, 3, 6
 SET_SIZE, PRECACHE_MODEL, PRINT, NUMBER_TEXT, VECTOR_TEXT, DROP_TO_FLOOR = 4, 20, 25, 26, 27, 34
 
@@ -57,7 +58,11 @@ class Program:
             return [bytes(8), *(struct.pack("<2Hi", a, b, self.string(c)) for a, b, c in rows)]
 
         names = definitions((FUNCTION, START_FRAME, "StartFrame"))
-        fields = definitions((STRING, CLASS_FIELD, "classname"), (VECTOR, ORIGIN_FIELD, "origin"))
+        fields = definitions(
+            (STRING, CLASS_FIELD, "classname"),
+            (STRING, MODEL_FIELD, "model"),
+            (VECTOR, ORIGIN_FIELD, "origin"),
+        )
         self.strings += bytes(-len(self.strings) % 4)
         tables = (self.statements, names, fields, self.functions)
         sections = [(b"".join(rows), len(rows)) for rows in tables]
@@ -77,6 +82,9 @@ def dropping_game(bottom: float, top: float) -> Program:
     program.emit(DONE)
     program.begin("worldspawn")
     program.call(PRECACHE_MODEL, program.text(SPRITE_NAME))
+    model = program.constant("<i", 0)
+    program.emit(LOAD_VECTOR, SELF, program.constant("<i", MODEL_FIELD), model)
+    program.call(PRINT, program.text("world.model is "), model, program.text("\n"))
     program.emit(DONE)
 
     program.begin("info_player_start")

@@ -52,6 +52,8 @@ def play(target: str, source: Path, folder: Path) -> str:
     for engine in [darkplaces] if target == "goldsrc" else [darkplaces, quakespasm]:
         log = engine(folder)
         demand("Server spawned." in log, f"{engine.__name__} to load the level", log)
+        own_model = f"world.model is maps/{NAME}.bsp"
+        demand(own_model in log, f"{engine.__name__} to say: {own_model}", log)
         drops = re.findall(r"^dropped +([01])", log, re.MULTILINE)
         demand("1" in drops, f"a player to land on a floor in {engine.__name__}", log)
         verdicts.append(f"{engine.__name__} lands {drops.count('1')} of {len(drops)} players")
