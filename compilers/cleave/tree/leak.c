@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_BRUSHES_NAMED = 6, NEAR_THE_GAP = 64 };
+enum { MOST_BRUSHES_NAMED = 6, NEAR_THE_GAP = 32 };
 
 /* Quake has 2048 particles, unless told otherwise. */
 enum { PARTICLE_SPACING = 8, MOST_PARTICLES = 1500 };
@@ -46,25 +46,47 @@ static bool line_crosses(const Scene *scene, const Solid *solid, Vec3 from, Vec3
     return enter <= leave;
 }
 
-/* A brush that looks like a wall and stands in the gap, but cannot seal. The smallest is the
- * likeliest: a pool that the hole merely lies in is larger than a door. */
-static const Solid *false_wall(const Scene *scene, const LeakPath *path)
+/* A brush that looks like a wall and stands across the portal at this point, but cannot seal. The
+ * thinnest is the likeliest. A liquid counts only if it reaches the portal itself: a pool whose
+ * floor is missing lies over the hole, and was never meant to close it. */
+static const Solid *wall_across(const Scene *scene, Vec3 point, Vec3 normal)
 {
-    Vec3 gap = path->points.items[path->gap_point],
-         normal = vec3_unit(winding_area_vector(path->gap));
-    Vec3 from = vec3_along(gap, normal, -NEAR_THE_GAP / 2.0),
-         to = vec3_along(gap, normal, NEAR_THE_GAP / 2.0);
-    IndexList near =
-        box_tree_search(scene->solid_index, scene->arena, box_grown((Box){gap, gap}, NEAR_THE_GAP));
+    IndexList near = box_tree_search(scene->solid_index, scene->arena,
+                                     box_grown((Box){point, point}, NEAR_THE_GAP));
     const Solid *best = NULL;
     for (size_t i = 0; i < near.count; i++) {
         const Solid *solid = &scene->solids.items[near.items[i]];
-        if (!solid->structural && (solid->contents || solid->rank)
-            && !(solid->contents & CONTENTS_TRIGGER) && line_crosses(scene, solid, from, to)
+        double reach = solid->contents & MASK_LIQUID ? 1 : NEAR_THE_GAP;
+        if (!solid->structural && (solid->rank != RANK_NONE || solid->is_slab)
+            && line_crosses(scene, solid, vec3_along(point, normal, -reach),
+                            vec3_along(point, normal, reach))
             && (!best || box_reach(solid->bounds, normal) < box_reach(best->bounds, normal)))
             best = solid;
     }
     return best;
+}
+
+/* Such brushes are to blame only if they hide all but a little of the hole. Otherwise they merely
+ * stand near it, as a pedestal does over a missing floor. */
+static const Solid *false_wall(const Scene *scene, const LeakPath *path)
+{
+    static const double NEAR_A_CORNER = 0.9, MOST_BARE_SHARE = 0.1;
+    Vec3 gap = path->points.items[path->gap_point];
+    double all = 0, bare = 0;
+    for (size_t i = 0; i < path->cut.count; i++) {
+        Winding portal = path->cut.items[i];
+        Vec3 normal = vec3_unit(winding_area_vector(portal)), centre = winding_centre(portal);
+        double share = winding_area(portal) / portal.count;
+        for (uint32_t k = 0; k < portal.count; k++) {
+            all += share;
+            bare += wall_across(scene, vec3_mix(centre, portal.points[k], NEAR_A_CORNER), normal)
+                        ? 0
+                        : share;
+        }
+    }
+    return bare > MOST_BARE_SHARE * all
+               ? NULL
+               : wall_across(scene, gap, vec3_unit(winding_area_vector(path->gap)));
 }
 
 static const char *kind_of(const Solid *solid)
@@ -96,16 +118,21 @@ static size_t find_brushes_beside(const Scene *scene, Winding gap, const Solid *
     return count;
 }
 
-static const char *list_of(Arena *arena, const Solid *const *solids, size_t count)
+static const char *list_of(Arena *arena, Place world, const Solid *const *solids, size_t count)
 {
     Buffer text = {.arena = arena};
-    for (size_t i = 0; i < count; i++)
-        if (solids[i]->place.brush != NO_ID)
-            buffer_printf(&text, "%s%" PRId64,
-                          text.size   ? (i + 1 < count ? ", " : " and ")
-                          : count > 1 ? ", beside brushes "
-                                      : ", beside brush ",
-                          solids[i]->place.brush);
+    for (size_t i = 0; i < count; i++) {
+        Place place = solids[i]->place;
+        if (place.brush == NO_ID)
+            continue;
+        buffer_printf(&text, "%s%" PRId64,
+                      text.size   ? (i + 1 < count ? ", " : " and ")
+                      : count > 1 ? ", beside brushes "
+                                  : ", beside brush ",
+                      place.brush);
+        if (place.entity != world.entity && place.entity != NO_ID)
+            buffer_printf(&text, " of entity %" PRId64, place.entity);
+    }
     return buffer_string(&text);
 }
 
@@ -115,12 +142,14 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const LeakP
     const char *class_name = entity_class(&path->seed->entity->keys);
     const Solid *beside[MOST_BRUSHES_NAMED], *wall = false_wall(scene, path);
     size_t count = find_brushes_beside(scene, path->gap, beside);
+    const char *neighbours =
+        list_of(scene->arena, scene->source->map.entities.items[0].place, beside, count);
     if (wall) {
         where.hint = "Only solid world brushes seal. Put one behind it, or make it one.";
         findings_add(findings, topic, where,
                      "the level leaks: this %.60s reaches the void through %s, which is used as a "
-                     "wall but does not seal",
-                     class_name, kind_of(wall));
+                     "wall but does not seal%s",
+                     class_name, kind_of(wall), neighbours);
         findings_add(findings, TOPIC_LEAK_BRUSH,
                      (Where){wall->place, where.position, .hint = where.hint},
                      "this is %s, and the leak passes through it", kind_of(wall));
@@ -131,7 +160,7 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const LeakP
             "A brush was left out as invalid, and may be the missing wall. Mend that first.";
     findings_add(findings, topic, where,
                  "the level leaks: this %.60s reaches the void through a gap%s", class_name,
-                 list_of(scene->arena, beside, count));
+                 neighbours);
     for (size_t i = 0; i < count; i++)
         findings_add(findings, TOPIC_LEAK_BRUSH, (Where){beside[i]->place, where.position},
                      "this brush is beside the gap");

@@ -1,10 +1,6 @@
-/* The hole in a level is the smallest surface that parts its entities from the void: a minimum
- * cut of the graph of leaves, with each portal weighed by its area. It is found by pushing flow
- * along shortest paths until none is left (Edmonds and Karp). */
 #include "compilers/cleave/tree/leak_path.h"
 
-/* A level that needs more has no narrow way out, and the last path's bottleneck will do. */
-enum { MOST_PATHS = 400 };
+#include "compilers/cleave/tree/leak_cut.h"
 
 #define NOT_REACHED UINT32_MAX
 #define A_START (UINT32_MAX - 1)
@@ -14,7 +10,6 @@ typedef struct {
     const Space *space;
     const Flood *flood;
     Arena *arena;
-    double (*room)[2]; /* for each portal: how much more may flow into each of its leaves */
     uint32_t *came_by; /* for each leaf: a portal, A_START or NOT_REACHED */
     IndexList queue;
 } Search;
@@ -40,15 +35,6 @@ static void restart(Search *search, bool from_seeds)
     }
 }
 
-static void empty_all_portals(Search *search)
-{
-    for (size_t i = 0; i < search->space->portals.count; i++) {
-        const LeafPortal *portal = &search->space->portals.items[i];
-        search->room[i][0] = search->room[i][1] =
-            flood_passes(search->space, portal) ? winding_area(portal->winding) : 0;
-    }
-}
-
 /* Breadth first, until it meets `goal`. Returns the portal into that, or NOT_REACHED. */
 static uint32_t advance(Search *search, uint32_t goal)
 {
@@ -59,7 +45,7 @@ static uint32_t advance(Search *search, uint32_t goal)
             uint32_t index = space->leaf_portals[i];
             const LeafPortal *portal = &space->portals.items[index];
             uint32_t next = portal_beyond(portal, leaf);
-            if (search->room[index][portal->leaves[1] == next] <= 0)
+            if (!flood_passes(space, portal))
                 continue;
             if (next != OUTSIDE && search->came_by[next] == NOT_REACHED) {
                 search->came_by[next] = index;
@@ -85,57 +71,25 @@ static Step step_before(const Search *search, Step step)
                : (Step){index, portal_beyond(&search->space->portals.items[index], step.from)};
 }
 
-static double *room_of(const Search *search, Step step, bool forward)
-{
-    return &search->room[step.portal]
-                        [(search->space->portals.items[step.portal].leaves[0] == step.from)
-                         == forward];
-}
-
-static Step fill_path(Search *search, Step last)
-{
-    Step narrowest = last;
-    for (Step step = last; step.portal != A_START; step = step_before(search, step))
-        if (*room_of(search, step, true) <= *room_of(search, narrowest, true))
-            narrowest = step;
-    double amount = *room_of(search, narrowest, true);
-    for (Step step = last; step.portal != A_START; step = step_before(search, step)) {
-        *room_of(search, step, true) -= amount;
-        *room_of(search, step, false) += amount;
-    }
-    return narrowest;
-}
-
-static Step widest_in_cut(const Search *search, Step widest)
+/* The widest of the portals from the inside to the void, all of which go into `cut`. */
+static Step find_gap(const Search *search, WindingList *cut)
 {
     const Space *space = search->space;
+    const bool *in_void = leak_cut_find(search->scene, search->arena, space, search->flood);
+    Step widest = {0};
     double largest = 0;
     for (uint32_t i = 0; i < space->portals.count; i++) {
         const LeafPortal *portal = &space->portals.items[i];
-        bool front =
-            portal->leaves[0] != OUTSIDE && search->came_by[portal->leaves[0]] != NOT_REACHED;
-        bool back = search->came_by[portal->leaves[1]] != NOT_REACHED;
-        if (front != back && flood_passes(space, portal)
-            && winding_area(portal->winding) > largest) {
+        bool front = portal->leaves[0] == OUTSIDE || in_void[portal->leaves[0]];
+        if (front == in_void[portal->leaves[1]] || !flood_passes(space, portal))
+            continue;
+        LIST_PUSH(search->arena, cut, portal->winding);
+        if (winding_area(portal->winding) > largest) {
             largest = winding_area(portal->winding);
-            widest = (Step){i, portal->leaves[back]};
+            widest = (Step){i, portal->leaves[front]};
         }
     }
     return widest;
-}
-
-static Step find_gap(Search *search)
-{
-    Step gap = {0};
-    empty_all_portals(search);
-    for (int paths = 0; paths < MOST_PATHS; paths++) {
-        restart(search, true);
-        uint32_t last = advance(search, OUTSIDE);
-        if (last == NOT_REACHED)
-            return widest_in_cut(search, gap);
-        gap = fill_path(search, (Step){last, search->space->portals.items[last].leaves[1]});
-    }
-    return gap;
 }
 
 /* The centres of the portals that led to `step`, and its own, last first. Returns the leaf at
@@ -165,17 +119,12 @@ static void append_straightened(const Search *search, PointList reversed, LeakPa
 
 LeakPath leak_path_find(const Scene *scene, Arena *arena, const Space *space, const Flood *flood)
 {
-    Search search = {scene,
-                     space,
-                     flood,
-                     arena,
-                     arena_take(arena, space->portals.count, sizeof(double[2])),
-                     NEW(arena, uint32_t, space->tree.leaf_count)};
-    Step gap = find_gap(&search);
+    Search search = {scene, space, flood, arena, NEW(arena, uint32_t, space->tree.leaf_count)};
+    WindingList cut = {0};
+    Step gap = find_gap(&search, &cut);
     const LeafPortal *portal = &space->portals.items[gap.portal];
-    LeakPath path = {.seed = scene->seeds.items, .gap = portal->winding};
+    LeakPath path = {.seed = scene->seeds.items, .gap = portal->winding, .cut = cut};
 
-    empty_all_portals(&search);
     restart(&search, true);
     if (search.came_by[gap.from] == NOT_REACHED)
         advance(&search, gap.from);

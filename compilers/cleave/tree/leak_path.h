@@ -7,6 +7,7 @@ typedef struct {
     LIST(Vec3) points; /* from the seed to the void, straightened */
     size_t gap_point;  /* the one at which it leaves the level */
     Winding gap;       /* the portal there */
+    WindingList cut;   /* that one, and all others that part the level from the void */
 } LeakPath;
 
 /* The flood must have a leaking seed. */

@@ -97,6 +97,37 @@ static void a_leak_says_what_was_used_as_a_wall(void **state)
     }
 }
 
+static void what_only_stands_near_a_hole_is_not_blamed(void **state)
+{
+    enum { OPEN_BOTTOM = 16 };
+    Sketch *sketch = *state;
+    draw_room(sketch, OPEN_BOTTOM);
+    draw_entity_box(sketch, "func_detail", "", box_of(64, 64, 0, 192, 192, 32), WALL);
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    assert_says(sketch, "leak", "through a gap");
+    assert_true(box_holds(box_of(0, 0, -16, 256, 256, 0), leak_position(sketch)));
+
+    sketch_restart(sketch);
+    draw_room(sketch, OPEN_TOP);
+    sketch_box(sketch, box_of(0, 0, 240, 256, 256, 256), "tools/clip");
+    sketch_box(sketch, box_of(900, 0, 900, 916, 16, 916), WALL); /* so that the void is high */
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    assert_says(sketch, "leak", "through a gap");
+    assert_true(box_holds(box_of(0, 0, 256, 256, 256, 272), leak_position(sketch)));
+}
+
+static void a_niche_leaks_at_its_back(void **state)
+{
+    Sketch *sketch = *state;
+    draw_room(sketch, OPEN_EAST);
+    sketch_box(sketch, box_of(256, -16, -16, 400, 96, 272), WALL);
+    sketch_box(sketch, box_of(256, 160, -16, 400, 272, 272), WALL);
+    sketch_box(sketch, box_of(256, 96, -16, 400, 160, 96), WALL);
+    sketch_box(sketch, box_of(256, 96, 160, 400, 160, 272), WALL);
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    assert_true(box_holds(box_of(399, 96, 96, 401, 160, 160), leak_position(sketch)));
+}
+
 static void an_ignored_leak_warns_and_keeps_the_outside(void **state)
 {
     Sketch *sketch = *state;
@@ -234,6 +265,8 @@ int main(void)
         SKETCH_TEST(a_leak_marks_the_gap_and_names_the_brushes_beside_it),
         SKETCH_TEST(a_leak_says_when_an_entity_stands_in_the_void),
         SKETCH_TEST(a_leak_says_what_was_used_as_a_wall),
+        SKETCH_TEST(what_only_stands_near_a_hole_is_not_blamed),
+        SKETCH_TEST(a_niche_leaks_at_its_back),
         SKETCH_TEST(an_ignored_leak_warns_and_keeps_the_outside),
         SKETCH_TEST(a_stray_origin_on_detail_is_no_leak),
         SKETCH_TEST(an_entity_on_the_outer_skin_is_no_leak),
