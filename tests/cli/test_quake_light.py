@@ -53,3 +53,17 @@ def test_a_preview_shows_the_light_and_the_colours_of_a_lit(tmp_path):
     (tmp_path / "keep.lit").unlink()
     assert picture(tmp_path, "--light-only") == grey
     assert len({unlit, coloured, grey, picture(tmp_path)}) == 4
+
+
+def test_a_ksurf_of_version_1_gives_the_same_light(tmp_path):
+    write(tmp_path, {"keep.map": KEEP})
+    levels = []
+    for is_old in False, True:
+        kiln(tmp_path, "cleave", "keep.map", "--target=quake")
+        surfaces = (tmp_path / "keep.ksurf").read_bytes()
+        assert surfaces.endswith(bytes(8))  # no props and no slides
+        if is_old:
+            write(tmp_path, {"keep.ksurf": b"KSRF\1\0\0\0" + surfaces[8:-8]})
+        kiln(tmp_path, "radiance", "keep.bsp")
+        levels.append((tmp_path / "keep.bsp").read_bytes())
+    assert levels[0] == levels[1]

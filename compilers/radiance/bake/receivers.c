@@ -7,7 +7,7 @@
 
 /* Falloff has no edges to hide, so a blurred luxel takes it only this share of the way out to each
  * sample, which keeps a near lamp's peak. */
-static const float BLURRED_FALLOFF_SPREAD = 0.3F;
+static const float BLURRED_FALLOFF_SPREAD = 0.2F;
 
 static void find_plane(Region *region, const LuxelBatch *batch)
 {

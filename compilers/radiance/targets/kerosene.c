@@ -59,7 +59,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 
 /* Its engine filters linear light, which shows the steps of a sharp shadow against black. */
 const LightTarget KEROSENE_LIGHT_TARGET = {
-    .storage = {.blur = 1.25},
+    .storage = {.blur = 1.75},
     .luxels = {luxel_grid_of},
     .open = open_samples,
     .encode = encode,

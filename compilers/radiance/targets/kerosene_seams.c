@@ -5,7 +5,7 @@
 
 #include "base/index_table.h"
 
-enum { ROUNDS = 8, POINTS_PER_LUXEL = 2, MOST_POINTS = 256, TAPS = 8 };
+enum { ROUNDS = 32, POINTS_PER_LUXEL = 2, MOST_POINTS = 256, TAPS = 8 };
 
 /* No luxel moves by more than this factor, so a real edge of light is never smeared far. */
 static const double MOST_CHANGE = 3;

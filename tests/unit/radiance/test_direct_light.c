@@ -108,7 +108,7 @@ static void a_radius_softens_a_shadow(void **state)
                      arena_printf(studio->arena, "'_light' '255 0 0 600' '_radius' '%d'", radius));
         studio_bake(studio);
         double edge = studio_red(studio, -16, 0, 0) / studio_red(studio, 80, 0, 0);
-        assert_true(radius ? edge > 0.2 && edge < 0.5 : edge < 0.05);
+        assert_true(radius ? edge > 0.2 && edge < 0.5 : edge < 0.12); /* the tent filter's tail */
     }
 }
 
@@ -130,7 +130,7 @@ static void a_slanted_shadow_has_only_low_steps(void **state)
         }
         worst = larger(worst, most - least);
     }
-    assert_true(worst < 21); /* of 100; samples that keep to their own luxel give 25 */
+    assert_true(worst < 7); /* of 100; a tent of 1.25 luxels gives 11 */
 }
 
 static void a_dark_room_behind_a_thin_wall_stays_black_under_any_sun(void **state)
@@ -209,7 +209,7 @@ static void a_shadow_crosses_between_unlike_grids_without_a_seam(void **state)
     studio_bake(studio);
     for (int y = 10; y < 248; y += 3) {
         double west = studio_red(studio, 102.99, y, 16), east = studio_red(studio, 103.01, y, 16);
-        assert_true(fabs(west - east) < 0.06 * west); /* 13% if seams are not mended */
+        assert_true(fabs(west - east) < 0.03 * west); /* 13% if seams are not mended */
     }
 }
 

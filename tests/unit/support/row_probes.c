@@ -70,7 +70,7 @@ static const RowProbe PROBES[] = {
     KEY("_minlight", .when = &IS_FRACTION, .value = "0.5"),
     KEY("_minlight _light _mingridlight", .on = "worldspawn groups models", .value = "200"),
     KEY("_minlight_color", .on = "worldspawn", .world = "'_minlight' '200'"),
-    KEY("_minlight_color _minlight_exclude...", .target = "kerosene", .own = "'_minlight' '200'"),
+    KEY("_minlight_color _minlight_exclude...", .own = "'_minlight' '200'"),
     KEY("_phong_angle _smoothnormals", .value = "80"),
     KEY("_phong_angle_concave", .value = "120", .world = "'_phong' '1'", .own = "'_phong' '1'", .more = LOW_LAMP),
     KEY("_phong_group", .world = "'_phong_angle' '120'", .own = "'_phong_angle' '120'", .more = LOW_LAMP),
