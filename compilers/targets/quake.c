@@ -19,8 +19,9 @@ enum { NARROW_COORDINATE = 32760, WIDE_COORDINATE = 65536 };
     }
 
 #define OF_ALL_THREE \
-    .codec = &QUAKE_CODEC, .cleave = &QUAKE_CLEAVE_TARGET, .level_extension = ".bsp", .leak_extensions = {".pts"}, \
-    .draws_leaks_as_points = true, .serves_portals = true, .package = PACKAGE_ZIP
+    .codec = &QUAKE_CODEC, .cleave = &QUAKE_CLEAVE_TARGET, .level_extension = ".bsp", \
+    .leak_extensions = {".pts"}, .draws_leaks_as_points = true, .serves_portals = true, \
+    .package = PACKAGE_ZIP
 
 #define OF_QUAKE \
     OF_ALL_THREE, \

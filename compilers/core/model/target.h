@@ -24,8 +24,8 @@ typedef struct TargetRules TargetRules;
 struct TargetRules {
     const char *name; /* as --target spells it */
     LevelFormat format;
-    LevelFormat older_format; /* that its engines read too, and we only read; may be NULL */
-    Dialect dialect;          /* of the sources that are written for it */
+    LevelFormat older_format;       /* that its engines read too, and we only read; may be NULL */
+    Dialect dialect;                /* of the sources that are written for it */
     const struct LevelCodec *codec; /* see formats/level_file.h */
     const struct CleaveTarget *cleave; /* see cleave/scene/scene.h */
     const struct LightTarget *light;   /* see radiance/targets/target.h */

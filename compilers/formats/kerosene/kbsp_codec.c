@@ -1,6 +1,6 @@
 /* The functions of the .kbsp format in one row, and its limits. */
-#include "compilers/formats/kerosene/kbsp.h"
 #include "base/text.h"
+#include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/text/keyvalues.h"
 
 static size_t greater(size_t a, size_t b)

@@ -1,14 +1,13 @@
 #include "compilers/formats/quake/quake_bsp.h"
 
-
 static const PortalForm PRT = {".prt", "PRT1",
                                "a Quake portal file, whose first line is PRT1 or PRT2",
                                .has_leaf_lists = true};
 
 #define OF_ALL \
     0, QUAKE_LUMP_COUNT, &PRT, .has_faces_on_nodes = true, .has_clip_hulls = true, \
-                                       .models_are_relative = true, .embeds_textures = true, \
-                                       .has_light_styles = true
+                               .models_are_relative = true, .embeds_textures = true, \
+                               .has_light_styles = true
 
 const FormatRules BSP29_RULES = {"BSP29", "\x1D\0\0", OF_ALL, .has_lit = true, .sample_bytes = 1};
 const FormatRules BSP2_RULES = {"BSP2", "BSP2", OF_ALL, .has_lit = true, .sample_bytes = 1};

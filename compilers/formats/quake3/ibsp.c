@@ -1,7 +1,6 @@
 /* The lumps of IBSP and FBSP, and the table of visibility. */
 #include "compilers/formats/quake3/ibsp.h"
 
-
 size_t ibsp_record_size(LevelFormat format, unsigned lump)
 {
     static const size_t SIZES[2][FBSP_LUMP_COUNT] = {
@@ -62,7 +61,7 @@ static const PortalForm PRT = {".prt", "PRT1", "a Quake 3 portal file, whose fir
 
 #define OF_BOTH \
     &PRT, .has_surfaces = true, .models_are_relative = true, .leaves_name_clusters = true, \
-                  .has_light_styles = true, .sample_bytes = 3
+          .has_light_styles = true, .sample_bytes = 3
 
 const FormatRules IBSP_RULES = {"IBSP", "IBSP", 46, IBSP_LUMP_COUNT, OF_BOTH};
 const FormatRules FBSP_RULES = {"FBSP", "FBSP", 1, FBSP_LUMP_COUNT, OF_BOTH};

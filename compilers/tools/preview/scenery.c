@@ -14,9 +14,6 @@ typedef struct {
     int32_t page; /* or NO_PAGE */
 } FaceMesh;
 
-
-
-
 /* Keeps a corrupt level's numbers finite as floats. */
 static const double MOST_NUMBER = 1e9;
 
@@ -186,7 +183,7 @@ static void light_by_tile(const Tile *tile, Image page, const Corner *corner, Ve
 
 /* `tile` is NULL in a level without light, whose faces are then shaded by the way they look. */
 static FaceMesh face_mesh_of(Arena *arena, const Scenery *scenery, size_t face, const Look *look,
-                      const Tile *tile)
+                             const Tile *tile)
 {
     Outline outline = scenery->compiled->level.drawings.of_face
                           ? outline_of_drawing(arena, scenery, face)

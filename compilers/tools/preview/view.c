@@ -1,6 +1,5 @@
 #include "compilers/tools/preview/view.h"
 
-
 #include <stdlib.h>
 
 /* Some rows of a picture, while they are drawn. */
@@ -25,7 +24,6 @@ static inline size_t band_index(const Band *band, int32_t row, int sample, int32
     return ((size_t)(row - band->top) * SAMPLES + (size_t)sample) * (size_t)band->width
            + (size_t)column;
 }
-
 
 static const Colour PATH_COLOUR = {1, 0.02F, 0.01F, 1};
 static const float HIDDEN_STRENGTH = 0.45F;
