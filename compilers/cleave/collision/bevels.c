@@ -132,25 +132,55 @@ static bool gives_a_hull(Arena *arena, Box bounds, const Plane *planes, size_t c
     return !left;
 }
 
+/* The corners of the solid with each side moved in; none if nothing is left of it. */
+static WindingList core_of(Arena *arena, Box bounds, const Plane *sides, size_t count,
+                           double radius)
+{
+    Plane *planes = arena_copy(arena, sides, count, sizeof *planes);
+    for (size_t i = 0; i < count; i++)
+        planes[i].distance -= radius;
+    WindingList core = {0};
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(arena, &core, winding_of_side(arena, planes, count, i, bounds, 1e-5));
+    return core;
+}
+
+/* The bevels as tangents of the solid with its edges rounded to this radius. All tangents of a
+ * round shape have a polygon, so unless two are nearly parallel, neither takes the other's. */
+static BevelList rounded(Arena *arena, const Solid *solid, Plane *planes, size_t sides,
+                         BevelList bevels, double radius)
+{
+    /* The search's time grows with the fourth power of the planes' number. */
+    enum { MOST_PLANES = 96, DEEPEST_CHAMFER = 8 };
+    WindingList core = core_of(arena, solid->bounds, planes, sides, radius);
+    BevelList kept = {0};
+    for (size_t i = 0; i < bevels.count && sides + kept.count < MOST_PLANES; i++) {
+        Bevel bevel = bevels.items[i];
+        double depth = INFINITY;
+        for (size_t k = 0; k < core.count; k++)
+            for (uint32_t corner = 0; corner < core.items[k].count; corner++)
+                depth = smaller(depth,
+                                -plane_height(bevel.plane, core.items[k].points[corner]) - radius);
+        if (depth > DEEPEST_CHAMFER)
+            continue;
+        bevel.plane.distance -= depth;
+        bevel.point = vec3_along(bevel.point, bevel.plane.normal, -depth);
+        planes[sides + kept.count] = bevel.plane;
+        if (gives_a_hull(arena, solid->bounds, planes, sides + kept.count + 1))
+            LIST_PUSH(arena, &kept, bevel);
+    }
+    return kept;
+}
+
 BevelList bevels_as_chamfers(const Scene *scene, Arena *arena, const Solid *solid, IndexList sides,
                              BevelList bevels)
 {
-    /* The search's time grows with the fourth power of their number. */
-    enum { MOST_PLANES = 96 };
-    static const double DEPTHS[] = {0.25, 0.5, 1, 2};
+    static const double RADII[] = {0.5, 1, 2};
     Plane *planes = planes_of(scene, arena, solid, sides, bevels.count);
-    BevelList kept = {0};
-    for (size_t i = 0; i < bevels.count && sides.count + kept.count < MOST_PLANES; i++) {
-        for (size_t k = 0; k < COUNT_OF(DEPTHS); k++) {
-            Bevel bevel = bevels.items[i];
-            bevel.plane.distance -= DEPTHS[k];
-            bevel.point = vec3_along(bevel.point, bevel.plane.normal, -DEPTHS[k]);
-            planes[sides.count + kept.count] = bevel.plane;
-            if (gives_a_hull(arena, solid->bounds, planes, sides.count + kept.count + 1)) {
-                LIST_PUSH(arena, &kept, bevel);
-                break;
-            }
-        }
+    BevelList best = {0};
+    for (size_t i = 0; i < COUNT_OF(RADII) && best.count < bevels.count; i++) {
+        BevelList kept = rounded(arena, solid, planes, sides.count, bevels, RADII[i]);
+        best = kept.count > best.count ? kept : best;
     }
-    return kept;
+    return best;
 }

@@ -18,7 +18,8 @@ BevelList bevels_find(const Scene *scene, Arena *arena, const Solid *solid);
  * one side away, so sides too small for its tolerance are left out. */
 IndexList bevels_hull_sides(const Scene *scene, Arena *arena, const Solid *solid);
 
-/* For a brush that must serve both sweeps and the physics. Each bevel is sunk into the solid until
- * it has a polygon that the physics keeps, and is left out if it gets none or takes another's. */
+/* For a brush that must serve both sweeps and the physics. The bevels are sunk into the solid, as
+ * if its edges were rounded, so that each has a polygon which the physics keeps. One that gets
+ * none, or takes another's, is left out. */
 BevelList bevels_as_chamfers(const Scene *scene, Arena *arena, const Solid *solid, IndexList sides,
                              BevelList bevels);

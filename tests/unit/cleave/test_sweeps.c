@@ -85,6 +85,34 @@ static void a_moving_model_has_one_brush_for_both_sweeps_and_physics(void **stat
     assert_false(brush[-1].contents & CONTENTS_MOVEABLE);
 }
 
+static void a_moving_needle_stops_boxes_much_as_a_fixed_one_does(void **state)
+{
+    Sketch *sketch = *state;
+    Vec3 a = vec3(100, 90, 170), b = vec3(80, 125, 180), c = vec3(110, 110, 200),
+         tip = vec3(200, 200, 70);
+    const Vec3 sides[][3] = {{a, tip, b}, {a, b, c}, {a, c, tip}, {b, tip, c}};
+    Level levels[2];
+    for (int moves = 0; moves < 2; moves++) {
+        sketch_restart(sketch);
+        draw_room(sketch, 0);
+        sketch_begin_entity(sketch, moves ? "func_door" : "func_wall", "");
+        sketch_brush(sketch, sides, COUNT_OF(sides), (const char *[]){WALL, WALL, WALL, WALL});
+        sketch_end_entity(sketch);
+        sketch_cleave(sketch);
+        levels[moves] = sketch->level;
+        levels[moves].models.items++;
+    }
+    assert_true(gives_a_hull(sketch, &levels[1].brushes.items[levels[1].brushes.count - 1]));
+    uint64_t seed = 1;
+    for (int i = 0; i < 500; i++) {
+        Vec3 to = vec3(125, 130, 120), from = vec3_along(to, probe_random_direction(&seed), 500);
+        double exact = probe_sweep(&levels[0], player_box(), from, to, MASK_PLAYER);
+        assert_true(exact > 0 && exact < 1);
+        assert_float_equal(500 * probe_sweep(&levels[1], player_box(), from, to, MASK_PLAYER),
+                           500 * exact, 10);
+    }
+}
+
 static void a_deathmatch_map_starts_just_above_a_spawn_that_has_room(void **state)
 {
     Sketch *sketch = *state;
@@ -105,13 +133,32 @@ static void a_deathmatch_map_starts_just_above_a_spawn_that_has_room(void **stat
         == 1);
 }
 
+static void a_team_map_starts_at_a_teams_spawn(void **state)
+{
+    Sketch *sketch = *state;
+    sketch->as_quake_map = true;
+    sketch->options.dialect = DIALECT_QUAKE3;
+    static const char *const CASES[][2] = {{"team_CTF_redspawn", "64 32 6"},
+                                           {"team_human_spawn", "64 32 30"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        sketch_restart(sketch);
+        sketch_room(sketch, box_of(0, 0, 0, 256, 256, 256), WALL, 0);
+        sketch_point(sketch, CASES[i][0], vec3(64, 32, 30), "");
+        sketch_cleave(sketch);
+        assert_int_equal(sketch->out.entities.count, 3);
+        assert_string_equal(pairs_get(&sketch->out.entities.items[2].pairs, "origin"), CASES[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SKETCH_TEST(a_ridge_a_hair_off_an_axis_keeps_its_bevel),
         SKETCH_TEST(a_fixed_model_stops_a_box_where_it_touches_and_keeps_its_hull),
         SKETCH_TEST(a_moving_model_has_one_brush_for_both_sweeps_and_physics),
+        SKETCH_TEST(a_moving_needle_stops_boxes_much_as_a_fixed_one_does),
         SKETCH_TEST(a_deathmatch_map_starts_just_above_a_spawn_that_has_room),
+        SKETCH_TEST(a_team_map_starts_at_a_teams_spawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
