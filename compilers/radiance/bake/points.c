@@ -88,3 +88,31 @@ void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, ui
             light[first + lane] = lanes_get(&gathered, lane);
     }
 }
+
+enum { CUBE_SIDE = 4 };
+_Static_assert(CUBE_SIDE *CUBE_SIDE *CUBE_SIDE == MOST_SLOTS, "a cube is one batch");
+
+static size_t cubes_along(uint32_t count)
+{
+    return (count + CUBE_SIDE - 1) / CUBE_SIDE;
+}
+
+size_t grid_cube_count(const uint32_t counts[3])
+{
+    return cubes_along(counts[0]) * cubes_along(counts[1]) * cubes_along(counts[2]);
+}
+
+uint32_t grid_cube_points(const uint32_t counts[3], size_t cube, size_t *numbers)
+{
+    size_t columns = cubes_along(counts[0]), rows = cubes_along(counts[1]);
+    size_t corner[3] = {cube % columns, cube / columns % rows, cube / columns / rows};
+    uint32_t count = 0;
+    for (size_t i = 0; i < MOST_SLOTS; i++) {
+        size_t x = corner[0] * CUBE_SIDE + i % CUBE_SIDE,
+               y = corner[1] * CUBE_SIDE + i / CUBE_SIDE % CUBE_SIDE,
+               z = corner[2] * CUBE_SIDE + i / CUBE_SIDE / CUBE_SIDE;
+        if (x < counts[0] && y < counts[1] && z < counts[2])
+            numbers[count++] = (z * counts[1] + y) * counts[0] + x;
+    }
+    return count;
+}

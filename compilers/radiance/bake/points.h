@@ -25,3 +25,10 @@ IncidentList points_grazing(Tracer *tracer, const Vec3 *points, uint32_t count);
 /* The bounce and sky glow of style 0 that surfaces with these normals would get there. */
 void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
                      Vec3 *light);
+
+/* A grid of that many points along each axis is lit in cubes of up to MOST_SLOTS. */
+size_t grid_cube_count(const uint32_t counts[3]);
+
+/* Fills in the numbers of a cube's points, which run along X first and then Y. Returns their count.
+ */
+uint32_t grid_cube_points(const uint32_t counts[3], size_t cube, size_t *numbers);

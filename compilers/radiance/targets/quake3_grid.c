@@ -6,8 +6,7 @@
 #include "compilers/radiance/bake/points.h"
 #include "compilers/radiance/lights/keys.h"
 
-enum { BLOCK_SIDE = 4, FBSP_MOST_RECORDS = 1 << 16, NUDGE_COUNT = 16 };
-_Static_assert(BLOCK_SIDE *BLOCK_SIDE *BLOCK_SIDE == MOST_SLOTS, "a block is one batch");
+enum { FBSP_MOST_RECORDS = 1 << 16, NUDGE_COUNT = 16 };
 
 /* The engine lights a model from one direction. So that its far side is not black, and the light
  * from other directions not lost, this share of all is ambient too, as in released levels. */
@@ -27,7 +26,6 @@ typedef struct {
 
 struct GridSamples {
     LightGrid grid;
-    uint32_t blocks[3];
     Sample *samples;
     const Selection *selection; /* of the running encode */
 };
@@ -41,19 +39,10 @@ typedef struct {
 
 static Block block_at(const GridSamples *work, size_t index)
 {
-    const uint32_t *counts = work->grid.counts;
-    size_t corner[3] = {index % work->blocks[0], index / work->blocks[0] % work->blocks[1],
-                        index / work->blocks[0] / work->blocks[1]};
     Block block = {0};
-    for (uint32_t i = 0; i < MOST_SLOTS; i++) {
-        size_t x = corner[0] * BLOCK_SIDE + i % BLOCK_SIDE,
-               y = corner[1] * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE,
-               z = corner[2] * BLOCK_SIDE + i / BLOCK_SIDE / BLOCK_SIDE;
-        if (x >= counts[0] || y >= counts[1] || z >= counts[2])
-            continue;
-        size_t point = block.indices[block.count] = (z * counts[1] + y) * counts[0] + x;
-        block.points[block.count++] = vec3_add(light_grid_point(&work->grid, point), OFF_GRID);
-    }
+    block.count = grid_cube_points(work->grid.counts, index, block.indices);
+    for (uint32_t i = 0; i < block.count; i++)
+        block.points[i] = vec3_add(light_grid_point(&work->grid, block.indices[i]), OFF_GRID);
     return block;
 }
 
@@ -253,16 +242,13 @@ GridSamples *quake3_grid_open(const Bake *bake, Box world_bounds)
     GridSamples *work = NEW(arena, GridSamples, 1);
     work->grid = light_grid_of(key_vector(bake->settings.world, KEY_GRID_SIZE), world_bounds);
     work->samples = arena_take(arena, light_grid_count(&work->grid), sizeof(Sample));
-    for (int axis = 0; axis < 3; axis++)
-        work->blocks[axis] = (work->grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
     return work;
 }
 
 bool quake3_grid_encode(Bake *bake, GridSamples *work, Encoding *encoding)
 {
     work->selection = encoding->selection;
-    if (!bake_each(bake, (size_t)work->blocks[0] * work->blocks[1] * work->blocks[2], light_block,
-                   work))
+    if (!bake_each(bake, grid_cube_count(work->grid.counts), light_block, work))
         return false;
     LevelFile *file = &encoding->file;
     size_t count = light_grid_count(&work->grid);

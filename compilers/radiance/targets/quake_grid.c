@@ -3,8 +3,7 @@
 #include "compilers/radiance/bake/points.h"
 #include "compilers/radiance/lights/keys.h"
 
-enum { BLOCK_SIDE = 4, MOST_POINTS = 1 << 22 };
-_Static_assert(BLOCK_SIDE *BLOCK_SIDE *BLOCK_SIDE == MOST_SLOTS, "a block is one batch");
+enum { MOST_POINTS = 1 << 22 };
 
 /* Points and walls both lie on round numbers, so a point is tried just off its place, and then two
  * units away along each axis. */
@@ -15,7 +14,6 @@ static const Vec3 NUDGES[] = {{{0}},        {{0, 0, 2}}, {{0, 0, -2}}, {{2, 0, 0
 typedef struct {
     const PointGrid *grid;
     const Selection *selection;
-    size_t blocks[3];
 } GridWork;
 
 typedef struct {
@@ -59,18 +57,14 @@ PointGrid quake_grid_open(const Bake *bake)
 static Block block_at(const GridWork *work, size_t index)
 {
     const PointGrid *grid = work->grid;
-    size_t corner[3] = {index % work->blocks[0], index / work->blocks[0] % work->blocks[1],
-                        index / work->blocks[0] / work->blocks[1]};
-    Block block = {0};
-    for (size_t i = 0; i < MOST_SLOTS; i++) {
-        size_t x = corner[0] * BLOCK_SIDE + i % BLOCK_SIDE,
-               y = corner[1] * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE,
-               z = corner[2] * BLOCK_SIDE + i / BLOCK_SIDE / BLOCK_SIDE;
-        if (x >= grid->size[0] || y >= grid->size[1] || z >= grid->size[2])
-            continue;
+    size_t numbers[MOST_SLOTS], columns = grid->size[0], rows = grid->size[1];
+    Block block = {.count = grid_cube_points(grid->size, index, numbers)};
+    for (uint32_t i = 0; i < block.count; i++) {
+        size_t x = numbers[i] % columns, y = numbers[i] / columns % rows,
+               z = numbers[i] / columns / rows;
         Vec3 along = colour_product(vec3((double)x, (double)y, (double)z), grid->step);
-        block.places[block.count] = vec3_add(vec3_add(grid->first, along), OFF_GRID);
-        block.points[block.count++] = &grid->points[(z * grid->size[1] + y) * grid->size[0] + x];
+        block.places[i] = vec3_add(vec3_add(grid->first, along), OFF_GRID);
+        block.points[i] = &grid->points[numbers[i]];
     }
     return block;
 }
@@ -170,7 +164,5 @@ static void light_block(void *context, size_t index, Tracer *tracer)
 bool quake_grid_light(Bake *bake, const PointGrid *grid, const Selection *selection)
 {
     GridWork work = {grid, selection};
-    for (int axis = 0; axis < 3; axis++)
-        work.blocks[axis] = (grid->size[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
-    return bake_each(bake, work.blocks[0] * work.blocks[1] * work.blocks[2], light_block, &work);
+    return bake_each(bake, grid_cube_count(grid->size), light_block, &work);
 }
