@@ -2,7 +2,6 @@
 
 #include "compilers/formats/image/jpeg.h"
 #include "compilers/formats/image/png.h"
-#include "compilers/formats/image/png_quick.h"
 
 /* Built in, so that it holds one decoder only, and no task pays for loading it. */
 #ifndef __clang_analyzer__
@@ -74,12 +73,9 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
 {
     if (!picture_size(file, out, err))
         return false;
-    bool is_png = png_size(file, &(Image){0});
-    if (is_png && png_quick_decode(arena, file, out))
-        return true;
     size_t count = (size_t)out->width * out->height;
     out->texels = arena_take(arena, count, sizeof(Texel));
-    if (is_png)
+    if (png_size(file, &(Image){0}))
         return png_decode(file, *out, err);
     if (is_jpeg(file))
         return jpeg_decode(file, out, err);
