@@ -73,7 +73,7 @@ def test_the_kernel_holds_a_task_to_its_limits(guest):
         cat task-$task/memory.max task-$task/pids.max task-$task/cpu.weight ../daemon/cpu.weight
         for i in $(seq 100); do grep -q 'oom_kill 1' memory.events && break; sleep 0.2; done
         echo 0 >keepers/cgroup.freeze""")
-    assert limits.split() == [str(32 << 20), "19", "100", "1000"]
+    assert limits.split() == [str(32 << 20), "18", "100", "1000"]
     assert oom_kills(guest) == before + 1
     failure = request(guest, f"/{greedy['id']}?wait=60")["failure"]
     assert (failure["kind"], failure["code"]) == ("limit", "memory_limit")
@@ -84,7 +84,7 @@ def test_the_kernel_holds_a_task_to_its_limits(guest):
 
 @pytest.mark.parametrize("delegation", ["", "Delegate=no"])
 def test_a_task_that_the_services_limit_kills_is_told_so(guest, delegation):
-    facts = start(guest, f"MemoryMax=120M\n{delegation}")
+    facts = start(guest, f"MemoryMax=120M\n{delegation}", task_memory="4G")
     assert ("cgroup" in facts["sandbox"], facts["jobs"]) == (not delegation, 1)
     failure = build(guest, "hold 200")["failure"]
     assert (failure["kind"], failure["code"]) == ("limit", "memory_limit")
