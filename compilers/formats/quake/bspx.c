@@ -1,6 +1,7 @@
 #include "compilers/formats/quake/bspx.h"
 
 #include "compilers/formats/quake/quake_bsp.h"
+#include "compilers/formats/records.h"
 
 enum {
     MANTISSA_BITS = 9,
@@ -58,19 +59,13 @@ Bytes hdr_as_lit(Arena *arena, const LevelFile *file, Bytes lit)
     return lit;
 }
 
-static void write_vector(Buffer *out, Vec3 vector)
-{
-    for (int axis = 0; axis < 3; axis++)
-        buffer_f32(out, (float)vector.at[axis]);
-}
-
 void decoupled_write(Buffer *out, const LuxelGrid *grid, Vec3 origin, int32_t offset)
 {
     buffer_u16(out, (uint16_t)grid->width);
     buffer_u16(out, (uint16_t)grid->height);
     buffer_u32(out, (uint32_t)offset);
     for (int row = 0; row < 2; row++) {
-        write_vector(out, grid->to_grid[row].axis);
+        buffer_vec3(out, grid->to_grid[row].axis);
         buffer_f32(out, (float)projection_at(grid->to_grid[row], origin));
     }
 }
@@ -185,10 +180,10 @@ Bytes grid_octree_write(Arena *arena, const PointGrid *grid)
             most_styles = point->count;
 
     Buffer out = {.arena = arena};
-    write_vector(&out, grid->step);
+    buffer_vec3(&out, grid->step);
     for (int axis = 0; axis < 3; axis++)
         buffer_u32(&out, grid->size[axis]);
-    write_vector(&out, grid->first);
+    buffer_vec3(&out, grid->first);
     buffer_u8(&out, most_styles);
     buffer_u32(&out, root);
     buffer_u32(&out, tree.node_count);

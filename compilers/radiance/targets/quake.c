@@ -32,7 +32,6 @@ typedef struct {
 typedef struct {
     const Selection *selection;
     const QuakeLight *light;
-    FaceBytes *faces;
     uint8_t *colours, *greys, *hdr, *directions; /* the whole level's; any may be NULL */
 } Lumps;
 
@@ -54,18 +53,21 @@ static const Vec3f *samples_of(Tracer *tracer, const QuakeLight *light, size_t f
                                LayerList layers, size_t *count)
 {
     const LuxelGrid *own = &tracer->bake->lightmaps[face].grid;
-    size_t size = (size_t)own->width * own->height;
-    Buffer samples = {.arena = tracer->scratch};
-    for (size_t i = 0; i < layers.count; i++)
-        buffer_append(&samples, layers.items[i].colours, size * sizeof(Vec3f));
-    for (size_t i = 0; light->plain_grids && light->forms.plain_copy && i < layers.count; i++) {
-        const LuxelGrid *plain = &light->plain_grids[face];
-        buffer_append(&samples,
-                      luxels_resample(tracer->scratch, layers.items[i].colours, own, plain),
-                      (size_t)plain->width * plain->height * sizeof(Vec3f));
+    const LuxelGrid *plain =
+        light->plain_grids && light->forms.plain_copy ? &light->plain_grids[face] : NULL;
+    size_t size = (size_t)own->width * own->height,
+           plain_size = plain ? (size_t)plain->width * plain->height : 0;
+    *count = layers.count * (size + plain_size);
+    Vec3f *samples = arena_take(tracer->scratch, *count, sizeof *samples);
+    for (size_t i = 0; i < layers.count; i++) {
+        const Vec3f *layer = layers.items[i].colours;
+        memcpy(samples + i * size, layer, size * sizeof *samples);
+        if (plain)
+            memcpy(samples + layers.count * size + i * plain_size,
+                   luxels_resample(tracer->scratch, layer, own, plain),
+                   plain_size * sizeof *samples);
     }
-    *count = samples.size / sizeof(Vec3f);
-    return arena_copy(tracer->scratch, samples.data, *count, sizeof(Vec3f));
+    return samples;
 }
 
 static void encode_directions(Tracer *tracer, const QuakeLight *light, size_t face,
@@ -86,7 +88,7 @@ static void encode_face(void *context, size_t face, Tracer *tracer)
     const Lumps *lumps = context;
     if (!lumps->selection->faces[face])
         return;
-    FaceBytes *out = &lumps->faces[face];
+    FaceBytes *out = &lumps->light->faces[face];
     out->is_coloured = false;
     memset(out->styles, NO_STYLE, sizeof out->styles);
     size_t count = lightmap_size(&bake->lightmaps[face]);
@@ -120,7 +122,7 @@ static void store_face(void *context, size_t face, Tracer *tracer)
 {
     (void)tracer;
     const Lumps *lumps = context;
-    const FaceBytes *from = &lumps->faces[face];
+    const FaceBytes *from = &lumps->light->faces[face];
     if (lumps->colours && from->colours.size)
         memcpy(lumps->colours + 3 * from->first, from->colours.data, from->colours.size);
     if (from->hdr.size)
@@ -240,16 +242,16 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     Arena *arena = encoding->arena;
     size_t face_count = bake->level->faces.count, samples = 0;
     const QuakeLight *light = state;
-    Lumps lumps = {encoding->selection, light, light->faces};
+    Lumps lumps = {encoding->selection, light};
     if (!bake_each(bake, face_count, encode_face, &lumps)
         || (light->grid.points && !quake_grid_light(bake, &light->grid, encoding->selection)))
         return false;
-    warn_of_crowded_faces(bake, lumps.faces);
+    warn_of_crowded_faces(bake, light->faces);
     bool is_coloured = false;
     for (size_t i = 0; i < face_count; i++) {
-        lumps.faces[i].first = samples;
-        samples += lumps.faces[i].colours.size / 3;
-        is_coloured |= lumps.faces[i].is_coloured;
+        light->faces[i].first = samples;
+        samples += light->faces[i].colours.size / 3;
+        is_coloured |= light->faces[i].is_coloured;
     }
     /* Engines draw a level whose lump is empty at full brightness. */
     samples += !samples && !stays_unlit(bake);
@@ -266,7 +268,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     if (!bake_each(bake, face_count, store_face, &lumps))
         return false;
     file->lumps[QUAKE_LIGHTING] = (Bytes){lighting, samples * sample_bytes};
-    file->lumps[QUAKE_FACES] = faces_with_light(arena, file, lumps.faces);
+    file->lumps[QUAKE_FACES] = faces_with_light(arena, file, light->faces);
     replace_extensions(bake, &lumps, samples, encoding);
     return true;
 }
