@@ -9,4 +9,4 @@ conform:
 		--out '$(or $(OUT),$(BUILD)/conform)' $(if $(CACHE),--cache '$(CACHE)') \
 		$(if $(ONLY),--only '$(ONLY)') $(if $(AGAIN),--again '$(AGAIN)') \
 		$(if $(PATIENCE),--patience '$(PATIENCE)') $(if $(TIMEOUT),--timeout '$(TIMEOUT)') \
-		$(if $(SELF_CHECK),--self-check)
+		$(if $(DIALECT),--dialect '$(DIALECT)') $(if $(SELF_CHECK),--self-check)

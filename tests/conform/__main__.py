@@ -18,7 +18,7 @@ from tests.conform.source import stage
 
 Row = dict[str, Any]
 UNREADABLE = ValueError, IndexError, struct.error
-SHARES = "light", "missing", "extra", "texture", "hull0", "hull1", "hull2"
+SHARES = "light", "missing", "extra", "texture", "hull0", "hull1", "hull2", "hull3"
 HEADINGS = *SHARES, "entity", "sight", "speed"
 
 
@@ -48,7 +48,7 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
     folder = arguments.out.resolve() / "maps" / name
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        staged = stage(source, arguments.maps, folder / "source")
+        staged = stage(source, arguments.maps, folder / "source", cache.peer.wad_version)
     except UNREADABLE as fault:
         return {"verdict": "skipped", "notes": [f"the source or a WAD is unreadable: {fault}"]}
     theirs = cache.build(staged, False, bool(arguments.again))
@@ -102,7 +102,8 @@ def lines_of(name: str, row: Row, width: int) -> list[str]:
     cells = []
     if "measures" in row:
         for key in SHARES:
-            cells.append("*" * (key in row["misses"]) + f"{row['measures'][key]['share']:.2%}")
+            share = f"{row['measures'][key]['share']:.2%}" if key in row["measures"] else "-"
+            cells.append("*" * (key in row["misses"]) + share)
         cells.append(str(len(row["entities"])))
         cells.append(ratio(row["triangles"]["kiln"], row["triangles"]["peer"]))
         cells.append(ratio(row["seconds"]["peer"], row["seconds"]["kiln"]))

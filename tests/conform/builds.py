@@ -30,6 +30,7 @@ class Peer:
     target: str  # kiln's, for the same format
     flags: Command  # of every step
     steps: tuple[Step, ...]
+    wad_version: int = 2  # of the stand-in textures
 
 
 PEERS = {
@@ -41,6 +42,17 @@ PEERS = {
             Step(("vis", "-nostate"), needs=".prt", hurried=("-fast",)),
             Step(("light", "-extra"), varied=("-extra4",)),
         ),
+    ),
+    "goldsrc": Peer(
+        target="goldsrc",
+        flags=("-nolog",),
+        steps=(
+            Step(("sdHLCSG",), ".map"),
+            Step(("sdHLBSP",), varied=("-subdivide", "176", "-maxnodesize", "256")),
+            Step(("sdHLVIS",), needs=".prt", hurried=("-fast",)),
+            Step(("sdHLRAD",), varied=("-extra", "-bounce", "8")),
+        ),
+        wad_version=3,
     ),
 }
 

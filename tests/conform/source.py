@@ -3,6 +3,7 @@
 import re
 import shutil
 import struct
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,8 +84,9 @@ def wad_names(wad: bytes) -> set[str]:
     return {name.split(b"\0")[0].decode("latin-1").lower() for (name,) in entries}
 
 
-def stand_in_wad(names: list[str]) -> bytes:
-    """Grey textures, with stripes of holes in those whose name asks for holes."""
+def stand_in_wad(names: list[str], version: int = 2) -> bytes:
+    """Plain textures, with stripes of holes in those whose name asks for holes. They are grey in a
+    WAD2. In a WAD3 each takes a colour from its name, since Half-Life's bounce is tinted."""
     lumps, entries = b"", b""
     for name in names:
         label, sides = name.encode("latin-1")[:15], [STAND_IN_SIDE >> mip for mip in range(4)]
@@ -92,13 +94,17 @@ def stand_in_wad(names: list[str]) -> bytes:
         mips = [bytes([6] * (side // 2) + [second] * (side // 2)) * side for side in sides]
         starts = [40 + sum(map(len, mips[:mip])) for mip in range(4)]
         lump = struct.pack("<16s6I", label, sides[0], sides[0], *starts) + b"".join(mips)
-        entries += struct.pack("<3IB3x16s", 12 + len(lumps), len(lump), len(lump), 0x44, label)
+        if version == 3:
+            colour = bytes(96 + byte // 2 for byte in zlib.crc32(label).to_bytes(4, "little")[:3])
+            lump += struct.pack("<H", 256) + colour * 255 + b"\0\0\xff\0\0"
+        kind = 0x43 if version == 3 else 0x44
+        entries += struct.pack("<3IB3x16s", 12 + len(lumps), len(lump), len(lump), kind, label)
         lumps += lump
-    return struct.pack("<4s2I", b"WAD2", len(names), 12 + len(lumps)) + lumps + entries
+    return struct.pack("<4s2I", b"WAD%d" % version, len(names), 12 + len(lumps)) + lumps + entries
 
 
-def stage(source: Path, root: Path, folder: Path) -> Staged:
-    """WADs and the palette are sought by file name under `root`, nearest the source first."""
+def stage(source: Path, root: Path, folder: Path, wad_version: int = 2) -> Staged:
+    """WADs, .rad files and the palette are sought by file name under `root`, nearest the source first."""
     text = source.read_bytes().decode("latin-1")
     entities = parse_source(text)
     if not entities:
@@ -121,10 +127,12 @@ def stage(source: Path, root: Path, folder: Path) -> Staged:
     beside = [name for name in [f"{source.stem}.wad".lower()] if name in by_name and not wads]
     for name in wads + beside:
         textures -= wad_names(by_name[name].read_bytes())
-    for name in {*wads, *beside, "palette.lmp"} & set(by_name):
+    for name in {*wads, *beside, "palette.lmp", "lights.rad", f"{source.stem}.rad".lower()} & set(
+        by_name
+    ):
         shutil.copyfile(by_name[name], folder / name)
     if textures:
-        (folder / STAND_IN).write_bytes(stand_in_wad(sorted(textures)))
+        (folder / STAND_IN).write_bytes(stand_in_wad(sorted(textures), wad_version))
         wads += [*beside, STAND_IN]
 
     body = re.sub(r'"_?wad"[ \t]+"[^"\n]*"', "", text[world.start + 1 : world.end])
