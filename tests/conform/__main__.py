@@ -12,9 +12,8 @@ from typing import Any
 
 from tests.conform.builds import PEERS, PeerCache, build_with_kiln
 from tests.conform.compare import compare
-from tests.conform.level import Level
 from tests.conform.picture import draw_worst
-from tests.conform.source import stage
+from tests.conform.source import stage, stage_in_game
 
 Row = dict[str, Any]
 UNREADABLE = ValueError, IndexError, struct.error
@@ -48,14 +47,17 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
     folder = arguments.out.resolve() / "maps" / name
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        staged = stage(source, arguments.maps, folder / "source", cache.peer.wad_version)
+        if cache.peer.content_flag:
+            staged = stage_in_game(source, folder / "source")
+        else:
+            staged = stage(source, arguments.maps, folder / "source", cache.peer.wad_version)
     except UNREADABLE as fault:
         return {"verdict": "skipped", "notes": [f"the source or a WAD is unreadable: {fault}"]}
     theirs = cache.build(staged, False, bool(arguments.again))
     if theirs is None or theirs.failure:
         return {"verdict": "skipped", "notes": [theirs.failure if theirs else "no level is kept"]}
     try:
-        reference = Level(Path(theirs.level))
+        reference = cache.peer.reader(Path(theirs.level))
     except UNREADABLE as fault:
         return {"verdict": "skipped", "notes": [f"the peer's level is unreadable: {fault!r}"]}
     leaks = not reference.is_sealed()
@@ -64,7 +66,7 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
         assert ours is not None
     else:
         kiln = arguments.bin.resolve() / "kiln"
-        ours = build_with_kiln(kiln, cache.peer, staged.ours, leaks, arguments.timeout)
+        ours = build_with_kiln(kiln, cache.peer, staged, leaks, arguments.timeout)
 
     notes = [f"peer ran {step}" for step in theirs.hurried] + ["leaks"] * leaks
     notes += [f"{staged.stand_ins} stand-ins"] * bool(staged.stand_ins)
@@ -75,7 +77,7 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
     if ours.failure:
         return row | {"notes": [*notes, ours.failure]}
     try:
-        levels = reference, Level(Path(ours.level))
+        levels = reference, cache.peer.reader(Path(ours.level))
         comparison = compare(*levels)
         draw_worst(*levels, comparison, folder / "worst.png")
     except UNREADABLE as fault:
@@ -87,6 +89,7 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
         "brightness": comparison.brightness,
         "entities": comparison.pairing.differences,
         "triangles": dict(zip(("peer", "kiln"), comparison.triangles, strict=True)),
+        "counts": {"peer": levels[0].counts(), "kiln": levels[1].counts()},
     }
 
 

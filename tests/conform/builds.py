@@ -9,6 +9,8 @@ import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from tests.conform.level import Level
+from tests.conform.quake3_level import Quake3Level
 from tests.conform.source import Staged
 
 Command = tuple[str, ...]
@@ -31,6 +33,9 @@ class Peer:
     flags: Command  # of every step
     steps: tuple[Step, ...]
     wad_version: int = 2  # of the stand-in textures
+    reader: type[Level] = Level
+    content_flag: str = ""  # if it has one, it reads the game's folder in place, and no WADs
+    tool_flags: str = ""  # kiln's, for the same level
 
 
 PEERS = {
@@ -53,6 +58,18 @@ PEERS = {
             Step(("sdHLRAD",), varied=("-extra", "-bounce", "8")),
         ),
         wad_version=3,
+    ),
+    "quake3": Peer(
+        target="quake3",
+        flags=("-fs_nobasepath", "-fs_nohomepath"),
+        steps=(
+            Step(("q3map2", "-bsp", "-meta"), ".map", varied=("-maxarea",)),
+            Step(("q3map2", "-vis", "-saveprt"), needs=".prt", hurried=("-fast",)),
+            Step(("q3map2", "-light", "-fast", "-patchshadows"), ".map", varied=("-samples", "2")),
+        ),
+        reader=Quake3Level,
+        content_flag="-fs_pakpath",
+        tool_flags="-bsp -meta -light -fast -patchshadows",
     ),
 }
 
@@ -81,11 +98,13 @@ def run(words: list[str], folder: Path, timeout: float) -> tuple[int | None, str
     return ended.returncode, ended.stdout.decode(errors="replace"), seconds
 
 
-def build_with_kiln(kiln: Path, peer: Peer, source: Path, leaks: bool, timeout: float) -> Build:
+def build_with_kiln(kiln: Path, peer: Peer, staged: Staged, leaks: bool, timeout: float) -> Build:
     """A leak is forgiven only where the peer leaks too."""
+    source = staged.ours
     out = source.parent.with_name("kiln")
     words = [str(kiln), "build", source.name, "-o", str(out), "--target", peer.target, "--json"]
-    words += ["--no-cache", "--content", ".", *["--ignore-leaks"] * leaks]
+    words += ["--no-cache", "--content", str(staged.content or "."), *["--ignore-leaks"] * leaks]
+    words += [f"--tool-flags={peer.tool_flags}"] * bool(peer.tool_flags)
     status, said, seconds = run(words, source.parent, timeout)
     events = [json.loads(line) for line in said.splitlines() if line.startswith("{")]
     told = [event for event in events if "severity" in event]
@@ -115,6 +134,8 @@ class PeerCache:
     def place_of(self, staged: Staged, is_varied: bool) -> Path:
         digest = hashlib.sha256(repr(self.commands(is_varied)).encode())
         inputs = sorted(path for path in staged.ours.parent.rglob("*") if path.is_file())
+        if staged.content:
+            inputs += sorted([*staged.content.glob("scripts/*"), *staged.content.glob("*.pk3")])
         for path in [*inputs, *(self.programs / step.command[0] for step in self.peer.steps)]:
             digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
         return self.folder / digest.hexdigest()[:32]
@@ -140,7 +161,7 @@ class PeerCache:
                 shutil.copytree(staged.ours.parent, scratch, dirs_exist_ok=True)
                 source = Path(scratch, staged.ours.name)
                 shutil.copyfile(staged.theirs, source)
-                build = self.run_steps(source, is_varied)
+                build = self.run_steps(source, staged.content, is_varied)
                 for path in Path(scratch).iterdir():
                     if path.suffix in (".bsp", ".lit", ".log"):
                         path.replace(place / path.name)
@@ -149,12 +170,13 @@ class PeerCache:
                 record.replace(place / record.name)  # last, and whole: it vouches for the rest
         return self.kept(place)
 
-    def run_steps(self, source: Path, is_varied: bool) -> Build:
+    def run_steps(self, source: Path, content: Path | None, is_varied: bool) -> Build:
         build = Build(allowed=(self.patience, self.timeout))
         for step, (name, *flags) in zip(self.peer.steps, self.commands(is_varied), strict=True):
             if step.needs and not source.with_suffix(step.needs).exists():
                 continue
             words, path = [str(self.programs / name), *flags], str(source.with_suffix(step.suffix))
+            words += [self.peer.content_flag, str(content)] * bool(content)
             limit = self.patience if step.hurried else self.timeout
             status, said, seconds = run([*words, path], source.parent, limit)
             if status is None and step.hurried:

@@ -237,6 +237,10 @@ class Level:
         """A compiler fills the outside of a sealed level."""
         return bool(self.contents(0, self.model_bounds[0, 1:] + 64)[0] != EMPTY)
 
+    def counts(self) -> dict[str, int]:
+        """Of what a player pays for in every frame, beside triangles."""
+        return {"surfaces": len(self.lumps["faces"])}
+
     def triangles_in_sight(self, point: Array) -> int:
         """Of the world's faces in every leaf that the point's leaf may see."""
         leaves, count = self.lumps["leaves"], int(self.lumps["models"]["leaves"][0])

@@ -33,6 +33,7 @@ class Staged:
     ours: Path
     theirs: Path  # without what the editor would not have exported
     stand_ins: int
+    content: Path | None = None  # the game's folder, where that is read in place
 
 
 def parse_source(text: str) -> list[Written]:
@@ -101,6 +102,13 @@ def stand_in_wad(names: list[str], version: int = 2) -> bytes:
         entries += struct.pack("<3IB3x16s", 12 + len(lumps), len(lump), len(lump), kind, label)
         lumps += lump
     return struct.pack("<4s2I", b"WAD%d" % version, len(names), 12 + len(lumps)) + lumps + entries
+
+
+def stage_in_game(source: Path, folder: Path) -> Staged:
+    """The game's folder is the one that holds the source's `maps`."""
+    folder.mkdir(parents=True)
+    copy = Path(shutil.copyfile(source, folder / source.name.lower()))
+    return Staged(copy, copy, 0, source.resolve().parent.parent)
 
 
 def stage(source: Path, root: Path, folder: Path, wad_version: int = 2) -> Staged:
