@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import kerosene, quake, quake3
+from . import kerosene, kerosene_moves, quake, quake3
 from .running import CONTENT, KILN, ROOT, Fault, Unfit
 
 Check = Callable[[Path, Path], str]
@@ -21,6 +21,7 @@ KEROSENE = shutil.which("kerosene", path=os.environ.get("ENGINE") or None)
 TARGETS = ["kerosene", "quake", "bsp2", "goldsrc", "quake3"]
 YARD = ROOT / "examples/yard"
 ARENA = ROOT / "tests/engine/arena/maps/arena.map"
+MOVES = Path(kerosene_moves.__file__)
 
 
 def play_quake3(source: Path, folder: Path) -> str:
@@ -33,6 +34,8 @@ def checks_of(target: str, source: Path) -> list[Check]:
     engine = Path(KEROSENE or "").parent
     if source == YARD:
         return [partial(kerosene.play_project, engine)] if target == "kerosene" else []
+    if source == MOVES:
+        return [partial(check, engine) for check in kerosene_moves.CHECKS if target == "kerosene"]
     if target == "quake3":
         return [play_quake3]
     if source == ARENA:
@@ -64,7 +67,7 @@ def main() -> int:
             return 4
         targets.remove("kerosene")
     sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "examples/house.ron"]
-    sources += [ROOT / "tests/engine/keep.map", ARENA, YARD]
+    sources += [ROOT / "tests/engine/keep.map", ARENA, YARD, MOVES]
     sources += map(Path, os.environ.get("MAPS", "").split())
     results = [
         holds(check, target, source)

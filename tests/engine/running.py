@@ -44,6 +44,18 @@ def demand(condition: object, what: str, output: str) -> None:
         raise Fault(f"expected {what}:\n{output}")
 
 
-def build(source: Path, target: str, folder: Path) -> None:
+def build(source: Path, target: str, folder: Path, *flags: str) -> None:
     content = [word for path in CONTENT for word in ("--content", path)]
-    run(KILN, "build", source, "-o", folder, "--target", target, "--map-name", NAME, *content)
+    run(
+        KILN,
+        "build",
+        source,
+        "-o",
+        folder,
+        "--target",
+        target,
+        "--map-name",
+        NAME,
+        *content,
+        *flags,
+    )
