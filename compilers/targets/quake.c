@@ -24,11 +24,12 @@ enum { NARROW_COORDINATE = 32760, WIDE_COORDINATE = 65536 };
     .package = PACKAGE_ZIP
 
 #define OF_QUAKE \
-    OF_ALL_THREE, \
-        .dialect = DIALECT_QUAKE, .light = &QUAKE_LIGHT_TARGET, .player = HULL(16, -24, 32), \
-        .hull_count = 2, .hulls = {HULL(16, -24, 32), HULL(32, -24, 64)}, \
-        .unknown_contents = MASK_CURRENT, .has_lit_water = true, .eye_height = 22, \
-        .light_curve = {QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA, 0, 2}, .has_entity_alpha = true
+    OF_ALL_THREE, .dialect = DIALECT_QUAKE, .light = &QUAKE_LIGHT_TARGET, \
+                  .player = HULL(16, -24, 32), .hull_count = 2, \
+                  .hulls = {HULL(16, -24, 32), HULL(32, -24, 64)}, \
+                  .unknown_contents = MASK_CURRENT, .has_lit_water = true, .cuts_triggers = true, \
+                  .eye_height = 22, .light_curve = {QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA, 0, 2}, \
+                  .has_entity_alpha = true
 
 const TargetRules BSP2_TARGET = {
     .name = "bsp2",

@@ -122,6 +122,46 @@ def test_a_sun_straight_overhead_grazes_every_wall(build):
     assert walls == near([50] * 4)
 
 
+def test_a_wide_sun_overhead_lights_facing_walls_alike(build):
+    """As an integral over its yaws and pitches does. A sun just behind a wall still grazes it."""
+    sines = np.sin(np.radians(np.linspace(-24, 24, 400)))
+    cosines = np.outer(sines, sines)
+    byte = np.mean((cosines > -0.01) * (100 + 100 * np.maximum(cosines, 0)))
+    level = build(ceiling="sky1", _sunlight=400, _sunlight_penumbra=24)
+    walls = [red(level, (0, -256 * y, 240), (0, y, 0)) for y in (1, -1)]
+    assert walls == pytest.approx([byte, byte], rel=0.1)
+
+
+@pytest.mark.parametrize(("angle", "byte"), [(0, 0), (100, 50)])
+def test_a_suns_flat_share_reaches_round_a_smooth_model(build, angle, byte):
+    level = build(model(_phong_angle=angle), ceiling="sky1", _sunlight=200)
+    assert red(level, (0, 0, 96), DOWN) == near(byte)
+
+
+def test_each_bounce_is_dimmed_by_dirt_before_it_bounces_again(build):
+    """Dirt leaves half of the light everywhere, and a closed room gives back the share `gain`."""
+    dirt = {"_dirt": 1, "_dirtdepth": 65536, "_dirtscale": 0.5, "_dist": 10, "_bouncescale": 100}
+    gain = 127 / 255 * math.pi / 2 / 2
+    for bounces in 1, 3:
+        level = build(lamp("0 0 128", **STEADY), **dirt, _bounce=bounces)
+        assert red(level) == near(50 * sum(gain**i for i in range(bounces + 1)))
+
+
+def test_many_bounces_go_on_until_the_light_has_settled(build):
+    level = build(lamp("0 0 128", **STEADY | {"light": 50}), _bounce=40, _dist=10, _bouncescale=100)
+    gain = 127 / 255 * math.pi / 2
+    assert red(level) == pytest.approx(25 / (1 - gain), rel=0.07)
+
+
+def test_a_triggers_faces_are_cut_like_lit_ones_and_stay_dark(build):
+    level = build(
+        lamp(), quake_entity(brush((-250,) * 3, (250,) * 3, "trigger"), classname="trigger_once")
+    )
+    own = level.face_texture == "trigger"
+    assert level.face_luxel_size[own].max() <= 17
+    assert not level.face_is_fullbright[own].any() and (level.face_light[own] < 0).all()
+
+
 @pytest.mark.parametrize(("texture", "bytes_"), [("sky1", [100, 0]), ("SKY2", [0, 100])])
 def test_a_sun_comes_only_through_its_sky(build, texture, bytes_):
     sun = lamp(_sun=1, _suntexture=texture, mangle="0 -90 0", light=200)

@@ -182,8 +182,9 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
                     && scene->rules->draws_stray_clip;
     /* Quake's formats hold a trigger's faces too, and leave hiding them to the game. */
     if ((rule.flags & SURFACE_TRIGGER) && rule.contents == CONTENTS_SOLID)
-        return scene->target->format->has_faces_on_nodes ? SURFACE_NOLIGHT | SURFACE_TRIGGER
-                                                         : SURFACE_NODRAW;
+        return !scene->target->format->has_faces_on_nodes ? SURFACE_NODRAW
+               : scene->target->cuts_triggers             ? SURFACE_TRIGGER
+                                                          : SURFACE_TRIGGER | SURFACE_NOLIGHT;
     return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 

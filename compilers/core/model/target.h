@@ -48,6 +48,7 @@ struct TargetRules {
     uint32_t unknown_contents; /* narrower kinds that it cannot tell from the wider */
     bool models_hold_liquid;
     bool has_lit_water;
+    bool cuts_triggers; /* its engines give their faces room for light, which must fit */
 
     /* Entities. */
     bool has_builtin_classes; /* the engine itself knows doors and triggers, by their short names */

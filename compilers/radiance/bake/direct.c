@@ -190,6 +190,7 @@ static void light_block(void *context, size_t index, Tracer *tracer)
         direct.ao = (AoStrength){0};
         batch_drop_light(direct.batch, ~0U);
         receivers_start(&direct.receivers, tracer, direct.batch, block->model, block->facing);
+        direct.receivers.is_smooth = block->rules->phong_convex <= 1;
         receivers_spread(&direct.receivers, &luxels[i * PACKET_LANES]);
         update_occlusion(&step->ao, block, &direct);
         add_lights(&direct, candidates, block->rules->channels);

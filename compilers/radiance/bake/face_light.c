@@ -50,14 +50,19 @@ static Vec3 minlight_of(const Bake *bake, uint32_t face)
     return bake->settings.storage.holds_emission ? brighter(least, material->emission) : least;
 }
 
+Vec3 light_received(const Settings *settings, const Vec3 of_role[ROLE_COUNT], double occlusion)
+{
+    bool bounce_takes_ao = settings->ao_everywhere || settings->dialect->ao_dims_bounce;
+    return vec3_along(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT],
+                      bounce_takes_ao ? ao_factor(settings->ao, occlusion) : 1);
+}
+
 Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
                   double occlusion)
 {
-    bool bounce_takes_ao = settings->ao_everywhere || settings->dialect->ao_dims_bounce;
-    double unoccluded = ao_factor(settings->ao, occlusion);
-    Vec3 sum =
-        vec3_along(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT], bounce_takes_ao ? unoccluded : 1);
-    Vec3f least = to_vec3f(vec3_scale(minlight, settings->ao_on_minlight ? unoccluded : 1));
+    Vec3 sum = light_received(settings, of_role, occlusion);
+    double unoccluded = settings->ao_on_minlight ? ao_factor(settings->ao, occlusion) : 1;
+    Vec3f least = to_vec3f(vec3_scale(minlight, unoccluded));
     if (settings->adds_minlight)
         least = vec3f_add(least, to_vec3f(sum));
     least = vec3f_max(least, to_vec3f(of_role[ROLE_MINLIGHT]));

@@ -10,6 +10,9 @@ typedef struct {
 
 typedef LIST(Layer) LayerList;
 
+/* The direct and indirect light of a luxel, after ambient occlusion. This is what it reflects. */
+Vec3 light_received(const Settings *settings, const Vec3 of_role[ROLE_COUNT], double occlusion);
+
 /* What a luxel shows of its roles: max(direct + indirect, minimum light) + additive. */
 Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3 minlight,
                   double occlusion);

@@ -11,6 +11,9 @@ static const double UNSEEN_VPL = 0.02;
 /* The sky is one colour, so its outline is all that rays have to find. */
 static const double SKY_RAY_SHARE = 0.3;
 
+/* Light has settled when a bounce adds less than this share to what the level reflects. */
+static const double SETTLED = 0.004;
+
 typedef struct {
     Bake *bake;
     IndexList blocks;
@@ -180,11 +183,15 @@ static bool bounce(Arena *arena, Pass *pass)
     Bake *bake = pass->bake;
     Indirect *indirect = pass->indirect;
     ArenaMark mark = arena_mark(arena);
+    double before = 0;
     for (uint32_t left = bake->settings.bounces; left--;) {
         arena_rewind(arena, mark);
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
         if (!reflected_light(arena, bake, pass->style, &indirect->reflected))
             return false;
+        if (!bake->settings.exhaustive && indirect->reflected.mean <= before * (1 + SETTLED))
+            left = 0;
+        before = indirect->reflected.mean;
         indirect->vpls =
             light_index_of(arena, bake->job->pool, &bake->pvs, indirect->reflected.vpls,
                            bake->settings.exhaustive ? 0 : UNSEEN_VPL);

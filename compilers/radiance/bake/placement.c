@@ -35,11 +35,12 @@ struct Outline {
 /* The same on a small face as on its large neighbour, so that both blur a shadow alike. */
 static Vec3 footprint(const LuxelGrid *grid, int axis)
 {
-    /* Skewed axes can make a luxel very long. */
-    static const double WIDEST = 128;
+    /* Skewed axes can make a luxel far longer than its texture's scale asks for. */
+    static const double LONG_LUXEL = 128;
+    double widest = larger(LONG_LUXEL, 1 / vec3_length(grid->to_grid[axis].axis));
     Vec3 step = grid->steps[axis], unit = grid->units[axis];
     double length = larger(vec3_length(step), vec3_length(unit));
-    return vec3_scale(vec3_unit(unit), smaller(length, WIDEST));
+    return vec3_scale(vec3_unit(unit), smaller(length, widest));
 }
 
 static void outline_face(void *context, size_t face, Tracer *tracer)

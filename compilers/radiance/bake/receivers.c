@@ -140,7 +140,8 @@ uint32_t receivers_shares(Receivers *receivers, const Light *light, uint32_t lan
     /* The edge of a hard cone is as sharp as a shadow's. */
     bool is_hard = light->is_spot && light->cone.inner <= light->cone.outer;
     ShadingPoints shaded = {&batch->positions, &batch->normals, receivers->facing,
-                            settings->blur > 0 && !is_hard ? BLURRED_FALLOFF_SPREAD : 1};
+                            settings->blur > 0 && !is_hard ? BLURRED_FALLOFF_SPREAD : 1,
+                            receivers->is_smooth};
     SampleSums taken = {receivers, light, shaded, lanes & batch->lanes};
     uint32_t first = budget.turn * least % among;
     take_samples(&taken, receivers_samples(receivers, first + least) + first, least);

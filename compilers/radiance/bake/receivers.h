@@ -8,6 +8,7 @@ typedef struct {
     Region region;
     Facing facing;
     uint32_t model;
+    bool is_smooth;            /* as for ShadingPoints */
     uint32_t switched_shadows; /* how many of the level's are closed */
     uint32_t panes;            /* likewise */
     RayPacket centres;         /* starts at the batch's positions */

@@ -1,6 +1,7 @@
 #include "compilers/radiance/bake/reflected.h"
 
 #include "base/index_table.h"
+#include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/bake/filters.h"
 #include "compilers/radiance/bake/layout.h"
 
@@ -83,9 +84,11 @@ static void reflect_face(void *context, size_t face, Tracer *tracer)
         EACH_SLOT (slot, tile->placed) {
             size_t luxel = tile_luxel(tile, lightmap, slot);
             Vec3 of_role[ROLE_COUNT];
-            lane_light(lane_of_luxel(bake, tile, lightmap->first + luxel), work->style, of_role);
-            Vec3 given =
-                colour_product(vec3_add(of_role[ROLE_DIRECT], of_role[ROLE_INDIRECT]), reflectance);
+            BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
+            lane_light(where, work->style, of_role);
+            Vec3 given = colour_product(
+                light_received(&bake->settings, of_role, where.batch->occlusion[where.lane]),
+                reflectance);
             clamped[luxel] = to_vec3f(given);
             count++;
             total += colour_brightest(given);
@@ -193,7 +196,7 @@ static Light light_of_vpl(const Vpl *vpl, const Settings *settings)
     return sum;
 }
 
-static bool split_off_vpls(Arena *arena, Bake *bake, Reflecting *work, LightList *out)
+static bool split_off_vpls(Arena *arena, Bake *bake, Reflecting *work, Reflected *out)
 {
     double total = 0, area = 1;
     for (size_t face = 0; face < bake->level->faces.count; face++) {
@@ -201,7 +204,8 @@ static bool split_off_vpls(Arena *arena, Bake *bake, Reflecting *work, LightList
         total += summary->mean * summary->area;
         area += summary->mean > 0 || !work->style ? summary->area : 0;
     }
-    work->limit = larger(CLAMP_RATIO * total / area, 0);
+    out->mean = total / area;
+    work->limit = larger(CLAMP_RATIO * out->mean, 0);
     size_t block_count = bake->blocks.count, count = 0;
     work->of_block = arena_take(arena, block_count, sizeof *work->of_block);
     if (!bake_each(bake, block_count, find_vpls_of_block, work)
@@ -215,7 +219,7 @@ static bool split_off_vpls(Arena *arena, Bake *bake, Reflecting *work, LightList
     for (size_t block = 0; block < block_count; block++)
         for (size_t i = 0; i < work->of_block[block].count; i++)
             LIST_PUSH(arena, &vpls, light_of_vpl(&work->of_block[block].items[i], &bake->settings));
-    *out = vpls;
+    out->vpls = vpls;
     return true;
 }
 
@@ -226,8 +230,8 @@ bool reflected_light(Arena *arena, Bake *bake, uint8_t style, Reflected *out)
                        arena_take(arena, face_count, sizeof(FaceSummary))};
     work.clamped[bake->luxel_count] = (Vec3f){0}; /* so that there is a luxel 0 */
     out->clamped = work.clamped;
-    bool ok = bake_each(bake, face_count, reflect_face, &work)
-              && split_off_vpls(arena, bake, &work, &out->vpls);
+    bool ok =
+        bake_each(bake, face_count, reflect_face, &work) && split_off_vpls(arena, bake, &work, out);
     worker_arenas_clear(bake->temporary);
     return ok;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     Vec3f *clamped; /* one a luxel */
     LightList vpls;
+    double mean; /* of both parts, over the area of the faces */
 } Reflected;
 
 /* Whether faces with these rules take indirect light at all. */

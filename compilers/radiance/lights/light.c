@@ -187,6 +187,7 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
     }
     float flatness = (float)light->flatness;
     float behind = light->kind == LIGHT_SUN || light->is_emitter ? -GRAZING : 0;
+    behind = light->kind == LIGHT_SUN && shaded->is_smooth ? -INFINITY : behind;
     EACH_LANE (i)
         shares[i] = geometry.incidence[i] < behind
                         ? 0

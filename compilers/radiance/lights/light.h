@@ -95,6 +95,7 @@ typedef struct {
     const Vec3Lanes *positions, *normals;
     Facing facing;
     float spread;
+    bool is_smooth; /* a sun's flat share reaches them even from behind their normals */
 } ShadingPoints;
 
 /* Aims the rays of the packet at the light, and sets the share of `strength` that each brings if

@@ -2,7 +2,8 @@
 
 #include "compilers/radiance/lights/keys.h"
 
-enum { MOST_BOUNCES = 8 };
+/* A bake ends sooner, once the light has settled. */
+enum { MOST_BOUNCES = 100 };
 
 /* In luxels: what `--soft` adds to the blur. */
 static const double SOFTENING = 1;
