@@ -6,6 +6,7 @@ import shutil
 import struct
 import sys
 from collections import Counter
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ Row = dict[str, Any]
 UNREADABLE = ValueError, IndexError, struct.error
 SHARES = "light", "missing", "extra", "texture", "hull0", "hull1", "hull2", "hull3"
 HEADINGS = *SHARES, "entity", "sight", "speed"
+MOST_MEAN_ERROR = 0.05
 
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
@@ -93,6 +95,21 @@ def judge(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespa
     }
 
 
+def judge_in_full(source: Path, name: str, cache: PeerCache, arguments: argparse.Namespace) -> Row:
+    """Our light is kept if it misses only where the peer estimates, and is right in the mean."""
+    row = judge(source, name, cache, arguments)
+    if row.get("misses") != ["light"] or not cache.peer.no_estimates or arguments.self_check:
+        return row
+    exact = replace(cache, peer=cache.peer.without_estimates())
+    second = judge(source, f"{name}/exact", exact, arguments)
+    if "measures" not in second:
+        return row
+    row["exact_light"] = share = second["measures"]["light"]["share"]
+    row["notes"].append(f"{share:.2%} with {' '.join(cache.peer.no_estimates)}")
+    is_kept = second["verdict"] == "ok" and abs(row["brightness"] - 1) <= MOST_MEAN_ERROR
+    return row | {"verdict": "kept" if is_kept else "MISS"}
+
+
 def ratio(above: float, below: float) -> str:
     return f"{above / below:.2f}x" if below else "-"
 
@@ -138,7 +155,7 @@ def main(words: list[str]) -> int:
     width = max(map(len, ["map", *names]))
     print(line_of("map", "", list(HEADINGS), width))
     for name in names:
-        rows[name] = judge(sources[name], name, cache, arguments)
+        rows[name] = judge_in_full(sources[name], name, cache, arguments)
         print(*lines_of(name, rows[name], width), sep="\n", flush=True)
         report.write_text(json.dumps({"version": 1, "maps": rows}, indent=1) + "\n")
 
@@ -146,9 +163,10 @@ def main(words: list[str]) -> int:
     silent = sum(row["verdict"] == "MISS" and not row["unsupported"] for row in rows.values())
     print(
         f"{count['ok']} conform, {count['MISS']} miss ({silent} with no warning), "
+        f"{count['kept']} differ only where the peer estimates, "
         f"{count['skipped']} skipped. See {report}, and worst.png under {out / 'maps'}."
     )
-    if not count["ok"] + count["MISS"]:
+    if not count["ok"] + count["kept"] + count["MISS"]:
         print(f"No map of {arguments.maps} was judged.", file=sys.stderr)
         return 2
     return 1 if count["MISS"] else 0

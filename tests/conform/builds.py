@@ -6,7 +6,7 @@ import resource
 import shutil
 import subprocess
 import tempfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from tests.conform.level import Level
@@ -36,6 +36,16 @@ class Peer:
     reader: type[Level] = Level
     content_flag: str = ""  # if it has one, it reads the game's folder in place, and no WADs
     tool_flags: str = ""  # kiln's, for the same level
+    no_estimates: Command = ()  # turn off the light that its last step only estimates
+
+    def without_estimates(self) -> "Peer":
+        *earlier, last = self.steps
+        return replace(
+            self,
+            steps=(*earlier, replace(last, command=last.command + self.no_estimates)),
+            tool_flags=" ".join((self.tool_flags, *self.no_estimates)).strip(),
+            no_estimates=(),
+        )
 
 
 PEERS = {
@@ -47,6 +57,7 @@ PEERS = {
             Step(("vis", "-nostate"), needs=".prt", hurried=("-fast",)),
             Step(("light", "-extra"), varied=("-extra4",)),
         ),
+        no_estimates=("-bounce", "0", "-sunlight_penumbra", "0"),
     ),
     "goldsrc": Peer(
         target="goldsrc",

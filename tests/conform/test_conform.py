@@ -164,26 +164,46 @@ def test_the_peer_gets_no_omitted_layer_nor_what_is_grouped_in_it():
     assert classes == ["worldspawn", "info_player_start", "light", "func_group", "kept"]
 
 
-# Stands for all three of a peer's programs. It is kiln, but halves a light of 500.
+# Stands for all three of a peer's programs. It is kiln, but halves a light of 500, and unless
+# penumbras are off it moves the map's lamp where it sees the word `estimated`.
 MOCK_PEER = f"""#!{sys.executable} -S
 import pathlib, subprocess, sys
-me, source = pathlib.Path(sys.argv[0]), pathlib.Path(sys.argv[-1])
+me, source = pathlib.Path(sys.argv[0]), pathlib.Path(sys.argv[-1]).with_suffix(".map")
 with me.with_name("runs").open("a") as runs:
     runs.write(me.name + " ")
-if me.name == "qbsp":
-    source.write_text(source.read_text().replace('"500"', '"250"'))
+if me.name == "light":
+    text = source.read_text().replace('"500"', '"250"')
+    if "estimated" in text and "-sunlight_penumbra" not in sys.argv:
+        text = text.replace("60 128 128", "196 128 128").replace('"600"', '"300"')
+    source.write_text(text)
     words = ["build", source, "-o", ".", "--target", "bsp2", "--dialect", "quake"]
     sys.exit(subprocess.run([{str(PROGRAMS.resolve() / "kiln")!r}, *words]).returncode)
 """
 
 
-def test_a_miss_fails_the_run_and_the_peer_runs_once_for_each_input(tmp_path, capsys):
+@pytest.fixture
+def words(tmp_path):
     write(tmp_path, {f"peer/{name}": MOCK_PEER for name in ("qbsp", "vis", "light")})
     for program in (tmp_path / "peer").iterdir():
         program.chmod(0o755)
+    return [f"--{name}={tmp_path / name}" for name in ("maps", "peer", "out")] + [
+        f"--bin={PROGRAMS}"
+    ]
+
+
+@pytest.mark.parametrize(("light", "verdict", "status"), [(300, "kept", 0), (600, "MISS", 1)])
+def test_our_light_is_kept_where_the_peer_estimates_if_its_mean_is_right(
+    tmp_path, words, light, verdict, status
+):
+    lamp = {"origin": "60 128 128", "light": light}
+    write(tmp_path, {"maps/a.map": room(lamp=lamp, message="estimated")})
+    assert main(words) == status
+    row = json.loads((tmp_path / "out/conform.json").read_text())["maps"]["a"]
+    assert (row["verdict"], row["misses"], row["exact_light"]) == (verdict, ["light"], 0)
+
+
+def test_a_miss_fails_the_run_and_the_peer_runs_once_for_each_input(tmp_path, words, capsys):
     write(tmp_path, {"maps/good.map": room(), "maps/bad.map": room(lamp={"light": "500"})})
-    words = [f"--{name}={tmp_path / name}" for name in ("maps", "peer", "out")]
-    words.append(f"--bin={PROGRAMS}")
 
     def runs():
         return (tmp_path / "peer/runs").read_text().count("qbsp")
@@ -196,7 +216,7 @@ def test_a_miss_fails_the_run_and_the_peer_runs_once_for_each_input(tmp_path, ca
     theirs, ours, _ = np.array_split(picture, 3, axis=1)
     assert ours.mean() > theirs.mean() > 20
 
-    assert (main([*words, "--only=good"]), runs()) == (0, 2)
-    write(tmp_path, {"maps/good.map": room(message="edited")})
-    assert (main([*words, "--only=good", "--again=all"]), runs()) == (2, 2)
     assert (main([*words, "--only=good"]), runs()) == (0, 3)
+    write(tmp_path, {"maps/good.map": room(message="edited")})
+    assert (main([*words, "--only=good", "--again=all"]), runs()) == (2, 3)
+    assert (main([*words, "--only=good"]), runs()) == (0, 4)
