@@ -166,6 +166,15 @@ def test_the_light_grid_holds_each_style_and_marks_what_is_buried(tmp_path):
     assert grid_point(lump, np.array([208, 208, 32])) is None
 
 
+def test_the_light_grid_takes_bounce_from_every_side(tmp_path):
+    """Every wall has 20 and gives back 127/255 * pi/2 of it. A sphere is four cosine-weighted
+    hemispheres, and the mean of a direction's largest component is 0.831."""
+    lamp = '"light" "40"\n"delay" "3"\n"_anglescale" "0"\n'
+    _, lumps = build(tmp_path, "-lightgrid -lightgrid_dist 16 16 16 -bounce 1", "", lamp)
+    byte = grid_point(lumps[b"LIGHTGRID_OCTREE"], np.array([128, 128, 128]))[0][0]
+    assert byte == pytest.approx(20 + 20 * 127 / 255 * np.pi / 2 * 4 * 0.831, abs=2)
+
+
 def test_lighting_again_in_place_replaces_the_lumps(tmp_path):
     flags = "-bspx -lightgrid -world_units_per_luxel 8"
     built = build(tmp_path, flags)

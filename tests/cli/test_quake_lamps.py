@@ -88,6 +88,7 @@ def near(value):
         ({}, {"delay": "inverse"}, 300 * 128 / 199 / 2),
         ({}, {"delay": "inverse2a"}, 300 * (128 / 327) ** 2 / 2),
         ({}, {"delay": "infinite"}, 150),
+        ({}, {"delay ": 3}, 150),
         ({}, {"delay": 6, "light": 4e6}, 4e6 / 199**2 / 2),
         ({}, {"mangle": "0 -60 0", "_cone": 40}, 50),
         ({}, {"mangle": "0 -60 0", "_cone": 20, "angle": 170}, 0),
@@ -182,6 +183,7 @@ def test_dirt_fades_in_between_a_lamps_radii(build):
 def test_a_level_that_nothing_lights_is_fullbright_and_a_dim_one_is_not(build):
     pool = brush((-64, -64, 0), (64, 64, 16), "*lava1")
     assert build(inside=pool).face_is_fullbright.all()
+    assert build(lamp(delay=15)).face_is_fullbright.all()
     assert not build(lamp(light=1), inside=pool).face_is_fullbright.any()
 
 

@@ -276,6 +276,11 @@ static bool read_pair(MapScanner *scanner, PairList *pairs)
     Pair pair = {.offset = scanner_offset(scanner)};
     if (!scanner_string(scanner, &pair.key))
         return false;
+    /* An editor hides spaces after a key, and both compilers and engines drop them. */
+    size_t length = strlen(pair.key);
+    while (length && pair.key[length - 1] == ' ')
+        length--;
+    pair.key = pair.key[length] ? arena_text(scanner->arena, pair.key, length) : pair.key;
     if (scanner_peek_in_line(scanner) != '"')
         return source_text_error(scanner->source, scanner_offset(scanner), scanner->err,
                                  "expected the value of \"%.40s\" here, in quotes", pair.key);

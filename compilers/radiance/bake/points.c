@@ -77,10 +77,10 @@ void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, ui
     const Indirect *indirect = tracer->bake->indirect;
     memset(light, 0, count * sizeof *light);
     for (uint32_t first = 0; indirect && first < count; first += PACKET_LANES) {
-        LuxelBatch batch =
-            batch_at(tracer->bake, points + first, normals + first, batch_size(first, count));
+        LuxelBatch batch = batch_at(tracer->bake, points + first, normals ? normals + first : NULL,
+                                    batch_size(first, count));
         Receivers receivers;
-        receivers_start(&receivers, tracer, &batch, 0, FACING_FRONT);
+        receivers_start(&receivers, tracer, &batch, 0, normals ? FACING_FRONT : FACING_THE_LIGHT);
         Vec3Lanes gathered = gather_vpls(indirect, &receivers,
                                          gather_candidates(indirect, tracer, &receivers.region));
         gather_clamped(indirect, &receivers, ROUGH_SET, &gathered, NULL);

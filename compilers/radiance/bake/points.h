@@ -22,7 +22,8 @@ IncidentList points_direct(Tracer *tracer, const Vec3 *points, uint32_t count);
 /* The same on surfaces that every light only grazes. */
 IncidentList points_grazing(Tracer *tracer, const Vec3 *points, uint32_t count);
 
-/* The bounce and sky glow of style 0 that surfaces with these normals would get there. */
+/* The bounce and sky glow of style 0 that surfaces with these normals would get there. With no
+ * `normals`, each takes all light as if turned to it. */
 void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
                      Vec3 *light);
 

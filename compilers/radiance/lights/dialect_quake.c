@@ -201,6 +201,8 @@ static Light light_of(const LightingInput *input, Keys keys)
 
 static void add_lamp(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
+    if (delay_of(keys) < DELAY_LINEAR || delay_of(keys) > DELAY_CAPPED_INVERSE_SQUARE)
+        return;
     double deviance = key_number(keys, KEY_DEVIANCE);
     uint32_t parts = (uint32_t)clamp(key_number(keys, KEY_SAMPLES), 1, MOST_PARTS);
     /* The copies of a linear light do not share its strength, and maps are lit to suit that. */

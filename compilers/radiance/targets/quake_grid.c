@@ -110,18 +110,14 @@ static void add_incidents(Arena *arena, IncidentList incidents, bool are_grazing
     }
 }
 
-/* The brighter of what a floor and a ceiling would get. */
+/* Bounce comes from all round, so it takes the mean of that cosine over the sphere. */
 static void add_bounce(Tracer *tracer, const Block *block, StyleLightList *sums)
 {
-    Vec3 normals[MOST_SLOTS], light[2][MOST_SLOTS];
-    for (int side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < block->count; i++)
-            normals[i] = vec3(0, 0, side ? -1 : 1);
-        points_indirect(tracer, block->places, normals, block->count, light[side]);
-    }
+    double mean_cosine = 3 * M_SQRT2 / M_PI * atan(M_SQRT1_2);
+    Vec3 light[MOST_SLOTS];
+    points_indirect(tracer, block->places, NULL, block->count, light);
     for (uint32_t i = 0; i < block->count; i++)
-        add_light(tracer->scratch, &sums[i], 0,
-                  light[colour_brightest(light[1][i]) > colour_brightest(light[0][i])][i]);
+        add_light(tracer->scratch, &sums[i], 0, vec3_scale(light[i], mean_cosine));
 }
 
 static int compare_brightness(const void *left, const void *right)
