@@ -3,7 +3,8 @@
 #include "base/folder.h"
 #include "base/text.h"
 
-const AssetKind ASSET_MODELS = {"models", "models", {".kmdl", ".mdl", ".md3", ".spr"}};
+const AssetKind ASSET_MODELS = {
+    "models", "models", {".kmdl", ".mdl", ".md3", ".spr", ".ase", ".iqm", ".obj"}};
 const AssetKind ASSET_SOUNDS = {"sounds", "sound", {".kaud", ".wav", ".ogg", ".mp3", ".flac"}};
 
 bool asset_has_extension(const AssetKind *kind, const char *name)

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name, *folder;
-    const char *extensions[6]; /* the engine's own first; ends with NULL */
+    const char *extensions[8]; /* the engine's own first; ends with NULL */
 } AssetKind;
 
 extern const AssetKind ASSET_MODELS, ASSET_SOUNDS;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "contract/event.h"
 #include "contract/file_names.h"
+#include "contract/games.h"
 #include "contract/policy.h"
 
 #include <math.h>
@@ -12,6 +13,8 @@ enum { MOST_NAME_BYTES = 180 };
 #define TARGET_CHOICE(NAME, name) name,
 static const char *const TARGETS[] = {EACH_TARGET(TARGET_CHOICE) NULL};
 static const char *const QUALITIES[] = {"check", "fast", "normal", "final", NULL};
+static const char *const GAMES[] = {"none",         "quake3", "openarena", "xonotic", "nexuiz",
+                                    "unvanquished", "warsow", "warfork",   NULL};
 static const char *const COLLISIONS[] = {"auto", "declared", "exact", NULL};
 static const char *const DIALECTS[] = {"auto",   "kerosene", "quake", "goldsrc",
                                        "quake3", "source",   NULL};
@@ -78,6 +81,10 @@ bool options_want_part(const Options *options, const char *part)
 static const Option TABLE[] = {
     {FIELD(target, OPTION_CHOICE), .read_by = READ_BY_PLAN | READ_BY_CLEAVE, .choices = TARGETS,
      .initial = "kerosene", .help = "The engine to compile for."},
+    {FIELD(game, OPTION_CHOICE), .read_by = READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_VAULT,
+     .choices = GAMES, .initial = "none",
+     .help = "A game on Quake 3's formats: sets the target, the light's defaults and the package's "
+             "files."},
     {FIELD(quality, OPTION_CHOICE),
      .read_by =
          READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_UMBRA | READ_BY_RESONANCE | READ_BY_RADIANCE,
@@ -95,6 +102,9 @@ static const Option TABLE[] = {
     {FIELD(only, OPTION_TEXT), .read_by = READ_BY_PLAN, .check = check_parts,
      .help = "Just these parts of a project, with commas between: textures, sounds, models, maps, "
              "pack."},
+    {FIELD(package_files, OPTION_TEXT), .read_by = READ_BY_VAULT, .not_from_upload = true,
+     .help =
+         "Further files for a .pk3, as patterns with commas between: \"maps/NAME.cfg,docs/*\"."},
     {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,
      .help = "Also zip the game's folder, without the engine."},
     {FIELD(previews, OPTION_SWITCH), .read_by = READ_BY_PLAN,
@@ -275,6 +285,11 @@ bool options_set(Options *options, const Option *option, const char *value, Erro
     if (!store(options, option, value, err))
         return false;
     options->given |= bit_of(option);
+    if (option->choices == GAMES && options->game != GAME_NONE
+        && !options_given(options, "target")) {
+        options->target = (int)game_rules((GameName)options->game)->target;
+        options->given |= bit_of(option_named("target"));
+    }
     return true;
 }
 

@@ -48,16 +48,29 @@ typedef enum {
     DIALECT_COUNT,
 } Dialect;
 
+/* See games.h. */
+typedef enum {
+    GAME_NONE,
+    GAME_QUAKE3,
+    GAME_OPENARENA,
+    GAME_XONOTIC,
+    GAME_NEXUIZ,
+    GAME_UNVANQUISHED,
+    GAME_WARSOW,
+    GAME_WARFORK,
+    GAME_COUNT,
+} GameName;
+
 typedef enum { COLLISION_AUTO, COLLISION_DECLARED, COLLISION_EXACT } CollisionRule;
 
 /* Start from options_defaults. Text is NULL when absent, and is borrowed from whoever set it. */
 typedef struct {
     uint64_t given; /* a bit for each row of the table that somebody set */
-    int target, quality, dialect;
+    int target, quality, dialect, game;
     const char *map_name, *entry, *tool_flags;
     int threads; /* 0: one a core */
 
-    const char *only;
+    const char *only, *package_files;
     bool ship, previews, model_units, merge;
 
     double exposure;
@@ -99,6 +112,7 @@ typedef struct {
     const char *const *choices; /* ends with NULL; the field holds the index */
     const char *stage_flag;     /* its name on the stage's own command, where that differs */
     bool local_only;            /* never accepted from a request or a kiln.json */
+    bool not_from_upload;       /* a request may give it, but no kiln.json */
     bool (*check)(const char *name, const char *value, Error *err); /* of a text's form */
 } Option;
 

@@ -31,6 +31,8 @@ struct Item {
     int fault;           /* the errno of a listing that failed */
     LIST(Item) children; /* sorted by name, in any case */
     ItemList tree;       /* itself and all folders below, the shallowest first, once needed */
+    ItemList packages;   /* of a root: see packages_in */
+    bool has_packages_listed;
 };
 
 struct FileSearch {
@@ -265,12 +267,44 @@ static Located find_shallowest(FileSearch *search, Item *top, const char *path)
     return found;
 }
 
+static bool is_unpacked_package(const Item *item)
+{
+    return item->type == IS_FOLDER
+           && (text_ends_any_case(item->name, ".pk3dir")
+               || text_ends_any_case(item->name, ".dpkdir"));
+}
+
+/* Those directly in the folder. A later name comes first, as in the engines. */
+static ItemList packages_in(FileSearch *search, Item *folder)
+{
+    list_folder(search, folder);
+    for (size_t i = folder->children.count; !folder->has_packages_listed && i--;)
+        if (is_unpacked_package(&folder->children.items[i]))
+            LIST_PUSH(search->arena, &folder->packages, &folder->children.items[i]);
+    folder->has_packages_listed = true;
+    return folder->packages;
+}
+
+const char *search_path_in_package(const char *path)
+{
+    size_t top = strcspn(path, "/"), ending = strlen(".pk3dir");
+    bool is_in_one = path[top] && top >= ending
+                     && (text_starts_any_case(path + top - ending, ".pk3dir")
+                         || text_starts_any_case(path + top - ending, ".dpkdir"));
+    return is_in_one ? path + top + 1 : NULL;
+}
+
 Located search_file(FileSearch *search, const char *path)
 {
     const char *tidy = path_tidy_relative(search->arena, path);
     Located found = {0};
     for (size_t i = 0; !found.local && i < search->paths.folders.count; i++)
         found = find_file(search, &search->roots[i], tidy);
+    for (size_t i = 0; !found.local && i < search->paths.folders.count; i++) {
+        ItemList packages = packages_in(search, &search->roots[i]);
+        for (size_t k = 0; !found.local && k < packages.count; k++)
+            found = find_file(search, packages.items[k], tidy);
+    }
     return found;
 }
 
@@ -381,21 +415,29 @@ static void add_files(FileSearch *search, Item *folder, bool strictly, LocatedLi
     }
 }
 
-static Matches folders_named(FileSearch *search, size_t folder, const char *subfolder)
+/* The folder's own, and then those of its unpacked packages. */
+static ItemList folders_named(FileSearch *search, size_t folder, const char *subfolder)
 {
     assert(folder < search->paths.folders.count && !strchr(subfolder, '/'));
     Item *root = &search->roots[folder];
-    return *subfolder ? children_named(search, root, subfolder, strlen(subfolder))
-                      : (Matches){root, root + 1};
+    ItemList found = {0}, packages = *subfolder ? packages_in(search, root) : (ItemList){0};
+    for (size_t i = 0; i <= packages.count; i++) {
+        Item *top = i ? packages.items[i - 1] : root;
+        for (Matches same = *subfolder ? children_named(search, top, subfolder, strlen(subfolder))
+                                       : (Matches){root, root + 1};
+             same.next != same.end; same.next++)
+            if (same.next->type == IS_FOLDER)
+                LIST_PUSH(search->arena, &found, same.next);
+    }
+    return found;
 }
 
 LocatedList search_list(FileSearch *search, size_t folder, const char *subfolder)
 {
     LocatedList files = {0};
-    for (Matches same = folders_named(search, folder, subfolder); same.next != same.end;
-         same.next++)
-        if (same.next->type == IS_FOLDER)
-            add_files(search, same.next, false, &files);
+    ItemList folders = folders_named(search, folder, subfolder);
+    for (size_t i = 0; i < folders.count; i++)
+        add_files(search, folders.items[i], false, &files);
     return files;
 }
 
@@ -407,9 +449,9 @@ static int by_path(const void *a, const void *b)
 LocatedList search_list_deep(FileSearch *search, size_t folder, const char *subfolder)
 {
     LocatedList files = {0};
-    for (Matches same = folders_named(search, folder, subfolder); same.next != same.end;
-         same.next++) {
-        ItemList tree = same.next->type == IS_FOLDER ? tree_of(search, same.next) : (ItemList){0};
+    ItemList folders = folders_named(search, folder, subfolder);
+    for (size_t k = 0; k < folders.count; k++) {
+        ItemList tree = tree_of(search, folders.items[k]);
         for (size_t i = 0; i < tree.count; i++)
             add_files(search, tree.items[i], true, &files);
     }

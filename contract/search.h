@@ -51,8 +51,12 @@ typedef struct FileSearch FileSearch;
 /* The search and all its answers live in the arena. */
 FileSearch *search_open(Arena *arena, SearchPaths paths);
 
-/* The file at `path` in the first folder that has it. */
+/* The file at `path` in the first folder that has it; or else in an unpacked package, which is a
+ * `.pk3dir` or `.dpkdir` directly in a folder. */
 Located search_file(FileSearch *search, const char *path);
+
+/* For the path of a file that was found in such a package: the rest of it. Otherwise NULL. */
+const char *search_path_in_package(const char *path);
 
 /* The shallowest file called `name`, in the first folder that has one. After the folders come those
  * of a lone map's WADs. */
@@ -77,7 +81,8 @@ TextList search_source_paths(Arena *arena, const char *folder, const char *name)
  * may not be followed, or a folder that cannot be read. */
 bool search_whole_folder(Arena *arena, const char *folder, TextList *out, Error *err);
 
-/* The files directly inside `subfolder`, which may be "", of the folder with that index. */
+/* The files directly inside `subfolder`, which may be "", of the folder with that index, and
+ * then inside that of its unpacked packages. */
 LocatedList search_list(FileSearch *search, size_t folder, const char *subfolder);
 
 /* The same at any depth, sorted by path. It adds a refusal for each link that it cannot follow, and

@@ -9,7 +9,7 @@ ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
 
 # Asked only when linking, so that `make client` needs none of them. libarchive,
 # libsndfile and Assimp are loaded at run time.
-COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libjpeg libpng minizip) -ldl -lm
+COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libjpeg libpng libwebp minizip) -ldl -lm
 SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
 	libcrypto libcurl libseccomp libpq expat) -lm
 

@@ -38,7 +38,8 @@ static bool run_described(const Arguments *arguments, json_t *description, Conso
                      .source = text_equal(stage, "unpack") ? "out" : "in/source",
                      .shown_source = ""};
     LIST_PUSH(arena, &places.content, "in/content");
-    LIST_PUSH(arena, &places.content, "in/shared");
+    places.shared = "in/shared";
+    LIST_PUSH(arena, &places.content, places.shared);
     Task task = {.job = {stage, &options, arena, NULL, console_event, console},
                  .parameters = json_object_get(description, "parameters"),
                  .places = &places,

@@ -29,3 +29,26 @@ def test_a_map_goes_with_the_images_that_it_names_though_there_is_no_script(daem
     words = "maps/room.map --content=mod --target=quake3 --dialect=quake3 --quality=fast".split()
     assert laptop.assert_same_as_local(*words)["missing"]["materials"] == []
     assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+def test_a_lone_map_goes_with_the_files_that_its_game_wants(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    shutil.copytree(Path(__file__).parents[1] / "engine/arena", laptop.folder, dirs_exist_ok=True)
+    laptop.write("maps/arena.mapinfo", "title Arena\n")
+    laptop.write("maps/other.mapinfo", "title Other\n")
+    laptop.assert_same_as_local("maps/arena.map", "--game", "xonotic")
+    with zipfile.ZipFile(laptop.folder / "remote/arena.pk3") as package:
+        assert "maps/arena.mapinfo" in package.namelist()
+    assert "other" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+def test_the_operators_content_is_read_but_never_packed(daemons, tmp_path):
+    arena = Path(__file__).parents[1] / "engine/arena"
+    shutil.copytree(arena / "scripts", tmp_path / "game/scripts")
+    (tmp_path / "game/package-files.txt").write_text("maps/NAME.cfg\n")
+    laptop = Laptop(daemons.start(content=tmp_path / "game"), tmp_path)
+    laptop.write("mod/maps/arena.map", (arena / "maps/arena.map").read_text())
+    laptop.write("mod/maps/arena.cfg", "gravity 400\n")
+    assert "missing_material" not in str(laptop.run("build", "mod", "--game=quake3", "-o", "out"))
+    with zipfile.ZipFile(laptop.folder / "out/arena.pk3") as package:
+        assert package.namelist() == ["maps/arena.bsp", "maps/arena.cfg"]

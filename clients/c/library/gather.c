@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "contract/file_names.h"
+#include "contract/games.h"
 #include "contract/key_scan.h"
 #include "contract/paks.h"
 #include "contract/prefabs.h"
@@ -12,8 +13,8 @@
 
 enum { WADS, OVERRIDING_WADS, MATERIALS, TEXTURES, MODELS, SOUNDS, KEY_COUNT };
 
-static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena"}};
-static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png"}};
+static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena", ".skin", ".mtl"}};
+static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png", ".webp", ".dds"}};
 
 typedef struct {
     Arena *arena;
@@ -191,8 +192,9 @@ static void add_textures_of_recipe(Gatherer *gatherer, const char *recipe)
 
 static void add_images_of_script(Gatherer *gatherer, const char *script)
 {
-    KeySearch images[] = {
-        {"map", &IMAGES}, {"clampmap"}, {"qer_editorimage"}, {"q3map_lightimage"}};
+    KeySearch images[] = {{"map", &IMAGES},    {"clampmap"},        {"diffusemap"},
+                          {"normalmap"},       {"specularmap"},     {"glowmap"},
+                          {"qer_editorimage"}, {"q3map_lightimage"}};
     key_scan(gatherer->arena, script, images, COUNT_OF(images));
     for (size_t i = 0; i < COUNT_OF(images); i++)
         for (size_t j = 0; j < images[i].values.count; j++)
@@ -204,7 +206,8 @@ static void add_images_of_script(Gatherer *gatherer, const char *script)
  */
 static void add_shaders(Gatherer *gatherer, size_t folder)
 {
-    static const char *const PLACES[] = {"scripts", "textures", "env", "levelshots"};
+    static const char *const PLACES[] = {"scripts",    "textures", "env",
+                                         "levelshots", "models",   "dds"};
     LocatedList scripts = search_list(gatherer->search, folder, PLACES[0]);
     bool has_script = false;
     for (size_t i = 0; i < scripts.count; i++) {
@@ -222,6 +225,18 @@ static void add_shaders(Gatherer *gatherer, size_t folder)
     }
 }
 
+static void add_companions(Gatherer *gatherer, const char *pattern, const char *level)
+{
+    const char *top = arena_text(gatherer->arena, pattern, strcspn(pattern, "/"));
+    for (size_t i = 0; strstr(pattern, "NAME") && i < gatherer->paths.folders.count; i++) {
+        bool is_deep = strchr(pattern, '/') != strrchr(pattern, '/');
+        LocatedList files = (is_deep ? search_list_deep : search_list)(gatherer->search, i, top);
+        for (size_t k = 0; k < files.count; k++)
+            if (game_file_fits(gatherer->arena, pattern, level, files.items[k].path))
+                add(gatherer, files.items[k]);
+    }
+}
+
 /* What a .pk3 takes by the level's name. */
 static void add_menu_files(Gatherer *gatherer, const char *map)
 {
@@ -229,6 +244,10 @@ static void add_menu_files(Gatherer *gatherer, const char *map)
     add_image(gatherer, path_join(gatherer->arena, "levelshots", name));
     add(gatherer,
         search_file(gatherer->search, arena_printf(gatherer->arena, "scripts/%s.arena", name)));
+    /* Which game it is for may be said in a kiln.json, which only the compiler reads. */
+    for (GameName game = GAME_NONE; game < GAME_COUNT; game++)
+        for (const char *const *pattern = game_rules(game)->files; *pattern; pattern++)
+            add_companions(gatherer, *pattern, name);
 }
 
 /* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */

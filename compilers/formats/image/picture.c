@@ -1,5 +1,6 @@
 #include "compilers/formats/image/picture.h"
 
+#include "compilers/formats/image/dds.h"
 #include "compilers/formats/image/jpeg.h"
 #include "compilers/formats/image/png.h"
 
@@ -11,11 +12,19 @@
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #include <stb/stb_image.h>
+#include <webp/decode.h>
+
+static bool is_webp(Bytes file)
+{
+    return bytes_start_with(file, "RIFF");
+}
 
 /* Deflate shrinks by at most 1,032, and a PNG's byte may be eight texels. A JPEG spends a bit on
- * each block of 64, and a TGA two bytes on a run of 128. */
+ * each block of 64, and a TGA two bytes on a run of 128. A plain WebP takes no bits at all. */
 static size_t most_texels_per_byte(Bytes file)
 {
+    if (is_webp(file))
+        return SIZE_MAX;
     return png_size(file, &(Image){0}) ? 8 * 1032 : is_jpeg(file) ? 8 * 64 : 64;
 }
 
@@ -51,12 +60,17 @@ bool picture_size(Bytes file, Image *out, Error *err)
     *out = (Image){0};
     if (is_jpeg(file) && !jpeg_decode(file, out, err))
         return false;
-    if (!is_jpeg(file) && !png_size(file, out)) {
-        if (!stbi_info_from_memory(file.data, file.size < INT32_MAX ? (int)file.size : INT32_MAX,
-                                   &width, &height, &channels))
+    if (is_dds(file) && !dds_decode(file, out, err))
+        return false;
+    if (!is_jpeg(file) && !is_dds(file) && !png_size(file, out)) {
+        if (is_webp(file) ? !WebPGetInfo(file.data, file.size, &width, &height)
+                          : !stbi_info_from_memory(
+                              file.data, file.size < INT32_MAX ? (int)file.size : INT32_MAX, &width,
+                              &height, &channels))
             return error_set(err, ERROR_INPUT, "bad_asset",
-                             file.size ? "it is no PNG, JPEG or TGA, or its header is damaged"
-                                       : "the file is empty");
+                             file.size
+                                 ? "it is no PNG, JPEG, TGA, WebP or DDS, or its header is damaged"
+                                 : "the file is empty");
         *out = (Image){(uint32_t)width, (uint32_t)height};
     }
     if (out->width - 1 >= PICTURE_MOST_SIDE || out->height - 1 >= PICTURE_MOST_SIDE)
@@ -79,6 +93,12 @@ bool picture_decode(Arena *arena, Bytes file, Image *out, Error *err)
         return png_decode(file, *out, err);
     if (is_jpeg(file))
         return jpeg_decode(file, out, err);
+    if (is_dds(file))
+        return dds_decode(file, out, err);
+    if (is_webp(file))
+        return WebPDecodeRGBAInto(file.data, file.size, (uint8_t *)out->texels,
+                                  count * sizeof(Texel), (int)(out->width * sizeof(Texel)))
+               || error_set(err, ERROR_INPUT, "bad_asset", "it is damaged, cut short or animated");
     Reader reader = {file};
     int width = 0, height = 0, channels;
     stbi_uc *texels = stbi_load_from_callbacks(&(stbi_io_callbacks){take, skip, is_at_end}, &reader,

@@ -1,4 +1,4 @@
-/* TGA, JPEG and PNG files. Only this module sees stb_image. */
+/* TGA, JPEG, PNG, WebP and DDS files. Only this module sees stb_image and libwebp. */
 #pragma once
 #include "compilers/formats/image/image.h"
 

@@ -118,8 +118,8 @@ static void open_package(Content *content, const char *local)
 {
     Bytes file;
     Pk3 package;
-    if (!text_ends_any_case(local, ".pk3") || !path_is_file(local)
-        || !map_file(content, local, &file)
+    if (!(text_ends_any_case(local, ".pk3") || text_ends_any_case(local, ".dpk"))
+        || !path_is_file(local) || !map_file(content, local, &file)
         || !pk3_open(&content->arena, file, &package, &(Error){0}))
         return;
     LIST_PUSH(&content->arena, &content->packages, package);
@@ -226,6 +226,12 @@ const char *content_place(Content *content, const char *path)
     return package ? content->package_paths.items[package - content->packages.items] : NULL;
 }
 
+const char *content_loose_file(Content *content, const char *path)
+{
+    Located found = search_file(content->search, path);
+    return found.local && !search_path_in_package(found.path) ? found.local : NULL;
+}
+
 bool content_has(Content *content, const char *path)
 {
     return content_place(content, path) != NULL;
@@ -302,11 +308,17 @@ static void list_if_wanted(Listing *listing, const char *key)
 TextList content_list(Content *content, const char *folder, const char *extension)
 {
     Listing listing = {arena_printf(&content->arena, "%s/", folder), extension, {&content->arena}};
+    TextList unpacked = {0};
     for (size_t i = 0; i < content->paths.folders.count; i++) {
         LocatedList files = search_list(content->search, i, folder);
         for (size_t k = 0; k < files.count; k++)
-            list_if_wanted(&listing, vault_key(&content->arena, files.items[k].path));
+            if (search_path_in_package(files.items[k].path))
+                LIST_PUSH(&content->arena, &unpacked, search_path_in_package(files.items[k].path));
+            else
+                list_if_wanted(&listing, vault_key(&content->arena, files.items[k].path));
     }
+    for (size_t i = 0; i < unpacked.count; i++)
+        list_if_wanted(&listing, vault_key(&content->arena, unpacked.items[i]));
     open_packages(content);
     for (size_t i = 0; i < content->packages.count; i++)
         for (size_t k = 0; k < content->packages.items[i].entries.count; k++)

@@ -1,7 +1,7 @@
 /* The bytes of the files that a map refers to: materials, textures, WADs, models, prefabs. Loose
  * files are found by contract/search.h, whose rules keep a look-up from private files. After them
- * come the .vault and then the .pk3 archives directly inside the folders, of which a later name in
- * a folder beats an earlier one. For one thread. */
+ * come the .vault and then the .pk3 and .dpk archives directly inside the folders, of which a later
+ * name in a folder beats an earlier one. For one thread. */
 #pragma once
 #include "base/bytes.h"
 #include "compilers/core/job.h"
@@ -35,7 +35,10 @@ bool content_has_package(Content *content, const char *path);
 /* For people: the loose file's own path, or that of the .pk3 which holds it. NULL if none does. */
 const char *content_place(Content *content, const char *path);
 
-/* The same, but what must be inflated goes into `arena`, and lasts no longer. */
+/* The file's own path if it lies in no package, packed or not; or NULL. */
+const char *content_loose_file(Content *content, const char *path);
+
+/* The same as content_read, but what must be inflated goes into `arena`, and lasts no longer. */
 bool content_read_into(Content *content, Arena *arena, const char *path, Bytes *out);
 
 /* The files with that extension directly inside `folder`, as keys, each once, in the order in

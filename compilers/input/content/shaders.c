@@ -105,7 +105,7 @@ const char *shaders_script(const Shaders *shaders, const char *name)
 
 const char *shaders_image_path(Arena *arena, Content *content, const char *image)
 {
-    static const char *const EXTENSIONS[] = {".tga", ".jpg", ".jpeg", ".png"};
+    static const char *const EXTENSIONS[] = {".tga", ".jpg", ".jpeg", ".png", ".webp", ".dds"};
     size_t stem = strlen(image);
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
         if (text_ends_any_case(image, EXTENSIONS[i]))
@@ -117,5 +117,7 @@ const char *shaders_image_path(Arena *arena, Content *content, const char *image
         if (content_has(content, path))
             return path;
     }
-    return NULL;
+    /* DarkPlaces keeps these in a tree of their own. */
+    const char *compressed = arena_printf(arena, "dds/%.*s.dds", (int)stem, image);
+    return content_has(content, compressed) ? compressed : NULL;
 }

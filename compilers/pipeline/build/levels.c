@@ -4,6 +4,7 @@
 #include "base/index_table.h"
 #include "base/text.h"
 #include "contract/file_names.h"
+#include "contract/key_scan.h"
 #include "contract/prefabs.h"
 #include "contract/project.h"
 
@@ -13,7 +14,7 @@ static bool is_level(Arena *arena, const char *path)
 {
     const char *lower = arena_printf(arena, "/%s", text_lower(arena, path));
     return !strstr(lower, "/autosave/") && !strstr(lower, "/prefabs/")
-           && !strstr(lower, "/instances/");
+           && !strstr(lower, "/instances/") && !text_ends_any_case(lower, ".autosave.map");
 }
 
 static bool ends_with_path(const char *path, const char *ending)
@@ -101,11 +102,40 @@ static TextList without_other_data(const Task *task, TextList files)
     return kept;
 }
 
+/* A .map in which nothing has a place cannot tell its inside from its outside. Beside a real level
+ * it is a piece that its author has copied out, or the source of a model. */
+static TextList without_fragments(const Task *task, TextList maps)
+{
+    Arena *arena = task->job.arena;
+    TextList kept = {0}, fragments = {0};
+    for (size_t i = 0; i < maps.count; i++) {
+        KeySearch origins = {.key = "origin"};
+        bool may_be_one = text_ends_any_case(maps.items[i], ".map");
+        if (may_be_one)
+            key_scan(arena, path_join(arena, task->places->source, maps.items[i]), &origins, 1);
+        bool is_fragment = may_be_one
+                           && (!origins.values.count
+                               || strcasestr(path_join(arena, "/", maps.items[i]), "/models/"));
+        LIST_PUSH(arena, is_fragment ? &fragments : &kept, maps.items[i]);
+    }
+    Job job = task->job;
+    for (size_t i = 0; kept.count && i < fragments.count && i < MOST_LISTED_MAPS; i++)
+        job_diagnose(
+            &job,
+            &(Diagnostic){
+                SEVERITY_NOTE, .code = "left_out",
+                .message = "this is a fragment of a map, and no level, so it is not built",
+                .hint = "To build it even so, name it with the option `entry`.",
+                .file = task_shown_path(task, fragments.items[i]),
+                .repeats = i + 1 == MOST_LISTED_MAPS ? (uint32_t)(fragments.count - i - 1) : 0});
+    return kept.count ? kept : maps;
+}
+
 TextList levels_find(const Task *task, TextList files, const char *entry)
 {
     Arena *arena = task->job.arena;
     TextList maps = candidate_maps(arena, without_other_data(task, files), entry, project_is_map);
     if (!maps.count)
         return candidate_maps(arena, files, entry, project_is_compiled);
-    return maps.count > 1 ? without_included(task, maps) : maps;
+    return maps.count > 1 ? without_fragments(task, without_included(task, maps)) : maps;
 }

@@ -2,8 +2,8 @@
 #pragma once
 #include "compilers/pipeline/task/task.h"
 
-/* The sources among `files` that `entry` names, or all if it is NULL, but for prefabs and
- * autosaves. Without any, the compiled levels. */
+/* The sources among `files` that `entry` names, or all if it is NULL, but for prefabs,
+ * autosaves and fragments. Without any, the compiled levels. */
 TextList levels_find(const Task *task, TextList files, const char *entry);
 
 /* The map and all that it includes, as far as they lie in the source. */

@@ -199,6 +199,10 @@ static const char *why_unused(const Planner *planner, const Option *option)
     const Options *options = &layout->options;
     if (text_equal(option->name, "external_textures") && !planner->target->may_leave_textures_out)
         return "only the target goldsrc can leave textures in WADs";
+    if ((text_equal(option->name, "package_files")
+         || (text_equal(option->name, "game") && options->game != GAME_NONE))
+        && planner->target->package != PACKAGE_PK3)
+        return "only the targets quake3 and qfusion make a .pk3";
     if (text_equal(option->name, "model") && !has_recipe(layout))
         return "no recipe is built";
     if (text_equal(option->name, "model_units") && !(layout->is_project && packs_a_vault(planner)))

@@ -29,7 +29,8 @@ void plan_reads_map(Planner *planner)
  * .kmap that was converted from one. */
 static bool needs_only_its_inventory(const Planner *planner)
 {
-    static const char *const OTHERS[] = {".wad", ".lmp", ".rad", ".shader", ".pk3", ".vault", NULL};
+    static const char *const OTHERS[] = {".wad", ".lmp", ".rad",   ".shader",
+                                         ".pk3", ".dpk", ".vault", NULL};
     for (size_t i = 0; i < planner->layout.files.count; i++)
         if (asset_is_source(planner->layout.files.items[i], "", OTHERS))
             return false;

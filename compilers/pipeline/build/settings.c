@@ -27,9 +27,10 @@ static bool read_members(Arena *arena, const SourceText *source, json_t *object,
     {
         json_t *one = json_pack("{sO}", name, value);
         bool ok = options_from_json(arena, out, one, err)
-                  && (!out->merge
+                  && (!(out->merge || option_named(name)->not_from_upload)
                       || error_set(err, ERROR_INPUT, "invalid_option",
-                                   "only a flag or a request can ask for `merge`"));
+                                   "only a flag or a request can ask for `%s`",
+                                   option_named(name)->name));
         json_decref(one);
         if (!ok)
             return blame_member(arena, source, name, err);

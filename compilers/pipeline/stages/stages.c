@@ -15,7 +15,7 @@
 static const Stage STAGES[] = {
     {"unpack", unpack_task, 0},
     {"vault", vault_task, READ_BY_VAULT | READ_BY_GATE},
-    {"package", package_task, READ_BY_GATE},
+    {"package", package_task, READ_BY_GATE | READ_BY_VAULT},
     {"alchemy", bundle_task, 0, .side_by_side = true},
     {"timbre", bundle_task, 0, .side_by_side = true},
     {"forge", bundle_task, 0},

@@ -17,6 +17,7 @@ typedef struct {
     const char *shown_source; /* what diagnostics call `source`; "" inside an upload */
     const char *lone_map;     /* on the user's own disk, as its path from `source`; else NULL */
     const char *shown_map;    /* what they call the map, if not that and its path */
+    const char *shared;       /* the one of `content` that players have already; may be NULL */
 } Places;
 
 /* `shown` is the map's path as the user typed it. */

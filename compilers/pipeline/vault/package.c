@@ -1,15 +1,18 @@
 #include "compilers/pipeline/vault/package.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/image/picture.h"
 #include "compilers/input/content/materials.h"
 #include "compilers/input/content/shaders.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/pipeline/vault/companions.h"
 #include "compilers/pipeline/vault/packing.h"
 #include "compilers/pipeline/vault/passing.h"
 #include "compilers/tools/inspect/needs.h"
 #include "contract/assets.h"
+#include "contract/games.h"
 
 typedef struct {
     Arena *arena;
@@ -30,14 +33,18 @@ static void add(Packer *packer, const char *path, Bytes data)
     if (!key || index_table_get(&packer->packed, text_hash_any_case(key), &earlier))
         return;
     index_table_add(&packer->packed, text_hash_any_case(key), 0);
-    LIST_PUSH(packer->arena, &packer->packing.files, (VaultEntry){key, data});
+    /* Dæmon looks for its list of dependencies by that very spelling. */
+    LIST_PUSH(packer->arena, &packer->packing.files,
+              (VaultEntry){text_equal(key, "deps") ? "DEPS" : key, data});
 }
 
 static void add_if_loose(Packer *packer, const char *path)
 {
-    const char *place = path ? content_place(packer->content, path) : NULL;
+    const char *place = path ? content_loose_file(packer->content, path) : NULL;
+    const char *shared = packer->packing.task->places->shared;
     Bytes data;
-    if (place && !text_ends_any_case(place, ".pk3") && content_read(packer->content, path, &data))
+    if (place && !(shared && path_below(shared, place))
+        && content_read(packer->content, path, &data))
         add(packer, path, data);
 }
 
@@ -121,6 +128,15 @@ static void add_need(Packer *packer, const Need *need)
     if ((!is_model && !is_sound)
         || asset_has_extension(is_model ? &ASSET_MODELS : &ASSET_SOUNDS, need->path))
         add_if_loose(packer, need->path);
+    bool is_image = text_equal(need->kind, "texture") || text_equal(need->kind, "image");
+    if (!is_image
+        || !game_rules((GameName)packer->packing.task->job.options->game)->loads_sibling_images)
+        return;
+    const char *stem = text_with_extension(packer->arena, need->name, "");
+    for (const char *const *ending = SIBLING_IMAGES; *ending; ending++)
+        add_if_loose(packer,
+                     shaders_image_path(packer->arena, packer->content,
+                                        arena_printf(packer->arena, "%s%s", stem, *ending)));
 }
 
 static void gather(Packer *packer, Job *job, const char *slug)
@@ -138,6 +154,11 @@ static void gather(Packer *packer, Job *job, const char *slug)
     add_if_loose(packer, shaders_image_path(arena, packer->content,
                                             arena_printf(arena, "levelshots/%s", slug)));
     add_if_loose(packer, arena_printf(arena, "scripts/%s.arena", slug));
+    const Task *task = packer->packing.task;
+    TextList companions =
+        companions_find(task, slug, json_is_true(json_object_get(task->parameters, "is_project")));
+    for (size_t i = 0; i < companions.count; i++)
+        add_if_loose(packer, companions.items[i]);
     if (packer->script.size)
         add(packer, arena_printf(arena, GENERATED_SCRIPTS "%s.shader", slug),
             buffer_bytes(&packer->script));

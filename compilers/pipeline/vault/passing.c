@@ -14,11 +14,12 @@ typedef struct {
 
 #define PICTURES " tga png jpg jpeg pcx bmp dds webp lmp "
 #define SOUNDS " wav ogg mp3 flac opus "
-#define MODELS " mdl md3 iqm spr spr32 skin framegroups bsp lit txt" PICTURES
+#define MODELS " mdl md3 iqm dpm zym spr spr32 skin framegroups bsp lit txt" PICTURES
 
 static const Passage PASSAGES[] = {
     {"gfx/", PICTURES},
     {"env/", PICTURES},
+    {"dds/", " dds "},
     {"levelshots/", PICTURES},
     {"overviews/", " txt" PICTURES},
     {"sound/", " txt" SOUNDS},
@@ -88,7 +89,7 @@ bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
          ok = true;
     json_t *owners = json_object();
     for (size_t i = 0; i < packing->files.count; i++)
-        json_object_set_new(owners, packing->files.items[i].key, json_null());
+        json_object_set_new(owners, text_lower(arena, packing->files.items[i].key), json_null());
     PackedLevels levels = packing_levels(task);
     TextList files = task_parameter_list(task, "unused"), left = {0};
     for (size_t i = 0; ok && i < files.count; i++) {
