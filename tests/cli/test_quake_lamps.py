@@ -170,6 +170,14 @@ def test_a_sun_comes_only_through_its_sky(build, texture, bytes_):
     assert [red(level, (x, 0, 0)) for x in (-128, 128)] == near(bytes_)
 
 
+def test_a_sun_whose_sky_the_level_lacks_is_dark_and_told_of(tmp_path):
+    sun = lamp(_sun=1, _suntexture="sky9", mangle="0 -90 0")
+    write(tmp_path, {"a.map": room(sun, ceiling="sky1")})
+    told = kiln(tmp_path, "build", "a.map", "-o", ".", "--target=quake")
+    assert '"sky9" that a _suntexture names' in told
+    assert red(Level(tmp_path / "a.bsp")) == 0
+
+
 def test_dirt_fades_in_between_a_lamps_radii(build):
     def corner(**keys):
         return red(build(lamp("0 0 1", **STEADY, **keys), _dirty=1), (240, 0, 0))

@@ -259,13 +259,18 @@ static void add_projector(const LightingInput *input, Keys keys, Light light, Li
 }
 
 /* As for Light's `sky`. With a texture that the level lacks, no sky lets the sun in. */
-static uint32_t sky_of(const Level *level, Keys keys)
+static uint32_t sky_of(const LightingInput *input, Keys keys)
 {
+    const Level *level = input->occluders->level;
     const char *texture = key_text(keys, KEY_SUN_TEXTURE);
     uint32_t material = 0;
     while (texture && material < level->materials.count
            && !key_names_texture(texture, level->materials.items[material].name))
         material++;
+    if (texture && material == level->materials.count)
+        job_warn(input->job, "missing_material", NULL, "Name a sky's texture, or remove the key.",
+                 "no face has the texture \"%.100s\" that a _suntexture names, so that sun is dark",
+                 texture);
     return texture ? material + 1 : 0;
 }
 
@@ -279,7 +284,7 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
     sun.kind = LIGHT_SUN;
     light.projector =
         key_text(keys, KEY_SURFACE) ? light.projector : projector_of(input->occluders->level, keys);
-    sun.sky = sky_of(input->occluders->level, keys);
+    sun.sky = sky_of(input, keys);
     sun.ao_on_radius = sun.ao_off_radius;
     if (key_is_on(keys, KEY_IS_SUN))
         lights_add_soft(arena, &out->lights, sun, key_number(keys, KEY_DEVIANCE), PENUMBRA_PARTS);
