@@ -6,7 +6,7 @@
 
 /* Version 1 ends before the props and slides. */
 enum { VERSION = 2 };
-enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8 };
+enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8, HAS_REFLECTIVITY = 16 };
 enum { SUN_BYTES = 24, TRIANGLE_BYTES = 36, LEAST_SLIDE_BYTES = 16, MOST_TEXTURE_SIDE = 1 << 16 };
 
 static uint64_t with_point(uint64_t key, Vec3 point)
@@ -40,14 +40,17 @@ static size_t mask_size(const Material *material)
     return ((size_t)material->width * material->height + 7) / 8;
 }
 
-static void write_material(Buffer *out, const Material *material)
+static void write_material(Buffer *out, const Material *material, bool with_reflectivity)
 {
     buffer_vec3(out, material->mean_colour);
     buffer_vec3(out, material->emission);
     for (int band = 0; band < BAND_COUNT; band++)
         buffer_f32(out, material->absorption[band]);
     buffer_u32(out, material->translucent * TRANSLUCENT | material->masked * MASKED
-                        | (material->mask ? HAS_MASK : 0) | material->has_shader * HAS_SHADER);
+                        | (material->mask ? HAS_MASK : 0) | material->has_shader * HAS_SHADER
+ | with_reflectivity * HAS_REFLECTIVITY);
+    if (with_reflectivity)
+        buffer_vec3(out, material->reflectivity);
     if (material->mask)
         buffer_append(out, material->mask, mask_size(material));
     if (!material->has_shader)
@@ -107,7 +110,7 @@ Bytes ksurf_write(Arena *arena, const Level *level)
     if (level->drawings.of_face)
         write_drawings(&out, level);
     for (size_t i = 0; i < level->materials.count; i++)
-        write_material(&out, &level->materials.items[i]);
+        write_material(&out, &level->materials.items[i], level->keeps_reflectivity);
     buffer_u32(&out, (uint32_t)level->groups.count);
     for (size_t i = 0; i < level->groups.count; i++)
         write_group(&out, &level->groups.items[i]);
@@ -128,6 +131,8 @@ static void read_material(Arena *arena, Reader *reader, Material *material)
     uint32_t flags = reader_u32(reader);
     material->translucent = flags & TRANSLUCENT;
     material->masked = flags & MASKED;
+    if (flags & HAS_REFLECTIVITY)
+        material->reflectivity = reader_vec3(reader);
     material->mask = flags & HAS_MASK ? reader_bytes(reader, mask_size(material)).data : NULL;
     material->has_shader = flags & HAS_SHADER;
     for (uint32_t left = material->has_shader ? reader_count(reader, SUN_BYTES) : 0; left; left--) {

@@ -8,10 +8,10 @@
 #include "compilers/radiance/bake/direct.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/bake/indirect.h"
+#include "compilers/radiance/bake/patches.h"
 #include "compilers/radiance/lights/light_tree.h"
 #include "compilers/radiance/switches.h"
 #include "compilers/radiance/targets/target.h"
-#include "compilers/radiance/texture_lights.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -59,11 +59,13 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Di
         if (target)
             is_target[target - entities->items] = true;
     }
+    const LightDialect *rules = light_dialect(dialect);
+    const bool *is_needed = rules->needed_entities ? rules->needed_entities(arena, entities) : NULL;
     EntityList selected = {0};
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         bool has_model = entity_model(entity) != 0;
-        bool needs_name = is_target[i] || entity_is_light(entity)
+        bool needs_name = is_target[i] || (is_needed && is_needed[i]) || entity_is_light(entity)
                           || entity_has_switchable_shadow(entity)
                           || (has_shadow_switches && entity_shadow_switch(entities, entity));
         bool is_read = i == 0 || stage_reads_class(&filter, entity_class(entity));
@@ -113,24 +115,32 @@ static EntityList entities_copied(Arena *arena, const EntityList *entities)
     return copy;
 }
 
+static bool settle_entities(Arena *arena, LevelFormat format, EntityList *entities, Error *err)
+{
+    const LightDialect *dialect =
+        light_dialect(dialect_of_level(entities, target_of_format(format)->dialect));
+    if (dialect->restate)
+        dialect->restate(arena, entities);
+    bool changed;
+    return switches_assign(arena, format, entities, &changed, err);
+}
+
 static bool read_level(Radiance *radiance, const RadianceInput *input, EntityList *entities,
                        Error *err)
 {
     Arena *arena = &radiance->arena;
     LevelFile *file = &radiance->file;
     Level *level = &radiance->level;
-    bool changed;
     if (!level_file_open(input->geometry, file, err)
         || (input->visibility.size
             && !level_file_overlay_bytes(file, input->visibility, PART_VISIBILITY, err))
-        || !switches_assign(arena, file->format, entities, &changed, err))
+        || !settle_entities(arena, file->format, entities, err))
         return false;
     const LightTarget *target = radiance->target = target_of_format(file->format)->light;
     if (target->read ? !target->read(arena, file, input->surfaces, entities, level,
                                      &radiance->target_source, err)
                      : !placed_level_read(arena, file, input->surfaces, entities, level, err))
         return false;
-    texture_lights_apply(entities, level);
     /* Only our own Cleave names a dialect, and it always writes a .ksurf. */
     if (!input->surfaces.size
         && light_dialect(dialect_of_level(entities, DIALECT_AUTO))->needs_surfaces)
@@ -154,6 +164,9 @@ static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Err
                                  radiance->target->storage);
     bake->pattern = pattern_of(bake->settings.samples, bake->settings.blur);
     radiance->rules = face_rules_of_groups(job->arena, level, &bake->settings);
+    if (dialect->refine_rules)
+        radiance->rules = dialect->refine_rules(job->arena, &radiance->level, entities,
+                                                &bake->settings, radiance->rules);
     /* Each face is limited by its own rules, which may allow more than the world's. */
     for (size_t i = 0; i < level->groups.count && bake->settings.most_light > 0; i++)
         bake->settings.most_light =
@@ -275,8 +288,7 @@ static size_t next_prepared(const EntityList *entities, size_t first)
     for (; first && first < entities->count; first++) {
         const Entity *entity = &entities->items[first];
         if (entity_model(entity) || key_text(keys_of(entity), KEY_SHADOW_TARGET)
-            || text_equal(entity_class(entity), TEXTURE_LIGHTS_CLASS)
-            || text_equal(entity_class(entity), SURFACE_LIGHT_CLASS))
+            || names_fit("info_minlights info_smoothvalue", entity_class(entity)))
             break;
     }
     return first;
@@ -307,8 +319,7 @@ RadianceStatus radiance_set_lights(Job *job, Radiance *radiance, const EntityLis
     Arena arena = arena_like(job->arena);
     EntityList copy = entities_copied(&arena, entities);
     RadianceStatus status = RADIANCE_FAILED;
-    bool restyled;
-    if (switches_assign(&arena, radiance->file.format, &copy, &restyled, err)) {
+    if (settle_entities(&arena, radiance->file.format, &copy, err)) {
         if (!only_lights_differ(&radiance->entities, &copy))
             status = RADIANCE_NEEDS_PREPARE;
         else if (replace_lights(radiance, &arena, copy, job->arena, changed, err))
@@ -325,7 +336,7 @@ static RadianceStatus light_part(Bake *bake, const RadiancePart *part, uint32_t 
     Arena arena = arena_like(bake->job->arena);
     Selection selection = selection_of(&arena, bake, part);
     bake->loops_done = first_loop;
-    bake->loop_count = 1 + indirect_pass_count(bake);
+    bake->loop_count = 1 + (bake->settings.patch_rays ? 1 : indirect_pass_count(bake));
     bool ok = run(bake, &selection);
     arena_destroy(&arena);
     assert(ok || bake->is_cancelled);
@@ -342,7 +353,8 @@ RadianceStatus radiance_direct(Job *job, Radiance *radiance, const RadiancePart 
 
 RadianceStatus radiance_bounce(Job *job, Radiance *radiance, const RadiancePart *part)
 {
-    return light_part(begin_step(radiance, job), part, 1, indirect_run);
+    Bake *bake = begin_step(radiance, job);
+    return light_part(bake, part, 1, bake->settings.patch_rays ? patches_run : indirect_run);
 }
 
 RadianceStatus radiance_encode(Job *job, Radiance *radiance, const RadiancePart *part,

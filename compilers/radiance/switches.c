@@ -1,6 +1,8 @@
 #include "compilers/radiance/switches.h"
 
 #include "base/text.h"
+#include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/radiance/targets/target.h"
 
 typedef struct {
@@ -21,6 +23,24 @@ static size_t switch_number(Arena *arena, SwitchList *switches, Switch wanted)
     return switches->count - 1;
 }
 
+/* Half-Life's styles are dealt out before the light is baked, and stand in the entities already. */
+static SwitchList dealt_switches(Arena *arena, const EntityList *entities, size_t first, size_t end)
+{
+    SwitchList switches = {0};
+    for (size_t i = 1; i < entities->count; i++) {
+        Keys keys = keys_of(&entities->items[i]);
+        double style = fabs(key_number(keys, KEY_SWITCH_STYLE));
+        if (style < (double)first || style >= (double)end)
+            continue;
+        size_t number = (size_t)style - first;
+        while (switches.count <= number)
+            LIST_PUSH(arena, &switches, (Switch){0});
+        if (key_text(keys, KEY_SWITCH_NAME) && !key_text(keys, KEY_USE_STYLE))
+            switches.items[number].name = key_text(keys, KEY_SWITCH_NAME);
+    }
+    return switches;
+}
+
 bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, bool *changed,
                      Error *err)
 {
@@ -30,12 +50,18 @@ bool switches_assign(Arena *arena, LevelFormat format, EntityList *entities, boo
     Keys world = {entities->count ? &entities->items[0].pairs : &(PairList){0}, DIALECT_AUTO};
     size_t first = (size_t)clamp(key_number(world, KEY_FIRST_SWITCH_STYLE), 1, NO_STYLE);
     size_t end = (size_t)clamp(key_number(world, KEY_SWITCH_STYLES_END), (double)first, NO_STYLE);
-    SwitchList switches = {0};
+    bool are_dealt = dialect_rules(dialect_of_level(entities, target_of_format(format)->dialect))
+                         ->has_zhlt_entities;
+    SwitchList switches = are_dealt ? dealt_switches(arena, entities, first, end) : (SwitchList){0};
     for (size_t i = 1; i < entities->count; i++) {
         Entity *entity = &entities->items[i];
         Keys keys = keys_of(entity);
         Switch own = {key_text(keys, KEY_SWITCH_NAME), entity_has_switchable_shadow(entity)};
         bool is_baked = entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT);
+        if (are_dealt
+            && (key_text(keys, KEY_USE_STYLE)
+                || key_number(keys, KEY_SWITCH_STYLE) >= (double)first))
+            is_baked = false;
         if (!own.is_shadow && !(own.name && is_baked))
             continue;
         size_t number = switch_number(arena, &switches, own);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from .support import REPOSITORY, errors, kiln, write
+from .support import REPOSITORY, diagnostics, kiln, write
 
 KEEP = (REPOSITORY / "tests/engine/keep.map").read_text()
 HALF_LIFE = ["--target=goldsrc", "--dialect=goldsrc", "--quality=fast"]
@@ -33,8 +33,9 @@ def test_the_stages_in_turn_read_the_rad_as_a_build_does(tmp_path):
 @pytest.mark.parametrize("line", ["wall", "wall 255 0", "wall 1 1 1 0,5", "wall red"])
 def test_a_bad_line_of_a_rad_is_named(tmp_path, line):
     write(tmp_path, {"keep.map": KEEP, "lights.rad": f"floor 9\r\n{line}\r\n"})
-    error = errors(tmp_path, "build", "keep.map", "-o", "out", *HALF_LIFE)[0]
-    assert (error["code"], error["file"], error["line"]) == ("syntax", "lights.rad", 2)
+    told = diagnostics(tmp_path, "build", "keep.map", "-o", "out", *HALF_LIFE)
+    skipped = [(d["file"], d["line"]) for d in told if d["code"] == "skipped_text"]
+    assert skipped == [("lights.rad", 2)]
 
 
 def picture(folder, *flags):

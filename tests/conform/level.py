@@ -167,7 +167,11 @@ class Level:
     def read_light(self, lump: bytes, is_rgb: bool, lit: Path, more: dict[bytes, bytes]) -> None:
         faces = self.lumps["faces"]
         grey = np.frombuffer(lump, "u1")
-        colour = lump if is_rgb else more.get(b"RGBLIGHTING", b"")
+        colour = (
+            lump[: len(lump) // 3 * 3].ljust(3, b"\0")
+            if is_rgb and lump
+            else more.get(b"RGBLIGHTING", b"")
+        )
         if lit.exists() and lit.read_bytes()[:8] == b"QLIT\1\0\0\0":
             colour = lit.read_bytes()[8:]
         rgb = np.frombuffer(colour, "u1").reshape(-1, 3) if colour else np.stack([grey] * 3, 1)

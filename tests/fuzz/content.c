@@ -63,7 +63,11 @@ void fuzz_text(Trial *trial)
         kmat_write_payload(arena, &material);
     if (trial_passed(trial, kproj_read(arena, "input", input, &project, err)))
         kproj_write_shipped(arena, &project);
-    trial_passed(trial, rad_file_read(arena, "input", input, &(PairList){0}, err));
+    SourceText lights;
+    bool is_text = source_text_open("input", input, &lights, err);
+    if (is_text)
+        rad_file_read(arena, &lights, &(PairList){0});
+    trial_passed(trial, is_text);
     for (Target target = 0; target < TARGET_COUNT; target++)
         trial_passed(trial, portal_file_read(arena, target_rules(target)->format, "input", input,
                                              &portals, err));

@@ -6,6 +6,6 @@
 /* For each of the scene's solids. They are the same for every box. */
 const BevelList *grown_bevels(const Scene *scene, Arena *arena);
 
-/* A scene of only planes and solids, all of them structural. A side that the box cannot touch has
- * no polygon, and is undrawn, so that it never wins a tie against one that it can. */
+/* A scene of only planes and solids, all structural but for liquids. A side that the box cannot
+ * touch has no polygon, and is undrawn, so that it never wins a tie against one that it can. */
 Scene grown_scene(const Scene *scene, const BevelList *bevels, size_t hull, Arena *arena);

@@ -5,11 +5,12 @@
 #include "compilers/cleave/collision/grown.h"
 #include "compilers/cleave/tree/cells.h"
 #include "compilers/cleave/tree/csg.h"
+#include "compilers/formats/quake/quake_bsp_store.h"
 
 enum { MARGIN = 8 };
 
 /* A leaf that holds no space, and so may be whatever its sibling is. */
-enum { CLIP_NOWHERE = -3 };
+enum { CLIP_NOWHERE = INT32_MIN };
 
 /* Children come before their parents here, and the last node is the head. */
 typedef struct {
@@ -48,8 +49,8 @@ static void find_facets(void *context, size_t index, Worker *worker)
     for (uint32_t i = 0; i < solid->side_count; i++) {
         if (!solid->sides[i].winding.count)
             continue;
-        WindingList parts =
-            csg_structural_parts(&hull->grown, worker->scratch, (uint32_t)index, i, neighbours);
+        WindingList parts = (solid->structural ? csg_structural_parts : csg_visible_parts)(
+            &hull->grown, worker->scratch, (uint32_t)index, i, neighbours);
         /* A side that was not pushed out lies on the level's own wall. */
         Vec3 lift = vec3_scale(scene_plane(&hull->grown, solid->sides[i].plane).normal,
                                solid->sides[i].is_bevel ? 2 * CONTACT_EPSILON : 0);
@@ -86,10 +87,12 @@ static void fill_leaf(void *context, uint32_t leaf, const Cell *cell, Arena *scr
         clipper->model || is_inside_level(clipper->hull, cell->centre) ? CLIP_OPEN : CLIP_SOLID;
     IndexList near =
         *contents == CLIP_OPEN ? scene_solids_near(grown, scratch, cell->centre) : (IndexList){0};
-    for (size_t i = 0; i < near.count && *contents == CLIP_OPEN; i++) {
+    for (size_t i = 0; i < near.count && *contents != CLIP_SOLID; i++) {
         const Solid *solid = &grown->solids.items[near.items[i]];
         if (solid->model == clipper->model && solid_holds(grown, solid, cell->centre, cell->margin))
-            *contents = CLIP_SOLID;
+            *contents = solid->structural
+                            ? CLIP_SOLID
+                            : (int32_t)smaller(*contents, quake_stored_contents(solid->contents));
     }
 }
 
@@ -147,6 +150,12 @@ static void build_tree(void *context, size_t model, Worker *worker)
     clipper.out->too_deep = tree.too_deep;
 }
 
+static bool is_left_empty(const Scene *scene, size_t hull)
+{
+    return key_is_on(scene->flags, KEY_CSG_NO_CLIP) || key_is_on(scene->flags, KEY_BSP_NO_CLIP)
+           || (1U << hull == HULL_LARGE && key_is_on(scene->flags, KEY_BSP_NO_HULL_2));
+}
+
 static void build_hull(void *context, size_t index, Worker *worker)
 {
     Hulls *hulls = context;
@@ -154,10 +163,15 @@ static void build_hull(void *context, size_t index, Worker *worker)
     const Scene *scene = hulls->scene;
     size_t models = scene->model_origins.count;
     hull->hulls = hulls;
+    hull->trees = NEW(worker->results, ClipTree, models);
+    if (is_left_empty(scene, index)) {
+        for (size_t model = 0; model < models; model++)
+            hull->trees[model].head = CLIP_OPEN;
+        return;
+    }
     hull->grown = grown_scene(scene, hulls->bevels, index, worker->scratch);
     hull->facets = NEW(worker->scratch, FacetList, hull->grown.solids.count);
     hull->solids = NEW(worker->scratch, IndexList, models);
-    hull->trees = NEW(worker->results, ClipTree, models);
     for (uint32_t i = 0; i < hull->grown.solids.count; i++)
         LIST_PUSH(worker->scratch, &hull->solids[hull->grown.solids.items[i].model], i);
     parallel_for(scene->job->pool, hull->grown.solids.count, find_facets, hull);

@@ -33,6 +33,8 @@ static void find_leaves_of_face(void *context, size_t index, Worker *worker)
     const Listing *listing = context;
     const Level *level = listing->level;
     const Face *face = &level->faces.items[index];
+    if (listing->scene->mappings.items[face->mapping].flags & SURFACE_HIDDEN)
+        return;
     Tree tree = {&listing->scene->planes, level->nodes.items, .head = level->models.items[0].head};
     Vec3 normal = scene_plane(listing->scene, face->plane).normal;
     Winding winding = level_face_winding(worker->scratch, level, face);

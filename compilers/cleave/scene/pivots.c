@@ -31,7 +31,7 @@ static bool find_targeted(const Scene *scene, const MapEntity *entity, Vec3 *piv
     return false;
 }
 
-static bool find_pivot(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
+bool pivots_find(const Scene *scene, const MapEntity *entity, Vec3 *pivot)
 {
     Box marked = box_empty();
     for (size_t i = 0; i < entity->brushes.count; i++)
@@ -54,11 +54,15 @@ void pivots_apply(Scene *scene)
         Vec3 pivot;
         if (!map_entity_has_geometry(entity)
             || brush_class(entity_class(&entity->keys)).role != ROLE_MODEL
-            || !find_pivot(scene, entity, &pivot))
+            || !pivots_find(scene, entity, &pivot))
             continue;
-        /* The network sends eighths, so a finer origin would stand a little off its place. */
+        /* The network sends eighths, so a finer origin would stand a little off its place.
+         * Half-Life's compilers keep whole units. */
         for (int axis = 0; axis < 3; axis++)
-            pivot.at[axis] = round(pivot.at[axis] * 8) / 8 + 0.0;
+            pivot.at[axis] =
+                (scene->rules->has_zhlt_entities ? trunc(round(pivot.at[axis] * 64) / 64)
+                                                 : round(pivot.at[axis] * 8) / 8)
+                + 0.0;
         Transform shift = transform_of(vec3(1, 1, 1), (Vec3){0}, vec3_scale(pivot, -1));
         placement_move_geometry(entity, &shift);
         entity->pivot = pivot;

@@ -5,8 +5,6 @@
 #include "compilers/formats/kerosene/kmdl.h"
 #include "compilers/input/dialects/keys.h"
 
-enum { MOST_PROP_TRIANGLES = 2000000 };
-
 typedef struct {
     Scene *scene;
     Content *content;
@@ -62,23 +60,21 @@ static CornerList corners_of(Props *props, const MapEntity *entity, const char *
     return corners;
 }
 
-/* False once there are too many. */
-static bool place(Scene *scene, const MapEntity *entity, CornerList corners)
+bool props_add(Scene *scene, const MapEntity *entity, CornerList corners,
+               const Transform *transform)
 {
     if (scene->prop_corners.count + corners.count > (size_t)3 * MOST_PROP_TRIANGLES) {
         findings_add(&scene->source->findings, TOPIC_MAP_LIMIT, (Where){entity->place},
-                     "with this prop_static, the props have over %d triangles, which is the limit",
-                     MOST_PROP_TRIANGLES);
+                     "with this %.60s, the props have over %d triangles, which is the limit",
+                     entity_class(&entity->keys), MOST_PROP_TRIANGLES);
         return false;
     }
-    Keys keys = keys_of(&entity->keys);
-    Transform transform =
-        transform_of(vec3(1, 1, 1), key_vector(keys, KEY_ANGLES), key_vector(keys, KEY_ORIGIN));
     for (size_t i = 0; i < corners.count; i += 3) {
         Vec3 points[3];
         bool is_near = true;
         for (size_t k = 0; k < 3; k++) {
-            points[k] = transform_point(&transform, corners.items[i + k]);
+            points[k] =
+                transform ? transform_point(transform, corners.items[i + k]) : corners.items[i + k];
             is_near &= vec3_length(points[k]) < FURTHEST_PROP_CORNER - 1;
         }
         for (size_t k = 0; is_near && k < 3; k++)
@@ -95,7 +91,13 @@ void props_gather(Scene *scene, Content *content)
     for (size_t i = 0; content && scene->rules->has_short_model_names && i < entities->count; i++) {
         const MapEntity *entity = &entities->items[i];
         const char *name = static_prop_model(&entity->keys);
-        if (name && !place(scene, entity, corners_of(&props, entity, prop_model_path(scene, name))))
+        if (!name)
+            continue;
+        Keys keys = keys_of(&entity->keys);
+        Transform transform =
+            transform_of(vec3(1, 1, 1), key_vector(keys, KEY_ANGLES), key_vector(keys, KEY_ORIGIN));
+        if (!props_add(scene, entity, corners_of(&props, entity, prop_model_path(scene, name)),
+                       &transform))
             break;
     }
     arena_destroy(&scratch);

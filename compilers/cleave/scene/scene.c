@@ -2,7 +2,8 @@
 #include "base/text.h"
 #include "compilers/cleave/scene/props.h"
 #include "compilers/cleave/scene/scene_parts.h"
-#include "compilers/input/dialects/keys.h"
+#include "compilers/input/dialects/compile_parameters.h"
+#include "compilers/input/dialects/tool_flags.h"
 #include "compilers/input/source/review.h"
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
 
 static bool is_compile_key(const char *key)
 {
-    return key[0] == '_' && !text_equal(key, "_comment") && !text_equal(key, "_mirrorinside");
+    return text_starts_any_case(key, "zhlt_")
+           || (key[0] == '_' && !text_equal(key, "_comment") && !text_equal(key, "_mirrorinside"));
 }
 
 /* Equal keys make one group, so that faces of two entities can merge. It keeps only the keys that
@@ -32,7 +34,8 @@ static uint32_t group_of(Gatherer *gatherer, const Entity *entity, Role role)
         if (role == ROLE_MODEL && row_is_in(key_row(KEY_WITHOUT_UNDERSCORE), scene->dialect)
             && key_is(KEY_WITHOUT_UNDERSCORE, &pair))
             pair.key = arena_printf(scene->arena, "_%s", pair.key);
-        if (!is_compile_key(pair.key))
+        if (!is_compile_key(pair.key)
+            || (*pair.key != '_' && (role != ROLE_MODEL || !scene->rules->has_zhlt_entities)))
             continue;
         LIST_PUSH(scene->arena, &own, pair);
         key += index_key(bytes_hash(bytes_of_text(pair.key)) * 3,
@@ -82,10 +85,14 @@ static void read_face_keys(const Scene *scene, Keys keys, Owner *owner)
         key_is_on_or(keys, KEY_MIRROR_INSIDE, scene->rules->liquids_are_two_sided);
     owner->lights_water =
         scene->target->has_lit_water && key_is_on_or(keys, KEY_OWN_LIT_WATER, scene->lit_water);
+    /* Half-Life draws no light on liquids, but they pass on what they get, and may glow. */
+    owner->lights_water |=
+        scene->rules->contents_stop_light && scene->target->dialect == scene->dialect;
     owner->keeps_inner_faces = key_is_on(keys, KEY_KEEPS_INNER_FACES);
     owner->is_silent = scene->target->format->has_clip_hulls && key_is_on(keys, KEY_NO_AMBIENT);
-    owner->order = key_value(keys, KEY_CHOP_ORDER) ? key_integer(keys, KEY_CHOP_ORDER)
-                                                   : !key_is_on_or(keys, KEY_CHOP, true);
+    if (!scene->rules->has_zhlt_entities)
+        owner->order = key_value(keys, KEY_CHOP_ORDER) ? key_integer(keys, KEY_CHOP_ORDER)
+                                                       : !key_is_on_or(keys, KEY_CHOP, true);
 }
 
 static void read_brush_keys(Keys keys, bool is_world, Owner *owner)
@@ -105,6 +112,8 @@ static void add_geometry(Gatherer *gatherer, const MapEntity *entity, bool is_wo
     owner.group = is_world ? 0 : group_of(gatherer, &entity->keys, owner.class.role);
     read_face_keys(scene, keys_in(scene->dialect, &entity->keys), &owner);
     read_brush_keys(keys_in(scene->dialect, &entity->keys), is_world, &owner);
+    if (scene->rules->has_zhlt_entities)
+        zhlt_read_keys(scene, &entity->keys, &owner);
     size_t before = scene->solids.count;
     for (size_t i = 0; i < entity->brushes.count; i++) {
         Owner own = owner;
@@ -180,6 +189,8 @@ static void gather_entity(Gatherer *gatherer, const MapEntity *entity, bool is_w
                      scene->rules->is_native ? TOPIC_INVALID_ENTITY : TOPIC_DROPPED_ENTITY,
                      (Where){entity->place}, "this entity has no classname");
         gatherer->next_shape += entity->brushes.count;
+    } else if (zhlt_borrows_model(scene, entity)) {
+        gatherer->next_shape += entity->brushes.count;
     } else if (is_world || map_entity_has_geometry(entity)) {
         add_geometry(gatherer, entity, is_world);
     } else if (!class_joins_world(class_name)) { /* an empty group is nothing */
@@ -227,6 +238,27 @@ static void omit_brushes(Scene *scene)
     }
 }
 
+static bool read_flags(Scene *scene, Error *err)
+{
+    static const char *const CLIP_TYPES[] = {"simple", "smallest", "precise", "normalized",
+                                             "legacy"};
+    const MapEntityList *entities = &scene->source->map.entities;
+    PairList *pairs = NEW(scene->arena, PairList, 1);
+    *pairs = tool_flags_over(scene->arena, scene->job->options, entities->items[0].keys.pairs);
+    for (size_t i = 1; i < entities->count; i++)
+        compile_parameters_over(scene->arena, scene->dialect, &entities->items[i].keys, pairs);
+    scene->flags = (Keys){pairs, scene->dialect};
+    const char *type = key_text(scene->flags, KEY_CSG_CLIP_TYPE);
+    for (; type && scene->clip_type < COUNT_OF(CLIP_TYPES); scene->clip_type++)
+        if (text_equal_any_case(type, CLIP_TYPES[scene->clip_type]))
+            return true;
+    return !type
+           || error_set(
+               err, ERROR_INPUT, "invalid_option",
+               "-cliptype must be simple, smallest, precise, normalized or legacy, not \"%.60s\"",
+               type);
+}
+
 bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *err)
 {
     Arena *arena = job->arena;
@@ -243,20 +275,24 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
                    .for_radiance = stage_filter_of(arena, READ_BY_RADIANCE, source->map.dialect),
                    .planes.index.arena = arena,
                    .mapping_index.arena = arena};
-    if (!cordon_choose(out, err))
+    if (!read_flags(out, err) || !cordon_choose(out, err))
         return false;
     uint32_t nodraw = source_texture(source, "tools/nodraw");
     out->texture_checked = NEW(arena, bool, source->textures.count);
     LIST_PUSH(arena, &out->groups, (Group){GROUP_WORLD});
     omit_brushes(out);
     regions_apply(out);
+    if (out->rules->has_zhlt_entities)
+        zhlt_prepare(out);
     if (target->format->models_are_relative)
         pivots_apply(out);
 
     Gatherer gatherer = {out, shapes_find(out), {.arena = arena}};
     for (size_t i = 0; i < entities->count; i++)
         gather_entity(&gatherer, &entities->items[i], i == 0);
-    if (!findings_passed(&source->findings, err))
+    zhlt_add_borrowers(out);
+    if (!findings_passed(&source->findings, err)
+        || (out->rules->has_zhlt_entities && !zhlt_finish_entities(out, err)))
         return false;
     cordon_add_walls(out, nodraw);
     if (!has_world_brushes(out)) {
@@ -271,5 +307,6 @@ bool scene_build(Job *job, Source *source, Content *content, Scene *out, Error *
     advice_on_entities(out, content);
     advice_on_solids(out);
     props_gather(out, content);
+    studio_shadows_gather(out, content);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "compilers/core/geometry/box_tree.h"
 #include "compilers/core/model/target.h"
 #include "compilers/input/dialects/classes.h"
+#include "compilers/input/dialects/keys.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/dialects/table.h"
 #include "compilers/input/source/source.h"
@@ -57,6 +58,9 @@ typedef struct {
     bool is_slab; /* stands behind a piece of a mesh, which is its side 0 and alone is drawn */
 } Solid;
 
+/* How far a slanted side is pushed out in the clip hulls: see grown.c. */
+typedef enum { CLIP_SIMPLE, CLIP_SMALLEST, CLIP_PRECISE, CLIP_NORMALIZED, CLIP_LEGACY } ClipType;
+
 /* A point entity, from which the level is flooded. */
 typedef struct {
     Vec3 origin;
@@ -73,6 +77,8 @@ typedef struct {
     Dialect dialect;
     const DialectRules *rules; /* of that dialect */
     const TargetRules *target;
+    Keys flags; /* worldspawn's keys, with those that other compilers' flags stand for */
+    ClipType clip_type;
     StageFilter for_radiance; /* of the keys that go into the .ksurf */
     bool lit_water;           /* unless a brush's own entity says otherwise */
     bool has_uncarved_faces;  /* it has a mesh or a detail wall */

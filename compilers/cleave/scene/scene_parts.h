@@ -7,6 +7,7 @@ typedef struct {
     BrushClass class;
     uint32_t model, group;
     bool mirrors_solids, mirrors_liquids, lights_water, keeps_inner_faces, is_silent, passes_points;
+    bool is_invisible;
     uint8_t passing_hulls;
     int32_t order;
 } Owner;
@@ -24,6 +25,16 @@ typedef struct {
 
 /* pivots.c: for the classic targets, moves each model's pivot to the origin. */
 void pivots_apply(Scene *scene);
+bool pivots_find(const Scene *scene, const MapEntity *entity, Vec3 *pivot);
+
+/* zhlt_models.c, zhlt_lump.c, studio_shadows.c: for a dialect that `has_zhlt_entities`. An entity
+ * that borrows a model is not gathered with the others. */
+void zhlt_prepare(Scene *scene);
+void zhlt_read_keys(const Scene *scene, const Entity *entity, Owner *owner);
+bool zhlt_borrows_model(const Scene *scene, const MapEntity *entity);
+void zhlt_add_borrowers(Scene *scene);
+bool zhlt_finish_entities(Scene *scene, Error *err);
+void studio_shadows_gather(Scene *scene, Content *content);
 
 /* regions.c: takes out of the map what its region and antiregion brushes exclude. */
 void regions_apply(Scene *scene);

@@ -7,18 +7,25 @@ typedef struct {
     uint32_t special; /* those of all sides that are not plain solid */
     bool first_is_sky, any_sky, any_solid, any_hint;
     uint32_t drawn, masked, translucent;
-    uint8_t passing_hulls;
+    uint8_t passing_hulls, clipped_hulls; /* the second by its clip sides */
+    bool is_forced, any_warp;
 } SideSummary;
 
 /* How much a side counts toward its brush's contents. Half-Life's mappers hide the sides of a pool
- * or a sky with NULL, and mark a drawn brush with one side of CONTENTWATER. */
-static int say_of(const Scene *scene, uint32_t contents, uint32_t flags)
+ * or a sky with NULL, and mark a drawn brush with one side of SKIP or CONTENTWATER. */
+static int say_of(const Scene *scene, TextureRule rule, uint32_t contents, uint32_t flags)
 {
     if (!contents || !scene->rules->drawn_side_decides)
         return contents != 0;
-    if (!(flags & SURFACE_NODRAW))
-        return 3;
-    return contents == CONTENTS_SOLID ? 1 : contents & MASK_CLIP ? 2 : 4;
+    if (rule.forces)
+        return contents & MASK_CLIP ? 5 : 4;
+    return flags & SURFACE_NODRAW ? 1 + (contents != CONTENTS_SOLID) : flags & SURFACE_SKY ? 2 : 3;
+}
+
+/* The target's engine is the one that the source was written for. */
+static bool is_at_home(const Scene *scene)
+{
+    return scene->target->dialect == scene->dialect;
 }
 
 static SideSummary summarise_sides(const Scene *scene, const Paint *const *paints, uint32_t count)
@@ -30,12 +37,17 @@ static SideSummary summarise_sides(const Scene *scene, const Paint *const *paint
         uint32_t flags = texture->rule.flags | paints[i]->flags, contents = texture->rule.contents;
         if (paints[i]->contents || (paints[i]->flags & (SURFACE_HINT | SURFACE_SKIP)))
             contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
-        if (say_of(scene, contents, flags) > most_say) {
-            most_say = say_of(scene, contents, flags);
+        if (say_of(scene, texture->rule, contents, flags) > most_say) {
+            most_say = say_of(scene, texture->rule, contents, flags);
+            summary.is_forced = texture->rule.forces;
             summary.first = contents;
             summary.first_is_sky = flags & SURFACE_SKY;
         }
-        summary.passing_hulls |= texture->rule.passing_hulls;
+        if (contents & MASK_CLIP)
+            summary.clipped_hulls |= ALL_HULLS & ~texture->rule.passing_hulls;
+        else
+            summary.passing_hulls |= texture->rule.passing_hulls;
+        summary.any_warp |= (flags & SURFACE_WARP) != 0;
         summary.special |= contents == CONTENTS_SOLID ? 0 : contents;
         summary.any_solid |= contents == CONTENTS_SOLID;
         summary.any_sky |= (flags & SURFACE_SKY) != 0;
@@ -47,6 +59,9 @@ static SideSummary summarise_sides(const Scene *scene, const Paint *const *paint
         summary.translucent += texture->material.translucent
                                || (flags & SURFACE_TRANSLUCENT && !(flags & SURFACE_WARP));
     }
+    /* Half-Life's engine draws the holes only of a model, and even there its faces hide others. */
+    if (scene->rules->contents_stop_light && is_at_home(scene))
+        summary.masked = 0;
     return summary;
 }
 
@@ -60,7 +75,9 @@ static uint32_t contents_by_textures(const Scene *scene, const SideSummary *summ
     if (is_hint(scene, summary))
         return 0;
     if (scene->rules->one_side_decides)
-        return summary->first;
+        return (summary->first & scene->target->unknown_contents & MASK_CURRENT) == CONTENTS_MIST
+                   ? 0
+                   : summary->first;
     return summary->special ? summary->special : summary->any_solid ? CONTENTS_SOLID : 0;
 }
 
@@ -78,7 +95,8 @@ static Rank rank_of(const Solid *solid, const SideSummary *summary, Role role)
         return RANK_SOLID;
     if (role == ROLE_VISBLOCKER && !solid->is_slab)
         return RANK_VISBLOCKER;
-    if (!summary->drawn || solid->is_slab || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
+    if (!summary->drawn || solid->is_slab || (summary->is_forced && !solid->contents)
+        || (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER)))
         return RANK_NONE;
     if (solid->contents & MASK_LIQUID)
         return solid->contents & CONTENTS_LAVA    ? RANK_LAVA
@@ -147,6 +165,9 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->contents = contents_in_class(
         scene, contents_by_textures(scene, &summary) & ~scene->target->unknown_contents, owner);
     solid->passing_hulls = owner->passing_hulls | summary.passing_hulls;
+    /* A forcing clip side beats whatever else would take the brush out of the hulls. */
+    if (summary.is_forced && summary.clipped_hulls)
+        solid->passing_hulls = ALL_HULLS & ~summary.clipped_hulls;
     solid->passes_points = owner->passes_points;
     solid->order = owner->order;
     if ((solid->passing_hulls & HULL_STANDING) && !scene->target->format->has_clip_hulls
@@ -161,13 +182,19 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     bool liquid = solid->contents & MASK_LIQUID;
     solid->two_sided =
         liquid ? owner->mirrors_liquids : owner->mirrors_solids && !solid->structural;
+    /* Half-Life's engine turns the surface of a model's liquid to the viewer itself. */
+    if (solid->model && summary.any_warp && scene->target->models_hold_liquid && is_at_home(scene)
+        && scene->target->format->has_clip_hulls)
+        solid->two_sided = owner->mirrors_solids;
     /* Between opaque solids a face could never be seen. */
     solid->keeps_inner_faces =
         owner->keeps_inner_faces && (solid->model ? solid->two_sided : solid->rank < RANK_WALL);
 
     /* The classic games hide hints, clips and triggers whatever their textures. */
     if (is_hint(scene, &summary) || solid->passes_points
-        || (scene->rules->hides_by_contents && (solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))))
+        || (scene->rules->hides_by_contents
+            && (solid->contents
+                & (summary.is_forced ? CONTENTS_TRIGGER : MASK_CLIP | CONTENTS_TRIGGER))))
         return SURFACE_NODRAW;
     bool looks_liquid = liquid || (summary.first & MASK_LIQUID);
     return (looks_liquid && !owner->lights_water ? SURFACE_NOLIGHT : 0)
@@ -185,6 +212,8 @@ uint32_t solids_side_flags(const Scene *scene, const Solid *solid, const Paint *
         return !scene->target->format->has_faces_on_nodes ? SURFACE_NODRAW
                : scene->target->cuts_triggers             ? SURFACE_TRIGGER
                                                           : SURFACE_TRIGGER | SURFACE_NOLIGHT;
+    if ((rule.flags & SURFACE_HIDDEN) && !scene->target->format->has_faces_on_nodes)
+        rule.flags ^= rule.flags & SURFACE_SKY ? SURFACE_HIDDEN : SURFACE_HIDDEN | SURFACE_NODRAW;
     return (is_stray ? 0 : rule.flags) | paint->flags;
 }
 
@@ -239,8 +268,9 @@ void solids_add_brush(Scene *scene, const Shape *shape, const Owner *owner)
         if (i >= brush->sides.count)
             paint_default_axes(paint.axes, scene_plane(scene, side->plane).normal,
                                paint.axes[0].scale);
-        mappings_paint(scene, side, &paint, solids_side_flags(scene, &solid, &paint) | more_flags,
-                       place_at(brush->place, from->offset));
+        uint32_t flags = solids_side_flags(scene, &solid, &paint) | more_flags;
+        flags |= owner->is_invisible && !(flags & SURFACE_SKY) ? SURFACE_NODRAW : 0;
+        mappings_paint(scene, side, &paint, flags, place_at(brush->place, from->offset));
     }
     LIST_PUSH(scene->arena, &scene->solids, solid);
 }

@@ -2,7 +2,7 @@
 
 #include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/input/dialects/keys.h"
+#include "compilers/cleave/tree/csg.h"
 
 /* A lightmap cannot show more. */
 static const double WIDEST_SLIDE = 256;
@@ -39,9 +39,55 @@ static void add_slide(Scene *scene, Level *level, const char *name)
     arena_destroy(&scratch);
 }
 
+typedef struct {
+    const Scene *scene;
+    const Space *space;
+    CornerList *of_solid;
+} UndrawnSides;
+
+static void find_undrawn_sides(void *context, size_t index, Worker *worker)
+{
+    const UndrawnSides *work = context;
+    const Scene *scene = work->scene;
+    const Solid *solid = &scene->solids.items[index];
+    IndexList neighbours = {0};
+    if (solid->model || solid->is_slab || (solid->contents & CONTENTS_SKY)
+        || !(solid->contents & (CONTENTS_SOLID | MASK_LIQUID)))
+        return;
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        const SolidSide *side = &solid->sides[i];
+        if (!(side->flags & SURFACE_NODRAW) || (solid->structural && !side->faces_inside))
+            continue;
+        if (!neighbours.items)
+            neighbours = csg_neighbours(scene, worker->scratch, (uint32_t)index);
+        WindingList parts =
+            csg_visible_parts(scene, worker->scratch, (uint32_t)index, i, neighbours);
+        for (const Winding *part = parts.items; part && part < parts.items + parts.count; part++) {
+            if (!tree_faces(&work->space->tree, work->space->open, worker->scratch, *part,
+                            scene_plane(scene, side->plane).normal))
+                continue;
+            for (uint32_t k = 0; k < 3 * (part->count - 2); k++)
+                LIST_PUSH(worker->results, &work->of_solid[index],
+                          part->points[k % 3 ? k / 3 + k % 3 : 0]);
+        }
+    }
+}
+
+void light_inputs_add_undrawn_sides(Scene *scene, const Space *space)
+{
+    if (!scene->rules->contents_stop_light)
+        return;
+    UndrawnSides work = {scene, space, NEW(scene->arena, CornerList, scene->solids.count)};
+    parallel_for(scene->job->pool, scene->solids.count, find_undrawn_sides, &work);
+    for (size_t i = 0; i < scene->solids.count; i++)
+        for (size_t k = 0; k < work.of_solid[i].count; k++)
+            LIST_PUSH(scene->arena, &scene->prop_corners, work.of_solid[i].items[k]);
+}
+
 void light_inputs_add(Scene *scene, Level *level)
 {
     level->prop_corners = scene->prop_corners;
+    level->keeps_reflectivity = scene->rules->has_zhlt_entities;
     const MapEntityList *entities = &scene->source->map.entities;
     IndexTable seen = {.arena = scene->arena};
     for (size_t i = 0; i < entities->count; i++) {

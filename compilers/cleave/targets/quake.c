@@ -10,18 +10,19 @@
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/formats/quake/quake_bsp_store.h"
-#include "compilers/input/dialects/keys.h"
+#include "compilers/input/level/placed_level.h"
 
 /* Half-Life stops if it cannot open every WAD that a level names, so it names only what it needs,
  * and without its author's folders. */
 static void name_wads(Scene *scene, Entity *world)
 {
     const WadSet *wads = materials_wads(scene->source->library);
+    const bool *is_named = quake_textures_needed_wads(scene);
     Buffer list = {.arena = scene->arena};
     for (size_t i = 0; i < wads->names.count; i++)
-        if (wads->wads.items[i].textures_have_palettes)
+        if (is_named[i])
             buffer_printf(&list, "%s;", wads->names.items[i]);
-    for (size_t i = 0; i < wads->missing.count; i++)
+    for (size_t i = 0; i < wads->missing.count && is_named[wads->names.count]; i++)
         buffer_printf(&list, "%s;", wads->missing.items[i]);
     if (quake_textures_are_external(scene))
         pairs_set(scene->arena, &world->pairs, "wad", buffer_string(&list));
@@ -102,6 +103,7 @@ static void finish_surfaces(void *context, Worker *worker)
     compact_level(build->scene, &build->level);
     extents_settle(build->scene->job, &build->level);
     quake_textures_embed(build->scene, &build->level);
+    light_inputs_add_undrawn_sides(build->scene, build->space);
     light_inputs_add(build->scene, &build->level);
     build->out->surfaces = ksurf_write(build->scene->arena, &build->level);
 }
@@ -113,6 +115,22 @@ static void write_portals(void *context, Worker *worker)
                                        &build->clusters.portals, &build->level);
 }
 
+static void state_bounds(const Scene *scene, Level *level)
+{
+    for (size_t i = scene->entities.count; i--;) {
+        const Entity *entity = &scene->entities.items[i];
+        double at[6];
+        if (!entity_model(entity) || entity_model(entity) >= level->models.count
+            || key_numbers(keys_in(scene->dialect, entity), KEY_STATED_BOUNDS, at, 6) != 6)
+            continue;
+        Vec3 origin = key_vector(keys_of(entity), KEY_ORIGIN);
+        Box bounds = box_with_point(box_empty(), vec3_sub(vec3(at[0], at[1], at[2]), origin));
+        bounds = box_with_point(bounds, vec3_sub(vec3(at[3], at[4], at[5]), origin));
+        if (vec3_length(bounds.mins) + vec3_length(bounds.maxs) < FURTHEST_PROP_CORNER)
+            level->models.items[entity_model(entity)].bounds = bounds;
+    }
+}
+
 static void make_what_is_seen(void *context, Worker *worker)
 {
     QuakeBuild *build = context;
@@ -120,6 +138,7 @@ static void make_what_is_seen(void *context, Worker *worker)
     (void)worker;
     parallel_pair(scene->job->pool, lay_out_faces, join_clusters, build);
     quake_tree_assemble(scene, build->layouts, &build->clusters, &build->level);
+    state_bounds(scene, &build->level);
     parallel_pair(scene->job->pool, finish_surfaces, write_portals, build);
     build->out->portals = (Bytes){
         arena_copy(scene->arena, build->portals.data, build->portals.size, 1), build->portals.size};

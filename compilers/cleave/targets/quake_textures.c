@@ -49,16 +49,48 @@ bool quake_textures_are_external(const Scene *scene)
     return is_goldsrc(scene) && scene->job->options->external_textures;
 }
 
+/* Players lack the compilers' own WAD. */
+static bool is_left_to_players(const Scene *scene, uint32_t wad)
+{
+    const WadSet *wads = materials_wads(scene->source->library);
+    const char *name = wads->names.items[wad];
+    TextList embedded =
+        search_split_wads(scene->arena, key_text(scene->flags, KEY_CSG_EMBEDDED_WADS));
+    for (size_t i = 0; i < embedded.count; i++)
+        if (strcasestr(name, text_file_name(embedded.items[i])))
+            return false;
+    return wads->wads.items[wad].textures_have_palettes && !names_fit("zhlt.wad sdhlt.wad", name);
+}
+
+const bool *quake_textures_needed_wads(const Scene *scene)
+{
+    const WadSet *wads = materials_wads(scene->source->library);
+    bool keeps_all = key_is_on(scene->flags, KEY_CSG_KEEPS_WADS);
+    bool *is_needed = NEW(scene->arena, bool, wads->names.count + 1);
+    for (size_t i = 0; i < scene->source->textures.count; i++) {
+        const Texture *texture = &scene->source->textures.items[i];
+        uint32_t wad = (uint32_t)wads->names.count;
+        if (!(texture->rule.flags & SURFACE_NODRAW)
+            && (wad_set_holder(wads, scene->source->map.textures.items[i], &wad)
+                || !texture->found))
+            is_needed[wad] = true;
+    }
+    for (uint32_t wad = 0; wad < wads->names.count; wad++)
+        is_needed[wad] = (is_needed[wad] || keeps_all) && is_left_to_players(scene, wad);
+    is_needed[wads->names.count] |= keeps_all;
+    return is_needed;
+}
+
 /* The engine reads only WAD3, and looks there for the stored name. One that we did not find may
  * yet be in a WAD that the player has. */
 static bool stays_in_its_wad(const Scene *scene, const Texture *texture, const char *name,
-                             const char *stored_name)
+                             const char *stored_name, const bool *needed_wads)
 {
-    Miptex miptex;
+    uint32_t wad;
     if (!quake_textures_are_external(scene) || !text_equal_any_case(name, stored_name))
         return false;
-    if (wad_set_miptex(materials_wads(scene->source->library), name, &miptex))
-        return miptex.palette != NULL;
+    if (wad_set_holder(materials_wads(scene->source->library), name, &wad))
+        return needed_wads[wad];
     return !texture->found && materials_wads(scene->source->library)->missing.count;
 }
 
@@ -154,7 +186,7 @@ static Miptex aligned(Scene *scene, Arena *arena, Miptex miptex, const Texture *
     return (Miptex){width, height, indices, miptex.palette};
 }
 
-static void embed(Scene *scene, IndexTable *names, Material *material)
+static void embed(Scene *scene, IndexTable *names, const bool *needed_wads, Material *material)
 {
     const char *own_name = material->name;
     uint32_t index = source_texture(scene->source, own_name), size[2];
@@ -163,7 +195,7 @@ static void embed(Scene *scene, IndexTable *names, Material *material)
     material->name = take_name(names, engine_name(scene, texture, own_name));
 
     Arena scratch = arena_like(scene->arena);
-    bool is_external = stays_in_its_wad(scene, texture, own_name, material->name);
+    bool is_external = stays_in_its_wad(scene, texture, own_name, material->name, needed_wads);
     Miptex miptex =
         is_external ? (Miptex){size[0], size[1]} : pixels_of(scene, &scratch, index, size);
     miptex = aligned(scene, &scratch, miptex, texture, own_name);
@@ -219,6 +251,7 @@ void quake_textures_embed(Scene *scene, Level *level)
         add_frames(scene, level, &stored, name, '0');
         add_frames(scene, level, &stored, name, 'a');
     }
+    const bool *needed_wads = quake_textures_needed_wads(scene);
     for (size_t i = 0; i < level->materials.count; i++)
-        embed(scene, &names, &level->materials.items[i]);
+        embed(scene, &names, needed_wads, &level->materials.items[i]);
 }

@@ -11,3 +11,7 @@ bool quake_textures_are_external(const Scene *scene);
 /* Gives each of the level's materials its miptex and the name that the engine needs, and adds the
  * other frames of animations. */
 void quake_textures_embed(Scene *scene, Level *level);
+
+/* For each of the WADs that were found, and then once for all that were not, whether the engine
+ * must open it if textures are left out. */
+const bool *quake_textures_needed_wads(const Scene *scene);

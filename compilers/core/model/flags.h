@@ -23,6 +23,7 @@ enum {
     /* With WATER, a field: 1 to 6 flow toward yaw 0, 90, 180 and 270, up and down. */
     CONTENTS_CURRENT = 0x400,
     MASK_CURRENT = 7 * CONTENTS_CURRENT,
+    CONTENTS_MIST = MASK_CURRENT, /* no current, but Half-Life's translucent contents */
 
     MASK_LIQUID = CONTENTS_SLIME | CONTENTS_WATER,
     MASK_CLIP = CONTENTS_PLAYER_CLIP | CONTENTS_MONSTER_CLIP,
@@ -44,6 +45,7 @@ enum {
     SURFACE_NOLIGHT = 0x400,
 
     /* Not Kerosene's, and never in a .kbsp. */
+    SURFACE_HIDDEN = 0x20000000, /* a face that no leaf lists */
     SURFACE_SILENT = 0x40000000, /* a liquid or sky that is no source of ambient sound */
 };
 

@@ -65,7 +65,8 @@ typedef struct {
     Range faces; /* those in its plane; only in Quake's formats */
 } Node;
 
-/* A child of 0 or more is a clip node, and any other is CLIP_OPEN or CLIP_SOLID. */
+/* A child of 0 or more is a clip node, and any other is CLIP_OPEN or CLIP_SOLID; or, in a level
+ * that Cleave is about to store, a liquid as the format numbers it. */
 typedef struct {
     uint32_t plane;
     int32_t children[2]; /* front, back */
@@ -146,6 +147,7 @@ typedef struct {
     /* Only the .ksurf holds these two. */
     CornerList prop_corners; /* of static props, for their shadows */
     LIST(Slide) slides;
+    bool keeps_reflectivity; /* of its materials, in the .ksurf too */
 
     Drawings drawings; /* only in Quake 3's formats */
 } Level;

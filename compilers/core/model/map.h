@@ -90,6 +90,7 @@ typedef LIST(MapEntity) MapEntityList;
 typedef struct {
     Arena *arena;
     Dialect dialect;
+    bool dialect_is_open;   /* nothing in the source speaks for it, so its content or target may */
     LIST(SourceText) files; /* the map itself, then what it includes */
     MapEntityList entities;
     TextList textures;

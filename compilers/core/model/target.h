@@ -46,7 +46,7 @@ struct TargetRules {
     uint32_t hull_count;
     Box hulls[MOST_CLIP_HULLS];
     uint32_t unknown_contents; /* narrower kinds that it cannot tell from the wider */
-    bool models_hold_liquid;
+    bool models_hold_liquid;   /* and so do its clip hulls */
     bool has_lit_water;
     bool cuts_triggers; /* its engines give their faces room for light, which must fit */
 

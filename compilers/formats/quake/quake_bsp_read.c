@@ -196,6 +196,8 @@ static uint32_t leaf_contents(int32_t stored)
         return CONTENTS_SLIME;
     case QUAKE_LAVA:
         return CONTENTS_SLIME | CONTENTS_LAVA;
+    case QUAKE_TRANSLUCENT:
+        return CONTENTS_TRANSLUCENT;
     default:
         return stored <= QUAKE_FIRST_CURRENT && stored > QUAKE_TRANSLUCENT ? CONTENTS_WATER : 0;
     }

@@ -102,7 +102,7 @@ static void store_faces(Storer *storer)
         store_face(storer, &level->faces.items[i]);
 }
 
-static int32_t stored_contents(uint32_t contents)
+int32_t quake_stored_contents(uint32_t contents)
 {
     if (contents & CONTENTS_SOLID)
         return contents & CONTENTS_SKY ? QUAKE_SKY : QUAKE_SOLID;
@@ -134,7 +134,7 @@ static void store_trees(Storer *storer)
                    level->clip_nodes.items[i].children);
     for (const Leaf *leaf = level->leaves.items; leaf < level->leaves.items + level->leaves.count;
          leaf++) {
-        buffer_u32(&storer->lumps[QUAKE_LEAVES], (uint32_t)stored_contents(leaf->contents));
+        buffer_u32(&storer->lumps[QUAKE_LEAVES], (uint32_t)quake_stored_contents(leaf->contents));
         buffer_u32(&storer->lumps[QUAKE_LEAVES], UINT32_MAX); /* no row of visibility */
         store_bounds(storer, QUAKE_LEAVES, leaf->bounds);
         store_range(storer, QUAKE_LEAVES, leaf->faces);

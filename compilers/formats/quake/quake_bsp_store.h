@@ -5,3 +5,6 @@
 /* The level has no light or visibility yet, and every material has its `miptex`. Numbers that are
  * too wide for the format are cut: ask quake_limits before using the file. */
 LevelFile quake_store_level(Arena *arena, const Level *level, LevelFormat format);
+
+/* As a leaf or a clip node holds them. */
+int32_t quake_stored_contents(uint32_t contents);

@@ -1,7 +1,6 @@
 #include "compilers/formats/quake/rad_file.h"
 
 #include "base/text.h"
-#include "compilers/core/model/source_text.h"
 
 static bool read_line(Arena *arena, char *line, PairList *pairs)
 {
@@ -14,25 +13,23 @@ static bool read_line(Arena *arena, char *line, PairList *pairs)
     size_t length = strcspn(line, " \t");
     double numbers[4];
     int count = strchr(line, ',') ? -1 : text_numbers(line + length, numbers, 4);
+    if (count != 1 && count < 3)
+        return false;
     size_t quotes = length > 2 && line[0] == '"' && line[length - 1] == '"';
     LIST_PUSH(arena, pairs,
               (Pair){arena_text(arena, line + quotes, length - 2 * quotes),
                      text_trimmed(arena, line + length)});
-    return count == 1 || count >= 3;
+    return true;
 }
 
-bool rad_file_read(Arena *arena, const char *name, Bytes bytes, PairList *pairs, Error *err)
+IndexList rad_file_read(Arena *arena, const SourceText *source, PairList *pairs)
 {
-    SourceText source;
-    if (!source_text_open(name, bytes, &source, err))
-        return false;
-    const char *text = arena_text(arena, (const char *)source.bytes.data, source.bytes.size);
-    for (size_t at = 0, length; at < source.bytes.size; at += length + 1) {
+    IndexList bad_lines = {0};
+    const char *text = arena_text(arena, (const char *)source->bytes.data, source->bytes.size);
+    for (size_t at = 0, length; at < source->bytes.size; at += length + 1) {
         length = strcspn(text + at, "\r\n");
         if (!read_line(arena, arena_text(arena, text + at, length), pairs))
-            return source_text_error(&source, at, err,
-                                     "expected a texture's name and then \"r g b brightness\", "
-                                     "parted by spaces and with decimal points");
+            LIST_PUSH(arena, &bad_lines, (uint32_t)at);
     }
-    return true;
+    return bad_lines;
 }

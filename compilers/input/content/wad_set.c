@@ -20,9 +20,10 @@ static void add_wad(WadSet *set, const char *path)
     }
 }
 
-static void index_textures(WadSet *set)
+static void index_textures(WadSet *set, bool first_wins)
 {
-    for (uint32_t wad = (uint32_t)set->wads.count; wad--;) {
+    for (uint32_t turn = 0; turn < set->wads.count; turn++) {
+        uint32_t wad = first_wins ? turn : (uint32_t)set->wads.count - 1 - turn;
         for (size_t i = set->wads.items[wad].textures.count; i--;) {
             const WadTexture *texture = &set->wads.items[wad].textures.items[i];
             index_table_add(&set->index, text_hash_any_case(texture->name),
@@ -38,8 +39,15 @@ WadSet wad_set_open(Job *job, Content *content, const char *list)
     TextList paths = search_split_wads(job->arena, list);
     for (size_t i = 0; i < paths.count; i++)
         add_wad(&set, paths.items[i]);
-    index_textures(&set);
+    index_textures(&set, false);
     return set;
+}
+
+void wad_set_prefer_first(WadSet *set)
+{
+    set->entries.count = 0;
+    set->index = (IndexTable){.arena = set->job->arena};
+    index_textures(set, true);
 }
 
 static const uint8_t *seek_palette(const WadSet *set)
@@ -74,6 +82,14 @@ static WadEntry *last_named(const WadSet *set, const char *name)
             last = entry;
     }
     return last;
+}
+
+bool wad_set_holder(const WadSet *set, const char *name, uint32_t *wad)
+{
+    const WadEntry *entry = last_named(set, name);
+    if (entry)
+        *wad = entry->wad;
+    return entry != NULL;
 }
 
 bool wad_set_miptex(WadSet *set, const char *name, Miptex *out)

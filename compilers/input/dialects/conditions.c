@@ -51,19 +51,6 @@ CONDITION(IS_FRACTION, "with a value up to 1")
     return number_at(use) > 0 && number_at(use) <= 1;
 }
 
-CONDITION(IS_ONE_NUMBER, "with one number")
-{
-    return !isnan(number_at(use));
-}
-
-CONDITION(IS_BLACK_OR_NEGATIVE, "with a black or negative value")
-{
-    double numbers[4] = {[3] = 1};
-    int count = text_numbers(use->value, numbers, 4);
-    double least = smaller(smaller(numbers[0], numbers[1]), smaller(numbers[2], numbers[3]));
-    return count > 0 && (least < 0 || (numbers[0] + numbers[1] + numbers[2]) * numbers[3] == 0);
-}
-
 CONDITION(IS_SHADOW_GROUP, "with a value other than 0 or 1")
 {
     return number_at(use) < 0 || number_at(use) > 1;
@@ -79,11 +66,6 @@ CONDITION(NAMES_SHADER, "with a shader's name")
 CONDITION(EMBEDS_LIGHTMAP, "beside `zhlt_embedlightmap`")
 {
     return asks_for(&use->entity->keys, "zhlt_embedlightmap");
-}
-
-CONDITION(HAS_STUDIO_SHADOW, "beside `zhlt_studioshadow`")
-{
-    return asks_for(&use->entity->keys, "zhlt_studioshadow");
 }
 
 CONDITION(HAS_INDEX_MAP, "beside `_indexmap`")
@@ -134,38 +116,9 @@ CONDITION(DIMS_AMBIENT_OR_TINTS_MINLIGHT,
                && larger(larger(colour.x, colour.y), colour.z) < 0.99);
 }
 
-CONDITION(LACKS_DETAIL_LEVEL, "without a `zhlt_detaillevel` above 0")
-{
-    return map_entity_has_geometry(use->entity)
-           && !asks_for(&use->entity->keys, "zhlt_detaillevel");
-}
-
-CONDITION(LACKS_LIGHT, "without a `_light`")
-{
-    return !key_text(keys_at(use), KEY_LAMP_LIGHT);
-}
-
 static TextureRule rule_of(const Use *use, const MapSide *side)
 {
     return use->rules[side->paint.texture];
-}
-
-static bool is_drawn(const Use *use, const MapBrush *brush)
-{
-    for (size_t i = 0; i < brush->sides.count; i++)
-        if (!(rule_of(use, &brush->sides.items[i]).flags & SURFACE_NODRAW))
-            return true;
-    return false;
-}
-
-CONDITION(BESIDE_DRAWN_SIDES, "on a brush that also has drawn sides")
-{
-    return is_drawn(use, use->brush);
-}
-
-CONDITION(SEALS_WORLD, "on a brush of the world")
-{
-    return class_joins_world(entity_class(&use->entity->keys));
 }
 
 CONDITION(MIXES_CHANNELS, "with a colour of more than one channel")

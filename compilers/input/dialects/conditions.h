@@ -4,16 +4,15 @@
 #include "compilers/input/dialects/row.h"
 
 /* Of a value. */
-extern const Condition IS_ZERO, IS_NEGATIVE, IS_FRACTION, IS_ONE_NUMBER, IS_BLACK_OR_NEGATIVE,
-    IS_SHADOW_GROUP, NAMES_SHADER;
+extern const Condition IS_ZERO, IS_NEGATIVE, IS_FRACTION, IS_SHADOW_GROUP, NAMES_SHADER;
 
 /* Of an entity's other keys. */
-extern const Condition EMBEDS_LIGHTMAP, HAS_STUDIO_SHADOW, HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT,
+extern const Condition EMBEDS_LIGHTMAP, HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT,
     STARTS_UNLIKE_NAMESAKE, IS_LINEAR_BY_ANGLE, DIFFERS_FROM_MINLIGHT,
-    DIMS_AMBIENT_OR_TINTS_MINLIGHT, LACKS_DETAIL_LEVEL, LACKS_LIGHT;
+    DIMS_AMBIENT_OR_TINTS_MINLIGHT;
 
 /* Of the brush that has a texture. */
-extern const Condition BESIDE_DRAWN_SIDES, SEALS_WORLD;
+extern const Condition SEALS_WORLD;
 
 /* Of a shader. */
 extern const Condition MIXES_CHANNELS, IS_LIT_FROM_BEHIND, MOVES, IS_VERTEX_LIT, IS_FLUSH,

@@ -72,34 +72,52 @@ static bool shows_quake2(const Map *map, const MapEntityList *entities)
     return found;
 }
 
-static bool names_half_life_wad(const Entity *world)
+static bool names_wad(const Entity *world, const char *name)
 {
     const char *wads = pairs_get(&world->pairs, "wad");
-    return wads && (strcasestr(wads, "halflife.wad") || strcasestr(wads, "zhlt.wad"));
+    return wads && strcasestr(wads, name);
 }
 
-/* Quake's tools take a coloured `_light` too, so it is the last evidence, and needs a majority. */
-static bool shows_half_life(const Map *map, const MapEntityList *entities)
+static bool has_half_life_class(const MapEntityList *entities)
+{
+    for (size_t i = 0; i < entities->count; i++)
+        if (names_fit("info_texlights light_surface", entity_class(&entities->items[i].keys)))
+            return true;
+    return false;
+}
+
+/* Quake's tools take a coloured `_light` too, so it is the last evidence, and needs a majority.
+ * DIALECT_AUTO if there is none either way. */
+static Dialect quake_or_half_life(const Map *map, const MapEntityList *entities)
 {
     if (header_names(map, "Half-Life") || has_texture(map, "aaatrigger"))
-        return true;
+        return DIALECT_GOLDSRC;
     if (header_names(map, "Quake"))
-        return false;
-    if (names_half_life_wad(&entities->items[0].keys))
-        return true;
-    if (has_texture(map, "*") || pairs_get(&entities->items[0].keys.pairs, "worldtype"))
-        return false;
-    size_t lights = 0, coloured = 0;
+        return DIALECT_QUAKE;
+    const Entity *world = &entities->items[0].keys;
+    if (names_wad(world, "halflife.wad") || names_wad(world, "zhlt.wad"))
+        return DIALECT_GOLDSRC;
+    if (has_texture(map, "*") || pairs_get(&world->pairs, "worldtype"))
+        return DIALECT_QUAKE;
+    size_t lights = 0, coloured = 0, of_quake = 0;
     for (size_t i = 0; i < entities->count; i++) {
-        const Entity *entity = &entities->items[i].keys;
+        const PairList *pairs = &entities->items[i].keys.pairs;
+        bool is_light = text_starts_any_case(entity_class(&entities->items[i].keys), "light");
         double colour[4];
-        lights += text_starts_any_case(entity_class(entity), "light");
-        coloured += text_numbers(pairs_get(&entity->pairs, "_light"), colour, 4) >= 3;
+        lights += is_light;
+        coloured += text_numbers(pairs_get(pairs, "_light"), colour, 4) >= 3;
+        /* By Half-Life's rules it would be dark. One with only a name switches a texture there. */
+        of_quake += is_light && !pairs_get(pairs, "_light")
+                    && (pairs_get(pairs, "light") || !pairs_get(pairs, "targetname"));
     }
-    return 2 * coloured > lights;
+    if (2 * coloured > lights || names_wad(world, "sdhlt.wad") || has_half_life_class(entities))
+        return DIALECT_GOLDSRC;
+    Keys keys = keys_in(DIALECT_QUAKE, world);
+    bool has_sun = key_value(keys, KEY_SUN) || key_value(keys, KEY_UPPER_DOME);
+    return 2 * of_quake > lights || has_sun ? DIALECT_QUAKE : DIALECT_AUTO;
 }
 
-Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms)
+static Dialect guess_of(const Map *map, const MapEntityList *entities, MapForms forms)
 {
     if (forms.quake3_primitives || has_texture(map, "common/"))
         return DIALECT_QUAKE3;
@@ -108,7 +126,21 @@ Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms fo
         in_folders += strchr(map->textures.items[i], '/') != NULL;
     if (forms.tails && 2 * in_folders > map->textures.count)
         return shows_quake2(map, entities) ? DIALECT_QUAKE : DIALECT_QUAKE3;
-    return shows_half_life(map, entities) ? DIALECT_GOLDSRC : DIALECT_QUAKE;
+    return quake_or_half_life(map, entities);
+}
+
+void dialect_guess(Map *map, const MapEntityList *entities, MapForms forms)
+{
+    Dialect guess = guess_of(map, entities, forms);
+    map->dialect_is_open = guess == DIALECT_AUTO;
+    map->dialect = map->dialect_is_open ? DIALECT_QUAKE : guess;
+}
+
+Dialect dialect_by_hints(DialectHints hints)
+{
+    return hints.of_target == DIALECT_GOLDSRC || hints.has_palette_wad || hints.has_rad_file
+               ? DIALECT_GOLDSRC
+               : DIALECT_QUAKE;
 }
 
 const char *dialect_other_game(const Map *map, const MapEntityList *entities, MapForms forms,

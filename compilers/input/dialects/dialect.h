@@ -10,8 +10,16 @@ Dialect dialect_named_by(const Entity *world);
 /* The same of a compiled level, which names its dialect only if that is not its target's own. */
 Dialect dialect_of_level(const EntityList *entities, Dialect otherwise);
 
-/* For a .map, before its tails are translated. */
-Dialect dialect_guess(const Map *map, const MapEntityList *entities, MapForms forms);
+/* For a .map, before its tails are translated. Sets the map's `dialect` and `dialect_is_open`. */
+void dialect_guess(Map *map, const MapEntityList *entities, MapForms forms);
+
+/* What lies round a map whose dialect is open. */
+typedef struct {
+    Dialect of_target;
+    bool has_palette_wad, has_rad_file;
+} DialectHints;
+
+Dialect dialect_by_hints(DialectHints hints);
 
 /* The game, if a .map that is guessed to be `guessed` was made for one that has no dialect here; or
  * NULL. It too comes before the tails are translated. */

@@ -28,7 +28,7 @@ enum {
       .usual = value, .text = __VA_ARGS__}},
 #define NO_EFFECT(spellings, in, classes, ...) \
     {{ROW_KEY, spellings, in, SUPPORT_NO_EFFECT, .on = (classes), .text = __VA_ARGS__}},
-#define LIGHT_FLAG .is_light_flag = true
+#define LIGHT_FLAG .flag_of = "light"
 
 static const KeyRow ROWS[KEY_ROW_COUNT] = {
 #include "compilers/input/dialects/keys/all.def"

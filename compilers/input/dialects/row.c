@@ -60,7 +60,12 @@ static bool has_bspx(const TargetRules *target)
     return target->format->has_lit;
 }
 
-const Capability WITH_BSPX = {has_bspx}, WITH_STYLES = {has_styles},
+static bool has_palettes(const TargetRules *target)
+{
+    return target->format->textures_have_palettes;
+}
+
+const Capability WITH_BSPX = {has_bspx}, WITH_PALETTES = {has_palettes}, WITH_STYLES = {has_styles},
                  WITH_ONE_LAYER = {has_one_layer}, WITH_SURFACES = {has_surfaces},
                  WITH_HULLS = {has_hulls}, WITH_PIVOTS = {has_pivots},
                  WITH_LIT_WATER = {has_lit_water}, WITH_EMBEDDED_TEXTURES = {embeds_textures},

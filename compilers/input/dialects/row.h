@@ -50,7 +50,7 @@ typedef struct {
 } Capability;
 
 extern const Capability WITH_STYLES, WITH_ONE_LAYER, WITH_SURFACES, WITH_HULLS, WITH_PIVOTS,
-    WITH_LIT_WATER, WITH_EMBEDDED_TEXTURES, WITH_ACOUSTICS, WITH_CUBEMAPS, WITH_BSPX;
+    WITH_LIT_WATER, WITH_EMBEDDED_TEXTURES, WITH_ACOUSTICS, WITH_CUBEMAPS, WITH_BSPX, WITH_PALETTES;
 
 /* One place where a source says what a row names. Members that do not apply are NULL. */
 typedef struct {
@@ -105,7 +105,10 @@ typedef struct {
     const Condition *when;   /* may be NULL */
     const char *means;       /* of an obeyed flag: the option that it sets, see tool_flags.def */
     bool is_refused;         /* a flag without which another kind of file would be made */
-    bool is_light_flag;      /* ericw-tools' `light` takes this key of worldspawn as a flag too */
+    /* The program that takes this key of worldspawn as a flag too. The flag's name is the key's,
+     * less any `_PROGRAM` before it. May be NULL. */
+    const char *flag_of;
+    bool repeats; /* as a flag; its values are then joined with `;` */
 } Row;
 
 /* For use in rows. */

@@ -46,6 +46,7 @@ static bool is_fog_effect(const char *name)
 #define OBEYED(names, in, ...) {ROW_TEXTURE, names, in, SUPPORT_OBEYED, .stages = READ_BY_CLEAVE, .text = __VA_ARGS__}
 #define RULE(names, in, text, ...) {OBEYED(names, in, text), true, {__VA_ARGS__}}
 #define QUAKE(names, text, ...) {OBEYED(names, IN_QUAKE | IN_GOLDSRC, text), true, {__VA_ARGS__}, true}
+#define FORCES(names, text, ...) RULE(names, IN_GOLDSRC, text, __VA_ARGS__, .forces = true)
 #define UNSUPPORTED(names, in, ...) {{ROW_TEXTURE, names, in, SUPPORT_MISSING, .text = __VA_ARGS__}}
 #define LIQUIDS(name, text, ...) RULE("*" name, IN_QUAKE, text, __VA_ARGS__), RULE("!" name, IN_GOLDSRC, text, __VA_ARGS__)
 #define CURRENT(way, number) \
@@ -72,28 +73,39 @@ static const TextureRow ROWS[] = {
     LIQUIDS("lava...", "Lava, which is slime in Kerosene.", LAVA, LIQUID),
     CURRENT("0", 1), CURRENT("90", 2), CURRENT("180", 3), CURRENT("270", 4), CURRENT("up", 5), CURRENT("dwn", 6),
     LIQUIDS("...", "Water.", WATER, LIQUID),
-    UNSUPPORTED("*...", IN_GOLDSRC, "A drawn solid without a lightmap. kiln takes it for Quake's liquid."),
 
-    /* Those of zhlt.wad, where they are not as in Quake. */
-    RULE("skip", IN_GOLDSRC, "Not drawn. A brush with no other texture is nothing.", 0, UNDRAWN | SURFACE_SKIP),
-    RULE("solidhint", IN_GOLDSRC, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
-    RULE("bevelhint", IN_GOLDSRC, "As `bevel`.", CONTENTS_SOLID, UNDRAWN, .is_bevel = true),
-    RULE("bevelbrush", IN_GOLDSRC, "Not drawn, and no side of its brush is pushed out in the hulls.",
-        CONTENTS_SOLID, UNDRAWN, .bevels_brush = true),
-    RULE("noclip", IN_GOLDSRC, "Not drawn. Its brush stops shots, but is in no hull and does not seal.",
-        CONTENTS_SOLID, UNDRAWN, .passing_hulls = ALL_HULLS),
-    RULE("cliphull1", IN_GOLDSRC, "Stops standing players alone.", MASK_CLIP, UNDRAWN,
+    /* Half-Life's compilers go by the first letters of a name. */
+    RULE("*...", IN_GOLDSRC, "A drawn solid without a lightmap.", CONTENTS_SOLID, SURFACE_NOLIGHT),
+    RULE("@... translucent...", IN_GOLDSRC, "Its brush can be walked through, stops light, and is drawn from both sides.",
+        WATER | CONTENTS_MIST, 0),
+    RULE("skip...", IN_GOLDSRC, "Not drawn. One such side makes a brush empty.", CONTENTS_NO_SUBSTANCE, UNDRAWN | SURFACE_SKIP),
+    FORCES("contentempty...", "As `skip`.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    FORCES("splitface...", "As `skip`, since Cleave chooses where faces are cut.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
+    FORCES("contentsolid...", "Not drawn. One such side makes a brush solid.", CONTENTS_SOLID, UNDRAWN),
+    FORCES("contentwater...", "Not drawn. One such side makes a brush water.", WATER, UNDRAWN),
+    FORCES("contentsky...", "Not drawn. One such side makes a brush sky.", CONTENTS_SOLID, SKY | SURFACE_HIDDEN),
+    FORCES("cliphull1...", "As `clip`, for standing players alone.", MASK_CLIP, UNDRAWN,
         .passing_hulls = ALL_HULLS & ~HULL_STANDING),
-    RULE("cliphull2", IN_GOLDSRC, "Stops large monsters alone.", MASK_CLIP, UNDRAWN,
+    FORCES("cliphull2...", "As `clip`, for large monsters alone.", MASK_CLIP, UNDRAWN,
         .passing_hulls = ALL_HULLS & ~HULL_LARGE),
-    RULE("cliphull3", IN_GOLDSRC, "Stops crouching players alone.", MASK_CLIP, UNDRAWN,
+    FORCES("cliphull3...", "As `clip`, for crouching players alone.", MASK_CLIP, UNDRAWN,
         .passing_hulls = ALL_HULLS & ~HULL_CROUCHING),
-    RULE("clipbevelbrush", IN_GOLDSRC, "Both `clip` and `bevelbrush`.", MASK_CLIP, UNDRAWN, .bevels_brush = true),
-    RULE("clipbevel...", IN_GOLDSRC, "Both `clip` and `bevel`.", MASK_CLIP, UNDRAWN, .is_bevel = true),
-    RULE("contentwater", IN_GOLDSRC, "One such side makes a brush water.", WATER, UNDRAWN),
-    RULE("contentempty", IN_GOLDSRC, "One such side makes a brush empty.", CONTENTS_NO_SUBSTANCE, UNDRAWN),
-    {{ROW_TEXTURE, "boundingbox", IN_GOLDSRC, SUPPORT_MISSING, "Its brush gives the bounds of its model."},
-     true, {CONTENTS_NO_SUBSTANCE, UNDRAWN}},
+    FORCES("clipbevelbrush...", "Both `clip` and `bevelbrush`.", MASK_CLIP, UNDRAWN, .bevels_brush = true),
+    FORCES("clipbevel...", "Both `clip` and `bevel`.", MASK_CLIP, UNDRAWN, .is_bevel = true),
+    RULE("clip...", IN_GOLDSRC, "Not drawn. With one such side, a brush stops only players and monsters.", MASK_CLIP, UNDRAWN),
+    FORCES("origin...", "Its brush gives its model a pivot, and is not built.", CONTENTS_ORIGIN, UNDRAWN),
+    FORCES("boundingbox...", "Its brush gives its model's bounds, and is not built.", CONTENTS_NO_SUBSTANCE, UNDRAWN,
+        .gives_bounds = true),
+    RULE("bevelbrush...", IN_GOLDSRC, "Not drawn, and no side of its brush is pushed out in the hulls.",
+        CONTENTS_SOLID, UNDRAWN, .bevels_brush = true),
+    RULE("bevel...", IN_GOLDSRC, "Not drawn. That side is not pushed out in the hulls.", CONTENTS_SOLID, UNDRAWN,
+        .is_bevel = true),
+    RULE("noclip... nullnoclip...", IN_GOLDSRC, "Not drawn. Its brush stops shots, but is in no hull and does not seal.",
+        CONTENTS_SOLID, UNDRAWN, .passing_hulls = ALL_HULLS),
+    RULE("null... solidhint... aaatrigger...", IN_GOLDSRC, "Not drawn. The other sides give the contents, or else it is solid.",
+        CONTENTS_SOLID, UNDRAWN),
+    RULE("hint...", IN_GOLDSRC, "The side splits clusters, and its brush is empty.", 0, UNDRAWN | SURFACE_HINT),
+    RULE("env_sky...", IN_GOLDSRC, "Sky that is not drawn.", CONTENTS_SOLID, SKY | SURFACE_HIDDEN),
 
     QUAKE("clip", "Stops players and monsters.", MASK_CLIP, UNDRAWN),
     {OBEYED("skip", IN_QUAKE, "Solid, and not drawn."), true, {CONTENTS_SOLID, UNDRAWN}, true},
@@ -107,27 +119,16 @@ static const TextureRow ROWS[] = {
     QUAKE("origin", "Its brush gives its model a pivot, and is not built.", CONTENTS_ORIGIN, UNDRAWN),
     QUAKE("sky...", "Sky, which seals.", CONTENTS_SOLID, SKY),
     {OBEYED(".../skip", IN_GOLDSRC, "Solid, and not drawn."), true, {CONTENTS_SOLID, UNDRAWN}},
-    {OBEYED("{...", IN_QUAKE | IN_GOLDSRC, "The last colour of its palette is a hole, which light passes through.")},
+    RULE("..._hidden", IN_GOLDSRC, "In the world, the face is lit but never drawn.", CONTENTS_SOLID, SURFACE_HIDDEN),
+    {OBEYED("{...", IN_QUAKE, "The last colour of its palette is a hole, which light passes through.")},
+    {OBEYED("{...", IN_GOLDSRC, "In a model, the last colour of its palette is a hole, which light passes through.")},
+    {OBEYED("% %1... %2... %3... %4... %5... %6... %7... %8... %9...", IN_GOLDSRC,
+        "The number is the face's least light, from 0 to 255. `%` alone means 255.")},
     {OBEYED("+...", IN_QUAKE | IN_GOLDSRC, "A frame of an animation, all of which is stored.",
         ONLY(WITH_EMBEDDED_TEXTURES))},
     {OBEYED("-...", IN_GOLDSRC, "One of a set of random tiles, all of which is stored.", ONLY(WITH_EMBEDDED_TEXTURES))},
     {OBEYED("...antiregion", IN_QUAKE, "The point entities within its brush's bounds are left out.")},
     {OBEYED("...region", IN_QUAKE, "Only what touches its brush's bounds is built, within walls of this texture.")},
-
-    UNSUPPORTED("skip", IN_GOLDSRC, "One such side makes the brush empty.", WHEN(BESIDE_DRAWN_SIDES)),
-    UNSUPPORTED("clip cliphull... clipbevel...", IN_GOLDSRC, "One such side makes the brush a clip, which is still drawn.",
-        WHEN(BESIDE_DRAWN_SIDES)),
-    UNSUPPORTED("{...", IN_GOLDSRC, "The brush is an ordinary solid, which stops all light.", WHEN(SEALS_WORLD)),
-    UNSUPPORTED("nullnoclip", IN_GOLDSRC, "Another name for `noclip`."),
-    UNSUPPORTED("contentsolid contentsky", IN_GOLDSRC, "Not drawn. One such side makes a brush solid, or sky."),
-    UNSUPPORTED("splitface", IN_GOLDSRC, "Its brush only cuts the faces that it touches."),
-    UNSUPPORTED("env_sky...", IN_GOLDSRC, "Sky that has no face."),
-    UNSUPPORTED("@... translucent...", IN_GOLDSRC, "Its brush can be walked through, and is drawn from both sides."),
-    UNSUPPORTED("..._hidden", IN_GOLDSRC, "The face is stored and lit, but never drawn."),
-    UNSUPPORTED("% %0... %1... %2... %3... %4... %5... %6... %7... %8... %9...", IN_GOLDSRC,
-        "The number is the face's least light."),
-    UNSUPPORTED("null... bevel... noclip... solidhint... skip... clip... hint... origin... aaatrigger...",
-        IN_GOLDSRC, "A longer name means what the tool's own does."),
 
     /* Quake 3 learns all this from shader scripts. Without one, the name is the evidence. */
     RULE("common/caulk common/trigger", IN_QUAKE3, "Solid, and not drawn.", CONTENTS_SOLID, UNDRAWN),
@@ -187,12 +188,6 @@ static bool has_name(const TextureRow *row, const char *name, const char *file_n
 
 TextureRule texture_rule(Dialect dialect, const char *name)
 {
-    /* Quake's liquids turn up in Half-Life's sources. Their kind shows in their first letters. */
-    char liquid[16];
-    if (dialect == DIALECT_GOLDSRC && name[0] == '*') {
-        snprintf(liquid, sizeof liquid, "!%.14s", name + 1);
-        name = liquid;
-    }
     const char *file_name = text_file_name(name);
     for (const TextureRow *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
         if (row->is_rule && row_is_in(&row->row, dialect) && has_name(row, name, file_name))

@@ -22,6 +22,8 @@ typedef struct TextureRule {
     bool unknown_tool;
     uint8_t passing_hulls; /* which a brush with this texture on any side does not stop */
     bool is_bevel;         /* the side is not pushed out in the clip hulls */
+    bool forces;           /* its contents on the brush, whatever the other sides say */
+    bool gives_bounds;     /* its brush is not built, and stands for the bounds of its model */
     bool bevels_brush;     /* nor is any other side of its brush */
 } TextureRule;
 

@@ -23,6 +23,8 @@
      what,     programs, TYPE_##value_type, .is_refused = true},
 #define NO_EFFECT(names, programs, why) \
     {ROW_FLAG, names, DIALECT, SUPPORT_NO_EFFECT, why, programs},
+#define NO_EFFECT_OF_WORD(names, programs, why) \
+    {ROW_FLAG, names, DIALECT, SUPPORT_NO_EFFECT, why, programs, TYPE_TEXT},
 
 static const Row ROWS[] = {
 #include "compilers/input/dialects/tool_flags.def"
@@ -33,19 +35,32 @@ const Row *tool_flag_row(size_t index)
     return index < COUNT_OF(ROWS) ? &ROWS[index] : NULL;
 }
 
+/* Such a key is there only to stand for its flag. */
+static bool is_prefixed(const Row *key)
+{
+    return text_starts_any_case(key->names + 1, key->flag_of) && key->names[0] == '_';
+}
+
 const Row *tool_flag_of_key(Arena *arena, const Row *key)
 {
-    if (!key->is_light_flag)
+    if (!key->flag_of)
         return NULL;
     Buffer names = {.arena = arena};
     const char *spellings = key->names;
-    for (RowName name; row_next_name(&spellings, &name);)
-        buffer_printf(&names, "%s-%.*s", names.size ? " " : "", (int)name.length, name.text);
+    for (RowName name; row_next_name(&spellings, &name);) {
+        size_t skipped = is_prefixed(key) ? strlen(key->flag_of) + 2 : 0;
+        buffer_printf(&names, "%s-%.*s", names.size ? " " : "", (int)(name.length - skipped),
+                      name.text + skipped);
+    }
     Row *flag = arena_copy(arena, key, 1, sizeof *key);
     flag->kind = ROW_FLAG;
     flag->names = buffer_string(&names);
+    flag->on = key->flag_of;
+    if (is_prefixed(key)) {
+        flag->means = key->names;
+        return flag;
+    }
     flag->dialects = IN_QUAKE;
-    flag->on = "light";
     if (key->support == SUPPORT_OBEYED)
         flag->text = "As worldspawn's key of that name.";
     return flag;
@@ -61,9 +76,9 @@ static ToolFlagList flags_named(Arena *arena, Dialect dialect, const char *progr
             LIST_PUSH(arena, &found, (ToolFlag){row, word});
     const Row *key;
     for (size_t i = 0; (key = key_row(i)); i++) {
-        const Row *row = key->is_light_flag && names_fit(key->names, word + 1)
-                             ? tool_flag_of_key(arena, key)
-                             : NULL;
+        bool is_named = key->flag_of
+                        && names_fit(key->names, is_prefixed(key) ? arena_printf(arena, "_%s_%s", key->flag_of, word + 1) : word + 1);
+        const Row *row = is_named ? tool_flag_of_key(arena, key) : NULL;
         if (row && row_is_in(row, dialect) && (!program || names_fit(row->on, program)))
             LIST_PUSH(arena, &found, (ToolFlag){row, word});
     }
@@ -220,7 +235,7 @@ bool tool_flags_inherit(Arena *arena, Options *options, Error *err)
     Options meant = options_defaults();
     for (size_t i = 0; i < flags.count; i++) {
         const char *means = flags.items[i].row->means;
-        if (means && *means != '-' && !set_option(arena, &flags.items[i], &meant, err))
+        if (means && *means != '-' && *means != '_' && !set_option(arena, &flags.items[i], &meant, err))
             return false;
     }
     options_inherit(options, &meant);
@@ -236,7 +251,7 @@ static ToolFlagList checked_flags(Arena *arena, const Options *options)
 
 static bool is_key(const ToolFlag *flag)
 {
-    return flag->row->is_light_flag && flag->row->support == SUPPORT_OBEYED;
+    return flag->row->flag_of && flag->row->support == SUPPORT_OBEYED;
 }
 
 PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
@@ -246,14 +261,20 @@ PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
         const ToolFlag *flag = &flags.items[i];
         if (!is_key(flag))
             continue;
+        const char *spellings = flag->row->means, *value = flag->value ? flag->value : "1";
         PairList kept = {0};
         for (size_t k = 0; k < world.count; k++) {
             const char *key = world.items[k].key;
-            if (!names_fit(flag->row->names, arena_printf(arena, "-%s", key + (*key == '_'))))
+            if (spellings ? !names_fit(spellings, key)
+                          : !names_fit(flag->row->names, arena_printf(arena, "-%s", key + (*key == '_'))))
                 LIST_PUSH(arena, &kept, world.items[k]);
+            else if (flag->row->repeats)
+                value = arena_printf(arena, "%s;%s", world.items[k].value, value);
         }
-        pairs_set(arena, &kept, arena_printf(arena, "_%s", flag->name + 1),
-                  flag->value ? flag->value : "1");
+        pairs_set(arena, &kept,
+                  spellings ? arena_text(arena, spellings, strcspn(spellings, " "))
+                            : arena_printf(arena, "_%s", flag->name + 1),
+                  value);
         world = kept;
     }
     return world;
@@ -279,7 +300,8 @@ void tool_flags_review(Job *job, Dialect of_source)
                         "the flag -threads has no effect here, since only --threads sets them"});
         else if (is_key(flag) && !row_is_in(row, of_source))
             job_warn(job, "unsupported", NULL, "Give the option `dialect` if the guess is wrong.",
-                     "the flag %s is for Quake's lights, and this map's dialect is %s", flag->name,
+                     "the flag %s is for %s, and this map's dialect is %s", flag->name,
+                     row->means ? "Half-Life's maps" : "Quake's lights",
                      dialect_name(of_source));
         else if (row_support(row, target) == SUPPORT_MISSING
                  && (!flag->value || row->dialects != IN_QUAKE

@@ -74,7 +74,7 @@ static bool read_classic(Map *map, uint32_t file, Findings *findings, MapEntityL
     if (map->dialect == DIALECT_AUTO)
         map->dialect = dialect_named_by(&out->items[0].keys);
     if (map->dialect == DIALECT_AUTO) {
-        map->dialect = dialect_guess(map, out, forms);
+        dialect_guess(map, out, forms);
         const char *game = dialect_other_game(map, out, forms, map->dialect);
         if (game)
             findings_add(findings, TOPIC_OTHER_GAME, (Where){place_nowhere()},

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compilers/core/model/target.h"
 #include "compilers/core/timing.h"
+#include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/keys.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/source/include.h"
@@ -119,10 +120,27 @@ static void fall_back_on_own_wad(Map *map, const SourceInput *input)
     pairs_set(map->arena, pairs, key_name(KEY_WADS), own);
 }
 
+static void settle_dialect(const Job *job, Map *map, const SourceInput *input)
+{
+    DialectHints hints = {target_rules((Target)job->options->target)->dialect};
+    const char *own = text_with_extension(map->arena, text_file_name(input->name), ".rad");
+    TextList wads = search_split_wads(map->arena, listed_wads(map));
+    Bytes file;
+    for (size_t i = 0; input->content && i < wads.count; i++)
+        hints.has_palette_wad |= content_read_wad(input->content, wads.items[i], &file)
+                                 && bytes_start_with(file, "WAD3");
+    hints.has_rad_file = input->content
+                         && (content_read_by_name(input->content, own, &file)
+                             || content_read_by_name(input->content, "lights.rad", &file));
+    map->dialect = dialect_by_hints(hints);
+}
+
 static void open_materials(Job *job, Source *source, Content *content)
 {
     const Map *map = &source->map;
     source->library = materials_open(job, content, map->dialect, listed_wads(map));
+    if (dialect_rules(map->dialect)->first_wad_wins)
+        wad_set_prefer_first(materials_wads(source->library));
     look_up_new_textures(source);
     for (size_t i = 0; i < map->entities.count; i++)
         map_visit_paints(&map->entities.items[i], count_in_texels, source);
@@ -142,6 +160,8 @@ bool source_load(Job *job, const SourceInput *input, Source *out, Error *err)
     if (!includes_expand(out, input, err) || !check_limits(out, err))
         return false;
     fall_back_on_own_wad(&out->map, input);
+    if (out->map.dialect_is_open)
+        settle_dialect(job, &out->map, input);
     open_materials(job, out, input->content);
     return true;
 }

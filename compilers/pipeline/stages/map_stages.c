@@ -2,12 +2,13 @@
 
 #include "base/text.h"
 #include "compilers/cleave/cleave.h"
+#include "compilers/input/dialects/compile_parameters.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/tool_flags.h"
 #include "compilers/input/source/recipes.h"
+#include "compilers/radiance/lights/texture_lights.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
-#include "compilers/radiance/texture_lights.h"
 #include "compilers/resonance/resonance.h"
 #include "compilers/tools/preview/preview_task.h"
 #include "compilers/tools/report/gate.h"
@@ -120,7 +121,10 @@ static bool pick_lights(const Task *task, const EntityList *all, Dialect dialect
     *out = radiance_select_entities(arena, all, dialect);
     if (out->count)
         out->items[0].pairs = tool_flags_over(arena, task->job.options, out->items[0].pairs);
-    bool ok = texture_lights_read(arena, content, task_parameter(task, "map"), usual, out, err)
+    for (size_t i = 0; i < all->count; i++)
+        compile_parameters_over(arena, dialect, &all->items[i], &out->items[0].pairs);
+    Job job = task->job;
+    bool ok = texture_lights_read(&job, content, task_parameter(task, "map"), usual, out, err)
               && content_read_all(content, err);
     content_close(content);
     return ok;

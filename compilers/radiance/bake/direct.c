@@ -3,9 +3,9 @@
 #include "compilers/radiance/bake/ambient_occlusion.h"
 #include "compilers/radiance/bake/batches.h"
 
-/* Against a full light of 255. A light below the first is left out. One below the second cannot
- * show a jagged shadow, and one below the third cannot show the steps of four samples. */
-static const double UNSEEN_LIGHT = 0.04, FAINT_LIGHT = 3, MODEST_LIGHT = 16;
+/* Against a full light of 255. A light below the first cannot show a jagged shadow, and one below
+ * the second cannot show the steps of four samples. */
+static const double FAINT_LIGHT = 3, MODEST_LIGHT = 16;
 
 /* A lamp above this is so near that a few samples miss its peak, which is most of its bounce. */
 static const double VERY_BRIGHT_LIGHT = 2000;
@@ -209,7 +209,7 @@ bool direct_run(Bake *bake, const Selection *selection)
 LightIndex direct_index_of(Arena *arena, const Bake *bake, LightList lights)
 {
     return light_index_of(arena, bake->job->pool, &bake->pvs, lights,
-                          bake->settings.exhaustive ? 0 : UNSEEN_LIGHT);
+                          bake->settings.exhaustive ? 0 : bake->settings.unseen_light);
 }
 
 /* Whether they agree in all that is not a light with a place. */

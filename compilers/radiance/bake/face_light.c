@@ -85,7 +85,9 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Ve
         Vec3 least = lightmap->rules->is_mottled
                          ? mottled(minlight, lanes_get(&where.batch->positions, where.lane))
                          : minlight;
-        if (bake->lighting.glows)
+        if (bake->lighting.glows && bake->settings.dialect->glow_adds)
+            of_role[ROLE_DIRECT] = vec3_add(of_role[ROLE_DIRECT], glow);
+        else if (bake->lighting.glows)
             least = brighter(least, glow);
         colours[luxel] =
             light_shown(&bake->settings, of_role, least, where.batch->occlusion[where.lane]);

@@ -18,7 +18,9 @@ static Cluster *describe_clusters(Arena *arena, const Occluders *occluders)
     const Level *level = occluders->level;
     bool sky_is_anywhere = occluders->void_is_sky;
     for (size_t i = 0; i < level->faces.count; i++)
-        sky_is_anywhere |= occluders->of_surface[i].is_sky && occluders->surfaces.items[i].model;
+        sky_is_anywhere |= occluders->of_surface[i].is_sky
+                           && (occluders->surfaces.items[i].model
+                               || (occluders->by_contents && !occluders->of_surface[i].is_drawn));
     Cluster *clusters = NEW(arena, Cluster, level->cluster_count);
     for (size_t i = 0; i < level->cluster_count; i++)
         clusters[i] =

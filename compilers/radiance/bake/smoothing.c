@@ -3,7 +3,8 @@
 static bool may_blend(const Bake *bake, size_t face)
 {
     return bake->level->faces.items[face].smoothing_groups
-           || bake->lightmaps[face].rules->phong_convex <= 1;
+           || bake->lightmaps[face].rules->phong_convex <= 1
+           || bake->lightmaps[face].rules->phong_across <= 1;
 }
 
 static const uint32_t *corners_of(const Level *level, size_t face)
@@ -40,9 +41,10 @@ static bool blends(const Bake *bake, uint32_t face, uint32_t other)
     if (face == other || (faces[face].smoothing_groups & faces[other].smoothing_groups))
         return true;
     const FaceRules *ours = bake->lightmaps[face].rules, *theirs = bake->lightmaps[other].rules;
+    if (ours->phong_group != theirs->phong_group)
+        return cosine >= larger(ours->phong_across, theirs->phong_across);
     bool concave = plane_height(a->plane, winding_centre(b->winding)) > 0.1;
-    return ours->phong_group == theirs->phong_group
-           && cosine >= (concave ? larger(ours->phong_concave, theirs->phong_concave)
+    return cosine >= (concave ? larger(ours->phong_concave, theirs->phong_concave)
                                  : larger(ours->phong_convex, theirs->phong_convex));
 }
 
@@ -90,13 +92,52 @@ static double weight_at(const Bake *bake, uint32_t face, uint32_t vertex)
     return bake->settings.dialect->weighs_normals_by_area ? angle * winding_area(winding) : angle;
 }
 
+/* Sets the normals of the centre and of the edges. False if the face turns out to be flat. */
+static bool add_inner_normals(const Smoothing *smoothing, uint32_t face, Vec3 *normals)
+{
+    const Surface *surfaces = smoothing->bake->occluders.surfaces.items;
+    uint32_t count = surfaces[face].winding.count;
+    Vec3 own = normals[count] = surfaces[face].plane.normal;
+    bool bends = false;
+    for (uint32_t i = 0; i < count; i++)
+        bends |= vec3_dot(normals[i], own) < 1 - 1e-6;
+    for (uint32_t i = 0; bends && i < count; i++) {
+        int32_t across = smoothing_face_across(smoothing, face, i);
+        normals[count + 1 + i] =
+            across == NO_FACE ? own : vec3_unit(vec3_add(own, surfaces[across].plane.normal));
+    }
+    return bends;
+}
+
+/* The face is a fan of triangles round its centre, two for each edge. */
+static Vec3 normal_in_fan(const Surface *surface, const Vec3 *normals, Vec3 point)
+{
+    Winding winding = surface->winding;
+    Vec3 centre = winding_centre(winding), own = surface->plane.normal;
+    Vec3 offset = vec3_sub(point, centre);
+    for (uint32_t i = 0; i < winding.count; i++) {
+        uint32_t next = (i + 1) % winding.count;
+        Vec3 a = vec3_sub(winding.points[i], centre), b = vec3_sub(winding.points[next], centre);
+        double whole = vec3_dot(vec3_cross(b, a), own);
+        double of_a = vec3_dot(vec3_cross(b, offset), own), of_b = vec3_dot(vec3_cross(offset, a), own);
+        if (of_a < 0 || of_b < 0 || whole <= 0 || of_a + of_b <= 0)
+            continue;
+        Vec3 at_rim = vec3_mix(normals[winding.count + 1 + i], normals[of_a > of_b ? i : next],
+                               fabs(of_a - of_b) / (of_a + of_b));
+        return vec3_unit(vec3_mix(own, at_rim, smaller((of_a + of_b) / whole, 1)));
+    }
+    return own;
+}
+
 const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, uint32_t face)
 {
     const Bake *bake = smoothing->bake;
     if (!may_blend(bake, face))
         return NULL;
     const Surface *surfaces = bake->occluders.surfaces.items;
-    Vec3 *normals = NEW(arena, Vec3, surfaces[face].winding.count);
+    bool is_fan = bake->settings.dialect->centre_keeps_its_normal;
+    ArenaMark mark = arena_mark(arena);
+    Vec3 *normals = NEW(arena, Vec3, (size_t)(1 + is_fan) * surfaces[face].winding.count + 1);
     for (uint32_t i = 0; i < surfaces[face].winding.count; i++) {
         uint32_t vertex = corners_of(bake->level, face)[i];
         const uint32_t *run = &smoothing->first_of_vertex[vertex];
@@ -108,13 +149,18 @@ const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, u
         }
         normals[i] = vec3_length(sum) > 0 ? vec3_unit(sum) : surfaces[face].plane.normal;
     }
-    return normals;
+    if (!is_fan || add_inner_normals(smoothing, face, normals))
+        return normals;
+    arena_rewind(arena, mark);
+    return NULL;
 }
 
 Vec3 smoothing_normal_at(const Surface *surface, const Vec3 *corner_normals, Vec3 point)
 {
     if (!corner_normals)
         return surface->plane.normal;
+    if (vec3_length(corner_normals[surface->winding.count]) > 0)
+        return normal_in_fan(surface, corner_normals, point);
 
     /* Mean value coordinates (Floater, 2003), which allow for corners along an edge. */
     Winding winding = surface->winding;

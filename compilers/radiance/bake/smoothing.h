@@ -16,7 +16,8 @@ Smoothing smoothing_of(Arena *arena, const Bake *bake);
  * with this one; or NO_FACE. */
 int32_t smoothing_face_across(const Smoothing *smoothing, uint32_t face, uint32_t corner);
 
-/* A normal for each of the face's corners; NULL if it is flat. */
+/* A normal for each of the face's corners; NULL if it is flat. Then comes that of its centre, and
+ * one for each edge; or zeros, in a dialect that goes by the corners alone. */
 const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, uint32_t face);
 
 /* The normal at a point of the face. Along an edge it depends on that edge's corners alone, so two

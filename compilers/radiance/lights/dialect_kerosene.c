@@ -1,4 +1,4 @@
-/* Kerosene's light classes, and their ancestors in GoldSrc and Source. The three differ in the keys
+/* Kerosene's light classes, and their ancestors in Source. The two differ in the keys
  * that their tables have, and in a row of LampRules. */
 #include "base/text.h"
 #include "compilers/core/rays/sampling.h"
@@ -16,10 +16,8 @@ typedef struct {
     bool has_display_colours;    /* they are as a screen shows them, and not linear */
     bool pitch_counts_down;      /* in `angles` */
     bool attenuations_are_ratio; /* scaled to give the whole brightness at the unit distance */
-    bool has_cubic_lamps;        /* see make_cubic */
     bool has_one_sun;
     bool ambient_reaches_indoors;
-    double sky_share; /* of the sun's light, which a sky without `_ambient` gives */
 } LampRules;
 
 /* One of a level's light entities. */
@@ -78,7 +76,7 @@ static Cone spot_cone(const Lamp *lamp)
 {
     double inner = key_number(lamp->keys, KEY_INNER_CONE);
     double outer = key_number_or(lamp->keys, KEY_OUTER_CONE, inner);
-    return cone_of(inner, lamp->rules->has_cubic_lamps ? larger(outer, inner) : outer,
+    return cone_of(inner, outer,
                    larger(key_number(lamp->keys, KEY_CONE_EXPONENT), 0.01));
 }
 
@@ -93,18 +91,6 @@ static Light light_of(const Lamp *lamp, LightKind kind)
     return light;
 }
 
-/* Half-Life's lamps grow with the cube of their brightness, a black one takes a default, and a
- * spot's cone only ever widens from its inner angle. */
-static void make_cubic(const Lamp *lamp, Light *light)
-{
-    light->is_spot |= entity_target(lamp->input->entities, lamp->keys) != NULL;
-    if (vec3_length(light->strength) == 0)
-        light->strength = vec3_scale(WHITE, light->is_spot ? 500 : 300);
-    double most = larger(colour_brightest(light->strength), 1e-3);
-    light->falloff = (Falloff){.quadratic = 10 / (most * most), .nearest = 1};
-    light->cone.follows_cosine = true;
-}
-
 static void add_lamp(const Lamp *lamp, bool is_spot, Lighting *out)
 {
     const LightingInput *input = lamp->input;
@@ -115,8 +101,6 @@ static void add_lamp(const Lamp *lamp, bool is_spot, Lighting *out)
     light.falloff = falloff_of(lamp);
     light.is_spot = is_spot;
     light.cone = spot_cone(lamp);
-    if (lamp->rules->has_cubic_lamps)
-        make_cubic(lamp, &light);
     lights_add_soft(input->job->arena, &out->lights, light, key_number(lamp->keys, KEY_LAMP_RADIUS),
                     SOFT_PARTS);
 }
@@ -131,7 +115,7 @@ static void add_environment(const Lamp *lamp, Lighting *out)
     out->sky_in_probes = sun.strength;
 
     Vec3 ambient =
-        strength_of(lamp, KEY_SUN_AMBIENT, vec3_scale(sun.strength, lamp->rules->sky_share));
+        strength_of(lamp, KEY_SUN_AMBIENT, (Vec3){0});
     if (lamp->rules->ambient_reaches_indoors)
         out->ambient = vec3_add(out->ambient, ambient);
     Vec3 glow = vec3_scale(ambient, input->job->options->ambient_scale);
@@ -141,7 +125,7 @@ static void add_environment(const Lamp *lamp, Lighting *out)
 static void warn_if_dark(const Lamp *lamp, const char *class, size_t *told)
 {
     Vec3 origin = key_vector(lamp->keys, KEY_ORIGIN);
-    if (isnan(strength_of(lamp, KEY_LAMP_LIGHT, vec3(NAN, 0, 0)).x) && !lamp->rules->has_cubic_lamps
+    if (isnan(strength_of(lamp, KEY_LAMP_LIGHT, vec3(NAN, 0, 0)).x)
         && (*told)++ < MOST_WARNINGS)
         job_warn(lamp->input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
                  "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
@@ -187,15 +171,6 @@ static void add_source_lights(const LightingInput *input, Lighting *out)
     add_lights(input, &RULES, out);
 }
 
-static void add_goldsrc_lights(const LightingInput *input, Lighting *out)
-{
-    static const LampRules RULES = {.brightness = 255,
-                                    .takes_lone_brightness = true,
-                                    .has_cubic_lamps = true,
-                                    .sky_share = 0.5};
-    add_lights(input, &RULES, out);
-}
-
 const LightDialect KEROSENE_LIGHT_DIALECT = {
     .add_lights = add_kerosene_lights,
     .merged_styles_bounce = true,
@@ -203,13 +178,6 @@ const LightDialect KEROSENE_LIGHT_DIALECT = {
 
 const LightDialect SOURCE_LIGHT_DIALECT = {
     .add_lights = add_source_lights,
-    .needs_surfaces = true,
-    .merged_styles_bounce = true,
-};
-
-const LightDialect GOLDSRC_LIGHT_DIALECT = {
-    .add_lights = add_goldsrc_lights,
-    .has_texture_lights = true,
     .needs_surfaces = true,
     .merged_styles_bounce = true,
 };

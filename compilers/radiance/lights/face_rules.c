@@ -51,7 +51,7 @@ static void read_phong(FaceRules *rules, Keys keys, Keys world)
     if (convex == 0 && key_number(keys, KEY_PHONG) != 0)
         convex = DEFAULT_PHONG_DEGREES;
     double concave = key_number(keys, KEY_PHONG_ANGLE_CONCAVE);
-    rules->phong_convex = rules->phong_concave = NEVER_BLENDS;
+    rules->phong_convex = rules->phong_concave = rules->phong_across = NEVER_BLENDS;
     if (convex > 0) {
         rules->phong_convex = cos(radians(smaller(convex, 180))) - PHONG_SLACK;
         rules->phong_concave =

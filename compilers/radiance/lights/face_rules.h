@@ -18,7 +18,7 @@ typedef enum {
     CENTRE_LIGHTS_NONE,
 } CentreLight;
 
-typedef struct {
+typedef struct FaceRules {
     unsigned shadows;
     uint32_t channels;
     Vec3 minlight;
@@ -26,11 +26,15 @@ typedef struct {
     bool is_mottled;                  /* its minimum light is */
     double most_light, colourfulness; /* the first is 0 for no limit */
     double alpha;                     /* below 1 it is glass */
+    Vec3 tint;                        /* unless black, it is glass that lets this much pass */
     int sides;                        /* that take light: 1, 2, or 0 to leave that to the texture */
     CentreLight centre_light;
     bool ignores_lights, takes_ao, reflects;
+    bool lets_samples_in; /* though it casts shadows */
+    bool has_no_layers;
     /* Faces blend where the cosine between them is at least this; above 1 for flat shading. */
     double phong_convex, phong_concave;
+    double phong_across; /* the same for a face of another `phong_group` */
     int32_t phong_group, surface_light_group;
 } FaceRules;
 

@@ -17,6 +17,9 @@ bool entity_has_switchable_shadow(const Entity *entity);
 /* The first light whose `_switchableshadow_target` names the model; or NULL. */
 const Entity *entity_shadow_switch(const EntityList *entities, const Entity *model);
 
+/* The first entity with that `targetname`, in any case. NULL for none, or no name. */
+const Entity *entity_named(const EntityList *entities, const char *target);
+
 /* The first entity whose `targetname` is the light's `target`, in any case; or NULL. */
 const Entity *entity_target(const EntityList *entities, Keys light);
 

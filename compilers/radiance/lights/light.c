@@ -156,6 +156,17 @@ INLINED void darken_behind(const LightGeometry *geometry, float *restrict shares
         shares[i] = (geometry->leaving[i] + 0.01F) * geometry->distance[i] < -0.1F ? 0 : shares[i];
 }
 
+/* The gap is measured along the lit face, so one that is parallel to the patch has none. */
+INLINED void darken_gap(const Light *light, const ShadingPoints *shaded,
+                        const LightGeometry *geometry, float *restrict shares)
+{
+    for (uint64_t i = 0; i < PACKET_LANES; i++) {
+        double sine = vec3_length(vec3_cross(light->aim, lanes_get(shaded->normals, i)));
+        if (geometry->leaving[i] * geometry->distance[i] < light->gap * sine)
+            shares[i] = 0;
+    }
+}
+
 INLINED void apply_falloff(const Falloff *falloff, const LightGeometry *geometry,
                            float *restrict shares)
 {
@@ -183,6 +194,10 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
     find_incidence(light, shaded, &geometry);
     if (light->kind == LIGHT_PATCH) {
         share_of_patch(light, shaded, &geometry, shares);
+        if (light->is_spot)
+            apply_cone(&light->cone, &geometry, shares);
+        if (light->gap > 0)
+            darken_gap(light, shaded, &geometry, shares);
         return lanes_above_zero(shares);
     }
     float flatness = (float)light->flatness;
@@ -241,10 +256,10 @@ bool light_equal(const Light *a, const Light *b)
            && a->bleeds == b->bleeds && a->sky == b->sky && a->ao_off_radius == b->ao_off_radius
            && a->ao_on_radius == b->ao_on_radius && a->is_spot == b->is_spot
            && a->is_sparse == b->is_sparse && same_cone(a->cone, b->cone)
-           && a->flatness == b->flatness && a->area == b->area && ao_equal(a->ao, b->ao)
-           && a->channels == b->channels && a->shadow_channels == b->shadow_channels
-           && a->parts == b->parts && same_sphere(a->inside, b->inside)
-           && same_sphere(a->outside, b->outside);
+           && a->flatness == b->flatness && a->area == b->area && a->gap == b->gap
+           && ao_equal(a->ao, b->ao) && a->channels == b->channels
+           && a->shadow_channels == b->shadow_channels && a->parts == b->parts
+           && same_sphere(a->inside, b->inside) && same_sphere(a->outside, b->outside);
 }
 
 static double peak_at(const Light *light, double distance)

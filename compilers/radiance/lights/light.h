@@ -65,6 +65,7 @@ typedef struct {
     Projector projector;
     double flatness; /* the share that arrives whatever the angle of incidence */
     double area;     /* of a patch */
+    double gap;      /* a patch gives nothing to a wall this near its own plane */
     Winding outline; /* of a patch, if its shape is known */
     AoStrength ao;
     double ao_off_radius, ao_on_radius; /* if they differ, `ao` fades in between them */

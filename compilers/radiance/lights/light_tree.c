@@ -85,13 +85,17 @@ static uint32_t grow(TreeBuild *build, uint64_t *keys, size_t count)
     return (uint32_t)build->lights->count - 1;
 }
 
-/* Equal for patches that may share a tree: those of one style that look much the same way. */
+/* Equal for patches that may share a tree: those of one style and shape that look much the
+ * same way. */
 static uint64_t kind_of(const Light *patch)
 {
     uint64_t kind = patch->style;
     for (int axis = 0; axis < 3; axis++)
         kind =
             kind * 3 + (uint64_t)(1 + (patch->aim.at[axis] > 0.5) - (patch->aim.at[axis] < -0.5));
+    double shape[] = {patch->cone.inner, patch->cone.outer, patch->gap};
+    if (patch->is_spot || patch->gap > 0)
+        kind |= (bytes_hash((Bytes){(const uint8_t *)shape, sizeof shape}) | 1) << 16;
     return kind;
 }
 

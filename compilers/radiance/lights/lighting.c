@@ -57,6 +57,26 @@ static bool is_glowing_wall(const Level *level, const Surface *surface)
     return !(surface->mapping->flags & SURFACE_SKY) && vec3_length(glow_of(level, surface)) > 0;
 }
 
+void lighting_add_patches(Arena *arena, const Surface *surface, Light patch, double whole_area,
+                          Lighting *out)
+{
+    double size = GLOW_PATCH_SIZE;
+    while (whole_area / (size * size) > GLOW_PATCH_BUDGET)
+        size *= 2;
+    WindingList pieces = {0};
+    if (out->lights.count <= MOST_LIGHTS)
+        winding_dice(arena, surface->winding, size, &pieces);
+    for (size_t piece = 0; piece < pieces.count; piece++) {
+        patch.outline = pieces.items[piece];
+        patch.area = winding_area(patch.outline);
+        patch.aim = surface->plane.normal;
+        /* Clear of its own face, and still below the samples of the faces round it. */
+        patch.position = vec3_along(winding_centre(patch.outline), patch.aim, 0.125);
+        patch.parts = (uint32_t)pieces.count;
+        LIST_PUSH(arena, &out->lights, patch);
+    }
+}
+
 static void add_glowing_surfaces(const LightingInput *input, Lighting *out)
 {
     Arena *arena = input->job->arena;
@@ -66,25 +86,11 @@ static void add_glowing_surfaces(const LightingInput *input, Lighting *out)
     for (size_t i = 0; i < surfaces->count; i++)
         if (is_glowing_wall(level, &surfaces->items[i]))
             area += winding_area(surfaces->items[i].winding);
-    double size = GLOW_PATCH_SIZE;
-    while (area / (size * size) > GLOW_PATCH_BUDGET)
-        size *= 2;
-
-    for (size_t i = 0; i < surfaces->count && out->lights.count <= MOST_LIGHTS; i++) {
+    for (size_t i = 0; i < surfaces->count; i++) {
         const Surface *surface = &surfaces->items[i];
-        WindingList pieces = {0};
         if (is_glowing_wall(level, surface))
-            winding_dice(arena, surface->winding, size, &pieces);
-        for (size_t piece = 0; piece < pieces.count; piece++) {
-            Light light = light_of_kind(LIGHT_PATCH, glow_of(level, surface));
-            light.outline = pieces.items[piece];
-            light.area = winding_area(light.outline);
-            light.aim = surface->plane.normal;
-            /* Clear of its own face, and still below the samples of the faces round it. */
-            light.position = vec3_along(winding_centre(light.outline), light.aim, 0.125);
-            light.parts = (uint32_t)pieces.count;
-            LIST_PUSH(arena, &out->lights, light);
-        }
+            lighting_add_patches(arena, surface,
+                                 light_of_kind(LIGHT_PATCH, glow_of(level, surface)), area, out);
     }
 }
 

@@ -15,6 +15,14 @@ typedef struct {
 
 typedef LIST(StyleLight) StyleLightList;
 
+/* A sky whose colour goes from one to the other with the cosine to its sun. Each is what a floor
+ * would get from a whole sky of that colour. */
+typedef struct {
+    uint8_t style;
+    Vec3 aim; /* of the sun */
+    Vec3 near_sun, far_from_sun;
+} Sky;
+
 struct Lighting {
     LightList lights;
     bool has_style[NO_STYLE];
@@ -24,6 +32,7 @@ struct Lighting {
     Vec3 ambient; /* added everywhere */
     AoStrength ambient_ao;
     Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */
+    LIST(Sky) skies;     /* the parts of that glow, for bake/patches.h */
     bool sky_only_fills; /* the glow raises what lamps leave darker, and adds to nothing */
     Vec3 sky_in_probes;  /* the sky's colour in a cubemap */
 };
@@ -43,6 +52,11 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
 /* Gives the light the `style` of its entity. False if it is to be left out: where the level has one
  * layer, that holds every light that starts on. */
 bool lighting_apply_style(const Settings *settings, Keys keys, Light *light);
+
+/* Adds copies of a LIGHT_PATCH that cover the surface. They are the fewer, the more area glows in
+ * the whole level. */
+void lighting_add_patches(Arena *arena, const Surface *surface, Light patch, double whole_area,
+                          Lighting *out);
 
 /* The nearest open spot for a light that stands in or against a wall, if there is one. */
 Vec3 lighting_nudged(const Level *level, Vec3 position);

@@ -7,15 +7,15 @@
 
 static const Mapping SOLID_SIDE = {.flags = SURFACE_NODRAW};
 
-static bool is_masked(const Level *level, const Surface *surface)
+static bool is_masked(const Occluders *occluders, const Surface *surface)
 {
-    return surface->mapping != &SOLID_SIDE
-           && level->materials.items[surface->mapping->material].masked;
+    return surface->mapping != &SOLID_SIDE && (surface->model || !occluders->by_contents)
+           && occluders->level->materials.items[surface->mapping->material].masked;
 }
 
-static bool is_solid_fence(const Level *level, const Surface *surface)
+static bool is_solid_fence(const Occluders *occluders, const Surface *surface)
 {
-    return !surface->model && surface->contents && is_masked(level, surface);
+    return !surface->model && surface->contents && is_masked(occluders, surface);
 }
 
 static bool has_substance(const Occluders *occluders, const Surface *surface)
@@ -24,6 +24,8 @@ static bool has_substance(const Occluders *occluders, const Surface *surface)
     if (surface->face == NO_FACE || (surface->mapping->flags & SURFACE_SKY))
         return true;
     const Material *material = &level->materials.items[surface->mapping->material];
+    if (occluders->by_contents && !surface->model)
+        return surface->contents || (surface->mapping->flags & SURFACE_WARP);
     /* Where the texture is missing, nobody knows where its holes are. */
     if (material->masked)
         return material->mask != NULL;
@@ -40,11 +42,12 @@ static Occluder occluder_of(const Occluders *occluders, const FaceRules *groups,
 {
     const Level *level = occluders->level;
     Occluder occluder = {SHADOWS_ALL, 1, (surface->mapping->flags & SURFACE_SKY) != 0,
-                         surface->model != 0};
+                         .is_drawn = surface->model != 0};
     if (surface->face != NO_FACE) {
         uint32_t group = level->faces.items[surface->face].group;
         occluder.channels = groups[group].channels;
         occluder.shadows = groups[group].shadows;
+        occluder.lets_samples_in = groups[group].lets_samples_in;
         /* A model that no entity names has its faces in the world's group. */
         if (surface->model && level->groups.items[group].kind != GROUP_MODEL)
             occluder.shadows = 0;
@@ -74,7 +77,8 @@ static void list_solid_models(Arena *arena, Occluders *occluders)
             && (occluders->of_surface[faces.first].channels & 1)
             && !occluders->of_surface[faces.first].switched_shadow
             && !occluders->of_surface[faces.first].pane
-            && !is_masked(level, &occluders->surfaces.items[faces.first]))
+            && !occluders->of_surface[faces.first].lets_samples_in
+            && !is_masked(occluders, &occluders->surfaces.items[faces.first]))
             LIST_PUSH(arena, &occluders->solid_models, model);
     }
     Box *bounds = NEW(arena, Box, occluders->solid_models.count);
@@ -126,13 +130,14 @@ static void find_panes(Arena *arena, Occluders *occluders, const FaceRules *rule
         const Surface *surface = &occluders->surfaces.items[i];
         Occluder *occluder = &occluders->of_surface[i];
         uint32_t group = level->faces.items[i].group, material = surface->mapping->material;
-        if (rules[group].alpha == 1 || !occluder->shadows || occluder->is_sky)
+        bool is_tinted = vec3_length(rules[group].tint) > 0;
+        if ((rules[group].alpha == 1 && !is_tinted) || !occluder->shadows || occluder->is_sky)
             continue;
-        uint64_t key = (uint64_t)group << 32 | material;
+        uint64_t key = is_tinted ? ~(uint64_t)surface->model : (uint64_t)group << 32 | material;
         if (!index_table_get(&numbers, key, &occluder->pane)) {
             Vec3 colour = vec3_scale(level->materials.items[material].mean_colour, 1.0 / 255);
             LIST_PUSH(arena, &occluders->panes,
-                      (Pane){box_empty(), vec3_mix(WHITE, colour, rules[group].alpha)});
+                      (Pane){box_empty(), is_tinted ? rules[group].tint : vec3_mix(WHITE, colour, rules[group].alpha)});
             occluder->pane = (uint32_t)occluders->panes.count;
             index_table_add(&numbers, key, occluder->pane);
         }
@@ -185,7 +190,7 @@ static void build_bvh(Job *job, WorkerArenas *memory, Occluders *occluders)
         Occluder occluder = occluders->of_surface[i];
         bool plain = occluder.shadows == SHADOWS_ALL && occluder.channels == 1
                      && !occluder.switched_shadow && !occluder.pane
-                     && !is_masked(occluders->level, surface);
+                     && !is_masked(occluders, surface);
         if (occluder.shadows || occluder.switched_shadow)
             polygons[i] = (RayPolygon){surface->winding, !plain};
     }
@@ -202,6 +207,7 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
         .level = level,
         .surfaces = level_surfaces(job->arena, job->pool, level, only_faces ? 0 : MASK_LIGHT),
         .only_faces = only_faces,
+        .by_contents = dialect->contents_cast_shadows && !level->brushes.count,
         .void_is_sky = !only_faces && is_open_to_void(level),
     };
     add_invisible_casters(job->arena, &occluders, entities);
@@ -213,7 +219,7 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
         occluders.of_surface[i] = occluder_of(&occluders, rules, &occluders.surfaces.items[i]);
         occluders.has_sky |= occluders.of_surface[i].is_sky;
         occluders.has_solid_fences |=
-            only_faces && is_solid_fence(level, &occluders.surfaces.items[i]);
+            only_faces && is_solid_fence(&occluders, &occluders.surfaces.items[i]);
     }
     for (size_t i = 0; i < level->leaf_faces.count; i++)
         occluders.of_surface[level->leaf_faces.items[i]].is_drawn = true;
@@ -250,7 +256,7 @@ static bool stops_ray(const void *context, uint32_t polygon, Vec3 point)
                   || occluder->switched_shadow == switched_shadow_of(occluders, source.model)
             : (occluder->shadows & whose) && occluder->pane <= source.panes;
     return shadows && (occluder->channels & source.channels)
-           && !(is_masked(occluders->level, surface)
+           && !(is_masked(occluders, surface)
                 && surface_has_hole_at(occluders->level, surface, point));
 }
 
@@ -328,7 +334,7 @@ static bool is_inside_fence(const Occluders *occluders, Vec3 point)
             continue;
         const Surface *surface = &occluders->surfaces.items[hit.polygon];
         if (vec3_dot(surface->plane.normal, direction) > 0)
-            return is_solid_fence(occluders->level, surface);
+            return is_solid_fence(occluders, surface);
     }
     return false;
 }
@@ -360,7 +366,8 @@ uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t mod
                                slots & ~buried);
     Range faces = level->models.items[model].faces;
     if (model && faces.count && (occluders->of_surface[faces.first].shadows & SHADOWS_ITSELF)
-        && !occluders->of_surface[faces.first].pane)
+        && !occluders->of_surface[faces.first].pane
+        && !occluders->of_surface[faces.first].lets_samples_in)
         buried |= model_buries(level, model, points, slots & ~buried);
     return buried;
 }

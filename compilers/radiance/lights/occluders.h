@@ -11,6 +11,7 @@ typedef struct {
     unsigned shadows; /* SHADOWS_*; 0 if it stops nothing */
     uint32_t channels;
     bool is_sky;
+    bool lets_samples_in;
     bool is_drawn; /* another compiler may keep faces that detail has buried, which no leaf lists */
     uint8_t switched_shadow; /* its number, from 1; 0 for none */
     uint32_t pane;           /* likewise */
@@ -39,6 +40,7 @@ typedef struct {
     LIST(Pane) panes;
     bool has_solid_fences; /* faces with holes have solid leaves behind them */
     bool only_faces;       /* the dialect's `only_faces_cast_shadows` */
+    bool by_contents;      /* its `contents_cast_shadows`, in a level whose leaves hold them */
     bool has_sky;
     bool void_is_sky; /* the level is open, and its dialect lets the sun in through the gaps */
 } Occluders;

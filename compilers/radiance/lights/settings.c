@@ -5,6 +5,9 @@
 /* A bake ends sooner, once the light has settled. */
 enum { MOST_BOUNCES = 100 };
 
+/* Against a full light of 255. */
+static const double UNSEEN_LIGHT = 0.04;
+
 /* In luxels: what `--soft` adds to the blur. */
 static const double SOFTENING = 1;
 
@@ -40,6 +43,7 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
     bool samples_given = options_given(options, "samples") && !options->radiance_fast;
 
     Settings settings = {
+        .options = options,
         .dialect = dialect,
         .storage = storage,
         .world = world,
@@ -47,6 +51,8 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
         .bounces = bounces_of(options, world, QUALITIES[quality].bounces),
         .lift = 0.5,
+        .unseen_light = UNSEEN_LIGHT,
+        .direct_scale = 1,
         .rays_per_byte = QUALITIES[quality].rays_per_byte,
         .styles_bounce = key_is_on(world, KEY_BOUNCE_STYLED)
                          || (!storage.has_layers && dialect->merged_styles_bounce),
@@ -76,11 +82,15 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
 
     if (dialect->read_world)
         dialect->read_world(&settings);
+    settings.options = NULL;
     return settings;
 }
 
 Vec3 settings_reflectance(const Settings *settings, const Material *material)
 {
+    if (settings->dialect->reflectance)
+        return vec3_scale(settings->dialect->reflectance(settings, material),
+                          settings->bounce_scale);
     Vec3 colour = settings->dialect->reflects_mean_colour
                       ? vec3_scale(material->mean_colour, 1.0 / 255)
                       : material->reflectivity;
@@ -112,6 +122,9 @@ static Vec3 display_bytes(const Settings *settings, Vec3 sum)
 
 Vec3 settings_tone(const Settings *settings, Vec3 sum)
 {
+    if (settings->dialect->stored_bytes)
+        sum = raised(settings->dialect->stored_bytes(settings, sum), GOLDSRC_NEUTRAL_BYTE,
+                     GOLDSRC_GAMMA, GOLDSRC_NEUTRAL_BYTE);
     Vec3 linear = settings->dialect->is_display_space
                       ? raised(colour_limited(display_bytes(settings, sum), 255),
                                QUAKE_NEUTRAL_BYTE, DISPLAY_GAMMA, FULL_LIGHT)
@@ -123,8 +136,9 @@ Vec3 settings_bytes(const Settings *settings, Vec3 sum)
 {
     if (settings->dialect->is_display_space && !settings->storage.is_square_root)
         return vec3_scale(display_bytes(settings, sum), settings->scale);
+    if (settings->dialect->stored_bytes && settings->storage.is_square_root && settings->scale == 1)
+        return settings->dialect->stored_bytes(settings, sum);
     Vec3 linear = settings_tone(settings, sum);
-    /* Half-Life's compiler limits the light, and then stores its square root. */
     if (settings->storage.is_square_root)
         return raised(colour_limited(linear, GOLDSRC_NEUTRAL_BYTE), GOLDSRC_NEUTRAL_BYTE,
                       1 / GOLDSRC_GAMMA, GOLDSRC_NEUTRAL_BYTE);

@@ -18,7 +18,14 @@ typedef struct {
     bool holds_emission; /* the engine knows no glow, so that goes into the lightmap */
 } Storage;
 
+/* A byte is 256 * (scale * light / 256) ^ power, within the last two. */
+typedef struct {
+    Vec3 scale, power;
+    double least, most;
+} ByteCurve;
+
 struct Settings {
+    const Options *options; /* only while the dialect reads the world */
     const LightDialect *dialect;
     Storage storage;
     Keys world;
@@ -28,6 +35,10 @@ struct Settings {
 
     double lift; /* of a sample off its face */
 
+    double unseen_light; /* a lamp that brings less is left out */
+    double direct_scale; /* by which lamps are stronger than what they bounce */
+    double luxel_width;  /* of the box over which a target that filters takes its mean */
+    uint32_t patch_rays; /* unless 0, light bounces between patches: see bake/patches.h */
     double rays_per_byte; /* see choose_direction_set in indirect.c */
     bool styles_bounce;
     double bounce_scale;
@@ -43,6 +54,7 @@ struct Settings {
     bool adds_minlight; /* it is added to the light, and is no floor */
     double most_light;  /* 0 for no limit */
     double range, gamma, scale;
+    ByteCurve curve; /* for a dialect that has `stored_bytes` */
 };
 
 Settings settings_of(const Options *options, const LightDialect *dialect, Keys world,

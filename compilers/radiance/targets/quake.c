@@ -4,6 +4,7 @@
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/bake/face_light.h"
 #include "compilers/radiance/lights/keys.h"
+#include "compilers/radiance/targets/goldsrc_luxels.h"
 #include "compilers/radiance/targets/quake_grid.h"
 #include "compilers/radiance/targets/quake_luxels.h"
 #include "compilers/radiance/targets/target.h"
@@ -11,6 +12,7 @@
 typedef struct {
     uint8_t styles[MOST_STYLES];
     bool is_coloured, is_crowded;
+    bool needs_offset;         /* even if it is black, or its engine takes it for unlit */
     KeptBytes colours;         /* three bytes a sample, layer after layer */
     KeptBytes hdr, directions; /* of the same samples, where those are asked for */
     size_t first;              /* sample in the lump */
@@ -82,6 +84,17 @@ static void encode_directions(Tracer *tracer, const QuakeLight *light, size_t fa
                                 bytes + 3 * i);
 }
 
+static void encode_goldsrc_face(Tracer *tracer, size_t face, FaceBytes *out)
+{
+    StoredLayers layers = goldsrc_layers(tracer, (uint32_t)face);
+    memcpy(out->styles, layers.styles, sizeof out->styles);
+    out->is_crowded = layers.is_crowded;
+    out->needs_offset = true;
+    uint8_t *bytes = kept_bytes_resize(tracer->kept, &out->colours, layers.colours.size);
+    if (layers.colours.size)
+        memcpy(bytes, layers.colours.data, layers.colours.size);
+}
+
 static void encode_face(void *context, size_t face, Tracer *tracer)
 {
     const Bake *bake = tracer->bake;
@@ -94,6 +107,10 @@ static void encode_face(void *context, size_t face, Tracer *tracer)
     size_t count = lightmap_size(&bake->lightmaps[face]);
     if (!count)
         return;
+    if (bake->settings.storage.is_square_root) {
+        encode_goldsrc_face(tracer, face, out);
+        return;
+    }
     LayerList layers = face_light(tracer->scratch, bake, (uint32_t)face);
     layers_keep_brightest(bake, (uint32_t)face, &layers, MOST_STYLES + 1);
     out->is_crowded = layers.count > MOST_STYLES;
@@ -146,7 +163,7 @@ static Bytes faces_with_light(Arena *arena, const LevelFile *file, const FaceByt
         size_t offset = (faces[i].first + faces[i].decoupled) * file->format->sample_bytes;
         memcpy(out.data + at, faces[i].styles, MOST_STYLES);
         buffer_patch_u32(&out, at + MOST_STYLES,
-                         faces[i].colours.size > 3 * faces[i].decoupled ? (uint32_t)offset
+                         faces[i].colours.size > 3 * faces[i].decoupled || faces[i].needs_offset ? (uint32_t)offset
                                                                         : (uint32_t)NO_LIGHTMAP);
     }
     return buffer_bytes(&out);
@@ -236,6 +253,30 @@ static void replace_extensions(const Bake *bake, const Lumps *lumps, size_t samp
         encoding->lit = (Bytes){0};
 }
 
+/* In style 0, which is the first layer of a face that has it. */
+static void copy_light(const Bake *bake, const EntityList *entities, const Lumps *lumps)
+{
+    for (size_t i = 0; i < entities->count; i++) {
+        Keys keys = keys_in(bake->level->dialect, &entities->items[i]);
+        const char *name = key_text(keys, KEY_COPY_LIGHT);
+        const Entity *other = entity_named(entities, name);
+        Vec3 origin = key_vector(keys, KEY_ORIGIN);
+        StoredLuxel from, to;
+        if (!name)
+            continue;
+        if (!other || !goldsrc_luxel_below(bake, key_vector(keys_of(other), KEY_ORIGIN), &from)
+            || !goldsrc_luxel_below(bake, origin, &to) || lumps->light->faces[to.face].styles[0]) {
+            job_warn(bake->job, "bad_light_value", origin.at, "Put both over a lit floor of the world.",
+                     "no light can be copied here from below the entity \"%.60s\"", name);
+            continue;
+        }
+        const FaceBytes *source = &lumps->light->faces[from.face];
+        uint8_t *bytes = lumps->colours + 3 * (lumps->light->faces[to.face].first + to.luxel);
+        for (size_t channel = 0; channel < 3; channel++)
+            bytes[channel] = source->styles[0] ? 0 : source->colours.data[3 * from.luxel + channel];
+    }
+}
+
 static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 {
     (void)err;
@@ -255,6 +296,8 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     }
     /* Engines draw a level whose lump is empty at full brightness. */
     samples += !samples && !stays_unlit(bake);
+    if (samples && bake->settings.storage.is_square_root)
+        samples += (size_t)MOST_STYLES * GOLDSRC_MOST_FACE_SAMPLES;
 
     LevelFile *file = &encoding->file;
     size_t sample_bytes = file->format->sample_bytes;
@@ -267,6 +310,8 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     lumps.directions = NEW(arena, uint8_t, forms->directions ? samples * 3 : 0);
     if (!bake_each(bake, face_count, store_face, &lumps))
         return false;
+    if (bake->settings.storage.is_square_root)
+        copy_light(bake, encoding->entities, &lumps);
     file->lumps[QUAKE_LIGHTING] = (Bytes){lighting, samples * sample_bytes};
     file->lumps[QUAKE_FACES] = faces_with_light(arena, file, light->faces);
     replace_extensions(bake, &lumps, samples, encoding);
@@ -286,7 +331,7 @@ const LightTarget GOLDSRC_LIGHT_TARGET = {
                 .is_square_root = true,
                 .may_be_unlit = true,
                 .holds_emission = true},
-    .luxels = {luxel_grid_on_lattice, .skips_unlisted_faces = true},
+    .luxels = {goldsrc_grid_of},
     .open = open_faces,
     .encode = encode,
 };

@@ -85,7 +85,7 @@ static void external_textures_leave_a_header_and_the_wads_names(void **state)
     cleave_room(sketch, TARGET_GOLDSRC, DIALECT_GOLDSRC, "brick");
     assert_int_equal(stored(sketch, "brick")->width, 32);
     assert_true(sketch->file.lumps[2].size == 4 + 4 + 40);
-    assert_string_equal(wad_key(sketch), "a.wad;b.wad;");
+    assert_string_equal(wad_key(sketch), "a.wad;");
 }
 
 static void a_missing_texture_and_wad_are_named_and_stood_in_for(void **state)

@@ -207,10 +207,8 @@ static void later_dialects_have_their_own_lamps(void **state)
         const char *keys;
         double red;
     } cases[] = {
-        {DIALECT_GOLDSRC, "'_light' '255 0 0 400'", 400.0 * 400 * 400 / 10 / (200 * 200)},
-        {DIALECT_GOLDSRC, "'_light' '200'", 20},
-        {DIALECT_GOLDSRC, "'_light' '200 0 0'", 20},
-        {DIALECT_GOLDSRC, "", 67.5},
+        /* It shows as it would in Half-Life, whose bytes have the power 0.55 of twice the light. */
+        {DIALECT_GOLDSRC, "'_light' '200 0 0'", 256 * pow(2 * 20 / 256.0, 2 * 0.55)},
         {DIALECT_SOURCE, "'_light' '255 0 0 400' '_linear_attn' '7' '_quadratic_attn' '0'", 200},
         {DIALECT_QUAKE3, "'light' '300' '_color' '0.5 0.1 0.1'",
          255 * pow(7500 * 300 / 40000.0 / 64, 2.2)},

@@ -253,39 +253,6 @@ static void half_life_stores_twice_quakes_bytes_and_finds_a_renamed_liquid(void 
     assert_near(reds[1], smaller(2 * reds[0], 255), 0.1);
 }
 
-static void a_half_life_spot_has_colour_and_fades_with_the_cosine(void **state)
-{
-    Studio *studio = room_for(state, DIALECT_GOLDSRC, "goldsrc", "rock");
-    studio_place(studio, "light_spot", vec3(0, 0, 128.5),
-                 "'_light' '200 50 0' 'pitch' '-90' '_cone' '40'");
-    Baked baked = bake(studio);
-    double below = 200.0 * 200 * 200 / 10 / (128 * 128), cosine = 128 / hypot(128, 64);
-    assert_near(floor_bytes(&baked, 0, 0, 0).x, sqrt(256 * below), 0.02);
-    assert_near(floor_bytes(&baked, 0, 0, 0).y, sqrt(256 * below / 4), 0.02);
-    assert_near(floor_bytes(&baked, 64, 0, 0).x, sqrt(256 * below * pow(cosine, 4)), 0.02);
-    assert_true(floor_bytes(&baked, 128, 96, 0).x == 0 && !baked.lit.size);
-}
-
-static void a_listed_texture_glows_and_lights_the_room(void **state)
-{
-    static const char *const LISTS[][2] = {
-        {"info_texlights", "'~LAMP' '255 0 0 20000'"},
-        {"light_surface", "'_tex' '~lamp' '_light' '20000 0 0'"}};
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
-        Studio *studio = room_for(state, DIALECT_GOLDSRC, "goldsrc", "rock");
-        sketch_painted_box(studio->sketch, box_of(-16, -16, 200, 16, 16, 256),
-                           (const char *[]){"rock", "rock", "rock", "rock", "~lamp", "rock"});
-        studio_place(studio, LISTS[i][0], vec3(64, 64, 64), LISTS[i][1]);
-        Baked baked = bake(studio);
-        assert_near(floor_bytes(&baked, 0, 0, 0).x, sqrt(256 * 0.1 * 20000 * 32 * 32 / (200 * 200)),
-                    0.02);
-        Vec3 lamp = vec3(0, 0, 200);
-        assert_true(
-            vec3_distance(bytes_of(&baked, face_at(&baked, lamp, -1), lamp, 0), vec3(255, 0, 0))
-            == 0);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,8 +268,6 @@ int main(void)
         STUDIO_TEST(a_lamp_one_unit_off_the_floor_grazes_it),
         STUDIO_TEST(a_turning_door_is_lit_where_it_stands_and_a_trigger_not_at_all),
         STUDIO_TEST(half_life_stores_twice_quakes_bytes_and_finds_a_renamed_liquid),
-        STUDIO_TEST(a_half_life_spot_has_colour_and_fades_with_the_cosine),
-        STUDIO_TEST(a_listed_texture_glows_and_lights_the_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

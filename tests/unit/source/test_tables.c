@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "compilers/formats/kerosene/kmdl.h"
 #include "compilers/formats/kerosene/kres.h"
+#include "compilers/input/dialects/compile_parameters.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/table.h"
+#include "compilers/radiance/lights/texture_lights.h"
 #include "compilers/radiance/radiance.h"
 #include "compilers/resonance/resonance.h"
 #include "tests/unit/support/row_probes.h"
@@ -93,6 +95,8 @@ static void add_files(Sketch *sketch)
         sketch_file(sketch, FILES[i][0], bytes_of_text(FILES[i][1]));
     sketch_file(sketch, "textures/red.tga", (Bytes){RED_TGA, sizeof RED_TGA});
     sketch_file(sketch, "models/shard.kmdl", shard_model(arena));
+    sketch_file(sketch, "models/shard.mdl", small_studio_model(arena));
+    sketch_file(sketch, "more.rad", bytes_of_text("wall 90"));
     sketch_file(sketch, "wall.wad", small_wad(arena, "WAD3", "wall", 16));
     sketch_file(sketch, "other.wad", small_wad(arena, "WAD3", "wall", 32));
     sketch_file(sketch, "frame.wad", small_wad(arena, "WAD3", "+1probe", 16));
@@ -301,7 +305,12 @@ static bool hash_level(const Trial *trial, uint64_t *result)
                               {0},
                               radiance_select_entities(trial->arena, &out->entities, out->dialect)};
     RadianceOutput light;
-    if (!radiance_run(&sketch->job, &to_light, &light, &sketch->err))
+    for (size_t i = 0; i < out->entities.count; i++)
+        compile_parameters_over(trial->arena, out->dialect, &out->entities.items[i],
+                                &to_light.entities.items[0].pairs);
+    if (!texture_lights_read(&sketch->job, sketch->content, "a.map", out->dialect,
+                             &to_light.entities, &sketch->err)
+        || !radiance_run(&sketch->job, &to_light, &light, &sketch->err))
         return false;
     Bytes sound = {0};
     ResonanceInput to_hear = {
@@ -361,6 +370,7 @@ static Outcome build(const Trial *trial, const TargetRules *target, const char *
 {
     Sketch *sketch = trial->sketch;
     assert_true(options_set(&sketch->options, option_named("target"), target->name, &sketch->err));
+    sketch->options.external_textures = trial->probe.leaves_textures_out;
     sketch->options.ignore_leaks = trial->probe.ignores_leaks;
     sketch->options.quality = only_checks               ? QUALITY_CHECK
                               : trial->probe.is_sampled ? QUALITY_NORMAL

@@ -23,7 +23,79 @@
 #define SKY "surfaceparm sky"
 #define GLOW "q3map_surfacelight 500"
 
+#define HALF_LIFE(names, ...) KEY(names, .dialects = IN_GOLDSRC, __VA_ARGS__)
+#define OPAQUE "'zhlt_lightflags' '2' "
+#define STUDIO "'model' 'models/shard.mdl' 'origin' '50 40 80' "
+#define SHADOWING STUDIO "'zhlt_studioshadow' '1' "
+#define SURFACE "'_tex' 'wall' '_light' '90' "
+#define SUN(keys) "{ 'classname' 'light_environment' 'origin' '9 9 99' '_light' '40' 'pitch' '-50' " keys " }\n"
+#define MODEL(keys) "{ 'classname' 'func_wall' " keys "\n" PROBE_CUBE "}\n"
+#define WEDGE(keys) "{ " keys "\n{\n" PROBE_SIDE("0 0 0", "0 1 0", "0 0 1", "wall") \
+    PROBE_SIDE("0 0 0", "0 0 1", "1 0 0", "wall") PROBE_SIDE("0 0 0", "1 0 0", "0 1 0", "wall") \
+    PROBE_SIDE("0 0 16", "0 40 0", "40 0 0", "wall") "}\n}\n"
+#define GROUP_WEDGE WEDGE("'classname' 'func_group'")
+
 static const RowProbe PROBES[] = {
+    /* Half-Life's own. */
+    HALF_LIFE("_minlight", .value = "0.9"),
+    HALF_LIFE("_minlight_color", .world = "'_minlight' '0.9'"),
+    HALF_LIFE("_minlight_dirt", .world = "'_minlight' '0.9'"),
+    HALF_LIFE("zhlt_detaillevel", .on = "func_detail func_group"),
+    HALF_LIFE("zhlt_chopdown", .own = "'zhlt_detaillevel' '1'"),
+    HALF_LIFE("zhlt_coplanarpriority", .on = "worldspawn", .world = "\n" PROBE_BOX("32", "red"),
+        .more = "{ 'classname' 'func_group'\n" PROBE_BOX("32", "wall") "}\n"),
+    HALF_LIFE("zhlt_coplanarpriority", .on = "groups", .more = "{ 'classname' 'func_group'\n" PROBE_BOX("64", "wall") "}\n"),
+    HALF_LIFE("zhlt_transform", .value = "2 2 2"),
+    HALF_LIFE("zhlt_usemodel", .value = "pillar"),
+    HALF_LIFE("zhlt_minsmaxs", .value = "0 0 0 9 9 9"),
+    HALF_LIFE("spawnflags", .on = "models", .class = "func_door", .value = "8", .world = "'_hlcsg_clipeconomy' '1'"),
+    HALF_LIFE("_phong _phong_angle _smoothnormals", .value = "80", .world = "'_hlrad_smooth' '0'"),
+    HALF_LIFE("zhlt_customshadow", .value = "0.5", .own = OPAQUE),
+    HALF_LIFE("light_origin", .value = "aim"),
+    HALF_LIFE("model_center", .value = "9 9 9", .own = "'light_origin' 'aim'"),
+    HALF_LIFE("style", .on = "models", .more = "{ 'classname' 'info_texlights' 'red' '90' }\n"),
+    HALF_LIFE("zhlt_copylight", .value = "aim"),
+    HALF_LIFE("zhlt_studioshadow", .own = STUDIO),
+    HALF_LIFE("zhlt_shadowmode scale", .own = SHADOWING),
+    HALF_LIFE("xform", .value = "2 1 1", .own = SHADOWING),
+    HALF_LIFE("body skin", .value = "1", .own = SHADOWING),
+    HALF_LIFE("spawnflags", .on = "env_static", .own = STUDIO),
+    HALF_LIFE("_sky", .on = "light light_spot", .own = AIMED),
+    HALF_LIFE("_diffuse_light _diffuse_light2 _spread", .value = "20", .own = AIMED "'_sky' '1'"),
+    HALF_LIFE("convertfrom", .value = "light_shadow"),
+    HALF_LIFE("...", .on = "info_minlights", .name = "wall", .value = "0.9"),
+    HALF_LIFE("...", .on = "info_smoothvalue", .name = "wall", .value = "120"),
+    HALF_LIFE("_frange _fdist _fclass _fname _scale _texlightgap", .value = "30", .own = SURFACE),
+    HALF_LIFE("_texcolor", .value = "255 0 0", .own = SURFACE),
+    HALF_LIFE("_cone _cone2", .on = "light_surface", .value = "40", .own = "'_cone' '20'"),
+    HALF_LIFE("angles pitch angle", .on = "light...", .value = "40", .own = "'target' 'nobody' '_cone' '60'"),
+    HALF_LIFE("convertto", .value = "light_spot"),
+    HALF_LIFE("_hlcsg_cliptype", .value = "precise", .more = GROUP_WEDGE),
+    HALF_LIFE("_hlcsg_clipeconomy", .more = "{ 'classname' 'func_illusionary'\n" PROBE_CUBE "}\n"),
+    HALF_LIFE("_hlcsg_nolightopt", .more = LAMP("'targetname' 'a'") LAMP("'targetname' 'a'")),
+    HALF_LIFE("_hlcsg_wadinclude", .value = "wall", .leaves_textures_out = true),
+    HALF_LIFE("_hlcsg_nowadautodetect", .leaves_textures_out = true),
+    HALF_LIFE("_hlrad_nostudioshadow", .more = "{ 'classname' 'cycler' " SHADOWING "}\n"),
+    HALF_LIFE("_hlrad_extra _hlrad_fast _hlrad_texreflectscale _hlrad_texreflectgamma _hlrad_notextures",
+        .value = "1", .is_sampled = true),
+    HALF_LIFE("_hlrad_colourscale _hlrad_colourgamma", .value = "1 0.5 0.2"),
+    HALF_LIFE("_hlrad_pre25", .more = LOW_LAMP LOW_LAMP LOW_LAMP),
+    HALF_LIFE("_hlrad_minlight", .value = "90"),
+    HALF_LIFE("_hlrad_sky _hlrad_nospread", .more = SUN("'_spread' '20'")),
+    HALF_LIFE("_hlrad_smooth _hlrad_smooth2", .value = "120"),
+    HALF_LIFE("_hlrad_lights", .value = "more.rad"),
+    HALF_LIFE("_hlrad_texlightgap", .value = "30", .more = LAMP(SURFACE)),
+    HALF_LIFE("_hlrad_noopaque _hlrad_blockopaque", .more = MODEL(OPAQUE)),
+    HALF_LIFE("cliptype", .value = "3", .more = WEDGE("'classname' 'func_illusionary'")),
+    HALF_LIFE("hlrad", .is_sampled = true),
+    HALF_LIFE("ambient", .value = "3 3 3"),
+    CLASS("func_detail detail", .dialects = IN_GOLDSRC, .own = "'zhlt_detaillevel' '1'"),
+    CLASS("light_shadow", .own = "'target' 'door' 'targetname' 'a'", .more = MODEL(OPAQUE "'targetname' 'door'")),
+    CLASS("info_minlights", .own = "'wall' '0.9'"),
+    CLASS("info_smoothvalue", .own = "'wall' '120'"),
+    CLASS("env_static", .own = STUDIO),
+    CLASS("info_compile_parameters", .own = "'nocliphull' '1'"),
+
     /* Any entity. */
     KEY("origin", .value = "90 90 90", .class = "light"),
     KEY("targetname", .on = "...", .value = "new", .is_in_instance = true),
@@ -133,10 +205,8 @@ static const RowProbe PROBES[] = {
         .more = "{ 'classname' 'func_group'\n" PROBE_BOX("32", "wall") "}\n"),
     KEY("_chop_order _chop", .on = "groups", .more = "{ 'classname' 'func_group'\n" PROBE_BOX("64", "wall") "}\n"),
     KEY("_omitbrushes", .ignores_leaks = true),
-    KEY("style", .when = &IS_NEGATIVE, .value = "-1"),
     KEY("zhlt_embedlightmapresolution", .when = &EMBEDS_LIGHTMAP, .world = "'zhlt_embedlightmap' '1'",
         .own = "'zhlt_embedlightmap' '1'"),
-    KEY("zhlt_shadowmode", .when = &HAS_STUDIO_SHADOW, .own = "'zhlt_studioshadow' '1'"),
     KEY("_layers", .when = &HAS_INDEX_MAP, .world = "'alphamap' 'a.pcx'", .own = "'alphamap' 'a.pcx'"),
 
     /* Lights. */
@@ -148,17 +218,14 @@ static const RowProbe PROBES[] = {
     KEY("spawnflags", .when = &IS_LINEAR_BY_ANGLE, .value = "1"),
     KEY("_spawnflags", .dialects = IN_QUAKE3, .value = "3"),
     KEY("_spawnflags _nostaticlight", .own = "'targetname' 'lamp'", .target = "qfusion", .value = "1"),
-    KEY("_light", .when = &IS_BLACK_OR_NEGATIVE, .value = "0 0 0"),
     KEY("_light", .when = &IS_ZERO, .value = "0"),
     KEY("_light", .dialects = IN_QUAKE3, .value = "20"),
     KEY("target", .value = "aim"),
-    KEY("angles pitch angle", .on = "light", .own = "'target' 'pillar'"),
     KEY("_cone _cone2 _exponent", .dialects = IN_GOLDSRC, .on = "light light_spot", .value = "25",
         .own = AIMED "'_cone2' '60'"),
     KEY("_angle _softangle radius", .on = "light light...", .value = "25", .own = AIMED),
     KEY("_sun", .own = "'origin' '40 40 120' " AIMED),
     KEY("_fade", .dialects = IN_QUAKE3, .own = "'spawnflags' '3'"),
-    KEY("_sky", .when = &IS_ONE_NUMBER),
     KEY("_falloff", .value = "90"),
     KEY("_radius _spread _deviance", .value = "20"),
     KEY("_samples", .dialects = IN_QUAKE, .own = "'_deviance' '20'"),
@@ -180,12 +247,10 @@ static const RowProbe PROBES[] = {
     KEY("rt60 wet openness predelay", .value = "0.07"),
 
     /* Classes. */
-    CLASS("func_detail", .when = &LACKS_DETAIL_LEVEL),
     CLASS("detail", .own = "'zhlt_detaillevel' '1'"),
     CLASS("door door_rotating movelinear platform rotating tracktrain brush water liquid ladder illusionary "
           "trigger_...", .target = "kerosene"),
     CLASS("button breakable wall_toggle physbox areaportal occluder", .target = "quake", .alias_target = "kerosene"),
-    CLASS("light", .when = &LACKS_LIGHT, .own = "'_light' ''"),
     CLASS("prop_static", .dialects = IN_KEROSENE, .own = "'model' 'shard'"),
     CLASS("rotate_...", .own = AIMED),
     CLASS("info_texlights", .own = "'wall' '255 255 255 900'"),
@@ -194,12 +259,10 @@ static const RowProbe PROBES[] = {
     /* Textures. */
     TEXTURE("+...", .name = "+0probe"),
     TEXTURE("-...", .name = "-0probe"),
-    TEXTURE("{...", .when = &SEALS_WORLD),
     TEXTURE("{...", .class = "func_wall", .target = "kerosene"),
     TEXTURE("...region", .class = "func_door", .ignores_leaks = true),
     TEXTURE("...antiregion", .more = LAMP("'origin' '50 50 30'")),
     TEXTURE("null solidhint clipbevel...", .target = "kerosene"),
-    TEXTURE("skip clip", .when = &BESIDE_DRAWN_SIDES, .texture = "wall"),
 
     /* Shaders. */
     KEYWORD("surfaceparm", .value = "nodraw"),

@@ -26,6 +26,7 @@ typedef struct {
     const char *more;         /* further entities */
     bool is_in_instance;      /* the entity lies in part.map, which is placed turned */
     bool ignores_leaks;
+    bool leaves_textures_out;
 
     bool is_sampled; /* it shows only above the fast quality */
     bool is_ceiling; /* the shader is on the room's ceiling */

@@ -7,3 +7,7 @@ void add_palette(Buffer *out);
 
 /* One texture 16 high, whose upper half is index 200 and whose lower half is index 255. */
 Bytes small_wad(Arena *arena, const char *magic, const char *name, uint32_t width);
+
+/* A Half-Life model with one flat triangle, 40 units along X and Y. In body 1 it is half as large.
+ * In skin 0 half of its texture is a hole, and in skin 1 none is. */
+Bytes small_studio_model(Arena *arena);
