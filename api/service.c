@@ -42,10 +42,15 @@ bool get_info(Request *request, Error *err)
                                   json_pack("{ss ss so}", "name", option->name, "description",
                                             option->help, "schema", openapi_option_schema(option)));
     const Compiler *compiler = &request->server->compiler;
+    json_t *stages = json_array();
+    for (size_t i = 0; i < request->server->config->stages.count; i++) {
+        const char *definition = request->server->config->stages.items[i];
+        json_array_append_new(stages, json_stringn(definition, strcspn(definition, ".")));
+    }
     return answer_json(request, MHD_HTTP_OK,
-                       json_pack("{ss ss s{ss ss} so so}", "name", "kilnd", "version", KILN_VERSION,
-                                 "compiler", "version", compiler->version, "sha256",
-                                 compiler->hash.hex, "options", options, "limits",
+                       json_pack("{ss ss s{ss ss} so so so}", "name", "kilnd", "version",
+                                 KILN_VERSION, "compiler", "version", compiler->version, "sha256",
+                                 compiler->hash.hex, "options", options, "stages", stages, "limits",
                                  limits_of(request->server)));
 }
 

@@ -249,7 +249,7 @@ static bool insert(Request *request, Transaction *tx, Submission *submission, Er
     build->upload = submission->is_archive ? tree : NULL;
     build->source = submission->is_archive ? NULL : tree;
     build->shared = request->server->shared;
-    build->compiler = request->server->compiler.hash.hex;
+    build->compiler = request->server->compiler.identity;
     build->compiler_version = request->server->compiler.version;
     quota_assign_slots(request->server->config, token_allows(&request->token, SCOPE_ADMIN), build);
     lifecycle_submit(tx, build, submission->labels);

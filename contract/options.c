@@ -105,6 +105,8 @@ static const Option TABLE[] = {
     {FIELD(package_files, OPTION_TEXT), .read_by = READ_BY_VAULT, .not_from_upload = true,
      .help =
          "Further files for a .pk3, as patterns with commas between: \"maps/NAME.cfg,docs/*\"."},
+    {FIELD(stages, OPTION_TEXT), .read_by = READ_BY_PLAN,
+     .help = "Further stages to run on each level, such as one for bots, with commas between."},
     {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,
      .help = "Also zip the game's folder, without the engine."},
     {FIELD(previews, OPTION_SWITCH), .read_by = READ_BY_PLAN,

@@ -8,6 +8,10 @@ typedef struct {
     Sandbox *sandbox;
     const char *folder; /* the sandbox's */
     Hash hash;          /* of the program's file */
+    /* That hash, and `,NAME=HASH` for the program of each further stage. A build runs only on nodes
+     * that have its identity. */
+    const char *identity;
+    const char *stages; /* their definitions, one a line */
     const char *version;
     const char *rays; /* the CPU model and ray tracer, on which the bytes of ray stages depend */
     const char *libraries; /* the versions of those that read assets, as one line; may be empty */
@@ -20,6 +24,10 @@ bool compiler_open(Arena *arena, const Config *config, const char *scratch, Comp
 
 /* Runs it once, to learn what it is and that it runs. */
 bool compiler_identify(Arena *arena, const Config *config, Compiler *compiler, Error *err);
+
+/* Fails if the program of a further stage is no longer the file that `identity` names. */
+bool compiler_check_stages(Arena *arena, const Config *config, const Compiler *compiler,
+                           Error *err);
 
 /* Makes a new folder to run it in, with an empty `out`, and fills in the order's folder and limits.
  * The caller removes `*path`, even on failure. */

@@ -38,7 +38,7 @@ typedef struct {
     int64_t all_tasks_memory_bytes, check_time_ms, fast_time_ms;
     int64_t checkout_bytes;
     const char *sandbox_user;
-    TextList libraries;
+    TextList libraries, stages;
 
     int64_t keep_builds_ms, keep_cache_ms, keep_blobs_ms, gc_grace_ms, gc_interval_ms;
 

@@ -121,7 +121,12 @@ static json_t *inputs_of(Transaction *tx, const Build *build)
         json_array_append_new(inputs, resource("", "content/", build->content));
     if (build->shared)
         json_array_append_new(inputs, resource("", "shared/", build->shared));
-    json_array_append_new(inputs, resource("", "kiln", build->compiler));
+    /* See Compiler's `identity`. */
+    char *rest = build->compiler ? strdup(build->compiler) : NULL, *whole = rest;
+    json_array_append_new(inputs, resource("", "kiln", strsep(&rest, ",")));
+    for (const char *name; (name = strsep(&rest, "="));)
+        json_array_append_new(inputs, resource("stages/", name, strsep(&rest, ",")));
+    free(whole);
     return inputs;
 }
 

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "contract/event.h"
+#include "contract/further_stage.h"
 #include "server/log.h"
 #include "server/relay.h"
 #include "server/work.h"
@@ -47,6 +48,11 @@ static bool furnish(Execution *execution, Error *err)
                             bytes_of_text(work->task_json), err)
               && checkout_write(server->store.blobs, &work->files,
                                 arena_printf(work->arena, "%s/in", work->folder), err);
+    if (ok && server->config->stages.count)
+        ok = file_write(arena_printf(work->arena, "%s/" FURTHER_STAGE_FILE, work->folder),
+                        bytes_of_text(server->compiler.stages), err)
+             && (!text_equal(work->task.stage, FURTHER_STAGE_TASK)
+                 || compiler_check_stages(work->arena, server->config, &server->compiler, err));
     for (size_t i = 0; ok && i < work->shares.count; i++)
         ok = link_share(execution, &work->shares.items[i], err);
     return ok;
@@ -166,7 +172,11 @@ static void fail_as_told(Work *work, int exit_code)
         }
     }
     Error cause;
-    error_set(&cause, kind, "stage_failed", "%s failed without saying why", work->task.stage);
+    if (text_equal(work->task.stage, FURTHER_STAGE_TASK))
+        error_set(&cause, ERROR_INPUT, "stage_failed",
+                  "the program of the task %s ended with the code %d", work->task.id, exit_code);
+    else
+        error_set(&cause, kind, "stage_failed", "%s failed without saying why", work->task.stage);
     outcome_fail(&work->outcome, work->task.stage, &cause);
 }
 

@@ -38,7 +38,9 @@ static Hash cache_key_of(const Work *work)
 {
     const Compiler *compiler = &work->server->compiler;
     Buffer key = cache_key_begin(
-        work->arena, (Toolchain){compiler->hash.hex, compiler->libraries, compiler->rays},
+        work->arena,
+        (Toolchain){arena_printf(work->arena, "%s%s", compiler->identity, compiler->stages),
+                    compiler->libraries, compiler->rays},
         work->task.stage, work->spec);
     cache_key_add(&key, "files", tree_hash(&work->files).hex);
     for (size_t i = 0; i < work->shares.count; i++)

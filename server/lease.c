@@ -14,7 +14,7 @@ enum { RENEWALS_PER_LEASE = 4 };
 bool lease_renew(Server *server, Error *err)
 {
     Arena arena = {0};
-    Node node = {server->node, server->compiler.hash.hex, server->shared,
+    Node node = {server->node, server->compiler.identity, server->shared,
                  server->role == ROLE_API ? 0 : server->config->jobs,
                  atomic_load(&server->draining)};
     Transaction *tx = catalog_begin(server->store.catalog, CATALOG_WRITE, &arena);

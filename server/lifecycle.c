@@ -336,7 +336,7 @@ void lifecycle_adopt(Transaction *tx, const char *id, const Compiler *compiler)
         }
         plan_again(tx, &build);
     }
-    build.compiler = compiler->hash.hex;
+    build.compiler = compiler->identity;
     build.compiler_version = compiler->version;
     builds_update(tx, &build);
     catalog_announce(tx, TOPIC_QUEUE);

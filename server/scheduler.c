@@ -123,7 +123,7 @@ static ClaimRequest next_request(Scheduler *scheduler, Arena *arena, bool may_ov
     ClaimRequest request = {
         .node = server->node,
         .number = ++scheduler->claim_count,
-        .compiler = takes && server->role != ROLE_API ? server->compiler.hash.hex : NULL,
+        .compiler = takes && server->role != ROLE_API ? server->compiler.identity : NULL,
         .seals = takes && server->role != ROLE_WORKER,
         .new_builds = !draining,
         /* More would only be running in name, waiting for the same few jobs. */

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "contract/further_stage.h"
 #include "server/address.h"
 #include "server/config.h"
 
@@ -12,6 +13,14 @@ static bool is_origin(const char *item)
 {
     const char *host = strstr(item, "://");
     return text_equal(item, "*") || (host && host[3] && !strpbrk(host + 3, "/*"));
+}
+
+static bool is_stage(const char *item)
+{
+    Arena arena = {0};
+    bool ok = further_stage_parse(&arena, item, &(FurtherStage){0});
+    arena_destroy(&arena);
+    return ok;
 }
 
 static bool is_absolute(const char *item)
@@ -80,6 +89,8 @@ static const Setting TABLE[] = {
     {SETTING("sandbox_user", TEXT, sandbox_user), "nobody", "Runs the tasks if kilnd is root."},
     {SETTING("libraries", LIST, libraries), NULL, "More folders of libraries that tasks may read.",
      .check_item = is_absolute, .item_form = "an absolute path"},
+    {SETTING("stages", LIST, stages), NULL, "Programs that a request may have run on its levels.",
+     .check_item = is_stage, .item_form = FURTHER_STAGE_FORM},
 
     {SETTING("keep_builds", DURATION, keep_builds_ms), "30d",
      "Keeps a build that is not pinned this long; 0 for ever."},

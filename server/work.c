@@ -100,7 +100,7 @@ static Course decide(Transaction *tx, Work *work)
         return COURSE_SEAL;
     inputs_resolve(tx, work);
     /* Another compiler may have adopted the build since the claim. */
-    bool is_our_compiler = text_equal(work->build.compiler, work->server->compiler.hash.hex);
+    bool is_our_compiler = text_equal(work->build.compiler, work->server->compiler.identity);
     TaskResult cached;
     if (is_our_compiler
         && task_cache_find(tx, work->build.party.owner, work->cache_key.hex, &cached)) {

@@ -6,12 +6,16 @@
 #include "compilers/pipeline/build/build.h"
 #include "compilers/pipeline/build/cache.h"
 #include "compilers/pipeline/build/scratch.h"
+#include "contract/further_stage.h"
 #include "contract/outputs.h"
 
 static const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 
 static const Flag NO_CACHE_FLAG = {
     "no-cache", 0, NULL, "Run every task of a project, and keep no result for next time."};
+
+static const Flag STAGE_FLAG = {"stage", 0, "NAME.EXT=/PROGRAM:WORD",
+                                "Define a further stage, for --stages to choose. May be repeated."};
 
 static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever a source is saved."};
 
@@ -82,6 +86,20 @@ static bool place_folders(const Arguments *arguments, Build *build, Scratch *scr
     return true;
 }
 
+static bool place_stages(const Arguments *arguments, Places *places, Scratch *scratch, Error *err)
+{
+    places->stages = flags_values(arguments, &STAGE_FLAG);
+    for (size_t i = 0; i < places->stages.count; i++)
+        if (!further_stage_parse(arguments->arena, places->stages.items[i], &(FurtherStage){0}))
+            return error_set(err, ERROR_USAGE, "usage",
+                             "--stage \"%.100s\" is not " FURTHER_STAGE_FORM,
+                             places->stages.items[i]);
+    if (places->stages.count && !scratch->path && !scratch_open(arguments->arena, scratch, err))
+        return false;
+    places->scratch = scratch->path ? path_resolve(arguments->arena, scratch->path) : NULL;
+    return true;
+}
+
 static bool build_once(const Arguments *arguments, Error *err)
 {
     Options options = arguments->options;
@@ -91,7 +109,8 @@ static bool build_once(const Arguments *arguments, Error *err)
         || !place_input(arguments, &build, &options, err))
         return false;
     Scratch scratch = {0};
-    if (!place_folders(arguments, &build, &scratch, err)) {
+    if (!place_folders(arguments, &build, &scratch, err)
+        || !place_stages(arguments, &build.places, &scratch, err)) {
         scratch_close(&scratch);
         return false;
     }
@@ -143,7 +162,7 @@ const Command BUILD_COMMAND = {
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &NO_CACHE_FLAG, &WATCH_FLAG, &CLEAN_FLAG,
-                   &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &STAGE_FLAG, &NO_CACHE_FLAG, &WATCH_FLAG,
+                   &CLEAN_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
     .read_by = READ_BY_ANY,
 };

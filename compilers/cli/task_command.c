@@ -1,10 +1,12 @@
 /* One task, in the folder that the service laid out for it: see docs/tasks.md. */
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/pipeline/build/plan.h"
 #include "compilers/pipeline/stages/stages.h"
 #include "contract/console.h"
+#include "contract/further_stage.h"
 #include "contract/graph.h"
 
 static void list_inputs(Task *task)
@@ -28,6 +30,19 @@ static const TextList *listed(Arena *arena, const json_t *description, const cha
     return array ? out : NULL;
 }
 
+static TextList further_stages(Arena *arena)
+{
+    TextList stages = {0};
+    Bytes file;
+    if (!file_exists(FURTHER_STAGE_FILE)
+        || !file_read(arena, FURTHER_STAGE_FILE, &file, &(Error){0}))
+        return stages;
+    char *rest = arena_text(arena, (const char *)file.data, file.size);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        LIST_PUSH(arena, &stages, line);
+    return stages;
+}
+
 static bool run_described(const Arguments *arguments, json_t *description, Console *console,
                           Error *err)
 {
@@ -36,7 +51,8 @@ static bool run_described(const Arguments *arguments, json_t *description, Conso
     Options options = arguments->options;
     Places places = {.upload = "in/upload",
                      .source = text_equal(stage, "unpack") ? "out" : "in/source",
-                     .shown_source = ""};
+                     .shown_source = "",
+                     .stages = further_stages(arena)};
     LIST_PUSH(arena, &places.content, "in/content");
     places.shared = "in/shared";
     LIST_PUSH(arena, &places.content, places.shared);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/pipeline/build/plan_assets.h"
 #include "compilers/pipeline/build/plan_map.h"
+#include "compilers/pipeline/build/plan_programs.h"
 #include "compilers/tools/report/gate.h"
 #include "contract/file_names.h"
 #include "contract/graph.h"
@@ -130,6 +131,7 @@ static void plan_package(Planner *planner)
     planner_reads_source(planner, "");
     planner_reads_other_content(planner);
     reads_each_level(planner);
+    plan_reads_programs(planner);
     if (is_project)
         planner_reads(planner, NAMES("report"));
     planner_serves(planner, "package", planner_artifact(planner, is_pk3 ? ".pk3" : ".zip"), false);
@@ -169,6 +171,8 @@ static bool plan_build(Planner *planner, Error *err)
     plan_each_map(planner, false);
     if (planner->layout.is_project)
         plan_summary(planner, skips_maps);
+    if (makes_levels(planner) && !plan_programs(planner, err))
+        return false;
     if (makes_levels(planner))
         plan_packing(planner, bundles);
     plan_each_map(planner, true);
@@ -207,6 +211,8 @@ static const char *why_unused(const Planner *planner, const Option *option)
         return "no recipe is built";
     if (text_equal(option->name, "model_units") && !(layout->is_project && packs_a_vault(planner)))
         return "only a Kerosene project has models to compile";
+    if (text_equal(option->name, "stages") && !makes_levels(planner))
+        return "no level is compiled";
     if (text_equal(option->name, "ship") && options->quality == QUALITY_CHECK)
         return "quality check makes no package";
     bool is_the_plans = (option->read_by & READ_BY_PLAN)

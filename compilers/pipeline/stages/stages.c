@@ -8,8 +8,10 @@
 #include "compilers/pipeline/project/scan.h"
 #include "compilers/pipeline/project/unpack.h"
 #include "compilers/pipeline/stages/map_stages.h"
+#include "compilers/pipeline/stages/program.h"
 #include "compilers/pipeline/vault/pack.h"
 #include "compilers/pipeline/vault/package.h"
+#include "contract/further_stage.h"
 
 /* Those that are not of one map. The plan gives them their files. */
 static const Stage STAGES[] = {
@@ -23,6 +25,7 @@ static const Stage STAGES[] = {
     {"scan", scan_task, READ_BY_CONVERT},
     {"inventory", inventory_task, 0},
     {"summary", summary_task, READ_BY_GATE},
+    {FURTHER_STAGE_TASK, program_task, 0, .side_by_side = true},
     {"ship", ship_task, 0},
     {"merge", merge_task, READ_BY_GATE},
 };

@@ -18,6 +18,8 @@ typedef struct {
     const char *lone_map;     /* on the user's own disk, as its path from `source`; else NULL */
     const char *shown_map;    /* what they call the map, if not that and its path */
     const char *shared;       /* the one of `content` that players have already; may be NULL */
+    TextList stages;          /* as contract/further_stage.h defines them */
+    const char *scratch;      /* where their programs run; NULL in the sandbox */
 } Places;
 
 /* `shown` is the map's path as the user typed it. */

@@ -58,7 +58,11 @@ bool left_out_tell(Task *task, TextList paths, Error *err)
             in_root ? packing_new_level_of(arena, levels, in_root, " lit ") : NULL;
         bool has_new_lit =
             of_lit && task_input(task, arena_printf(arena, "%scolours", of_lit->prefix)).size;
-        if (in_root && !has_new_lit && packing_new_level_of(arena, levels, in_root, " lit aas ")) {
+        const PackedLevel *of_aas =
+            in_root ? packing_new_level_of(arena, levels, in_root, " aas ") : NULL;
+        bool has_new_aas = of_aas && json_object_get(of_aas->further, "aas");
+        if (in_root && !has_new_lit && !has_new_aas
+            && packing_new_level_of(arena, levels, in_root, " lit aas ")) {
             has_outdated = true;
             job_diagnose(
                 &task->job,
@@ -72,7 +76,7 @@ bool left_out_tell(Task *task, TextList paths, Error *err)
                     .file = task_shown_path(task, path)});
         } else {
             bool is_replaced =
-                in_root && packing_new_level_of(arena, levels, in_root, " bsp kbsp kwalk lit ");
+                in_root && packing_new_level_of(arena, levels, in_root, " bsp kbsp kwalk lit aas ");
             LIST_PUSH(arena, is_replaced || is_for_compilers(task, path) ? &expected : &others,
                       path);
         }

@@ -173,6 +173,11 @@ static void add_level(Packer *packer, PackedLevel level)
         task_input(task, arena_printf(arena, "%slevel", level.prefix)));
     if (colours.size)
         add(packer, arena_printf(arena, "maps/%s.lit", level.slug), colours);
+    const char *extension;
+    json_t *input;
+    json_object_foreach(level.further, extension, input)
+        add(packer, arena_printf(arena, "maps/%s.%s", level.slug, extension),
+            task_input(task, json_string_value(input)));
 }
 
 static bool add_needs(Packer *packer, PackedLevel level, Error *err)

@@ -61,7 +61,7 @@ PackedLevels packing_levels(const Task *task)
     const json_t *array = json_object_get(task->parameters, "levels");
     PackedLevels levels = {0};
     for (size_t i = 0; i < json_array_size(array); i++) {
-        PackedLevel level;
+        PackedLevel level = {.further = json_object_get(json_array_get(array, i), "further")};
         if (json_unpack(json_array_get(array, i), "{ss ss}", "slug", &level.slug, "prefix",
                         &level.prefix)
             == 0)

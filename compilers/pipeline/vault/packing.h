@@ -27,6 +27,7 @@ bool packing_write_zip(Packing *packing, const char *output, Error *err);
 typedef struct {
     const char *slug;
     const char *prefix; /* of its inputs' names */
+    json_t *further;    /* the inputs that further stages made, by their extensions; may be NULL */
 } PackedLevel;
 
 typedef LIST(PackedLevel) PackedLevels;
