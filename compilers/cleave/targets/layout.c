@@ -4,6 +4,7 @@
 #include "compilers/cleave/faces/merge.h"
 #include "compilers/cleave/faces/wall_cuts.h"
 #include "compilers/cleave/tree/filling.h"
+#include "compilers/cleave/tree/flood.h"
 #include "compilers/core/geometry/sort.h"
 
 enum { MARGIN = 8 };
@@ -48,6 +49,46 @@ static void fill_leaf(void *context, uint32_t leaf, const Cell *cell, Arena *scr
     layout->contents[leaf] = contents;
     layout->bounds[leaf] = cell->bounds;
     planner->seen_into[leaf] = !(contents & CONTENTS_SOLID) || (contents & CONTENTS_SEE_THROUGH);
+}
+
+static bool has_solid_detail(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        const Solid *solid = &scene->solids.items[i];
+        if (!solid->model && !solid->structural && solid->rank >= RANK_WALL)
+            return true;
+    }
+    return false;
+}
+
+/* No flood enters a leaf as thin as a needle, even in the middle of a room. */
+static bool is_needle(const Space *space, uint32_t leaf)
+{
+    for (uint32_t i = space->first_portal[leaf]; i < space->first_portal[leaf + 1]; i++)
+        if (winding_width(space->portals.items[space->leaf_portals[i]].winding) > CONTACT_EPSILON)
+            return false;
+    return true;
+}
+
+/* A hollow that detail shuts off from every entity becomes solid, and so loses its faces. A level
+ * whose outside is not filled keeps its hollows too. */
+static void fill_pockets(const Planner *planner, Arena *scratch)
+{
+    const Scene *scene = planner->scene;
+    Layout *layout = planner->layout;
+    if (planner->model || scene->job->options->no_fill || !has_solid_detail(scene))
+        return;
+    Space space = {layout->tree, planner->space->bounds, .open = planner->seen_into};
+    space_cut_portals(scene, scratch, &space);
+    Flood flood = flood_space(scene, scratch, &space);
+    if (!flood.sealed_seeds || memchr(flood.outside, true, layout->tree.leaf_count))
+        return;
+    for (uint32_t leaf = 0; leaf < layout->tree.leaf_count; leaf++) {
+        if (planner->seen_into[leaf] && !flood.inside[leaf] && !is_needle(&space, leaf)) {
+            planner->seen_into[leaf] = false;
+            layout->contents[leaf] = CONTENTS_SOLID;
+        }
+    }
 }
 
 /* The parts of one key that lie in one node are joined again, where the tree's cuts allow. */
@@ -109,6 +150,7 @@ static void lay_out(void *planners, size_t model, Worker *worker)
     planner->seen_into = NEW(worker->scratch, bool, layout->tree.leaf_count);
     cells_visit(scene->job->pool, &layout->tree, box_grown(planner->bounds, MARGIN), fill_leaf,
                 planner);
+    fill_pockets(planner, worker->scratch);
     parallel_for(scene->job->pool, layout->tree.node_count, face_node, planner);
 }
 

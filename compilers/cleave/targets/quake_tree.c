@@ -1,8 +1,12 @@
 #include "compilers/cleave/targets/quake_tree.h"
 
+#include "base/text.h"
 #include "compilers/cleave/faces/listing.h"
 #include "compilers/cleave/faces/stitch.h"
 #include "compilers/cleave/tree/filling.h"
+#include "compilers/input/dialects/keys.h"
+
+#include "compilers/input/level/placed_level.h"
 
 enum { SOLID_CHILD = -1 };
 
@@ -290,6 +294,25 @@ static void find_bounds(const Scene *scene, Level *level)
     }
 }
 
+/* Quake picks the leaves from which a model is seen by its unturned bounds. So, as in ericw-tools,
+ * those of a rotate_* entity that turns about its target become a cube around the pivot. */
+static void widen_rotators(const Scene *scene, Level *level)
+{
+    for (size_t i = 1; i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.items[i];
+        uint32_t model = entity_model(entity);
+        if (!model || model >= level->models.count
+            || !text_starts_any_case(entity_class(entity), "rotate_")
+            || !key_value(keys_in(scene->dialect, entity), KEY_PIVOT_TARGET))
+            continue;
+        Box *bounds = &level->models.items[model].bounds;
+        double reach = 0;
+        for (int axis = 0; axis < 3; axis++)
+            reach = larger(reach, larger(-bounds->mins.at[axis], bounds->maxs.at[axis]));
+        *bounds = box_grown((Box){0}, reach);
+    }
+}
+
 void quake_tree_assemble(Scene *scene, const Layout *layouts, const Clusters *clusters,
                          Level *level)
 {
@@ -302,4 +325,5 @@ void quake_tree_assemble(Scene *scene, const Layout *layouts, const Clusters *cl
     add_faces(&assembler);
     list_faces(&assembler);
     find_bounds(scene, level);
+    widen_rotators(scene, level);
 }

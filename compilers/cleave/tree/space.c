@@ -192,6 +192,18 @@ static Box world_bounds(const Scene *scene)
     return box_grown(bounds, MARGIN);
 }
 
+void space_cut_portals(const Scene *scene, Arena *arena, Space *space)
+{
+    uint32_t nodes = space->tree.node_count;
+    PortalFinder finder = {scene, NULL, space, NEW(arena, int32_t, nodes),
+                           NEW(arena, LeafPortalList, nodes + 6)};
+    for (uint32_t i = 0; i < 2 * nodes; i++)
+        if (space->tree.nodes[i / 2].children[i % 2] >= 0)
+            finder.parents[space->tree.nodes[i / 2].children[i % 2]] = (int32_t)(i / 2);
+    parallel_for(scene->job->pool, nodes + 6, find_portals, &finder);
+    gather_portals(arena, space, finder.found, nodes + 6);
+}
+
 Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Space *earlier)
 {
     Pool *pool = scene->job->pool;
@@ -200,19 +212,13 @@ Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Spac
         world_bounds(scene)};
     if (space.tree.too_deep)
         scene_tell_too_deep(scene);
-    uint32_t nodes = space.tree.node_count, leaves = space.tree.leaf_count;
-    PortalFinder finder = {scene, earlier, &space, NEW(arena, int32_t, nodes),
-                           NEW(arena, LeafPortalList, nodes + 6)};
-    for (uint32_t i = 0; i < 2 * nodes; i++)
-        if (space.tree.nodes[i / 2].children[i % 2] >= 0)
-            finder.parents[space.tree.nodes[i / 2].children[i % 2]] = (int32_t)(i / 2);
-    parallel_for(pool, nodes + 6, find_portals, &finder);
-    gather_portals(arena, &space, finder.found, nodes + 6);
+    space_cut_portals(scene, arena, &space);
+    uint32_t leaves = space.tree.leaf_count;
     space.leaf_bounds = NEW(arena, Box, leaves);
     space.open = NEW(arena, bool, leaves);
     for (size_t i = 0; earlier && i < scene->solids.count && !space.in_visblocker; i++)
         if (scene->solids.items[i].rank == RANK_VISBLOCKER)
             space.in_visblocker = NEW(arena, bool, leaves);
-    parallel_for(pool, leaves, survey_leaf, &finder);
+    parallel_for(pool, leaves, survey_leaf, &(PortalFinder){scene, earlier, &space});
     return space;
 }

@@ -28,6 +28,9 @@ typedef struct Space {
  * where that space is, so `facets` need hold only what bounds its open leaves. */
 Space space_build(const Scene *scene, Arena *arena, FacetList facets, const Space *earlier);
 
+/* Finds the portals of a space that has only its tree and bounds. */
+void space_cut_portals(const Scene *scene, Arena *arena, Space *space);
+
 static inline uint32_t portal_beyond(const LeafPortal *portal, uint32_t leaf)
 {
     return portal->leaves[portal->leaves[0] == leaf];

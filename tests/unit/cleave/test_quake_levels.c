@@ -174,6 +174,37 @@ static void an_origin_brush_becomes_the_pivot(void **state)
     }
 }
 
+static void a_rotators_bounds_cover_its_turn(void **state)
+{
+    Sketch *sketch = quake_room(state, TARGET_QUAKE, 0);
+    sketch_point(sketch, "info_rotate", vec3(120, 120, 120), "\"targetname\" \"hinge\"");
+    Box arm = box_of(40, 110, 118, 130, 130, 126);
+    draw_entity_box(sketch, "rotate_object", "\"target\" \"hinge\"", arm, "wall");
+    draw_entity_box(sketch, "func_door", "\"target\" \"hinge\"", arm, "wall");
+    sketch_cleave(sketch);
+    const Model *models = sketch->level.models.items;
+    assert_true(box_holds(models[1].bounds, vec3(79, 79, -79)));
+    assert_false(box_holds(models[1].bounds, vec3(81, 0, 0)));
+    assert_true(box_size(models[2].bounds).z <= 8);
+}
+
+static void a_hollow_in_detail_is_filled_unless_it_holds_an_entity(void **state)
+{
+    Sketch *sketch = quake_room(state, TARGET_QUAKE, 0);
+    sketch_begin_entity(sketch, "func_detail", "");
+    sketch_room(sketch, box_of(96, 96, 96, 160, 160, 160), "wall", 0);
+    sketch_end_entity(sketch);
+    sketch_cleave(sketch);
+    assert_int_equal(contents_at(sketch, 128, 128, 128), CONTENTS_SOLID);
+    assert_int_equal(faces_at(sketch, vec3(121, 123, 96), UP), 0);
+    assert_int_equal(faces_at(sketch, vec3(121, 123, 176), UP), 1);
+
+    sketch_point(sketch, "info_teleport_destination", vec3(128, 128, 128), "");
+    sketch_cleave(sketch);
+    assert_int_equal(contents_at(sketch, 128, 128, 128), 0);
+    assert_int_equal(faces_at(sketch, vec3(121, 123, 96), UP), 1);
+}
+
 static void a_cordon_cuts_a_pivoted_model_where_it_stands(void **state)
 {
     Sketch *sketch = quake_room(state, TARGET_GOLDSRC, 0);
@@ -315,6 +346,8 @@ int main(void)
         SKETCH_TEST(what_is_behind_a_fence_is_drawn),
         SKETCH_TEST(a_model_has_hulls_of_its_own),
         SKETCH_TEST(an_origin_brush_becomes_the_pivot),
+        SKETCH_TEST(a_rotators_bounds_cover_its_turn),
+        SKETCH_TEST(a_hollow_in_detail_is_filled_unless_it_holds_an_entity),
         SKETCH_TEST(a_cordon_cuts_a_pivoted_model_where_it_stands),
         SKETCH_TEST(engines_of_any_precision_agree_on_each_lightmap),
         SKETCH_TEST(a_passed_limit_names_its_count_and_a_target_that_holds_it),
