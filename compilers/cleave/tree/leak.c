@@ -68,13 +68,12 @@ static const Solid *wall_across(const Scene *scene, Vec3 point, Vec3 normal)
 
 /* Such brushes are to blame only if they hide all but a little of the hole. Otherwise they merely
  * stand near it, as a pedestal does over a missing floor. */
-static const Solid *false_wall(const Scene *scene, const LeakPath *path)
+static const Solid *false_wall(const Scene *scene, const LeakHole *hole)
 {
     static const double NEAR_A_CORNER = 0.9, MOST_BARE_SHARE = 0.1;
-    Vec3 gap = path->points.items[path->gap_point];
     double all = 0, bare = 0;
-    for (size_t i = 0; i < path->cut.count; i++) {
-        Winding portal = path->cut.items[i];
+    for (size_t i = 0; i < hole->cut.count; i++) {
+        Winding portal = hole->cut.items[i];
         Vec3 normal = vec3_unit(winding_area_vector(portal)), centre = winding_centre(portal);
         double share = winding_area(portal) / portal.count;
         for (uint32_t k = 0; k < portal.count; k++) {
@@ -84,9 +83,9 @@ static const Solid *false_wall(const Scene *scene, const LeakPath *path)
                         : share;
         }
     }
-    return bare > MOST_BARE_SHARE * all
-               ? NULL
-               : wall_across(scene, gap, vec3_unit(winding_area_vector(path->gap)));
+    return bare > MOST_BARE_SHARE * all ? NULL
+                                        : wall_across(scene, winding_centre(hole->gap),
+                                                      vec3_unit(winding_area_vector(hole->gap)));
 }
 
 static const char *kind_of(const Solid *solid)
@@ -136,12 +135,13 @@ static const char *list_of(Arena *arena, Place world, const Solid *const *solids
     return buffer_string(&text);
 }
 
-static void report_gap(const Scene *scene, Topic topic, Where where, const LeakPath *path)
+static void report_gap(const Scene *scene, Topic topic, Where where, const Seed *seed,
+                       const LeakHole *hole)
 {
     Findings *findings = &scene->source->findings;
-    const char *class_name = entity_class(&path->seed->entity->keys);
-    const Solid *beside[MOST_BRUSHES_NAMED], *wall = false_wall(scene, path);
-    size_t count = find_brushes_beside(scene, path->gap, beside);
+    const char *class_name = entity_class(&seed->entity->keys);
+    const Solid *beside[MOST_BRUSHES_NAMED], *wall = false_wall(scene, hole);
+    size_t count = find_brushes_beside(scene, hole->gap, beside);
     const char *neighbours =
         list_of(scene->arena, scene->source->map.entities.items[0].place, beside, count);
     if (wall) {
@@ -192,12 +192,14 @@ static Bytes path_text(const Scene *scene, const LeakPath *path)
     return buffer_bytes(&text);
 }
 
-Bytes leak_report(const Scene *scene, const Space *space, const Flood *flood)
+Bytes leak_report(const Scene *scene, FacetList facets, const Space *space, const Flood *flood)
 {
-    LeakPath path = leak_path_find(scene, scene->arena, space, flood);
+    Arena arena = arena_like(scene->arena);
+    LeakHole hole = leak_hole_find(scene, &arena, facets, space, flood);
+    LeakPath path = leak_path_find(scene, scene->arena, &hole);
     Topic topic = scene->job->options->ignore_leaks ? TOPIC_IGNORED_LEAK : TOPIC_LEAK;
-    Where where = {path.seed->entity->place, &path.points.items[path.gap_point], path.points.items,
-                   path.points.count};
+    Vec3 centre = winding_centre(hole.gap);
+    Where where = {path.seed->entity->place, &centre, path.points.items, path.points.count};
     if (stands_in_the_void(space, flood, path.seed->origin)) {
         where.position = &path.seed->origin;
         where.hint = flood->sealed_seeds ? "Move it inside the level, or delete it."
@@ -206,7 +208,8 @@ Bytes leak_report(const Scene *scene, const Space *space, const Flood *flood)
                      "the level leaks: this %.60s stands in the void, outside the level",
                      entity_class(&path.seed->entity->keys));
     } else {
-        report_gap(scene, topic, where, &path);
+        report_gap(scene, topic, where, path.seed, &hole);
     }
+    arena_destroy(&arena);
     return path_text(scene, &path);
 }

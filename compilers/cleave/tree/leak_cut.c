@@ -1,6 +1,5 @@
-/* The hole in a level is taken to be the smallest surface that parts its entities from the void: a
- * minimum cut of the graph of leaves, with each portal weighed by its area. It is found by pushing
- * flow along shortest paths until none is left (Dinitz). */
+/* A minimum cut of the graph of leaves, with each portal weighed by its area. It is found by
+ * pushing flow along shortest paths until none is left (Dinitz). */
 #include "compilers/cleave/tree/leak_cut.h"
 
 /* In square units. Equal areas are common, and their sums differ by rounding. */
@@ -10,6 +9,7 @@ static const double NO_ROOM = 0.01;
 
 typedef struct {
     const Space *space;
+    const double *areas;
     double (*room)[2]; /* for each portal: how much more may flow into each of its leaves */
     double *excess;    /* for each leaf: what it has yet to send, or if negative, can yet take */
     uint32_t *depth;   /* for each leaf: its steps from one that has flow to send */
@@ -119,30 +119,65 @@ static const bool *void_side(const Network *network, Arena *arena)
     return marked;
 }
 
-const bool *leak_cut_find(const Scene *scene, Arena *arena, const Space *space, const Flood *flood)
+/* Adds to `reached` all that is joined to it without crossing `barred`. */
+static void spread(const Network *network, const bool *barred, bool *reached)
+{
+    const Space *space = network->space;
+    size_t count = 0;
+    for (uint32_t leaf = 0; leaf < space->tree.leaf_count; leaf++)
+        if (reached[leaf])
+            network->queue[count++] = leaf;
+    while (count) {
+        uint32_t leaf = network->queue[--count];
+        for (uint32_t i = space->first_portal[leaf]; i < space->first_portal[leaf + 1]; i++) {
+            uint32_t portal = space->leaf_portals[i];
+            uint32_t beyond = portal_beyond(&space->portals.items[portal], leaf);
+            if (network->areas[portal] > 0 && beyond != OUTSIDE && !barred[beyond]
+                && !reached[beyond]) {
+                reached[beyond] = true;
+                network->queue[count++] = beyond;
+            }
+        }
+    }
+}
+
+/* Pulls leave islands of each side within the other, and those are no holes. */
+static const bool *without_islands(const Network *network, Arena *arena, const bool *marked)
+{
+    const Space *space = network->space;
+    uint32_t leaves = space->tree.leaf_count;
+    bool *inside = NEW(arena, bool, leaves), *in_void = NEW(arena, bool, leaves);
+    for (uint32_t leaf = 0; leaf < leaves; leaf++)
+        inside[leaf] = isinf(network->excess[leaf]);
+    spread(network, marked, inside);
+    for (size_t i = 0; i < space->portals.count; i++) {
+        const uint32_t *pair = space->portals.items[i].leaves;
+        in_void[pair[1]] |= pair[0] == OUTSIDE && network->areas[i] > 0 && !inside[pair[1]];
+    }
+    spread(network, inside, in_void);
+    return in_void;
+}
+
+const bool *leak_cut_find(Arena *arena, const Space *space, const double *areas,
+                          const double *pulls)
 {
     uint32_t leaves = space->tree.leaf_count;
     Network network = {space,
+                       areas,
                        arena_take(arena, space->portals.count, sizeof(double[2])),
-                       NEW(arena, double, leaves),
+                       arena_copy(arena, pulls, leaves, sizeof *pulls),
                        NEW(arena, uint32_t, leaves),
                        NEW(arena, uint32_t, leaves),
                        NEW(arena, uint32_t, leaves)};
     for (size_t i = 0; i < space->portals.count; i++) {
         const LeafPortal *portal = &space->portals.items[i];
-        double area = flood_passes(space, portal) ? winding_area(portal->winding) : 0;
         bool is_exit = portal->leaves[0] == OUTSIDE;
-        network.room[i][0] = network.room[i][1] = is_exit ? 0 : area;
-        network.excess[portal->leaves[1]] -= is_exit ? area : 0;
-    }
-    for (size_t i = 0; i < scene->seeds.count; i++) {
-        uint32_t leaf = flood->seed_leaves[i];
-        if (leaf != NO_LEAF && flood->outside[leaf])
-            network.excess[leaf] = INFINITY;
+        network.room[i][0] = network.room[i][1] = is_exit ? 0 : areas[i];
+        network.excess[portal->leaves[1]] -= is_exit ? areas[i] : 0;
     }
     while (measure_depths(&network))
         for (uint32_t leaf = 0; leaf < leaves; leaf++)
             if (!network.depth[leaf])
                 send_from(&network, leaf);
-    return void_side(&network, arena);
+    return without_islands(&network, arena, void_side(&network, arena));
 }

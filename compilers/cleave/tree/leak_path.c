@@ -1,7 +1,5 @@
 #include "compilers/cleave/tree/leak_path.h"
 
-#include "compilers/cleave/tree/leak_cut.h"
-
 #define NOT_REACHED UINT32_MAX
 #define A_START (UINT32_MAX - 1)
 
@@ -71,27 +69,6 @@ static Step step_before(const Search *search, Step step)
                : (Step){index, portal_beyond(&search->space->portals.items[index], step.from)};
 }
 
-/* The widest of the portals from the inside to the void, all of which go into `cut`. */
-static Step find_gap(const Search *search, WindingList *cut)
-{
-    const Space *space = search->space;
-    const bool *in_void = leak_cut_find(search->scene, search->arena, space, search->flood);
-    Step widest = {0};
-    double largest = 0;
-    for (uint32_t i = 0; i < space->portals.count; i++) {
-        const LeafPortal *portal = &space->portals.items[i];
-        bool front = portal->leaves[0] == OUTSIDE || in_void[portal->leaves[0]];
-        if (front == in_void[portal->leaves[1]] || !flood_passes(space, portal))
-            continue;
-        LIST_PUSH(search->arena, cut, portal->winding);
-        if (winding_area(portal->winding) > largest) {
-            largest = winding_area(portal->winding);
-            widest = (Step){i, portal->leaves[front]};
-        }
-    }
-    return widest;
-}
-
 /* The centres of the portals that led to `step`, and its own, last first. Returns the leaf at
  * which they started. */
 static uint32_t retrace(const Search *search, Step step, PointList *points)
@@ -117,32 +94,30 @@ static void append_straightened(const Search *search, PointList reversed, LeakPa
     }
 }
 
-LeakPath leak_path_find(const Scene *scene, Arena *arena, const Space *space, const Flood *flood)
+LeakPath leak_path_find(const Scene *scene, Arena *arena, const LeakHole *hole)
 {
-    Search search = {scene, space, flood, arena, NEW(arena, uint32_t, space->tree.leaf_count)};
-    WindingList cut = {0};
-    Step gap = find_gap(&search, &cut);
-    const LeafPortal *portal = &space->portals.items[gap.portal];
-    LeakPath path = {.seed = scene->seeds.items, .gap = portal->winding, .cut = cut};
+    const Space *space = &hole->space;
+    Search search = {scene, space, &hole->flood, arena,
+                     NEW(arena, uint32_t, space->tree.leaf_count)};
+    uint32_t leaf = hole->leaf;
+    LeakPath path = {.seed = scene->seeds.items};
 
     restart(&search, true);
-    if (search.came_by[gap.from] == NOT_REACHED)
-        advance(&search, gap.from);
+    if (search.came_by[leaf] == NOT_REACHED)
+        advance(&search, leaf);
     PointList inward = {0}, outward = {0};
-    uint32_t start = retrace(&search, gap, &inward);
+    LIST_PUSH(arena, &inward, winding_centre(hole->gap));
+    uint32_t start = retrace(&search, step_before(&search, (Step){.from = leaf}), &inward);
     for (size_t i = scene->seeds.count; i-- > 0;)
-        if (flood->seed_leaves[i] == start)
+        if (hole->flood.seed_leaves[i] == start)
             path.seed = &scene->seeds.items[i];
     LIST_PUSH(arena, &path.points, path.seed->origin);
     append_straightened(&search, inward, &path);
-    path.gap_point = path.points.count - 1;
 
-    if (portal->leaves[0] != OUTSIDE) {
-        restart(&search, false);
-        add_start(&search, portal_beyond(portal, gap.from));
-        uint32_t last = advance(&search, OUTSIDE);
-        retrace(&search, (Step){last, space->portals.items[last].leaves[1]}, &outward);
-        append_straightened(&search, outward, &path);
-    }
+    restart(&search, false);
+    add_start(&search, leaf);
+    uint32_t last = advance(&search, OUTSIDE);
+    retrace(&search, (Step){last, space->portals.items[last].leaves[1]}, &outward);
+    append_straightened(&search, outward, &path);
     return path;
 }

@@ -1,14 +1,10 @@
-/* Where a level leaks. */
+/* The way that a leak takes. */
 #pragma once
-#include "compilers/cleave/tree/flood.h"
+#include "compilers/cleave/tree/leak_hole.h"
 
 typedef struct {
     const Seed *seed;
-    LIST(Vec3) points; /* from the seed to the void, straightened */
-    size_t gap_point;  /* the one at which it leaves the level */
-    Winding gap;       /* the portal there */
-    WindingList cut;   /* that one, and all others that part the level from the void */
+    LIST(Vec3) points; /* from the seed through the gap's centre to the void, straightened */
 } LeakPath;
 
-/* The flood must have a leaking seed. */
-LeakPath leak_path_find(const Scene *scene, Arena *arena, const Space *space, const Flood *flood);
+LeakPath leak_path_find(const Scene *scene, Arena *arena, const LeakHole *hole);

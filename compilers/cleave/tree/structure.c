@@ -94,37 +94,6 @@ static Flood seal_with_glass(Scene *scene, Structure *structure, Flood leaking)
     return flood_roughly(scene, structure);
 }
 
-/* Each edge moves out by about a unit. */
-static Winding jutting(Arena *arena, Winding winding)
-{
-    Vec3 *points = arena_take(arena, winding.count, sizeof *points);
-    for (uint32_t i = 0; i < winding.count; i++) {
-        Vec3 corner = winding.points[i],
-             before = winding.points[(i + winding.count - 1) % winding.count],
-             after = winding.points[(i + 1) % winding.count];
-        points[i] = vec3_add(corner, vec3_add(vec3_unit(vec3_sub(corner, before)),
-                                              vec3_unit(vec3_sub(corner, after))));
-    }
-    winding.points = points;
-    return winding;
-}
-
-/* A leaf ends only where a facet's plane cuts it, so a room without a roof may be one leaf with all
- * the void above it. Facets that jut out a little make their planes span the openings beside them.
- */
-static Bytes report_leak(Scene *scene, Structure *structure, const Flood *flood)
-{
-    Arena *arena = &structure->arena;
-    FacetList facets = all_facets(scene, structure);
-    for (size_t i = 0; i < facets.count; i++)
-        facets.items[i].winding = jutting(arena, facets.items[i].winding);
-    Space finer = space_build(scene, arena, facets, NULL);
-    Flood again = flood_space(scene, arena, &finer);
-    /* A crack as narrow as the tolerance may leak in only one of the trees. */
-    return again.leaking_seeds ? leak_report(scene, &finer, &again)
-                               : leak_report(scene, &structure->rough, flood);
-}
-
 bool structure_flood(Scene *scene, Structure *out, Error *err)
 {
     Findings *findings = &scene->source->findings;
@@ -136,7 +105,7 @@ bool structure_flood(Scene *scene, Structure *out, Error *err)
         flood = seal_with_glass(scene, out, flood);
     const Options *options = scene->job->options;
     if (flood.leaking_seeds)
-        out->leak = report_leak(scene, out, &flood);
+        out->leak = leak_report(scene, all_facets(scene, out), &out->rough, &flood);
     else if (flood.sealed_seeds && !options->no_fill)
         out->rough.open = flood.inside;
     else if (!options->no_fill && !options->ignore_leaks)

@@ -128,6 +128,58 @@ static void a_niche_leaks_at_its_back(void **state)
     assert_true(box_holds(box_of(399, 96, 96, 401, 160, 160), leak_position(sketch)));
 }
 
+/* The east wall has a doorway, narrower than the closet behind it, whose north side is missing. */
+static void a_closet_leaks_at_its_missing_side_and_not_at_its_mouth(void **state)
+{
+    Sketch *sketch = *state;
+    draw_room(sketch, OPEN_EAST);
+    sketch_box(sketch, box_of(256, -16, -16, 272, 112, 272), WALL);
+    sketch_box(sketch, box_of(256, 144, -16, 272, 272, 272), WALL);
+    sketch_box(sketch, box_of(256, 112, -16, 272, 144, 64), WALL);
+    sketch_box(sketch, box_of(256, 112, 192, 272, 144, 272), WALL);
+    sketch_box(sketch, box_of(272, 96, 64, 336, 112, 192), WALL);
+    sketch_box(sketch, box_of(336, 96, 64, 352, 144, 192), WALL);
+    sketch_box(sketch, box_of(272, 96, 48, 352, 144, 64), WALL);
+    sketch_box(sketch, box_of(272, 96, 192, 352, 144, 208), WALL);
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    assert_true(box_holds(box_of(272, 143, 64, 336, 160, 192), leak_position(sketch)));
+}
+
+/* Another room stands 64 units east of the missing wall. The yard between them is closed but for a
+ * slot, which is narrower than the hole. */
+static void a_leak_is_not_put_between_the_backs_of_two_rooms(void **state)
+{
+    Sketch *sketch = *state;
+    draw_room(sketch, OPEN_EAST);
+    sketch_box(sketch, box_of(256, 0, 0, 272, 96, 256), WALL);
+    sketch_box(sketch, box_of(256, 160, 0, 272, 256, 256), WALL);
+    sketch_room(sketch, box_of(352, 0, 0, 608, 256, 256), WALL, 0);
+    sketch_point(sketch, "light", vec3(480, 128, 128), "");
+    sketch_box(sketch, box_of(256, -16, -16, 336, 272, 0), WALL);
+    sketch_box(sketch, box_of(256, -16, 0, 336, 0, 256), WALL);
+    sketch_box(sketch, box_of(256, 256, 0, 336, 272, 256), WALL);
+    sketch_box(sketch, box_of(256, -16, 256, 304, 272, 272), WALL);
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    assert_true(box_holds(box_of(255, 96, 0, 273, 160, 256), leak_position(sketch)));
+}
+
+/* No side is left in the plane of the wall that cut off the north-east corner. */
+static void a_missing_slanted_wall_is_found_in_its_own_plane(void **state)
+{
+    Sketch *sketch = *state;
+    sketch_box(sketch, box_of(-16, -16, -16, 400, 400, 0), WALL);
+    sketch_box(sketch, box_of(-16, -16, 256, 400, 400, 272), WALL);
+    sketch_box(sketch, box_of(-16, -16, 0, 0, 272, 256), WALL);
+    sketch_box(sketch, box_of(0, -16, 0, 272, 0, 256), WALL);
+    sketch_box(sketch, box_of(256, 0, 0, 272, 128, 256), WALL);
+    sketch_box(sketch, box_of(0, 256, 0, 128, 272, 256), WALL);
+    sketch_point(sketch, "info_player_start", vec3(32, 32, 32), "");
+    assert_fails_with(sketch, ERROR_INPUT, "leak");
+    Vec3 at = leak_position(sketch);
+    assert_in_range(lround(at.x + at.y), 383, 401);
+    assert_true(box_holds(box_of(128, 128, 0, 272, 272, 256), at));
+}
+
 static void an_ignored_leak_warns_and_keeps_the_outside(void **state)
 {
     Sketch *sketch = *state;
@@ -267,6 +319,9 @@ int main(void)
         SKETCH_TEST(a_leak_says_what_was_used_as_a_wall),
         SKETCH_TEST(what_only_stands_near_a_hole_is_not_blamed),
         SKETCH_TEST(a_niche_leaks_at_its_back),
+        SKETCH_TEST(a_closet_leaks_at_its_missing_side_and_not_at_its_mouth),
+        SKETCH_TEST(a_leak_is_not_put_between_the_backs_of_two_rooms),
+        SKETCH_TEST(a_missing_slanted_wall_is_found_in_its_own_plane),
         SKETCH_TEST(an_ignored_leak_warns_and_keeps_the_outside),
         SKETCH_TEST(a_stray_origin_on_detail_is_no_leak),
         SKETCH_TEST(an_entity_on_the_outer_skin_is_no_leak),
