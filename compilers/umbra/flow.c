@@ -5,7 +5,11 @@
  * The chains through an open room are countless, so the search is pruned. To show anything new, a
  * line must pass from a cluster that is known to be visible into one that is still undecided. The
  * portals between those two sets are the frontier. Each frame keeps as its candidates only the
- * frontier portals that lie in its frustum, and a branch ends when it has none. */
+ * frontier portals that lie in its frustum, and a branch ends when it has none.
+ *
+ * On open ground that is not enough, since every frustum has some near miss in it. So each time a
+ * flow's steps have doubled, it looks at the pockets of undecided clusters, and concedes as visible
+ * those that are not worth deciding. */
 #include "compilers/umbra/flow.h"
 
 #include <assert.h>
@@ -16,9 +20,16 @@ enum { MOST_REJECTIONS = 16 };
 
 enum { STEPS_BETWEEN_REPORTS = 256 };
 
+/* In a shorter flow, testing candidates by their outlines costs more than it saves. */
+enum { STEPS_BEFORE_OUTLINES = 1024 };
+
+/* A flow that sees WIDE_VIEW clusters takes up to this many steps to hide a pocket that has one
+ * entrance for each of its clusters. Most flows of real levels take a twentieth of that. */
+static const double POCKET_STEPS = 20000, WIDE_VIEW = 256;
+
 typedef struct {
     PortalBoxes boxes;
-    uint32_t to[LANES];
+    uint32_t to[LANES], portals[LANES];
 } FrontierBlock;
 
 /* The portals of one frontier block that a frustum may reach. */
@@ -36,6 +47,7 @@ struct Frame {
     const uint64_t *row; /* what its cluster sees, if that is finished */
     LIST(Candidates) candidates;
     size_t known_frontier; /* how much of the frontier `candidates` has been tested against */
+    Candidates sure;       /* one whose outline, and not only its box, is in the frustum */
     Frame *outer, *inner;  /* inner frames are kept for reuse */
 };
 
@@ -70,6 +82,7 @@ static void add_to_frontier(Flow *flow, const PortalBlock *block, size_t lane)
     }
     frontier->boxes.offset[into] = block->boxes.offset[lane];
     frontier->to[into] = block->to[lane];
+    frontier->portals[into] = (uint32_t)((size_t)(block - flow->graph->blocks) * LANES + lane);
     flow->open.items[flow->open.count - 1] |= (uint8_t)(1 << into);
 }
 
@@ -139,6 +152,51 @@ static inline unsigned lanes_in_frustum(const Flow *flow, const Frame *frame, Ca
                                        &flow->origin);
 }
 
+static FloatPlane flipped(FloatPlane plane)
+{
+    return (FloatPlane){float3_scale(plane.normal, -1), -plane.distance};
+}
+
+/* Clips `second` to the front of `first`, and `first` to the back of `second`. False if no line can
+ * pass them in that order. Coplanar portals have only a sliver of a cluster between them, so a line
+ * passes both if they face the same way. */
+static bool face_each_other(const Kernels *kernels, Polygon *first, Polygon *second)
+{
+    bool same_way = float3_dot(first->plane.normal, second->plane.normal) > 0;
+    unsigned ahead = kernels->keep_front(second, &first->plane);
+    if (ahead == SIDE_BACK || (ahead == SIDE_ON && !same_way))
+        return false;
+    FloatPlane back = flipped(second->plane);
+    unsigned behind = kernels->keep_front(first, &back);
+    return behind & SIDE_FRONT || (behind == SIDE_ON && same_way);
+}
+
+static bool outline_is_in_frustum(const Flow *flow, const Frame *frame, uint32_t portal)
+{
+    Polygon source = frame->source, outline;
+    return portal_clip(flow->graph, portal, flow->origin, &frame->frustum.separators, &outline)
+           && face_each_other(flow->kernels, &source, &outline);
+}
+
+/* Drops candidates until it meets one whose outline is in the frustum. The box of a long and
+ * slanted portal is in nearly every frustum. */
+static bool find_sure_candidate(const Flow *flow, Frame *frame)
+{
+    if (frame->sure.lanes && lanes_undecided(flow, frame->sure, NULL))
+        return true;
+    for (size_t i = 0; i < frame->candidates.count; i++) {
+        Candidates *some = &frame->candidates.items[i];
+        for (unsigned lanes = lanes_undecided(flow, *some, NULL); lanes;) {
+            uint32_t lane = lanes_take(&lanes);
+            frame->sure = (Candidates){some->block, 1U << lane};
+            if (outline_is_in_frustum(flow, frame, flow->frontier.items[some->block].portals[lane]))
+                return true;
+            some->lanes &= ~frame->sure.lanes;
+        }
+    }
+    return false;
+}
+
 /* Brings the frame's candidates up to date, and tells whether it has any. */
 static bool has_candidates(const Flow *flow, Frame *frame)
 {
@@ -149,6 +207,8 @@ static bool has_candidates(const Flow *flow, Frame *frame)
             LIST_PUSH(flow->arena, &frame->candidates, some);
     }
     frame->known_frontier = flow->frontier_count;
+    if (flow->steps >= STEPS_BEFORE_OUTLINES)
+        return find_sure_candidate(flow, frame);
     for (size_t i = 0; i < frame->candidates.count; i++)
         if (lanes_undecided(flow, frame->candidates.items[i], NULL))
             return true;
@@ -182,25 +242,6 @@ static void keep_candidates_in_frustum(const Flow *flow, Frame *frame)
     frame->candidates.count = kept;
 }
 
-static FloatPlane flipped(FloatPlane plane)
-{
-    return (FloatPlane){float3_scale(plane.normal, -1), -plane.distance};
-}
-
-/* Clips `second` to the front of `first`, and `first` to the back of `second`. False if no line can
- * pass them in that order. Coplanar portals have only a sliver of a cluster between them, so a line
- * passes both if they face the same way. */
-static bool face_each_other(const Kernels *kernels, Polygon *first, Polygon *second)
-{
-    bool same_way = float3_dot(first->plane.normal, second->plane.normal) > 0;
-    unsigned ahead = kernels->keep_front(second, &first->plane);
-    if (ahead == SIDE_BACK || (ahead == SIDE_ON && !same_way))
-        return false;
-    FloatPlane back = flipped(second->plane);
-    unsigned behind = kernels->keep_front(first, &back);
-    return behind & SIDE_FRONT || (behind == SIDE_ON && same_way);
-}
-
 static Polygon turned_around(Polygon polygon)
 {
     polygon.plane = flipped(polygon.plane);
@@ -231,7 +272,7 @@ static Frame *enter(Flow *flow, Frame *frame, uint32_t cluster)
 {
     frame->cluster = cluster;
     frame->next_block = flow->graph->first_block[cluster];
-    frame->lanes = 0;
+    frame->lanes = frame->sure.lanes = 0;
     bits_add(flow->on_path, cluster);
     return frame;
 }
@@ -286,6 +327,58 @@ static Frame *step(Flow *flow, Frame *frame)
                         : frame;
 }
 
+/* Lists the undecided clusters that are joined to `first`. Returns how many portals lead into them
+ * from what is seen. */
+static size_t explore_pocket(Flow *flow, uint32_t first, uint64_t *met, IndexList *pocket)
+{
+    const PortalGraph *graph = flow->graph;
+    size_t entrances = 0;
+    pocket->count = 0;
+    bits_add(met, first);
+    LIST_PUSH(flow->arena, pocket, first);
+    for (size_t i = 0; i < pocket->count; i++) {
+        uint32_t cluster = pocket->items[i];
+        for (uint32_t k = graph->first_block[cluster]; k < graph->first_block[cluster + 1]; k++) {
+            for (unsigned lanes = graph->blocks[k].used; lanes;) {
+                uint32_t to = graph->blocks[k].to[lanes_take(&lanes)];
+                if (bits_has(flow->seen, to)) {
+                    entrances++;
+                } else if (!bits_has(met, to)) {
+                    bits_add(met, to);
+                    if (!flow->others.finished_row(flow->others.context, to))
+                        LIST_PUSH(flow->arena, pocket, to);
+                }
+            }
+        }
+    }
+    return entrances;
+}
+
+/* The work of hiding a pocket grows with its entrances, and the gain with its size. Where much is
+ * in sight anyway, the gain is a smaller share, and each chain has more ways to go on. */
+static void concede_pockets(Flow *flow)
+{
+    uint64_t *met = NEW(flow->arena, uint64_t, flow->graph->words);
+    double view = (double)bits_count(flow->seen, flow->graph->words) / WIDE_VIEW;
+    double spent = (double)flow->steps * view * view * view / POCKET_STEPS;
+    IndexList pocket = {0};
+    for (size_t i = 0; i < flow->frontier.count; i++) {
+        for (unsigned lanes = flow->open.items[i]; lanes;) {
+            uint32_t to = flow->frontier.items[i].to[lanes_take(&lanes)];
+            if (bits_has(met, to)
+                || spent * (double)explore_pocket(flow, to, met, &pocket) <= (double)pocket.count)
+                continue;
+            for (size_t k = 0; k < pocket.count; k++)
+                mark_seen(flow, pocket.items[k]);
+        }
+    }
+    for (size_t i = 0; i < flow->frontier.count; i++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            flow->open.items[i] &=
+                (uint8_t) ~(bits_has(flow->seen, flow->frontier.items[i].to[lane]) << lane);
+    extend_frontier(flow);
+}
+
 static void flow_from_portal(Flow *flow, Frame *frame, uint32_t portal)
 {
     uint32_t to = portal_target(flow->graph, portal);
@@ -294,9 +387,13 @@ static void flow_from_portal(Flow *flow, Frame *frame, uint32_t portal)
     frame->source = frame->frustum.pass;
     frame->row = flow->others.finished_row(flow->others.context, to);
     frame->candidates.count = frame->known_frontier = 0;
-    for (frame = enter(flow, frame, to); frame; frame = step(flow, frame))
-        if (++flow->steps % STEPS_BETWEEN_REPORTS == 0)
-            flow->others.on_steps(flow->others.context, flow->steps, false);
+    for (frame = enter(flow, frame, to); frame; frame = step(flow, frame)) {
+        if (++flow->steps % STEPS_BETWEEN_REPORTS)
+            continue;
+        flow->others.on_steps(flow->others.context, flow->steps, false);
+        if (!(flow->steps & (flow->steps - 1)))
+            concede_pockets(flow);
+    }
 }
 
 void flow_from_cluster(const PortalGraph *graph, uint32_t viewer, OtherFlows others, Arena *scratch,

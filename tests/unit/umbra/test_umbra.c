@@ -1,6 +1,8 @@
 /* Who sees whom, in floor plans drawn as text. */
+#include "compilers/core/rays/sampling.h"
 #include "compilers/formats/kerosene/kbsp.h"
 #include "compilers/formats/portal_file.h"
+#include "compilers/umbra/flow.h"
 #include "compilers/umbra/flow_order.h"
 #include "compilers/umbra/pvs.h"
 #include "compilers/umbra/sample_lines.h"
@@ -221,6 +223,15 @@ static void portals_of_another_level_are_refused(void **state)
     }
 }
 
+static Portals cleaved_portals(Sketch *sketch)
+{
+    sketch_cleave(sketch);
+    Portals portals;
+    assert_true(portal_file_read(&sketch->arena, FORMAT_KBSP, "", sketch->out.portals, &portals,
+                                 &sketch->err));
+    return portals;
+}
+
 static Portals tilted_slabs(Sketch *sketch)
 {
     uint64_t random = 3;
@@ -231,11 +242,7 @@ static Portals tilted_slabs(Sketch *sketch)
                          vec3_along(vec3(150, 150, 150), probe_random_direction(&random), 90));
         sketch_box(sketch, box_of(-50, -50, -4, 50, 50, 4), WALL);
     }
-    sketch_cleave(sketch);
-    Portals portals;
-    assert_true(portal_file_read(&sketch->arena, FORMAT_KBSP, "", sketch->out.portals, &portals,
-                                 &sketch->err));
-    return portals;
+    return cleaved_portals(sketch);
 }
 
 static void every_kernel_set_gives_the_same_bits(void **state)
@@ -320,6 +327,83 @@ static void a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count(void *
     assert_true(bytes_equal(on_two, sketch->visibility_file));
 }
 
+static const uint64_t *no_row(const void *context, uint32_t cluster)
+{
+    (void)context, (void)cluster;
+    return NULL;
+}
+
+static void add_steps(const void *context, uint64_t steps, bool is_end)
+{
+    *(uint64_t *)context += is_end ? steps : 0;
+}
+
+/* Runs every tenth flow with no help, and checks it against the lines. Returns their mean steps. */
+static uint64_t steps_of_lone_flows(Sketch *sketch, double *visible_share)
+{
+    Portals portals = cleaved_portals(sketch);
+    PortalGraph graph =
+        portal_graph_build(&sketch->arena, sketch->job.pool, kernels_best(), &portals);
+    uint64_t *lined = NEW(&sketch->arena, uint64_t, graph.cluster_count * graph.words);
+    for (uint32_t winding = 0; winding < graph.winding_count; winding++)
+        sample_lines_trace(&graph, winding, lined);
+    uint64_t steps = 0, flows = 0, visible = 0;
+    for (uint32_t viewer = 0; viewer < graph.cluster_count; viewer += 10, flows++) {
+        uint64_t *seen = NEW(&sketch->arena, uint64_t, graph.words);
+        bits_add(seen, viewer);
+        for (size_t i = 0; i < portals.portals.count; i++)
+            for (int side = 0; side < 2; side++)
+                if (portals.portals.items[i].clusters[side] == viewer)
+                    bits_add(seen, portals.portals.items[i].clusters[!side]);
+        flow_from_cluster(&graph, viewer, (OtherFlows){no_row, add_steps, &steps}, &sketch->arena,
+                          seen);
+        for (size_t word = 0; word < graph.words; word++)
+            assert_int_equal(lined[viewer * graph.words + word] & ~seen[word], 0);
+        visible += bits_count(seen, graph.words);
+    }
+    *visible_share = (double)visible / (double)flows / graph.cluster_count;
+    return steps / flows;
+}
+
+static void a_forest_of_turned_pillars_takes_few_steps(void **state)
+{
+    Sketch *sketch = *state;
+    uint64_t random = 5;
+    sketch_room(sketch, box_of(-128, -128, 0, 2816, 2816, 256), WALL, 0);
+    sketch_point(sketch, "info_player_start", vec3(-100, -100, 100), "");
+    for (int i = 0; i < 14 * 14; i++) {
+        int column = i % 14, row = i / 14;
+        Vec3 place = vec3(192 * column + 80 * probe_random(&random),
+                          192 * row + 80 * probe_random(&random), 0);
+        sketch->transform =
+            transform_of(vec3(1, 1, 1), vec3(0, 90 * probe_random(&random), 0), place);
+        sketch_box(sketch, box_of(-24, -24, 0, 24, 24, 128 + i % 3 * 64), WALL);
+    }
+    double share;
+    assert_in_range(steps_of_lone_flows(sketch, &share), 1, 60000);
+}
+
+static void a_ball_of_many_sides_hides_its_back_in_few_steps(void **state)
+{
+    enum { SIDES = 300 };
+    Sketch *sketch = *state;
+    sketch_room(sketch, box_of(-400, -400, -400, 400, 400, 400), WALL, 0);
+    sketch_point(sketch, "info_player_start", vec3(-300, -300, 300), "");
+    Vec3 sides[SIDES][3];
+    const char *materials[SIDES];
+    for (size_t i = 0; i < SIDES; i++) {
+        Frame frame = frame_around(spread_on_sphere(i, SIDES));
+        sides[i][0] = vec3_scale(frame.z, 200);
+        sides[i][1] = vec3_along(sides[i][0], frame.y, 64);
+        sides[i][2] = vec3_along(sides[i][0], frame.x, 64);
+        materials[i] = WALL;
+    }
+    sketch_brush(sketch, (const Vec3(*)[3])sides, SIDES, materials);
+    double share;
+    assert_in_range(steps_of_lone_flows(sketch, &share), 1, 30000);
+    assert_true(share < 0.5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +420,8 @@ int main(void)
         SKETCH_TEST(the_flow_alone_finds_all_that_lines_find_among_tilted_slabs),
         SKETCH_TEST(classic_levels_hide_the_far_end_too),
         SKETCH_TEST(a_field_of_pillars_hides_nothing_in_sight_at_any_thread_count),
+        SKETCH_TEST(a_forest_of_turned_pillars_takes_few_steps),
+        SKETCH_TEST(a_ball_of_many_sides_hides_its_back_in_few_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
