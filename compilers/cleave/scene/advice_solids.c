@@ -22,9 +22,7 @@ static bool is_microscopic(const Scene *scene, const Solid *solid)
 static void check_duplicate(Scene *scene, IndexTable *shapes, uint32_t index)
 {
     const Solid *solid = &scene->solids.items[index];
-    uint64_t key = index_key(solid->model, solid->contents & ~(uint32_t)CONTENTS_DETAIL);
-    for (uint32_t i = 0; i < solid->side_count; i++)
-        key += index_key(index_key(1, solid->sides[i].plane), 2);
+    uint64_t key = scene_shape_key(solid, 0);
     uint32_t first;
     if (!index_table_get(shapes, key, &first)) {
         index_table_add(shapes, key, index);

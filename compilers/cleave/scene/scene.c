@@ -206,6 +206,36 @@ void scene_tell_too_deep(const Scene *scene)
                  scene->target->format->has_faces_on_nodes ? "simpler" : "detail");
 }
 
+uint64_t scene_shape_key(const Solid *solid, uint32_t side_flags)
+{
+    uint64_t key = index_key(solid->model, solid->contents & ~(uint32_t)CONTENTS_DETAIL);
+    for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++)
+        key += index_key(index_key(index_key(1, side->plane), side->flags & side_flags), 2);
+    return key;
+}
+
+/* Of solids that hide their neighbours in just the same way, one is enough to find: the one whose
+ * faces are kept. Otherwise a brush that was pasted n times would cost n * n. */
+static void leave_out_twins(const Scene *scene, Box *boxes)
+{
+    Arena scratch = arena_like(scene->arena);
+    IndexTable met = {.arena = &scratch};
+    for (size_t turn = 0, count = scene->solids.count; turn < count; turn++) {
+        uint32_t twin,
+            index = (uint32_t)(scene->rules->earlier_brush_wins ? turn : count - 1 - turn);
+        const Solid *solid = &scene->solids.items[index];
+        if (solid->rank < RANK_WALL || solid->is_slab || solid->keeps_inner_faces)
+            continue;
+        uint64_t key = index_key(scene_shape_key(solid, ~0U), (uint32_t)solid->order);
+        key = index_key(index_key(key, solid->rank), 2U * solid->structural + solid->passes_points);
+        if (index_table_get(&met, key, &twin))
+            boxes[index] = box_empty();
+        else
+            index_table_add(&met, key, index);
+    }
+    arena_destroy(&scratch);
+}
+
 void scene_index_solids(Scene *scene)
 {
     for (const Solid *solid = scene->solids.items;
@@ -214,6 +244,7 @@ void scene_index_solids(Scene *scene)
     Box *boxes = arena_take(scene->arena, scene->solids.count, sizeof *boxes);
     for (size_t i = 0; i < scene->solids.count; i++)
         boxes[i] = scene->solids.items[i].bounds;
+    leave_out_twins(scene, boxes);
     scene->solid_index = box_tree_build(scene->arena, boxes, scene->solids.count);
 }
 

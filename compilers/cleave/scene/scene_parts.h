@@ -82,3 +82,6 @@ void advice_on_solids(Scene *scene);
 /* solids.c: whether the box reaches more than `depth` into a brush of the world with such contents.
  * Near a slanted edge it may only seem to, as it would to an engine without bevels. */
 bool solids_bury(const Scene *scene, Box box, double depth, uint32_t contents);
+
+/* Equal for solids of one model, contents and shape, whose sides agree in `side_flags`. */
+uint64_t scene_shape_key(const Solid *solid, uint32_t side_flags);

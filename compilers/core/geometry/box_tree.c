@@ -1,6 +1,6 @@
 #include "compilers/core/geometry/box_tree.h"
 
-#include <stdlib.h>
+#include "compilers/core/geometry/bits.h"
 
 enum { MOST_IN_LEAF = 6, DEPTH_OF_EVEN_HALVES = 48, MOST_FOR_INSERTION_SORT = 48 };
 
@@ -12,6 +12,7 @@ typedef struct {
 
 struct BoxTree {
     const Box *boxes;
+    size_t count;
     uint32_t *order;
     LIST(Branch) branches; /* parents before children, so a search needs no stack */
 };
@@ -54,26 +55,31 @@ const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count)
 {
     BoxTree *tree = NEW(arena, BoxTree, 1);
     tree->boxes = boxes;
+    tree->count = count;
     tree->order = arena_take(arena, count, sizeof *tree->order);
+    uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        tree->order[i] = i;
+        if (!box_is_empty(boxes[i]))
+            tree->order[kept++] = i;
     LIST_RESERVE(arena, &tree->branches, count * 2 / 3);
-    add_branch(arena, tree, 0, (uint32_t)count, 0);
+    add_branch(arena, tree, 0, kept, 0);
     return tree;
 }
 
-static int compare_indices(const void *left, const void *right)
+static void sort_by_marking(Arena *arena, IndexList *list, size_t most)
 {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    ArenaMark mark = arena_mark(arena);
+    size_t words = most / 64 + 1, count = 0;
+    uint64_t *marks = NEW(arena, uint64_t, words);
+    for (size_t i = 0; i < list->count; i++)
+        bits_add(marks, list->items[i]);
+    for (size_t index = 0; (index = bits_next(marks, words, index)) < 64 * words; index++)
+        list->items[count++] = (uint32_t)index;
+    arena_rewind(arena, mark);
 }
 
-static void sort_indices(IndexList *list)
+static void sort_by_insertion(IndexList *list)
 {
-    if (list->count > MOST_FOR_INSERTION_SORT) {
-        qsort(list->items, list->count, sizeof *list->items, compare_indices);
-        return;
-    }
     for (size_t i = 1; i < list->count; i++) {
         uint32_t index = list->items[i];
         size_t at = i;
@@ -96,6 +102,9 @@ IndexList box_tree_search(const BoxTree *tree, Arena *arena, Box box)
             if (box_overlaps(tree->boxes[tree->order[i]], box))
                 LIST_PUSH(arena, &found, tree->order[i]);
     }
-    sort_indices(&found);
+    if (found.count > MOST_FOR_INSERTION_SORT)
+        sort_by_marking(arena, &found, tree->count);
+    else
+        sort_by_insertion(&found);
     return found;
 }

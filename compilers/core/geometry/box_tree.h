@@ -6,7 +6,7 @@
 typedef struct BoxTree BoxTree;
 typedef LIST(Box) BoxList;
 
-/* Borrows `boxes`. */
+/* Borrows `boxes`. An empty one touches nothing. */
 const BoxTree *box_tree_build(Arena *arena, const Box *boxes, size_t count);
 
 /* The indices of the boxes that touch `box`, in rising order. */
