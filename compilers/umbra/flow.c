@@ -23,9 +23,10 @@ enum { STEPS_BETWEEN_REPORTS = 256 };
 /* In a shorter flow, testing candidates by their outlines costs more than it saves. */
 enum { STEPS_BEFORE_OUTLINES = 1024 };
 
-/* A flow that sees WIDE_VIEW clusters takes up to this many steps to hide a pocket that has one
- * entrance for each of its clusters. Most flows of real levels take a twentieth of that. */
-static const double POCKET_STEPS = 20000, WIDE_VIEW = 256;
+/* Where a cluster usually sees WIDE_VIEW others, a flow takes up to this many steps to hide a
+ * pocket that has one entrance for each of its clusters. Real levels have a third of that view or
+ * less, and so allow at least 27 times as many, which they seldom take. */
+static const double POCKET_STEPS = 30000, WIDE_VIEW = 256;
 
 typedef struct {
     PortalBoxes boxes;
@@ -359,7 +360,7 @@ static size_t explore_pocket(Flow *flow, uint32_t first, uint64_t *met, IndexLis
 static void concede_pockets(Flow *flow)
 {
     uint64_t *met = NEW(flow->arena, uint64_t, flow->graph->words);
-    double view = (double)bits_count(flow->seen, flow->graph->words) / WIDE_VIEW;
+    double view = (double)flow->others.usual_view / WIDE_VIEW;
     double spent = (double)flow->steps * view * view * view / POCKET_STEPS;
     IndexList pocket = {0};
     for (size_t i = 0; i < flow->frontier.count; i++) {

@@ -9,6 +9,7 @@ typedef struct {
     /* Hears how many steps have been taken: now and then, and at the end. */
     void (*on_steps)(const void *context, uint64_t steps, bool is_end);
     const void *context;
+    uint64_t usual_view; /* how many clusters one is known to see before any flow, in the mean */
 } OtherFlows;
 
 /* Adds to `seen` all that `viewer` sees, and spends no time on what is there already. */

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t *order; /* a cost in the high half, and a cluster in the low */
     uint32_t *rank_of_cluster;
     _Atomic uint64_t *progress; /* for each rank: twice its steps, plus 1 once it has ended */
-    uint64_t steps_per_rank;
+    uint64_t usual_view, steps_per_rank;
 } FlowOrder;
 
 typedef struct {
@@ -61,15 +61,15 @@ static void flow_at_rank(void *context, size_t rank, Worker *worker)
     const FlowOrder *ranking = context;
     uint32_t cluster = (uint32_t)ranking->order[rank];
     assert(ranking->rank_of_cluster[cluster] == rank);
-    flow_from_cluster(ranking->graph, cluster,
-                      (OtherFlows){finished_row, on_steps, &(RankedFlow){ranking, rank}},
-                      worker->scratch, ranking->table + cluster * ranking->graph->words);
+    flow_from_cluster(
+        ranking->graph, cluster,
+        (OtherFlows){finished_row, on_steps, &(RankedFlow){ranking, rank}, ranking->usual_view},
+        worker->scratch, ranking->table + cluster * ranking->graph->words);
 }
 
 /* On real levels, the steps of a cluster grow as the square of what it is known to see. */
-static uint64_t usual_steps(const PortalGraph *graph, const uint64_t *table)
+static uint64_t usual_steps(uint64_t known)
 {
-    uint64_t known = bits_count(table, graph->cluster_count * graph->words) / graph->cluster_count;
     return known * known / 4;
 }
 
@@ -91,12 +91,14 @@ static void estimate_cost(void *context, size_t cluster, Worker *worker)
 void flow_all_clusters(Job *job, const PortalGraph *graph, uint64_t *table)
 {
     uint32_t count = graph->cluster_count;
+    uint64_t known = bits_count(table, count * graph->words) / count;
     FlowOrder ranking = {graph,
                          table,
                          NEW(job->arena, uint64_t, count),
                          NEW(job->arena, uint32_t, count),
                          arena_zeroed(job->arena, count, sizeof *ranking.progress),
-                         1 + usual_steps(graph, table) / RANKS_FOR_USUAL_STEPS};
+                         known,
+                         1 + usual_steps(known) / RANKS_FOR_USUAL_STEPS};
     parallel_for(job->pool, count, estimate_cost, &ranking);
     sort_keys(job->arena, ranking.order, count);
     for (uint32_t rank = 0; rank < count; rank++)

@@ -355,8 +355,11 @@ static uint64_t steps_of_lone_flows(Sketch *sketch, double *visible_share)
             for (int side = 0; side < 2; side++)
                 if (portals.portals.items[i].clusters[side] == viewer)
                     bits_add(seen, portals.portals.items[i].clusters[!side]);
-        flow_from_cluster(&graph, viewer, (OtherFlows){no_row, add_steps, &steps}, &sketch->arena,
-                          seen);
+        flow_from_cluster(&graph, viewer,
+                          (OtherFlows){no_row, add_steps, &steps,
+                                       bits_count(lined, graph.cluster_count * graph.words)
+                                           / graph.cluster_count},
+                          &sketch->arena, seen);
         for (size_t word = 0; word < graph.words; word++)
             assert_int_equal(lined[viewer * graph.words + word] & ~seen[word], 0);
         visible += bits_count(seen, graph.words);
@@ -400,7 +403,7 @@ static void a_ball_of_many_sides_hides_its_back_in_few_steps(void **state)
     }
     sketch_brush(sketch, (const Vec3(*)[3])sides, SIDES, materials);
     double share;
-    assert_in_range(steps_of_lone_flows(sketch, &share), 1, 30000);
+    assert_in_range(steps_of_lone_flows(sketch, &share), 1, 120000);
     assert_true(share < 0.5);
 }
 
