@@ -22,6 +22,23 @@ static void a_wall_of_many_brushes_is_one_face(void **state)
     assert_int_equal(sketch->level.corners.count, 24);
 }
 
+static void a_brush_pasted_in_place_is_drawn_once_and_still_hides_its_neighbours(void **state)
+{
+    Sketch *sketch = *state;
+    size_t faces[2];
+    for (int many = 0; many < 2; many++) {
+        sketch_restart(sketch);
+        draw_room(sketch, 0);
+        for (int i = 0; i <= 300 * many; i++)
+            sketch_box(sketch, box_of(64, 64, 0, 128, 128, 64), WALL);
+        sketch_box(sketch, box_of(80, 80, 16, 96, 96, 32), WALL);
+        sketch_cleave(sketch);
+        faces[many] = sketch->level.faces.count;
+        assert_int_equal(contents_at(sketch, 120, 120, 60), CONTENTS_SOLID);
+    }
+    assert_int_equal(faces[0], faces[1]);
+}
+
 static void flush_detail_of_unequal_length_has_no_t_junction(void **state)
 {
     static const char *const CLASSES[] = {"func_detail", "func_detail_wall", "func_detail_fence"};
@@ -284,6 +301,7 @@ int main(void)
         SKETCH_TEST(sides_that_differ_only_in_scale_keep_their_own),
         SKETCH_TEST(useless_texture_axes_warn_and_give_finite_numbers),
         SKETCH_TEST(large_faces_are_cut_to_keep_their_luxels),
+        SKETCH_TEST(a_brush_pasted_in_place_is_drawn_once_and_still_hides_its_neighbours),
         SKETCH_TEST(lightmaps_are_coarsened_to_fit_the_atlas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
