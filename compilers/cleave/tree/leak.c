@@ -135,6 +135,23 @@ static const char *list_of(Arena *arena, Place world, const Solid *const *solids
     return buffer_string(&text);
 }
 
+/* It tells a crack from a missing wall, and a bent hole may reach far from its widest opening. */
+static const char *extent_of(Arena *arena, const LeakHole *hole)
+{
+    Box box = box_empty();
+    for (size_t i = 0; i < hole->portals.count; i++)
+        box = box_union(box, winding_bounds(hole->portals.items[i]));
+    Buffer text = {.arena = arena};
+    for (int i = 0; i < 6; i++)
+        buffer_printf(&text, "%s%.8g",
+                      i == 0   ? "; the opening spans ("
+                      : i == 3 ? ") to ("
+                               : " ",
+                      round(100 * (i < 3 ? box.mins : box.maxs).at[i % 3]) / 100 + 0.0);
+    buffer_printf(&text, ")");
+    return buffer_string(&text);
+}
+
 static void report_gap(const Scene *scene, Topic topic, Where where, const Seed *seed,
                        const LeakHole *hole)
 {
@@ -144,12 +161,13 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const Seed 
     size_t count = find_brushes_beside(scene, hole->gap, beside);
     const char *neighbours =
         list_of(scene->arena, scene->source->map.entities.items[0].place, beside, count);
+    const char *extent = extent_of(scene->arena, hole);
     if (wall) {
         where.hint = "Only solid world brushes seal. Put one behind it, or make it one.";
         findings_add(findings, topic, where,
                      "the level leaks: this %.60s reaches the void through %s, which is used as a "
-                     "wall but does not seal%s",
-                     class_name, kind_of(wall), neighbours);
+                     "wall but does not seal%s%s",
+                     class_name, kind_of(wall), neighbours, extent);
         findings_add(findings, TOPIC_LEAK_BRUSH,
                      (Where){wall->place, where.position, .hint = where.hint},
                      "this is %s, and the leak passes through it", kind_of(wall));
@@ -159,8 +177,8 @@ static void report_gap(const Scene *scene, Topic topic, Where where, const Seed 
         where.hint =
             "A brush was left out as invalid, and may be the missing wall. Mend that first.";
     findings_add(findings, topic, where,
-                 "the level leaks: this %.60s reaches the void through a gap%s", class_name,
-                 neighbours);
+                 "the level leaks: this %.60s reaches the void through a gap%s%s", class_name,
+                 neighbours, extent);
     for (size_t i = 0; i < count; i++)
         findings_add(findings, TOPIC_LEAK_BRUSH, (Where){beside[i]->place, where.position},
                      "this brush is beside the gap");

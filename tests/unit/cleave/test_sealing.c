@@ -105,6 +105,8 @@ static void what_only_stands_near_a_hole_is_not_blamed(void **state)
     draw_entity_box(sketch, "func_detail", "", box_of(64, 64, 0, 192, 192, 32), WALL);
     assert_fails_with(sketch, ERROR_INPUT, "leak");
     assert_says(sketch, "leak", "through a gap");
+    assert_says(sketch, "leak", "spans (0 0 ");
+    assert_says(sketch, "leak", ") to (256 256 ");
     assert_true(box_holds(box_of(0, 0, -16, 256, 256, 0), leak_position(sketch)));
 
     sketch_restart(sketch);
