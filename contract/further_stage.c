@@ -1,6 +1,7 @@
 #include "contract/further_stage.h"
 
 #include "base/text.h"
+#include "contract/file_names.h"
 
 /* So that a map's scope and both of these fit the name of a task's output. */
 enum { MOST_NAME_BYTES = 12, MOST_EXTENSION_BYTES = 8 };
@@ -19,7 +20,7 @@ bool further_stage_parse(Arena *arena, const char *definition, FurtherStage *out
                           arena_text(arena, extension, (size_t)(at - extension))};
     for (; *at++; at += strcspn(at, ":"))
         LIST_PUSH(arena, &out->words, arena_text(arena, at, strcspn(at, ":")));
-    return !text_equal(out->extension, "bsp") && !text_equal(out->extension, "kbsp");
+    return !project_is_compiled(arena_printf(arena, ".%s", out->extension));
 }
 
 const char *further_stage_find(Arena *arena, TextList definitions, const char *name,

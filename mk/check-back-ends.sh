@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 back_ends='^compilers/(targets|formats/(kerosene|quake|quake3)|(cleave|radiance)/targets|input/dialects)/'
-back_ends="$back_ends|^compilers/radiance/lights/dialect|^contract/options\."
+back_ends="$back_ends|^compilers/radiance/lights/dialect|^contract/(options|games)\."
 targets=$(sed -n 's/^ *X([A-Z0-9_]*, "\(.*\)").*/\1|/p' contract/options.h | tr -d '\n')
 names="${targets}bsp29|2psb|bsp30|kbsp|ibsp|fbsp"
 capitals=$(echo "$names|source|psb2" | tr '[:lower:]' '[:upper:]')

@@ -4,9 +4,17 @@
 #include "compilers/formats/records.h"
 #include "compilers/formats/text/entity_text.h"
 
-/* Version 1 ends before the props and slides. */
-enum { VERSION = 2 };
+/* Version 1 ends before the props and slides, and version 2 lacks what HAS_SHADER_LIGHT announces.
+ */
+enum { VERSION = 3 };
 enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8, HAS_REFLECTIVITY = 16 };
+enum {
+    HAS_SHADER_LIGHT = 32,
+    TWO_SIDED = 64,
+    SPRITE = 128,
+    KEEPS_FAINT_GLOW = 256,
+    KEEPS_COLOURS = 512
+};
 enum { SUN_BYTES = 24, TRIANGLE_BYTES = 36, LEAST_SLIDE_BYTES = 16, MOST_TEXTURE_SIDE = 1 << 16 };
 
 static uint64_t with_point(uint64_t key, Vec3 point)
@@ -40,6 +48,23 @@ static size_t mask_size(const Material *material)
     return ((size_t)material->width * material->height + 7) / 8;
 }
 
+/* In the file's order. */
+#define NUMBERS_OF(light) \
+    { \
+        &(light).glow, &(light).sky, &(light).sky_rings, &(light).piece_size, \
+            &(light).splash_share, &(light).splash_distance, &(light).luxel_size, \
+            &(light).lightmap_scale, &(light).vertex_scale, &(light).bounce_scale \
+    }
+
+static uint32_t shader_bits(const Material *material)
+{
+    return material->has_shader
+           * (HAS_SHADER | HAS_SHADER_LIGHT | material->two_sided * TWO_SIDED
+              | material->shape.is_sprite * SPRITE
+              | material->light.keeps_faint_glow * KEEPS_FAINT_GLOW
+              | material->light.keeps_colours * KEEPS_COLOURS);
+}
+
 static void write_material(Buffer *out, const Material *material, bool with_reflectivity)
 {
     buffer_vec3(out, material->mean_colour);
@@ -47,8 +72,8 @@ static void write_material(Buffer *out, const Material *material, bool with_refl
     for (int band = 0; band < BAND_COUNT; band++)
         buffer_f32(out, material->absorption[band]);
     buffer_u32(out, material->translucent * TRANSLUCENT | material->masked * MASKED
-                        | (material->mask ? HAS_MASK : 0) | material->has_shader * HAS_SHADER
- | with_reflectivity * HAS_REFLECTIVITY);
+                        | (material->mask ? HAS_MASK : 0) | shader_bits(material)
+                        | with_reflectivity * HAS_REFLECTIVITY);
     if (with_reflectivity)
         buffer_vec3(out, material->reflectivity);
     if (material->mask)
@@ -61,6 +86,9 @@ static void write_material(Buffer *out, const Material *material, bool with_refl
         buffer_vec3(out, sun.strength);
         buffer_vec3(out, vec3(sun.yaw, sun.pitch, sun.spread));
     }
+    const double *numbers[] = NUMBERS_OF(material->light);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        buffer_f32(out, *numbers[i]);
 }
 
 /* Quake 3's formats hold neither lights nor anything of an image. */
@@ -139,6 +167,17 @@ static void read_material(Arena *arena, Reader *reader, Material *material)
         Vec3 strength = reader_vec3(reader), way = reader_vec3(reader);
         LIST_PUSH(arena, &material->suns, (Sun){strength, way.x, way.y, way.z});
     }
+    material->two_sided = flags & TWO_SIDED;
+    material->shape.is_sprite = flags & SPRITE;
+    material->light = shader_light_plain();
+    material->light.glow =
+        larger(larger(material->emission.x, material->emission.y), material->emission.z)
+        / SHADER_GLOW_SCALE;
+    material->light.keeps_faint_glow = flags & KEEPS_FAINT_GLOW;
+    material->light.keeps_colours = flags & KEEPS_COLOURS;
+    double *numbers[] = NUMBERS_OF(material->light);
+    for (size_t i = 0; i < COUNT_OF(numbers) && (flags & HAS_SHADER_LIGHT); i++)
+        *numbers[i] = reader_finite(reader);
 }
 
 static void read_drawings(Arena *arena, Reader *reader, Level *level)

@@ -11,7 +11,7 @@ from .support import REPOSITORY, diagnostics, document, kiln, write
 CUBE = box((96, 96, 0), (128, 128, 32))
 SCRIPT = """textures/brick
 {
-    q3map_alphaMod scale 0.5
+    q3map_foliage a.md3 1 1 1 0
     q3map_surfacelihgt 100
     q3map_backsplash 5 23
     surfaceparm nomark

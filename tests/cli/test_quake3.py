@@ -23,9 +23,7 @@ def project(tmp_path):
 
 
 def build_arena(project, *words):
-    """Its one warning is that the sun is not as bright as q3map2's."""
-    [told] = diagnostics(project, *words)
-    assert told["code"] == "unsupported" and "q3map_sun" in told["message"]
+    assert diagnostics(project, *words) == []
 
 
 def packed(path):

@@ -230,5 +230,5 @@ def test_as_finds_the_games_folders_and_passes_over_a_missing_one(tmp_path, flag
 def test_other_games_flags_are_told_even_at_their_compilers_default(folder):
     build = ["build", "a.map", "-o", "out", "--quality=check", "--tool-flags"]
     assert "-depth of hlrad" in unsupported(folder, *build, "-depth 2", "--target=goldsrc")[-1]
-    flags = "-bsp -meta -vis -saveprt -light -bounce 8"
-    assert "-bounce of light" in unsupported(folder, *build, flags, "--target=quake3")[-1]
+    flags = "-bsp -meta -vis -saveprt -light -approx 0"
+    assert "-approx of light" in unsupported(folder, *build, flags, "--target=quake3")[-1]

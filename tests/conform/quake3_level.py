@@ -169,10 +169,11 @@ class Quake3Level(Level):
         brushes, models, leaves = (self.lumps[k] for k in ("brushes", "models", "leaves"))
         self.brush_contents = self.lumps["shaders"]["contents"][brushes["shader"]]
         self.brush_model = np.full(len(brushes), -1)
-        model, brush = spans(models["first_brush"], models["brush_count"])
-        self.brush_model[brush[model > 0]] = model[model > 0]
         listed = spans(leaves["first_brush"], leaves["brush_count"])[1]
         self.brush_model[self.lumps["listed_brushes"][listed]] = 0
+        # q3map2 also writes a leaf for each model, which the world's tree does not reach.
+        model, brush = spans(models["first_brush"], models["brush_count"])
+        self.brush_model[brush[model > 0]] = model[model > 0]
         met = np.flatnonzero(self.brush_model >= 0)
         planes = self.lumps["sides"]["plane"][brushes["first"][met, None] + np.arange(6)]
         distances = self.lumps["planes"]["distance"][planes] + 32  # and the player's box

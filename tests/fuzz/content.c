@@ -1,6 +1,5 @@
 /* The files that a map or a project draws on. */
 #include "compilers/assets/forge/gltf.h"
-#include "compilers/assets/forge/obj.h"
 #include "compilers/assets/timbre/timbre.h"
 #include "compilers/formats/archive/pk3.h"
 #include "compilers/formats/image/picture.h"
@@ -10,6 +9,8 @@
 #include "compilers/formats/kerosene/kres.h"
 #include "compilers/formats/kerosene/kwalk.h"
 #include "compilers/formats/kerosene/measure.h"
+#include "compilers/formats/model/mesh_file.h"
+#include "compilers/formats/model/obj.h"
 #include "compilers/formats/portal_file.h"
 #include "compilers/formats/quake/rad_file.h"
 #include "compilers/formats/quake/wad.h"
@@ -27,8 +28,8 @@ static void read_shaders(Trial *trial, const SourceText *text)
     Shader shader;
     trial_passed(trial, shader_script_split(trial->arena, text, &starts, &trial->err));
     for (size_t i = 0; i < starts.count; i++)
-        trial_passed(trial, shader_read(trial->arena, &tables, text, starts.items[i].offset,
-                                        &shader, &trial->err));
+        trial_passed(trial, shader_read(trial->arena, &tables, (ShaderBases){0}, text,
+                                        starts.items[i].offset, &shader, &trial->err));
 }
 
 static void read_sound_settings(Trial *trial, const SourceText *text)
@@ -133,6 +134,10 @@ void fuzz_model(Trial *trial)
     if (trial_passed(trial, source_text_open("input", trial->input, &text, &trial->err))
         && trial_passed(trial, obj_read(trial->arena, &text, (ObjOptions){1}, &model, &trial->err)))
         kmdl_write_payload(trial->arena, &model);
+    static const char *const NAMES[] = {"a.ase", "a.md3", "a.iqm", "a.obj"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        trial_passed(trial, mesh_file_read(&(MeshFile){trial->arena, NAMES[i], trial->input,
+                                                       .err = &trial->err}));
     json_t *document = json_loads(trial->text, 0, NULL);
     if (json_is_object(document)) {
         gltf_strip(document);

@@ -8,6 +8,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from tests.cli.meshes import SHEETS
+
 ROOT = Path(__file__).parents[2]
 SAMPLES, YARD = ROOT / "tests/fuzz/samples", ROOT / "examples/yard"
 ROOM, KEEP = ROOT / "examples/room.kmap", ROOT / "tests/engine/keep.map"
@@ -116,7 +118,7 @@ def all_seeds(kiln: Path, scratch: Path) -> Iterator[Seed]:
         "recipe": files(ROOT / "examples", "*.ron") + files(SAMPLES / "recipe", "*"),
         "text": files(SAMPLES / "text", "*") + files(YARD, "*.kmat", "*.kcfg", "*.kproj"),
         "container": tiny_wads() + files(YARD, "*.png", "*.tga", "*.jpg"),
-        "model": files(YARD, "*.obj", "*.gltf"),
+        "model": files(YARD, "*.obj", "*.gltf") + list(SHEETS.values()),
         "service": files(SAMPLES / "service", "*"),
         "project": list(projects()),
         "request": list(requests()),

@@ -1,9 +1,9 @@
 #include "compilers/assets/forge/forge.h"
 
 #include "base/text.h"
-#include "compilers/assets/forge/obj.h"
 #include "compilers/assets/forge/scene.h"
 #include "compilers/formats/kerosene/kres.h"
+#include "compilers/formats/model/obj.h"
 
 static const float UNITS_PER_METRE = 39.37008F;
 

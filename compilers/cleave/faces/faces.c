@@ -2,6 +2,7 @@
 
 #include "compilers/cleave/faces/lightmaps.h"
 #include "compilers/cleave/faces/merge.h"
+#include "compilers/cleave/faces/overdraw.h"
 #include "compilers/cleave/faces/wall_cuts.h"
 #include "compilers/cleave/tree/csg.h"
 
@@ -56,13 +57,20 @@ static void carve_solid(void *context, size_t index, Worker *worker)
             csg_visible_parts(scene, worker->scratch, (uint32_t)index, i, neighbours);
         Vec3 normal = scene_plane(scene, solid->sides[i].plane).normal;
         /* Structure has cut each part, so it is wholly inside the level or wholly outside. */
+        size_t kept = 0;
         for (size_t k = 0; k < parts.count; k++)
             if (solid->model
                 || tree_faces(&work->space->tree, work->space->open, worker->scratch,
                               parts.items[k], normal))
-                LIST_PUSH(worker->scratch, &found,
-                          (Piece){key_of(solid, &solid->sides[i]),
-                                  winding_copy(worker->results, parts.items[k])});
+                parts.items[kept++] = parts.items[k];
+        parts.count = kept;
+        if (scene->target->format->has_surfaces)
+            parts =
+                overdraw_cover(scene, worker->scratch, solid, &solid->sides[i], parts, neighbours);
+        for (size_t k = 0; k < parts.count; k++)
+            LIST_PUSH(worker->scratch, &found,
+                      (Piece){key_of(solid, &solid->sides[i]),
+                              winding_copy(worker->results, parts.items[k])});
     }
     work->of_solid[index] =
         (PieceList){arena_copy(worker->results, found.items, found.count, sizeof(Piece)),

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "compilers/cleave/targets/assemble.h"
-#include "compilers/cleave/targets/compact.h"
 #include "compilers/cleave/targets/light_inputs.h"
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/formats/ksurf.h"
@@ -33,17 +32,18 @@ static Level build_level(Scene *scene, const Level *from, const Patch *patches,
 {
     Arena *arena = scene->arena;
     Level level = {.dialect = from->dialect, .cluster_count = from->cluster_count};
-    for (size_t i = 0; i < from->groups.count; i++)
-        LIST_PUSH(arena, &level.groups, from->groups.items[i]);
-    for (size_t i = 1; i < scene->groups.count; i++)
+    for (size_t i = 0; i < scene->groups.count; i++)
         LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
     IbspBuilder builder = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
     quake3_add_tree(&builder);
     gather_models(&builder);
     quake3_add_brushes(&builder);
-    builder.faces_of_leaf = NEW(arena, IndexList, level.leaves.count);
-    quake3_add_surfaces(&builder);
+    quake3_draft_solids(&builder);
+    quake3_draft_models(&builder);
+    quake3_draft_decals(&builder);
     quake3_add_fogs(&builder);
+    quake3_apply_shaders(&builder);
+    quake3_join_drafts(&builder);
     quake3_find_areas(&builder, portals);
     return level;
 }
@@ -61,6 +61,7 @@ static bool is_baked_away(const Scene *scene, const Entity *entity)
 {
     return text_starts_any_case(entity_class(entity), "light")
            && !key_is_on(keys_of(scene->entities.items), KEY_KEEP_LIGHTS)
+           && !key_is_on(keys_in(scene->dialect, scene->entities.items), KEY_LIGHTS_STAY)
            && !(ibsp_layer_count(scene->target->format) > 1
                 && key_value(keys_of(entity), KEY_TARGETNAME));
 }
@@ -135,12 +136,12 @@ static void name_wads(Scene *scene, PairList *world)
 static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Arena *arena = scene->arena;
-    const Patch *patches = quake3_prepare_solids(scene);
+    quake3_prepare_solids(scene);
     Clusters clusters = clusters_build(arena, space);
     PieceList pieces = quake3_cut_pieces(scene, faces_build(scene, space).drawn);
     Level polygons = assemble_level(scene, space, &clusters, pieces);
-    compact_level(scene, &polygons);
-    Level level = build_level(scene, &polygons, patches, &clusters.portals);
+    quake3_clip_models(scene);
+    Level level = build_level(scene, &polygons, quake3_find_patches(scene), &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);

@@ -4,6 +4,26 @@
 #include "compilers/cleave/faces/faces.h"
 #include "compilers/cleave/targets/output.h"
 #include "compilers/cleave/tree/clusters.h"
+#include "compilers/formats/quake3/ibsp.h"
+#include "compilers/formats/quake3/patch.h"
+
+/* A polygon, a patch or a flare on its way to a surface of the level. */
+typedef struct {
+    DrawingKind kind;
+    uint32_t texture; /* of the source */
+    uint32_t flags;   /* SURFACE_*, beside its shader's */
+    uint32_t model, group, smoothing_groups;
+    double luxel_size;
+    Vec3 normal;
+    DrawVertex *vertices; /* a polygon's run clockwise, and are few enough for one surface */
+    uint32_t count;
+    uint32_t patch_size[2];
+    Box extent;  /* that sets a patch's level of detail; or a flare's place */
+    Vec3 colour; /* of a flare */
+    int32_t fog;
+    bool is_of_brush;
+    IndexList leaves; /* of the world, that list it */
+} Draft;
 
 /* Turns a level of polygons into the level that formats/ibsp.h describes. */
 typedef struct {
@@ -12,10 +32,10 @@ typedef struct {
     const Patch *patches; /* as quake3_prepare_solids gives them */
     Level *level;
     Planes planes;
-    IndexTable record_index, shaded_groups;
+    IndexTable record_index, model_groups;
+    LIST(Draft) drafts;
     LIST(Drawing) drawings;
     IndexList *solids_of_model;
-    IndexList *faces_of_leaf; /* the surfaces that are no faces of `from` */
     IndexList near_leaves;
 } IbspBuilder;
 
@@ -24,9 +44,19 @@ static inline const Material *quake3_material(const Scene *scene, const SolidSid
     return &scene->source->textures.items[scene->mappings.items[side->mapping].material].material;
 }
 
-static inline bool quake3_is_sprite(const Scene *scene, const SolidSide *side)
+/* It lasts until the source gains a texture. */
+static inline const Material *quake3_material_of(const Scene *scene, const Draft *draft)
 {
-    return quake3_material(scene, side)->shape.is_sprite && side->winding.count == 4
+    return &scene->source->textures.items[draft->texture].material;
+}
+
+/* Whether the side is drawn whole, whatever hides it. */
+static inline bool quake3_is_loose(const Scene *scene, const Solid *solid, const SolidSide *side)
+{
+    const ShaderShape *shape = &quake3_material(scene, side)->shape;
+    return ((shape->is_sprite && side->winding.count == 4)
+            || (shape->is_overlay && !solid->structural && !solid->is_slab))
+           && !(solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))
            && !(scene->mappings.items[side->mapping].flags & SURFACE_NODRAW);
 }
 
@@ -34,9 +64,14 @@ static inline bool quake3_is_sprite(const Scene *scene, const SolidSide *side)
  * leaves each just one face, whose slab stands in for it in the scene. */
 void quake3_prepare_source(Source *source);
 
-/* Keeps patches and sprites from becoming faces. Returns, for each solid, the
- * patch that it stands in for, or one without points. */
-const Patch *quake3_prepare_solids(Scene *scene);
+/* As source_texture, but with a shader's flags. */
+uint32_t quake3_texture(Source *source, const char *name);
+
+/* Keeps patches and loose sides from becoming faces. */
+void quake3_prepare_solids(Scene *scene);
+
+/* For each solid, the patch that it stands in for, or one without points. */
+const Patch *quake3_find_patches(const Scene *scene);
 
 /* quake3_shaders.c: the index of a shader record, which is added if it is new. `flags` are
  * SURFACE_*. */
@@ -55,8 +90,26 @@ IndexList quake3_leaves_near(IbspBuilder *builder, Winding hull, bool solid_ones
 /* quake3_volumes.c: cuts the pieces as their shaders ask, and where a fog's brush ends, since a
  * surface is in a fog whole. */
 PieceList quake3_cut_pieces(const Scene *scene, PieceList pieces);
+/* Also tells each draft its fog. */
 void quake3_add_fogs(IbspBuilder *builder);
 void quake3_find_areas(IbspBuilder *builder, const Portals *portals);
 
-/* quake3_surfaces.c: every model's faces, flares and patches, and the leaves' lists of them. */
-void quake3_add_surfaces(IbspBuilder *builder);
+/* quake3_surfaces.c: drafts of the faces, loose sides, flares and patches. */
+void quake3_draft_solids(IbspBuilder *builder);
+/* Finds its leaves. One of the world that is in none is left out. */
+void quake3_add_loose_draft(IbspBuilder *builder, Draft draft);
+Winding quake3_outline(Arena *arena, const Draft *draft);
+Box quake3_draft_bounds(const Draft *draft);
+
+/* quake3_models.c: gives the scene a solid behind each triangle that collides. Due once its faces
+ * are built. */
+void quake3_clip_models(Scene *scene);
+void quake3_draft_models(IbspBuilder *builder);
+/* Casts them on the drafts that are there. */
+void quake3_draft_decals(IbspBuilder *builder);
+
+/* quake3_shading.c */
+void quake3_apply_shaders(IbspBuilder *builder);
+
+/* quake3_join.c: the level's surfaces, and the leaves' lists of them. */
+void quake3_join_drafts(IbspBuilder *builder);

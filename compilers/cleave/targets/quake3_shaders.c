@@ -3,6 +3,7 @@
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/ibsp.h"
+#include "compilers/input/content/shader_material.h"
 
 static void check_length(Scene *scene, const char *name)
 {
@@ -13,27 +14,22 @@ static void check_length(Scene *scene, const char *name)
                      strlen(name), scene->target->name, IBSP_NAME_BYTES - 1);
 }
 
-static uint32_t intern(IbspBuilder *builder, const Material *record, const char *folder)
+/* Two shaders that are stored under one name keep a record each, since their light may differ. */
+static uint32_t intern(IbspBuilder *builder, const Material *record, bool is_texture)
 {
     Level *level = builder->level;
     Arena *arena = builder->scene->arena;
-    uint64_t key =
-        index_key(index_key(bytes_hash(bytes_of_text(record->name)), record->shader_flags),
-                  record->shader_contents);
-    IndexSearch search = index_table_search(&builder->record_index, key);
-    uint32_t index;
-    while (index_search_next(&search, &index)) {
-        const Material *known = &level->materials.items[index];
-        if (known->shader_flags == record->shader_flags
-            && known->shader_contents == record->shader_contents
-            && text_starts_any_case(known->name, folder)
-            && text_equal(known->name + strlen(folder), record->name))
-            return index;
-    }
-    index = (uint32_t)level->materials.count;
+    uint64_t key = index_key(
+        index_key(bytes_hash(bytes_of_text(record->name)) + is_texture, record->shader_flags),
+        record->shader_contents);
+    uint32_t index = (uint32_t)level->materials.count;
+    if (index_table_get(&builder->record_index, key, &index))
+        return index;
     index_table_add(&builder->record_index, key, index);
     Material named = *record;
-    named.name = arena_printf(arena, "%s%s", folder, record->name);
+    named.name = record->shape.stored_name ? record->shape.stored_name
+                 : is_texture              ? shader_of_texture(arena, record->name)
+                                           : record->name;
     check_length(builder->scene, named.name);
     LIST_PUSH(arena, &level->materials, named);
     LIST_PUSH(arena, &level->mappings,
@@ -50,14 +46,14 @@ uint32_t quake3_record(IbspBuilder *builder, const Material *material, uint32_t 
         record.name = arena_printf(builder->scene->arena, "#%s", record.name + 1);
     record.shader_flags |= flags & SURFACE_NODRAW ? SHADER_NODRAW : 0;
     record.shader_flags |= flags & SURFACE_NOLIGHT ? SHADER_NO_LIGHTMAP : 0;
-    return intern(builder, &record, "textures/");
+    return intern(builder, &record, true);
 }
 
 uint32_t quake3_flare_record(IbspBuilder *builder, const char *name)
 {
     Material record = material_default(name);
     record.shader_flags = SHADER_NON_SOLID | SHADER_NO_LIGHTMAP;
-    return intern(builder, &record, "");
+    return intern(builder, &record, false);
 }
 
 /* How much a side says of its brush: a fog or a liquid outranks the nodraw that closes it, and

@@ -4,6 +4,9 @@
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/patch.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/dialects/tool_flags.h"
+#include "compilers/input/source/misc_models.h"
+#include "contract/games.h"
 
 /* What the games' scripts say of those tools that mean nothing to any other target. */
 static void describe_tool(Texture *texture)
@@ -34,7 +37,10 @@ static void describe_tool(Texture *texture)
 static void lower_compile_keys(Arena *arena, PairList *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++)
-        if (pairs->items[i].key[0] == '_')
+        if (text_equal_any_case(pairs->items[i].key,
+                                "lightmapscale")) /* a group keeps only these */
+            pairs->items[i].key = "_lightmapscale";
+        else if (pairs->items[i].key[0] == '_')
             pairs->items[i].key = text_lower(arena, pairs->items[i].key);
 }
 
@@ -50,23 +56,75 @@ static void centre_item(Arena *arena, Entity *entity)
         pairs_set_vector(arena, &entity->pairs, "origin", vec3_add(origin, vec3(aside, aside, 16)));
 }
 
+static void describe_texture(Source *source, size_t index)
+{
+    Texture *texture = &source->textures.items[index];
+    texture->material.name = source->map.textures.items[index];
+    if (texture->material.has_shader)
+        return;
+    texture->material.shader_flags = shader_flags_of(texture->rule.flags, texture->rule.contents);
+    texture->material.shader_contents = shader_contents_of(texture->rule.contents);
+    describe_tool(texture);
+}
+
+uint32_t quake3_texture(Source *source, const char *name)
+{
+    size_t known = source->textures.count;
+    uint32_t index = source_texture(source, name);
+    if (index == known)
+        describe_texture(source, index);
+    return index;
+}
+
+static bool has_volume_mods(const Source *source, const MapEntity *entity)
+{
+    for (size_t i = 0; i < entity->brushes.count; i++) {
+        const MapBrush *brush = &entity->brushes.items[i];
+        if (brush->sides.count
+            && source->textures.items[brush->sides.items->paint.texture]
+                   .material.shape.mods_are_volume)
+            return true;
+    }
+    return false;
+}
+
+static bool has_key(const PairList *pairs, const char *key)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (text_equal(pairs->items[i].key, key))
+            return true;
+    return false;
+}
+
+static void prepare_own_dialect(Source *source)
+{
+    Map *map = &source->map;
+    for (size_t i = 0; i < map->entities.count; i++) {
+        MapEntity *entity = &map->entities.items[i];
+        lower_compile_keys(map->arena, &entity->keys.pairs);
+        /* Groups with equal keys become one, and such a brush must reach only its own. */
+        if (i && class_joins_world(entity_class(&entity->keys)) && has_volume_mods(source, entity))
+            pairs_set(map->arena, &entity->keys.pairs, "_clonename",
+                      arena_printf(map->arena, "%zu", i));
+    }
+    PairList *world = &map->entities.items[0].keys.pairs;
+    const Options *options = source->findings.job->options;
+    for (const char *const *key = game_rules((GameName)options->game)->keys; *key; key++)
+        if (!has_key(world, *key))
+            pairs_set(map->arena, world, *key, "1");
+    *world = tool_flags_over(map->arena, options, *world);
+    misc_models_place(source);
+}
+
 void quake3_prepare_source(Source *source)
 {
     source_texture(source, "tools/nodraw"); /* of a cordon's walls */
-    for (size_t i = 0; i < source->textures.count; i++) {
-        Texture *texture = &source->textures.items[i];
-        texture->material.name = source->map.textures.items[i];
-        if (texture->material.has_shader)
-            continue;
-        texture->material.shader_flags =
-            shader_flags_of(texture->rule.flags, texture->rule.contents);
-        texture->material.shader_contents = shader_contents_of(texture->rule.contents);
-        describe_tool(texture);
-    }
+    if (source->map.dialect == DIALECT_QUAKE3)
+        prepare_own_dialect(source);
+    for (size_t i = 0; i < source->textures.count; i++)
+        describe_texture(source, i);
     for (size_t i = 0; i < source->map.entities.count; i++) {
         MapEntity *entity = &source->map.entities.items[i];
-        if (source->map.dialect == DIALECT_QUAKE3)
-            lower_compile_keys(source->map.arena, &entity->keys.pairs);
         if (source->map.dialect == DIALECT_QUAKE)
             centre_item(source->map.arena, &entity->keys);
         if (source->map.dialect != DIALECT_QUAKE3
@@ -93,7 +151,7 @@ static bool stands_in_for(const Solid *slab, const MapMesh *mesh)
     return true;
 }
 
-static const Patch *find_patches(const Scene *scene)
+const Patch *quake3_find_patches(const Scene *scene)
 {
     Patch *patches = NEW(scene->arena, Patch, scene->solids.count);
     IndexTable slabs = {scene->arena};
@@ -113,20 +171,23 @@ static const Patch *find_patches(const Scene *scene)
     return patches;
 }
 
-const Patch *quake3_prepare_solids(Scene *scene)
+void quake3_prepare_solids(Scene *scene)
 {
-    const Patch *patches = find_patches(scene);
+    const Patch *patches = quake3_find_patches(scene);
     for (size_t i = 0; i < scene->solids.count; i++) {
         Solid *solid = &scene->solids.items[i];
         for (SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++) {
-            if (patches[i].points || quake3_is_sprite(scene, side))
+            if (patches[i].points || quake3_is_loose(scene, solid, side))
                 side->flags |= SURFACE_NODRAW;
-            /* It is for the shader to say whether its back shows. */
-            solid->two_sided &= !quake3_material(scene, side)->has_shader;
+            /* It is for the shader to say whether a liquid's back shows. */
+            const Material *material = quake3_material(scene, side);
+            if (material->has_shader && (material->two_sided || (solid->contents & MASK_LIQUID)))
+                solid->two_sided = false;
         }
         /* A fog does not hide the flames in it, nor one beam of light another. */
         if (solid->rank == RANK_ILLUSIONARY && scene->dialect == DIALECT_QUAKE3)
             solid->rank = RANK_NONE;
     }
-    return patches;
+    /* Faces run on under what stands on them, so thin walls must cut them. */
+    scene->has_uncarved_faces = true;
 }

@@ -1,210 +1,197 @@
-/* Faces become planar surfaces, and patches and flares join them. */
+/* Drafts of what brushes and patches draw. */
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/geometry/triangulate.h"
-#include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/lightmap.h"
-#include "compilers/formats/quake3/ibsp.h"
-#include "compilers/formats/quake3/patch.h"
-
-_Static_assert((int)IBSP_MOST_PLANAR_VERTICES <= (int)TRIANGULATE_MOST_CORNERS, "fits a plan");
 
 /* A flare stands this far off its face, so that the engine's depth test finds it. */
 static const double FLARE_LIFT = 2;
 
-static uint32_t add_surface(IbspBuilder *builder, Face face, Drawing drawing)
+Winding quake3_outline(Arena *arena, const Draft *draft)
 {
-    Arena *arena = builder->scene->arena;
-    for (int layer = 0; layer < MOST_STYLES; layer++) {
-        face.styles[layer] = drawing.vertex_styles[layer] = layer ? NO_STYLE : 0;
-        drawing.pages[layer] = PAGE_BY_VERTEX;
+    Vec3 *points = arena_take(arena, draft->count, sizeof *points);
+    for (uint32_t i = 0; i < draft->count; i++)
+        points[i] = draft->vertices[i].position;
+    return (Winding){points, draft->count};
+}
+
+Box quake3_draft_bounds(const Draft *draft)
+{
+    Box bounds = draft->count ? box_empty() : draft->extent;
+    for (uint32_t i = 0; i < draft->count; i++)
+        bounds = box_with_point(bounds, draft->vertices[i].position);
+    return bounds;
+}
+
+/* Of the hull of the points, wherever the draft's shader moves it. */
+static void add_leaves(IbspBuilder *builder, Winding hull, Draft *draft)
+{
+    Vec3 sway = quake3_material_of(builder->scene, draft)->shape.sway, corners[8];
+    if (vec3_length(sway) > 0) {
+        Box bounds = winding_bounds(hull);
+        for (int i = 0; i < 8; i++)
+            for (int axis = 0; axis < 3; axis++)
+                corners[i].at[axis] = i >> axis & 1 ? bounds.maxs.at[axis] + sway.at[axis]
+                                                    : bounds.mins.at[axis] - sway.at[axis];
+        hull = (Winding){corners, 8};
     }
-    drawing.fog = NO_FOG;
-    LIST_PUSH(arena, &builder->level->faces, face);
-    LIST_PUSH(arena, &builder->drawings, drawing);
-    return (uint32_t)builder->drawings.count - 1;
+    IndexList near = draft->model ? (IndexList){0} : quake3_leaves_near(builder, hull, false);
+    for (size_t i = 0; i < near.count; i++)
+        LIST_PUSH(builder->scene->arena, &draft->leaves, near.items[i]);
+}
+
+static void add_if_seen(IbspBuilder *builder, Draft draft)
+{
+    draft.fog = NO_FOG;
+    if (draft.model || draft.leaves.count)
+        LIST_PUSH(builder->scene->arena, &builder->drafts, draft);
+}
+
+void quake3_add_loose_draft(IbspBuilder *builder, Draft draft)
+{
+    Vec3 points[IBSP_MOST_PLANAR_VERTICES];
+    for (uint32_t i = 0; i < draft.count; i++)
+        points[i] = draft.vertices[i].position;
+    add_leaves(builder, (Winding){points, draft.count}, &draft);
+    add_if_seen(builder, draft);
 }
 
 /* White, so that a level shows before it has light. */
-static void add_vertex(IbspBuilder *builder, Vec3 position, Vec3 normal, const double uv[2])
+static DrawVertex vertex_at(Vec3 position, Vec3 normal, double u, double v)
 {
-    LIST_PUSH(
-        builder->scene->arena, &builder->level->drawings.vertices,
-        (DrawVertex){
-            position, normal, {(float)uv[0], (float)uv[1]}, .colours = {{255, 255, 255, 255}}});
+    return (DrawVertex){position, normal, {(float)u, (float)v}, .colours = {{255, 255, 255, 255}}};
 }
 
-/* What the polygons of one face have in common. */
-typedef struct {
-    const Mapping *mapping;
-    const Material *material;
-    Vec3 normal;
-    Face face;
-} SurfaceTraits;
-
-static void add_corners(IbspBuilder *builder, const SurfaceTraits *traits, Winding outline)
-{
-    const Projection *texture = traits->mapping->texture;
-    Vec3 centre = box_centre(winding_bounds(outline));
-    for (uint32_t i = 0; i < outline.count; i++) {
-        double uv[2];
-        for (int row = 0; row < 2; row++) {
-            double size = row ? traits->material->height : traits->material->width;
-            uv[row] = projection_at(texture[row], outline.points[i]) / size;
-            /* Near 0 for precision's sake, and so that a clamped image shows. */
-            if (!traits->material->shape.keeps_coordinates)
-                uv[row] -= floor(projection_at(texture[row], centre) / size);
-        }
-        add_vertex(builder, outline.points[i], traits->normal, uv);
-    }
-}
-
-/* Luxels step along two axes of the world, so that those of neighbouring faces line up. */
-static void set_luxel_steps(Drawing *drawing, const SurfaceTraits *traits)
-{
-    int major = vec3_major_axis(traits->normal);
-    for (int row = 0; row < 2; row++)
-        drawing->vectors[row].at[(major + 1 + row) % 3] =
-            round(1 / vec3_length(traits->mapping->lightmap[row].axis));
-}
-
-static void add_polygon(IbspBuilder *builder, const SurfaceTraits *traits, Winding outline)
+/* Without leaves, `draft` finds its own. */
+static void add_polygon(IbspBuilder *builder, Draft draft, const Mapping *mapping, Winding outline)
 {
     Arena *arena = builder->scene->arena;
     if (outline.count > IBSP_MOST_PLANAR_VERTICES) {
         Winding halves[2];
         triangulate_halve(arena, outline, halves);
         for (int i = 0; i < 2; i++)
-            add_polygon(builder, traits, halves[i]);
+            add_polygon(builder, draft, mapping, halves[i]);
         return;
     }
-    Drawings *drawings = &builder->level->drawings;
-    Drawing drawing = {DRAWING_PLANAR,
-                       {(uint32_t)drawings->vertices.count, outline.count},
-                       {(uint32_t)drawings->indices.count, 3 * (outline.count - 2)},
-                       .vectors[2] = traits->normal};
-    set_luxel_steps(&drawing, traits);
-    add_corners(builder, traits, outline);
-    triangulate(arena, outline, traits->normal, &drawings->indices);
-    add_surface(builder, traits->face, drawing);
+    draft.kind = DRAWING_PLANAR;
+    draft.is_of_brush = true;
+    draft.texture = mapping->material;
+    draft.flags = mapping->flags;
+    draft.luxel_size = round(1 / vec3_length(mapping->lightmap[0].axis));
+    draft.count = outline.count;
+    draft.vertices = NEW(arena, DrawVertex, outline.count);
+    const Material *material = quake3_material_of(builder->scene, &draft);
+    for (uint32_t i = 0; i < outline.count; i++)
+        draft.vertices[i] =
+            vertex_at(outline.points[i], draft.normal,
+                      projection_at(mapping->texture[0], outline.points[i]) / material->width,
+                      projection_at(mapping->texture[1], outline.points[i]) / material->height);
+    if (vec3_length(material->shape.sway) > 0)
+        draft.leaves = (IndexList){0};
+    if (draft.leaves.count)
+        add_if_seen(builder, draft);
+    else
+        quake3_add_loose_draft(builder, draft);
 }
 
-/* The group, but with the key that makes Radiance blend as the shader asks. */
-static uint32_t shaded_group(IbspBuilder *builder, uint32_t group, const Material *material)
+/* The parts of a crowded leaf all have its range of faces. */
+static void add_faces(IbspBuilder *builder)
 {
-    Arena *arena = builder->scene->arena;
-    Level *level = builder->level;
-    long degrees = lround(clamp(material->shape.shade_angle, 0, 180));
-    uint64_t key = index_key(index_key(1, group), (uint64_t)degrees);
-    if (!degrees || index_table_get(&builder->shaded_groups, key, &group))
-        return group;
-    Group from = level->groups.items[group], shaded = {from.kind};
-    for (size_t i = 0; i < from.keys.count; i++)
-        LIST_PUSH(arena, &shaded.keys, from.keys.items[i]);
-    pairs_set(arena, &shaded.keys, "_phong_angle", arena_printf(arena, "%ld", degrees));
-    index_table_add(&builder->shaded_groups, key, (uint32_t)level->groups.count);
-    LIST_PUSH(arena, &level->groups, shaded);
-    return (uint32_t)level->groups.count - 1;
-}
-
-static Range add_face(IbspBuilder *builder, const Face *face)
-{
+    const Scene *scene = builder->scene;
     const Level *from = builder->from;
-    const Mapping *mapping = &from->mappings.items[face->mapping];
-    const Material *material = &from->materials.items[mapping->material];
-    SurfaceTraits traits = {mapping,
-                            material,
-                            from->planes.items[face->plane].normal,
-                            {.mapping = quake3_record(builder, material, mapping->flags),
-                             .group = shaded_group(builder, face->group, material),
-                             .smoothing_groups = face->smoothing_groups}};
-    uint32_t first = (uint32_t)builder->drawings.count;
-    add_polygon(builder, &traits, level_face_winding(builder->scene->arena, from, face));
-    return (Range){first, (uint32_t)builder->drawings.count - first};
-}
-
-/* The scene's groups follow those of the faces. */
-static uint32_t group_of(const IbspBuilder *builder, const Solid *solid)
-{
-    return solid->group ? (uint32_t)builder->from->groups.count + solid->group - 1 : 0;
-}
-
-static void list_in_leaves(IbspBuilder *builder, Winding hull, uint32_t surface)
-{
-    IndexList leaves = quake3_leaves_near(builder, hull, false);
-    for (size_t i = 0; i < leaves.count; i++) {
-        IndexList *listed = &builder->faces_of_leaf[leaves.items[i]];
-        if (!listed->count || listed->items[listed->count - 1] != surface)
-            LIST_PUSH(builder->scene->arena, listed, surface);
+    IndexList *leaves = NEW(scene->arena, IndexList, from->faces.count);
+    Winding *outlines = NEW(scene->arena, Winding, from->faces.count);
+    for (size_t i = 0; i < from->faces.count; i++)
+        outlines[i] = level_face_winding(scene->arena, from, &from->faces.items[i]);
+    for (uint32_t i = 0; i < builder->level->leaves.count; i++) {
+        const Leaf *leaf = &builder->level->leaves.items[i];
+        for (uint32_t k = leaf->faces.first; k < leaf->faces.first + leaf->faces.count; k++) {
+            uint32_t face = from->leaf_faces.items[k];
+            if (box_overlaps(box_grown(winding_bounds(outlines[face]), 1), leaf->bounds))
+                LIST_PUSH(scene->arena, &leaves[face], i);
+        }
+    }
+    for (uint32_t model = 0; model < from->models.count; model++) {
+        Range faces = from->models.items[model].faces;
+        for (uint32_t i = faces.first; i < faces.first + faces.count; i++) {
+            const Face *face = &from->faces.items[i];
+            uint32_t groups = face->smoothing_groups;
+            Draft draft = {.model = model,
+                           .group = face->group,
+                           .smoothing_groups = groups & SMOOTHED_BY_VERTICES
+                                                   ? (groups & ~SMOOTHED_BY_VERTICES) | 1U << 30
+                                                   : groups,
+                           .normal = scene_plane(scene, face->plane).normal,
+                           .leaves = leaves[i]};
+            add_polygon(builder, draft, &scene->mappings.items[face->mapping], outlines[i]);
+        }
     }
 }
 
-static void add_sprite(IbspBuilder *builder, const Solid *solid, const SolidSide *side)
+static Draft draft_of_side(const Scene *scene, const Solid *solid, const SolidSide *side)
 {
-    const Mapping *mapping = &builder->scene->mappings.items[side->mapping];
-    const Material *material = quake3_material(builder->scene, side);
-    SurfaceTraits traits = {mapping,
-                            material,
-                            scene_plane(builder->scene, side->plane).normal,
-                            {.mapping = quake3_record(builder, material, mapping->flags),
-                             .group = group_of(builder, solid)}};
-    add_polygon(builder, &traits, side->winding);
-    if (!solid->model)
-        list_in_leaves(builder, side->winding, (uint32_t)builder->drawings.count - 1);
+    return (Draft){.texture = scene->mappings.items[side->mapping].material,
+                   .model = solid->model,
+                   .group = solid->group,
+                   .normal = scene_plane(scene, side->plane).normal};
 }
 
 /* One for each side that asks for it, however the side is cut, and even if it is not drawn. */
 static void add_flare(IbspBuilder *builder, const Solid *solid, const SolidSide *side)
 {
-    const Material *material = quake3_material(builder->scene, side);
-    Vec3 normal = scene_plane(builder->scene, side->plane).normal;
-    Vec3 origin = vec3_along(winding_centre(side->winding), normal, FLARE_LIFT);
+    Draft draft = draft_of_side(builder->scene, solid, side);
+    Vec3 glow = quake3_material(builder->scene, side)->emission;
+    Vec3 origin = vec3_along(winding_centre(side->winding), draft.normal, FLARE_LIFT);
     if (!solid->model && (level_contents_at(builder->level, origin) & CONTENTS_SOLID))
         return;
-    double most = colour_brightest(material->emission);
-    Vec3 colour = most > 0 ? vec3_scale(material->emission, 1 / most) : vec3(1, 1, 1);
-    uint32_t surface =
-        add_surface(builder, (Face){.mapping = quake3_flare_record(builder, material->flare)},
-                    (Drawing){DRAWING_FLARE, .origin = origin, .vectors = {colour, [2] = normal}});
-    if (!solid->model)
-        list_in_leaves(builder, (Winding){&origin, 1}, surface);
+    double most = colour_brightest(glow);
+    draft.kind = DRAWING_FLARE;
+    draft.colour = most > 0 ? vec3_scale(glow, 1 / most) : vec3(1, 1, 1);
+    draft.extent = (Box){origin, origin};
+    add_leaves(builder, (Winding){&origin, 1}, &draft);
+    add_if_seen(builder, draft);
 }
 
 /* A piece lies within its control points, and so does every cut of it that the engine collides
  * with or draws. */
-static void list_patch(IbspBuilder *builder, Patch patch, uint32_t surface)
+static void list_patch(IbspBuilder *builder, Patch patch, Draft *draft)
 {
     for (uint32_t row = 0; row + 2 < patch.height; row += 2) {
         for (uint32_t column = 0; column + 2 < patch.width; column += 2) {
             Vec3 controls[9];
             for (uint32_t i = 0; i < 9; i++)
                 controls[i] = patch.points[(row + i / 3) * patch.width + column + i % 3].position;
-            list_in_leaves(builder, (Winding){controls, 9}, surface);
+            add_leaves(builder, (Winding){controls, 9}, draft);
         }
     }
 }
 
 static void add_patch(IbspBuilder *builder, const Solid *stand_in, Patch patch, Box detail_bounds)
 {
-    Drawing drawing = {
-        DRAWING_PATCH,
-        {(uint32_t)builder->level->drawings.vertices.count, patch.width * patch.height},
-        .patch_size = {patch.width, patch.height},
-        .vectors = {detail_bounds.mins, detail_bounds.maxs}};
+    Arena *arena = builder->scene->arena;
+    Patch halves[2];
+    if (patch_halve_for_engine(arena, patch, halves)) {
+        for (int i = 0; i < 2; i++)
+            add_patch(builder, stand_in, halves[i], detail_bounds);
+        return;
+    }
+    Draft draft = draft_of_side(builder->scene, stand_in, stand_in->sides);
+    draft.kind = DRAWING_PATCH;
+    draft.smoothing_groups = SMOOTHED_BY_VERTICES;
+    draft.extent = detail_bounds;
+    draft.patch_size[0] = patch.width;
+    draft.patch_size[1] = patch.height;
+    draft.vertices = NEW(arena, DrawVertex, (size_t)patch.width * patch.height);
     for (uint32_t row = 0; row < patch.height; row++) {
         for (uint32_t column = 0; column < patch.width; column++) {
-            const PatchPoint *point = &patch.points[row * patch.width + column];
-            add_vertex(builder, point->position, patch_normal(patch, column / 2.0, row / 2.0),
-                       point->uv);
+            const PatchPoint *point = &patch.points[draft.count];
+            draft.vertices[draft.count++] =
+                vertex_at(point->position, patch_normal(patch, column / 2.0, row / 2.0),
+                          point->uv[0], point->uv[1]);
         }
     }
-    Face face = {.mapping =
-                     quake3_record(builder, quake3_material(builder->scene, stand_in->sides), 0),
-                 .group = group_of(builder, stand_in),
-                 .smoothing_groups = 1};
-    uint32_t surface = add_surface(builder, face, drawing);
-    if (!stand_in->model)
-        list_patch(builder, patch, surface);
+    list_patch(builder, patch, &draft);
+    add_if_seen(builder, draft);
 }
 
 /* The engine coarsens a patch by its distance from this box. Patches that share a control point
@@ -237,61 +224,26 @@ static Box *find_detail_bounds(const IbspBuilder *builder)
     return bounds;
 }
 
-static void list_surfaces(IbspBuilder *builder, const Range *surfaces_of_face)
+void quake3_draft_solids(IbspBuilder *builder)
 {
-    Arena *arena = builder->scene->arena;
-    Level *level = builder->level;
-    Box *bounds = NEW(arena, Box, level->faces.count);
-    for (size_t i = 0; i < level->faces.count; i++)
-        bounds[i] = box_grown(drawing_bounds(&level->drawings, &level->drawings.of_face[i]), 1);
-    for (size_t i = 0; i < level->leaves.count; i++) {
-        Range faces = level->leaves.items[i].faces;
-        uint32_t first = (uint32_t)level->leaf_faces.count;
-        for (uint32_t k = faces.first; k < faces.first + faces.count; k++) {
-            Range surfaces = surfaces_of_face[builder->from->leaf_faces.items[k]];
-            for (uint32_t n = 0; n < surfaces.count; n++)
-                if (box_overlaps(bounds[surfaces.first + n], level->leaves.items[i].bounds))
-                    LIST_PUSH(arena, &level->leaf_faces, surfaces.first + n);
-        }
-        for (size_t k = 0; k < builder->faces_of_leaf[i].count; k++)
-            LIST_PUSH(arena, &level->leaf_faces, builder->faces_of_leaf[i].items[k]);
-        level->leaves.items[i].faces = (Range){first, (uint32_t)level->leaf_faces.count - first};
-    }
-}
-
-static void add_loose_surfaces(IbspBuilder *builder, uint32_t index, Box detail_bounds)
-{
-    const Solid *solid = &builder->scene->solids.items[index];
-    if (builder->patches[index].points) {
-        add_patch(builder, solid, builder->patches[index], detail_bounds);
-        return;
-    }
-    for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++) {
-        if (quake3_is_sprite(builder->scene, side))
-            add_sprite(builder, solid, side);
-        if (quake3_material(builder->scene, side)->flare)
-            add_flare(builder, solid, side);
-    }
-}
-
-void quake3_add_surfaces(IbspBuilder *builder)
-{
-    Arena *arena = builder->scene->arena;
-    Level *level = builder->level;
-    Range *surfaces_of_face = NEW(arena, Range, builder->from->faces.count);
+    const Scene *scene = builder->scene;
     const Box *detail_bounds = find_detail_bounds(builder);
-    LIST_RESERVE(arena, &builder->drawings, builder->from->faces.count + 1);
-    LIST_RESERVE(arena, &level->drawings.vertices, builder->from->corners.count + 1);
-    for (size_t model = 0; model < level->models.count; model++) {
-        Range *faces = &level->models.items[model].faces;
-        uint32_t first = (uint32_t)level->faces.count;
-        for (uint32_t i = faces->first; i < faces->first + faces->count; i++)
-            surfaces_of_face[i] = add_face(builder, &builder->from->faces.items[i]);
-        IndexList solids = builder->solids_of_model[model];
-        for (size_t i = 0; i < solids.count; i++)
-            add_loose_surfaces(builder, solids.items[i], detail_bounds[solids.items[i]]);
-        *faces = (Range){first, (uint32_t)level->faces.count - first};
+    LIST_RESERVE(scene->arena, &builder->drafts, builder->from->faces.count);
+    add_faces(builder);
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        const Solid *solid = &scene->solids.items[i];
+        if (builder->patches[i].points) {
+            add_patch(builder, solid, builder->patches[i], detail_bounds[i]);
+            continue;
+        }
+        for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count;
+             side++) {
+            if (quake3_is_loose(scene, solid, side))
+                add_polygon(builder, draft_of_side(scene, solid, side),
+                            &scene->mappings.items[side->mapping], side->winding);
+            if (quake3_material(scene, side)->flare
+                && !(scene->mappings.items[side->mapping].flags & SURFACE_SKIP))
+                add_flare(builder, solid, side);
+        }
     }
-    level->drawings.of_face = builder->drawings.items;
-    list_surfaces(builder, surfaces_of_face);
 }

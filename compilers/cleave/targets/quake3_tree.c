@@ -51,7 +51,7 @@ static int32_t add_subtree(IbspBuilder *builder, int32_t child)
     if (child < 0)
         return add_leaf(builder, from->leaves.items[-1 - child]);
     const Node *old = &from->nodes.items[child];
-    int32_t node = add_node(builder, from->planes.items[old->plane], old->bounds);
+    int32_t node = add_node(builder, scene_plane(builder->scene, old->plane), old->bounds);
     for (int side = 0; side < 2; side++) {
         int32_t added = add_subtree(builder, old->children[side]);
         builder->level->nodes.items[node].children[side] = added;

@@ -85,36 +85,43 @@ static double height_above(const Level *level, const Brush *brush, Vec3 point, i
     return most;
 }
 
-static Vec3 centre_of(const Drawings *drawings, const Drawing *drawing)
+static Vec3 centre_of(const Draft *draft)
 {
     Vec3 sum = {0};
-    for (uint32_t i = 0; i < drawing->vertices.count; i++)
-        sum = vec3_add(sum, drawing_vertices(drawings, drawing)[i].position);
-    return drawing->vertices.count ? vec3_scale(sum, 1.0 / drawing->vertices.count)
-                                   : drawing->origin;
+    for (uint32_t i = 0; i < draft->count; i++)
+        sum = vec3_add(sum, draft->vertices[i].position);
+    return draft->count ? vec3_scale(sum, 1.0 / draft->count) : draft->extent.mins;
+}
+
+static bool takes_fog(const Scene *scene, const Draft *draft)
+{
+    return draft->fog == NO_FOG && !quake3_material_of(scene, draft)->shape.is_never_fogged;
+}
+
+static bool is_cut_at_fogs(const Draft *draft)
+{
+    return !draft->model && (draft->is_of_brush || draft->kind == DRAWING_FLARE);
 }
 
 /* A wall is in the fog if it looks into it. The fog's own faces are in it too, and the one that
  * looks most nearly up is the surface from which the engine measures its depth. */
-static void fog_walls(Level *level, Fog *fog, int32_t index)
+static void fog_walls(IbspBuilder *builder, Fog *fog, int32_t index)
 {
-    const Brush *brush = &level->brushes.items[fog->brush];
+    const Brush *brush = &builder->level->brushes.items[fog->brush];
     double steepest = -2;
-    for (uint32_t i = 0; i < level->models.items[0].faces.count; i++) {
-        Drawing *drawing = &level->drawings.of_face[i];
-        if (drawing->fog != NO_FOG || drawing->kind == DRAWING_PATCH)
+    for (size_t i = 0; i < builder->drafts.count; i++) {
+        Draft *draft = &builder->drafts.items[i];
+        if (!is_cut_at_fogs(draft) || !takes_fog(builder->scene, draft))
             continue;
-        bool is_fog =
-            level->materials.items[level->faces.items[i].mapping].shader_contents & HOLDS_FOG;
-        Vec3 normal = drawing->vectors[2];
+        bool is_fog = quake3_material_of(builder->scene, draft)->shader_contents & HOLDS_FOG;
         int32_t side = -1;
-        Vec3 probe = vec3_along(centre_of(&level->drawings, drawing), normal,
+        Vec3 probe = vec3_along(centre_of(draft), draft->normal,
                                 is_fog ? -2 * CUT_EPSILON : 2 * CUT_EPSILON);
-        if (height_above(level, brush, probe, &side) > 0)
+        if (height_above(builder->level, brush, probe, &side) > 0)
             continue;
-        drawing->fog = index;
-        if (is_fog && normal.z > steepest) {
-            steepest = normal.z;
+        draft->fog = index;
+        if (is_fog && draft->normal.z > steepest) {
+            steepest = draft->normal.z;
             fog->visible_side = side;
         }
     }
@@ -133,19 +140,17 @@ static Box bounds_of(const Level *level, const Brush *brush)
 
 /* Patches and models are not cut, so they are in a fog that they reach into. The engine leaves
  * clear what rises above its surface. */
-static void fog_the_uncut(const Scene *scene, Level *level, const Fog *fog, int32_t index)
+static void fog_the_uncut(IbspBuilder *builder, const Fog *fog, int32_t index)
 {
+    const Level *level = builder->level;
     Box inside = box_grown(bounds_of(level, &level->brushes.items[fog->brush]), -CUT_EPSILON);
-    for (size_t model = 0; model < level->models.count; model++) {
-        Range faces = level->models.items[model].faces;
-        Vec3 origin = scene->model_origins.items[model];
-        for (uint32_t i = faces.first; i < faces.first + faces.count; i++) {
-            Drawing *drawing = &level->drawings.of_face[i];
-            if (drawing->fog == NO_FOG && (model || drawing->kind == DRAWING_PATCH)
-                && box_overlaps((Box){vec3_sub(inside.mins, origin), vec3_sub(inside.maxs, origin)},
-                                drawing_bounds(&level->drawings, drawing)))
-                drawing->fog = index;
-        }
+    for (size_t i = 0; i < builder->drafts.count; i++) {
+        Draft *draft = &builder->drafts.items[i];
+        Vec3 origin = builder->scene->model_origins.items[draft->model];
+        if (!is_cut_at_fogs(draft) && takes_fog(builder->scene, draft)
+            && box_overlaps((Box){vec3_sub(inside.mins, origin), vec3_sub(inside.maxs, origin)},
+                            quake3_draft_bounds(draft)))
+            draft->fog = index;
     }
 }
 
@@ -161,8 +166,8 @@ void quake3_add_fogs(IbspBuilder *builder)
             continue;
         Fog fog = {record->name, (int32_t)brushes.items[i], -1};
         if (drawings->fogs.count < IBSP_MOST_FOGS) {
-            fog_walls(level, &fog, (int32_t)drawings->fogs.count);
-            fog_the_uncut(builder->scene, level, &fog, (int32_t)drawings->fogs.count);
+            fog_walls(builder, &fog, (int32_t)drawings->fogs.count);
+            fog_the_uncut(builder, &fog, (int32_t)drawings->fogs.count);
         }
         LIST_PUSH(builder->scene->arena, &drawings->fogs, fog);
     }

@@ -8,6 +8,9 @@
 enum { MOST_STYLES = 4, NO_STYLE = 255 };
 enum { NO_FOG = -1, NO_AREA = -1, NO_PAGE = -1, PAGE_BY_VERTEX = -3 };
 
+/* As a face's smoothing group: its light follows the normals that its vertices have. */
+#define SMOOTHED_BY_VERTICES (1U << 31)
+
 typedef struct {
     uint32_t first, count;
 } Range;

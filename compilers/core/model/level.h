@@ -149,6 +149,10 @@ typedef struct {
     LIST(Slide) slides;
     bool keeps_reflectivity; /* of its materials, in the .ksurf too */
 
+    /* Only a level that is made for the baker has these: one for each corner, of no length where
+     * the faces round it decide. */
+    LIST(Vec3) corner_normals;
+
     Drawings drawings; /* only in Quake 3's formats */
 } Level;
 

@@ -14,13 +14,59 @@ typedef struct {
 
 typedef LIST(Sun) SunList;
 
-/* What a shader asks of the surfaces that it is drawn on. */
+typedef enum { MOD_SET, MOD_SCALE, MOD_DOT, MOD_DOT_SQUARED } ModKind;
+
+/* A change to the colour or the alpha of vertices. */
+typedef struct {
+    ModKind kind;
+    bool is_alpha;
+    Vec3 value;       /* a factor for each channel; or what a normal is compared with */
+    double low, high; /* the products that count as 0 and 1 */
+} ColourMod;
+
+/* What a shader asks of the surfaces that it is drawn on. Later stages learn only `is_sprite`. */
 typedef struct {
     bool is_sprite;         /* the engine turns it to the viewer, and needs just its four corners */
     bool keeps_coordinates; /* its stages scale them, so whole repeats may not be taken off */
-    double piece_size;      /* its corners move, and should lie this close; or 0 */
-    double shade_angle;     /* light blends across edges that bend by fewer degrees; or 0 */
+    bool is_overlay;        /* it is drawn over a face in the same place */
+    bool is_nonplanar, is_inverted, is_never_fogged;
+    bool lights_models, clips_models;
+    double piece_size;  /* its corners move, and should lie this close; or 0 */
+    double shade_angle; /* light blends across edges that bend by fewer degrees; or 0 */
+    double offset;      /* along the normals */
+    Vec3 sway;          /* how far the engine may move it along each axis */
+
+    bool is_projected, has_matrix;
+    Vec3 projection[2]; /* from a place to texture coordinates */
+    double matrix[2][3];
+    LIST(ColourMod) mods;
+    bool mods_are_volume; /* they change what lies in its brush */
+
+    const char *clone, *back, *stored_name; /* other shaders, or NULL */
 } ShaderShape;
+
+/* From q3map_surfaceLight to the light on a surface that sees nothing else. */
+#define SHADER_GLOW_SCALE 0.75
+
+/* What a shader says of the light that it gives and takes. */
+typedef struct {
+    double glow, sky, sky_rings; /* as its lines give them; their colour is the emission's */
+    double piece_size;           /* of a glowing surface */
+    double splash_share, splash_distance;
+    double luxel_size; /* or 0 */
+    double lightmap_scale, vertex_scale, bounce_scale;
+    bool keeps_faint_glow, keeps_colours;
+} ShaderLight;
+
+static inline ShaderLight shader_light_plain(void)
+{
+    return (ShaderLight){.piece_size = 999,
+                         .splash_share = 0.05,
+                         .splash_distance = 23,
+                         .lightmap_scale = 1,
+                         .vertex_scale = 1,
+                         .bounce_scale = 1};
+}
 
 typedef struct {
     const char *name;       /* as the source spells it */
@@ -43,6 +89,7 @@ typedef struct {
     const char *flare;                      /* the name of its flare's shader, or NULL */
     SunList suns;
     ShaderShape shape;
+    ShaderLight light;
 } Material;
 
 typedef LIST(Material) MaterialList;
@@ -55,5 +102,6 @@ static inline Material material_default(const char *name)
                       .height = 512,
                       .reflectivity = vec3(0.5, 0.5, 0.5),
                       .mean_colour = vec3(127, 127, 127),
-                      .absorption = {0.05, 0.06, 0.07, 0.08}};
+                      .absorption = {0.05, 0.06, 0.07, 0.08},
+                      .light = shader_light_plain()};
 }

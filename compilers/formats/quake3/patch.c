@@ -157,6 +157,73 @@ void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh)
     add_grid_faces(arena, mesh, grid.counts[0], grid.counts[1], paint, grid.points);
 }
 
+Patch patch_of_vertices(Arena *arena, const DrawVertex *vertices, const uint32_t size[2])
+{
+    Patch patch = {NEW(arena, PatchPoint, (size_t)size[0] * size[1]), size[0], size[1]};
+    for (uint32_t i = 0; i < size[0] * size[1]; i++)
+        patch.points[i] =
+            (PatchPoint){vertices[i].position, {vertices[i].uv[0], vertices[i].uv[1]}};
+    return patch;
+}
+
+/* The engine halves a piece until no curve through it strays by 16 units. */
+static uint32_t collision_steps(Patch patch, int way)
+{
+    uint32_t size[] = {patch.width, patch.height}, total = 0;
+    size_t along = way ? patch.width : 1, across = way ? 1 : patch.width;
+    for (size_t control = 0; control + 2 < size[way]; control += 2) {
+        double error = 0;
+        for (size_t line = 0; line < size[!way]; line++) {
+            const PatchPoint *first = &patch.points[control * along + line * across];
+            Vec3 middle = vec3_mix(first->position, first[2 * along].position, 0.5);
+            error = larger(error, vec3_distance(middle, first[along].position) / 2);
+        }
+        uint32_t steps = 1;
+        for (; error >= 16 && steps < 256; steps *= 2)
+            error /= 4;
+        total += steps;
+    }
+    return total;
+}
+
+static PatchPoint midway(PatchPoint a, PatchPoint b)
+{
+    return (PatchPoint){vec3_mix(a.position, b.position, 0.5),
+                        {(a.uv[0] + b.uv[0]) / 2, (a.uv[1] + b.uv[1]) / 2}};
+}
+
+bool patch_halve_for_engine(Arena *arena, Patch patch, Patch halves[2])
+{
+    /* It has room for 4,096 planes. A cell is two facets, each of at most 27. */
+    enum { MOST_CELLS = 4096 / (2 * 27) };
+    uint32_t steps[] = {collision_steps(patch, 0), collision_steps(patch, 1)};
+    if (steps[0] * steps[1] <= MOST_CELLS)
+        return false;
+    int way = steps[1] > steps[0];
+    uint32_t length = way ? patch.height : patch.width, lines = way ? patch.width : patch.height;
+    uint32_t cut = length == 3 ? 2 : length / 4 * 2;
+    uint32_t lengths[] = {cut + 1, length == 3 ? 3 : length - cut};
+    for (int half = 0; half < 2; half++)
+        halves[half] = (Patch){NEW(arena, PatchPoint, (size_t)lengths[half] * lines),
+                               way ? lines : lengths[half], way ? lengths[half] : lines};
+    for (uint32_t line = 0; line < lines; line++) {
+        PatchPoint curve[PATCH_MOST_SIDE] = {0};
+        for (uint32_t i = 0; i < length; i++)
+            curve[i] = patch.points[way ? i * lines + line : line * length + i];
+        if (length == 3) { /* one piece becomes two */
+            curve[4] = curve[2];
+            curve[3] = midway(curve[1], curve[2]);
+            curve[1] = midway(curve[0], curve[1]);
+            curve[2] = midway(curve[1], curve[3]);
+        }
+        for (uint32_t half = 0; half < 2; half++)
+            for (uint32_t i = 0; i < lengths[half]; i++)
+                halves[half].points[way ? i * lines + line : line * lengths[half] + i] =
+                    curve[half * cut + i];
+    }
+    return true;
+}
+
 Box patch_bounds(Patch patch)
 {
     Box bounds = box_empty();

@@ -1,6 +1,7 @@
 /* Curved surfaces of classic sources, cut into the faces of a mesh. */
 #pragma once
 #include "compilers/core/geometry/winding.h"
+#include "compilers/core/model/drawing.h"
 #include "compilers/core/model/map.h"
 
 enum { PATCH_MOST_SIDE = 31, DISPLACEMENT_MOST_SIDE = 17 };
@@ -14,6 +15,13 @@ typedef struct {
 
 /* Two patches that share a border are cut alike along it. */
 PatchGrid patch_cut(Arena *arena, Patch patch);
+
+/* `size` is its columns and rows. */
+Patch patch_of_vertices(Arena *arena, const DrawVertex *vertices, const uint32_t size[2]);
+
+/* ioquake3 refuses a level if one patch needs too many facets or planes to collide with. This cuts
+ * such a patch in two that have the same shape. False if it is small enough. */
+bool patch_halve_for_engine(Arena *arena, Patch patch, Patch halves[2]);
 
 /* Of its control points. */
 Box patch_bounds(Patch patch);

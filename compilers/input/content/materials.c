@@ -32,6 +32,11 @@ WadSet *materials_wads(MaterialLibrary *library)
     return &library->wads;
 }
 
+Content *materials_content(const MaterialLibrary *library)
+{
+    return library->content;
+}
+
 const Shaders *materials_shaders(const MaterialLibrary *library)
 {
     return library->shaders.shaders;

@@ -15,6 +15,7 @@ typedef struct MaterialLibrary MaterialLibrary;
 MaterialLibrary *materials_open(Job *job, Content *content, Dialect dialect, const char *wads);
 
 WadSet *materials_wads(MaterialLibrary *library);
+Content *materials_content(const MaterialLibrary *library);
 
 /* NULL unless a material has been sought in the shader scripts. */
 const struct Shaders *materials_shaders(const MaterialLibrary *library);

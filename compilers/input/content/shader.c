@@ -1,9 +1,12 @@
 #include "compilers/input/content/shader.h"
 
 #include "base/text.h"
+#include "compilers/core/geometry/transform.h"
 #include "compilers/input/dialects/keywords.h"
 
-enum { MOST_SUNS = 16, MOST_NAME_BYTES = 64 };
+#include <ctype.h>
+
+enum { MOST_SUNS = 16, MOST_MODS = 64, MOST_NAME_BYTES = 64 };
 
 ShaderTables shader_tables(Arena *arena)
 {
@@ -41,6 +44,7 @@ typedef struct {
     Error *err;
     bool ok;
     const ShaderTables *tables;
+    ShaderBases bases;
     const ShaderWord *words;
     size_t count;
 } Line;
@@ -62,7 +66,9 @@ static bool read_numbers(Line *line, double *values, size_t least, size_t most)
     for (size_t i = 1; i < line->count && found < most; i++) {
         const char *text = line->words[i].text, *end = text + line->words[i].length;
         double value;
-        if (shader_word_is(line->words[i], "("))
+        /* A word such as `vector` may say what kind of numbers follow. */
+        if (shader_word_is(line->words[i], "(") || shader_word_is(line->words[i], ")")
+            || (i == 1 && line->count > 2 && isalpha((uint8_t)*text)))
             continue;
         if (text_scan_number(text, end, &value) != end || fabs(value) > 1e9)
             break;
@@ -82,11 +88,10 @@ static const char *read_path(Line *line)
     return NULL;
 }
 
-static void read_surfaceparm(Line *line)
+static void read_surfaceparm(Line *line, ShaderWord name)
 {
-    RowMatches matches = {0};
-    if (line->count > 1)
-        shader_find_surfaceparm(line->tables, line->words[1], &matches);
+    RowMatches matches;
+    shader_find_surfaceparm(line->tables, name, &matches);
     const Row *row = row_matches_main(&matches);
     Surfaceparm adds = row ? surfaceparm_of_row(row) : (Surfaceparm){0};
     line->shader->flags |= adds.flags;
@@ -100,7 +105,9 @@ static void read_sun(Line *line, bool is_soft)
     double values[7] = {0};
     if (!read_numbers(line, values, 6, is_soft ? 7 : 6) || line->shader->suns.count == MOST_SUNS)
         return;
-    Vec3 colour = vec3_unit(vec3(values[0], values[1], values[2]));
+    double most = larger(larger(values[0], values[1]), values[2]);
+    Vec3 colour = vec3_scale(vec3(values[0], values[1], values[2]), most > 0 ? 1 / most : 0);
+    line->shader->flags |= SHADER_SKY;
     LIST_PUSH(line->arena, &line->shader->suns,
               (Sun){vec3_scale(colour, values[3]), values[4], values[5], clamp(values[6], 0, 90)});
 }
@@ -125,10 +132,137 @@ static void read_size(Line *line)
             line->shader->size[row] = (uint32_t)clamp(size[row], 1, 1 << 16);
 }
 
+static bool kind_is(const Line *line, const char *kinds)
+{
+    return line->count > 1
+           && names_fit(kinds, arena_text(line->arena, line->words[1].text, line->words[1].length));
+}
+
+/* `move x y z wave base amplitude ...`. A bad one is for the engine to refuse. */
+static void read_movement(Line *line)
+{
+    double values[5] = {0};
+    for (size_t i = 2, count = 0; i < line->count && count < COUNT_OF(values); i++) {
+        ShaderWord word = line->words[i];
+        count += text_scan_number(word.text, word.text + word.length, &values[count]) != NULL;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        line->shader->shape.sway.at[axis] += smaller(
+            fabs(clamp(values[axis], -1e6, 1e6)) * smaller(fabs(values[3]) + fabs(values[4]), 1e6),
+            1e6);
+}
+
+static void read_projection(Line *line)
+{
+    double values[6];
+    bool is_inverse = kind_is(line, "ivector");
+    if (!is_inverse && !kind_is(line, "vector")) {
+        refuse(line, "`vector` or `ivector`");
+    } else if (read_numbers(line, values, 6, 6)) {
+        line->shader->shape.is_projected = true;
+        for (int i = 0; i < 6; i++)
+            line->shader->shape.projection[i / 3].at[i % 3] =
+                is_inverse && fabs(values[i]) > 1e-9 ? 1 / values[i] : values[i];
+    }
+}
+
+static void read_coordinate_mod(Line *line)
+{
+    ShaderShape *shape = &line->shader->shape;
+    bool turns = kind_is(line, "rotate"), scales = kind_is(line, "scale");
+    double values[2], sine, cosine;
+    if (!turns && !scales && !kind_is(line, "translate shift offset")) {
+        refuse(line, "`translate`, `scale` or `rotate`");
+        return;
+    }
+    if (!read_numbers(line, values, turns ? 1 : 2, 2))
+        return;
+    if (!shape->has_matrix)
+        shape->matrix[0][0] = shape->matrix[1][1] = 1;
+    shape->has_matrix = true;
+    sine_and_cosine(values[0], &sine, &cosine);
+    for (int i = 0; i < 2; i++) {
+        double *row = shape->matrix[i], first = row[0];
+        if (turns) {
+            row[0] = first * cosine + row[1] * sine;
+            row[1] = row[1] * cosine - first * sine;
+        } else if (scales) {
+            row[i] = clamp(row[i] * values[i], -1e9, 1e9);
+        } else {
+            row[2] += values[i];
+        }
+    }
+}
+
+static void read_colour_mod(Line *line, bool is_alpha)
+{
+    ShaderShape *shape = &line->shader->shape;
+    bool is_ranged = kind_is(line, "dotProductScale dotProduct2Scale");
+    ColourMod mod = {kind_is(line, "set const")        ? MOD_SET
+                     : kind_is(line, "scale")          ? MOD_SCALE
+                     : kind_is(line, "dotProduct2...") ? MOD_DOT_SQUARED
+                                                       : MOD_DOT,
+                     is_alpha};
+    size_t count = is_ranged ? 5 : is_alpha && mod.kind <= MOD_SCALE ? 1 : 3;
+    double values[5] = {[4] = 1};
+    if (kind_is(line, "volume")) {
+        shape->mods_are_volume |= !shape->mods.count;
+    } else if (mod.kind > MOD_SCALE && !is_ranged && !kind_is(line, "dotProduct dotProduct2")) {
+        refuse(line, "`set`, `scale`, `volume` or a `dotProduct`");
+    } else if (read_numbers(line, values, count, count) && shape->mods.count < MOST_MODS) {
+        mod.value = vec3(values[0], values[1], values[2]);
+        mod.low = values[3];
+        mod.high = values[4];
+        LIST_PUSH(line->arena, &shape->mods, mod);
+    }
+}
+
+/* The engine knows nothing of this, so the stages and their images stay the shader's own. */
+static void read_base(Line *line, bool takes_its_place)
+{
+    Shader base, *own = line->shader;
+    const char *name = read_path(line);
+    if (!name || !line->bases.find)
+        return;
+    if (!line->bases.find(line->bases.context, name, &base)) {
+        if (!takes_its_place) {
+            refuse(line, "the name of another shader");
+            return;
+        }
+        base = shader_plain();
+        base.editor_image = name;
+    }
+    base.images = own->images;
+    base.stages = own->stages;
+    base.sky_box = own->sky_box;
+    base.shape.stored_name = takes_its_place ? name : NULL;
+    *own = base;
+}
+
+static void read_backsplash(Line *line)
+{
+    double values[2];
+    if (!read_numbers(line, values, 2, 2))
+        return;
+    line->shader->light.splash_share = larger(values[0], 0) / 100;
+    line->shader->light.splash_distance = values[1];
+}
+
+static void read_sky_light(Line *line)
+{
+    double values[2] = {0, 3};
+    read_numbers(line, values, 1, 2);
+    line->shader->light.sky = larger(values[0], 0);
+    line->shader->light.sky_rings = values[1];
+    line->shader->flags |= SHADER_SKY;
+}
+
 static void read_deformation(Line *line)
 {
     if (line->count < 2)
         return;
+    if (kind_is(line, "move"))
+        read_movement(line);
     line->shader->is_upright |= shader_word_is(line->words[1], "autosprite2");
     line->shader->shape.is_sprite |=
         line->shader->is_upright || shader_word_is(line->words[1], "autosprite");
@@ -142,12 +276,118 @@ static void read_cull(Line *line)
                                      || shader_word_is(line->words[1], "twosided");
 }
 
+static void read_light_line(Line *line, Keyword keyword)
+{
+    Shader *shader = line->shader;
+    ShaderLight *light = &shader->light;
+    switch (keyword) {
+    case KEYWORD_SURFACE_LIGHT:
+        read_numbers(line, &light->glow, 1, 1);
+        break;
+    case KEYWORD_SKY_LIGHT:
+        read_sky_light(line);
+        break;
+    case KEYWORD_LIGHT_COLOUR:
+        read_numbers(line, shader->light_colour.at, 3, 3);
+        break;
+    case KEYWORD_SUN:
+    case KEYWORD_SOFT_SUN:
+        read_sun(line, keyword == KEYWORD_SOFT_SUN);
+        break;
+    case KEYWORD_BACKSPLASH:
+        read_backsplash(line);
+        break;
+    case KEYWORD_GLOW_PIECE_SIZE:
+        read_numbers(line, &light->piece_size, 1, 1);
+        break;
+    case KEYWORD_KEEPS_FAINT_GLOW:
+        light->keeps_faint_glow = true;
+        break;
+    case KEYWORD_BOUNCE_SCALE:
+        read_numbers(line, &light->bounce_scale, 1, 1);
+        break;
+    case KEYWORD_LUXEL_SIZE:
+        read_numbers(line, &light->luxel_size, 1, 1);
+        break;
+    case KEYWORD_LIGHTMAP_BRIGHTNESS:
+        read_numbers(line, &light->lightmap_scale, 1, 1);
+        break;
+    case KEYWORD_VERTEX_BRIGHTNESS:
+        read_numbers(line, &light->vertex_scale, 1, 1);
+        break;
+    case KEYWORD_KEEPS_COLOURS:
+        light->keeps_colours = true;
+        break;
+    default:
+        break;
+    }
+}
+
+static void read_shape_line(Line *line, Keyword keyword)
+{
+    ShaderShape *shape = &line->shader->shape;
+    shape->keeps_coordinates |= keyword == KEYWORD_GLOBAL_TEXTURE;
+    shape->is_overlay |= keyword == KEYWORD_IS_OVERLAY;
+    shape->is_nonplanar |= keyword == KEYWORD_IS_NONPLANAR;
+    shape->is_inverted |= keyword == KEYWORD_IS_INVERTED;
+    shape->is_never_fogged |= keyword == KEYWORD_IS_NEVER_FOGGED;
+    shape->lights_models |= keyword == KEYWORD_LIGHTS_MODELS;
+    shape->clips_models |= keyword == KEYWORD_CLIPS_MODELS;
+    switch (keyword) {
+    case KEYWORD_TESS_SIZE:
+        read_numbers(line, &shape->piece_size, 1, 1);
+        break;
+    case KEYWORD_SHADE_ANGLE:
+        read_numbers(line, &shape->shade_angle, 1, 1);
+        break;
+    case KEYWORD_OFFSET:
+        read_numbers(line, &shape->offset, 1, 1);
+        break;
+    case KEYWORD_DEFORM:
+        read_deformation(line);
+        break;
+    case KEYWORD_PROJECTION:
+        read_projection(line);
+        break;
+    case KEYWORD_COORDINATE_MOD:
+        read_coordinate_mod(line);
+        break;
+    case KEYWORD_ALPHA_MOD:
+    case KEYWORD_COLOUR_MOD:
+        read_colour_mod(line, keyword == KEYWORD_ALPHA_MOD);
+        break;
+    case KEYWORD_CLONE:
+        shape->clone = read_path(line);
+        break;
+    case KEYWORD_BACK:
+        shape->back = read_path(line);
+        break;
+    case KEYWORD_STORED_NAME:
+        shape->stored_name = read_path(line);
+        break;
+    default:
+        read_light_line(line, keyword);
+        break;
+    }
+}
+
 static void read_general_line(Line *line, Keyword keyword)
 {
+    static const size_t PREFIX = sizeof "q3map_" - 1;
     Shader *shader = line->shader;
     switch (keyword) {
     case KEYWORD_SURFACEPARM:
-        read_surfaceparm(line);
+        if (line->count > 1)
+            read_surfaceparm(line, line->words[1]);
+        break;
+    case KEYWORD_BARE_SURFACEPARM:
+    case KEYWORD_BARE_FLAG:
+        read_surfaceparm(
+            line, (ShaderWord){line->words[0].text + PREFIX, line->words[0].length - PREFIX});
+        break;
+    case KEYWORD_BASE:
+    case KEYWORD_SUCCESSOR:
+        read_base(line, keyword == KEYWORD_SUCCESSOR);
         break;
     case KEYWORD_EDITOR_IMAGE:
         shader->editor_image = read_path(line);
@@ -158,36 +398,11 @@ static void read_general_line(Line *line, Keyword keyword)
     case KEYWORD_FLARE:
         shader->flare = read_path(line);
         break;
-    case KEYWORD_SURFACE_LIGHT:
-        read_numbers(line, &shader->surface_light, 1, 1);
-        break;
-    case KEYWORD_SKY_LIGHT:
-        read_numbers(line, &shader->sky_light, 1, 1);
-        break;
-    case KEYWORD_LIGHT_COLOUR:
-        read_numbers(line, shader->light_colour.at, 3, 3);
-        break;
-    case KEYWORD_SUN:
-    case KEYWORD_SOFT_SUN:
-        read_sun(line, keyword == KEYWORD_SOFT_SUN);
-        break;
     case KEYWORD_TEXTURE_SIZE:
         read_size(line);
         break;
-    case KEYWORD_TESS_SIZE:
-        read_numbers(line, &shader->shape.piece_size, 1, 1);
-        break;
-    case KEYWORD_SHADE_ANGLE:
-        read_numbers(line, &shader->shape.shade_angle, 1, 1);
-        break;
     case KEYWORD_NO_LIGHTMAP:
         shader->flags |= SHADER_NO_LIGHTMAP;
-        break;
-    case KEYWORD_GLOBAL_TEXTURE:
-        shader->shape.keeps_coordinates = true;
-        break;
-    case KEYWORD_DEFORM:
-        read_deformation(line);
         break;
     case KEYWORD_SKY_BOXES:
         read_sky_boxes(line);
@@ -199,19 +414,24 @@ static void read_general_line(Line *line, Keyword keyword)
         read_cull(line);
         break;
     default:
+        read_shape_line(line, keyword);
         break;
     }
 }
 
-/* The engine makes its own images for names that start with `$` or `*`. */
+/* The engine makes its own images for names that start with `$` or `*`. Without a `stage`, they
+ * show no colours. */
 static void read_images(Line *line, ShaderStage *stage, size_t first, size_t end)
 {
-    stage->is_lightmap = shader_word_is(line->words[1], "$lightmap");
+    if (stage)
+        stage->is_lightmap = shader_word_is(line->words[1], "$lightmap");
     for (size_t i = first; i < end; i++) {
         const char *path = shader_word_path(line->arena, line->words[i]);
-        if (!*path || *path == '$' || *path == '*')
+        if (!*path || *path == '$' || *path == '*' || text_equal(path, "-"))
             continue;
         LIST_PUSH(line->arena, &line->shader->images, path);
+        if (!stage)
+            continue;
         line->shader->stage_image = line->shader->stage_image ? line->shader->stage_image : path;
         stage->image = stage->image ? stage->image : path;
     }
@@ -279,17 +499,29 @@ static void read_line(void *context, const ShaderLine *from)
     line->words = from->words;
     line->count = from->count;
     add_stages(line, from->stage);
-    if (!from->stage)
-        read_general_line(line, keyword_of_row(row));
-    else if (line->count > 1)
-        read_stage_line(line, keyword_of_row(row));
+    Keyword keyword = keyword_of_row(row);
+    if (keyword == KEYWORD_COLOUR_IMAGE || keyword == KEYWORD_OTHER_IMAGE) {
+        ShaderStage outside = {0},
+                    *stage = from->stage ? &line->shader->stages.items[from->stage - 1] : &outside;
+        if (line->count > 1)
+            read_images(line, keyword == KEYWORD_COLOUR_IMAGE ? stage : NULL, 1, line->count);
+    } else if (!from->stage) {
+        read_general_line(line, keyword);
+    } else if (line->count > 1) {
+        read_stage_line(line, keyword);
+    }
 }
 
-bool shader_read(Arena *arena, const ShaderTables *tables, const SourceText *script, size_t offset,
-                 Shader *out, Error *err)
+Shader shader_plain(void)
 {
-    *out = (Shader){.contents = HOLDS_SOLID};
-    Line line = {arena, script, out, err, true, tables};
+    return (Shader){.contents = HOLDS_SOLID, .light = shader_light_plain()};
+}
+
+bool shader_read(Arena *arena, const ShaderTables *tables, ShaderBases bases,
+                 const SourceText *script, size_t offset, Shader *out, Error *err)
+{
+    *out = shader_plain();
+    Line line = {arena, script, out, err, true, tables, bases};
     add_stages(&line, shader_visit_lines(script, offset, read_line, &line));
     return line.ok;
 }

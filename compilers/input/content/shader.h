@@ -29,7 +29,7 @@ typedef struct {
     bool is_upright;  /* a sprite that turns about its long axis alone */
     uint32_t size[2]; /* in texels, if it is told */
 
-    double surface_light, sky_light;
+    ShaderLight light;
     Vec3 light_colour; /* black if it is not told */
     SunList suns;
 } Shader;
@@ -46,7 +46,16 @@ void shader_find_keyword(const ShaderTables *tables, const ShaderLine *line, Row
 /* The rows of the word that follows a `surfaceparm`. */
 void shader_find_surfaceparm(const ShaderTables *tables, ShaderWord word, RowMatches *out);
 
+/* Reads the shader that another is based on. False if there is none. */
+typedef struct {
+    bool (*find)(void *context, const char *name, Shader *out); /* may be NULL */
+    void *context;
+} ShaderBases;
+
+/* Solid, and with the defaults of all else. */
+Shader shader_plain(void);
+
 /* It passes over the keywords that are not obeyed. On a bad value, `out` holds all else and `err`
  * the first. */
-bool shader_read(Arena *arena, const ShaderTables *tables, const SourceText *script, size_t offset,
-                 Shader *out, Error *err);
+bool shader_read(Arena *arena, const ShaderTables *tables, ShaderBases bases,
+                 const SourceText *script, size_t offset, Shader *out, Error *err);

@@ -5,8 +5,19 @@
 
 enum { HALF_ALPHA = 128 };
 
-/* From q3map_surfacelight and q3map_skylight to the light on a surface that sees nothing else. */
-static const double SURFACE_LIGHT_SCALE = 0.75, SKY_LIGHT_SCALE = 0.5;
+/* A floor under an even sky gets the mean cosine of its light. */
+static const double SKY_LIGHT_SCALE = 0.5;
+
+const char *shader_of_texture(Arena *arena, const char *texture)
+{
+    return *texture == '/' ? texture + 1 : arena_printf(arena, "textures/%s", texture);
+}
+
+const char *texture_of_shader(Arena *arena, const char *shader)
+{
+    return text_starts_any_case(shader, "textures/") ? shader + strlen("textures/")
+                                                     : arena_printf(arena, "/%s", shader);
+}
 
 static bool load_image(ShaderSet *set, Arena *arena, const char *name, Image *out)
 {
@@ -26,7 +37,7 @@ static bool find_shader(ShaderSet *set, const char *name, Shader *out)
 {
     if (!set->shaders)
         set->shaders = shaders_open(set->job->arena, set->content, set->job);
-    *out = (Shader){.contents = HOLDS_SOLID};
+    *out = shader_plain();
     return shaders_find(set->shaders, name, out);
 }
 
@@ -60,8 +71,8 @@ static void take_shader(ShaderSet *set, Arena *scratch, const Shader *shader, Ma
     material->flare = shader->flare;
     material->suns = shader->suns;
     material->shape = shader->shape;
-    material->masked |=
-        (shader->flags & SHADER_ALPHA_SHADOW) && (shader->contents & HOLDS_TRANSLUCENT);
+    material->light = shader->light;
+    material->masked |= (shader->flags & SHADER_ALPHA_SHADOW) != 0;
     material->translucent |=
         (shader->contents & (HOLDS_TRANSLUCENT | HOLDS_FOG)) && !material->masked;
     if (shader->size[0]) {
@@ -69,9 +80,8 @@ static void take_shader(ShaderSet *set, Arena *scratch, const Shader *shader, Ma
         material->height = shader->size[1];
         material->mask = NULL;
     }
-    double strength = SURFACE_LIGHT_SCALE * shader->surface_light;
-    if ((shader->flags & SHADER_SKY) && shader->sky_light > 0)
-        strength = SKY_LIGHT_SCALE * shader->sky_light;
+    double strength = shader->light.sky > 0 ? SKY_LIGHT_SCALE * shader->light.sky
+                                            : SHADER_GLOW_SCALE * shader->light.glow;
     if (strength > 0)
         material->emission =
             vec3_scale(light_hue(set, scratch, shader, material->mean_colour), strength);
@@ -79,7 +89,7 @@ static void take_shader(ShaderSet *set, Arena *scratch, const Shader *shader, Ma
 
 bool shader_set_describe(ShaderSet *set, Arena *scratch, bool has_texture, Material *material)
 {
-    const char *name = arena_printf(scratch, "textures/%s", material->name);
+    const char *name = shader_of_texture(scratch, material->name);
     Shader shader;
     Image image;
     bool defined = find_shader(set, name, &shader);
@@ -104,8 +114,8 @@ bool shader_set_describe(ShaderSet *set, Arena *scratch, bool has_texture, Mater
 bool shader_set_image(ShaderSet *set, Arena *arena, const char *name, Image *out)
 {
     Shader shader;
-    if (!text_starts_any_case(name, "textures/"))
-        name = arena_printf(arena, "textures/%s", name);
+    if (!text_starts_any_case(name, "textures/") && !text_starts_any_case(name, "models/"))
+        name = shader_of_texture(arena, name);
     find_shader(set, name, &shader);
     return load_editor_image(set, arena, name, &shader, out);
 }

@@ -10,6 +10,11 @@ typedef struct {
     Shaders *shaders;
 } ShaderSet;
 
+/* A map leaves `textures/` off a shader's name. Any other shader, such as a model's, stands among
+ * the map's textures behind a slash. */
+const char *shader_of_texture(Arena *arena, const char *texture);
+const char *texture_of_shader(Arena *arena, const char *shader);
+
 /* Adds what the shader says to `material`, whose name is as a map spells it. Unless `has_texture`,
  * its image gives the size and colours too. False if there is neither shader nor image. */
 bool shader_set_describe(ShaderSet *set, Arena *scratch, bool has_texture, Material *material);

@@ -11,6 +11,7 @@ struct Shaders {
     IndexList script_of_start;
     IndexTable start_of_name;
     ShaderTables tables;
+    int depth, bases_read; /* of the look-up in hand */
 };
 
 static void warn(const Shaders *shaders, const char *path, const Error *problem, const char *hint)
@@ -86,13 +87,25 @@ const SourceText *shaders_locate(const Shaders *shaders, const char *name, size_
     return &shaders->scripts.items[shaders->script_of_start.items[index]];
 }
 
+/* Shaders may be based on each other in a circle, or each on many. */
+static bool find_base(void *context, const char *name, Shader *out)
+{
+    enum { MOST_BASES = 16 };
+    Shaders *shaders = context;
+    return ++shaders->bases_read <= MOST_BASES && shaders_find(shaders, name, out);
+}
+
 bool shaders_find(Shaders *shaders, const char *name, Shader *out)
 {
     size_t offset;
     const SourceText *script = shaders_locate(shaders, name, &offset);
     Error problem = {0};
-    if (script && !shader_read(shaders->arena, &shaders->tables, script, offset, out, &problem))
+    shaders->bases_read *= shaders->depth++ > 0;
+    if (script
+        && !shader_read(shaders->arena, &shaders->tables, (ShaderBases){find_base, shaders}, script,
+                        offset, out, &problem))
         warn(shaders, script->name, &problem, "Mend the line, which is left out.");
+    shaders->depth--;
     return script != NULL;
 }
 

@@ -36,11 +36,6 @@ static bool asks_for(const Entity *entity, const char *names)
     return false;
 }
 
-CONDITION(IS_ZERO, "with the value 0")
-{
-    return number_at(use) == 0;
-}
-
 CONDITION(IS_NEGATIVE, "with a negative value")
 {
     return number_at(use) < 0;
@@ -49,11 +44,6 @@ CONDITION(IS_NEGATIVE, "with a negative value")
 CONDITION(IS_FRACTION, "with a value up to 1")
 {
     return number_at(use) > 0 && number_at(use) <= 1;
-}
-
-CONDITION(IS_SHADOW_GROUP, "with a value other than 0 or 1")
-{
-    return number_at(use) < 0 || number_at(use) > 1;
 }
 
 /* DarkPlaces reads numbers from the same key. */
@@ -94,60 +84,9 @@ CONDITION(STARTS_UNLIKE_NAMESAKE, "on only some of the lights with one `targetna
     return false;
 }
 
-CONDITION(IS_LINEAR_BY_ANGLE, "with bit 1 but not bit 2, or with either on a spot")
-{
-    bool is_linear = key_is_on(keys_at(use), KEY_IS_LINEAR);
-    bool is_flat = key_is_on(keys_at(use), KEY_IGNORES_ANGLE);
-    return key_text(keys_at(use), KEY_LIGHT_TARGET) ? is_linear || is_flat : is_linear && !is_flat;
-}
-
 CONDITION(DIFFERS_FROM_MINLIGHT, "with a value other than that of `_minlight`")
 {
     return number_at(use) != key_number(keys_at(use), KEY_WORLD_MINLIGHT);
-}
-
-CONDITION(DIMS_AMBIENT_OR_TINTS_MINLIGHT,
-          "beside `_minlight`, or with no full channel beside `_ambient`")
-{
-    Keys world = keys_at(use);
-    Vec3 colour = key_vector(world, KEY_QUAKE3_COLOUR);
-    return key_number(world, KEY_WORLD_MINLIGHT) > 0
-           || (key_number(world, KEY_AMBIENT) > 0
-               && larger(larger(colour.x, colour.y), colour.z) < 0.99);
-}
-
-static TextureRule rule_of(const Use *use, const MapSide *side)
-{
-    return use->rules[side->paint.texture];
-}
-
-CONDITION(MIXES_CHANNELS, "with a colour of more than one channel")
-{
-    double numbers[8] = {0};
-    text_numbers(use->value, numbers, (int)COUNT_OF(numbers));
-    return (numbers[0] > 0) + (numbers[1] > 0) + (numbers[2] > 0) > 1 && numbers[3] > 0;
-}
-
-CONDITION(IS_LIT_FROM_BEHIND, "on a two-sided shader that is lit or glows")
-{
-    const Material *material = use->material;
-    bool has_lightmap = !(material->shader_flags & (SHADER_NO_LIGHTMAP | SHADER_POINT_LIGHT));
-    return material->two_sided && !(material->shader_flags & (SHADER_NODRAW | SHADER_SKY))
-           && (has_lightmap || vec3_length(material->emission) > 0);
-}
-
-/* `move x y z wave base amplitude ...`. A flame that only trembles stays in its leaves. */
-CONDITION(MOVES, "with a `move` of over 16 units")
-{
-    static const double LEAST_DISTANCE = 16;
-    double numbers[5] = {0};
-    size_t count = 0;
-    const char *end = use->value + strlen(use->value);
-    for (const char *at = use->value; count < COUNT_OF(numbers) && (at = strchr(at, ' '));)
-        count += text_scan_number(++at, end, &numbers[count]) != NULL;
-    double distance = vec3_length(vec3(numbers[0], numbers[1], numbers[2]))
-                      * (fabs(numbers[3]) + fabs(numbers[4]));
-    return text_starts_any_case(use->value, "move ") && distance > LEAST_DISTANCE;
 }
 
 CONDITION(IS_VERTEX_LIT, "on a drawn shader without a lightmap")
@@ -157,78 +96,14 @@ CONDITION(IS_VERTEX_LIT, "on a drawn shader without a lightmap")
            && !(flags & (SHADER_NODRAW | SHADER_SKY));
 }
 
-enum { MOST_DECAL_PLANES = 64 };
-
-typedef struct {
-    Plane items[MOST_DECAL_PLANES];
-    size_t count;
-} DecalPlanes;
-
-static bool has_plane(const DecalPlanes *planes, Plane plane)
+CONDITION(IS_NO_MISC_MODEL, "on another class than `misc_model`")
 {
-    for (size_t i = 0; i < planes->count; i++)
-        if (fabs(planes->items[i].distance - plane.distance) < 0.01
-            && vec3_dot(planes->items[i].normal, plane.normal) > 0.9999)
-            return true;
-    return false;
-}
-
-/* With `are_own`, adds the planes of the sides that have the texture. Otherwise returns whether a
- * side of an opaque solid is in one of those. */
-static bool compare_sides(const Use *use, const MapBrush *brush, bool are_own, DecalPlanes *planes)
-{
-    for (const MapSide *side = brush->sides.items;
-         side && side < brush->sides.items + brush->sides.count; side++) {
-        TextureRule rule = rule_of(use, side);
-        bool is_own = side->paint.texture == use->texture;
-        bool is_wall = (rule.contents & CONTENTS_SOLID) && !(rule.flags & SURFACE_NODRAW);
-        Plane plane;
-        if (is_own != are_own || !(is_own || is_wall) || !map_side_plane(side, &plane))
-            continue;
-        bool is_known = has_plane(planes, plane);
-        if (!is_own && is_known)
-            return true;
-        if (is_own && !is_known && planes->count < MOST_DECAL_PLANES)
-            planes->items[planes->count++] = plane;
-    }
-    return false;
-}
-
-CONDITION(IS_FLUSH, "on a face in the plane of a wall", .scans_map = true)
-{
-    DecalPlanes planes = {0};
-    const MapEntityList *entities = &use->map->entities;
-    for (int pass = 0; pass == 0 || (pass == 1 && planes.count); pass++)
-        for (size_t i = 0; i < entities->count; i++)
-            for (size_t k = 0; k < entities->items[i].brushes.count; k++)
-                if (compare_sides(use, &entities->items[i].brushes.items[k], pass == 0, &planes))
-                    return true;
-    return false;
-}
-
-CONDITION(HAS_STRENGTH, "with a share above 0, if the shader glows")
-{
-    double numbers[2] = {0};
-    text_numbers(use->value, numbers, 2);
-    return numbers[0] > 0 && vec3_length(use->material->emission) > 0;
-}
-
-CONDITION(BESIDE_MODELS, "in a map that has a `misc_model`", .scans_map = true)
-{
-    for (size_t i = 0; i < use->map->entities.count; i++)
-        if (text_equal_any_case(entity_class(&use->map->entities.items[i].keys), "misc_model"))
-            return true;
-    return false;
+    return !text_equal_any_case(entity_class(&use->entity->keys), "misc_model");
 }
 
 CONDITION(IS_SOLID, "on a solid shader")
 {
     return use->material->shader_contents & HOLDS_SOLID;
-}
-
-CONDITION(IS_OPAQUE, "without `surfaceparm trans`")
-{
-    return !(use->material->shader_contents & HOLDS_TRANSLUCENT);
 }
 
 CONDITION(IS_TRANSLUCENT_WALL, "on a solid that is `trans` or `detail`")

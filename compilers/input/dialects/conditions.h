@@ -4,16 +4,14 @@
 #include "compilers/input/dialects/row.h"
 
 /* Of a value. */
-extern const Condition IS_ZERO, IS_NEGATIVE, IS_FRACTION, IS_SHADOW_GROUP, NAMES_SHADER;
+extern const Condition IS_NEGATIVE, IS_FRACTION, NAMES_SHADER;
 
 /* Of an entity's other keys. */
 extern const Condition EMBEDS_LIGHTMAP, HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT,
-    STARTS_UNLIKE_NAMESAKE, IS_LINEAR_BY_ANGLE, DIFFERS_FROM_MINLIGHT,
-    DIMS_AMBIENT_OR_TINTS_MINLIGHT;
+    STARTS_UNLIKE_NAMESAKE, DIFFERS_FROM_MINLIGHT, IS_NO_MISC_MODEL;
 
 /* Of the brush that has a texture. */
 extern const Condition SEALS_WORLD;
 
 /* Of a shader. */
-extern const Condition MIXES_CHANNELS, IS_LIT_FROM_BEHIND, MOVES, IS_VERTEX_LIT, IS_FLUSH,
-    HAS_STRENGTH, BESIDE_MODELS, IS_SOLID, IS_OPAQUE, IS_TRANSLUCENT_WALL;
+extern const Condition IS_VERTEX_LIT, IS_SOLID, IS_TRANSLUCENT_WALL;

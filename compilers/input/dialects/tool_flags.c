@@ -76,12 +76,21 @@ static ToolFlagList flags_named(Arena *arena, Dialect dialect, const char *progr
             LIST_PUSH(arena, &found, (ToolFlag){row, word});
     const Row *key;
     for (size_t i = 0; (key = key_row(i)); i++) {
-        bool is_named = key->flag_of
-                        && names_fit(key->names, is_prefixed(key) ? arena_printf(arena, "_%s_%s", key->flag_of, word + 1) : word + 1);
+        bool is_named =
+            key->flag_of
+            && names_fit(key->names, is_prefixed(key)
+                                         ? arena_printf(arena, "_%s_%s", key->flag_of, word + 1)
+                                         : word + 1);
         const Row *row = is_named ? tool_flag_of_key(arena, key) : NULL;
         if (row && row_is_in(row, dialect) && (!program || names_fit(row->on, program)))
             LIST_PUSH(arena, &found, (ToolFlag){row, word});
     }
+    /* Unless its program is named, a flag that is obeyed in one is not meant for the others. */
+    size_t kept = 0;
+    for (size_t i = 0; i < found.count && dialect == DIALECT_QUAKE3; i++)
+        if (found.items[i].row->support == SUPPORT_OBEYED)
+            found.items[kept++] = found.items[i];
+    found.count = kept ? kept : found.count;
     return found;
 }
 
@@ -219,6 +228,12 @@ static bool set_option(Arena *arena, const ToolFlag *flag, Options *options, Err
 {
     const char *means = flag->row->means, *value = strchr(means, '=');
     const Option *option = option_named(arena_text(arena, means, strcspn(means, "=")));
+    if (!value && option->type == OPTION_CHOICE)
+        return options_set(options, option,
+                           names_fit("oa", flag->value)        ? "openarena"
+                           : names_fit("qfusion", flag->value) ? "warsow"
+                                                               : text_lower(arena, flag->value),
+                           err);
     if (!value)
         return options_set(options, option, is_off(flag) ? "false" : "true", err);
     value++;
@@ -235,7 +250,8 @@ bool tool_flags_inherit(Arena *arena, Options *options, Error *err)
     Options meant = options_defaults();
     for (size_t i = 0; i < flags.count; i++) {
         const char *means = flags.items[i].row->means;
-        if (means && *means != '-' && *means != '_' && !set_option(arena, &flags.items[i], &meant, err))
+        if (means && *means != '-' && *means != '_'
+            && !set_option(arena, &flags.items[i], &meant, err))
             return false;
     }
     options_inherit(options, &meant);
@@ -265,8 +281,9 @@ PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
         PairList kept = {0};
         for (size_t k = 0; k < world.count; k++) {
             const char *key = world.items[k].key;
-            if (spellings ? !names_fit(spellings, key)
-                          : !names_fit(flag->row->names, arena_printf(arena, "-%s", key + (*key == '_'))))
+            if (spellings
+                    ? !names_fit(spellings, key)
+                    : !names_fit(flag->row->names, arena_printf(arena, "-%s", key + (*key == '_'))))
                 LIST_PUSH(arena, &kept, world.items[k]);
             else if (flag->row->repeats)
                 value = arena_printf(arena, "%s;%s", world.items[k].value, value);
@@ -301,7 +318,9 @@ void tool_flags_review(Job *job, Dialect of_source)
         else if (is_key(flag) && !row_is_in(row, of_source))
             job_warn(job, "unsupported", NULL, "Give the option `dialect` if the guess is wrong.",
                      "the flag %s is for %s, and this map's dialect is %s", flag->name,
-                     row->means ? "Half-Life's maps" : "Quake's lights",
+                     row_is_in(row, DIALECT_QUAKE3) ? "Quake 3's maps"
+                     : row->means                   ? "Half-Life's maps"
+                                                    : "Quake's lights",
                      dialect_name(of_source));
         else if (row_support(row, target) == SUPPORT_MISSING
                  && (!flag->value || row->dialects != IN_QUAKE

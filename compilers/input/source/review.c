@@ -1,6 +1,7 @@
 #include "compilers/input/source/review.h"
 
 #include "base/text.h"
+#include "compilers/input/content/shader_material.h"
 #include "compilers/input/content/shaders.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/keys.h"
@@ -336,7 +337,7 @@ static void check_shader(Review *review, const Material *material, const char *n
 {
     size_t offset;
     review->script = shaders_locate(materials_shaders(review->source->library),
-                                    arena_printf(review->arena, "textures/%s", name), &offset);
+                                    shader_of_texture(review->arena, name), &offset);
     if (!review->script)
         return;
     if (!review->shader_tables.keywords.rows.count)
@@ -463,6 +464,12 @@ void source_review(Source *source, const TargetRules *target)
                      .use = {map, &named, rules}};
     for (size_t i = 0; i < map->entities.count; i++)
         check_entity(&review, &map->entities.items[i], i == 0, true);
+    for (size_t i = 0; i < source->meshes.count; i++) {
+        const PlacedMesh *mesh = &source->meshes.items[i];
+        review.use.entity = &mesh->entity;
+        if (!review.of_texture[mesh->texture].is_met)
+            meet_texture(&review, mesh->texture, (Where){mesh->entity.place});
+    }
     for (size_t i = 0; i < source->placers.count; i++) {
         const Placer *placer = &source->placers.items[i];
         /* A prefab's keys have passed to the entity that it became. */

@@ -2,6 +2,7 @@
  * dialect known, and its textures looked up. */
 #pragma once
 #include "compilers/core/model/findings.h"
+#include "compilers/formats/model/mesh_file.h"
 #include "compilers/input/content/materials.h"
 #include "compilers/input/dialects/textures.h"
 #include "compilers/input/recipe/construct.h"
@@ -27,6 +28,14 @@ typedef struct {
     MapEntityList included;
 } Placer;
 
+/* Triangles of one shader that an entity brings, where they stand in the world. */
+typedef struct {
+    MapEntity entity;
+    uint32_t texture;
+    MeshCornerList corners;
+    Vec3 sweep; /* a decal is cast along this; 0 for a model */
+} PlacedMesh;
+
 /* Must stay where it is: `findings` points at `map`. */
 typedef struct {
     Map map;
@@ -35,6 +44,7 @@ typedef struct {
     LIST(Texture) textures; /* one for each of the map's */
     RecipeTotals recipes;
     LIST(Placer) placers;
+    LIST(PlacedMesh) meshes; /* once misc_models_place has run */
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does

@@ -11,12 +11,9 @@ bool ao_is_wanted(const Settings *settings, const Lighting *lighting)
     return any && !settings->ao_forbidden;
 }
 
-AoRays ao_rays_of(const Bake *bake)
+static AoRays rays_of(const Settings *settings, double depth)
 {
-    const Settings *settings = &bake->settings;
-    AoRays rays = {0};
-    if (!ao_is_wanted(settings, &bake->lighting))
-        return rays;
+    AoRays rays = {.depth = depth};
     for (uint32_t i = 0; i < AO_RAYS; i++) {
         uint32_t ring = i / AO_TURNS, turn = i % AO_TURNS;
         /* A quick bake takes every fourth of each ring, staggered. */
@@ -29,20 +26,35 @@ AoRays ao_rays_of(const Bake *bake)
     return rays;
 }
 
+AoRays ao_rays_of(const Bake *bake)
+{
+    const Settings *settings = &bake->settings;
+    return ao_is_wanted(settings, &bake->lighting) ? rays_of(settings, settings->ao_depth)
+                                                   : (AoRays){0};
+}
+
+AoRays ao_rays_of_flood(const Bake *bake)
+{
+    const Lighting *lighting = &bake->lighting;
+    return vec3_length(lighting->flood) > 0 ? rays_of(&bake->settings, lighting->flood_depth)
+                                            : (AoRays){0};
+}
+
 /* The frame of each lane, scaled to the length of the rays. */
 typedef struct {
     Vec3Lanes x, y, z;
 } Frames;
 
-static void find_frames(const Settings *settings, const LuxelBatch *batch, Frames *frames)
+static void find_frames(const Settings *settings, double depth, const LuxelBatch *batch,
+                        Frames *frames)
 {
     for (uint64_t lane = 0; lane < PACKET_LANES; lane++) {
         Frame frame = frame_around(lanes_get(&batch->normals, lane));
         if (settings->ao_scatters)
             frame = frame_turned(frame, turn_at(lanes_get(&batch->positions, lane)));
-        lanes_set(&frames->x, lane, vec3_scale(frame.x, settings->ao_depth));
-        lanes_set(&frames->y, lane, vec3_scale(frame.y, settings->ao_depth));
-        lanes_set(&frames->z, lane, vec3_scale(frame.z, settings->ao_depth));
+        lanes_set(&frames->x, lane, vec3_scale(frame.x, depth));
+        lanes_set(&frames->y, lane, vec3_scale(frame.y, depth));
+        lanes_set(&frames->z, lane, vec3_scale(frame.z, depth));
     }
 }
 
@@ -61,12 +73,12 @@ void ao_measure(const AoRays *rays, Receivers *receivers, uint32_t channels,
     const Bake *bake = receivers->tracer->bake;
     const Settings *settings = &bake->settings;
     Frames frames;
-    find_frames(settings, receivers->batch, &frames);
+    find_frames(settings, rays->depth, receivers->batch, &frames);
 
     /* Ambient occlusion is soft already, and takes no part in a blur. */
-    uint32_t count = settings->blur > 0     ? 1
-                     : settings->exhaustive ? bake->pattern.count
-                                            : bake->pattern.initial;
+    uint32_t count = settings->blur > 0 || !receivers->luxels ? 1
+                     : settings->exhaustive                   ? bake->pattern.count
+                                                              : bake->pattern.initial;
     RayPacket *packets =
         settings->blur > 0 ? &receivers->centres : receivers_samples(receivers, count);
     RaySource source = {receivers->model, channels};

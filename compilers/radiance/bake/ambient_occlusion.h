@@ -7,6 +7,7 @@ enum { AO_TILTS = 3, AO_TURNS = 16, AO_RAYS = AO_TILTS * AO_TURNS };
 
 typedef struct {
     uint32_t count;
+    double depth;
     Vec3 directions[AO_RAYS]; /* about +Z */
 } AoRays;
 
@@ -14,6 +15,9 @@ bool ao_is_wanted(const Settings *settings, const Lighting *lighting);
 
 /* None unless it is wanted. */
 AoRays ao_rays_of(const Bake *bake);
+
+/* Those by which the flood light finds open space; none if there is no such light. */
+AoRays ao_rays_of_flood(const Bake *bake);
 
 /* From 0 in the open, which it must be at first, to 1. Faces on any of `channels` count. */
 void ao_measure(const AoRays *rays, Receivers *receivers, uint32_t channels,

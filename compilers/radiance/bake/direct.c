@@ -13,6 +13,7 @@ static const double VERY_BRIGHT_LIGHT = 2000;
 typedef struct {
     Bake *bake;
     AoRays ao; /* none if nothing takes ambient occlusion */
+    AoRays flood;
 } Direct;
 
 /* One batch while it is lit. */
@@ -108,6 +109,22 @@ static uint32_t take_shade(Receivers *receivers, const Light *light, SampleBudge
     return lanes_above_zero(taken);
 }
 
+static void add_direction(DirectBatch *direct, const Light *light, uint32_t lanes,
+                          const float *shares)
+{
+    LightSum *sum =
+        batch_light_sum(direct->receivers.tracer->kept, direct->batch, 0, ROLE_DIRECTION);
+    double luma = larger(vec3_dot(light->strength, vec3(0.3, 0.59, 0.11)), 0);
+    EACH_SLOT (lane, lanes) {
+        Vec3 toward =
+            light->kind == LIGHT_SUN
+                ? vec3_scale(light->aim, -1)
+                : vec3_unit(vec3_sub(light->position, lanes_get(&direct->batch->positions, lane)));
+        lanes_set(&sum->light, lane,
+                  vec3_along(lanes_get(&sum->light, lane), toward, luma * shares[lane]));
+    }
+}
+
 /* What a switched shadow takes from a lamp of style 0 goes into that shadow's own style. What a
  * pane takes arrives in its colour. */
 static void add_light(DirectBatch *direct, const Light *light, SampleBudget budget)
@@ -117,6 +134,8 @@ static void add_light(DirectBatch *direct, const Light *light, SampleBudget budg
     float shares[PACKET_LANES], taken[PACKET_LANES];
     receivers->switched_shadows = receivers->panes = 0;
     uint32_t lit = receivers_shares(receivers, light, ALL_LANES, budget, shares);
+    if (lit && receivers->tracer->bake->settings.keeps_directions)
+        add_direction(direct, light, lit, shares);
     bool is_switched = lit && !light->style && !light->is_emitter;
     while (is_switched && receivers->switched_shadows < occluders->switched_shadows.count) {
         const SwitchedShadow *shadow =
@@ -145,7 +164,7 @@ static void add_lights(DirectBatch *direct, CandidateList of_block, uint32_t cha
         light_index_narrow(receivers->tracer->scratch, &bake->index, of_block, &receivers->region);
     for (size_t k = 0; k < candidates.count; k++) {
         const Light *light = &bake->lighting.lights.items[candidates.items[k].light];
-        if (light->channels & channels)
+        if ((light->channels & channels) && !light->skips_faces)
             add_light(direct, light, budget_for(bake, light, candidates.items[k]));
     }
 }
@@ -159,6 +178,16 @@ static void add_ambient(DirectBatch *direct, const Lighting *lighting)
     accumulate(direct, &ambient, 0, ALL_LANES, shares);
 }
 
+static void add_flood(DirectBatch *direct, const AoRays *rays, const Lighting *lighting)
+{
+    float shares[PACKET_LANES] = {0};
+    ao_measure(rays, &direct->receivers, 1, shares);
+    EACH_LANE (lane)
+        shares[lane] = 1 - shares[lane];
+    accumulate(direct, &(Light){.strength = lighting->flood, .ao = lighting->ambient_ao}, 0,
+               ALL_LANES, shares);
+}
+
 /* Occlusion does not depend on the lights, so it is measured once, unless they stop wanting it. */
 static void update_occlusion(const AoRays *rays, const LuxelBlock *block, DirectBatch *direct)
 {
@@ -169,7 +198,9 @@ static void update_occlusion(const AoRays *rays, const LuxelBlock *block, Direct
     batch->has_occlusion = is_wanted;
     memset(batch->occlusion, 0, sizeof batch->occlusion);
     if (is_wanted)
-        ao_measure(rays, &direct->receivers, block->rules->channels, batch->occlusion);
+        ao_measure(rays, &direct->receivers,
+                   block->rules->channels | block->rules->is_on_first_channel_too,
+                   batch->occlusion);
 }
 
 static void light_block(void *context, size_t index, Tracer *tracer)
@@ -196,13 +227,15 @@ static void light_block(void *context, size_t index, Tracer *tracer)
         add_lights(&direct, candidates, block->rules->channels);
         if (vec3_length(bake->lighting.ambient) > 0 && !block->rules->ignores_lights)
             add_ambient(&direct, &bake->lighting);
+        if (step->flood.count && !block->rules->ignores_lights)
+            add_flood(&direct, &step->flood, &bake->lighting);
         arena_rewind(tracer->scratch, mark);
     }
 }
 
 bool direct_run(Bake *bake, const Selection *selection)
 {
-    Direct direct = {bake, ao_rays_of(bake)};
+    Direct direct = {bake, ao_rays_of(bake), ao_rays_of_flood(bake)};
     return bake_each_block(bake, selection->blocks, light_block, &direct);
 }
 
@@ -217,6 +250,7 @@ static bool same_background(const Settings *settings, const Lighting *a, const L
 {
     return !a->glows && !b->glows && a->is_dark == b->is_dark
            && vec3_distance(a->ambient, b->ambient) == 0 && ao_equal(a->ambient_ao, b->ambient_ao)
+           && vec3_distance(a->flood, b->flood) == 0 && a->flood_depth == b->flood_depth
            && vec3_distance(a->sky_glow, b->sky_glow) == 0 && a->sky_only_fills == b->sky_only_fills
            && ao_is_wanted(settings, a) == ao_is_wanted(settings, b);
 }

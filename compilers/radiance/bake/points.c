@@ -1,5 +1,6 @@
 #include "compilers/radiance/bake/points.h"
 
+#include "compilers/radiance/bake/ambient_occlusion.h"
 #include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/gather.h"
 
@@ -54,7 +55,7 @@ static IncidentList incidents_at(Tracer *tracer, const Vec3 *points, uint32_t co
             light_index_narrow(tracer->scratch, &bake->index, candidates, &receivers.region);
         for (size_t k = 0; k < candidates.count; k++) {
             const Light *light = &bake->lighting.lights.items[candidates.items[k].light];
-            if ((light->channels & 1) && light->role != ROLE_MINLIGHT)
+            if ((light->channels & 1) && !light->skips_points && light->role != ROLE_MINLIGHT)
                 add_incidents(&receivers, light, first, &incidents);
         }
     }
@@ -86,6 +87,23 @@ void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, ui
         gather_clamped(indirect, &receivers, ROUGH_SET, &gathered, NULL);
         EACH_SLOT (lane, batch.lanes)
             light[first + lane] = lanes_get(&gathered, lane);
+    }
+}
+
+void points_add_flood(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
+                      Vec3 *light)
+{
+    AoRays rays = ao_rays_of_flood(tracer->bake);
+    for (uint32_t first = 0; rays.count && first < count; first += PACKET_LANES) {
+        LuxelBatch batch =
+            batch_at(tracer->bake, points + first, normals + first, batch_size(first, count));
+        Receivers receivers;
+        receivers_start(&receivers, tracer, &batch, 0, FACING_FRONT);
+        float occlusion[PACKET_LANES] = {0};
+        ao_measure(&rays, &receivers, 1, occlusion);
+        EACH_SLOT (lane, batch.lanes)
+            light[first + lane] =
+                vec3_along(light[first + lane], tracer->bake->lighting.flood, 1 - occlusion[lane]);
     }
 }
 

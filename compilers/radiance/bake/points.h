@@ -27,6 +27,10 @@ IncidentList points_grazing(Tracer *tracer, const Vec3 *points, uint32_t count);
 void points_indirect(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
                      Vec3 *light);
 
+/* Adds the flood light that they would get. */
+void points_add_flood(Tracer *tracer, const Vec3 *points, const Vec3 *normals, uint32_t count,
+                      Vec3 *light);
+
 /* A grid of that many points along each axis is lit in cubes of up to MOST_SLOTS. */
 size_t grid_cube_count(const uint32_t counts[3]);
 

@@ -14,7 +14,7 @@ typedef struct {
 /* Whether faces with these rules take indirect light at all. */
 static inline bool takes_indirect_light(const FaceRules *rules)
 {
-    return !rules->ignores_lights && (rules->channels & 1);
+    return !rules->ignores_lights && ((rules->channels & 1) || rules->is_on_first_channel_too);
 }
 
 /* From the direct and indirect light of that style which the batches hold now. False if

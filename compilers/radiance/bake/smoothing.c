@@ -45,7 +45,7 @@ static bool blends(const Bake *bake, uint32_t face, uint32_t other)
         return cosine >= larger(ours->phong_across, theirs->phong_across);
     bool concave = plane_height(a->plane, winding_centre(b->winding)) > 0.1;
     return cosine >= (concave ? larger(ours->phong_concave, theirs->phong_concave)
-                                 : larger(ours->phong_convex, theirs->phong_convex));
+                              : larger(ours->phong_convex, theirs->phong_convex));
 }
 
 static bool walks_edge(const Level *level, uint32_t face, uint32_t from, uint32_t to)
@@ -119,7 +119,8 @@ static Vec3 normal_in_fan(const Surface *surface, const Vec3 *normals, Vec3 poin
         uint32_t next = (i + 1) % winding.count;
         Vec3 a = vec3_sub(winding.points[i], centre), b = vec3_sub(winding.points[next], centre);
         double whole = vec3_dot(vec3_cross(b, a), own);
-        double of_a = vec3_dot(vec3_cross(b, offset), own), of_b = vec3_dot(vec3_cross(offset, a), own);
+        double of_a = vec3_dot(vec3_cross(b, offset), own),
+               of_b = vec3_dot(vec3_cross(offset, a), own);
         if (of_a < 0 || of_b < 0 || whole <= 0 || of_a + of_b <= 0)
             continue;
         Vec3 at_rim = vec3_mix(normals[winding.count + 1 + i], normals[of_a > of_b ? i : next],
@@ -138,6 +139,11 @@ const Vec3 *smoothing_corner_normals(Arena *arena, const Smoothing *smoothing, u
     bool is_fan = bake->settings.dialect->centre_keeps_its_normal;
     ArenaMark mark = arena_mark(arena);
     Vec3 *normals = NEW(arena, Vec3, (size_t)(1 + is_fan) * surfaces[face].winding.count + 1);
+    Range corners = bake->level->faces.items[face].corners;
+    if (bake->level->corner_normals.count
+        && vec3_length(bake->level->corner_normals.items[corners.first]) > 0)
+        return memcpy(normals, &bake->level->corner_normals.items[corners.first],
+                      corners.count * sizeof *normals);
     for (uint32_t i = 0; i < surfaces[face].winding.count; i++) {
         uint32_t vertex = corners_of(bake->level, face)[i];
         const uint32_t *run = &smoothing->first_of_vertex[vertex];

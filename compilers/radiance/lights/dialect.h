@@ -41,6 +41,7 @@ typedef struct {
     bool dark_is_fullbright;        /* a level that nothing lights has no lightmaps at all */
     bool liquids_face_all_bounce;   /* as if they were turned to each surface that it comes from */
     bool has_texture_lights;        /* texture_lights.h */
+    bool adds_glows_itself;         /* so the emission of materials is not made into lights again */
     bool needs_surfaces;            /* without its .ksurf, a level has lost keys that light needs */
 
     /* In a target with one layer, styled lights are baked into that. */

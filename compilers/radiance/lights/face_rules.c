@@ -78,7 +78,7 @@ const FaceRules *face_rules_of_groups(Arena *arena, const Level *level, const Se
     for (size_t i = 0; i < level->groups.count; i++) {
         Keys keys = {&level->groups.items[i].keys, level->dialect};
         FaceRules *rules = &all[i];
-        rules->channels = (uint32_t)key_integer(keys, KEY_OBJECT_CHANNELS);
+        rules->channels = (uint32_t)key_integer_or(keys, KEY_OBJECT_CHANNELS, 1);
         rules->shadows = shadows_of(&level->groups.items[i], keys, rules->channels);
         rules->ignores_lights = key_is_on(keys, KEY_LIGHT_IGNORE);
         rules->takes_ao = key_is_on(keys, KEY_TAKES_DIRT);

@@ -21,6 +21,7 @@ typedef enum {
 typedef struct FaceRules {
     unsigned shadows;
     uint32_t channels;
+    bool is_on_first_channel_too; /* for bounced light and dirt */
     Vec3 minlight;
     const PairList *without_minlight; /* keys that name textures; NULL if none does */
     bool is_mottled;                  /* its minimum light is */

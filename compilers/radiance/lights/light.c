@@ -3,7 +3,7 @@
 #include "compilers/core/rays/sampling.h"
 
 /* Nearer than this many times its own width, a patch no longer looks like a disc. */
-static const double PATCH_NEAR_WIDTHS = 4;
+static const double PATCH_NEAR_WIDTHS = 4, PATCH_NEAR_RADII = 3;
 
 /* Suns further apart than this cast shadows that can be told apart. */
 static const double SPARSE_DEGREES = 4;
@@ -124,7 +124,8 @@ INLINED void share_of_patch(const Light *light, const ShadingPoints *shaded,
             largerf(geometry->leaving[i], 0) * largerf(geometry->incidence[i], 0) * area
             / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
     }
-    float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
+    float near = light->radius > 0 ? (float)(PATCH_NEAR_RADII * light->radius)
+                                   : (float)PATCH_NEAR_WIDTHS * sqrtf(area);
     for (uint64_t i = 0; light->outline.count && i < PACKET_LANES; i++) {
         if (geometry->distance[i] >= near || geometry->leaving[i] <= 0)
             continue;
@@ -143,6 +144,12 @@ INLINED void apply_cone(const Cone *cone, const LightGeometry *geometry, float *
     float slope = inner > outer ? 1 / (inner - outer) : 1e30F, least = cone->follows_cosine ? 0 : 1;
     EACH_LANE (i)
         within[i] = smallerf(largerf((geometry->leaving[i] - outer) * slope, 0), 1);
+    float tangent = sqrtf(largerf(1 - outer * outer, 0)) / largerf(outer, 1e-6F);
+    for (int i = 0; cone->edge_width > 0 && i < PACKET_LANES; i++) {
+        float cosine = geometry->leaving[i], sine = sqrtf(largerf(1 - cosine * cosine, 0));
+        float depth = (tangent * cosine - sine) * geometry->distance[i];
+        within[i] = smallerf(largerf(depth / (float)cone->edge_width, 0), 1);
+    }
     for (int i = 0; cone->exponent != 1 && i < PACKET_LANES; i++)
         within[i] = powf(within[i], (float)cone->exponent);
     EACH_LANE (i)
@@ -167,9 +174,10 @@ INLINED void darken_gap(const Light *light, const ShadingPoints *shaded,
     }
 }
 
-INLINED void apply_falloff(const Falloff *falloff, const LightGeometry *geometry,
-                           float *restrict shares)
+INLINED void apply_falloff(const Falloff *falloff, LightGeometry *geometry, float *restrict shares)
 {
+    for (int i = 0; falloff->height > 0 && i < PACKET_LANES; i++)
+        geometry->distance[i] = hypotf(geometry->distance[i], (float)falloff->height);
     float fade = (float)falloff->fade, constant = (float)falloff->constant,
           linear = (float)falloff->linear, quadratic = (float)falloff->quadratic,
           nearest = (float)falloff->nearest;
@@ -179,6 +187,33 @@ INLINED void apply_falloff(const Falloff *falloff, const LightGeometry *geometry
         float share = shares[i] * largerf(1 - distance * fade, 0) / divisor;
         shares[i] = divisor > 0 ? smallerf(largerf(share, 0), MOST_SHARE) : 0;
     }
+}
+
+INLINED void reshape_incidence(const Light *light, LightGeometry *restrict geometry)
+{
+    float gain = light->incidence_gain > 0 ? (float)light->incidence_gain : 1;
+    EACH_LANE (i) {
+        float cosine = geometry->incidence[i], half = (1 + cosine) * (1 + cosine) / 4;
+        geometry->incidence[i] =
+            smallerf(gain * (light->is_half_lambert && cosine > 0.001F ? half : cosine), 1);
+    }
+}
+
+static double strongest(const Light *light)
+{
+    Vec3 strength = light->strength;
+    return larger(larger(fabs(strength.x), fabs(strength.y)), fabs(strength.z));
+}
+
+/* Drops the shares that are too faint, and returns the lanes of the others. */
+INLINED uint32_t lanes_that_count(const Light *light, float *restrict shares)
+{
+    if (light->least > 0) {
+        float least = (float)(light->least / strongest(light));
+        EACH_LANE (i)
+            shares[i] = shares[i] > least ? shares[i] : 0;
+    }
+    return lanes_above_zero(shares);
 }
 
 FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shaded,
@@ -198,8 +233,10 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
             apply_cone(&light->cone, &geometry, shares);
         if (light->gap > 0)
             darken_gap(light, shaded, &geometry, shares);
-        return lanes_above_zero(shares);
+        return lanes_that_count(light, shares);
     }
+    if (light->is_half_lambert || light->incidence_gain > 0)
+        reshape_incidence(light, &geometry);
     float flatness = (float)light->flatness;
     float behind = light->kind == LIGHT_SUN || light->is_emitter ? -GRAZING : 0;
     behind = light->kind == LIGHT_SUN && shaded->is_smooth ? -INFINITY : behind;
@@ -215,7 +252,7 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
         apply_falloff(&light->falloff, &geometry, shares);
     if (light->kind == LIGHT_POINT && light->projector.slide)
         projector_apply(&light->projector, &geometry.toward, geometry.distance, shares);
-    return lanes_above_zero(shares);
+    return lanes_that_count(light, shares);
 }
 
 static bool same_point(Vec3 a, Vec3 b)
@@ -231,13 +268,13 @@ static bool same_sphere(Sphere a, Sphere b)
 static bool same_falloff(Falloff a, Falloff b)
 {
     return a.fade == b.fade && a.constant == b.constant && a.linear == b.linear
-           && a.quadratic == b.quadratic && a.nearest == b.nearest;
+           && a.quadratic == b.quadratic && a.nearest == b.nearest && a.height == b.height;
 }
 
 static bool same_cone(Cone a, Cone b)
 {
     return a.inner == b.inner && a.outer == b.outer && a.exponent == b.exponent
-           && a.follows_cosine == b.follows_cosine;
+           && a.follows_cosine == b.follows_cosine && a.edge_width == b.edge_width;
 }
 
 static bool same_projector(Projector a, Projector b)
@@ -256,16 +293,18 @@ bool light_equal(const Light *a, const Light *b)
            && a->bleeds == b->bleeds && a->sky == b->sky && a->ao_off_radius == b->ao_off_radius
            && a->ao_on_radius == b->ao_on_radius && a->is_spot == b->is_spot
            && a->is_sparse == b->is_sparse && same_cone(a->cone, b->cone)
-           && a->flatness == b->flatness && a->area == b->area && a->gap == b->gap
-           && ao_equal(a->ao, b->ao) && a->channels == b->channels
-           && a->shadow_channels == b->shadow_channels && a->parts == b->parts
-           && same_sphere(a->inside, b->inside) && same_sphere(a->outside, b->outside);
+           && a->incidence_gain == b->incidence_gain && a->is_half_lambert == b->is_half_lambert
+           && a->skips_faces == b->skips_faces && a->skips_points == b->skips_points
+           && a->least == b->least && a->radius == b->radius && a->flatness == b->flatness
+           && a->area == b->area && a->gap == b->gap && ao_equal(a->ao, b->ao)
+           && a->channels == b->channels && a->shadow_channels == b->shadow_channels
+           && a->parts == b->parts && same_sphere(a->inside, b->inside)
+           && same_sphere(a->outside, b->outside);
 }
 
-static double peak_at(const Light *light, double distance)
+static double brightest_at(const Light *light, double distance)
 {
-    Vec3 strength = light->strength;
-    double most = larger(larger(fabs(strength.x), fabs(strength.y)), fabs(strength.z));
+    double most = strongest(light);
     most *= light->projector.slide ? 2 : 1;
     const Falloff *falloff = &light->falloff;
     if (light->kind == LIGHT_SUN)
@@ -276,6 +315,12 @@ static double peak_at(const Light *light, double distance)
     if (falloff->constant < 0 || falloff->linear < 0 || falloff->quadratic < 0)
         return INFINITY;
     return most * falloff_at(falloff, distance);
+}
+
+static double peak_at(const Light *light, double distance)
+{
+    double peak = brightest_at(light, larger(distance - light->radius / 2, 0));
+    return peak > light->least ? peak : 0;
 }
 
 double light_peak(const Light *light, Box box)

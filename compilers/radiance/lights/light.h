@@ -11,11 +11,12 @@ typedef enum {
 } LightKind;
 
 typedef enum {
-    ROLE_DIRECT,   /* counts toward the minimum light, and bounces */
-    ROLE_ADDITIVE, /* added on top of the minimum light, and does not bounce */
-    ROLE_MINLIGHT, /* raises the minimum light of what it sees */
-    ROLE_INDIRECT, /* no light's own: what has bounced, or comes from the sky's glow */
-    ROLE_SKY_FILL, /* no light's own: a sky's glow that is a minimum for the direct light */
+    ROLE_DIRECT,    /* counts toward the minimum light, and bounces */
+    ROLE_ADDITIVE,  /* added on top of the minimum light, and does not bounce */
+    ROLE_MINLIGHT,  /* raises the minimum light of what it sees */
+    ROLE_INDIRECT,  /* no light's own: what has bounced, or comes from the sky's glow */
+    ROLE_SKY_FILL,  /* no light's own: a sky's glow that is a minimum for the direct light */
+    ROLE_DIRECTION, /* no light: the sum of the ways toward lamps, each as long as it is bright */
     ROLE_COUNT,
 } LightRole;
 
@@ -23,12 +24,15 @@ typedef enum {
  * max(1 - d * fade, 0) / (constant + linear * d + quadratic * d^2). */
 typedef struct {
     double fade, constant, linear, quadratic, nearest;
+    double height; /* d is measured as if the light stood this far aside */
 } Falloff;
 
 /* Cosines to the axis. Light is whole inside `inner`, and gone outside `outer`. */
 typedef struct {
     double inner, outer, exponent;
     bool follows_cosine; /* it is also multiplied by the cosine */
+    double
+        edge_width; /* unless 0, it fades over so many units inside `outer`, and has no `inner` */
 } Cone;
 
 /* Darkens by `scale * occlusion ^ gain`. */
@@ -63,10 +67,15 @@ typedef struct {
     uint32_t sky; /* unless 0, a sun comes only through the material before this one */
     Cone cone;
     Projector projector;
-    double flatness; /* the share that arrives whatever the angle of incidence */
-    double area;     /* of a patch */
-    double gap;      /* a patch gives nothing to a wall this near its own plane */
-    Winding outline; /* of a patch, if its shape is known */
+    double flatness;       /* the share that arrives whatever the angle of incidence */
+    double incidence_gain; /* unless 0, multiplies the cosine of incidence, up to 1 */
+    bool is_half_lambert;
+    bool skips_faces, skips_points; /* the second are those of a light grid */
+    double least;                   /* where it brings no more than this, it brings nothing */
+    double radius;                  /* of a patch that may be far longer than it is wide; or 0 */
+    double area;                    /* of a patch */
+    double gap;                     /* a patch gives nothing to a wall this near its own plane */
+    Winding outline;                /* of a patch, if its shape is known */
     AoStrength ao;
     double ao_off_radius, ao_on_radius; /* if they differ, `ao` fades in between them */
     uint32_t channels, shadow_channels;

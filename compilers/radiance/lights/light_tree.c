@@ -43,6 +43,7 @@ static Light representative_of(const TreeBuild *build, const uint64_t *keys, siz
     merged.strength = vec3_scale(flux, 1 / merged.area);
     merged.outline = (Winding){0};
     merged.parts = 1;
+    merged.radius = 0;
     double radius = vec3_length(box_size(bounds)) / 2;
     double faint = sqrt(larger(colour_brightest(flux), 0) / (M_PI * FAINT_LIGHT));
     merged.outside = (Sphere){box_centre(bounds), clamp(faint, SOONEST * radius, LATEST * radius)};
@@ -107,7 +108,7 @@ void light_tree_add(Arena *arena, LightList *lights)
     for (size_t i = 0; i < lights->count; i++) {
         const Light *light = &lights->items[i];
         if (light->kind == LIGHT_PATCH && light->outline.count && light->area > 0
-            && light->role == ROLE_DIRECT)
+            && light->role == ROLE_DIRECT && light->least == 0 && light->channels == 1)
             keys[count++] = kind_of(light) << 32 | i;
     }
     sort_keys(&scratch, keys, count);

@@ -158,8 +158,10 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
     *out = (Lighting){0};
     warn_of_decimal_commas(input);
     input->settings->dialect->add_lights(input, out);
-    add_glowing_surfaces(input, out);
-    add_glowing_sky(input->occluders, out);
+    if (!input->settings->dialect->adds_glows_itself) {
+        add_glowing_surfaces(input, out);
+        add_glowing_sky(input->occluders, out);
+    }
     if (out->lights.count > MOST_LIGHTS)
         return error_set(err, ERROR_LIMIT, "too_many_lights",
                          "the level has over %d lights, counting each part of a soft or surface "
@@ -173,7 +175,7 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err)
     if (!input->occluders->has_sky)
         out->sky_glow = (Vec3){0};
     out->is_dark = !out->lights.count && !out->glows && vec3_length(out->ambient) == 0
-                   && vec3_length(out->sky_glow) == 0;
+                   && vec3_length(out->sky_glow) == 0 && vec3_length(out->flood) == 0;
     for (size_t i = 0; i < input->occluders->level->groups.count; i++)
         out->is_dark &= vec3_length(input->rules[i].minlight) == 0;
     return true;

@@ -31,6 +31,8 @@ struct Lighting {
 
     Vec3 ambient; /* added everywhere */
     AoStrength ambient_ao;
+    Vec3 flood;          /* added as far as the space before a point is open, */
+    double flood_depth;  /* to this depth */
     Vec3 sky_glow;       /* what a floor receives from a wholly open sky, beside the suns */
     LIST(Sky) skies;     /* the parts of that glow, for bake/patches.h */
     bool sky_only_fills; /* the glow raises what lamps leave darker, and adds to nothing */

@@ -35,10 +35,10 @@ struct Settings {
 
     double lift; /* of a sample off its face */
 
-    double unseen_light; /* a lamp that brings less is left out */
-    double direct_scale; /* by which lamps are stronger than what they bounce */
-    double luxel_width;  /* of the box over which a target that filters takes its mean */
-    uint32_t patch_rays; /* unless 0, light bounces between patches: see bake/patches.h */
+    double unseen_light;  /* a lamp that brings less is left out */
+    double direct_scale;  /* by which lamps are stronger than what they bounce */
+    double luxel_width;   /* of the box over which a target that filters takes its mean */
+    uint32_t patch_rays;  /* unless 0, light bounces between patches: see bake/patches.h */
     double rays_per_byte; /* see choose_direction_set in indirect.c */
     bool styles_bounce;
     double bounce_scale;
@@ -51,8 +51,9 @@ struct Settings {
     bool ao_is_coarse; /* it takes a quarter of its rays */
     bool ao_scatters;  /* its rays differ from luxel to luxel, which trades bands for grain */
 
-    bool adds_minlight; /* it is added to the light, and is no floor */
-    double most_light;  /* 0 for no limit */
+    bool keeps_directions; /* of the lamps: see ROLE_DIRECTION */
+    bool adds_minlight;    /* it is added to the light, and is no floor */
+    double most_light;     /* 0 for no limit */
     double range, gamma, scale;
     ByteCurve curve; /* for a dialect that has `stored_bytes` */
 };

@@ -1,24 +1,22 @@
-/* Quake 3's and Qfusion's formats: each surface's luxels are a block in a page, and each vertex has
- * a colour. FBSP has four layers of both. */
+/* Quake 3's and Qfusion's formats: the luxels of each chart are a block in a page, and each vertex
+ * has a colour. FBSP has four layers of both. */
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/quake3/ibsp.h"
 #include "compilers/radiance/bake/face_light.h"
+#include "compilers/radiance/bake/filters.h"
 #include "compilers/radiance/targets/quake3_faces.h"
 #include "compilers/radiance/targets/quake3_grid.h"
+#include "compilers/radiance/targets/quake3_pages.h"
 
 enum { MOST_PIECES = PATCH_MOST_SIDE / 2 };
 
 typedef struct {
-    uint32_t size[2]; /* 0 without a lightmap */
-    int layer_count;
-    bool is_crowded;
-    KeptBytes texels; /* RGB, layer after layer */
-} Rect;
-
-typedef struct {
     Quake3Level *level; /* its vertices hold their colours, and their places in luxels */
-    Rect *rects;        /* one a surface */
+    Rect *rects;        /* one a chart */
+    bool *is_crowded;   /* one a surface */
     GridSamples *grid;
+    Tone tone;
+    double vertex_scale;
 
     /* Of the running encode. */
     const Selection *selection;
@@ -28,12 +26,15 @@ typedef struct {
 /* One surface's light on its way into the file. */
 typedef struct {
     Tracer *tracer;
+    const PageWork *work;
     const Tessellation *tessellation;
     const Drawing *drawing;
+    const ShaderLight *shader;
     DrawVertex *vertices;
     uint8_t *styles;
-    Rect *rect;
+    int style_count;
     LayerList *layers;                         /* of each of its faces */
+    const Vec3f **directions;                  /* likewise; NULL unless they are kept */
     uint32_t piece_starts[2][MOST_PIECES + 1]; /* of a patch, in luxels */
 } SurfaceEncoder;
 
@@ -48,7 +49,8 @@ static Vec3 filtered(const LuxelGrid *grid, const Vec3f *colours, Vec3 point)
                     vec3_mix(to_vec3(lower[0]), to_vec3(lower[1]), column - x), row - y);
 }
 
-static void store_light(const SurfaceEncoder *encoder, SurfacePoint at, int layer, uint8_t out[3])
+static void store_light(const SurfaceEncoder *encoder, SurfacePoint at, int layer, double scale,
+                        uint8_t out[3])
 {
     const Bake *bake = encoder->tracer->bake;
     LayerList layers = encoder->layers[at.face - encoder->tessellation->faces.first];
@@ -56,31 +58,71 @@ static void store_light(const SurfaceEncoder *encoder, SurfacePoint at, int laye
     for (size_t i = 0; i < layers.count; i++)
         if (layers.items[i].style == encoder->styles[layer])
             light = filtered(&bake->lightmaps[at.face].grid, layers.items[i].colours, at.point);
-    quake3_bytes(&bake->settings, light, out);
+    quake3_bytes(&encoder->work->tone, light, clamp(scale, 0, 1000), out);
 }
 
-/* Style 0, and then those that show, each face's brightest first. */
-static void gather_layers(SurfaceEncoder *encoder, int most)
+static void store_direction(const SurfaceEncoder *encoder, SurfacePoint at, uint8_t out[3])
+{
+    Vec3 way = vec3_unit(filtered(&encoder->tracer->bake->lightmaps[at.face].grid,
+                                  encoder->directions[at.face - encoder->tessellation->faces.first],
+                                  at.point));
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = (uint8_t)clamp(127.5 * (way.at[axis] + 1), 0, 255);
+}
+
+/* The way toward its light, for each luxel. Light without a direction comes along the normal. */
+static const Vec3f *directions_of(Arena *scratch, const Bake *bake, uint32_t face)
+{
+    const Lightmap *lightmap = &bake->lightmaps[face];
+    Vec3f *ways = arena_take(scratch, lightmap_size(lightmap), sizeof *ways);
+    for (size_t i = 0; i < lightmap_size(lightmap); i++)
+        ways[i] = to_vec3f(bake->occluders.surfaces.items[face].plane.normal);
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++) {
+        const Tile *tile = &bake->tiles.items[lightmap->tiles.first + i];
+        EACH_SLOT (slot, tile->placed) {
+            size_t luxel = tile_luxel(tile, lightmap, slot);
+            BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
+            Vec3 of_role[ROLE_COUNT];
+            lane_light(where, 0, of_role);
+            double even = larger(colour_brightest(bake->lighting.ambient), 1)
+                          + colour_brightest(bake->lighting.flood)
+                          + colour_brightest(of_role[ROLE_INDIRECT]) / 4;
+            ways[luxel] = to_vec3f(vec3_unit(vec3_along(
+                of_role[ROLE_DIRECTION], lanes_get(&where.batch->normals, where.lane), even)));
+        }
+    }
+    fill_gaps(scratch, bake, lightmap, NULL, ways);
+    return ways;
+}
+
+/* Style 0, and then those that show, each face's brightest first. Returns whether some are left
+ * out. They end in rising order, so that the level has few combinations of them. */
+static bool gather_layers(SurfaceEncoder *encoder, int most)
 {
     Arena *scratch = encoder->tracer->scratch;
     Range faces = encoder->tessellation->faces;
-    Rect *rect = encoder->rect;
+    bool is_crowded = false;
     encoder->layers = NEW(scratch, LayerList, faces.count);
-    rect->layer_count = 1;
-    rect->is_crowded = false;
+    encoder->style_count = 1;
     for (uint32_t i = 0; i < faces.count; i++) {
         LayerList *layers = &encoder->layers[i];
         *layers = face_light(scratch, encoder->tracer->bake, faces.first + i);
         if (layers->count > 1)
             layers_keep_brightest(encoder->tracer->bake, faces.first + i, layers, NO_STYLE);
         for (size_t k = 0; k < layers->count; k++) {
-            if (memchr(encoder->styles, layers->items[k].style, (size_t)rect->layer_count))
+            uint8_t style = layers->items[k].style;
+            if (memchr(encoder->styles, style, (size_t)encoder->style_count))
                 continue;
-            rect->is_crowded |= rect->layer_count == most;
-            if (rect->layer_count < most)
-                encoder->styles[rect->layer_count++] = layers->items[k].style;
+            is_crowded |= encoder->style_count == most;
+            if (encoder->style_count == most)
+                continue;
+            int at = encoder->style_count++;
+            for (; encoder->styles[at - 1] > style; at--)
+                encoder->styles[at] = encoder->styles[at - 1];
+            encoder->styles[at] = style;
         }
     }
+    return is_crowded;
 }
 
 /* Each piece gets whole luxels, by the longest line of control points through it. */
@@ -113,68 +155,127 @@ static double place_of_luxel(const uint32_t *starts, uint32_t luxel)
     return piece + (double)(luxel - starts[piece]) / (starts[piece + 1] - starts[piece]);
 }
 
-static const LuxelGrid *planar_grid(const SurfaceEncoder *encoder)
+/* How far outside the face the point lies, which is in its plane. */
+static double distance_outside(const Surface *face, Vec3 point)
 {
-    return &encoder->tracer->bake->lightmaps[encoder->tessellation->faces.first].grid;
+    Winding winding = face->winding;
+    double most = 0;
+    for (uint32_t i = 0; i < winding.count; i++) {
+        Vec3 along = vec3_sub(winding.points[(i + 1) % winding.count], winding.points[i]);
+        Vec3 outward = vec3_unit(vec3_cross(face->plane.normal, along));
+        most = larger(most, vec3_dot(outward, vec3_sub(point, winding.points[i])));
+    }
+    return most;
 }
 
-static SurfacePoint point_of_luxel(const SurfaceEncoder *encoder, uint32_t column, uint32_t row)
+/* Each luxel belongs to the nearest face that has one there. Those of no face are never seen. */
+static void find_planar_luxels(const SurfaceEncoder *encoder, uint32_t index, SurfacePoint *points)
 {
-    if (encoder->drawing->kind == DRAWING_PATCH)
-        return quake3_patch_point(encoder->tessellation,
-                                  place_of_luxel(encoder->piece_starts[0], column),
-                                  place_of_luxel(encoder->piece_starts[1], row));
-    return (SurfacePoint){encoder->tessellation->faces.first,
-                          luxel_grid_point(planar_grid(encoder), column, row)};
+    const Bake *bake = encoder->tracer->bake;
+    const Chart *chart = &encoder->work->level->charts.items[index];
+    Range faces = encoder->tessellation->faces;
+    size_t count = (size_t)chart->size[0] * chart->size[1];
+    bool *is_taken = NEW(encoder->tracer->scratch, bool, count);
+    for (uint32_t face = faces.first; face < faces.first + faces.count; face++) {
+        if (encoder->work->level->chart_of_face.items[face] != index)
+            continue;
+        const LuxelGrid *grid = &bake->lightmaps[face].grid;
+        const int32_t *mins = bake->level->faces.items[face].lightmap_mins;
+        const Surface *surfaces = bake->occluders.surfaces.items;
+        for (uint32_t i = 0; i < grid->width * grid->height; i++) {
+            uint32_t column = i % grid->width, row = i / grid->width;
+            size_t x = column + (uint32_t)(mins[0] - chart->mins[0]),
+                   y = row + (uint32_t)(mins[1] - chart->mins[1]), at = y * chart->size[0] + x;
+            Vec3 point = luxel_grid_point(grid, column, row);
+            if (x >= chart->size[0] || y >= chart->size[1]
+                || (is_taken[at]
+                    && distance_outside(&surfaces[points[at].face], points[at].point)
+                           <= distance_outside(&surfaces[face], point)))
+                continue;
+            points[at] = (SurfacePoint){face, point};
+            is_taken[at] = true;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        points[i] = is_taken[i] ? points[i] : i ? points[i - 1] : (SurfacePoint){faces.first};
 }
 
-/* Also leaves in the vertex's first `light_uv` where it lies among the rectangle's luxels. */
+static void encode_chart(const SurfaceEncoder *encoder, uint32_t index)
+{
+    const Chart *chart = &encoder->work->level->charts.items[index];
+    Rect *rect = &encoder->work->rects[index];
+    size_t count = (size_t)chart->size[0] * chart->size[1];
+    SurfacePoint *points = arena_take(encoder->tracer->scratch, count, sizeof *points);
+    if (encoder->drawing->kind != DRAWING_PATCH)
+        find_planar_luxels(encoder, index, points);
+    for (uint32_t i = 0; i < count && encoder->drawing->kind == DRAWING_PATCH; i++)
+        points[i] = quake3_patch_point(
+            encoder->tessellation, place_of_luxel(encoder->piece_starts[0], i % chart->size[0]),
+            place_of_luxel(encoder->piece_starts[1], i / chart->size[0]));
+    memcpy(rect->size, chart->size, sizeof rect->size);
+    rect->layer_count = encoder->style_count * (encoder->directions ? 2 : 1);
+    uint8_t *texel = kept_bytes_resize(encoder->tracer->kept, &rect->texels,
+                                       count * (size_t)rect->layer_count * 3);
+    for (int layer = 0; layer < encoder->style_count; layer++) {
+        for (size_t i = 0; i < count; i++, texel += 3)
+            store_light(encoder, points[i], layer, encoder->shader->lightmap_scale, texel);
+        for (size_t i = 0; i < count && encoder->directions; i++, texel += 3)
+            store_direction(encoder, points[i], texel);
+    }
+    rect_shrink(encoder->tracer->scratch, rect);
+}
+
+/* Also leaves in the vertex's first `light_uv` where it lies among its chart's luxels. */
 static SurfacePoint point_of_vertex(const SurfaceEncoder *encoder, uint32_t index)
 {
+    const Bake *bake = encoder->tracer->bake;
+    const Tessellation *tessellation = encoder->tessellation;
     DrawVertex *vertex = &encoder->vertices[index];
     if (encoder->drawing->kind != DRAWING_PATCH) {
-        Vec3 point = vec3_add(vertex->position, encoder->tessellation->shift);
-        for (int row = 0; row < 2; row++)
+        SurfacePoint at = {tessellation->face_of_vertex[index],
+                           vec3_add(vertex->position, tessellation->shift)};
+        const Quake3Level *level = encoder->work->level;
+        for (int row = 0; row < 2 && tessellation->charts.count; row++)
             vertex->light_uv[0][row] =
-                (float)projection_at(planar_grid(encoder)->to_grid[row], point);
-        return (SurfacePoint){encoder->tessellation->faces.first, point};
+                (float)(projection_at(bake->lightmaps[at.face].grid.to_grid[row], at.point)
+                        + bake->level->faces.items[at.face].lightmap_mins[row]
+                        - level->charts.items[level->chart_of_face.items[at.face]].mins[row]);
+        return at;
     }
     uint32_t width = encoder->drawing->patch_size[0], control[2] = {index % width, index / width};
-    for (int way = 0; way < 2; way++) {
+    for (int way = 0; way < 2 && tessellation->charts.count; way++) {
         const uint32_t *starts = encoder->piece_starts[way];
         uint32_t ends = starts[control[way] / 2] + starts[(control[way] + 1) / 2];
         vertex->light_uv[0][way] = (float)ends / 2;
     }
-    return quake3_patch_point(encoder->tessellation, control[0] / 2.0, control[1] / 2.0);
+    return quake3_patch_point(tessellation, control[0] / 2.0, control[1] / 2.0);
 }
 
-static void encode_rect(const SurfaceEncoder *encoder)
-{
-    Rect *rect = encoder->rect;
-    size_t count = (size_t)rect->size[0] * rect->size[1];
-    uint8_t *texels = kept_bytes_resize(encoder->tracer->kept, &rect->texels,
-                                        count * (size_t)rect->layer_count * 3);
-    for (uint32_t i = 0; i < count; i++) {
-        SurfacePoint at = point_of_luxel(encoder, i % rect->size[0], i / rect->size[0]);
-        for (int layer = 0; layer < rect->layer_count; layer++)
-            store_light(encoder, at, layer, texels + 3 * ((size_t)layer * count + i));
-    }
-}
-
+/* Their alpha is Cleave's. */
 static void encode_vertices(const SurfaceEncoder *encoder)
 {
     const Drawing *drawing = encoder->drawing;
     uint32_t count = drawing->kind == DRAWING_PATCH
                          ? drawing->patch_size[0] * drawing->patch_size[1]
                          : drawing->vertices.count;
+    double scale = encoder->shader->vertex_scale * encoder->work->vertex_scale;
     for (uint32_t i = 0; i < count; i++) {
         SurfacePoint at = point_of_vertex(encoder, i);
-        memset(encoder->vertices[i].colours, 0, sizeof encoder->vertices[i].colours);
-        for (int layer = 0; layer < encoder->rect->layer_count; layer++) {
-            store_light(encoder, at, layer, encoder->vertices[i].colours[layer]);
-            encoder->vertices[i].colours[layer][3] = 255;
+        uint8_t(*colours)[4] = encoder->vertices[i].colours;
+        memset(colours + 1, 0, (MOST_STYLES - 1) * sizeof *colours);
+        for (int layer = encoder->shader->keeps_colours; layer < encoder->style_count; layer++) {
+            store_light(encoder, at, layer, scale, colours[layer]);
+            colours[layer][3] = colours[0][3];
         }
     }
+}
+
+static bool is_lit(const Bake *bake, Range faces)
+{
+    for (uint32_t i = faces.first; i < faces.first + faces.count; i++)
+        if (!bake->lightmaps[i].tiles.count)
+            return false;
+    return true;
 }
 
 static void encode_surface(void *context, size_t index, Tracer *tracer)
@@ -183,95 +284,42 @@ static void encode_surface(void *context, size_t index, Tracer *tracer)
     Level *drawn = &work->level->drawn;
     Face *face = &drawn->faces.items[index];
     Drawing *drawing = &drawn->drawings.of_face[index];
-    SurfaceEncoder encoder = {
-        tracer,       &work->level->of_surface[index],
-        drawing,      drawn->drawings.vertices.items + drawing->vertices.first,
-        face->styles, &work->rects[index]};
-    if (!selection_has_any(work->selection, encoder.tessellation->faces)
-        || !tracer->bake->lightmaps[encoder.tessellation->faces.first].tiles.count)
+    const Tessellation *tessellation = &work->level->of_surface[index];
+    Range faces = tessellation->faces, charts = tessellation->charts;
+    SurfaceEncoder encoder = {tracer,
+                              work,
+                              tessellation,
+                              drawing,
+                              &drawn->materials.items[face->mapping].light,
+                              drawn->drawings.vertices.items + drawing->vertices.first,
+                              face->styles};
+    if (!selection_has_any(work->selection, faces) || !is_lit(tracer->bake, faces))
         return;
     for (int layer = 0; layer < MOST_STYLES; layer++) {
         face->styles[layer] = layer ? NO_STYLE : 0;
         drawing->pages[layer] = PAGE_BY_VERTEX;
     }
-    gather_layers(&encoder, work->most_layers);
+    work->is_crowded[index] = gather_layers(&encoder, work->most_layers);
     memcpy(drawing->vertex_styles, face->styles, MOST_STYLES);
-    uint32_t size[2] = {planar_grid(&encoder)->width, planar_grid(&encoder)->height};
-    for (int way = 0; way < 2 && drawing->kind == DRAWING_PATCH; way++)
-        size[way] = measure_patch(&encoder, way, drawn->drawings.page_side);
+    if (charts.count && tracer->bake->settings.keeps_directions) {
+        encoder.directions = NEW(tracer->scratch, const Vec3f *, faces.count);
+        for (uint32_t i = 0; i < faces.count; i++)
+            encoder.directions[i] = directions_of(tracer->scratch, tracer->bake, faces.first + i);
+    }
+    for (int way = 0; way < 2 && charts.count && drawing->kind == DRAWING_PATCH; way++)
+        work->level->charts.items[charts.first].size[way] =
+            measure_patch(&encoder, way, drawn->drawings.page_side);
     encode_vertices(&encoder);
-    if (drawn->materials.items[face->mapping].shader_flags
-        & (SHADER_NO_LIGHTMAP | SHADER_POINT_LIGHT))
-        return;
-    memcpy(encoder.rect->size, size, sizeof size);
-    encode_rect(&encoder);
+    for (uint32_t i = charts.first; i < charts.first + charts.count; i++)
+        encode_chart(&encoder, i);
 }
 
-/* Where the next rectangle goes. Rectangles come tallest first, and stand on shelves. */
-typedef struct {
-    uint32_t page, x, y, height;
-} Shelf;
-
-static void place_rect(Shelf *shelf, uint32_t side, const Rect *rect, Drawing *drawing)
-{
-    memcpy(drawing->page_size, rect->size, sizeof rect->size);
-    for (int layer = 0; layer < rect->layer_count; layer++) {
-        if (shelf->x + rect->size[0] > side || !shelf->height)
-            *shelf = (Shelf){shelf->page, 0, shelf->y + shelf->height, rect->size[1]};
-        if (shelf->y + shelf->height > side)
-            *shelf = (Shelf){shelf->page + 1, 0, 0, rect->size[1]};
-        drawing->pages[layer] = (int32_t)shelf->page;
-        drawing->page_corners[layer][0] = shelf->x;
-        drawing->page_corners[layer][1] = shelf->y;
-        shelf->x += rect->size[0];
-    }
-}
-
-static uint32_t place_rects(Arena *arena, Level *drawn, const Rect *rects)
-{
-    uint32_t side = drawn->drawings.page_side;
-    IndexList *of_height = NEW(arena, IndexList, side + 1);
-    for (uint32_t i = 0; i < drawn->faces.count; i++)
-        LIST_PUSH(arena, &of_height[rects[i].size[1]], i);
-    Shelf shelf = {0};
-    for (uint32_t height = side; height; height--) {
-        for (size_t i = 0; i < of_height[height].count; i++) {
-            uint32_t surface = of_height[height].items[i];
-            place_rect(&shelf, side, &rects[surface], &drawn->drawings.of_face[surface]);
-        }
-    }
-    return shelf.page + 1;
-}
-
-static void copy_rect(Drawings *drawings, const Drawing *drawing, const Rect *rect, uint8_t *pages)
-{
-    size_t side = drawings->page_side, row_bytes = 3 * (size_t)rect->size[0];
-    const uint8_t *from = rect->texels.data;
-    /* The first layer's coordinates are still in luxels, and all others come from them. */
-    for (int layer = rect->layer_count; layer--;) {
-        const uint32_t *corner = drawing->page_corners[layer];
-        for (size_t row = 0; row < rect->size[1]; row++)
-            memcpy(pages
-                       + 3
-                             * (((size_t)drawing->pages[layer] * side + corner[1] + row) * side
-                                + corner[0]),
-                   from + ((size_t)layer * rect->size[1] + row) * row_bytes, row_bytes);
-        DrawVertex *vertices = drawings->vertices.items + drawing->vertices.first;
-        for (uint32_t i = 0; i < drawing->vertices.count; i++)
-            for (int way = 0; way < 2; way++)
-                vertices[i].light_uv[layer][way] =
-                    (float)((corner[way] + 0.5
-                             + clamp(vertices[i].light_uv[0][way], 0, rect->size[way] - 1))
-                            / (double)side);
-    }
-}
-
-static void warn_of_crowded_surfaces(const Bake *bake, const Level *drawn, const Rect *rects)
+static void warn_of_crowded_surfaces(const Bake *bake, const Level *drawn, const bool *is_crowded)
 {
     size_t count = 0;
     Vec3 first = {0};
     for (size_t i = 0; i < drawn->faces.count; i++)
-        if (rects[i].is_crowded && !count++)
+        if (is_crowded[i] && !count++)
             first = drawing_vertices(&drawn->drawings, &drawn->drawings.of_face[i])->position;
     if (count)
         job_warn(bake->job, "crowded_styles", first.at,
@@ -286,43 +334,26 @@ static void *open_pages(const Bake *bake, void *source)
     PageWork *work = NEW(arena, PageWork, 1);
     work->level = source;
     const Level *drawn = &work->level->drawn;
-    work->rects = NEW(arena, Rect, drawn->faces.count);
+    work->rects = NEW(arena, Rect, work->level->charts.count);
+    work->is_crowded = NEW(arena, bool, drawn->faces.count);
+    work->tone = quake3_tone(&bake->settings);
+    work->vertex_scale = key_number_or(bake->settings.world, KEY_VERTEX_SCALE, 1);
     work->grid = quake3_grid_open(bake, drawn->models.items[0].bounds);
     return work;
 }
 
-/* Any surface that gains a layer moves the others, so the pages are packed anew each time, into a
- * copy of the drawings. */
-static void store_pages(Arena *arena, Level drawn, const Rect *rects, LevelFile *file)
-{
-    Drawings *drawings = &drawn.drawings;
-    drawings->of_face = arena_copy(arena, drawings->of_face, drawn.faces.count, sizeof(Drawing));
-    drawings->vertices.items =
-        arena_copy(arena, drawings->vertices.items, drawings->vertices.count, sizeof(DrawVertex));
-    size_t page_count = place_rects(arena, &drawn, rects);
-    /* Given a single page, Quake 3's renderer reads a second. */
-    page_count += page_count == 1 && file->format == FORMAT_IBSP;
-    size_t size = page_count * ibsp_record_size(file->format, IBSP_LIGHTMAPS);
-    uint8_t *pages = NEW(arena, uint8_t, size);
-    for (size_t i = 0; i < drawn.faces.count; i++)
-        if (rects[i].texels.size)
-            copy_rect(drawings, &drawings->of_face[i], &rects[i], pages);
-    drawings->pages = (Bytes){pages, size};
-    ibsp_store_drawings(arena, file, &drawn);
-}
-
 static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
 {
-    (void)err;
     PageWork *work = state;
     const Level *drawn = &work->level->drawn;
     work->selection = encoding->selection;
     work->most_layers = ibsp_layer_count(encoding->file.format);
     if (!bake_each(bake, drawn->faces.count, encode_surface, work))
         return false;
-    warn_of_crowded_surfaces(bake, drawn, work->rects);
-    store_pages(encoding->arena, *drawn, work->rects, &encoding->file);
-    return quake3_grid_encode(bake, work->grid, encoding);
+    warn_of_crowded_surfaces(bake, drawn, work->is_crowded);
+    return quake3_pages_store(encoding->arena, work->level, work->rects,
+                              bake->settings.keeps_directions, &encoding->file, err)
+           && quake3_grid_encode(bake, work->grid, encoding);
 }
 
 const LightTarget QUAKE3_LIGHT_TARGET = {

@@ -1,40 +1,47 @@
 #include "compilers/radiance/targets/quake3_faces.h"
 
 #include "base/index_table.h"
+#include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/rules.h"
+#include "compilers/input/level/luxel_size.h"
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
 
-/* Patches that meet at a sharper angle than this cosine's show a crease. */
+/* Smooth faces that meet at a sharper angle than this cosine's show a crease. */
 static const double CREASE = 0.8;
 static const double LEAST_WIDTH = 0.02, LATTICE_SLACK = 1e-3, FURTHEST_ORIGIN = 1e6;
 
 typedef struct {
     Arena *arena;
+    Quake3Level *own;
     const Level *drawn;
     Keys world;
     Level *level;
     IndexTable vertex_index;
-    LIST(Vec3) vertex_normals; /* of a patch's; 0 for those of planar surfaces */
+    LIST(Vec3) vertex_normals; /* 0 for those of flat faces */
 
     /* The surface in hand. */
     uint32_t model;
     const Face *surface;
     const Drawing *drawing;
     Tessellation *tessellation;
+    bool is_smooth;
+    int axis; /* along which its lightmap is projected; -1 if each face has its own */
 } Tessellator;
 
 static uint32_t weld(Tessellator *tessellator, Vec3 point, Vec3 normal)
 {
-    uint64_t key = index_key(tessellator->drawing->kind, tessellator->model);
+    uint64_t key = index_key(tessellator->is_smooth, tessellator->model);
     for (int axis = 0; axis < 3; axis++)
         key = index_key(key, (uint64_t)llround(point.at[axis] * 64));
     IndexSearch search = index_table_search(&tessellator->vertex_index, key);
     uint32_t vertex;
     while (index_search_next(&search, &vertex))
-        if (tessellator->drawing->kind != DRAWING_PATCH
+        if (!tessellator->is_smooth
             || vec3_dot(tessellator->vertex_normals.items[vertex], normal) > CREASE)
             return vertex;
     vertex = (uint32_t)tessellator->level->vertices.count;
@@ -45,31 +52,41 @@ static uint32_t weld(Tessellator *tessellator, Vec3 point, Vec3 normal)
     return vertex;
 }
 
-static double luxel_scale(const Tessellator *tessellator)
+static void add_corner(Tessellator *tessellator, uint32_t vertex, Vec3 normal)
 {
-    const Level *drawn = tessellator->drawn;
-    Keys keys = {&drawn->groups.items[tessellator->surface->group].keys, drawn->dialect};
-    double scale = key_number(keys, KEY_LIGHTMAP_SCALE);
-    scale = scale > 0 ? scale : key_number(tessellator->world, KEY_WORLD_LIGHTMAP_SCALE);
-    return scale > 0 ? clamp(scale, 1.0 / 16, 64) : 1;
+    LIST_PUSH(tessellator->arena, &tessellator->level->corners, vertex);
+    LIST_PUSH(tessellator->arena, &tessellator->level->corner_normals,
+              tessellator->is_smooth ? vec3_unit(normal) : (Vec3){0});
 }
 
-/* Along an axis of the world, and coarser if the face would not fit a page. */
-static void lay_lattice(const Tessellator *tessellator, Face *face, Mapping *mapping, int row,
-                        double size)
+/* Coarser if the span would not fit a page. */
+static double fitted(const Tessellator *tessellator, double size, double span)
 {
-    Winding winding = level_face_winding(tessellator->arena, tessellator->level, face);
-    Box bounds = winding_bounds(winding);
-    int axis =
-        (vec3_major_axis(tessellator->level->planes.items[face->plane].normal) + 1 + row) % 3;
-    size = clamp(size, 1, 1 << 16);
-    while (box_size(bounds).at[axis] / size > tessellator->drawn->drawings.page_side - 3)
+    while (span / size > tessellator->drawn->drawings.page_side - 3)
         size *= 2;
-    double low = floor(bounds.mins.at[axis] / size + LATTICE_SLACK);
-    mapping->lightmap[row].axis.at[axis] = 1 / size;
-    face->lightmap_mins[row] = (int32_t)low;
-    face->lightmap_size[row] =
-        (uint32_t)larger(ceil(bounds.maxs.at[axis] / size - LATTICE_SLACK) - low + 1, 2);
+    return size;
+}
+
+/* Along two axes of the world. */
+static void lay_lattice(const Tessellator *tessellator, Face *face, Mapping *mapping, Box chart)
+{
+    const Level *level = tessellator->level;
+    Box bounds = box_empty();
+    for (uint32_t i = 0; i < face->corners.count; i++)
+        bounds = box_with_point(
+            bounds, level->vertices.items[level->corners.items[face->corners.first + i]]);
+    int major = tessellator->axis >= 0 ? tessellator->axis
+                                       : vec3_major_axis(level->planes.items[face->plane].normal);
+    for (int row = 0; row < 2; row++) {
+        int axis = (major + 1 + row) % 3;
+        double size = fitted(tessellator, tessellator->tessellation->luxel_size,
+                             box_size(box_is_empty(chart) ? bounds : chart).at[axis]);
+        double low = floor(bounds.mins.at[axis] / size + LATTICE_SLACK);
+        mapping->lightmap[row].axis.at[axis] = 1 / size;
+        face->lightmap_mins[row] = (int32_t)low;
+        face->lightmap_size[row] =
+            (uint32_t)larger(ceil(bounds.maxs.at[axis] / size - LATTICE_SLACK) - low + 1, 2);
+    }
 }
 
 /* Rays look for the holes of a masked material by these. */
@@ -93,7 +110,7 @@ static void project_texture(const Tessellator *tessellator, const PatchPoint tri
 
 /* Of the corners from `first` on. A surface without a lightmap is lit too, for its vertices. */
 static void add_face(Tessellator *tessellator, size_t first, Vec3 normal,
-                     const PatchPoint triangle[3], const double luxel_sizes[2])
+                     const PatchPoint triangle[3], Box chart)
 {
     Level *level = tessellator->level;
     Mapping mapping = level->mappings.items[tessellator->surface->mapping];
@@ -106,8 +123,8 @@ static void add_face(Tessellator *tessellator, size_t first, Vec3 normal,
     LIST_PUSH(
         tessellator->arena, &level->planes,
         (Plane){normal, vec3_dot(normal, level->vertices.items[level->corners.items[first]])});
-    for (int row = 0; row < 2; row++)
-        lay_lattice(tessellator, &face, &mapping, row, luxel_sizes[row]);
+    lay_lattice(tessellator, &face, &mapping, chart);
+    LIST_PUSH(tessellator->arena, &tessellator->own->chart_of_face, 0);
     project_texture(tessellator, triangle, &mapping);
     LIST_PUSH(tessellator->arena, &level->mappings, mapping);
     LIST_PUSH(tessellator->arena, &level->faces, face);
@@ -118,25 +135,139 @@ static PatchPoint point_of(const DrawVertex *vertex)
     return (PatchPoint){vertex->position, {vertex->uv[0], vertex->uv[1]}};
 }
 
-/* Cleave writes its vertices in order round the outline. */
-static void tessellate_planar(Tessellator *tessellator)
+/* Some of a surface's triangles, which are flat and convex together. */
+typedef struct {
+    uint32_t corners[IBSP_MOST_PLANAR_VERTICES], count;
+    const uint32_t *first; /* triangle */
+} Outline;
+
+/* Cleave writes a polygon's triangles in a row, each on an edge of those before. Others, such as a
+ * model's, stay apart. */
+static bool grow_outline(Outline *outline, const uint32_t *triangle)
+{
+    for (uint32_t i = 0; i + 1 < outline->count && outline->count < COUNT_OF(outline->corners);
+         i++) {
+        uint32_t *edge = &outline->corners[i];
+        if (edge[0] != triangle[0] || edge[1] != triangle[2])
+            continue;
+        memmove(edge + 2, edge + 1, (outline->count++ - i - 1) * sizeof *edge);
+        edge[1] = triangle[1];
+        return true;
+    }
+    return false;
+}
+
+static Winding winding_of(const DrawVertex *vertices, const Outline *outline, Vec3 *points)
+{
+    for (uint32_t i = 0; i < outline->count; i++)
+        points[i] = vertices[outline->corners[i]].position;
+    return (Winding){points, outline->count};
+}
+
+static bool is_one_polygon(const DrawVertex *vertices, const Outline *outline)
+{
+    Vec3 points[IBSP_MOST_PLANAR_VERTICES];
+    Winding winding = winding_of(vertices, outline, points);
+    Vec3 normal = vec3_unit(winding_area_vector(winding));
+    return winding_side(winding, (Plane){normal, vec3_dot(normal, points[0])}, 0.1) == SIDE_ON
+           && winding_is_convex(winding, normal, 0.1);
+}
+
+/* False if it has no area. */
+static bool add_outline(Tessellator *tessellator, const DrawVertex *vertices,
+                        const Outline *outline, Box chart)
+{
+    Vec3 points[IBSP_MOST_PLANAR_VERTICES], normal = tessellator->drawing->vectors[2];
+    Winding winding = winding_of(vertices, outline, points);
+    bool is_flat =
+        tessellator->drawing->kind == DRAWING_PLANAR && fabs(vec3_length(normal) - 1) < 0.01;
+    if (!(winding_width(winding) > (is_flat && !tessellator->is_smooth ? 0 : LEAST_WIDTH)))
+        return false;
+    size_t first = tessellator->level->corners.count;
+    for (uint32_t i = 0; i < outline->count; i++) {
+        const DrawVertex *vertex = &vertices[outline->corners[i]];
+        add_corner(tessellator, weld(tessellator, vertex->position, vertex->normal),
+                   vertex->normal);
+    }
+    PatchPoint triangle[3];
+    for (int i = 0; i < 3; i++)
+        triangle[i] = point_of(&vertices[outline->first[i]]);
+    add_face(tessellator, first, vec3_unit(is_flat ? normal : winding_area_vector(winding)),
+             triangle, chart);
+    return true;
+}
+
+/* The chart grows to hold the level's last face. */
+static void add_to_chart(Tessellator *tessellator, uint32_t *chart_plus_one)
+{
+    Quake3Level *own = tessellator->own;
+    const Face *face = &tessellator->level->faces.items[tessellator->level->faces.count - 1];
+    if (!*chart_plus_one) {
+        LIST_PUSH(tessellator->arena, &own->charts,
+                  (Chart){{face->lightmap_mins[0], face->lightmap_mins[1]}});
+        *chart_plus_one = (uint32_t)own->charts.count;
+    }
+    own->chart_of_face.items[own->chart_of_face.count - 1] = *chart_plus_one - 1;
+    Chart *chart = &own->charts.items[*chart_plus_one - 1];
+    for (int row = 0; row < 2; row++) {
+        double end = larger((double)chart->mins[row] + chart->size[row],
+                            (double)face->lightmap_mins[row] + face->lightmap_size[row]);
+        chart->mins[row] = (int32_t)smaller(chart->mins[row], face->lightmap_mins[row]);
+        chart->size[row] =
+            (uint32_t)smaller(end - chart->mins[row], tessellator->drawn->drawings.page_side);
+    }
+}
+
+static bool takes_lightmap(const Tessellator *tessellator)
+{
+    const Drawing *drawing = tessellator->drawing;
+    const Material *material = &tessellator->drawn->materials.items[tessellator->surface->mapping];
+    return !(material->shader_flags & (SHADER_NO_LIGHTMAP | SHADER_POINT_LIGHT | SHADER_SKY))
+           && (drawing->kind == DRAWING_PATCH
+               || (drawing->kind == DRAWING_PLANAR
+                   && drawing->vertices.count <= IBSP_MOST_PLANAR_VERTICES));
+}
+
+static void tessellate_triangles(Tessellator *tessellator, Arena *scratch)
 {
     const Drawing *drawing = tessellator->drawing;
     const Drawings *drawings = &tessellator->drawn->drawings;
     const DrawVertex *vertices = drawing_vertices(drawings, drawing);
-    if (!drawing->indices.count || !(fabs(vec3_length(drawing->vectors[2]) - 1) < 0.01))
-        return;
-    size_t first = tessellator->level->corners.count;
-    for (uint32_t i = 0; i < drawing->vertices.count; i++)
-        LIST_PUSH(tessellator->arena, &tessellator->level->corners,
-                  weld(tessellator, vertices[i].position, (Vec3){0}));
-    PatchPoint triangle[3];
-    for (uint32_t i = 0; i < 3; i++)
-        triangle[i] = point_of(&vertices[drawings->indices.items[drawing->indices.first + i]]);
-    double scale = luxel_scale(tessellator);
-    add_face(tessellator, first, vec3_unit(drawing->vectors[2]), triangle,
-             (double[]){scale * vec3_length(drawing->vectors[0]),
-                        scale * vec3_length(drawing->vectors[1])});
+    const uint32_t *indices = drawings->indices.items + drawing->indices.first;
+    uint32_t count = drawing->vertices.count, end = drawing->indices.count / 3 * 3;
+    uint32_t *parents = sets_create(scratch, count), *charts = NEW(scratch, uint32_t, count);
+    for (uint32_t i = 0; i < end; i++)
+        parents[sets_root(parents, indices[i])] = sets_root(parents, indices[i - i % 3]);
+    Box *bounds = NEW(scratch, Box, count);
+    for (uint32_t i = 0; i < count; i++)
+        bounds[i] = box_empty();
+    bool has_charts = takes_lightmap(tessellator);
+    for (uint32_t i = 0; i < count && has_charts; i++)
+        bounds[sets_root(parents, i)] =
+            box_with_point(bounds[sets_root(parents, i)], vertices[i].position);
+
+    /* A vertex of no face, as in a sliver, takes the light of another. */
+    uint32_t *faces = tessellator->tessellation->face_of_vertex =
+        NEW(tessellator->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        faces[i] = (uint32_t)tessellator->level->faces.count;
+    for (uint32_t at = 0; at < end;) {
+        Outline outline = {{indices[at], indices[at + 1], indices[at + 2]}, 3, indices + at};
+        for (at += 3; at < end && drawing->kind == DRAWING_PLANAR; at += 3) {
+            Outline grown = outline;
+            if (!grow_outline(&grown, indices + at)
+                || (tessellator->is_smooth && !is_one_polygon(vertices, &grown)))
+                break;
+            outline = grown;
+        }
+        uint32_t root = sets_root(parents, outline.corners[0]);
+        if (!add_outline(tessellator, vertices, &outline, bounds[root]))
+            continue;
+        if (has_charts)
+            add_to_chart(tessellator, &charts[root]);
+        for (uint32_t i = 0; i < outline.count; i++)
+            faces[outline.corners[i]] = (uint32_t)tessellator->level->faces.count - 1;
+    }
 }
 
 static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded,
@@ -152,28 +283,23 @@ static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded,
     if (winding_width((Winding){points, 3}) < LEAST_WIDTH)
         return NO_FACE;
     for (int i = 0; i < 3; i++)
-        LIST_PUSH(tessellator->arena, &level->corners, welded[places[i]]);
-    double size = tessellator->tessellation->luxel_size;
+        add_corner(tessellator, welded[places[i]], (Vec3){0}); /* so that patches blend */
     add_face(tessellator, level->corners.count - 3,
-             vec3_unit(winding_area_vector((Winding){points, 3})), triangle,
-             (double[]){size, size});
+             vec3_unit(winding_area_vector((Winding){points, 3})), triangle, box_empty());
     return (int32_t)level->faces.count - 1;
 }
 
-static void tessellate_patch(Tessellator *tessellator)
+static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
 {
     Arena *arena = tessellator->arena;
     Tessellation *out = tessellator->tessellation;
-    const uint32_t *size = tessellator->drawing->patch_size;
-    Patch patch = {NEW(arena, PatchPoint, (size_t)size[0] * size[1]), size[0], size[1]};
-    for (uint32_t i = 0; i < size[0] * size[1]; i++)
-        patch.points[i] =
-            point_of(&drawing_vertices(&tessellator->drawn->drawings, tessellator->drawing)[i]);
+    const Drawing *drawing = tessellator->drawing;
+    Patch patch = patch_of_vertices(
+        scratch, drawing_vertices(&tessellator->drawn->drawings, drawing), drawing->patch_size);
     out->cut = patch_cut(arena, patch);
-    out->luxel_size = DEFAULT_LUXEL_SIZE * luxel_scale(tessellator);
 
     uint32_t width = out->cut.counts[0], count = width * out->cut.counts[1];
-    uint32_t *welded = NEW(arena, uint32_t, count);
+    uint32_t *welded = NEW(scratch, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         welded[i] =
             weld(tessellator, out->cut.points[i].position,
@@ -185,46 +311,96 @@ static void tessellate_patch(Tessellator *tessellator)
         *next++ = add_triangle(tessellator, welded, (uint32_t[]){i, i + width, i + width + 1});
         *next++ = add_triangle(tessellator, welded, (uint32_t[]){i, i + width + 1, i + 1});
     }
+    if (takes_lightmap(tessellator) && tessellator->level->faces.count > out->faces.first)
+        LIST_PUSH(arena, &tessellator->own->charts, (Chart){0});
+}
+
+static void tessellate_surface(Tessellator *tessellator, Arena *scratch)
+{
+    const Level *drawn = tessellator->drawn;
+    const Drawing *drawing = tessellator->drawing;
+    const Face *surface = tessellator->surface;
+    bool is_planar = drawing->kind == DRAWING_PLANAR;
+    double step = is_planar ? vec3_length(drawing->vectors[0]) : 0;
+    tessellator->is_smooth = !is_planar || (surface->smoothing_groups & SMOOTHED_BY_VERTICES);
+    tessellator->axis = is_planar ? (vec3_major_axis(drawing->vectors[0]) + 2) % 3 : -1;
+    tessellator->tessellation->luxel_size =
+        luxel_size_of(&drawn->materials.items[surface->mapping],
+                      (Keys){&drawn->groups.items[surface->group].keys, drawn->dialect},
+                      tessellator->world, step > 0 ? step : DEFAULT_LUXEL_SIZE);
+    ArenaMark mark = arena_mark(scratch);
+    if (is_planar || drawing->kind == DRAWING_MESH)
+        tessellate_triangles(tessellator, scratch);
+    else if (drawing->kind == DRAWING_PATCH
+             && larger(drawing->patch_size[0], drawing->patch_size[1]) <= PATCH_MOST_SIDE)
+        tessellate_patch(tessellator, scratch);
+    arena_rewind(scratch, mark);
 }
 
 static void tessellate_model(Tessellator *tessellator, Tessellation *of_surface, Model *model)
 {
     Level *level = tessellator->level;
     Range surfaces = model->faces;
+    Arena scratch = arena_like(tessellator->arena);
     model->faces.first = (uint32_t)level->faces.count;
     for (uint32_t i = surfaces.first; i < surfaces.first + surfaces.count; i++) {
         tessellator->surface = &tessellator->drawn->faces.items[i];
         tessellator->drawing = &tessellator->drawn->drawings.of_face[i];
         tessellator->tessellation = &of_surface[i];
-        of_surface[i] = (Tessellation){{(uint32_t)level->faces.count}, model->origin};
+        of_surface[i] = (Tessellation){{(uint32_t)level->faces.count},
+                                       {(uint32_t)tessellator->own->charts.count},
+                                       model->origin};
         if (level->mappings.items[tessellator->surface->mapping].flags & SURFACE_NODRAW)
             continue;
-        if (tessellator->drawing->kind == DRAWING_PLANAR)
-            tessellate_planar(tessellator);
-        else if (tessellator->drawing->kind == DRAWING_PATCH
-                 && larger(tessellator->drawing->patch_size[0], tessellator->drawing->patch_size[1])
-                        <= PATCH_MOST_SIDE)
-            tessellate_patch(tessellator);
+        tessellate_surface(tessellator, &scratch);
+        of_surface[i].charts.count =
+            (uint32_t)tessellator->own->charts.count - of_surface[i].charts.first;
         of_surface[i].faces.count = (uint32_t)level->faces.count - of_surface[i].faces.first;
     }
+    arena_destroy(&scratch);
     model->faces.count = (uint32_t)level->faces.count - model->faces.first;
     model->bounds = (Box){vec3_add(model->bounds.mins, model->origin),
                           vec3_add(model->bounds.maxs, model->origin)};
 }
 
+/* The baker asks a leaf only whether it sees the sky, and takes any face that is listed at all for
+ * drawn. */
 static void list_faces(Arena *arena, const Quake3Level *from, Level *level)
 {
-    for (size_t i = 0; i < from->drawn.leaves.count; i++) {
-        Leaf leaf = from->drawn.leaves.items[i];
+    const Level *drawn = &from->drawn;
+    for (size_t i = 0; i < drawn->leaves.count; i++) {
+        Leaf leaf = drawn->leaves.items[i];
         uint32_t first = (uint32_t)level->leaf_faces.count;
         for (uint32_t k = leaf.faces.first; k < leaf.faces.first + leaf.faces.count; k++) {
-            Range faces = from->of_surface[from->drawn.leaf_faces.items[k]].faces;
-            for (uint32_t face = faces.first; face < faces.first + faces.count; face++)
+            uint32_t surface = drawn->leaf_faces.items[k];
+            Range faces = from->of_surface[surface].faces;
+            bool is_sky =
+                drawn->mappings.items[drawn->faces.items[surface].mapping].flags & SURFACE_SKY;
+            for (uint32_t face = faces.first; is_sky && face < faces.first + faces.count; face++)
                 LIST_PUSH(arena, &level->leaf_faces, face);
         }
         leaf.faces = (Range){first, (uint32_t)level->leaf_faces.count - first};
         LIST_PUSH(arena, &level->leaves, leaf);
     }
+    for (uint32_t i = 0; i < level->faces.count; i++)
+        LIST_PUSH(arena, &level->leaf_faces, i);
+}
+
+/* In q3map2 detail casts shadows only where it is drawn. A structural brush is one that a solid
+ * leaf lists. */
+static void drop_undrawn_detail(Arena *arena, const Level *drawn, Level *level)
+{
+    bool *casts = NEW(arena, bool, drawn->brushes.count);
+    for (const Leaf *leaf = drawn->leaves.items; leaf < drawn->leaves.items + drawn->leaves.count;
+         leaf++)
+        for (uint32_t k = 0; k < leaf->brushes.count && (leaf->contents & CONTENTS_SOLID); k++)
+            casts[drawn->leaf_brushes.items[leaf->brushes.first + k]] = true;
+    level->sides.items =
+        arena_copy(arena, drawn->sides.items, drawn->sides.count, sizeof(BrushSide));
+    level->sides.capacity = level->sides.count;
+    for (size_t i = 0; i < drawn->brushes.count; i++)
+        for (uint32_t k = 0; k < drawn->brushes.items[i].sides.count && !casts[i]; k++)
+            level->sides.items[drawn->brushes.items[i].sides.first + k].mapping = NO_MAPPING;
 }
 
 static void place_models(Arena *arena, const Level *drawn, const EntityList *entities, Level *level)
@@ -289,11 +465,13 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
                    .cluster_count = drawn->cluster_count};
     place_models(arena, drawn, entities, out);
     own->of_surface = NEW(arena, Tessellation, drawn->faces.count);
-    Tessellator tessellator = {
-        arena, drawn, keys_in(drawn->dialect, entities->items), out, {arena}};
+    Tessellator tessellator = {arena, own,    drawn, keys_in(drawn->dialect, entities->items),
+                               out,   {arena}};
     for (; tessellator.model < out->models.count; tessellator.model++)
         tessellate_model(&tessellator, own->of_surface, &out->models.items[tessellator.model]);
     list_faces(arena, own, out);
+    if (dialect_rules(drawn->dialect)->has_shaders)
+        drop_undrawn_detail(arena, drawn, out);
     return true;
 }
 

@@ -8,8 +8,8 @@
 
 enum { FBSP_MOST_RECORDS = 1 << 16, NUDGE_COUNT = 16 };
 
-/* The engine lights a model from one direction. So that its far side is not black, and the light
- * from other directions not lost, this share of all is ambient too, as in released levels. */
+/* The engine lights a model from one direction. Of the light that comes from other directions,
+ * this share is ambient. */
 static const double SPILL = 0.25;
 
 /* Reaches the diagonal neighbour. */
@@ -27,6 +27,9 @@ typedef struct {
 struct GridSamples {
     LightGrid grid;
     Sample *samples;
+    Tone tone;
+    double scale, ambient_scale, along_share, across_share;
+    Vec3 least;
     const Selection *selection; /* of the running encode */
 };
 
@@ -102,6 +105,7 @@ static void add_indirect(Tracer *tracer, const Block *block, Vec3 cell, Vec3 *am
         for (uint32_t i = 0; i < count; i++)
             normals[i] = vec3(0, 0, side ? -1 : 1);
         points_indirect(tracer, sites, normals, count, light[side]);
+        points_add_flood(tracer, sites, normals, count, light[side]);
     }
     for (uint32_t i = 0; i < block->count; i++) {
         Vec3 own[2] = {light[0][of_point[i]], light[1][of_point[i]]}, both;
@@ -133,7 +137,8 @@ static uint8_t angle_byte(double angle)
     return (uint8_t)(lround(angle * 128 / M_PI) & 255);
 }
 
-static void encode_point(const Bake *bake, IncidentList incidents, Vec3 steady, Sample *sample)
+static void encode_point(const GridSamples *work, IncidentList incidents, Vec3 steady,
+                         Sample *sample)
 {
     Vec3 toward = {0}, ambient[MOST_STYLES + 1] = {steady}, directed[MOST_STYLES + 1] = {0};
     for (size_t i = 0; i < incidents.count; i++)
@@ -143,17 +148,18 @@ static void encode_point(const Bake *bake, IncidentList incidents, Vec3 steady, 
     for (size_t i = 0; i < incidents.count; i++) {
         IncidentLight incident = incidents.items[i];
         int layer = layer_of(sample, incident.style);
-        double along = larger(vec3_dot(incident.toward, toward), 0);
+        double along = larger(work->across_share
+                                  + (work->along_share - work->across_share)
+                                        * vec3_dot(incident.toward, toward),
+                              0);
         directed[layer] = vec3_along(directed[layer], incident.light, along);
-        ambient[layer] = vec3_along(ambient[layer], incident.light, SPILL);
+        ambient[layer] = vec3_along(ambient[layer], incident.light, SPILL * (1 - along));
     }
-    double least = key_number_or(bake->settings.world, KEY_GRID_MINLIGHT,
-                                 key_number(bake->settings.world, KEY_WORLD_MINLIGHT));
-    for (int channel = 0; channel < 3; channel++)
-        ambient[0].at[channel] = larger(ambient[0].at[channel], least);
     for (int layer = 0; layer < MOST_STYLES && sample->styles[layer] != NO_STYLE; layer++) {
-        quake3_bytes(&bake->settings, ambient[layer], sample->ambient[layer]);
-        quake3_bytes(&bake->settings, directed[layer], sample->directed[layer]);
+        Vec3f least = to_vec3f(layer ? (Vec3){0} : work->least);
+        Vec3 light = to_vec3(vec3f_max(to_vec3f(ambient[layer]), least));
+        quake3_bytes(&work->tone, light, work->scale * work->ambient_scale, sample->ambient[layer]);
+        quake3_bytes(&work->tone, directed[layer], work->scale, sample->directed[layer]);
     }
     /* No ambient light at all would mark the point as inside a wall. */
     for (int channel = 0; channel < 3; channel++)
@@ -183,7 +189,7 @@ static void light_block(void *context, size_t index, Tracer *tracer)
     for (size_t i = 0; i < incidents.count; i++)
         LIST_PUSH(tracer->scratch, &of_point[incidents.items[i].point], incidents.items[i]);
     for (uint32_t i = 0; i < block.count; i++)
-        encode_point(tracer->bake, of_point[i], ambient[i], &work->samples[block.indices[i]]);
+        encode_point(work, of_point[i], ambient[i], &work->samples[block.indices[i]]);
 }
 
 static Bytes plain_lump(Arena *arena, const Sample *samples, size_t count)
@@ -241,6 +247,15 @@ GridSamples *quake3_grid_open(const Bake *bake, Box world_bounds)
     Arena *arena = bake->job->arena;
     GridSamples *work = NEW(arena, GridSamples, 1);
     work->grid = light_grid_of(key_vector(bake->settings.world, KEY_GRID_SIZE), world_bounds);
+    Keys world = bake->settings.world;
+    work->tone = quake3_tone(&bake->settings);
+    work->scale = clamp(key_number_or(world, KEY_GRID_SCALE, 1), 0, 1000);
+    work->ambient_scale = clamp(key_number_or(world, KEY_GRID_AMBIENT_SCALE, 1), 0, 1000);
+    work->along_share = clamp(key_number_or(world, KEY_GRID_ALONG, 1), 0, 1);
+    work->across_share = clamp(key_number(world, KEY_GRID_ACROSS), -1, work->along_share);
+    work->least =
+        vec3_scale(key_vector_or(world, KEY_QUAKE3_COLOUR, WHITE),
+                   key_number_or(world, KEY_GRID_MINLIGHT, key_number(world, KEY_WORLD_MINLIGHT)));
     work->samples = arena_take(arena, light_grid_count(&work->grid), sizeof(Sample));
     return work;
 }

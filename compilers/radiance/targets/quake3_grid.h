@@ -1,12 +1,7 @@
 /* The light grid's samples, which light whatever moves. */
 #pragma once
+#include "compilers/radiance/targets/quake3_tone.h"
 #include "compilers/radiance/targets/target.h"
-
-/* Light in the dialect's units as Quake 3's bytes, of which 64 shows a texture unchanged. */
-static inline void quake3_bytes(const Settings *settings, Vec3 light, uint8_t out[3])
-{
-    colour_to_bytes(vec3_scale(settings_bytes(settings, light), 0.5), out);
-}
 
 typedef struct GridSamples GridSamples;
 

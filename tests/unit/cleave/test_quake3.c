@@ -197,8 +197,7 @@ static void a_side_has_one_flare_however_it_is_cut(void **state)
     studio_box(studio, "8 8 200 16 16 256", "t/wall");
     const Level *level = cleaved(studio);
     const Drawing *flare = quake3_surface(level, DRAWING_FLARE, "flareShader");
-    assert_true(surface_count(level, "textures/t/lamp") > 1
-                && surface_count(level, "flareShader") == 1);
+    assert_int_equal(surface_count(level, "flareShader"), 1);
     assert_true(vec3_distance(flare->origin, vec3(32, 32, 238)) < 0.01);
     assert_true(is_listed_at(level, flare, flare->origin));
 }
@@ -220,7 +219,13 @@ static void waves_get_corners_to_move(void **state)
 {
     Studio *studio = room(state);
     studio_box(studio, "-256 -256 0 256 256 32", "t/sea");
-    assert_int_equal(surface_count(cleaved(studio), "textures/t/sea"), 64);
+    const Level *level = cleaved(studio);
+    size_t corners = 0;
+    for (size_t i = 0; i < level->faces.count; i++)
+        if (strcmp(level->materials.items[level->faces.items[i].mapping].name, "textures/t/sea")
+            == 0)
+            corners += level->drawings.of_face[i].vertices.count;
+    assert_int_equal(corners, 64 * 4);
 }
 
 static void a_hall_full_of_detail_is_many_leaves_of_one_cluster(void **state)

@@ -41,6 +41,24 @@ static double red_in_page(const Drawings *drawings, int32_t page, const double u
     return sum;
 }
 
+/* False if the point lies outside the triangle, as seen from above. */
+static bool light_uv_at(const DrawVertex *vertices, const uint32_t corners[3], size_t layer,
+                        Vec3 point, double uv[2])
+{
+    double weights[3], whole = 0;
+    for (int k = 0; k < 3; k++) {
+        weights[k] = vec3_cross(vec3_sub(vertices[corners[(k + 2) % 3]].position, point),
+                                vec3_sub(vertices[corners[(k + 1) % 3]].position, point))
+                         .z;
+        whole += weights[k];
+    }
+    uv[0] = uv[1] = 0;
+    for (int k = 0; k < 3; k++)
+        for (int row = 0; row < 2; row++)
+            uv[row] += weights[k] / whole * vertices[corners[k]].light_uv[layer][row];
+    return weights[0] >= 0 && weights[1] >= 0 && weights[2] >= 0;
+}
+
 /* On a planar surface that looks up, in the layer of that style. */
 static double red_at(const Level *level, Vec3 point, uint8_t style)
 {
@@ -52,22 +70,12 @@ static double red_at(const Level *level, Vec3 point, uint8_t style)
             continue;
         const uint8_t *styles = level->faces.items[i].styles,
                       *found = memchr(styles, style, MOST_STYLES);
-        if (!found)
-            return 0;
-        Vec3 corners[3];
-        double uvs[3][2], uv[2];
-        for (uint32_t k = 0; k < 3; k++) {
-            const DrawVertex *vertex = &drawing_vertices(
-                drawings, drawing)[drawings->indices.items[drawing->indices.first + k]];
-            corners[k] = vertex->position;
-            for (int row = 0; row < 2; row++)
-                uvs[k][row] = vertex->light_uv[found - styles][row];
-        }
-        TextureAxis axes[2];
-        assert_true(paint_axes_through(axes, corners, (const double(*)[2])uvs));
-        for (int row = 0; row < 2; row++)
-            uv[row] = vec3_dot(axes[row].axis, point) / axes[row].scale + axes[row].offset;
-        return red_in_page(drawings, drawing->pages[found - styles], uv);
+        double uv[2];
+        for (uint32_t k = 0; k < drawing->indices.count; k += 3)
+            if (light_uv_at(drawing_vertices(drawings, drawing),
+                            &drawings->indices.items[drawing->indices.first + k],
+                            found ? (size_t)(found - styles) : 0, point, uv))
+                return found ? red_in_page(drawings, drawing->pages[found - styles], uv) : 0;
     }
     fail_msg("no surface looks up there");
     return 0;
@@ -217,6 +225,8 @@ static void a_finer_scale_gives_more_luxels_but_never_more_than_a_page(void **st
         studio_world(studio,
                      (const char *[]){"", "'_lightmapscale' '0.5'", "'_lightmapscale' '0.1'"}[i]);
         studio_room(studio, "0 0 0 256 256 64", "t/floor", "t/wall", "t/wall");
+        studio_box(studio, "100 100 8 120 120 12", "t/wall"); /* a shadow, or few luxels would do */
+        studio_place(studio, "light", vec3(110, 110, 40), "'light' '30'");
         sides[i] = quake3_surface(baked(studio), DRAWING_PLANAR, "textures/t/floor")->page_size[0];
     }
     assert_true(sides[0] == 17 && sides[1] == 33 && sides[2] > 64 && sides[2] <= 128);

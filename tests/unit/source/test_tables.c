@@ -77,11 +77,57 @@ static Bytes shard_model(Arena *arena)
     return kres_write(arena, &(Kres){"KMDL", "test", "shard.obj"}, payload);
 }
 
+/* One triangle, in a mesh named "shard", which is twice as large in the second frame. */
+static Bytes shard_md3(Arena *arena)
+{
+    enum { HEADER = 108, FAR = 40 * 64 };
+    uint32_t words[74] = {0x33504449,
+                          15,
+                          [21] = 1,
+                          [25] = HEADER,
+                          [28] = 0x72616873,
+                          'd',
+                          [45] = 2,
+                          0,
+                          3,
+                          1,
+                          HEADER,
+                          0,
+                          120,
+                          144,
+                          192,
+                          0,
+                          1,
+                          2,
+                          [65] = FAR,
+                          0,
+                          FAR << 16,
+                          [71] = 2 * FAR,
+                          0,
+                          (2 * FAR) << 16};
+    Buffer file = {arena};
+    for (size_t i = 0; i <= COUNT_OF(words); i++)
+        buffer_u32(&file, i < COUNT_OF(words) ? words[i] : 0);
+    return buffer_bytes(&file);
+}
+
 static void add_files(Sketch *sketch)
 {
     static const uint8_t RED_TGA[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
     static const char *const FILES[][2] = {
         {"other.map", WORLD(PROBE_CUBE)},
+        {"models/shard.obj", "v 0 0 0\nv 30 0 0\nv 0 0 -30\nv 0 20 0\nusemtl textures/wall\n"
+                             "f 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n"},
+        {"models/shard.ase",
+         "*3DSMAX_ASCIIEXPORT 200 *GEOMOBJECT { *MESH { *MESH_VERTEX 0 0 0 0 *MESH_VERTEX 1 30 0 "
+         "0\n"
+         "*MESH_VERTEX 2 0 30 0 *MESH_FACE 0: A: 0 B: 1 C: 2 *MESH_VERTCOL 0 0.5 0.5 0.5\n"
+         "*MESH_CFACE 0 0 0 0 } }\n"},
+        {"models/shard_1.skin", "shard,textures/red\n"},
+        {"scripts/more.shader",
+         "textures/glow\n{\nq3map_surfacelight 50\n}\n"
+         "textures/sunny\n{\nsurfaceparm sky\nq3map_sun 1 1 1 90 30 60\n}\n"
+         "textures/mist\n{\nsurfaceparm fog\nsurfaceparm nonsolid\nfogparms ( 1 1 1 ) 99\n}\n"},
         {"part.ron",
          RECIPE("Difference(solid: (shape: " CUBOID(
              "1, 1, 0.5") ", " POSE "), cutters: [(shape: " CUBOID("0.3, 0.3, 0.5") ", " POSE
@@ -96,6 +142,7 @@ static void add_files(Sketch *sketch)
     sketch_file(sketch, "textures/red.tga", (Bytes){RED_TGA, sizeof RED_TGA});
     sketch_file(sketch, "models/shard.kmdl", shard_model(arena));
     sketch_file(sketch, "models/shard.mdl", small_studio_model(arena));
+    sketch_file(sketch, "models/shard.md3", shard_md3(arena));
     sketch_file(sketch, "more.rad", bytes_of_text("wall 90"));
     sketch_file(sketch, "wall.wad", small_wad(arena, "WAD3", "wall", 16));
     sketch_file(sketch, "other.wad", small_wad(arena, "WAD3", "wall", 32));
@@ -157,6 +204,8 @@ static const char *usual_keys(Dialect dialect, const char *class)
         return "'file' 'part.map'";
     if (names_fit("misc_recipe", class))
         return "'file' 'part.ron'";
+    if (names_fit("misc_model", class) && dialect == DIALECT_QUAKE3)
+        return "'model' 'models/shard.obj'";
     if (names_fit("light_surface", class))
         return "'_tex' 'wall' '_light' '255 255 255 200'";
     if (!names_fit("light...", class))
@@ -203,6 +252,8 @@ static void draw_subject(const Trial *trial, const char *name, const char *line)
     if (has_brushes)
         draw_brushes(trial, texture, or_else(probe->texture, texture),
                      text_equal(class, "func_door"));
+    if (text_equal(true_class, "_decal"))
+        buffer_printf(&trial->sketch->entities, PROBE_DECAL);
     sketch_end_entity(trial->sketch);
 }
 

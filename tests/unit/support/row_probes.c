@@ -35,6 +35,14 @@
     PROBE_SIDE("0 0 16", "0 40 0", "40 0 0", "wall") "}\n}\n"
 #define GROUP_WEDGE WEDGE("'classname' 'func_group'")
 
+#define QUAKE3(names, ...) KEY(names, .dialects = IN_QUAKE3, __VA_ARGS__)
+#define MESH "'model' 'models/shard.obj' "
+#define PLACED(keys) "{ 'classname' 'misc_model' 'origin' '20 20 70' " MESH keys " }\n"
+#define TINTED LAMP("'_color' '1 0.5 0.2'")
+#define SPOT LAMP(AIMED)
+#define GLOWING "{ 'classname' 'func_group'\n" PROBE_BOX("32", "glow") "}\n"
+#define SUNNY "{ 'classname' 'func_group'\n" PROBE_BOX("32", "sunny") "}\n"
+
 static const RowProbe PROBES[] = {
     /* Half-Life's own. */
     HALF_LIFE("_minlight", .value = "0.9"),
@@ -95,6 +103,58 @@ static const RowProbe PROBES[] = {
     CLASS("info_smoothvalue", .own = "'wall' '120'"),
     CLASS("env_static", .own = STUDIO),
     CLASS("info_compile_parameters", .own = "'nocliphull' '1'"),
+
+    /* Quake 3's own. */
+    QUAKE3("_color", .on = "worldspawn", .world = "'_ambient' '20'"),
+    QUAKE3("_noshadersun _light_skyscale", .more = SUNNY),
+    QUAKE3("_castshadows", .value = "1", .on = "models"),
+    QUAKE3("_castshadows", .value = "0"),
+    QUAKE3("_castshadows", .when = &IS_NO_MISC_MODEL, .value = "1", .own = MESH),
+    QUAKE3("_receiveshadows", .value = "0", .own = "'_cs' '1'"),
+    QUAKE3("_receiveshadows", .when = &IS_NEGATIVE, .value = "-1"),
+    QUAKE3("_phong_group", .on = "worldspawn groups", .world = "'_phong_angle' '120'",
+        .own = "'_phong_angle' '120'", .more = LOW_LAMP, .target = "kerosene"),
+    QUAKE3("_shadeangle", .on = "misc_model", .value = "170", .own = "'spawnflags' '4'"),
+    QUAKE3("spawnflags", .on = "misc_model", .own = "'model' 'models/shard.ase'"),
+    QUAKE3("_deviance", .on = "light...", .value = "20", .own = "'_samples' '4'"),
+    QUAKE3("_shadeangle _bsp_np", .value = "100"),
+    QUAKE3("_samples", .on = "light...", .own = "'_deviance' '20'"),
+    QUAKE3("_frame", .value = "1", .own = "'model' 'models/shard.md3'"),
+    QUAKE3("_skin", .value = "1", .own = "'model' 'models/shard.md3'"),
+    QUAKE3("_remap...", .value = "*;textures/red"),
+    QUAKE3("_target", .on = "misc_model", .value = "pillar"),
+    QUAKE3("_target", .on = "_decal", .value = "aim"),
+    QUAKE3("_clipdepth", .own = "'spawnflags' '2'", .more = PLACED("'spawnflags' '2'")),
+    QUAKE3("_bsp_minsamplesize", .value = "40"),
+    QUAKE3("_light_fast _light_areascale", .more = GLOWING),
+    QUAKE3("_light_spotscale", .more = SPOT),
+    QUAKE3("_light_bouncescale _light_srgbtex", .world = "'_light_bounce' '1'"),
+    QUAKE3("_light_nosrgbtex", .world = "'_light_bounce' '1' '_light_srgb' '1'"),
+    QUAKE3("_light_dirtdepth _light_dirtscale _light_dirtgain", .world = "'_light_dirty' '1'"),
+    QUAKE3("_light_dirtmode", .value = "1", .world = "'_light_dirty' '1'"),
+    QUAKE3("_light_samples _light_filter", .value = "4", .is_sampled = true),
+    QUAKE3("_light_srgbcolor", .more = TINTED),
+    QUAKE3("_light_nosrgb _light_nosrgbcolor _light_nosrgblight", .world = "'_light_srgb' '1'", .more = TINTED),
+    QUAKE3("_light_nodeluxe", .world = "'_light_deluxe' '1'"),
+    QUAKE3("_light_gridambientscale _light_griddirectionality _light_gridambientdirectionality", .value = "0.5", .more = LOW_LAMP),
+    QUAKE3("spawnflags", .on = "light...", .own = "'_color' '0.5 0.2 0.1'"),
+    CLASS("_decal", .own = AIMED),
+    KEYWORD("q3map_backsplash", .value = "90 20", .own = "q3map_surfacelight 50", .is_ceiling = true),
+    KEYWORD("q3map_lightSubdivide", .value = "40", .own = "q3map_surfacelight 50", .is_ceiling = true),
+    KEYWORD("q3map_bounce", .world = BOUNCE, .more = LOW_LAMP),
+    KEYWORD("q3map_noFast", .own = "q3map_surfacelight 5", .world = "'_light_fast' '1'"),
+    KEYWORD("cull", .value = "none", .own = GLOW),
+    KEYWORD("polygonOffset", .own = "surfaceparm detail", .more = "{ 'classname' 'func_group'\n" PROBE_BOX("60", "wall") "}\n"),
+    KEYWORD("q3map_forceMeta q3map_clipModel", .more = PLACED("'_remap' '*;textures/probe'")),
+    KEYWORD("diffuseMap", .value = "textures/red.tga"),
+    KEYWORD("q3map_tcGen", .value = "ivector ( 50 0 0 ) ( 0 50 0 )"),
+    KEYWORD("q3map_tcMod", .value = "scale 2 3"),
+    KEYWORD("q3map_alphaMod", .value = "set 0.25"),
+    KEYWORD("q3map_colorMod", .value = "set ( 1 0.5 0 )", .own = "q3map_noVertexLight"),
+    KEYWORD("q3map_baseShader q3map_cloneShader q3map_backShader q3map_remapShader q3map_deprecateShader",
+        .value = "textures/glow"),
+    KEYWORD("q3map_nonplanar", .own = "q3map_shadeAngle 100"),
+    KEYWORD("q3map_noFog", .more = "{ 'classname' 'func_group'\n" PROBE_BOX("99", "mist") "}\n"),
 
     /* Any entity. */
     KEY("origin", .value = "90 90 90", .class = "light"),
@@ -176,8 +236,6 @@ static const RowProbe PROBES[] = {
     KEY("_sunlight... _sun2_...", .on = "worldspawn", .world = SUNS),
     KEY("_ambient_dirt", .value = "-1", .more = "{ 'classname' 'light_environment' 'origin' '9 9 99' "
         "'_light' '9 9 9 9' '_ambient' '255 255 255 50' }\n"),
-    KEY("_color", .when = &DIMS_AMBIENT_OR_TINTS_MINLIGHT, .world = "'_minlight' '9'"),
-    KEY("_color", .on = "worldspawn", .value = "1 0.5 0", .world = "'_ambient' '20'"),
     KEY("_fog", .when = &NAMES_SHADER, .value = "textures/sfx/mist"),
     KEY("_minvertexlight", .when = &DIFFERS_FROM_MINLIGHT),
 
@@ -188,7 +246,6 @@ static const RowProbe PROBES[] = {
     KEY("_shadow", .on = "groups", .value = "-1"),
     KEY("_dirt", .on = "groups models", .value = "-1", .world = DIRT "'_minlight' '250'"),
     KEY("_bounce", .on = "groups models", .value = "-1", .world = BOUNCE, .own = "'_shadow' '1'", .more = LOW_LAMP),
-    KEY("_castshadows", .when = &IS_SHADOW_GROUP),
     KEY("_castshadows", .on = "groups", .value = "0"),
     KEY("_castshadows", .on = "models", .value = "1"),
     KEY("_switchableshadow", .class = "func_door"),
@@ -215,11 +272,8 @@ static const RowProbe PROBES[] = {
     KEY("style", .on = "light...", .target = "qfusion"),
     KEY("_targetname", .target = "quake"),
     KEY("_spawnflags", .when = &STARTS_UNLIKE_NAMESAKE, .own = "'targetname' 'lamp'", .more = LAMP("'targetname' 'lamp'")),
-    KEY("spawnflags", .when = &IS_LINEAR_BY_ANGLE, .value = "1"),
     KEY("_spawnflags", .dialects = IN_QUAKE3, .value = "3"),
     KEY("_spawnflags _nostaticlight", .own = "'targetname' 'lamp'", .target = "qfusion", .value = "1"),
-    KEY("_light", .when = &IS_ZERO, .value = "0"),
-    KEY("_light", .dialects = IN_QUAKE3, .value = "20"),
     KEY("target", .value = "aim"),
     KEY("_cone _cone2 _exponent", .dialects = IN_GOLDSRC, .on = "light light_spot", .value = "25",
         .own = AIMED "'_cone2' '60'"),
@@ -272,19 +326,11 @@ static const RowProbe PROBES[] = {
     KEYWORD("q3map_lightRGB", .own = GLOW),
     KEYWORD("q3map_surfaceLight tessSize", .value = "10"),
     KEYWORD("q3map_skyLight", .value = "90", .own = SKY, .is_ceiling = true),
-    KEYWORD("q3map_sun", .when = &MIXES_CHANNELS, .value = "1 1 1 90 30 60"),
     KEYWORD("q3map_sun q3map_sunExt", .value = "1 0 0 90 30 60", .own = SKY, .is_ceiling = true),
-    KEYWORD("q3map_backsplash", .when = &HAS_STRENGTH, .value = "50 23", .own = GLOW),
     KEYWORD("q3map_shadeAngle", .value = "80"),
     KEYWORD("q3map_globalTexture", .own = "q3map_textureSize 8 8"),
-    KEYWORD("cull", .when = &IS_LIT_FROM_BEHIND, .value = "none"),
-    KEYWORD("deformVertexes", .when = &MOVES, .value = "move 0 0 90 sin 0 1 0 1"),
     KEYWORD("deformVertexes", .value = "autosprite"),
-    KEYWORD("polygonOffset", .when = &IS_FLUSH, .more = "{ 'classname' 'func_group'\n" PROBE_BOX("56", "wall") "}\n"),
     KEYWORD("q3map_forceSunlight", .when = &IS_VERTEX_LIT, .own = "surfaceparm nolightmap"),
-    KEYWORD("q3map_forceMeta q3map_clipModel", .when = &BESIDE_MODELS,
-            .more = "{ 'classname' 'misc_model' 'origin' '9 9 99' }\n"),
-    SURFACEPARM("alphashadow", .when = &IS_OPAQUE),
     SURFACEPARM("alphashadow", .own = "surfaceparm trans"),
     SURFACEPARM("structural", .when = &IS_TRANSLUCENT_WALL, .own = "surfaceparm trans"),
     SURFACEPARM("trigger", .when = &IS_SOLID),

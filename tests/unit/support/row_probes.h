@@ -46,4 +46,8 @@ const RowProbe *row_probe_at(size_t index);
     PROBE_SIDE("0 0 0", "0 0 1", "1 0 0", name) PROBE_SIDE("0 " far " 0", "1 " far " 0", "0 " far " 1", name) \
     PROBE_SIDE("0 0 0", "1 0 0", "0 1 0", name) PROBE_SIDE("0 0 " far, "0 1 " far, "1 0 " far, name) "}\n"
 #define PROBE_CUBE PROBE_BOX("32", "wall")
+
+/* A flat patch above the floor. */
+#define PROBE_ROW(x) "( ( " x " 8 20 0 0 ) ( " x " 18 20 0 0.5 ) ( " x " 28 20 1 1 ) )\n"
+#define PROBE_DECAL "{\npatchDef2\n{\nred\n( 3 3 0 0 0 )\n(\n" PROBE_ROW("60") PROBE_ROW("70") PROBE_ROW("80") ")\n}\n}\n"
 /* clang-format on */

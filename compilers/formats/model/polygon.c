@@ -1,4 +1,4 @@
-#include "compilers/assets/forge/polygon.h"
+#include "compilers/formats/model/polygon.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "compilers/assets/forge/obj.h"
+#include "compilers/formats/model/obj.h"
 
 #include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/assets/forge/polygon.h"
+#include "compilers/formats/model/polygon.h"
 
 enum { POSITION, UV, NORMAL, KINDS };
 

@@ -1,0 +1,9 @@
+/* Quake 3's `misc_model` and `_decal`: entities that become triangles of the level. */
+#pragma once
+#include "compilers/input/source/source.h"
+
+enum { MOST_PLACED_TRIANGLES = 2000000 };
+
+/* Fills the source's `meshes`, and takes the patches off each `_decal`. A model that is missing or
+ * broken is an error among its findings. */
+void misc_models_place(Source *source);

@@ -1,0 +1,229 @@
+"""Models, decals, shaders' keywords and light, with the values that q3map2 gives or documents."""
+
+import struct
+
+import numpy as np
+import pytest
+
+from tests.conform.level import EMPTY, SOLID
+from tests.conform.quake3_level import MESH, PATCH, Quake3Level
+
+from .meshes import ASE, SHEETS
+from .quake import box, quake_entity
+from .support import diagnostics, errors, write
+from .test_quake3 import packed
+
+IMAGE = struct.pack("<3B9x2H2B", 0, 0, 2, 64, 64, 24, 0) + b"\x80" * 3 * 64 * 64
+BUILD = ("build", "maps/a.map", "--target", "quake3", "-o", "out")
+LAMP = quake_entity(classname="light", origin="256 256 100", light=100)
+SKY = "surfaceparm sky\nsurfaceparm nolightmap\n"
+
+
+def brush(low, high, texture="t/wall", contents=0):
+    return box(low, high).replace("brick 0 0 0 1 1", f"{texture} 0 0 0 1 1 {contents} 0 0")
+
+
+def room(*entities, inside="", floor="t/wall", ceiling="t/wall", **world):
+    """From 0 to 512 along each axis."""
+    for axis in range(3):
+        for start, texture in (-16, floor), (512, ceiling):
+            low, high = [-16] * 3, [528] * 3
+            low[axis], high[axis] = start, start + 16
+            inside += brush(low, high, texture if axis == 2 else "t/wall")
+    start = quake_entity(classname="info_player_start", origin="40 40 32")
+    return quake_entity(inside, classname="worldspawn", **world) + start + "".join(entities)
+
+
+def patch(rows):
+    """Of rows of points."""
+    points = "".join(
+        "( " + " ".join(f"( {x} {y} {z} {x / 64} {y / 64} )" for x, y, z in row) + " )\n"
+        for row in rows
+    )
+    return f"{{\npatchDef2\n{{\nt/red\n( {len(rows)} {len(rows[0])} 0 0 0 )\n(\n{points})\n}}\n}}\n"
+
+
+def model(kind="ase", **keys):
+    keys = {"origin": "128 128 64", "model": f"models/sheet.{kind}"} | keys
+    return quake_entity(classname="misc_model", **keys)
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Takes the map, and the lines of the shader t/own. A build may draw no warning."""
+    write(tmp_path, {f"models/sheet.{kind}": data for kind, data in SHEETS.items()})
+    write(tmp_path, {f"textures/t/{name}.tga": IMAGE for name in ("wall", "red", "own")})
+    write(tmp_path, {"scripts/t.shader": ""})
+
+    def level_of(text, shader="", *words):
+        script = f"textures/t/own\n{{\n{shader}\n}}\n"
+        write(tmp_path, {"maps/a.map": text, "scripts/t.shader": script})
+        assert diagnostics(tmp_path, *BUILD, *words) == []
+        return Quake3Level(tmp_path / "out/a.bsp")
+
+    return level_of
+
+
+def faces_of(level, name):
+    return np.flatnonzero(level.face_texture == f"textures/t/{name}")
+
+
+def corners_of(level, name):
+    return level.corners.reshape(-1, 3, 3)[faces_of(level, name)].reshape(-1, 3)
+
+
+def vertices_of(level, name):
+    surfaces = level.lumps["surfaces"][np.unique(level.face_surface[faces_of(level, name)])]
+    return np.concatenate([level.lumps["vertices"][s["first"] :][: s["count"]] for s in surfaces])
+
+
+def light_on(level, point, normal=(0, 0, 1)):
+    corners = level.corners.reshape(-1, 3, 3)
+    edges = np.roll(corners, -1, 1) - corners
+    holds = (np.cross(point - corners, edges) @ normal >= 0).all(1)
+    is_on = (level.face_normal @ normal > 0.99) & (abs((corners[:, 0] - point) @ normal) < 0.1)
+    face = np.flatnonzero(holds & is_on)[:1]
+    return level.light_at(face, np.array([point], float))[1][0, 0, 0]
+
+
+@pytest.mark.parametrize("kind", SHEETS)
+def test_a_model_is_placed_turned_and_scaled_alike_from_each_format(build, tmp_path, kind):
+    level = build(room(LAMP, model(kind, angle=90, modelscale_vec="2 1 1")))
+    assert level.face_normal[faces_of(level, "red")].round(4).tolist() == [[0, 0, 1]] * 2
+    found = {(*v["position"].round(2), *v["uv"]) for v in vertices_of(level, "red")}
+    assert found == {(128 - 64 * t, 128 + 128 * s, 64, s, t) for s in (0, 1) for t in (0, 1)}
+    assert b"misc_model" not in level.lumps["entities"].tobytes()
+    assert "textures/t/red.tga" in packed(tmp_path / "out/a.pk3")
+
+
+@pytest.mark.parametrize(("flags", "contents"), [(0, EMPTY), (2, SOLID), (4, EMPTY)])
+def test_a_model_collides_and_gets_lightmaps_only_if_its_flags_say(build, flags, contents):
+    level = build(room(LAMP, model(spawnflags=flags)))
+    places = np.array([[150.0, 170, 63], [150, 170, 65], [150, 170, 61]])
+    assert level.contents(0, places).tolist() == [contents, EMPTY, EMPTY]
+    [surface] = level.lumps["surfaces"][np.unique(level.face_surface[faces_of(level, "red")])]
+    assert (surface["kind"] == MESH, surface["page"] >= 0) == (flags != 4, flags == 4)
+
+
+def test_a_model_casts_a_shadow_unless_told_not_to(build):
+    below = (256, 256, 0)
+    assert light_on(build(room(LAMP, model(origin="224 224 50"))), below) == 0
+    assert light_on(build(room(LAMP, model(origin="224 224 50", _cs=0))), below) > 70
+
+
+def test_a_skin_and_then_a_remap_choose_a_models_shader(build, tmp_path):
+    write(tmp_path, {"models/sheet_2.skin": "\ufeffsheet,textures\\t\\wall.tga\r\ntag_a,\r\n"})
+    level = build(room(LAMP, model("md3", _skin=2, _remap="wall;textures/t/own")))
+    assert (len(faces_of(level, "own")), len(faces_of(level, "red"))) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "code", "words"),
+    [
+        ("other.ase", ASE, "missing_model", "was not found"),
+        ("sheet.ase", ASE.replace(b"C: 3", b"C: 9"), "bad_model", "line"),
+        ("sheet.ase", ASE[:-90], "bad_model", "sheet.ase"),
+        ("sheet.md3", SHEETS["md3"][:-9], "bad_model", "sheet.md3"),
+        ("sheet.iqm", SHEETS["iqm"][:-9], "bad_model", "sheet.iqm"),
+        ("sheet.lwo", b"FORM", "bad_model", "sheet.lwo"),
+    ],
+    ids=["absent", "index", "short ase", "short md3", "short iqm", "format"],
+)
+def test_a_bad_model_is_an_error_at_its_entitys_line(tmp_path, name, data, code, words):
+    text = room(LAMP, model(name[-3:]))
+    write(tmp_path, {"maps/a.map": text, f"models/{name}": data, "scripts/t.shader": ""})
+    [error] = errors(tmp_path, *BUILD)
+    assert error["code"] == code and words in error["message"] and "misc_model" in error["message"]
+    assert '"model"' in text.splitlines()[error["line"] - 1]
+
+
+def test_a_gate_sees_a_model_although_the_level_does_not(build, tmp_path):
+    build(room(LAMP, model()))
+    [error] = errors(tmp_path, *BUILD, "--forbid=misc_model")
+    assert "misc_model" in error["message"]
+
+
+def test_a_decal_is_cast_onto_the_floor(build):
+    sheet = patch([[(x, y, 32) for y in (100, 132, 164)] for x in (100, 132, 164)])
+    aim = quake_entity(classname="info_null", targetname="aim", origin="132 132 -8")
+    level = build(room(LAMP, aim, quake_entity(sheet, classname="_decal", target="aim")))
+    corners = corners_of(level, "red")
+    assert (len(level.face_texture), len(corners)) == (14, 6)
+    assert np.allclose([corners.min(0), corners.max(0)], [(100, 100, 0), (164, 164, 0)], atol=0.2)
+
+
+def test_a_shader_changes_its_vertices(build):
+    shader = "q3map_alphaMod set 0.25\nq3map_tcGen ivector ( 512 0 0 ) ( 0 256 0 )\nq3map_offset 2"
+    vertices = vertices_of(build(room(LAMP, floor="t/own"), shader), "own")
+    assert set(vertices["colour"][:, 3]) == {63} and set(vertices["position"][:, 2]) == {2}
+    assert np.ptp(vertices["uv"], axis=0).tolist() == [1, 2]
+
+
+def test_a_back_faces_the_other_way_and_a_clone_the_same(build):
+    for keyword, up in ("q3map_backShader", -1), ("q3map_cloneShader", 1):
+        level = build(room(LAMP, floor="t/own"), f"{keyword} textures/t/red")
+        assert level.face_normal[faces_of(level, "red"), 2].tolist() == [up, up]
+
+
+def test_detail_does_not_cut_the_floor_that_it_stands_on(build):
+    posts = "".join(
+        brush((x, x, 0), (x + 32, x + 32, 64), contents=1 << 27) for x in range(96, 400, 64)
+    )
+    level = build(room(LAMP, inside=posts))
+    assert len(level.face_texture) == 12 + 5 * 10
+
+
+def test_a_lamp_fades_by_the_inverse_square_or_linearly(build):
+    assert light_on(build(room(LAMP)), (256, 256, 0)) == pytest.approx(7500 / 99**2 * 100, abs=2)
+    linear = quake_entity(classname="light", origin="256 256 100", light=300, spawnflags=1)
+    assert light_on(build(room(linear)), (331, 256, 0)) == pytest.approx(281.25 - 124, abs=2)
+
+
+def test_a_sun_gives_its_strength_times_the_cosine(build):
+    level = build(room(ceiling="t/own"), SKY + "q3map_sun 1 1 1 100 30 60")
+    assert light_on(level, (64, 64, 0)) == pytest.approx(86, abs=1)
+
+
+def test_a_glow_splashes_back_onto_its_surroundings(build):
+    text, beside = room(inside=brush((224, 224, 510), (288, 288, 512), "t/own")), (256, 320, 512)
+    glow = "q3map_surfacelight 1000\n"
+    plain, without = (
+        light_on(build(text, glow + more), beside, (0, 0, -1))
+        for more in ("", "q3map_backsplash 0 0")
+    )
+    assert plain > without + 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "stored"),
+    [("-pointscale 2", 153), ("-gamma 2", 140), ("-sRGBlight", 149), ("-compensate 2", 38)],
+)
+def test_q3map2s_flags_change_what_is_stored(build, flags, stored):
+    level = build(room(LAMP), "", f"--tool-flags={flags}")
+    assert light_on(level, (256, 256, 0)) == pytest.approx(stored, abs=3)
+
+
+def test_a_deluxe_page_points_toward_the_lamp(build):
+    level = build(room(LAMP), "", "--tool-flags=-deluxe")
+    assert len(level.lumps["pages"]) % 2 == 0 and not (level.face_light % 2).any()
+    level.face_light += 1
+    assert light_on(level, (156, 256, 0)) == pytest.approx(127.5 * (1 + 0.5**0.5), abs=4)
+
+
+def test_a_patch_that_ioquake3_cannot_collide_with_is_stored_in_parts(build):
+    steps = range(23)
+    hills = [[(16 + 20 * i, 16 + 20 * k, 200 + 90 * (i % 2 ^ k % 2)) for k in steps] for i in steps]
+    level = build(room(LAMP, inside=patch(hills)), "", "--quality", "fast")
+    sizes = level.lumps["surfaces"]["size"][level.lumps["surfaces"]["kind"] == PATCH]
+    assert len(sizes) > 1 and (sizes // 2).prod(1).sum() == 11 * 11
+
+
+def test_the_images_of_other_engines_keywords_are_packed(build, tmp_path):
+    build(room(LAMP, floor="t/own"), "{\ndiffuseMap textures/t/red\n}")
+    assert "textures/t/red.tga" in packed(tmp_path / "out/a.pk3")
+
+
+def test_an_image_is_drawn_from_inside_too_if_a_key_asks(build):
+    block = brush((99, 99, 99), (199, 199, 199), "t/red")
+    level = build(room(LAMP, quake_entity(block, classname="func_static", _mirrorinside=1)))
+    assert len(faces_of(level, "red")) == 24
