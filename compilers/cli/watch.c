@@ -22,11 +22,19 @@ typedef struct {
     uint64_t sum;
 } Stamp;
 
-/* A build's own files are left out, or each build would start the next. */
+static bool is_open_as(int descriptor, const struct stat *file)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev
+           && status.st_ino == file->st_ino;
+}
+
+/* A build's own files and its log are left out, or each build would start the next. */
 static void stamp_file(Stamp *stamp, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || is_open_as(STDOUT_FILENO, &status)
+        || is_open_as(STDERR_FILENO, &status))
         return;
     if (json_object_get(stamp->outputs, text_file_name(path))) {
         const char *folder = path_folder(stamp->arena, path);

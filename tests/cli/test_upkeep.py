@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -33,6 +34,20 @@ def test_watch_builds_once_for_each_save_and_outlives_a_mistake(tmp_path):
         finally:
             run.terminate()
         assert list(ends) == []
+
+
+def test_watch_takes_its_own_log_for_no_source(tmp_path):
+    write(tmp_path, {"a.map": quake_room("")})
+    words = [PROGRAMS / "kiln", "build", "a.map", "-o", "out", "--watch", "--target=quake"]
+    log = tmp_path / "build.log"
+    with log.open("w") as file, subprocess.Popen(words, cwd=tmp_path, stdout=file) as run:
+        try:
+            while run.poll() is None and not (tmp_path / "out/report.json").exists():
+                time.sleep(0.05)
+            time.sleep(1)
+        finally:
+            run.terminate()
+    assert log.read_text().count("cleave: succeeded") == 1
 
 
 def test_watch_ends_where_no_save_can_help(tmp_path):
