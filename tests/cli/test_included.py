@@ -2,7 +2,11 @@
 
 import re
 
-from tests.conform.level import Level
+import numpy as np
+import pytest
+
+from tests.conform.level import EMPTY as OPEN
+from tests.conform.level import SOLID, Level
 
 from .quake import box, quake_entity, quake_room
 from .support import REPOSITORY, diagnostics, entity, kiln, write
@@ -105,3 +109,20 @@ def test_a_wire_that_nothing_in_the_instance_fires_is_told(tmp_path):
     write(tmp_path, {"a.kmap": ROOM + placer, "i.kmap": EMPTY})
     [told] = diagnostics(tmp_path, "cleave", "a.kmap")
     assert told["code"] == "bad_connection" and "OnRnug" in told["message"]
+
+
+@pytest.mark.parametrize(("angles", "far_end"), [("0 0 0", (124, 188)), ("0 180 0", (68, 124))])
+def test_a_prefabs_yaw_counts_unless_its_angles_turn_it(tmp_path, angles, far_end):
+    placer = quake_entity(
+        classname="misc_external_map",
+        origin="128 128 0",
+        _external_map="p.map",
+        _external_map_classname="func_detail",
+        _external_map_angles=angles,
+        _external_map_angle=90,
+    )
+    beam = quake_entity(box((0, 0, 0), (64, 8, 8)), classname="worldspawn")
+    write(tmp_path, {"a.map": quake_room("") + placer, "p.map": beam})
+    kiln(tmp_path, "build", "a.map", "-o", ".", "--target=quake")
+    places = np.array([(*far_end, 4), (188, 132, 4)], float)
+    assert Level(tmp_path / "a.bsp").contents(0, places).tolist() == [SOLID, OPEN]

@@ -130,8 +130,10 @@ static void take_geometry(Arena *arena, MapEntity *into, const MapEntity *from)
 
 static Transform prefab_transform(Keys keys)
 {
-    Vec3 angles =
-        key_vector_or(keys, KEY_PREFAB_ANGLES, vec3(0, key_number(keys, KEY_PREFAB_ANGLE), 0));
+    /* Editors write out a default of zeros, which does not outrank the yaw. */
+    Vec3 angles = key_vector_or(keys, KEY_PREFAB_ANGLES, (Vec3){0});
+    if (vec3_length(angles) == 0)
+        angles.y = key_number(keys, KEY_PREFAB_ANGLE);
     return transform_of(key_vector(keys, KEY_PREFAB_SCALE), angles, key_vector(keys, KEY_ORIGIN));
 }
 
