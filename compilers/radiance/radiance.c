@@ -68,7 +68,8 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Di
         bool needs_name = is_target[i] || (is_needed && is_needed[i]) || entity_is_light(entity)
                           || entity_has_switchable_shadow(entity)
                           || (has_shadow_switches && entity_shadow_switch(entities, entity));
-        bool is_read = i == 0 || stage_reads_class(&filter, entity_class(entity));
+        bool is_read = i == 0 || stage_reads_class(&filter, entity_class(entity))
+                       || key_is_on(keys_in(dialect, entity), KEY_LIGHT_GRID_HINT);
         is_read |=
             has_model
             && (key_value(keys_of(entity), KEY_ORIGIN) || key_is_on(keys_of(entity), KEY_SHADOW));

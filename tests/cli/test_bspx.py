@@ -118,8 +118,9 @@ def test_decoupled_lightmaps_have_their_density_and_a_plain_copy(tmp_path):
     copy = np.frombuffer(grey, "u1")[faces["light"][0] :][: end - start].astype(int)
     assert end > start and abs(copy - np.frombuffer(plain[start:end], "u1")).mean() < 1.5
 
-    smaller, _ = build(tmp_path, "-world_units_per_luxel 4 -novanilla", door)
+    smaller, lumps = build(tmp_path, "-world_units_per_luxel 4 -novanilla", door)
     assert len(smaller) == len(grey) - len(plain)
+    assert len(lumps[b"RGBLIGHTING"]) == 3 * len(smaller)
 
 
 def grid_point(lump, place):
@@ -164,6 +165,20 @@ def test_the_light_grid_holds_each_style_and_marks_what_is_buried(tmp_path):
         linear_light(place, 168 / np.linalg.norm(LAMP - place)), abs=1
     )
     assert grid_point(lump, np.array([208, 208, 32])) is None
+
+
+@pytest.mark.parametrize(
+    ("far", "size_and_first"),
+    [("192 384 128", (4, 10, 3, 64, 64, 32)), ("192 192 32", (8, 8, 8, 0, 0, 0))],
+)
+def test_the_light_grid_spans_its_hints_if_they_have_a_volume(tmp_path, far, size_and_first):
+    hints = (
+        quake_entity(classname="info_null", origin=origin, _lightgrid_hint=1)
+        for origin in ("64 64 32", far)
+    )
+    lump = build(tmp_path, "-lightgrid", "".join(hints), "")[1][b"LIGHTGRID_OCTREE"]
+    assert struct.unpack_from("<3i3f", lump, 12) == size_and_first
+    assert grid_point(lump, np.array([128, 128, 96])) == {0: [98] * 3}
 
 
 def test_the_light_grid_takes_bounce_from_every_side(tmp_path):

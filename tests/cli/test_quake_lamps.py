@@ -237,6 +237,13 @@ def test_an_emissive_face_shines_by_its_area(build, world, template, brushes, sh
     assert colour(level) == near(BELOW_PANEL * np.array(share))
 
 
+@pytest.mark.parametrize("written", ["0 0 255", "0 0 255 300"])
+def test_an_emissive_face_takes_a_colour_that_is_written_in_light(build, written):
+    level = build(lamp(_surface="lamp", light=written), inside=PANEL, **EMITS)
+    assert colour(level) == near([0, 0, BELOW_PANEL])
+    assert (colour(level, (16, 16, 121), DOWN) > 0).tolist() == [False, False, True]
+
+
 @pytest.mark.parametrize("is_wide", [1, 0])
 def test_an_emissive_face_spreads_as_its_brushes_say(build, is_wide):
     panel = quake_entity(PANEL, classname="func_group", _surflight_rescale=is_wide)

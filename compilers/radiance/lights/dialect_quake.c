@@ -101,14 +101,21 @@ static void add_world_suns(Arena *arena, const Settings *settings, Lighting *out
     add_dome(arena, &out->lights, sun, LOWER_DOME);
 }
 
+typedef struct {
+    double level;
+    Vec3 colour; /* white unless it is given */
+    bool gives_colour;
+} Strength;
+
 /* `light` is L, `r g b` or `r g b L`. */
-static double level_of(Keys keys, Vec3 *colour)
+static Strength strength_of(Keys keys)
 {
     double numbers[4] = {[3] = key_default(keys.dialect, KEY_QUAKE_LIGHT)};
     bool has_colour = key_numbers(keys, KEY_QUAKE_LIGHT, numbers, 4) >= 3;
-    Vec3 written = has_colour ? colour_factors(vec3(numbers[0], numbers[1], numbers[2])) : WHITE;
-    *colour = key_vector_or(keys, KEY_QUAKE_COLOUR, written);
-    return has_colour ? numbers[3] : key_number(keys, KEY_QUAKE_LIGHT);
+    Vec3 colour = has_colour ? colour_factors(vec3(numbers[0], numbers[1], numbers[2])) : WHITE;
+    bool has_key = key_read_vector(keys, KEY_QUAKE_COLOUR, &colour);
+    return (Strength){has_colour ? numbers[3] : key_number(keys, KEY_QUAKE_LIGHT), colour,
+                      has_colour || has_key};
 }
 
 /* An unknown `delay` gives a falloff of all zeros, which is dark. */
@@ -169,9 +176,9 @@ static void aim_light(const LightingInput *input, Keys keys, Light *light)
 static Light light_of(const LightingInput *input, Keys keys)
 {
     const Settings *settings = input->settings;
-    Vec3 colour;
-    double level = level_of(keys, &colour);
-    Light light = light_of_kind(LIGHT_POINT, vec3_scale(colour, level));
+    Strength strength = strength_of(keys);
+    double level = strength.level;
+    Light light = light_of_kind(LIGHT_POINT, vec3_scale(strength.colour, level));
     light.position = key_vector(keys, KEY_ORIGIN);
 
     light.role = role_of(settings, keys, level);
@@ -219,8 +226,9 @@ static void add_lamp(const LightingInput *input, Keys keys, Light light, Lightin
 static void add_surface_lights(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
     if (surface_light_is_emissive(keys, input->settings->world)) {
-        Vec3 colour;
-        surface_light_emit(input, keys, level_of(keys, &colour), light, out);
+        Strength own = strength_of(keys);
+        surface_light_emit(input, keys, own.level, own.gives_colour ? &own.colour : NULL, light,
+                           out);
         return;
     }
     Arena scratch = arena_like(input->job->arena);

@@ -83,6 +83,7 @@ typedef struct {
     const LightingInput *input;
     Keys template, world;
     double level;
+    const Vec3 *colour; /* may be NULL */
     Light styled;
     double spacing; /* of its points at the highest quality */
 } Emission;
@@ -122,7 +123,7 @@ static Light emitter_of(const Emission *emission, const Surface *face)
 {
     Keys template = emission->template, world = emission->world;
     Keys brushes = brush_keys(emission, face);
-    Vec3 colour = key_vector_or(template, KEY_QUAKE_COLOUR, texture_colour(emission, face));
+    Vec3 colour = emission->colour ? *emission->colour : texture_colour(emission, face);
     colour = vec3_scale(key_vector_or(brushes, KEY_EMITTER_COLOUR, colour), emission->level);
     colour = vec3_scale(colour, clamp(colour_brightest(colour), 0, 1));
 
@@ -208,20 +209,24 @@ static void add_glow(const Emission *emission, const Surface *surface, Lighting 
     double level = emission->level * key_number_or(emission->template, KEY_OWN_GLOW_SCALE, usual)
                    * key_number_or(brushes, KEY_OWN_GLOW_SCALE, usual);
     Vec3 colour = key_vector_or(brushes, KEY_EMITTER_COLOUR, texture_colour(emission, surface));
-    colour = key_vector_or(emission->template, KEY_QUAKE_COLOUR, colour);
+    colour = emission->colour ? *emission->colour : colour;
     if (!out->glows)
         out->glows = NEW(arena, StyleLightList, emission->input->occluders->level->faces.count);
     LIST_PUSH(arena, &out->glows[surface->face],
               (StyleLight){emission->styled.style, vec3_scale(colour, clamp(level, 0, 1e6))});
 }
 
-void surface_light_emit(const LightingInput *input, Keys template, double level, Light styled,
-                        Lighting *out)
+void surface_light_emit(const LightingInput *input, Keys template, double level, const Vec3 *colour,
+                        Light styled, Lighting *out)
 {
     Keys world = input->settings->world;
-    Emission emission = {input,  template,
-                         world,  trunc(level),
-                         styled, clamp(key_number(world, KEY_EMISSION_SPACING), 1, 8192)};
+    Emission emission = {input,
+                         template,
+                         world,
+                         trunc(level),
+                         colour,
+                         styled,
+                         clamp(key_number(world, KEY_EMISSION_SPACING), 1, 8192)};
     Arena scratch = arena_like(input->job->arena);
     SurfaceList surfaces = surfaces_of(&scratch, input, template);
     double area = 0;

@@ -9,6 +9,6 @@ bool surface_light_is_emissive(Keys template, Keys world);
 LightList surface_light_copies(Arena *scratch, const LightingInput *input, Keys template,
                                Light light);
 
-/* `level` and `style` are the template's. */
-void surface_light_emit(const LightingInput *input, Keys template, double level, Light styled,
-                        Lighting *out);
+/* `level`, `colour` and the light's style are the template's. `colour` is NULL if it gives none. */
+void surface_light_emit(const LightingInput *input, Keys template, double level, const Vec3 *colour,
+                        Light styled, Lighting *out);

@@ -28,7 +28,8 @@ typedef struct {
     FaceBytes *faces;
     Forms forms;
     const LuxelGrid *plain_grids; /* NULL unless the lightmaps are decoupled from the textures */
-    PointGrid grid;               /* without points if there is none */
+    Box grid_hints;
+    PointGrid grid; /* without points if there is none */
 } QuakeLight;
 
 typedef struct {
@@ -163,8 +164,9 @@ static Bytes faces_with_light(Arena *arena, const LevelFile *file, const FaceByt
         size_t offset = (faces[i].first + faces[i].decoupled) * file->format->sample_bytes;
         memcpy(out.data + at, faces[i].styles, MOST_STYLES);
         buffer_patch_u32(&out, at + MOST_STYLES,
-                         faces[i].colours.size > 3 * faces[i].decoupled || faces[i].needs_offset ? (uint32_t)offset
-                                                                        : (uint32_t)NO_LIGHTMAP);
+                         faces[i].colours.size > 3 * faces[i].decoupled || faces[i].needs_offset
+                             ? (uint32_t)offset
+                             : (uint32_t)NO_LIGHTMAP);
     }
     return buffer_bytes(&out);
 }
@@ -190,6 +192,7 @@ static bool read_quake(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
         return false;
     QuakeLight *light = *source = NEW(arena, QuakeLight, 1);
     light->plain_grids = luxels_decouple(arena, entities, out);
+    light->grid_hints = quake_grid_hints(out->dialect, entities);
     return true;
 }
 
@@ -197,13 +200,14 @@ static bool read_quake(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
 static Forms forms_of(Keys world)
 {
     bool only_bspx = key_value(world, KEY_BSPX_ONLY),
-         both = only_bspx || key_value(world, KEY_BSPX);
+         both = only_bspx || key_value(world, KEY_BSPX),
+         no_plain = only_bspx || key_is_on(world, KEY_NO_PLAIN_LIGHT);
     return (Forms){.lit = key_value(world, KEY_LIT),
                    .hdr_lit = key_value(world, KEY_HDR_LIT),
-                   .colour = both || key_value(world, KEY_BSPX_COLOUR),
+                   .colour = both || no_plain || key_value(world, KEY_BSPX_COLOUR),
                    .hdr = key_value(world, KEY_BSPX_HDR),
                    .directions = both || key_value(world, KEY_BSPX_DIRECTIONS),
-                   .plain_copy = !only_bspx && !key_is_on(world, KEY_NO_PLAIN_LIGHT)};
+                   .plain_copy = !no_plain};
 }
 
 /* Half-Life's engine reads no BSPX, and its target gives no `source`. */
@@ -214,7 +218,7 @@ static void *open_faces(const Bake *bake, void *source)
     if (source)
         light->forms = forms_of(bake->settings.world);
     if (source && key_is_on(bake->settings.world, KEY_LIGHT_GRID))
-        light->grid = quake_grid_open(bake);
+        light->grid = quake_grid_open(bake, light->grid_hints);
     return light;
 }
 
@@ -266,7 +270,8 @@ static void copy_light(const Bake *bake, const EntityList *entities, const Lumps
             continue;
         if (!other || !goldsrc_luxel_below(bake, key_vector(keys_of(other), KEY_ORIGIN), &from)
             || !goldsrc_luxel_below(bake, origin, &to) || lumps->light->faces[to.face].styles[0]) {
-            job_warn(bake->job, "bad_light_value", origin.at, "Put both over a lit floor of the world.",
+            job_warn(bake->job, "bad_light_value", origin.at,
+                     "Put both over a lit floor of the world.",
                      "no light can be copied here from below the entity \"%.60s\"", name);
             continue;
         }

@@ -22,7 +22,18 @@ typedef struct {
     uint32_t count;
 } Block;
 
-PointGrid quake_grid_open(const Bake *bake)
+Box quake_grid_hints(Dialect dialect, const EntityList *entities)
+{
+    Box hints = box_empty();
+    for (size_t i = 0; i < entities->count; i++) {
+        Keys keys = keys_in(dialect, &entities->items[i]);
+        if (key_is_on(keys, KEY_LIGHT_GRID_HINT))
+            hints = box_with_point(hints, key_vector(keys, KEY_ORIGIN));
+    }
+    return hints;
+}
+
+static Box world_bounds(const Bake *bake)
 {
     const Level *level = bake->level;
     Box bounds = box_empty();
@@ -32,7 +43,13 @@ PointGrid quake_grid_open(const Bake *bake)
         for (uint32_t i = 0; i < winding.count; i++)
             bounds = box_with_point(bounds, winding.points[i]);
     }
-    bounds = faces.count ? bounds : (Box){0};
+    return faces.count ? bounds : (Box){0};
+}
+
+PointGrid quake_grid_open(const Bake *bake, Box hints)
+{
+    Vec3 span = vec3_sub(hints.maxs, hints.mins);
+    Box bounds = span.x > 0 && span.y > 0 && span.z > 0 ? hints : world_bounds(bake);
     PointGrid grid = {bounds.mins, key_vector(bake->settings.world, KEY_GRID_STEP)};
     for (int growth = 1;; growth = 2) {
         double count = 1;
