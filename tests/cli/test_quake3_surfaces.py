@@ -227,3 +227,33 @@ def test_an_image_is_drawn_from_inside_too_if_a_key_asks(build):
     block = brush((99, 99, 99), (199, 199, 199), "t/red")
     level = build(room(LAMP, quake_entity(block, classname="func_static", _mirrorinside=1)))
     assert len(faces_of(level, "red")) == 24
+
+
+def test_a_patch_in_a_clip_brush_casts_its_shadow(build):
+    sheet = patch([[(x, y, 50) for y in (192, 256, 320)] for x in (192, 256, 320)])
+    clip = brush((180, 180, 40), (340, 340, 60), "t/own")
+    shader = "surfaceparm nodraw\nsurfaceparm nonsolid\nsurfaceparm trans\nsurfaceparm playerclip"
+    assert light_on(build(room(LAMP, inside=sheet + clip), shader), (256, 256, 0)) == 0
+
+
+def test_a_floor_under_many_slanted_posts_keeps_its_whole_area(build):
+    random, posts = np.random.default_rng(1), ""
+    for x, y, slant in random.uniform((40, 40, 0.1), (440, 440, 0.9), (40, 3)).round(2):
+        side = f"( {x} {y} 0 ) ( {x + slant} {y + 1} 0 ) ( {x} {y} 1 ) t/wall 0 0 0 1 1 0 0 0\n"
+        posts += brush((x, y, -8), (x + 30, y + 20, 8)).replace("{\n", "{\n" + side)
+    level = build(room(LAMP, inside=posts, floor="t/red"), "", "--quality", "fast")
+    a, b, c = level.corners.reshape(-1, 3, 3)[faces_of(level, "red")].transpose(1, 0, 2)
+    assert np.cross(c - a, b - a)[:, 2].sum() / 2 == pytest.approx(512**2)
+
+
+def test_a_bent_model_with_lightmaps_is_one_surface(build, tmp_path):
+    write(tmp_path, {"models/sheet.obj": SHEETS["obj"].replace(b"v 0 64 0", b"v 0 64 9")})
+    level = build(room(LAMP, model("obj", spawnflags=4)))
+    assert len(set(level.face_surface[faces_of(level, "red")])) == 1
+
+
+def test_an_md3_may_leave_its_shader_uncounted(build, tmp_path):
+    data = SHEETS["md3"]
+    shader_first = struct.pack("<9i", 1, 0, 4, 2, 176, 108, 200, 232, 264) + data[296:364]
+    write(tmp_path, {"models/sheet.md3": data[:236] + shader_first + data[272:296] + data[364:]})
+    assert len(faces_of(build(room(LAMP, model("md3"))), "red")) == 2

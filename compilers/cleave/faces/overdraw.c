@@ -20,6 +20,14 @@ static bool meets_rival(const Scene *scene, Arena *arena, const SolidSide *side,
     return false;
 }
 
+/* Between corners that differ only by rounding, a hull cannot tell left from right. */
+static Vec3 snapped(Vec3 point)
+{
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] = round(point.at[axis] * 0x1p20) * 0x1p-20;
+    return point;
+}
+
 WindingList overdraw_cover(const Scene *scene, Arena *arena, const Solid *solid,
                            const SolidSide *side, WindingList parts, IndexList neighbours)
 {
@@ -28,7 +36,7 @@ WindingList overdraw_cover(const Scene *scene, Arena *arena, const Solid *solid,
     LIST(Vec3) points = {0};
     for (size_t i = 0; i < parts.count; i++)
         for (uint32_t k = 0; k < parts.items[i].count; k++)
-            LIST_PUSH(arena, &points, parts.items[i].points[k]);
+            LIST_PUSH(arena, &points, snapped(parts.items[i].points[k]));
     Vec3 normal = scene_plane(scene, side->plane).normal;
     Winding cover = winding_simplified(
         arena, winding_hull(arena, points.items, points.count, normal), normal, 1e-3);

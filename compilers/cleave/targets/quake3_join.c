@@ -59,14 +59,10 @@ static bool has_lightmap(const Joiner *joiner, const Member *member)
                 & (SHADER_NO_LIGHTMAP | SHADER_POINT_LIGHT | SHADER_SKY));
 }
 
+/* Such drafts also share their vertices. */
 static bool may_bend(const Joiner *joiner, const Member *member)
 {
-    return member->draft->kind == DRAWING_MESH || material_of(joiner, member)->shape.is_nonplanar;
-}
-
-static bool shares_vertices(const Joiner *joiner, const Member *member)
-{
-    return may_bend(joiner, member) || !member->draft->is_of_brush;
+    return !member->draft->is_of_brush || material_of(joiner, member)->shape.is_nonplanar;
 }
 
 /* Equal for drafts that may share a surface. */
@@ -115,7 +111,7 @@ static size_t count_vertices(const Joiner *joiner, Set set, size_t most)
 {
     ArenaMark mark = arena_mark(joiner->scratch);
     IndexTable seen = {joiner->scratch};
-    bool shares = shares_vertices(joiner, member_of(joiner, set, 0));
+    bool shares = may_bend(joiner, member_of(joiner, set, 0));
     size_t count = 0;
     for (size_t i = 0; i < set.count && count <= most; i++) {
         const Draft *draft = member_of(joiner, set, i)->draft;
@@ -152,7 +148,7 @@ static bool fits_a_page(const Joiner *joiner, Set set)
     }
     Vec3 span = box_size(all);
     return luxels <= side * side / 2
-           && (!shares_vertices(joiner, first) || span.at[vec3_major_axis(span)] / size < side - 3);
+           && (!may_bend(joiner, first) || span.at[vec3_major_axis(span)] / size < side - 3);
 }
 
 /* How many clusters the leaves add to those that the present mark has met. */
@@ -260,7 +256,7 @@ static void store_polygons(const Joiner *joiner, Set set, Drawings *drawings)
 {
     Arena *arena = joiner->builder->scene->arena;
     const Member *head = member_of(joiner, set, 0);
-    bool shares = shares_vertices(joiner, head);
+    bool shares = may_bend(joiner, head);
     bool moves = head->draft->is_of_brush && !material_of(joiner, head)->shape.keeps_coordinates;
     IndexTable known = {joiner->scratch};
     size_t first = drawings->vertices.count;

@@ -129,8 +129,10 @@ static bool md3_read_surface(MeshFile *file, Reader *rest)
     MeshCorner *vertices = NEW(file->arena, MeshCorner, count);
     for (size_t i = 0; i < count; i++)
         vertices[i] = md3_vertex(&places, &coordinates);
+    /* Some exporters write a shader and do not count it. */
+    bool has_shader = field[SHADERS] || field[SHADERS_AT] + NAME_BYTES + 4 == field[TRIANGLES_AT];
     const char *shader =
-        field[SHADERS] ? name_at(file->arena, surface, field[SHADERS_AT], NAME_BYTES) : "";
+        has_shader ? name_at(file->arena, surface, field[SHADERS_AT], NAME_BYTES) : "";
     return mesh_file_add_mesh(file, name_at(file->arena, surface, 4, NAME_BYTES), shader)
            && add_indexed(file, triangles, vertices, count);
 }

@@ -403,6 +403,16 @@ static void drop_undrawn_detail(Arena *arena, const Level *drawn, Level *level)
             level->sides.items[drawn->brushes.items[i].sides.first + k].mapping = NO_MAPPING;
 }
 
+/* A patch or a model casts its shadow even inside a clip brush or a liquid. */
+static void empty_clear_brushes(Arena *arena, Level *level)
+{
+    Brush *brushes = arena_copy(arena, level->brushes.items, level->brushes.count, sizeof *brushes);
+    for (size_t i = 0; i < level->brushes.count; i++)
+        brushes[i].contents = brushes[i].contents & MASK_LIGHT ? brushes[i].contents : 0;
+    level->brushes.items = brushes;
+    level->brushes.capacity = level->brushes.count;
+}
+
 static void place_models(Arena *arena, const Level *drawn, const EntityList *entities, Level *level)
 {
     for (size_t i = 0; i < drawn->models.count; i++)
@@ -470,8 +480,10 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
     for (; tessellator.model < out->models.count; tessellator.model++)
         tessellate_model(&tessellator, own->of_surface, &out->models.items[tessellator.model]);
     list_faces(arena, own, out);
-    if (dialect_rules(drawn->dialect)->has_shaders)
+    if (dialect_rules(drawn->dialect)->has_shaders) {
         drop_undrawn_detail(arena, drawn, out);
+        empty_clear_brushes(arena, out);
+    }
     return true;
 }
 
