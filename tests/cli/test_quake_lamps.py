@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.cli.quake import box, quake_entity
-from tests.cli.support import kiln, write
+from tests.cli.support import diagnostics, kiln, write
 from tests.conform.level import NO_STYLE, Level
 from tests.conform.source import stand_in_wad
 from tests.conform.surfaces import inward_normals
@@ -320,6 +320,33 @@ def test_a_switchable_shadow_falls_on_its_own_model_and_spares_styled_light(buil
     level = build(lamp(**STEADY), lamp(**STEADY, style=1), door)
     assert [red(level, (0, 0, 48), style=style) for style in (0, 1, 32)] == [0, 0, 0]
     assert [red(level, style=style) for style in (0, 1, 32)] == near([0, 100, 100])
+
+
+def test_a_least_light_passes_a_switchable_shadow(build):
+    level = build(lamp(**STEADY), lamp(delay=4, light=100), model(_switchableshadow=1))
+    assert [red(level), red(level, style=32)] == near([50, 100])
+
+
+@pytest.mark.parametrize(
+    ("source", "good", "bad"),
+    [
+        (room(lamp(delay="@")), "6", "7"),
+        (room(lamp(_surface="@")), "brick", "bricks"),
+        (room(lamp(_switchableshadow_target="@"), model(targetname="d")), "d", "e"),
+        (room(lamp(targetname="d"), model(_surflight_targetname="@")), "d", "e"),
+        (room(_emissivequality="@"), "HIGH", "best"),
+    ],
+    ids=["delay", "surface", "shadow", "emitter", "quality"],
+)
+def test_a_value_that_names_nothing_is_told_of(tmp_path, source, good, bad):
+    def told(value):
+        write(tmp_path, {"a.map": source.replace("@", value) + lamp()})
+        events = diagnostics(tmp_path, "build", "a.map", "-o", ".", "--target=quake")
+        return [event["message"] for event in events if event["code"] == "bad_light_value"]
+
+    assert told(good) == []
+    (message,) = told(bad)
+    assert f'"{bad}"' in message
 
 
 def test_worldspawn_chooses_the_styles_of_switches(build):

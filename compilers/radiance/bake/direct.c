@@ -125,8 +125,8 @@ static void add_direction(DirectBatch *direct, const Light *light, uint32_t lane
     }
 }
 
-/* What a switched shadow takes from a lamp of style 0 goes into that shadow's own style. What a
- * pane takes arrives in its colour. */
+/* What a switched shadow takes from a lamp of style 0 goes into that shadow's own style. A least
+ * light cannot be split so, since styles add up. What a pane takes arrives in its colour. */
 static void add_light(DirectBatch *direct, const Light *light, SampleBudget budget)
 {
     Receivers *receivers = &direct->receivers;
@@ -136,7 +136,7 @@ static void add_light(DirectBatch *direct, const Light *light, SampleBudget budg
     uint32_t lit = receivers_shares(receivers, light, ALL_LANES, budget, shares);
     if (lit && receivers->tracer->bake->settings.keeps_directions)
         add_direction(direct, light, lit, shares);
-    bool is_switched = lit && !light->style && !light->is_emitter;
+    bool is_switched = lit && !light->style && !light->is_emitter && light->role != ROLE_MINLIGHT;
     while (is_switched && receivers->switched_shadows < occluders->switched_shadows.count) {
         const SwitchedShadow *shadow =
             &occluders->switched_shadows.items[receivers->switched_shadows++];

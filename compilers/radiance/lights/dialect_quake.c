@@ -208,8 +208,6 @@ static Light light_of(const LightingInput *input, Keys keys)
 
 static void add_lamp(const LightingInput *input, Keys keys, Light light, Lighting *out)
 {
-    if (delay_of(keys) < DELAY_LINEAR || delay_of(keys) > DELAY_CAPPED_INVERSE_SQUARE)
-        return;
     double deviance = key_number(keys, KEY_DEVIANCE);
     uint32_t parts = (uint32_t)clamp(key_number(keys, KEY_SAMPLES), 1, MOST_PARTS);
     /* The copies of a linear light do not share its strength, and maps are lit to suit that. */
@@ -266,20 +264,69 @@ static void add_projector(const LightingInput *input, Keys keys, Light light, Li
     }
 }
 
+/* The count of materials if the level has none of that name. */
+static uint32_t material_named(const Level *level, const char *texture)
+{
+    uint32_t material = 0;
+    while (material < level->materials.count
+           && !key_names_texture(texture, level->materials.items[material].name))
+        material++;
+    return material;
+}
+
 /* As for Light's `sky`. With a texture that the level lacks, no sky lets the sun in. */
 static uint32_t sky_of(const LightingInput *input, Keys keys)
 {
     const Level *level = input->occluders->level;
     const char *texture = key_text(keys, KEY_SUN_TEXTURE);
-    uint32_t material = 0;
-    while (texture && material < level->materials.count
-           && !key_names_texture(texture, level->materials.items[material].name))
-        material++;
+    uint32_t material = texture ? material_named(level, texture) : 0;
     if (texture && material == level->materials.count)
         job_warn(input->job, "missing_material", NULL, "Name a sky's texture, or remove the key.",
                  "no face has the texture \"%.100s\" that a _suntexture names, so that sun is dark",
                  texture);
     return texture ? material + 1 : 0;
+}
+
+static bool is_sun_or_dome(Keys keys)
+{
+    return key_is_on(keys, KEY_IS_SUN) || key_is_on(keys, KEY_IS_UPPER_DOME)
+           || key_is_on(keys, KEY_IS_LOWER_DOME);
+}
+
+/* Suns and emissive faces have no `delay`. */
+static bool has_unknown_delay(Keys keys, Keys world)
+{
+    return (delay_of(keys) < DELAY_LINEAR || delay_of(keys) > DELAY_CAPPED_INVERSE_SQUARE)
+           && !is_sun_or_dome(keys)
+           && !(key_text(keys, KEY_SURFACE) && surface_light_is_emissive(keys, world));
+}
+
+typedef struct {
+    const char *name, *value;
+    const char *fault; /* NULL if there is none */
+} IdleKey;
+
+/* The key that leaves a light with nothing to do. */
+static IdleKey idle_key_of(const LightingInput *input, Keys keys)
+{
+    const Level *level = input->occluders->level;
+    const char *texture = is_sun_or_dome(keys) ? NULL : key_text(keys, KEY_SURFACE);
+    const char *model = key_text(keys, KEY_SHADOW_TARGET);
+    if (model)
+        return (IdleKey){"_switchableshadow_target", model,
+                         entity_named(input->entities, model) ? NULL : "names no model"};
+    if (texture && material_named(level, texture) == level->materials.count)
+        return (IdleKey){"_surface", texture, "is the texture of no face"};
+    return (IdleKey){"delay", key_text(keys, KEY_DELAY),
+                     has_unknown_delay(keys, input->settings->world) ? "is not from 0 to 6" : NULL};
+}
+
+static void warn_of_idle_light(Job *job, Keys keys, IdleKey idle)
+{
+    Vec3 origin = key_vector(keys, KEY_ORIGIN);
+    job_warn(job, "bad_light_value", origin.at, "Correct that key, or delete the light.",
+             "this light does nothing, since its %s \"%.60s\" %s", idle.name, idle.value,
+             idle.fault);
 }
 
 static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
@@ -292,7 +339,7 @@ static void add_entity(const LightingInput *input, Keys keys, Lighting *out)
     sun.kind = LIGHT_SUN;
     light.projector =
         key_text(keys, KEY_SURFACE) ? light.projector : projector_of(input->occluders->level, keys);
-    sun.sky = sky_of(input, keys);
+    sun.sky = is_sun_or_dome(keys) ? sky_of(input, keys) : 0;
     sun.ao_on_radius = sun.ao_off_radius;
     if (key_is_on(keys, KEY_IS_SUN))
         lights_add_soft(arena, &out->lights, sun, key_number(keys, KEY_DEVIANCE), PENUMBRA_PARTS);
@@ -313,11 +360,17 @@ static void add_lights(const LightingInput *input, Lighting *out)
     add_world_suns(input->job->arena, input->settings, out);
     if (key_is_on(input->settings->world, KEY_NO_LIGHTS))
         return;
+    surface_lights_review(input);
+    size_t told = 0;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++) {
         const Entity *entity = &input->entities->items[i];
         Keys keys = keys_in(input->settings->world.dialect, entity);
-        if (entity_is_light(entity) && !key_is_on(keys, KEY_NO_STATIC_LIGHT)
-            && !key_text(keys, KEY_SHADOW_TARGET))
+        if (!entity_is_light(entity) || key_is_on(keys, KEY_NO_STATIC_LIGHT))
+            continue;
+        IdleKey idle = idle_key_of(input, keys);
+        if (idle.fault && told++ < MOST_WARNINGS)
+            warn_of_idle_light(input->job, keys, idle);
+        if (!idle.fault && !key_text(keys, KEY_SHADOW_TARGET))
             add_entity(input, keys, out);
     }
 }

@@ -100,18 +100,46 @@ static Vec3 texture_colour(const Emission *emission, const Surface *face)
     return vec3_scale(level->materials.items[face->mapping->material].mean_colour, 1.0 / 255);
 }
 
+/* The light that the brushes' `_surflight_targetname` names, or NULL. */
+static const Entity *light_named_by(const LightingInput *input, Keys brushes)
+{
+    const char *name = key_text(brushes, KEY_EMITTER_NAME);
+    for (size_t i = 0; name && i < input->entities->count; i++) {
+        const Entity *entity = &input->entities->items[i];
+        const char *own = key_text(keys_in(brushes.dialect, entity), KEY_SWITCH_NAME);
+        if (own && text_equal(own, name) && entity_is_light(entity))
+            return entity;
+    }
+    return NULL;
+}
+
+void surface_lights_review(const LightingInput *input)
+{
+    const char *quality = key_text(input->settings->world, KEY_EMISSION_QUALITY);
+    if (!names_fit("low 0 medium 1 high 2", quality))
+        job_warn(input->job, "bad_light_value", NULL, "Write low, medium or high.",
+                 "the _emissivequality \"%.60s\" is not known, so it is taken as low", quality);
+    const Level *level = input->occluders->level;
+    for (size_t i = 0, told = 0; i < level->groups.count && told < MOST_WARNINGS; i++) {
+        Keys brushes = {&level->groups.items[i].keys, level->dialect};
+        const char *name = key_text(brushes, KEY_EMITTER_NAME);
+        if (!name || light_named_by(input, brushes))
+            continue;
+        told++;
+        job_warn(
+            input->job, "bad_light_value", NULL, "Add a light with that targetname.",
+            "no light has the _surflight_targetname \"%.60s\", so nothing switches those faces",
+            name);
+    }
+}
+
 /* The brushes may name a style, or lights that they switch with. */
 static bool apply_brushes_style(const Emission *emission, Keys brushes, Light *light)
 {
     const LightingInput *input = emission->input;
-    const char *name = key_text(brushes, KEY_EMITTER_NAME);
-    for (size_t i = 0; name && i < input->entities->count; i++) {
-        const Entity *entity = &input->entities->items[i];
-        Keys keys = keys_in(brushes.dialect, entity);
-        const char *own = key_text(keys, KEY_SWITCH_NAME);
-        if (own && text_equal(own, name) && entity_is_light(entity))
-            return lighting_apply_style(input->settings, keys, light);
-    }
+    const Entity *named = light_named_by(input, brushes);
+    if (named)
+        return lighting_apply_style(input->settings, keys_in(brushes.dialect, named), light);
     int32_t style = key_integer(brushes, KEY_EMITTER_STYLE);
     if (style > 0 && style < NO_STYLE && input->settings->storage.has_layers)
         light->style = (uint8_t)style;

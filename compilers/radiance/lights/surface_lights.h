@@ -3,6 +3,9 @@
 #pragma once
 #include "compilers/radiance/lights/lighting.h"
 
+/* Warns of an `_emissivequality` or a `_surflight_targetname` that names nothing. */
+void surface_lights_review(const LightingInput *input);
+
 bool surface_light_is_emissive(Keys template, Keys world);
 
 /* `light` is what the template would give where it stands. They live in `scratch`. */
