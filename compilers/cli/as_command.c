@@ -1,11 +1,14 @@
 /* `kiln as PROGRAM`: stands in for another compiler in a script or an editor's profile. It turns
  * that program's command line into one of our stage commands. */
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
 #include "compilers/input/dialects/stand_ins.h"
 #include "compilers/input/dialects/tool_flags.h"
+
+#include <unistd.h>
 
 /* As in those programs, .map or .bsp is replaced, and any other name gets the extension added. */
 static const char *with_extension(Arena *arena, const char *path, const char *extension)
@@ -42,10 +45,11 @@ static void add_folder(ToolFlagList flags, const ToolFlag *flag, Arguments *out)
 }
 
 /* Whoever types this command may name folders and threads, which `tool_flags` cannot. */
-static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, Arguments *out, Error *err)
+static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, const char *earlier,
+                       Arguments *out, Error *err)
 {
     Buffer text = {.arena = out->arena};
-    buffer_printf(&text, "%s", stand_in->program);
+    buffer_printf(&text, "%s%s%s", earlier, *earlier ? " " : "", stand_in->program);
     for (size_t i = 0; i < flags.count; i++) {
         const ToolFlag *flag = &flags.items[i];
         const char *means = flag->row->means ? flag->row->means : "";
@@ -69,6 +73,35 @@ static bool take_defaults(const StandIn *stand_in, Options *options, Error *err)
     return true;
 }
 
+/* hlcsg and hlbsp are both Cleave. The first makes the whole level, and leaves its flags in a file
+ * that starts so. The second has work only if its own flags ask for something. */
+static const char KEPT_FLAGS_TAG[] = "kiln flags 1\n";
+
+static bool keep_flags(Arena *arena, const char *path, const char *flags, Error *err)
+{
+    return file_write(path, bytes_of_text(arena_printf(arena, "%s%s", KEPT_FLAGS_TAG, flags)), err);
+}
+
+static bool read_kept_flags(Arena *arena, const char *path, const char **flags, Error *err)
+{
+    Bytes file;
+    if (!file_read(arena, path, &file, err))
+        return false;
+    if (!bytes_start_with(file, KEPT_FLAGS_TAG))
+        return error_set(err, ERROR_INPUT, "usage", "%s is damaged; run hlcsg again", path);
+    *flags = arena_text(arena, (const char *)file.data, file.size) + strlen(KEPT_FLAGS_TAG);
+    return true;
+}
+
+static bool changes_the_level(ToolFlagList flags)
+{
+    for (size_t i = 0; i < flags.count; i++)
+        if (flags.items[i].row->support != SUPPORT_NO_EFFECT
+            && !(flags.items[i].row->means && text_equal(flags.items[i].row->means, MEANS_THREADS)))
+            return true;
+    return false;
+}
+
 static bool run_as(const Arguments *arguments, Error *err)
 {
     Arena *arena = arguments->arena;
@@ -81,6 +114,12 @@ static bool run_as(const Arguments *arguments, Error *err)
 
     /* The last word is a file even if it looks like a number. */
     TextList words = {arguments->operands.items + 1, arguments->operands.count - 2};
+    if (stand_in->takes_file_first && **words.items != '-') {
+        const char **turned = NEW(arena, const char *, words.count + 1);
+        for (size_t i = 0; i <= words.count; i++)
+            turned[i] = words.items[(i + 1) % (words.count + 1)];
+        words.items = turned;
+    }
     ToolFlagList flags = {0};
     while (words.count && **words.items == '-')
         if (!tool_flag_take(arena, stand_in->dialect, stand_in->program, &words, &flags, err))
@@ -98,13 +137,25 @@ static bool run_as(const Arguments *arguments, Error *err)
     if (words.count)
         LIST_PUSH(arena, &translated.flags,
                   (GivenFlag){&LEVEL_FLAG, with_extension(arena, words.items[1], ".bsp")});
-    return pass_flags(stand_in, flags, &translated, err)
-           && take_defaults(stand_in, &translated.options, err) && command->run(&translated, err);
+    const char *kept = text_with_extension(arena, translated.operands.items[0], ".kflags"),
+               *earlier = "";
+    if (stand_in->takes_flags && path_is_file(kept)) {
+        if (!changes_the_level(flags))
+            return true;
+        if (!read_kept_flags(arena, kept, &earlier, err))
+            return false;
+    }
+    if (stand_in->leaves_flags)
+        unlink(kept);
+    return pass_flags(stand_in, flags, earlier, &translated, err)
+           && take_defaults(stand_in, &translated.options, err) && command->run(&translated, err)
+           && (!stand_in->leaves_flags
+               || keep_flags(arena, kept, translated.options.tool_flags, err));
 }
 
 const Command AS_COMMAND = {
     .name = "as",
-    .usage = "qbsp|vis|light FLAGS FILE",
+    .usage = "qbsp|vis|light|hlcsg|hlbsp|hlvis|hlrad FLAGS FILE",
     .summary = "Stand in for another compiler, with its own flags.",
     .run = run_as,
     .least_operands = 2,

@@ -123,7 +123,7 @@ static bool run_task(Run *run, Error *err)
 
 static bool write_level(Run *run, Error *err)
 {
-    return map_stages_link(run->session->arena, &run->level, run->task.outputs, err)
+    return map_stages_link(&run->session->job, &run->level, run->task.outputs, err)
            && session_write_level(run->session, run->path, &run->level, err);
 }
 

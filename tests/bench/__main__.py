@@ -9,6 +9,7 @@ from tests.bench.archives import bench_archives
 from tests.bench.chart import draw_chart
 from tests.bench.cluster import bench_cluster
 from tests.bench.fairness import bench_fairness
+from tests.bench.goldsrc import bench_goldsrc
 from tests.bench.load import bench_load
 from tests.bench.measure import CommandFailed, describe_machine
 from tests.bench.parsing import bench_parsing
@@ -26,6 +27,7 @@ from tests.bench.upstream import bench_upstream
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SECTIONS = [
     "peer",
+    "goldsrc",
     "builds",
     "threads",
     "growth",
@@ -56,6 +58,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sections", type=words, default=SECTIONS, help=", ".join(SECTIONS))
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--peer", type=Path, help="ericw-tools' qbsp, vis and light")
+    parser.add_argument("--sdhlt", type=Path, help="the folder of SDHLT's programs")
     parser.add_argument("--engine", type=Path, help="the folder of kerosene-tools")
     parser.add_argument("--judge", type=Path, help="a program that checks a level")
     parser.add_argument("--converged", type=words, default=[], help="maps for reference bakes")
@@ -82,6 +85,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
     classic = [path for path in maps if path.suffix.lower() == ".map"]
     if "peer" in arguments.sections and arguments.peer:
         bench_peer(setup, classic, arguments)
+    if "goldsrc" in arguments.sections and arguments.sdhlt:
+        bench_goldsrc(setup, arguments.sdhlt, classic)
     if "builds" in arguments.sections:
         bench_builds(setup, maps)
     if "threads" in arguments.sections:

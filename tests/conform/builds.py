@@ -69,6 +69,7 @@ PEERS = {
             Step(("sdHLRAD",), varied=("-extra", "-bounce", "8")),
         ),
         wad_version=3,
+        no_estimates=("-bounce", "0"),
     ),
     "quake3": Peer(
         target="quake3",

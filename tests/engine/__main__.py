@@ -1,7 +1,8 @@
 """Checks our levels in real engines, which are run as black boxes; see docs/targets.md.
 
 TARGETS names the targets to check, MAPS more sources beside our own, CONTENT their content folders,
-and ENGINE the folder of Kerosene's programs if they are not on PATH. Spaces part the names.
+ENGINE the folder of Kerosene's programs if they are not on PATH, and XASH the dedicated server of
+Xash3D FWGS. Spaces part the names.
 """
 
 import os
@@ -12,12 +13,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import kerosene, kerosene_moves, quake, quake3
+from . import kerosene, kerosene_moves, quake, quake3, xash
 from .running import CONTENT, KILN, ROOT, Fault, Unfit
 
 Check = Callable[[Path, Path], str]
 
 KEROSENE = shutil.which("kerosene", path=os.environ.get("ENGINE") or None)
+XASH = os.environ.get("XASH")
 TARGETS = ["kerosene", "quake", "bsp2", "goldsrc", "quake3"]
 YARD = ROOT / "examples/yard"
 ARENA = ROOT / "tests/engine/arena/maps/arena.map"
@@ -40,6 +42,8 @@ def checks_of(target: str, source: Path) -> list[Check]:
         return [play_quake3]
     if source == ARENA:
         return []
+    if target == "goldsrc" and XASH:
+        return [partial(quake.play, target), partial(xash.play, Path(XASH).resolve())]
     if target != "kerosene":
         return [partial(quake.play, target)]
     rebaking = [partial(kerosene.read_upstreams_level, engine)] if source.suffix == ".kmap" else []
@@ -66,6 +70,8 @@ def main() -> int:
         if wanted:
             return 4
         targets.remove("kerosene")
+    if "goldsrc" in targets and not XASH:
+        print("goldsrc: Xash3D FWGS is skipped, since XASH does not name its server")
     sources = [*sorted(ROOT.glob("examples/*.kmap")), ROOT / "examples/house.ron"]
     sources += [ROOT / "tests/engine/keep.map", ARENA, YARD, MOVES]
     sources += map(Path, os.environ.get("MAPS", "").split())

@@ -107,6 +107,7 @@ static void add_unnamed_files(Gatherer *gatherer, bool with_own_wads)
     for (size_t i = 0; i < gatherer->maps.count; i++) {
         const char *map = text_file_name(gatherer->maps.items[i].path);
         add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".rad"));
+        add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".args"));
         if (with_own_wads)
             add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".wad"));
     }

@@ -73,12 +73,33 @@ static bool may_stand_on(const Solid *solid, FaceKey key)
            && solid->rank >= RANK_WALL;
 }
 
+/* Where a liquid stops light, its surface is such a wall, and has no thickness. */
+static void cut_at_surface(const Scene *scene, Arena *arena, const Solid *liquid, size_t first,
+                           WindingList *polygons)
+{
+    for (const SolidSide *side = liquid->sides; side < liquid->sides + liquid->side_count; side++) {
+        for (size_t at = first, end = polygons->count; at < end && !(side->flags & SURFACE_NODRAW);
+             at++) {
+            Plane surface = scene_plane(scene, side->plane);
+            Winding front, back, foot = footprint(scene, arena, liquid, polygons->items[at]);
+            if (foot.count && winding_width(foot) > LEAST_BESIDE && surface.normal.z > 0.99
+                && span_of(surface, foot).high > -CONTACT_EPSILON
+                && winding_split(arena, polygons->items[at], surface, LEAST_BESIDE, &front, &back)
+                       == SIDE_BOTH) {
+                polygons->items[at] = front;
+                LIST_PUSH(arena, polygons, back);
+            }
+        }
+    }
+}
+
 WindingList wall_cuts_apply(const Scene *scene, Arena *arena, FaceKey key, WindingList polygons)
 {
     const Mapping *mapping = &scene->mappings.items[key.mapping];
     double per_unit =
         smaller(vec3_length(mapping->lightmap[0].axis), vec3_length(mapping->lightmap[1].axis));
-    if (!scene->has_uncarved_faces || !(per_unit > 0)
+    bool liquids_cut = scene->rules->contents_stop_light && !key.model && !key.two_sided;
+    if ((!scene->has_uncarved_faces && !liquids_cut) || !(per_unit > 0)
         || (mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW)))
         return polygons;
     Plane floor = scene_plane(scene, key.plane);
@@ -91,7 +112,10 @@ WindingList wall_cuts_apply(const Scene *scene, Arena *arena, FaceKey key, Windi
                             box_grown(winding_bounds(polygons.items[i]), CONTACT_EPSILON));
         for (size_t k = 0; k < near.count; k++) {
             const Solid *wall = &scene->solids.items[near.items[k]];
-            for (size_t at = first, end = out.count; at < end && may_stand_on(wall, key); at++) {
+            if (liquids_cut && !wall->model && (wall->contents & MASK_LIQUID))
+                cut_at_surface(scene, arena, wall, first, &out);
+            for (size_t at = first, end = out.count;
+                 at < end && scene->has_uncarved_faces && may_stand_on(wall, key); at++) {
                 Plane middle;
                 Winding front, back;
                 if (find_middle(scene, arena, wall, floor, out.items[at], 1 / per_unit, &middle)

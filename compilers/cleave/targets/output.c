@@ -6,24 +6,49 @@ static const char *way_out(Arena *arena, const Limit *limit)
                           : ", and no related target holds more";
 }
 
-bool limits_check(Scene *scene, LimitList limits, Error *err)
+static void limits_tell(Findings *findings, const TargetRules *target, LimitList limits)
 {
-    Findings *findings = &scene->source->findings;
-    Where where = {place_nowhere(),
-                   .hint = "Simplify the map, or ask its players for a newer engine."};
     for (const Limit *limit = limits.items; limit < limits.items + limits.count; limit++) {
-        if (limit->used > limit->most)
-            findings_add(
-                findings, TOPIC_TARGET_LIMIT,
-                (Where){place_nowhere(),
-                        .hint =
-                            limit->roomier ? NULL : "Simplify the map, and look at its warnings."},
-                "the level has %zu %s, and the target %s holds %zu%s", limit->used, limit->name,
-                scene->target->name, limit->most, way_out(scene->arena, limit));
-        else if (limit->original && limit->used > limit->original)
+        Where where = {place_nowhere(), .hint = limit->advice};
+        if (limit->used > limit->most) {
+            if (!where.hint && !limit->roomier)
+                where.hint = "Simplify the map, and look at its warnings.";
+            findings_add(findings, TOPIC_TARGET_LIMIT, where,
+                         "the level has %zu %s, and the target %s holds %zu%s", limit->used,
+                         limit->name, target->name, limit->most,
+                         way_out(findings->job->arena, limit));
+        } else if (limit->original && limit->used > limit->original) {
+            if (!where.hint)
+                where.hint = "Simplify the map, or ask its players for a newer engine.";
             findings_add(findings, TOPIC_ENGINE_LIMIT, where,
                          "the level has %zu %s, and the game's original engine holds %zu",
                          limit->used, limit->name, limit->original);
+        }
     }
-    return findings_passed(findings, err);
+}
+
+bool limits_check(Scene *scene, LimitList limits, Error *err)
+{
+    limits_tell(&scene->source->findings, scene->target, limits);
+    return findings_passed(&scene->source->findings, err);
+}
+
+bool limits_check_finished(Job *job, const LevelFile *before, const LevelFile *after, Error *err)
+{
+    /* Later stages add only lumps, so what is counted in the geometry need not be read again. */
+    static const Level NO_GEOMETRY = {0};
+    LimitList old = level_file_limits(job->arena, before, &NO_GEOMETRY), grown = {0};
+    LimitList limits = level_file_limits(job->arena, after, &NO_GEOMETRY);
+    for (size_t i = 0; i < limits.count; i++)
+        if (limits.items[i].used > old.items[i].used)
+            LIST_PUSH(job->arena, &grown, limits.items[i]);
+    Map map = map_empty(job->arena);
+    LIST_PUSH(job->arena, &map.files, (SourceText){0});
+    Findings findings = {.job = job, .map = &map};
+    limits_tell(&findings, target_of_format(after->format), grown);
+    bool ok = findings_passed(&findings, err);
+    if (!ok)
+        findings_send_error(&findings, err);
+    findings_finish(&findings);
+    return ok;
 }

@@ -1,6 +1,7 @@
 /* What Cleave gives, most of which a target's last steps fill in. */
 #pragma once
 #include "compilers/cleave/scene/scene.h"
+#include "compilers/formats/level_file.h"
 
 /* All of it lives in the job's arena. At quality `check` there is no geometry, portals, surfaces
  * or walkmap. */
@@ -21,3 +22,6 @@ typedef struct CleaveOutput {
 /* Fails, after telling of every limit that the level is past and of a target that would hold it.
  * Warns where only the game's original engine would refuse it. */
 bool limits_check(Scene *scene, LimitList limits, Error *err);
+
+/* The same for what the later stages have added to a level. */
+bool limits_check_finished(Job *job, const LevelFile *before, const LevelFile *after, Error *err);

@@ -28,6 +28,7 @@ typedef struct {
     bool leaves_name_clusters; /* if not, only the portal file says which cluster a leaf is in */
     bool has_audible_sets;     /* a PAS beside the PVS */
     bool has_acoustics, has_cubemaps;
+    bool has_resource_list;  /* a .res beside it names the files that a server must send */
     bool has_typed_entities; /* its entity lump is KeyValues text, with wires */
 
     /* Textures and light. */

@@ -78,6 +78,7 @@ typedef struct {
     size_t most;         /* that the format and today's engines hold */
     size_t original;     /* that the game's first engine holds; 0 if that is no fewer */
     const char *roomier; /* a related target that would hold `used`, or NULL */
+    const char *advice;  /* for a level that passes either limit; may be NULL */
 } Limit;
 
 typedef LIST(Limit) LimitList;

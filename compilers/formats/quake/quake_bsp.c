@@ -17,6 +17,7 @@ const FormatRules BSP30_RULES = {"BSP30",
                                  OF_ALL,
                                  .may_swap_first_lumps = true,
                                  .textures_have_palettes = true,
+                                 .has_resource_list = true,
                                  .sample_bytes = 3};
 
 size_t quake_record_size(LevelFormat format, QuakeLump lump)

@@ -1,12 +1,13 @@
 /* The functions of these formats in one row, and the limits of the formats and their engines. */
 #include "compilers/formats/quake/quake_bsp.h"
 
+#include "compilers/formats/quake/lightmap_pages.h"
 #include "compilers/formats/text/entity_text.h"
 
 enum { ANY = INT32_MAX, KIB = 1 << 10, MIB = 1 << 20 };
 
 /* What is counted, where that is not a lump's records. */
-enum { WORLD_LEAVES = QUAKE_LUMP_COUNT, TEXTURE_COUNT, LIGHTMAP_SIDE };
+enum { WORLD_LEAVES = QUAKE_LUMP_COUNT, WORLD_FACES, TEXTURE_COUNT, LIGHTMAP_SIDE, LIGHTMAP_PAGES };
 
 typedef struct {
     const char *name;
@@ -15,8 +16,8 @@ typedef struct {
 } Row;
 
 /* Quake's `most` is what QuakeSpasm loads, or for models DarkPlaces. Half-Life's is the width of
- * the field, or the size of a table in the engine, and its `original` is what the game's own tools
- * allow. */
+ * the field, or the size of a table in the engine, and its `original` is what Half-Life itself
+ * draws, or else what SDHLT allows. */
 static const Row ROWS[] = {
     {"planes", QUAKE_PLANES, {65535, 32767}, {32767}, ANY},
     {"vertices", QUAKE_VERTICES, {65535}, {65535}, ANY},
@@ -24,15 +25,18 @@ static const Row ROWS[] = {
     {"leaves", QUAKE_LEAVES, {32767}, {32760}, ANY},
     {"leaves in the world", WORLD_LEAVES, {32767, 8192}, {8192}, ANY},
     {"faces", QUAKE_FACES, {65535, 32767}, {65535}, ANY},
+    {"faces in the world", WORLD_FACES, {65535}, {65535, 32768}, ANY},
     {"faces listed in leaves", QUAKE_MARKS, {65535, 32767}, {65535}, ANY},
     {"clip nodes", QUAKE_CLIP_NODES, {65520, 32767}, {32767}, ANY},
-    {"texture mappings", QUAKE_TEXINFO, {32767, 4096}, {32767, 8192}, ANY},
-    {"textures", TEXTURE_COUNT, {ANY, 512}, {4096, 512}, ANY},
-    {"models", QUAKE_MODELS, {8192, 256}, {512, 400}, 8192},
+    {"texture mappings", QUAKE_TEXINFO, {32767, 4096}, {32767}, ANY},
+    {"textures", TEXTURE_COUNT, {ANY, 512}, {4096}, ANY},
+    {"models", QUAKE_MODELS, {8192, 256}, {512}, 8192},
     {"light samples along a face", LIGHTMAP_SIDE, {126, 17}, {17}, 126},
-    {"bytes of light", QUAKE_LIGHTING, {ANY, MIB}, {ANY, 2 * MIB}, ANY},
-    {"bytes of visibility", QUAKE_VISIBILITY, {ANY, MIB}, {ANY, 2 * MIB}, ANY},
-    {"bytes of entities", QUAKE_ENTITIES, {ANY, 64 * KIB}, {ANY, 128 * KIB}, ANY},
+    {"lightmap pages", LIGHTMAP_PAGES, {ANY, 64}, {ANY, 64}, ANY},
+    {"bytes of textures", QUAKE_TEXTURES, {ANY}, {ANY, 32 * MIB}, ANY},
+    {"bytes of light", QUAKE_LIGHTING, {ANY, MIB}, {ANY, 48 * MIB}, ANY},
+    {"bytes of visibility", QUAKE_VISIBILITY, {ANY, MIB}, {ANY, 8 * MIB}, ANY},
+    {"bytes of entities", QUAKE_ENTITIES, {ANY, 64 * KIB}, {ANY, 2 * MIB}, ANY},
 };
 
 static size_t longest_lightmap_side(const Level *level)
@@ -45,11 +49,15 @@ static size_t longest_lightmap_side(const Level *level)
     return longest;
 }
 
-static size_t count_of(const LevelFile *file, const Level *level, unsigned counted)
+static size_t count_of(Arena *arena, const LevelFile *file, const Level *level, unsigned counted)
 {
     switch (counted) {
     case WORLD_LEAVES:
         return quake_row_leaves(file);
+    case WORLD_FACES:
+        return level->models.count ? level->models.items[0].faces.count : 0;
+    case LIGHTMAP_PAGES:
+        return lightmap_pages_count(arena, level);
     case TEXTURE_COUNT:
         return level->materials.count;
     case LIGHTMAP_SIDE:
@@ -66,9 +74,14 @@ static LimitList quake_limits(Arena *arena, const LevelFile *file, const Level *
         const size_t *pair = quake_is_wide(file->format)    ? (size_t[]){row->wide, 0}
                              : file->format == FORMAT_BSP30 ? row->goldsrc
                                                             : row->quake;
-        size_t used = count_of(file, level, row->counted);
+        /* The engines that read the wide formats make as many as they need. */
+        if (row->counted == LIGHTMAP_PAGES && quake_is_wide(file->format))
+            continue;
+        size_t used = count_of(arena, file, level, row->counted);
         LIST_PUSH(arena, &limits,
                   (Limit){row->name, used, pair[0], pair[1], used <= row->wide ? "bsp2" : NULL});
+        if (row->counted == LIGHTMAP_PAGES && used > pair[1])
+            limits.items[limits.count - 1].advice = lightmap_pages_advice(arena, level, pair[1]);
     }
     return limits;
 }

@@ -2,19 +2,31 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "compilers/input/dialects/row.h"
 
 #define DEFAULTS(...) ((const char *const[]){__VA_ARGS__})
+#define HALF_LIFE_LEVEL \
+    DEFAULTS("target", "goldsrc", "dialect", "goldsrc", "external_textures", "true", NULL)
 
 static const StandIn STAND_INS[] = {
     {"qbsp", DIALECT_QUAKE, "cleave", DEFAULTS("target", "quake", "ignore_leaks", "true", NULL)},
     {"vis", DIALECT_QUAKE, "umbra", DEFAULTS(NULL)},
     {"light", DIALECT_QUAKE, "radiance", DEFAULTS(NULL)},
+    {"hlcsg", DIALECT_GOLDSRC, "cleave", HALF_LIFE_LEVEL, .leaves_flags = true,
+     .takes_file_first = true},
+    {"hlbsp", DIALECT_GOLDSRC, "cleave", HALF_LIFE_LEVEL, .takes_flags = true,
+     .takes_file_first = true},
+    {"hlvis", DIALECT_GOLDSRC, "umbra", DEFAULTS(NULL), .takes_file_first = true},
+    {"hlrad", DIALECT_GOLDSRC, "radiance", DEFAULTS(NULL), .takes_file_first = true},
 };
 
 const StandIn *stand_in_named(const char *program)
 {
+    program += text_starts_any_case(program, "sdhl") ? strlen("sd") : 0;
     for (size_t i = 0; i < COUNT_OF(STAND_INS); i++)
-        if (text_equal(STAND_INS[i].program, program))
+        if (text_starts_any_case(program, STAND_INS[i].program)
+            && (!program[strlen(STAND_INS[i].program)]
+                || names_fit(".exe _x64 _x64.exe", program + strlen(STAND_INS[i].program))))
             return &STAND_INS[i];
     return NULL;
 }

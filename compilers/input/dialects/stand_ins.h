@@ -8,9 +8,12 @@ typedef struct {
     const char *stage;
     /* Where its defaults differ from ours: the names and values of options in turn, then NULL. */
     const char *const *defaults;
+    /* Two programs that share a stage: the first leaves its flags for the second. */
+    bool leaves_flags, takes_flags;
+    bool takes_file_first; /* or last */
 } StandIn;
 
-/* NULL if there is none. */
+/* By its name in any case, also as SDHLT spells it: sdHLCSG_x64.exe. NULL if there is none. */
 const StandIn *stand_in_named(const char *program);
 
 /* All of them, with commas between. */

@@ -68,11 +68,14 @@ static bool check_name(const char *name, Error *err)
 }
 
 static bool inherit_settings(const Task *task, const SourceLayout *layout, const char *folder,
-                             Options *options, Error *err)
+                             const char *map, Options *options, Error *err)
 {
     const Places *places = task->places;
     return settings_inherit(task->job.arena, layout->search, places->source, places->shown_source,
                             folder, options, err)
+           && (!map
+               || settings_add_args(task->job.arena, layout->search, places->source,
+                                    places->shown_source, map, options, err))
            && tool_flags_inherit(task->job.arena, options, err);
 }
 
@@ -98,7 +101,7 @@ static bool add_map(const Task *task, SourceLayout *layout, const char *path, bo
 {
     Arena *arena = task->job.arena;
     PlannedMap map = {path, .options = *task->job.options};
-    if (!inherit_settings(task, layout, path_folder(arena, path), &map.options, err))
+    if (!inherit_settings(task, layout, path_folder(arena, path), path, &map.options, err))
         return false;
     const char *stem =
         is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, layout, path);
@@ -259,7 +262,7 @@ static bool lay_out_project(const Task *task, SourceLayout *out, Error *err)
     const char *wrapper = wrapping_folder(arena, out->files);
     Options at_top = out->options;
     TextList maps = {0};
-    if (!inherit_settings(task, out, wrapper, &at_top, err)
+    if (!inherit_settings(task, out, wrapper, NULL, &at_top, err)
         || !choose_maps(task, out->files, at_top.entry, &maps, err)
         || !find_root(task, maps, wrapper, out, err))
         return false;
@@ -271,7 +274,7 @@ static bool lay_out_project(const Task *task, SourceLayout *out, Error *err)
     for (size_t i = 0; i < maps.count; i++)
         if (!add_map(task, out, maps.items[i], maps.count == 1, err))
             return false;
-    if (!inherit_settings(task, out, maps.count ? wrapping_folder(arena, maps) : out->root,
+    if (!inherit_settings(task, out, maps.count ? wrapping_folder(arena, maps) : out->root, NULL,
                           &out->options, err))
         return false;
     out->options.target = maps.count ? out->maps.items[0].options.target : out->options.target;

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "compilers/core/model/source_text.h"
+#include "base/text.h"
+#include "compilers/formats/quake/args_file.h"
+#include "compilers/input/dialects/tool_flags.h"
 
 enum { MOST_BYTES = 64 << 10 };
 
@@ -76,4 +78,32 @@ bool settings_inherit(Arena *arena, FileSearch *search, const char *top, const c
         if (!*folder)
             return true;
     }
+}
+
+bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const char *shown,
+                       const char *map, Options *options, Error *err)
+{
+    const char *below = text_with_extension(arena, map, ".args"),
+               *path = path_join(arena, top, below);
+    const char *name = path_join(arena, shown, below);
+    if (path_is_link(path) && !search_check_reach(search, path, err))
+        return false;
+    if (!path_is_file(path))
+        return true;
+    Bytes bytes;
+    SourceText source;
+    Buffer flags = {.arena = arena};
+    if (!file_read(arena, path, &bytes, err) || !source_text_open(name, bytes, &source, err)
+        || !args_file_read(&source, &flags, err))
+        return false;
+    const Option *option = option_named("tool_flags");
+    Options alone = options_defaults();
+    if (!options_set(&alone, option, arena_printf(arena, "%s", buffer_string(&flags)), err)
+        || !tool_flags_inherit(arena, &alone, err)) {
+        err->kind = ERROR_INPUT;
+        return error_locate(err, name, 0, 0);
+    }
+    if (options->tool_flags)
+        buffer_printf(&flags, "%s", options->tool_flags);
+    return options_set(options, option, buffer_string(&flags), err);
 }

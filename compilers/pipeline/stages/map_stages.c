@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compilers/cleave/cleave.h"
+#include "compilers/formats/quake/res_file.h"
 #include "compilers/input/dialects/compile_parameters.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/tool_flags.h"
@@ -52,6 +53,11 @@ static bool makes_acoustics(const MapBuild *build)
 static bool makes_lit(const MapBuild *build)
 {
     return build->target->format->has_lit;
+}
+
+static bool lists_resources(const MapBuild *build)
+{
+    return build->target->format->has_resource_list;
 }
 
 static bool passes_lit_on(const MapBuild *build)
@@ -334,8 +340,10 @@ static const Stage RADIANCE = {
     .has_findings = true,
 };
 
-bool map_stages_link(Arena *arena, LevelFile *level, TaskFiles files, Error *err)
+bool map_stages_link(Job *job, LevelFile *level, TaskFiles files, Error *err)
 {
+    Arena *arena = job->arena;
+    LevelFile before = *level;
     bool has_light = false;
     for (const Stage *const *stage = MAP_STAGES; *stage; stage++) {
         for (const StageOutput *output = (*stage)->outputs; output->name; output++) {
@@ -345,16 +353,24 @@ bool map_stages_link(Arena *arena, LevelFile *level, TaskFiles files, Error *err
             has_light |= file && output->part == PART_LIGHTING;
         }
     }
-    return !has_light || switches_store(arena, level, err);
+    return (!has_light || switches_store(arena, level, err))
+           && limits_check_finished(job, &before, level, err);
 }
 
 static bool link_task(Task *task, Error *err)
 {
     LevelFile level;
     if (!level_file_open(task_input(task, "geometry"), &level, err)
-        || !map_stages_link(task->job.arena, &level, task->inputs, err))
+        || !map_stages_link(&task->job, &level, task->inputs, err))
         return false;
     task_output(task, "level", level_file_write(task->job.arena, &level));
+    EntityList entities = {0};
+    if (task_wants(task, "resources")
+        && !level_file_read_entities(task->job.arena, &level, &entities, err))
+        return false;
+    Bytes resources = res_file_write(task->job.arena, &entities);
+    if (resources.size)
+        task_output(task, "resources", resources);
     return true;
 }
 
@@ -363,7 +379,10 @@ static const Stage LINK = {
     link_task,
     .when = makes_level,
     .inputs = NAMES("geometry", "entities", "visibility", "acoustics", "lighting"),
-    .outputs = OUTPUTS({"level", .ending_for = level_ending, .is_served = always}),
+    .outputs =
+        OUTPUTS({"level", .ending_for = level_ending, .is_served = always},
+                {"resources", lists_resources, ".res", .is_served = always, .is_optional = true}),
+    .has_findings = true,
 };
 
 static const Stage LOAD = {

@@ -9,4 +9,4 @@ extern const Stage *const MAP_STAGES[];
 const StageOutput *map_stage_output(const char *name);
 
 /* Lays over the level those of the files that are parts of one. */
-bool map_stages_link(Arena *arena, LevelFile *level, TaskFiles files, Error *err);
+bool map_stages_link(Job *job, LevelFile *level, TaskFiles files, Error *err);

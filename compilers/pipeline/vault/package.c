@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/image/picture.h"
+#include "compilers/formats/quake/res_file.h"
 #include "compilers/input/content/materials.h"
 #include "compilers/input/content/shaders.h"
 #include "compilers/input/dialects/dialect.h"
@@ -180,6 +181,22 @@ static void add_level(Packer *packer, PackedLevel level)
             task_input(task, json_string_value(input)));
 }
 
+/* An author's own list, which the project passes on, may name more than the level shows. */
+static void add_resource_list(Packer *packer, PackedLevel level)
+{
+    Arena *arena = packer->arena;
+    Task *task = packer->packing.task;
+    TextList files = task_parameter_list(task, "unused");
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = path_below(task_parameter(task, "root"), files.items[i]);
+        if (path && packing_new_level_of(arena, (PackedLevels){&level, 1}, path, " res "))
+            return;
+    }
+    Bytes list = res_file_write(arena, &packer->compiled->entities);
+    if (list.size)
+        add(packer, arena_printf(arena, "maps/%s.res", level.slug), list);
+}
+
 static bool add_needs(Packer *packer, PackedLevel level, Error *err)
 {
     Arena *arena = packer->arena;
@@ -195,6 +212,8 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
     quiet.sink = NULL; /* Cleave has told what is wrong with the content */
     if (compiled.target->package == PACKAGE_PK3)
         gather(packer, &quiet, level.slug);
+    if (packer->format->has_resource_list)
+        add_resource_list(packer, level);
     packer->compiled = NULL;
     return true;
 }

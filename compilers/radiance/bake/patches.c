@@ -5,6 +5,7 @@
 #include "compilers/radiance/bake/batches.h"
 #include "compilers/radiance/bake/gather.h"
 #include "compilers/radiance/bake/layout.h"
+#include "compilers/radiance/bake/placement.h"
 #include "compilers/radiance/bake/smoothing.h"
 #include "compilers/radiance/lights/light_tree.h"
 
@@ -144,7 +145,7 @@ static void cut_face(void *context, size_t face, Tracer *tracer)
     Winding rest = tracer->bake->occluders.surfaces.items[face].winding;
     for (uint32_t i = 0; grid->counts[0] && i < rest.count; i++) {
         int32_t across = smoothing_face_across(&work->smoothing, (uint32_t)face, i);
-        if (across != NO_FACE)
+        if (across != NO_FACE && placement_is_open_across(tracer->bake, face, i))
             LIST_PUSH(tracer->temporary, &grid->across, (uint32_t)across);
     }
     FacePatch *patch = &work->patches[grid->first];

@@ -43,6 +43,19 @@ static Vec3 footprint(const LuxelGrid *grid, int axis)
     return vec3_scale(vec3_unit(unit), smaller(length, widest));
 }
 
+bool placement_is_open_across(const Bake *bake, size_t face, uint32_t corner)
+{
+    const Surface *surface = &bake->occluders.surfaces.items[face];
+    Vec3 from = surface->winding.points[corner];
+    Vec3 to = surface->winding.points[(corner + 1) % surface->winding.count];
+    Vec3 outward = vec3_unit(vec3_cross(surface->plane.normal, vec3_sub(to, from)));
+    Vec3 middle = vec3_along(vec3_mix(from, to, 0.47), surface->plane.normal, 1);
+    uint32_t before = level_contents_at(bake->level, vec3_along(middle, outward, -0.2));
+    return surface->model
+           || (!(before & CONTENTS_SOLID)
+               && before == level_contents_at(bake->level, vec3_along(middle, outward, 0.2)));
+}
+
 static void outline_face(void *context, size_t face, Tracer *tracer)
 {
     const Smoothing *smoothing = context;
@@ -63,6 +76,9 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
         Vec3 along = vec3_sub(points[(i + 1) % count], points[i]);
         Vec3 outward = vec3_unit(vec3_cross(surface->plane.normal, along));
         int32_t across = smoothing_face_across(smoothing, (uint32_t)face, i);
+        if (across != NO_FACE && tracer->bake->occluders.by_contents
+            && !placement_is_open_across(tracer->bake, face, i))
+            across = NO_FACE;
         /* A face too thin for the clearance keeps a sliver round its centre. */
         double depth = vec3_dot(outward, vec3_sub(points[i], outline->centre));
         double inset = across == NO_FACE ? clamp(depth / 2, 0, CLEARANCE) : 0;

@@ -24,3 +24,7 @@ double placement_spread(const Bake *bake, const LuxelBlock *block);
  * pattern's sample `first` on. A sample that finds no place goes to its luxel's. */
 void placement_of_samples(Tracer *tracer, const LuxelBatch *batch, const LuxelId *luxels,
                           uint32_t first, uint32_t count, RayPacket *packets);
+
+/* Whether the edge that starts at the corner has the same contents over both its sides. A wall may
+ * stand on it, or a liquid end there. */
+bool placement_is_open_across(const Bake *bake, size_t face, uint32_t corner);

@@ -52,6 +52,9 @@ static Occluder occluder_of(const Occluders *occluders, const FaceRules *groups,
         if (surface->model && level->groups.items[group].kind != GROUP_MODEL)
             occluder.shadows = 0;
     }
+    /* There a sky's face on a solid brush only looks like sky. */
+    if (occluders->by_contents && !(surface->contents & CONTENTS_SKY))
+        occluder.is_sky = false;
     if (!has_substance(occluders, surface))
         occluder.shadows = 0;
     return occluder;
@@ -137,7 +140,8 @@ static void find_panes(Arena *arena, Occluders *occluders, const FaceRules *rule
         if (!index_table_get(&numbers, key, &occluder->pane)) {
             Vec3 colour = vec3_scale(level->materials.items[material].mean_colour, 1.0 / 255);
             LIST_PUSH(arena, &occluders->panes,
-                      (Pane){box_empty(), is_tinted ? rules[group].tint : vec3_mix(WHITE, colour, rules[group].alpha)});
+                      (Pane){box_empty(), is_tinted ? rules[group].tint
+                                                    : vec3_mix(WHITE, colour, rules[group].alpha)});
             occluder->pane = (uint32_t)occluders->panes.count;
             index_table_add(&numbers, key, occluder->pane);
         }

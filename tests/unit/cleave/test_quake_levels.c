@@ -309,8 +309,8 @@ static void a_hidden_first_side_does_not_decide_a_half_life_brush(void **state)
         int32_t contents;
     } CASES[] = {{"NULL", "!water", QUAKE_WATER},
                  {"wall", "CONTENTWATER", QUAKE_WATER},
-                 {"SKIP", "wall", QUAKE_SOLID},
-                 {"CLIP", "wall", QUAKE_SOLID}};
+                 {"SKIP", "wall", QUAKE_EMPTY},
+                 {"CLIP", "wall", QUAKE_EMPTY}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Sketch *sketch = quake_room(state, TARGET_GOLDSRC, 0);
         const char *side = CASES[i].first;
