@@ -257,3 +257,23 @@ def test_an_md3_may_leave_its_shader_uncounted(build, tmp_path):
     shader_first = struct.pack("<9i", 1, 0, 4, 2, 176, 108, 200, 232, 264) + data[296:364]
     write(tmp_path, {"models/sheet.md3": data[:236] + shader_first + data[272:296] + data[364:]})
     assert len(faces_of(build(room(LAMP, model("md3"))), "red")) == 2
+
+
+def test_a_grate_on_a_clip_brush_is_drawn(build):
+    grate = brush((99, 99, 99), (199, 199, 107), "t/own").replace("t/own", "t/red", 1)
+    shader = "surfaceparm nodraw\nsurfaceparm nonsolid\nsurfaceparm trans\nsurfaceparm playerclip"
+    level = build(room(LAMP, inside=grate), shader)
+    assert (len(faces_of(level, "red")), len(faces_of(level, "own"))) == (2, 0)
+
+
+@pytest.mark.parametrize("parms", ["nodraw trans nonsolid", "nodraw trans nonsolid playerclip"])
+def test_a_brush_whose_first_side_is_a_wall_is_solid(build, parms):
+    block = brush((99, 99, 99), (199, 199, 199), "t/own").replace("t/own", "t/red", 1)
+    level = build(room(LAMP, inside=block), "\n".join(f"surfaceparm {p}" for p in parms.split()))
+    assert level.contents(0, np.array([[150.0, 150, 150]])) == SOLID
+
+
+def test_a_shader_without_an_image_repeats_every_64_units(build, tmp_path):
+    (tmp_path / "textures/t/own.tga").unlink()
+    vertices = vertices_of(build(room(LAMP, floor="t/own"), "surfaceparm dust"), "own")
+    assert np.ptp(vertices["uv"], axis=0).tolist() == [8, 8]

@@ -190,11 +190,12 @@ uint32_t solids_classify(Scene *scene, Solid *solid, const Paint *const *paints,
     solid->keeps_inner_faces =
         owner->keeps_inner_faces && (solid->model ? solid->two_sided : solid->rank < RANK_WALL);
 
-    /* The classic games hide hints, clips and triggers whatever their textures. */
+    /* The classic games hide hints, clips and triggers whatever their textures. But a shader on
+     * the side of a clip brush is drawn, which is how grates are made. */
+    bool draws_clip = summary.is_forced || scene->rules->has_shaders;
     if (is_hint(scene, &summary) || solid->passes_points
         || (scene->rules->hides_by_contents
-            && (solid->contents
-                & (summary.is_forced ? CONTENTS_TRIGGER : MASK_CLIP | CONTENTS_TRIGGER))))
+            && (solid->contents & (draws_clip ? CONTENTS_TRIGGER : MASK_CLIP | CONTENTS_TRIGGER))))
         return SURFACE_NODRAW;
     bool looks_liquid = liquid || (summary.first & MASK_LIQUID);
     return (looks_liquid && !owner->lights_water ? SURFACE_NOLIGHT : 0)

@@ -75,6 +75,11 @@ Material quake3_brush_material(const Scene *scene, const Solid *solid)
         chosen = say_of(material) > say_of(chosen) ? material : chosen;
         holds |= say_of(material) ? material->shader_contents : 0;
     }
+    /* In q3map2 the first side decides, where it holds anything. */
+    const Material *first = quake3_material(scene, solid->sides);
+    if (scene->dialect == DIALECT_QUAKE3 && !solid->structural
+        && (first->shader_contents & ~(uint32_t)HOLDS_TRANSLUCENT) && first->has_shader)
+        return *first;
     Material record = *chosen;
     if (scene->dialect != DIALECT_QUAKE3 || solid->structural)
         record.shader_contents = shader_contents_of(solid->contents);

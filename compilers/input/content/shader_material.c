@@ -8,6 +8,8 @@ enum { HALF_ALPHA = 128 };
 /* A floor under an even sky gets the mean cosine of its light. */
 static const double SKY_LIGHT_SCALE = 0.5;
 
+enum { ABSENT_IMAGE_SIDE = 64 }; /* as q3map2 takes it */
+
 const char *shader_of_texture(Arena *arena, const char *texture)
 {
     return *texture == '/' ? texture + 1 : arena_printf(arena, "textures/%s", texture);
@@ -101,6 +103,8 @@ bool shader_set_describe(ShaderSet *set, Arena *scratch, bool has_texture, Mater
         image_mean_colours(image, 0, &material->mean_colour, &material->reflectivity);
         if (shader.flags & SHADER_ALPHA_SHADOW)
             material->mask = image_mask(set->job->arena, image, HALF_ALPHA);
+    } else if (!has_texture && shaders_any(set->shaders)) {
+        material->width = material->height = ABSENT_IMAGE_SIDE;
     }
     /* Where the scripts are at hand, an image that none names is a plain wall, whatever its name
      * suggests. The tools in common/ have images for the editor's sake. */
