@@ -382,3 +382,23 @@ def test_a_lamp_whose_texture_the_level_lacks_is_plain(build):
     assert red(
         build(lamp(**STEADY, _project_texture="lamp", _project_mangle="0 -90 0")), (-240, 0, 0)
     ) == near(100)
+
+
+@pytest.mark.parametrize(
+    ("has_pillar", "world", "is_told"),
+    [
+        (False, {}, False),
+        (True, {}, True),
+        (True, {"_surflight_radiosity": 1}, True),
+        (True, {"_surflight_radiosity": 1, "_emissivequality": "high"}, False),
+    ],
+)
+def test_surface_lights_are_told_of_where_a_tree_may_cut_their_faces(
+    tmp_path, has_pillar, world, is_told
+):
+    inside = brush((-64, -64, 0), (64, 64, 16), "lamp") + has_pillar * brush(
+        (0, 128, 0), (32, 160, 256)
+    )
+    write(tmp_path, {"a.map": room(lamp(_surface="LAMP"), inside=inside, **world)})
+    told = kiln(tmp_path, "cleave", "a.map", "--target=quake", "--quality=check")
+    assert ("only approximates the key _surface" in told) == is_told

@@ -13,5 +13,8 @@ extern const Condition EMBEDS_LIGHTMAP, HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT,
 /* Of the brush that has a texture. */
 extern const Condition SEALS_WORLD;
 
+/* Of the faces that have the texture which a key names. */
+extern const Condition COUNTS_CUT_FACES;
+
 /* Of a shader. */
 extern const Condition IS_VERTEX_LIT, IS_SOLID, IS_TRANSLUCENT_WALL;

@@ -62,6 +62,7 @@ typedef struct {
     const Material *material; /* whose shader has the keyword */
     uint32_t texture;         /* of that material, among the map's */
     const char *value;
+    Arena *scratch;
 } Use;
 
 /* Narrows an unsupported row to the uses that come out wrong. See conditions.h. */
@@ -104,6 +105,7 @@ typedef struct {
     Support elsewhere;       /* in the targets that lack it */
     const Condition *when;   /* may be NULL */
     const char *means;       /* of an obeyed flag: the option that it sets, see tool_flags.def */
+    bool is_approximate;     /* an unsupported use is built, but may not come out as elsewhere */
     bool is_refused;         /* a flag without which another kind of file would be made */
     /* The program that takes this key of worldspawn as a flag too. The flag's name is the key's,
      * less any `_PROGRAM` before it. May be NULL. */

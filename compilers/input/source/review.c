@@ -79,10 +79,13 @@ static void tell_unsupported(Review *review, const Row *row, const char *name, W
         narrowed = arena_printf(arena, " for the target %s", review->target->name);
     else if (row->type == TYPE_BIT)
         narrowed = arena_printf(arena, " with the bit %u", row->bit & -row->bit);
-    where.hint = arena_printf(arena, "The level is built without it. What it should mean: %s",
-                              plain(arena, row->text));
+    where.hint = arena_printf(
+        arena, "%s%s",
+        row->is_approximate ? "" : "The level is built without it. What it should mean: ",
+        plain(arena, row->text));
     findings_add(&review->source->findings, TOPIC_UNSUPPORTED, where,
-                 "kiln does not support the %s %.60s%s, here or wherever else it stands",
+                 "kiln %s the %s %.60s%s, here or wherever else it stands",
+                 row->is_approximate ? "only approximates" : "does not support",
                  row_kind_name(row->kind), name, narrowed);
 }
 
@@ -101,7 +104,11 @@ static bool meets_condition(Review *review, const Row *row)
     if (row->kind == ROW_KEY && entity->keys.pairs.count > FEW_KEYS
         && !is_news(review, index_key(told_key(row, ""), (uintptr_t)entity)))
         return false;
-    return row->when->holds(&review->use);
+    ArenaMark mark = arena_mark(review->arena);
+    review->use.scratch = review->arena;
+    bool holds = row->when->holds(&review->use);
+    arena_rewind(review->arena, mark);
+    return holds;
 }
 
 /* Tells of the row if it is unsupported, and `review->use` is a use that asks for it. */

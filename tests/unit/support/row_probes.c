@@ -267,6 +267,7 @@ static const RowProbe PROBES[] = {
     KEY("_layers", .when = &HAS_INDEX_MAP, .world = "'alphamap' 'a.pcx'", .own = "'alphamap' 'a.pcx'"),
 
     /* Lights. */
+    KEY("_surface", .when = &COUNTS_CUT_FACES, .value = "wall", .more = "{ 'classname' 'func_group'\n" PROBE_CUBE "}\n"),
     KEY("_style", .when = &ANIMATES_SWITCHED_LIGHT, .own = "'targetname' 'lamp'"),
     KEY("_style", .target = "qfusion"),
     KEY("style", .on = "light...", .target = "qfusion"),
@@ -291,7 +292,7 @@ static const RowProbe PROBES[] = {
     KEY("_suntexture", .own = "'_sun' '1' " AIMED),
     KEY("_surface_radiosity", .own = "'_surface' 'wall'"),
     KEY("_surface_is_sky _surflight_minlight_scale", .on = "light...", .own = EMITTER("wall")),
-    KEY("_surface", .value = "wall"),
+    KEY("_surface", .value = "blue", .more = "{ 'classname' 'func_wall'\n" PROBE_BOX("32", "blue") "}\n"),
     KEY("_surface_offset _surface_spotlight _surflight_group", .value = "20", .own = "'_surface' 'wall' 'light' '40'"),
     KEY("_project_texture", .value = "wall"),
     KEY("_project_mangle _project_fov", .value = "40 -60 0", .own = "'_project_texture' 'wall'"),
