@@ -11,6 +11,10 @@ static const Flag CAMERA_FLAG = {
 static const Flag SIZE_FLAG = {"size", 0, "WxH", "The picture's size. Default: 1280x720."};
 static const Flag LIGHT_ONLY_FLAG = {"light-only", 0, NULL, "Draw every surface white."};
 static const Flag WIREFRAME_FLAG = {"wireframe", 0, NULL, "Draw only the edges of faces."};
+static const Flag DIRECTION_FLAG = {"light-direction", 0, NULL,
+                                    "Draw a Quake level's stored direction of light as its light."};
+static const Flag GRID_FLAG = {"light-grid", 0, NULL,
+                               "Light a Quake level's faces from its light grid."};
 static const Flag OVERVIEW_FLAG = {"overview", 0, NULL, "Draw the whole level from above."};
 
 typedef struct {
@@ -18,6 +22,7 @@ typedef struct {
     bool is_picture, has_camera;
     Camera camera;
     PictureRequest shot;
+    ShownLight shown;
 } Order;
 
 static bool refuse_both(const Arguments *arguments, const Flag *first, const Flag *second,
@@ -37,7 +42,10 @@ static bool read_order(const Arguments *arguments, Order *out, Error *err)
                             flags_value(arguments, &WIREFRAME_FLAG)    ? MODE_WIREFRAME
                             : flags_value(arguments, &LIGHT_ONLY_FLAG) ? MODE_LIGHT_ONLY
                                                                        : MODE_LIT,
-                            flags_value(arguments, &OVERVIEW_FLAG) != NULL}};
+                            flags_value(arguments, &OVERVIEW_FLAG) != NULL},
+                   .shown = flags_value(arguments, &GRID_FLAG)        ? SHOWN_GRID
+                            : flags_value(arguments, &DIRECTION_FLAG) ? SHOWN_DIRECTION
+                                                                      : SHOWN_LIGHTMAPS};
     if (!flags_require(arguments, &OUTPUT_FLAG, &out->output, err))
         return false;
     out->is_picture = text_ends_any_case(out->output, ".png");
@@ -48,6 +56,7 @@ static bool read_order(const Arguments *arguments, Order *out, Error *err)
         return error_set(err, ERROR_USAGE, "usage",
                          "--size, --light-only, --wireframe and --overview are for a .png");
     return refuse_both(arguments, &WIREFRAME_FLAG, &LIGHT_ONLY_FLAG, err)
+           && refuse_both(arguments, &DIRECTION_FLAG, &GRID_FLAG, err)
            && refuse_both(arguments, &CAMERA_FLAG, &OVERVIEW_FLAG, err)
            && (!camera || camera_parse(camera, &out->camera, err))
            && (!size || preview_parse_size(size, &out->shot.size, err));
@@ -89,6 +98,7 @@ static bool write_preview(Session *session, Error *err)
     PreviewInput input;
     if (!read_order(session->arguments, &order, err) || !read_input(session, &input, err))
         return false;
+    input.shown = order.shown;
     Preview *preview = preview_open(&session->job, &input, err);
     if (!preview)
         return false;
@@ -113,6 +123,6 @@ const Command PREVIEW_COMMAND = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS(&OUTPUT_FLAG, &CAMERA_FLAG, &SIZE_FLAG, &LIGHT_ONLY_FLAG, &WIREFRAME_FLAG,
-                   &OVERVIEW_FLAG, &ENTRY_FLAG, &CONTENT_FLAG),
+                   &DIRECTION_FLAG, &GRID_FLAG, &OVERVIEW_FLAG, &ENTRY_FLAG, &CONTENT_FLAG),
     .read_by = READ_BY_PREVIEW | READ_BY_TASK,
 };

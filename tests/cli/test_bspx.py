@@ -213,3 +213,37 @@ def test_previews_draw_the_same_light_from_each_form(tmp_path, flags):
     plain = picture("")
     assert plain[..., 0].mean() > 2 * plain[..., 2].mean() > 0
     assert abs(picture(flags) - plain).mean() < 1
+
+
+def floor_in_preview(folder, *flags):
+    """The bytes of light at the floor's centre, from a picture that shows x as x / (1 + x)."""
+    camera = "128 128 60 90 0"
+    kiln(
+        folder,
+        "preview",
+        "a.bsp",
+        "-o",
+        "a.png",
+        "--size=9x9",
+        "--camera",
+        camera,
+        "--light-only",
+        *flags,
+    )
+    shown = ((np.asarray(Image.open(folder / "a.png"))[4, 4, :3] / 255 + 0.055) / 1.055) ** 2.4
+    return 128 * (shown / (1 - shown.max())) ** (1 / 2.2)
+
+
+def test_previews_draw_the_direction_and_the_grid(tmp_path):
+    _, lumps = build(tmp_path, "-bspxlux -lightgrid -lightgrid_dist 16 16 16")
+    above = grid_point(lumps[b"LIGHTGRID_OCTREE"], np.array([128, 128, 16]))[0]
+    assert above[0] > floor_in_preview(tmp_path)[0] + 5
+    assert floor_in_preview(tmp_path, "--light-grid") == pytest.approx(above, abs=2.5)
+    assert floor_in_preview(tmp_path, "--light-direction") == pytest.approx(
+        [128, 128, 255], rel=0.04
+    )
+
+    build(tmp_path, "")
+    assert "-lightgrid" in kiln(
+        tmp_path, "preview", "a.bsp", "-o", "a.png", "--light-grid", status=2
+    )

@@ -13,6 +13,9 @@ static void draw(Trial *trial, PreviewInput input)
 {
     Bytes glb;
     input.content = trial->content;
+    PreviewInput other = input;
+    other.shown = trial->input.size % 2 ? SHOWN_GRID : SHOWN_DIRECTION;
+    preview_open(&trial->job, &other, &(Error){0});
     Preview *preview = preview_open(&trial->job, &input, &trial->err);
     if (!trial_passed(trial, preview != NULL))
         return;

@@ -119,7 +119,7 @@ static size_t cube_points(Cube cube)
     return (size_t)cube.size[0] * cube.size[1] * cube.size[2];
 }
 
-static const GridPoint *cube_point(const PointGrid *grid, Cube cube, size_t index)
+static GridPoint *cube_point(const PointGrid *grid, Cube cube, size_t index)
 {
     size_t x = cube.first[0] + index % cube.size[0],
            y = cube.first[1] + index / cube.size[0] % cube.size[1],
@@ -191,4 +191,52 @@ Bytes grid_octree_write(Arena *arena, const PointGrid *grid)
     buffer_u32(&out, tree.leaf_count);
     buffer_append(&out, tree.leaves.data, tree.leaves.size);
     return buffer_bytes(&out);
+}
+
+static bool read_leaf(Reader *reader, const PointGrid *grid)
+{
+    Cube cube;
+    for (int i = 0; i < 6; i++)
+        (i < 3 ? cube.first : cube.size)[i % 3] = reader_u32(reader);
+    for (int axis = 0; axis < 3; axis++)
+        if ((uint64_t)cube.first[axis] + cube.size[axis] > grid->size[axis])
+            return false;
+    for (size_t i = 0; i < cube_points(cube) && !reader->overrun; i++) {
+        GridPoint *point = cube_point(grid, cube, i);
+        point->count = reader_u8(reader);
+        if (point->count == GRID_BURIED)
+            continue;
+        Bytes layers = reader_bytes(reader, point->count * sizeof *point->layers);
+        point->count = (uint8_t)smaller(MOST_STYLES, (double)layers.size / sizeof *point->layers);
+        if (point->count)
+            memcpy(point->layers, layers.data, point->count * sizeof *point->layers);
+    }
+    return !reader->overrun;
+}
+
+/* Each leaf says where it lies, so the nodes are not needed. */
+bool grid_octree_read(Arena *arena, Bytes lump, PointGrid *out)
+{
+    enum { NODE_BYTES = 44, LEAST_LEAF_BYTES = 24 };
+    Reader reader = {lump};
+    double count = 1;
+    for (int axis = 0; axis < 3; axis++)
+        out->step.at[axis] = reader_f32(&reader);
+    for (int axis = 0; axis < 3; axis++)
+        count *= out->size[axis] = reader_u32(&reader);
+    for (int axis = 0; axis < 3; axis++)
+        out->first.at[axis] = reader_f32(&reader);
+    reader_bytes(&reader, 1 + 4);
+    reader_bytes(&reader, (size_t)reader_count(&reader, NODE_BYTES) * NODE_BYTES);
+    if (count < 1 || count > GRID_MOST_POINTS
+        || !(smaller(smaller(out->step.x, out->step.y), out->step.z) > 0)
+        || !isfinite(vec3_length(out->first) + vec3_length(out->step)))
+        return false;
+    out->points = arena_take(arena, (size_t)count, sizeof *out->points);
+    for (size_t i = 0; i < (size_t)count; i++)
+        out->points[i].count = GRID_BURIED;
+    for (uint32_t left = reader_count(&reader, LEAST_LEAF_BYTES); left; left--)
+        if (!read_leaf(&reader, out))
+            return false;
+    return !reader.overrun;
 }

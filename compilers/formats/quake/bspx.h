@@ -34,7 +34,7 @@ typedef struct {
     } layers[MOST_STYLES];
 } GridPoint;
 
-enum { GRID_BURIED = 255 };
+enum { GRID_BURIED = 255, GRID_MOST_POINTS = 1 << 22 };
 
 typedef struct {
     Vec3 first, step;
@@ -44,3 +44,6 @@ typedef struct {
 
 /* The lump LIGHTGRID_OCTREE. */
 Bytes grid_octree_write(Arena *arena, const PointGrid *grid);
+
+/* False if the lump is absent or damaged, or has over GRID_MOST_POINTS. */
+bool grid_octree_read(Arena *arena, Bytes lump, PointGrid *out);

@@ -3,8 +3,6 @@
 #include "compilers/radiance/bake/points.h"
 #include "compilers/radiance/lights/keys.h"
 
-enum { MOST_POINTS = 1 << 22 };
-
 /* Points and walls both lie on round numbers, so a point is tried just off its place, and then two
  * units away along each axis. */
 static const Vec3 OFF_GRID = {{0.013, 0.017, 0.019}};
@@ -57,15 +55,15 @@ PointGrid quake_grid_open(const Bake *bake, Box hints)
             grid.step.at[axis] = growth * larger(grid.step.at[axis], 1);
             double extent = bounds.maxs.at[axis] - bounds.mins.at[axis];
             grid.size[axis] =
-                (uint32_t)clamp(ceil(extent / grid.step.at[axis]), 1, MOST_POINTS + 1);
+                (uint32_t)clamp(ceil(extent / grid.step.at[axis]), 1, GRID_MOST_POINTS + 1);
             count *= grid.size[axis];
         }
-        if (count > MOST_POINTS)
+        if (count > GRID_MOST_POINTS)
             continue;
         if (growth > 1)
             job_warn(bake->job, "lightmaps_coarsened", NULL, "Give a larger _lightgrid_dist.",
                      "the light grid may have %d points, so its cell is %g by %g by %g",
-                     MOST_POINTS, grid.step.x, grid.step.y, grid.step.z);
+                     GRID_MOST_POINTS, grid.step.x, grid.step.y, grid.step.z);
         grid.points = NEW(bake->job->arena, GridPoint, (size_t)count);
         return grid;
     }

@@ -49,7 +49,7 @@ static bool read_level(Arena *arena, const PreviewInput *input, Compiled *out, E
     if (!ksurf_apply(arena, input->surfaces, &out->level, err))
         return false;
     decoupled_apply(arena, &out->file, &out->level);
-    return true;
+    return other_light_show(arena, out, input->shown, err);
 }
 
 Preview *preview_open(Job *job, const PreviewInput *input, Error *err)

@@ -1,6 +1,7 @@
 /* Pictures and a GLB of a compiled level of any format, made on the CPU. */
 #pragma once
 #include "compilers/tools/preview/export.h"
+#include "compilers/tools/preview/other_light.h"
 #include "compilers/tools/preview/painter.h"
 
 enum { PREVIEW_WIDTH = 1280, PREVIEW_HEIGHT = 720, PREVIEW_MOST_SIDE = 8192 };
@@ -13,6 +14,7 @@ typedef struct {
     Bytes surfaces, lit, leak;
     SideFiles beside;
     const Vec3 *gap; /* of the leak, if it is known */
+    ShownLight shown;
 } PreviewInput;
 
 typedef struct {
