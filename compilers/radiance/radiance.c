@@ -160,6 +160,7 @@ static bool prepare_geometry(Radiance *radiance, const EntityList *entities, Err
     Job *job = &radiance->job;
     Bake *bake = &radiance->bake;
     const Level *level = &radiance->level;
+    level_index_brushes(job->arena, &radiance->level);
     const LightDialect *dialect = light_dialect(level->dialect);
     bake->settings = settings_of(job->options, dialect, (Keys){&radiance->world, level->dialect},
                                  radiance->target->storage);

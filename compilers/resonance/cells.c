@@ -101,7 +101,8 @@ uint32_t cell_describe(Arena *scratch, const TreeParents *parents, uint32_t leaf
     uint32_t counts[2] = {0};
     for (size_t i = 0; i < TRIED_POINTS; i++) {
         Vec3 point = point_within(planes, own->bounds, middle, i);
-        uint32_t contents = leaf_contents_at(parents->level, own, point, MASK_SOUND | MASK_LIQUID);
+        uint32_t contents =
+            level_brush_contents_at(parents->level, own, point, MASK_SOUND | MASK_LIQUID);
         bool wet = contents & MASK_LIQUID;
         if (!(contents & MASK_SOUND))
             points[wet][counts[wet]++] = point;

@@ -121,6 +121,7 @@ bool resonance_run(Job *job, const ResonanceInput *input, Bytes *out, Error *err
     if (!input->surfaces.size && input->content)
         look_up_absorption(job, input->content, &level);
 
+    level_index_brushes(arena, &level);
     Cell *cells = NEW(arena, Cell, level.leaves.count);
     measure_cells(job, &level, cells);
     LinkList links = input->portals.size ? links_of_portals(arena, &level, cells, &portals)

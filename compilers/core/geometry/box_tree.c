@@ -89,19 +89,38 @@ static void sort_by_insertion(IndexList *list)
     }
 }
 
+static inline bool find_next(BoxSearch *search, uint32_t *index)
+{
+    const BoxTree *tree = search->tree;
+    for (;;) {
+        while (search->next < search->end) {
+            *index = tree->order[search->next++];
+            if (box_overlaps(tree->boxes[*index], search->box))
+                return true;
+        }
+        if (search->branch == tree->branches.count)
+            return false;
+        const Branch *branch = &tree->branches.items[search->branch];
+        bool touches = box_overlaps(branch->bounds, search->box);
+        search->branch = touches ? search->branch + 1 : branch->after;
+        if (touches && branch->count <= MOST_IN_LEAF) {
+            search->next = branch->first;
+            search->end = branch->first + branch->count;
+        }
+    }
+}
+
+bool box_search_next(BoxSearch *search, uint32_t *index)
+{
+    return find_next(search, index);
+}
+
 IndexList box_tree_search(const BoxTree *tree, Arena *arena, Box box)
 {
     IndexList found = {0};
-    for (size_t at = 0; at < tree->branches.count;) {
-        const Branch *branch = &tree->branches.items[at];
-        bool touches = box_overlaps(branch->bounds, box);
-        at = touches ? at + 1 : branch->after;
-        if (!touches || branch->count > MOST_IN_LEAF)
-            continue;
-        for (uint32_t i = branch->first; i < branch->first + branch->count; i++)
-            if (box_overlaps(tree->boxes[tree->order[i]], box))
-                LIST_PUSH(arena, &found, tree->order[i]);
-    }
+    BoxSearch search = {tree, box};
+    for (uint32_t index; find_next(&search, &index);)
+        LIST_PUSH(arena, &found, index);
     if (found.count > MOST_FOR_INSERTION_SORT)
         sort_by_marking(arena, &found, tree->count);
     else

@@ -143,6 +143,7 @@ typedef struct {
     LIST(Group) groups;
     LIST(Section) sections;
     uint32_t cluster_count;
+    const struct BoxTree *brush_index; /* see level_index_brushes; may be NULL */
 
     /* Only the .ksurf holds these two. */
     CornerList prop_corners; /* of static props, for their shadows */
@@ -163,6 +164,16 @@ static inline double projection_at(Projection projection, Vec3 point)
 
 /* The world leaf that holds the point. A point on a plane belongs to its front. */
 uint32_t level_leaf_at(const Level *level, Vec3 point);
+
+/* Which of `mask` the leaf's listed brushes have at the point. */
+uint32_t level_listed_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask);
+
+/* The same for the world leaf that holds the point, which can use the index. */
+uint32_t level_brush_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask);
+
+/* Detail does not split leaves, so one leaf may list all of a terrain. Call this before asking for
+ * the contents of many points. */
+void level_index_brushes(Arena *arena, Level *level);
 
 /* The leaf's contents, with those of each listed brush that holds the point. */
 uint32_t level_contents_at(const Level *level, Vec3 point);

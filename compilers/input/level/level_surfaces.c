@@ -6,23 +6,6 @@
 /* More than welding moves a corner, and less than a brush is thick. */
 static const double PROBE_DEPTH = 0.06;
 
-uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask)
-{
-    uint32_t contents = 0;
-    for (uint32_t i = leaf->brushes.first; i < leaf->brushes.first + leaf->brushes.count; i++) {
-        const Brush *brush = &level->brushes.items[level->leaf_brushes.items[i]];
-        if (!(brush->contents & mask & ~contents))
-            continue;
-        const BrushSide *sides = &level->sides.items[brush->sides.first];
-        uint32_t side = 0;
-        while (side < brush->sides.count
-               && plane_height(level->planes.items[sides[side].plane], point) <= 0)
-            side++;
-        contents |= side == brush->sides.count ? brush->contents & mask : 0;
-    }
-    return contents;
-}
-
 uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point)
 {
     point = vec3_sub(point, level->models.items[model].origin);
@@ -33,7 +16,7 @@ uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point)
         child = node->children[plane_height(level->planes.items[node->plane], point) < 0];
     }
     const Leaf *leaf = &level->leaves.items[-1 - child];
-    return has_tree ? leaf->contents : leaf_contents_at(level, leaf, point, ~0U);
+    return has_tree ? leaf->contents : level_listed_contents_at(level, leaf, point, ~0U);
 }
 
 typedef struct {

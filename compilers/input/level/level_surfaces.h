@@ -22,9 +22,6 @@ typedef LIST(Surface) SurfaceList;
 /* Adds the undrawn sides of the world's brushes that have any of `side_contents`. */
 SurfaceList level_surfaces(Arena *arena, Pool *pool, const Level *level, uint32_t side_contents);
 
-/* Which of `mask` the leaf's brushes have at the point. */
-uint32_t leaf_contents_at(const Level *level, const Leaf *leaf, Vec3 point, uint32_t mask);
-
 /* The contents of a model of a placed level (placed_level.h) that is not the world. */
 uint32_t model_contents_at(const Level *level, uint32_t model, Vec3 point);
 

@@ -358,7 +358,8 @@ uint64_t occluders_bury(const Occluders *occluders, Arena *scratch, uint32_t mod
     EACH_SLOT (slot, slots) {
         const Leaf *leaf = &level->leaves.items[leaves[slot]];
         if ((leaf->contents & CONTENTS_SOLID)
-            || (leaf->brushes.count && leaf_contents_at(level, leaf, points[slot], MASK_LIGHT)))
+            || (leaf->brushes.count
+                && level_brush_contents_at(level, leaf, points[slot], MASK_LIGHT)))
             buried |= slot_bit(slot);
     }
     EACH_SLOT (slot, occluders->has_solid_fences ? buried : 0)

@@ -310,6 +310,32 @@ static void a_check_finds_leaks_and_writes_no_level(void **state)
     assert_int_equal(sketch->out.geometry.size, 0);
 }
 
+static void the_index_of_brushes_gives_the_contents_that_their_lists_do(void **state)
+{
+    Sketch *sketch = *state;
+    uint64_t random = 1;
+    draw_room(sketch, 0);
+    for (int i = 0; i < 100; i++) {
+        sketch->transform =
+            transform_of(vec3(1, 1, 1), vec3_scale(probe_random_direction(&random), i % 2 * 180),
+                         vec3_along(vec3(128, 128, 128), probe_random_direction(&random), 90));
+        draw_entity_box(sketch, "func_detail", "", box_of(-16, -16, -16, 16, 16, 16),
+                        i % 3 ? WALL : "tools/water");
+    }
+    sketch_cleave(sketch);
+    Level indexed = sketch->level;
+    level_index_brushes(&sketch->arena, &indexed);
+    unsigned filled = 0;
+    for (int i = 0; i < 4000; i++) {
+        Vec3 point = vec3_along(vec3(128, 128, 128), probe_random_direction(&random),
+                                120 * probe_random(&random));
+        assert_int_equal(level_contents_at(&indexed, point),
+                         level_contents_at(&sketch->level, point));
+        filled += level_contents_at(&indexed, point) != 0;
+    }
+    assert_in_range(filled, 200, 2000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -334,6 +360,7 @@ int main(void)
         SKETCH_TEST(a_cordon_cuts_walls_in_and_moves_the_spawn),
         SKETCH_TEST(a_far_room_builds_or_names_the_limit),
         SKETCH_TEST(a_check_finds_leaks_and_writes_no_level),
+        SKETCH_TEST(the_index_of_brushes_gives_the_contents_that_their_lists_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
