@@ -12,7 +12,9 @@
 #include "compilers/formats/model/mesh_file.h"
 #include "compilers/formats/model/obj.h"
 #include "compilers/formats/portal_file.h"
+#include "compilers/formats/quake/args_file.h"
 #include "compilers/formats/quake/rad_file.h"
+#include "compilers/formats/quake/studio_model.h"
 #include "compilers/formats/quake/wad.h"
 #include "compilers/formats/text/entity_text.h"
 #include "compilers/input/content/shader.h"
@@ -68,7 +70,7 @@ void fuzz_text(Trial *trial)
     bool is_text = source_text_open("input", input, &lights, err);
     if (is_text)
         rad_file_read(arena, &lights, &(PairList){0});
-    trial_passed(trial, is_text);
+    trial_passed(trial, is_text && args_file_read(&lights, &(Buffer){.arena = arena}, err));
     for (Target target = 0; target < TARGET_COUNT; target++)
         trial_passed(trial, portal_file_read(arena, target_rules(target)->format, "input", input,
                                              &portals, err));
@@ -138,6 +140,8 @@ void fuzz_model(Trial *trial)
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         trial_passed(trial, mesh_file_read(&(MeshFile){trial->arena, NAMES[i], trial->input,
                                                        .err = &trial->err}));
+    for (uint32_t choice = 0; choice < 2; choice++)
+        trial_passed(trial, studio_model_read(trial->arena, &(StudioInput){trial->input, trial->input, choice, choice}, &(StudioTriangleList){0}, &trial->err));
     json_t *document = json_loads(trial->text, 0, NULL);
     if (json_is_object(document)) {
         gltf_strip(document);

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from tests.cli.goldsrc import studio_model
 from tests.cli.meshes import SHEETS
 
 ROOT = Path(__file__).parents[2]
@@ -118,7 +119,7 @@ def all_seeds(kiln: Path, scratch: Path) -> Iterator[Seed]:
         "recipe": files(ROOT / "examples", "*.ron") + files(SAMPLES / "recipe", "*"),
         "text": files(SAMPLES / "text", "*") + files(YARD, "*.kmat", "*.kcfg", "*.kproj"),
         "container": tiny_wads() + files(YARD, "*.png", "*.tga", "*.jpg"),
-        "model": files(YARD, "*.obj", "*.gltf") + list(SHEETS.values()),
+        "model": files(YARD, "*.obj", "*.gltf") + [*SHEETS.values(), studio_model()],
         "service": files(SAMPLES / "service", "*"),
         "project": list(projects()),
         "request": list(requests()),
