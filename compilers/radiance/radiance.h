@@ -23,6 +23,8 @@
  * that surface's reflectance, or the glow of the sky. Small bright areas would make that noisy, so
  * their excess is taken out and sampled as virtual point lights (bake/reflected.h). Earlier passes
  * use few rays. The last takes as many as a pilot sample shows to be needed (bake/indirect.c).
+ * Half-Life's lightmaps want eight bounces in every style, and get them by radiosity instead
+ * (bake/patches.h).
  *
  * Encode denoises the indirect light, adds up direct, indirect and minimum light for each style,
  * fills buried luxels from their neighbours, and stores the result as the target wants it.
