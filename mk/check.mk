@@ -79,7 +79,7 @@ bench:
 		$(if $(PEER),--peer '$(PEER)') $(if $(JUDGE),--judge '$(JUDGE)') \
 		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \
 		$(if $(CONVERGED),--converged '$(CONVERGED)') $(if $(CHART),--chart '$(CHART)') \
-		$(if $(SDHLT),--sdhlt '$(SDHLT)') \
+		$(if $(SDHLT),--sdhlt '$(SDHLT)') $(if $(AWKWARD),--awkward '$(AWKWARD)') \
 		$(if $(ENGINE),--engine '$(ENGINE)') $(if $(THREADS),--threads $(THREADS))
 
 check-engine: all

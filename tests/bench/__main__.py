@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tests.bench.archives import bench_archives
+from tests.bench.awkward import bench_awkward
 from tests.bench.chart import draw_chart
 from tests.bench.cluster import bench_cluster
 from tests.bench.fairness import bench_fairness
@@ -31,6 +32,7 @@ SECTIONS = [
     "builds",
     "threads",
     "growth",
+    "awkward",
     "rays",
     "previews",
     "upstream",
@@ -61,6 +63,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sdhlt", type=Path, help="the folder of SDHLT's programs")
     parser.add_argument("--engine", type=Path, help="the folder of kerosene-tools")
     parser.add_argument("--judge", type=Path, help="a program that checks a level")
+    parser.add_argument("--awkward", type=Path, help="a program that prints awkward maps")
     parser.add_argument("--converged", type=words, default=[], help="maps for reference bakes")
     parser.add_argument("--chart", type=Path, help="an .svg to draw the peer's section in")
     arguments = parser.parse_args()
@@ -93,6 +96,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_threads(setup, maps[-1:])
     if "growth" in arguments.sections and classic:
         bench_growth(setup, classic[-1])
+    if "awkward" in arguments.sections and arguments.awkward:
+        bench_awkward(setup, arguments.awkward)
     if "rays" in arguments.sections:
         bench_rays(setup, maps)
     if "previews" in arguments.sections:

@@ -45,7 +45,9 @@ def bench_goldsrc(setup: Setup, peer: Path, maps: list[Path]) -> None:
         own, peers, share = race(setup, peer, source)
         speeds.append(peers.seconds / own.seconds)
         efforts.append(peers.cpu_seconds / own.cpu_seconds)
-        rows.append([source.stem, own, peers, f"{speeds[-1]:.1f}", f"{efforts[-1]:.1f}", f"{share:.1%}"])
+        rows.append(
+            [source.stem, own, peers, f"{speeds[-1]:.1f}", f"{efforts[-1]:.1f}", f"{share:.1%}"]
+        )
     means = (f"{geometric_mean(ratios):.1f}" for ratios in (speeds, efforts))
     rows.append(["Geometric mean", "", "", *means, ""])
     head = ["Level", "kiln", "SDHLT", "Speed", "By processor time", "Light differs"]
