@@ -13,8 +13,11 @@ static void list_archive(Arena *arena, FILE *file, Located archive, PakEntries *
     Reader header = {{record, fread(record, 1, HEADER_BYTES, file)}};
     bool is_pak = bytes_start_with(reader_bytes(&header, 4), "PACK");
     uint32_t start = reader_u32(&header), count = reader_u32(&header) / ENTRY_BYTES;
-    if (!is_pak)
+    if (!is_pak) {
+        LIST_PUSH(arena, &out->faults,
+                  (PakFault){archive.path, "does not start with PACK, as Quake's archives do"});
         return;
+    }
     bool is_sound = !header.overrun && count <= MOST_ENTRIES && !fseek(file, (long)start, SEEK_SET);
     for (; is_sound && count && fread(record, ENTRY_BYTES, 1, file) == 1; count--) {
         Reader place = {{record, ENTRY_BYTES}, NAME_BYTES};
@@ -25,7 +28,7 @@ static void list_archive(Arena *arena, FILE *file, Located archive, PakEntries *
             (PakEntry){arena_text(arena, name, strnlen(name, NAME_BYTES)), archive, offset, size});
     }
     if (!is_sound || count)
-        LIST_PUSH(arena, &out->cut_short, archive.path);
+        LIST_PUSH(arena, &out->faults, (PakFault){archive.path, "is cut short"});
 }
 
 PakEntries paks_list(Arena *arena, FileSearch *search, size_t folder_count)

@@ -10,12 +10,17 @@ typedef struct {
 } PakEntry;
 
 typedef struct {
+    const char *path;
+    const char *what; /* follows the path in a sentence */
+} PakFault;
+
+typedef struct {
     LIST(PakEntry) files;
-    TextList cut_short; /* the archives whose directory is not all there */
+    LIST(PakFault) faults; /* the archives whose directory could not be read whole */
 } PakEntries;
 
 /* The files of each .pak directly in the search's first `folder_count` folders. As in the game, a
- * later name in a folder beats an earlier one, and a file that is no such archive holds nothing. */
+ * later name in a folder beats an earlier one. */
 PakEntries paks_list(Arena *arena, FileSearch *search, size_t folder_count);
 
 /* The first with that file name at any depth, or NULL. */

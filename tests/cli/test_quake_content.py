@@ -30,12 +30,20 @@ def test_a_pak_serves_as_the_loose_files_do_and_a_later_one_wins(tmp_path):
     paks = {
         "id1/PAK0.PAK": pak({"gfx/palette.lmp": bytes(768), "gfx/base.wad": brick_wad()}),
         "id1/PAK1.PAK": pak({"gfx/palette.lmp": PALETTE}),
-        "id1/notes.pak": b"of another game",
     }
     write(tmp_path, {"packed/a.map": source, **paks})
     packed = level(tmp_path / "packed", "--target=goldsrc", "--content=../id1")
     assert packed == level(tmp_path / "loose", "--target=goldsrc")
     assert PALETTE[:600] in packed
+
+
+@pytest.mark.parametrize("start", [b"", b"PA", b"PK\3\4 a zip under another name"])
+def test_a_file_that_is_no_pak_is_named_and_the_others_serve(tmp_path, start):
+    whole = pak({"gfx/base.wad": brick_wad()})
+    write(tmp_path, {"a.map": quake_room("base.wad"), "pak0.pak": whole, "pak1.pak": start})
+    said = kiln(tmp_path, "build", "a.map", "-o", "out", "--target=quake")
+    assert said.count("pak1.pak does not start with PACK") == 1
+    assert brick_wad()[60:200] in (tmp_path / "out/a.bsp").read_bytes()
 
 
 def test_a_pak_that_is_cut_short_is_named(tmp_path):

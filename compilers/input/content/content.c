@@ -63,11 +63,11 @@ bool content_account(Content *content, Job *job, Error *err)
         const Refusal *refusal = &all.items[content->refusals_told++];
         job_warn(job, refusal->code, NULL, REFUSAL_HINT, "%s", refusal->message);
     }
-    for (size_t i = 0; i < content->paks.cut_short.count; i++)
-        job_warn(job, "bad_archive", NULL, "Copy it again.",
-                 "%.200s is cut short, so its files are left out",
-                 content->paks.cut_short.items[i]);
-    content->paks.cut_short.count = 0;
+    for (size_t i = 0; i < content->paks.faults.count; i++)
+        job_warn(job, "bad_archive", NULL, "Copy it again, or move it away.",
+                 "%.200s %s, so its files are left out", content->paks.faults.items[i].path,
+                 content->paks.faults.items[i].what);
+    content->paks.faults.count = 0;
     return content_read_all(content, err);
 }
 
