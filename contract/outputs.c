@@ -314,24 +314,40 @@ bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, 
     return ok;
 }
 
-TextList outputs_clean(Arena *arena, const char *folder, const char *input)
+static void remove_output(Arena *arena, const char *folder, const char *name, const char *spared,
+                          TextList *removed)
 {
-    json_t *documents = json_object();
-    add_documents(arena, folder, documents);
-    json_t *files = outputs_in(arena, folder), *entry;
+    const char *path = path_join(arena, folder, name), *whole = path_resolve(arena, path);
+    if (whole && !(spared && text_equal(whole, spared)) && remove(path) == 0)
+        LIST_PUSH(arena, removed, arena_printf(arena, "%s", name));
+}
+
+bool outputs_clean(Arena *arena, const char *folder, const char *input, const char *map,
+                   TextList *removed, Error *err)
+{
+    json_t *files = recorded_files(arena, folder), *entry;
     const char *name, *spared = path_resolve(arena, input);
-    TextList removed = {0};
-    json_object_foreach(files, name, entry)
+    void *next;
+    *removed = (TextList){0};
+    json_object_foreach_safe(files, next, name, entry)
     {
-        const char *path = path_join(arena, folder, name), *whole = path_resolve(arena, path);
         const char *plain = signed_name(arena, name);
-        bool is_ours = json_object_get(documents, name)
-                       || (name_is_artifact(plain) && is_as_recorded(arena, folder, name, entry));
-        if (is_ours && whole && !(spared && text_equal(whole, spared)) && remove(path) == 0)
-            LIST_PUSH(arena, &removed, arena_printf(arena, "%s", name));
+        bool is_there = name_is_artifact(plain) && path_is_file(path_join(arena, folder, name));
+        if (is_there && map && !text_equal(stem_of(arena, plain), map))
+            continue;
+        if (is_there && is_as_recorded(arena, folder, name, entry))
+            remove_output(arena, folder, name, spared, removed);
+        json_object_del(files, name);
     }
+    /* The documents do not say whose they are, so they go with the last map. */
+    bool has_others = json_object_size(files) > 0;
+    if (!has_others) {
+        add_documents(arena, folder, files);
+        json_object_foreach(files, name, entry) remove_output(arena, folder, name, spared, removed);
+        remove(path_join(arena, folder, OUTPUTS_RECORD));
+    }
+    bool ok = !has_others || save(arena, folder, files, err);
     json_decref(files);
-    json_decref(documents);
-    remove(path_join(arena, folder, OUTPUTS_RECORD));
-    return paths_sorted(removed);
+    *removed = paths_sorted(*removed);
+    return ok;
 }

@@ -44,6 +44,8 @@ typedef struct {
 bool outputs_settle(Arena *arena, const char *folder, const OutputBuild *build, OutputNews *out,
                     Error *err);
 
-/* Removes our documents, and each recorded file that still has the bytes that we wrote, unless it
- * is `input`. Returns their names. */
-TextList outputs_clean(Arena *arena, const char *folder, const char *input);
+/* Removes each recorded file of the map named `map`, or of any if that is NULL, which still has the
+ * bytes that we wrote and is not `input`. Our documents go too, unless another map's files remain.
+ */
+bool outputs_clean(Arena *arena, const char *folder, const char *input, const char *map,
+                   TextList *removed, Error *err);

@@ -5,7 +5,9 @@
 #include "compilers/cli/watch.h"
 #include "compilers/pipeline/build/build.h"
 #include "compilers/pipeline/build/cache.h"
+#include "compilers/pipeline/build/layout.h"
 #include "compilers/pipeline/build/scratch.h"
+#include "compilers/pipeline/build/settings.h"
 #include "contract/further_stage.h"
 #include "contract/outputs.h"
 
@@ -21,7 +23,7 @@ static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever a source
 
 static const Flag CLEAN_FLAG = {
     "clean", 0, NULL,
-    "Build nothing, and remove what builds wrote into the folder, and their cache."};
+    "Build nothing, and remove the map's outputs; for a project, all outputs and its cache."};
 
 static bool place_map(const Arguments *arguments, Places *places, Options *options, Error *err)
 {
@@ -48,6 +50,11 @@ static bool check_merge(const Arguments *arguments, const Build *build, Error *e
                         build->output);
 }
 
+static bool refuse_missing(const char *input, Error *err)
+{
+    return error_set(err, ERROR_INPUT, "unreadable_file", "there is no file or folder %s", input);
+}
+
 static bool place_input(const Arguments *arguments, Build *build, Options *options, Error *err)
 {
     const char *input = arguments->operands.items[0];
@@ -59,8 +66,7 @@ static bool place_input(const Arguments *arguments, Build *build, Options *optio
     } else if (path_is_file(input)) {
         build->places = (Places){.upload = input, .shown_source = ""};
     } else {
-        return error_set(err, ERROR_INPUT, "unreadable_file", "there is no file or folder %s",
-                         input);
+        return refuse_missing(input, err);
     }
     return project_resolve_content(arguments->arena, flags_values(arguments, &CONTENT_FLAG),
                                    &build->places.content, err)
@@ -124,6 +130,24 @@ static bool build_once(const Arguments *arguments, Error *err)
     return ok;
 }
 
+/* Of a lone map, as its build would. */
+static bool name_outputs(const Arguments *arguments, const char **name, Error *err)
+{
+    Arena *arena = arguments->arena;
+    const char *input = arguments->operands.items[0];
+    Options options = arguments->options;
+    Neighbourhood near;
+    if (!project_neighbourhood(arena, input, flags_values(arguments, &CONTENT_FLAG), &near, err)
+        || !settings_inherit(arena, search_open(arena, project_search_paths(arena, &near)),
+                             near.home, near.shown_home, path_folder(arena, near.path), &options,
+                             err))
+        return false;
+    *name = layout_safe_name(arena, options.map_name
+                                        ? options.map_name
+                                        : text_with_extension(arena, text_file_name(input), ""));
+    return true;
+}
+
 static bool clean(const Arguments *arguments, Error *err)
 {
     Arena *arena = arguments->arena;
@@ -132,8 +156,16 @@ static bool clean(const Arguments *arguments, Error *err)
         return error_set(err, ERROR_USAGE, "usage", "--clean takes neither --watch nor --dry-run");
     if (!flags_require_folder(arguments, &OUTPUT_FLAG, &folder, err))
         return false;
-    TextList removed = outputs_clean(arena, folder, input);
-    const char *cache = project_is_lone(input) ? NULL : cache_claim(arena, input);
+    if (!path_is_folder(input) && !path_is_file(input))
+        return refuse_missing(input, err);
+    bool is_lone = !path_is_folder(input) && project_is_lone(input);
+    const char *map = NULL;
+    if (is_lone && !name_outputs(arguments, &map, err))
+        return false;
+    TextList removed;
+    if (!outputs_clean(arena, folder, input, map, &removed, err))
+        return false;
+    const char *cache = is_lone ? NULL : cache_claim(arena, input);
     if (cache)
         cache_close(&(Cache){arena, cache}, true);
     json_t *names = json_array();

@@ -94,6 +94,10 @@ static bool pack(const Arguments *arguments, const char *folder, Error *err)
     const char *list = flags_value(arguments, &LIST_FLAG);
     if (list && !keep_listed(arena, list, &files, err))
         return false;
+    if (!files.count && found.count && (extensions.count || excluded.count || list))
+        return error_set(err, ERROR_INPUT, "nothing_to_pack",
+                         "none of the %zu files in %s passes --ext, --exclude and --list",
+                         found.count, folder);
     if (!files.count)
         return error_set(err, ERROR_INPUT, "nothing_to_pack", "%s is no folder with files to pack",
                          folder);

@@ -66,6 +66,28 @@ def test_clean_removes_only_what_builds_wrote_and_the_cache(tmp_path):
     assert not list(tmp_path.glob("cache/kiln/*/*/*"))
 
 
+def test_clean_leaves_other_maps_outputs(tmp_path):
+    write(
+        tmp_path,
+        {
+            "a.kmap": ROOM,
+            "My Map?.v2.kmap": ROOM,
+            "c/a.kmap": ROOM,
+            "c/kiln.json": '{"map_name": "c"}',
+        },
+    )
+    kiln(tmp_path, "build", "a.kmap", "-o", "out", "--quality=fast")
+    of_a = sorted(os.listdir(tmp_path / "out"))
+    said = kiln(tmp_path, "build", "nosuch.map", "-o", "out", "--clean", status=1)
+    assert "there is no file or folder nosuch.map" in said
+    for words in ["My Map?.v2.kmap"], ["c/a.kmap"], ["a.kmap", "--map-name=b"]:
+        kiln(tmp_path, "build", *words, "-o", "out", "--quality=fast", "--previews")
+        kiln(tmp_path, "build", *words, "-o", "out", "--clean")
+        assert sorted(os.listdir(tmp_path / "out")) == of_a
+    kiln(tmp_path, "build", "a.kmap", "-o", "out", "--clean")
+    assert os.listdir(tmp_path / "out") == []
+
+
 def test_clean_spares_its_input_and_trusts_no_record_with_other_folders(tmp_path):
     write(tmp_path, {"a.kmap": ROOM})
     kiln(tmp_path, "build", "a.kmap", "-o", "out", "--quality=fast")
@@ -94,6 +116,12 @@ def test_vault_pack_takes_what_its_filters_leave(tmp_path, words, listed, packed
     write(tmp_path, {"l.txt": listed or "", **{f"c/{path}": path for path in FILES}})
     kiln(tmp_path, "vault", "pack", "c", "-o", "a.vault", *words.split())
     assert sorted(vault_paths(tmp_path / "a.vault")) == [FILES[i].lower() for i in packed]
+
+
+def test_filters_that_leave_nothing_are_named_as_the_cause(tmp_path):
+    write(tmp_path, {f"c/{path}": path for path in FILES})
+    said = kiln(tmp_path, "vault", "pack", "c", "-o", "a.vault", "--ext=*.kbsp", status=1)
+    assert "none of the 5 files in c passes --ext" in said
 
 
 def test_a_listed_line_that_packs_nothing_is_an_error(tmp_path):

@@ -51,7 +51,7 @@ static const char *content_root(const Task *task, const char *folder, const char
     return root ? root : wrapper;
 }
 
-static const char *safe_name(Arena *arena, const char *stem)
+const char *layout_safe_name(Arena *arena, const char *stem)
 {
     char *name = arena_printf(arena, "%s", text_as_utf8(arena, stem));
     for (char *at = name; *at; at++)
@@ -105,7 +105,7 @@ static bool add_map(const Task *task, SourceLayout *layout, const char *path, bo
         return false;
     const char *stem =
         is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, layout, path);
-    map.name = safe_name(arena, stem);
+    map.name = layout_safe_name(arena, stem);
     map.slug = vault_level_slug(arena, stem);
     if (layout->is_project) {
         map.scope = scope_of(arena, map.slug);

@@ -30,5 +30,8 @@ typedef struct {
     const char *merged_extension; /* with the option `merge`: of the package to make */
 } SourceLayout;
 
+/* The name of a map's artifacts: `stem`, less what some file systems refuse. */
+const char *layout_safe_name(Arena *arena, const char *stem);
+
 /* Reads the task's parameter `name`, which is the upload's. */
 bool layout_of_source(const Task *task, SourceLayout *out, Error *err);
