@@ -82,6 +82,35 @@ def test_places_and_axes_move_with_an_instance(tmp_path):
     assert '"axis" "16 0 0, 16 0 8"' in level["@other"]
 
 
+@pytest.mark.parametrize(
+    "classname, key, given, turned",
+    [
+        ("func_door", "angle", "90", "180"),
+        ("func_door", "angle", "-1", "-1"),
+        ("trigger_push", "angle", "270", "360"),
+        ("monster_dog", "angle", "45", "135"),
+        ("light", "angle", "60", "60"),
+        ("light", "mangle", "10 -30 0", "100 -30 0"),
+        ("info_intermission", "mangle", "20 10 0", "20 100 0"),
+    ],
+)
+def test_quakes_directions_turn_with_an_instance(tmp_path, classname, key, given, turned):
+    has_brushes = classname.startswith(("func", "trigger"))
+    place = {"brushes": box((0, 0, 0), (16, 16, 16))} if has_brushes else {"origin": "0 0 8"}
+    inner = quake_entity(classname=classname, **place, **{key: given})
+    placer = quake_entity(
+        classname="func_instance", file="i.map", origin="64 64 64", angles="0 90 0"
+    )
+    write(
+        tmp_path,
+        {"a.map": quake_room("") + placer, "i.map": quake_entity(classname="worldspawn") + inner},
+    )
+    kiln(tmp_path, "cleave", "a.map", "--target=quake")
+    entities = kiln(tmp_path, "entities", "export", "a.bsp")
+    assert f'"{key}" "{turned}"' in entities
+    assert classname != "monster_dog" or '"angles"' not in entities
+
+
 def test_a_prefab_brings_the_brushes_of_all_its_entities_with_their_light_keys(tmp_path):
     prefab = quake_entity(box((0, 0, 0), (16, 16, 16)), classname="worldspawn")
     prefab += quake_entity(box((32, 0, 0), (48, 16, 16)), classname="func_wall", _minlight=400)

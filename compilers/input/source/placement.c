@@ -160,6 +160,38 @@ static const char *moved_value(Arena *arena, const Entity *entity, const Pair *p
     return arena_printf(arena, "%s, %s", text, vector_text(arena, second));
 }
 
+/* Quake's `angle` is a yaw, or -1 for up and -2 for down. Returns whether the entity has one. */
+static bool turn_yaw(Arena *arena, Entity *entity, const Transform *transform)
+{
+    double yaw;
+    if (text_numbers(pairs_get(&entity->pairs, "angle"), &yaw, 1) != 1)
+        return false;
+    Vec3 angles = transform_angles(transform, yaw == -1   ? vec3(-90, 0, 0)
+                                              : yaw == -2 ? vec3(90, 0, 0)
+                                                          : vec3(0, yaw, 0));
+    double pitch = round(angles.x * 1e4) / 1e4;
+    /* A trigger takes 0 for no direction, so east is 360. */
+    yaw = 360 - fmod(720 - round(angles.y * 1e4) / 1e4, 360);
+    pairs_set(arena, &entity->pairs, "angle",
+              pitch == -90  ? "-1"
+              : pitch == 90 ? "-2"
+                            : arena_printf(arena, "%.12g", yaw));
+    if (pitch != 0 && fabs(pitch) != 90)
+        set_vector(arena, &entity->pairs, "angles", angles);
+    return true;
+}
+
+/* A light's `mangle` starts with the yaw and its pitch rises, while any other is like `angles`. */
+static void turn_mangle(Arena *arena, Entity *entity, const Transform *transform, bool is_light)
+{
+    Vec3 given;
+    if (text_numbers(pairs_get(&entity->pairs, "mangle"), given.at, 3) != 3)
+        return;
+    Vec3 angles = transform_angles(transform, is_light ? vec3(-given.y, given.x, given.z) : given);
+    set_vector(arena, &entity->pairs, "mangle",
+               is_light ? vec3(angles.y, -angles.x, angles.z) : angles);
+}
+
 static void turn_and_move(Arena *arena, Entity *entity, const Transform *transform, bool is_point)
 {
     PairList *pairs = &entity->pairs;
@@ -171,6 +203,13 @@ static void turn_and_move(Arena *arena, Entity *entity, const Transform *transfo
         set_vector(arena, pairs, "movedir", transform_angles(transform, angles));
     angles = (Vec3){0};
     bool is_turned = transform->columns[0].x != 1 || transform->columns[1].y != 1;
+    bool is_light = text_starts_any_case(entity_class(entity), "light");
+    bool has_angles = key_value(keys, KEY_ANGLES) != NULL;
+    if (is_turned)
+        turn_mangle(arena, entity, transform, is_light);
+    /* A light's `angle` is the width of its cone. */
+    if (is_turned && !is_light && !has_angles && turn_yaw(arena, entity, transform))
+        return;
     if (!is_point || !(key_read_vector(keys, KEY_ANGLES, &angles) || is_turned))
         return;
     /* A light's own pitch has the opposite sign, and outranks that of its angles. */
