@@ -100,14 +100,36 @@ def test_ambient_sounds_are_turned_off_by_their_source(folder, liquid, flags, he
 def test_a_light_flag_replaces_the_key_in_any_of_its_spellings(folder):
     def light(flags, **world):
         write(folder, {"a.map": source(**world)})
-        data = flagged(folder, flags)
-        at, size = (int.from_bytes(data[i : i + 4], "little") for i in (68, 72))
-        return data[at : at + size]
+        return light_lump(folder, flags)
 
     by_key = light("", _minlight=90, _minlight_color="1 0.5 0", _bounce=1)
     assert by_key != light("")
     assert by_key == light("-minlight 90 -mincolor 1 0.5 0 -bounce", minlight=5, _bounce=0)
     assert by_key == light('-bounce 1 -minlight 90 -mincolor "1 0.5 0"', _minlight_color="0 0 1")
+
+
+def light_lump(folder, *words):
+    data = flagged(folder, *words)
+    at, size = (int.from_bytes(data[i : i + 4], "little") for i in (68, 72))
+    return data[at : at + size]
+
+
+def test_the_flag_phong_only_permits_smooth_shading(folder):
+    def light(flags, **keys):
+        group = quake_entity(PILLAR, classname="func_group", **keys)
+        write(folder, {"a.map": source("", _phong_angle_concave=120) + group})
+        return light_lump(folder, flags)
+
+    flat, smooth = light(""), light("", _phong_angle=120)
+    assert flat != smooth
+    assert light("-phong") == light("-phong 1") == flat
+    assert light("-phong", _phong_angle=120) == smooth
+    assert light("-phong 0", _phong_angle=120) == flat
+
+
+def test_the_flag_soft_without_a_radius_is_our_option(folder):
+    bare = light_lump(folder, "-soft")
+    assert bare == light_lump(folder, "", "--soft") != light_lump(folder, "-soft 1")
 
 
 def test_our_own_options_outrank_the_flags(folder):
@@ -195,6 +217,28 @@ def test_a_script_for_the_other_compilers_runs_through_links(tmp_path):
     kiln(tmp_path, "build", "src/a.map", "-o", "out", "--content=my wads", "--tool-flags", flags)
     made = (tmp_path / "maps/a.bsp").read_bytes()
     assert made == (tmp_path / "out/a.bsp").read_bytes() and brick_wad()[60:200] in made
+
+
+@pytest.mark.parametrize(
+    "program, quiet, told",
+    [
+        (
+            "qbsp",
+            "-loghulls -logbmodels -filldetail -transwater 1 -tex_saturation_boost 1",
+            "-objexport,-debugleak,-debugexpand 1,-debugexpand -8 -8 -8 8 8 8",
+        ),
+        ("qbsp", "-filldetail 1", "-filldetail 0,-transwater 0"),
+        ("vis", "-targetchecks 0.5 -tex_saturation_boost 1", "-logfile vis.log"),
+        ("light", "", "-exportobj,-surflight_dump,-debugface 1 -2 3,-debugvert 1 2 3"),
+    ],
+)
+def test_as_takes_the_flags_for_logs_and_debugging(folder, program, quiet, told):
+    kiln(folder, "as", "qbsp", "a")
+    assert "unsupported" not in kiln(folder, "as", program, "-logappend", *quiet.split(), "a")
+    for flag in told.split(","):
+        assert f"honour the flag {flag.split()[0]} " in kiln(
+            folder, "as", program, *flag.split(), "a"
+        )
 
 
 def test_as_qbsp_a_leak_stops_only_a_leak_test(folder):

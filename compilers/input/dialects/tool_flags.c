@@ -25,6 +25,12 @@
     {ROW_FLAG, names, DIALECT, SUPPORT_NO_EFFECT, why, programs},
 #define NO_EFFECT_OF_WORD(names, programs, why) \
     {ROW_FLAG, names, DIALECT, SUPPORT_NO_EFFECT, why, programs, TYPE_TEXT},
+#define ALWAYS_ON(names, programs, why) \
+    {ROW_FLAG, names,       DIALECT, SUPPORT_NO_EFFECT, why " A 0 after the flag is unsupported.", \
+     programs, TYPE_SWITCH, "1"},
+
+/* The corners of a box. */
+enum { MOST_NUMBERS = 6 };
 
 static const Row ROWS[] = {
 #include "compilers/input/dialects/tool_flags.def"
@@ -104,7 +110,7 @@ static const char *take_word(TextList *words)
 static const char *take_numbers(Arena *arena, TextList *words, int most)
 {
     const char *taken = NULL;
-    double numbers[3];
+    double numbers[MOST_NUMBERS];
     for (int count; words->count && (count = text_numbers(*words->items, numbers, most)) > 0;
          most -= count)
         taken =
@@ -135,7 +141,10 @@ bool tool_flag_take(Arena *arena, Dialect dialect, const char *program, TextList
     bool is_word = type == TYPE_TEXT || type == TYPE_FILE || type == TYPE_TEXTURE;
     bool is_triple = type == TYPE_VECTOR || type == TYPE_COLOUR;
     const char *value = is_word ? (words->count ? take_word(words) : NULL)
-                                : take_numbers(arena, words, is_triple ? 3 : 1);
+                                : take_numbers(arena, words,
+                                               is_triple              ? 3
+                                               : type == TYPE_NUMBERS ? MOST_NUMBERS
+                                                                      : 1);
     if (!value && needs_value(found.items))
         return error_set(err, ERROR_USAGE, "invalid_option", "the flag %s needs %s", word,
                          is_word ? "a value" : "a number");
@@ -270,6 +279,12 @@ static bool is_key(const ToolFlag *flag)
     return flag->row->flag_of && flag->row->support == SUPPORT_OBEYED;
 }
 
+/* For ericw-tools, a radius of -1 is the one that it chooses itself. */
+static const char *value_as_key(const ToolFlag *flag)
+{
+    return flag->value ? flag->value : names_fit("-soft", flag->name) ? "-1" : "1";
+}
+
 PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
 {
     ToolFlagList flags = checked_flags(arena, options);
@@ -277,7 +292,7 @@ PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
         const ToolFlag *flag = &flags.items[i];
         if (!is_key(flag))
             continue;
-        const char *spellings = flag->row->means, *value = flag->value ? flag->value : "1";
+        const char *spellings = flag->row->means, *value = value_as_key(flag);
         PairList kept = {0};
         for (size_t k = 0; k < world.count; k++) {
             const char *key = world.items[k].key;
@@ -318,10 +333,14 @@ void tool_flags_review(Job *job, Dialect of_source)
         else if (is_key(flag) && !row_is_in(row, of_source))
             job_warn(job, "unsupported", NULL, "Give the option `dialect` if the guess is wrong.",
                      "the flag %s is for %s, and this map's dialect is %s", flag->name,
-                     row_is_in(row, DIALECT_QUAKE3) ? "Quake 3's maps"
-                     : row->means                   ? "Half-Life's maps"
-                                                    : "Quake's lights",
+                     row_is_in(row, DIALECT_QUAKE3)   ? "Quake 3's maps"
+                     : !row_is_in(row, DIALECT_QUAKE) ? "Half-Life's maps"
+                                                      : "Quake's lights",
                      dialect_name(of_source));
+        else if (row->support == SUPPORT_NO_EFFECT && row->type == TYPE_SWITCH && row->usual
+                 && is_off(flag))
+            job_warn(job, "unsupported", NULL, row->text,
+                     "other compilers honour the flag %s 0, and kiln does not", flag->name);
         else if (row_support(row, target) == SUPPORT_MISSING
                  && (!flag->value || row->dialects != IN_QUAKE
                      || row_is_asked_for(row, flag->value)))

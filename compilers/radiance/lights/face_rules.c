@@ -52,7 +52,7 @@ static void read_phong(FaceRules *rules, Keys keys, Keys world)
         convex = DEFAULT_PHONG_DEGREES;
     double concave = key_number(keys, KEY_PHONG_ANGLE_CONCAVE);
     rules->phong_convex = rules->phong_concave = rules->phong_across = NEVER_BLENDS;
-    if (convex > 0) {
+    if (convex > 0 && key_is_on_or(world, KEY_ALLOWS_PHONG, true)) {
         rules->phong_convex = cos(radians(smaller(convex, 180))) - PHONG_SLACK;
         rules->phong_concave =
             cos(radians(smaller(concave > 0 ? concave : convex, 180))) - PHONG_SLACK;

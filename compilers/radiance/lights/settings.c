@@ -11,6 +11,9 @@ static const double UNSEEN_LIGHT = 0.04;
 /* In luxels: what `--soft` adds to the blur. */
 static const double SOFTENING = 1;
 
+/* No face of Quake's is wider than this many luxels, and ericw-tools blurs within a face. */
+static const double MOST_SOFTENING = 16;
+
 static const struct {
     uint32_t samples, bounces;
     double rays_per_byte;
@@ -32,6 +35,25 @@ static uint32_t bounces_of(const Options *options, Keys world, uint32_t of_quali
         key_value(world, KEY_BOUNCES) ? 1 : key_number_or(world, KEY_BOUNCES, of_quality);
     key_read_number(world, KEY_BOUNCES, &bounces);
     return (uint32_t)clamp(bounces, 0, MOST_BOUNCES);
+}
+
+/* ericw-tools takes `side` samples along a luxel, blurs them with a box of the key's radius, and
+ * then averages each luxel's. Our tent has the variance of those two boxes together. */
+static double softening_of(const Options *options, Keys world)
+{
+    if (options_given(options, "soft") || options->soft)
+        return options->soft ? SOFTENING : 0;
+    /* The key alone, with no readable number, asks for it. */
+    double radius = key_value(world, KEY_SOFT) ? -1 : 0;
+    key_read_number(world, KEY_SOFT, &radius);
+    if (radius <= 0)
+        return radius < 0 ? SOFTENING : 0;
+    double side = options_given(options, "samples") ? (double)options->samples
+                  : key_value(world, KEY_EXTRA_4)   ? 4
+                  : key_value(world, KEY_EXTRA)     ? 2
+                                                    : 1;
+    double variance = (radius * (radius + 1) / 3 + (side * side - 1) / 12) / (side * side);
+    return smaller(sqrt(6 * variance), MOST_SOFTENING);
 }
 
 Settings settings_of(const Options *options, const LightDialect *dialect, Keys world,
@@ -74,11 +96,7 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
     };
     if (key_value(world, KEY_EXTRA_4) && !samples_given && quality > QUALITY_FAST)
         settings.samples = 4;
-    /* The key alone, with no readable number, asks for it. */
-    double radius = key_value(world, KEY_SOFT) != NULL;
-    key_read_number(world, KEY_SOFT, &radius);
-    bool is_soft = options_given(options, "soft") ? options->soft : options->soft || radius != 0;
-    settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, is_soft ? SOFTENING : 0);
+    settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, softening_of(options, world));
 
     if (dialect->read_world)
         dialect->read_world(&settings);

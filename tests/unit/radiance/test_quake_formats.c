@@ -186,6 +186,25 @@ static void soft_widens_the_edge_of_a_shadow(void **state)
     }
 }
 
+/* The shadow ends at x = 8. A box of 9 luxels would leave 2/9 of the light at x = -32. */
+static void the_radius_of_soft_counts_samples(void **state)
+{
+    static const struct {
+        const char *world;
+        unsigned least, most;
+    } CASES[] = {{"'_sunlight' '200' '_soft' '1'", 0, 0},
+                 {"'_sunlight' '200' '_soft' '4'", 14, 26},
+                 {"'_sunlight' '200' '_soft' '4' '_extra' '1'", 1, 7},
+                 {"'_sunlight' '200' '_soft' '4' '_extra4' '1'", 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Studio *studio = room_for(state, DIALECT_QUAKE, "quake", "sky1");
+        studio_world(studio, CASES[i].world);
+        studio_box(studio, "-128 -128 64 8 128 80", "rock");
+        Baked baked = bake(studio);
+        assert_in_range(floor_bytes(&baked, -32, 0, 0).x, CASES[i].least, CASES[i].most);
+    }
+}
+
 static void the_dirt_option_beats_worldspawn(void **state)
 {
     for (int dirt = 0; dirt < 2; dirt++) {
@@ -263,6 +282,7 @@ int main(void)
         STUDIO_TEST(a_thirty_third_switch_is_refused_by_name),
         STUDIO_TEST(a_switchable_shadow_holds_its_light_in_a_style),
         STUDIO_TEST(soft_widens_the_edge_of_a_shadow),
+        STUDIO_TEST(the_radius_of_soft_counts_samples),
         STUDIO_TEST(the_dirt_option_beats_worldspawn),
         STUDIO_TEST(a_luxel_on_a_cut_that_goes_on_as_a_free_edge_has_its_own_light),
         STUDIO_TEST(a_lamp_one_unit_off_the_floor_grazes_it),

@@ -220,6 +220,8 @@ static const RowProbe PROBES[] = {
     KEY("_compilerstyle_max", .value = "99", .world = "'_compilerstyle_start' '70'", .more = LAMP("'targetname' 'lamp'")),
     KEY("_extra4", .is_sampled = true),
     KEY("_soft", .is_sampled = true),
+    KEY("_extra", .world = "'_soft' '2'", .is_sampled = true),
+    KEY("_light_phong", .value = "0", .world = "'_phong_angle' '120'", .more = LOW_LAMP),
     KEY("_surflight_radiosity", .more = LAMP("'_surface' 'wall' '_light' '20'")),
     KEY("_surflight_subdivide", .value = "16", .more = LAMP("'_surface' 'wall' '_light' '20'")),
     KEY("_surflightscale _surflight_atten _surflight_minlight_scale", .on = "worldspawn groups models",
