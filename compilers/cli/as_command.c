@@ -25,6 +25,12 @@ static const Command *stage_command(const char *name)
                                                   : &RADIANCE_COMMAND;
 }
 
+/* As the rows of flags name it. */
+static const char *flag_holder(const StandIn *stand_in)
+{
+    return stand_in->phase ? stand_in->phase : stand_in->program;
+}
+
 /* A game's folder may be named from its base folder's, or beside the other one. These programs
  * pass over a folder that is not there, and profiles rely on that. */
 static void add_folder(ToolFlagList flags, const ToolFlag *flag, Arguments *out)
@@ -44,12 +50,27 @@ static void add_folder(ToolFlagList flags, const ToolFlag *flag, Arguments *out)
         fprintf(stderr, "kiln: warning: %s %s is not a folder\n", flag->name, flag->value);
 }
 
+/* They come last, so that a mod's files beat the game's. */
+static void add_game_folders(const StandIn *stand_in, Arguments *out)
+{
+    for (size_t i = 0, count = out->flags.count; i < count && stand_in->game_folders; i++) {
+        const char *names = stand_in->game_folders;
+        for (RowName name;
+             out->flags.items[i].flag == &CONTENT_FLAG && row_next_name(&names, &name);) {
+            const char *folder =
+                path_join(out->arena, out->flags.items[i].value, row_name_text(out->arena, name));
+            if (path_is_folder(folder))
+                LIST_PUSH(out->arena, &out->flags, (GivenFlag){&CONTENT_FLAG, folder});
+        }
+    }
+}
+
 /* Whoever types this command may name folders and threads, which `tool_flags` cannot. */
 static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, const char *earlier,
                        Arguments *out, Error *err)
 {
     Buffer text = {.arena = out->arena};
-    buffer_printf(&text, "%s%s%s", earlier, *earlier ? " " : "", stand_in->program);
+    buffer_printf(&text, "%s%s%s", earlier, *earlier ? " " : "", flag_holder(stand_in));
     for (size_t i = 0; i < flags.count; i++) {
         const ToolFlag *flag = &flags.items[i];
         const char *means = flag->row->means ? flag->row->means : "";
@@ -60,6 +81,9 @@ static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, const char *
         else if (!options_set(&out->options, option_named("threads"), flag->value, err))
             return false;
     }
+    add_game_folders(stand_in, out);
+    if (stand_in->phase) /* its name may be another game's program's */
+        out->options.dialect = stand_in->dialect;
     return options_set(&out->options, option_named("tool_flags"), buffer_string(&text), err)
            && tool_flags_inherit(out->arena, &out->options, err);
 }
@@ -109,11 +133,13 @@ static bool run_as(const Arguments *arguments, Error *err)
     if (!stand_in)
         return error_set(err, ERROR_USAGE, "usage", "kiln stands in for %s, not for \"%.60s\"",
                          stand_in_names(arena), arguments->operands.items[0]);
+    TextList words = {arguments->operands.items + 1, arguments->operands.count - 1};
+    stand_in = stand_in_take_phase(stand_in, arena, &words);
     const Command *command = stage_command(stand_in->stage);
     bool makes_level = command == &CLEAVE_COMMAND;
 
     /* The last word is a file even if it looks like a number. */
-    TextList words = {arguments->operands.items + 1, arguments->operands.count - 2};
+    words.count--;
     if (stand_in->takes_file_first && **words.items != '-') {
         const char **turned = NEW(arena, const char *, words.count + 1);
         for (size_t i = 0; i <= words.count; i++)
@@ -122,7 +148,7 @@ static bool run_as(const Arguments *arguments, Error *err)
     }
     ToolFlagList flags = {0};
     while (words.count && **words.items == '-')
-        if (!tool_flag_take(arena, stand_in->dialect, stand_in->program, &words, &flags, err))
+        if (!tool_flag_take(arena, stand_in->dialect, flag_holder(stand_in), &words, &flags, err))
             return false;
     if (words.count > makes_level || *words.items[words.count] == '-')
         return error_set(err, ERROR_USAGE, "usage", "usage: %s FLAGS %s", stand_in->program,
@@ -155,7 +181,7 @@ static bool run_as(const Arguments *arguments, Error *err)
 
 const Command AS_COMMAND = {
     .name = "as",
-    .usage = "qbsp|vis|light|hlcsg|hlbsp|hlvis|hlrad FLAGS FILE",
+    .usage = "qbsp|vis|light|hlcsg|hlbsp|hlvis|hlrad|q3map2 FLAGS FILE",
     .summary = "Stand in for another compiler, with its own flags.",
     .run = run_as,
     .least_operands = 2,

@@ -4,8 +4,8 @@
 #include "compilers/formats/records.h"
 #include "compilers/formats/text/entity_text.h"
 
-/* Version 1 ends before the props and slides, and version 2 lacks what HAS_SHADER_LIGHT announces.
- */
+/* Version 1 ends before the props and slides. Version 2 ends before the skybox, and lacks what
+ * HAS_SHADER_LIGHT announces. */
 enum { VERSION = 3 };
 enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8, HAS_REFLECTIVITY = 16 };
 enum {
@@ -147,6 +147,9 @@ Bytes ksurf_write(Arena *arena, const Level *level)
         buffer_u32(&out, level->faces.items[i].smoothing_groups);
     }
     write_props_and_slides(&out, level);
+    buffer_u32(&out, (uint32_t)level->drawings.skybox_originals.count);
+    for (size_t i = 0; i < level->drawings.skybox_originals.count; i++)
+        buffer_u32(&out, level->drawings.skybox_originals.items[i]);
     return buffer_bytes(&out);
 }
 
@@ -239,6 +242,22 @@ static void read_props_and_slides(Arena *arena, Reader *reader, Level *level)
     }
 }
 
+static void read_skybox(Arena *arena, Reader *reader, Level *level)
+{
+    Drawings *drawings = &level->drawings;
+    uint32_t count = reader_count(reader, 4);
+    Range world = level->models.count ? level->models.items[0].faces : (Range){0};
+    reader->overrun |= count && (!drawings->of_face || count > world.count);
+    for (uint32_t i = 0, first = world.first + world.count - count; i < count && !reader->overrun;
+         i++) {
+        uint32_t original = reader_u32(reader);
+        reader->overrun |= original >= first
+                           || drawings->of_face[original].vertices.count
+                                  != drawings->of_face[first + i].vertices.count;
+        LIST_PUSH(arena, &drawings->skybox_originals, original);
+    }
+}
+
 bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
 {
     if (!file.size)
@@ -255,6 +274,8 @@ bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
     read_body(arena, &reader, level);
     if (version > 1)
         read_props_and_slides(arena, &reader, level);
+    if (version > 2)
+        read_skybox(arena, &reader, level);
     return !reader.overrun
            || error_set(err, ERROR_INPUT, "stale_surfaces",
                         "the .ksurf file is damaged; run Cleave again");

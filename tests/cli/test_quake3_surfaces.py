@@ -1,5 +1,7 @@
 """Models, decals, shaders' keywords and light, with the values that q3map2 gives or documents."""
 
+import itertools
+import shutil
 import struct
 
 import numpy as np
@@ -10,7 +12,7 @@ from tests.conform.quake3_level import MESH, PATCH, Quake3Level
 
 from .meshes import ASE, SHEETS
 from .quake import box, quake_entity
-from .support import diagnostics, errors, write
+from .support import diagnostics, errors, kiln, write
 from .test_quake3 import packed
 
 IMAGE = struct.pack("<3B9x2H2B", 0, 0, 2, 64, 64, 24, 0) + b"\x80" * 3 * 64 * 64
@@ -115,6 +117,8 @@ def test_a_skin_and_then_a_remap_choose_a_models_shader(build, tmp_path):
     write(tmp_path, {"models/sheet_2.skin": "\ufeffsheet,textures\\t\\wall.tga\r\ntag_a,\r\n"})
     level = build(room(LAMP, model("md3", _skin=2, _remap="wall;textures/t/own")))
     assert (len(faces_of(level, "own")), len(faces_of(level, "red"))) == (2, 0)
+    write(tmp_path, {"models/sheet_2.skin": ""})
+    assert [told["code"] for told in diagnostics(tmp_path, *BUILD)] == ["dropped_entity"]
 
 
 @pytest.mark.parametrize(
@@ -277,3 +281,62 @@ def test_a_shader_without_an_image_repeats_every_64_units(build, tmp_path):
     (tmp_path / "textures/t/own.tga").unlink()
     vertices = vertices_of(build(room(LAMP, floor="t/own"), "surfaceparm dust"), "own")
     assert np.ptp(vertices["uv"], axis=0).tolist() == [8, 8]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-light + -pointscale 2",
+        "\ufeffa note -gamma 9\r\n-bsp -meta # -x\r\n-light\r\n--pointscale 2",
+    ],
+)
+def test_flags_come_from_the_options_file_and_yield_to_those_given(build, tmp_path, text):
+    write(tmp_path, {"maps/a.map.options": text})
+    assert light_on(build(room(LAMP)), (256, 256, 0)) == pytest.approx(153, abs=3)
+    level = build(room(LAMP), "", "--tool-flags=-pointscale 0.5")
+    assert light_on(level, (256, 256, 0)) == pytest.approx(38, abs=2)
+
+
+def test_the_options_file_is_told_of_where_it_is_not_obeyed(build, tmp_path):
+    build(room(LAMP))
+    write(tmp_path, {"maps/a.map.options": "-scale 1:1.2"})
+    [told] = diagnostics(tmp_path, *BUILD)
+    assert told["code"] == "unsupported" and "-scale" in told["message"]
+    write(tmp_path, {"maps/a.map.options": "-light -brihgt"})
+    assert errors(tmp_path, *BUILD)[0]["file"].endswith("a.map.options")
+
+
+def test_kiln_stands_in_for_the_three_phases_of_q3map2(build, tmp_path):
+    build(room(LAMP, model()), "", "--tool-flags=-bsp -meta -light -pointscale 2")
+    write(tmp_path, {"editor/a.map": room(LAMP, model())})
+    for folder in "models", "scripts", "textures":
+        shutil.move(tmp_path / folder, tmp_path / "game/baseq3" / folder)
+    paths = "-game", "quake3", "-fs_basepath", "game", "-threads", 1
+    for phase in "-meta", "-vis -saveprt", "-light -pointscale 2":
+        assert "warning" not in kiln(
+            tmp_path, "as", "q3map2", *paths, *phase.split(), "editor/a.map"
+        )
+    ours, built = (Quake3Level(tmp_path / path).lumps for path in ("editor/a.bsp", "out/a.bsp"))
+    assert all(ours[k].tobytes() == built[k].tobytes() for k in ours if k != "entities")
+
+
+def test_a_skybox_is_its_room_enlarged_with_the_same_light(build):
+    walls = ""
+    for axis, side in itertools.product(range(3), (0, 1)):
+        low, high = [1024, -16, -16], [1184, 144, 144]
+        low[axis] += 144 * side
+        high[axis] = low[axis] + 16
+        walls += brush(low, high, "t/red")
+    eye = quake_entity(classname="_skybox", origin="1104 64 64", _scale=32)
+    lamp = quake_entity(classname="light", origin="1104 64 100", light=100)
+    door = quake_entity(brush((9, 99, 0), (19, 199, 99)), classname="func_door")
+    level = build(room(LAMP, eye, lamp, door, inside=walls, ceiling="t/own"), SKY)
+    copies = corners_of(level, "red")[36:]
+    assert len(copies) == 36 and set(abs(copies).ravel()) == {2048}
+    assert light_on(level, (0, 0, -2048)) == pytest.approx(light_on(level, (1104, 64, 0))) and (
+        light_on(level, (0, 0, -2048)) > 70
+    )
+    leaf = level.leaf_at(np.array([[256.0, 256, 500]]))[0]
+    listed = level.lumps["listed"][leaf["first"] :][: leaf["count"]]
+    assert set(level.face_surface[faces_of(level, "red")[12:]]) < set(listed)
+    assert leaf["bounds"][0] <= -2048 and (level.face_model == 1).sum() == 12

@@ -19,6 +19,7 @@
 #include "compilers/formats/text/entity_text.h"
 #include "compilers/input/content/shader.h"
 #include "tests/fuzz/fuzz.h"
+#include "compilers/formats/quake3/map_options.h"
 
 /* Larger pictures only take longer. */
 enum { MOST_TEXELS = 1 << 18 };
@@ -70,6 +71,8 @@ void fuzz_text(Trial *trial)
     bool is_text = source_text_open("input", input, &lights, err);
     if (is_text)
         rad_file_read(arena, &lights, &(PairList){0});
+    if (is_text)
+        map_options_read(&lights, &(Buffer){.arena = arena});
     trial_passed(trial, is_text && args_file_read(&lights, &(Buffer){.arena = arena}, err));
     for (Target target = 0; target < TARGET_COUNT; target++)
         trial_passed(trial, portal_file_read(arena, target_rules(target)->format, "input", input,

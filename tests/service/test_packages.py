@@ -7,7 +7,9 @@ from pathlib import Path
 
 from laptop import Laptop
 
+from tests.cli.meshes import SHEETS
 from tests.cli.quake import quake_room
+from tests.cli.test_quake3_surfaces import IMAGE, LAMP, model, room
 
 
 def test_a_map_goes_with_its_shaders_and_comes_back_packaged(daemon, tmp_path):
@@ -51,3 +53,20 @@ def test_the_operators_content_is_read_but_never_packed(daemons, tmp_path):
     assert "missing_material" not in str(laptop.run("build", "mod", "--game=quake3", "-o", "out"))
     with zipfile.ZipFile(laptop.folder / "out/arena.pk3") as package:
         assert package.namelist() == ["maps/arena.bsp", "maps/arena.cfg"]
+
+
+def test_a_map_goes_with_its_models_their_skins_and_its_options(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    files = {
+        "maps/a.map": room(LAMP, model("ase"), model("md3", _skin=1), model("obj")),
+        "maps/a.map.options": "-light -pointscale 2",
+        "scripts/a.shader": "",
+        "models/sheet_1.skin": "sheet,textures/t/wall",
+        "models/sheet.ase": SHEETS["ase"],
+        "models/sheet.md3": SHEETS["md3"],
+        "models/sheet.obj": SHEETS["obj"].replace(b"textures/t/red", b"paint"),
+        "models/sheet.mtl": "newmtl paint\nmap_Kd textures/t/red.tga\n",
+    }
+    for name, data in (files | {f"textures/t/{n}.tga": IMAGE for n in ("wall", "red")}).items():
+        laptop.write(name, data)
+    assert laptop.assert_same_as_local("maps/a.map", "--target", "quake3")["diagnostics"] == []

@@ -108,6 +108,7 @@ static void add_unnamed_files(Gatherer *gatherer, bool with_own_wads)
         const char *map = text_file_name(gatherer->maps.items[i].path);
         add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".rad"));
         add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".args"));
+        add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".map.options"));
         if (with_own_wads)
             add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".wad"));
     }

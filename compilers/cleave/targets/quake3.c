@@ -44,6 +44,7 @@ static Level build_level(Scene *scene, const Level *from, const Patch *patches,
     quake3_add_fogs(&builder);
     quake3_apply_shaders(&builder);
     quake3_join_drafts(&builder);
+    quake3_add_skybox(&builder, portals);
     quake3_find_areas(&builder, portals);
     return level;
 }

@@ -113,3 +113,6 @@ void quake3_apply_shaders(IbspBuilder *builder);
 
 /* quake3_join.c: the level's surfaces, and the leaves' lists of them. */
 void quake3_join_drafts(IbspBuilder *builder);
+
+/* quake3_skybox.c: due once the level has its surfaces. */
+void quake3_add_skybox(IbspBuilder *builder, const Portals *portals);

@@ -62,7 +62,15 @@ typedef struct {
     uint32_t page_side, page_count;
     Bytes pages;       /* RGB, rows from the top */
     EntityList lights; /* which the game has no use for; they travel in the .ksurf */
+    /* The world's last surfaces are enlarged copies of these, and take their light. */
+    IndexList skybox_originals;
 } Drawings;
+
+/* `world` is the world's range of surfaces. */
+static inline uint32_t drawings_first_copy(const Drawings *drawings, Range world)
+{
+    return world.first + world.count - (uint32_t)drawings->skybox_originals.count;
+}
 
 /* Of its vertices or control points; of a flare, its place. */
 Box drawing_bounds(const Drawings *drawings, const Drawing *drawing);

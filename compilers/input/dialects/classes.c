@@ -106,7 +106,8 @@ static const Row OTHER_ROWS[] = {
     OBEYED("misc_model", IN_QUAKE3, "points", READ_BY_CLEAVE, "Its model is built into the level.", NEEDS(WITH_SURFACES)),
     OBEYED("_decal", IN_QUAKE3, "points", READ_BY_CLEAVE, "Its patches are cast onto the surfaces behind them.",
         NEEDS(WITH_SURFACES)),
-    UNSUPPORTED("_skybox", IN_QUAKE3, "points", "The room round it is enlarged, and drawn as the sky."),
+    OBEYED("_skybox", IN_QUAKE3, "points", READ_BY_CLEAVE, "The room round it is enlarged, and drawn as the sky.",
+        NEEDS(WITH_SURFACES)),
     UNSUPPORTED("advertisement", IN_QUAKE3, "brushes", "A billboard of Quake Live."),
     NO_EFFECT("group_info", IN_QUAKE3, "points", "It is the editor's."),
 

@@ -18,6 +18,10 @@ static const StandIn STAND_INS[] = {
      .takes_file_first = true},
     {"hlvis", DIALECT_GOLDSRC, "umbra", DEFAULTS(NULL), .takes_file_first = true},
     {"hlrad", DIALECT_GOLDSRC, "radiance", DEFAULTS(NULL), .takes_file_first = true},
+    {"q3map2", DIALECT_QUAKE3, "cleave", DEFAULTS("target", "quake3", "dialect", "quake3", NULL),
+     .phase = "bsp", .game_folders = "baseq3 baseoa basewsw basewf data"},
+    {"q3map2", DIALECT_QUAKE3, "umbra", DEFAULTS("dialect", "quake3", NULL), .phase = "vis"},
+    {"q3map2", DIALECT_QUAKE3, "radiance", DEFAULTS("dialect", "quake3", NULL), .phase = "light"},
 };
 
 const StandIn *stand_in_named(const char *program)
@@ -31,10 +35,31 @@ const StandIn *stand_in_named(const char *program)
     return NULL;
 }
 
+const StandIn *stand_in_take_phase(const StandIn *first, Arena *arena, TextList *words)
+{
+    const StandIn *chosen = first;
+    TextList kept = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const StandIn *row = first;
+        const char *word = words->items[i];
+        while (row < STAND_INS + COUNT_OF(STAND_INS)
+               && !(row->phase && text_equal(row->program, first->program) && *word == '-'
+                    && text_equal_any_case(word + 1, row->phase)))
+            row++;
+        if (row < STAND_INS + COUNT_OF(STAND_INS) && i + 1 < words->count)
+            chosen = row;
+        else
+            LIST_PUSH(arena, &kept, word);
+    }
+    *words = kept;
+    return chosen;
+}
+
 const char *stand_in_names(Arena *arena)
 {
     Buffer names = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(STAND_INS); i++)
-        buffer_printf(&names, "%s%s", i ? ", " : "", STAND_INS[i].program);
+        if (!i || !text_equal(STAND_INS[i].program, STAND_INS[i - 1].program))
+            buffer_printf(&names, "%s%s", i ? ", " : "", STAND_INS[i].program);
     return buffer_string(&names);
 }

@@ -11,10 +11,16 @@ typedef struct {
     /* Two programs that share a stage: the first leaves its flags for the second. */
     bool leaves_flags, takes_flags;
     bool takes_file_first; /* or last */
+    /* One program that has several stages: the flag that chooses this one, without its dash. */
+    const char *phase;
+    const char *game_folders; /* are searched inside each folder that a flag names */
 } StandIn;
 
 /* By its name in any case, also as SDHLT spells it: sdHLCSG_x64.exe. NULL if there is none. */
 const StandIn *stand_in_named(const char *program);
+
+/* The row for the phase that the words name, which loses that word; or else the first. */
+const StandIn *stand_in_take_phase(const StandIn *first, Arena *arena, TextList *words);
 
 /* All of them, with commas between. */
 const char *stand_in_names(Arena *arena);

@@ -255,12 +255,18 @@ static void place_model(Placing *placing)
     MeshList meshes = load(placing);
     ArenaMark mark = arena_mark(placing->scratch);
     const char *skin = meshes.count ? skin_of(placing) : NULL;
+    size_t hidden = 0;
     for (size_t i = 0; i < meshes.count; i++) {
         const char *shader = shader_of(placing, &meshes.items[i]);
         shader = skin ? skinned(placing->scratch, skin, &meshes.items[i], shader) : shader;
+        hidden += !shader;
         if (shader && !add_mesh(placing, &meshes.items[i], remapped(placing, shader)))
             break;
     }
+    if (hidden && hidden == meshes.count)
+        findings_add(&placing->source->findings, TOPIC_DROPPED_ENTITY,
+                     where_of(placing, KEY_MODEL_SKIN),
+                     "the skin of this misc_model lists none of its meshes");
     arena_rewind(placing->scratch, mark);
 }
 

@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "compilers/formats/quake/args_file.h"
 #include "compilers/input/dialects/tool_flags.h"
+#include "compilers/formats/quake3/map_options.h"
+#include "compilers/core/model/target.h"
+#include "compilers/input/dialects/rules.h"
 
 enum { MOST_BYTES = 64 << 10 };
 
@@ -83,7 +86,8 @@ bool settings_inherit(Arena *arena, FileSearch *search, const char *top, const c
 bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const char *shown,
                        const char *map, Options *options, Error *err)
 {
-    const char *below = text_with_extension(arena, map, ".args"),
+    bool has_shaders = dialect_rules(target_rules((Target)options->target)->dialect)->has_shaders;
+    const char *below = text_with_extension(arena, map, has_shaders ? ".map.options" : ".args"),
                *path = path_join(arena, top, below);
     const char *name = path_join(arena, shown, below);
     if (path_is_link(path) && !search_check_reach(search, path, err))
@@ -93,11 +97,15 @@ bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const 
     Bytes bytes;
     SourceText source;
     Buffer flags = {.arena = arena};
-    if (!file_read(arena, path, &bytes, err) || !source_text_open(name, bytes, &source, err)
-        || !args_file_read(&source, &flags, err))
+    if (!file_read(arena, path, &bytes, err) || !source_text_open(name, bytes, &source, err))
+        return false;
+    if (has_shaders)
+        map_options_read(&source, &flags);
+    else if (!args_file_read(&source, &flags, err))
         return false;
     const Option *option = option_named("tool_flags");
     Options alone = options_defaults();
+    alone.target = options->target;
     if (!options_set(&alone, option, arena_printf(arena, "%s", buffer_string(&flags)), err)
         || !tool_flags_inherit(arena, &alone, err)) {
         err->kind = ERROR_INPUT;

@@ -350,7 +350,9 @@ static void tessellate_model(Tessellator *tessellator, Tessellation *of_surface,
         of_surface[i] = (Tessellation){{(uint32_t)level->faces.count},
                                        {(uint32_t)tessellator->own->charts.count},
                                        model->origin};
-        if (level->mappings.items[tessellator->surface->mapping].flags & SURFACE_NODRAW)
+        if ((level->mappings.items[tessellator->surface->mapping].flags & SURFACE_NODRAW)
+            || (!tessellator->model
+                && i >= drawings_first_copy(&tessellator->drawn->drawings, surfaces)))
             continue;
         tessellate_surface(tessellator, &scratch);
         of_surface[i].charts.count =

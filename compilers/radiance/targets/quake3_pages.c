@@ -248,6 +248,27 @@ static void point_vertices(const Packer *packer, uint32_t surface)
     }
 }
 
+static void light_skybox(Level *drawn)
+{
+    Drawings *drawings = &drawn->drawings;
+    uint32_t copy = drawings_first_copy(drawings, drawn->models.items[0].faces);
+    for (size_t i = 0; i < drawings->skybox_originals.count; i++, copy++) {
+        uint32_t original = drawings->skybox_originals.items[i];
+        const Drawing *from = &drawings->of_face[original];
+        Drawing *to = &drawings->of_face[copy];
+        memcpy(drawn->faces.items[copy].styles, drawn->faces.items[original].styles, MOST_STYLES);
+        memcpy(to->vertex_styles, from->vertex_styles, sizeof to->vertex_styles);
+        memcpy(to->pages, from->pages, sizeof to->pages);
+        for (uint32_t k = 0; k < to->vertices.count; k++) {
+            DrawVertex *vertex = &drawings->vertices.items[to->vertices.first + k],
+                       lit = drawing_vertices(drawings, from)[k];
+            lit.position = vertex->position;
+            lit.normal = vertex->normal;
+            *vertex = lit;
+        }
+    }
+}
+
 static bool check_combinations(Arena *arena, const Level *drawn, Error *err)
 {
     IndexTable seen = {arena};
@@ -296,6 +317,7 @@ bool quake3_pages_store(Arena *arena, const Quake3Level *level, const Rect *rect
             copy_texels(&packer, &drawings->of_face[i], k, pages);
         point_vertices(&packer, i);
     }
+    light_skybox(&packer.drawn);
     drawings->pages = (Bytes){pages, size};
     ibsp_store_drawings(arena, file, &packer.drawn);
     return ibsp_layer_count(file->format) == 1 || check_combinations(arena, &packer.drawn, err);
