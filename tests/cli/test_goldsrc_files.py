@@ -45,7 +45,7 @@ def test_what_lies_round_a_map_tells_its_dialect_where_nothing_in_it_does(
     [
         ('hlbsp_args=""\r\nhlrad_args="-bounce 0 -scale 1"', "", 103),
         ("# release\nexport hlrad_args='-bounce 0' # quick\n", "", 150),
-        ('hlrad_args="-bounce 0 -scale 1"\nhlvis_args=-fast', "hlrad -gamma 1 -scale 2", 97),
+        ('hlrad_args="-bounce 0 -scale 1"\nhlvis_args=-fast', "-gamma 1 hlrad -scale 2", 97),
     ],
 )
 def test_an_args_file_gives_flags_below_those_of_the_request(tmp_path, text, flags, byte):

@@ -215,13 +215,17 @@ static bool read_flags(Arena *arena, const Options *options, ToolFlagList *out, 
         return false;
     Dialect dialect = dialect_of_flags(options, words);
     for (const char *program = NULL; words.count;) {
-        if (is_program(dialect, *words.items))
+        if (text_equal(*words.items, ";")) {
+            take_word(&words);
+            program = NULL;
+        } else if (is_program(dialect, *words.items)) {
             program = take_word(&words);
-        else if (**words.items == '-' && is_program(dialect, *words.items + 1)
-                 && !flags_named(arena, dialect, NULL, *words.items).count)
+        } else if (**words.items == '-' && is_program(dialect, *words.items + 1)
+                   && !flags_named(arena, dialect, NULL, *words.items).count) {
             program = take_word(&words) + 1; /* as q3map2 names its phases */
-        else if (!tool_flag_take(arena, dialect, program, &words, out, err))
+        } else if (!tool_flag_take(arena, dialect, program, &words, out, err)) {
             return false;
+        }
     }
     return true;
 }
