@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/formats/quake/args_file.h"
-#include "compilers/input/dialects/tool_flags.h"
-#include "compilers/formats/quake3/map_options.h"
 #include "compilers/core/model/target.h"
+#include "compilers/formats/quake/args_file.h"
+#include "compilers/formats/quake3/map_options.h"
 #include "compilers/input/dialects/rules.h"
+#include "compilers/input/dialects/tool_flags.h"
 
 enum { MOST_BYTES = 64 << 10 };
 
@@ -112,6 +112,6 @@ bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const 
         return error_locate(err, name, 0, 0);
     }
     if (options->tool_flags)
-        buffer_printf(&flags, "%s", options->tool_flags);
+        buffer_printf(&flags, "; %s", options->tool_flags);
     return options_set(options, option, buffer_string(&flags), err);
 }
