@@ -1,6 +1,7 @@
 """Quake's keys for light, each on a small map whose stored bytes are known on paper."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -152,6 +153,23 @@ def test_many_bounces_go_on_until_the_light_has_settled(build):
     level = build(lamp("0 0 128", **STEADY | {"light": 50}), _bounce=40, _dist=10, _bouncescale=100)
     gain = 127 / 255 * math.pi / 2
     assert red(level) == pytest.approx(25 / (1 - gain), rel=0.07)
+
+
+def test_a_draft_infers_many_bounces_from_the_first_two(tmp_path):
+    rays, bytes_ = [], []
+    for bounces in 3, 6:
+        source = room(
+            lamp("0 0 128", **STEADY | {"light": 50}), _bounce=bounces, _dist=10, _bouncescale=100
+        )
+        write(tmp_path, {"a.map": source})
+        told = kiln(tmp_path, "build", "a.map", "-o", ".", "--target=quake", "--quality=fast")
+        rays.append(int(re.search(r"(\d+) rays", told)[1]))
+        bytes_.append(red(Level(tmp_path / "a.bsp")))
+    gain = 127 / 255 * math.pi / 2
+    assert bytes_ == pytest.approx(
+        [25 * (1 - gain ** (n + 1)) / (1 - gain) for n in (3, 6)], rel=0.06
+    )
+    assert rays[1] < 1.2 * rays[0]
 
 
 def test_a_triggers_faces_are_cut_like_lit_ones_and_stay_dark(build):

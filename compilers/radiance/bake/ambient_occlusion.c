@@ -17,7 +17,7 @@ static AoRays rays_of(const Settings *settings, double depth)
     for (uint32_t i = 0; i < AO_RAYS; i++) {
         uint32_t ring = i / AO_TURNS, turn = i % AO_TURNS;
         /* A quick bake takes every fourth of each ring, staggered. */
-        if (settings->ao_is_coarse && (turn + 2 * ring + ring / 2) % 4)
+        if (settings->is_draft && (turn + 2 * ring + ring / 2) % 4)
             continue;
         double within_ring = settings->ao_scatters ? spread_in_cube(i).y : 0.5;
         double tilt = settings->ao_angle * (ring + within_ring) / AO_TILTS;

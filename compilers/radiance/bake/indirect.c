@@ -177,21 +177,63 @@ static bool *clusters_seeing_style(Arena *arena, const Bake *bake, uint8_t style
     return sees;
 }
 
+typedef struct {
+    const Pass *pass;
+    float factor;
+} Boost;
+
+static void boost_block(void *context, size_t index, Tracer *tracer)
+{
+    const Boost *boost = context;
+    const LuxelBlock *block = &tracer->bake->blocks.items[boost->pass->blocks.items[index]];
+    for (uint32_t i = 0; i < block->batch_count; i++) {
+        for (LightSum *sum = block->batches[i].light_sums; sum; sum = sum->next) {
+            if (sum->style != boost->pass->style || sum->role != ROLE_INDIRECT)
+                continue;
+            EACH_SLOT (lane, sum->lanes)
+                lanes_set(&sum->light, lane,
+                          vec3_scale(lanes_get(&sum->light, lane), boost->factor));
+        }
+    }
+}
+
+/* Raises the indirect light by what `more` bounces would add. `means` are what the level reflected
+ * after none, one and two, and each further bounce is taken to shrink as the second did. */
+static bool infer_bounces(const Pass *pass, const double means[3], uint32_t more)
+{
+    static const double MOST_FACTOR = 1000;
+    double step = means[2] - means[1], gain = step / (means[1] - means[0]), sum = 0;
+    for (uint32_t i = 0; i < more; i++)
+        sum += step *= gain;
+    double factor = clamp(1 + sum / (means[2] - means[0]), 1, MOST_FACTOR);
+    return bake_each(pass->bake, pass->blocks.count, boost_block, &(Boost){pass, (float)factor});
+}
+
 /* The last pass stays in `arena`. */
 static bool bounce(Arena *arena, Pass *pass)
 {
     Bake *bake = pass->bake;
     Indirect *indirect = pass->indirect;
     ArenaMark mark = arena_mark(arena);
-    double before = 0;
+    double means[3] = {0}; /* of the last three passes */
     for (uint32_t left = bake->settings.bounces; left--;) {
         arena_rewind(arena, mark);
         pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
         if (!reflected_light(arena, bake, pass->style, &indirect->reflected))
             return false;
-        if (!bake->settings.exhaustive && indirect->reflected.mean <= before * (1 + SETTLED))
+        means[0] = means[1];
+        means[1] = means[2];
+        means[2] = indirect->reflected.mean;
+        if (!bake->settings.exhaustive && means[2] <= means[1] * (1 + SETTLED))
             left = 0;
-        before = indirect->reflected.mean;
+        if (bake->settings.is_draft && means[0] > 0 && left) {
+            arena_rewind(arena, mark);
+            if (!infer_bounces(pass, means, left)
+                || !reflected_light(arena, bake, pass->style, &indirect->reflected))
+                return false;
+            pass->sees_style = clusters_seeing_style(arena, bake, pass->style);
+            left = 0;
+        }
         indirect->vpls =
             light_index_of(arena, bake->job->pool, &bake->pvs, indirect->reflected.vpls,
                            bake->settings.exhaustive ? 0 : UNSEEN_VPL);

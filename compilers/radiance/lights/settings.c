@@ -86,7 +86,7 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
                larger(key_number(world, KEY_DIRT_GAIN), 0)},
         .ao_everywhere = ao,
         .ao_forbidden = ao_given && !ao,
-        .ao_is_coarse = quality <= QUALITY_FAST && !options->exhaustive,
+        .is_draft = quality <= QUALITY_FAST && !options->exhaustive,
         .ao_on_minlight = key_is_on_or(world, KEY_MINLIGHT_DIRT, ao),
         .ao_scatters = key_integer(world, KEY_DIRT_MODE) == 1,
         /* Quake 3 doubles what it stores twice over, to Quake's once. */

@@ -48,8 +48,8 @@ struct Settings {
     double ao_depth, ao_angle;
     AoStrength ao; /* for whatever has ambient occlusion and none of its own */
     bool ao_everywhere, ao_on_minlight, ao_forbidden;
-    bool ao_is_coarse; /* it takes a quarter of its rays */
-    bool ao_scatters;  /* its rays differ from luxel to luxel, which trades bands for grain */
+    bool is_draft;    /* dirt takes a quarter of its rays, and late bounces are inferred */
+    bool ao_scatters; /* its rays differ from luxel to luxel, which trades bands for grain */
 
     bool keeps_directions; /* of the lamps: see ROLE_DIRECTION */
     bool adds_minlight;    /* it is added to the light, and is no floor */
