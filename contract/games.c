@@ -13,13 +13,16 @@
             "maps/NAME*.waypoints*", "maps/NAME.rtlights", "gfx/NAME_mini.*", "cubemaps/NAME/*", \
             LICENCES \
     }
+#define DARKPLACES_MINIMAP .minimap = {"gfx/", "_mini", 1.0 / 66}
 #define QFUSION_GAME \
     { \
         TARGET_QFUSION, \
             {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_lightanglehl"}, \
-        { \
-            "minimaps/NAME.*", LICENCES \
-        } \
+            {"minimaps/NAME.*", LICENCES}, .minimap = { \
+                "minimaps/", \
+                "", \
+                1.0 / 66 \
+            } \
     }
 
 static const GameRules ROWS[GAME_COUNT] = {
@@ -28,12 +31,14 @@ static const GameRules ROWS[GAME_COUNT] = {
     [GAME_XONOTIC] = {TARGET_QUAKE3,
                       {"_bsp_keeplights", "_light_srgb", "_light_deluxe"},
                       OF_DARKPLACES,
-                      true},
-    [GAME_NEXUIZ] = {TARGET_QUAKE3, {"_bsp_keeplights"}, OF_DARKPLACES, true},
+                      true,
+                      DARKPLACES_MINIMAP},
+    [GAME_NEXUIZ] = {TARGET_QUAKE3, {"_bsp_keeplights"}, OF_DARKPLACES, true, DARKPLACES_MINIMAP},
     [GAME_UNVANQUISHED] = {TARGET_QUAKE3,
                            {"_bsp_keeplights"},
                            {"DEPS", "meta/NAME/*", "minimaps/NAME.*", "maps/NAME-*.navcon",
-                            "about/*", LICENCES}},
+                            "about/*", LICENCES},
+                           .minimap = {"minimaps/", "", 0, true}},
     [GAME_WARSOW] = QFUSION_GAME,
     [GAME_WARFORK] = QFUSION_GAME,
 };

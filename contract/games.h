@@ -11,6 +11,14 @@ typedef struct {
     /* Paths from the content's root, as patterns in which NAME is the level's. */
     const char *files[12];
     bool loads_sibling_images; /* such as `wall_norm` beside `wall`, though no shader names them */
+    /* The minimap that is drawn if the author has none: its path before and after the level's name,
+     * without an extension; the share of its width that is border; and whether it is Dæmon's kind.
+     */
+    struct {
+        const char *before, *after;
+        double border;
+        bool has_script;
+    } minimap;
 } GameRules;
 
 /* That of GAME_NONE is empty. */

@@ -11,7 +11,7 @@ OBJ = b"""v 0 0 0\nv 64 0 0\nv 64 64 0\nv 0 64 0\nvt 0 1\nvt 1 1\nvt 1 0\nvt 0 0
 usemtl textures/t/red\nf 1/1 2/2 3/3 4/4\n"""
 
 
-def md3():
+def md3() -> bytes:
     places = b"".join(struct.pack("<4h", 4096 * x, 4096 * y, 0, 0) for x, y in CORNERS)
     body = TRIANGLES + struct.pack("68s", SHADER) + COORDINATES + places
     surface = struct.pack("<4s68s9i", b"IDP3", b"sheet", 1, 1, 4, 2, 108, 132, 200, 232, 264)
@@ -19,7 +19,7 @@ def md3():
     return header + bytes(56) + surface + body
 
 
-def iqm():
+def iqm() -> bytes:
     text = struct.pack("x6s25s", b"sheet", SHADER)
     mesh = struct.pack("<6I", 1, 7, 0, 4, 0, 2)
     arrays = struct.pack("<10I", 0, 0, 7, 3, 244, 1, 0, 7, 2, 292)

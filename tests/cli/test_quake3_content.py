@@ -20,6 +20,7 @@ COMPANIONS = {
     "unvanquished": ["DEPS", "meta/arena/arena.arena", "maps/arena-level0.navcon"],
     "warfork": ["minimaps/arena.tga"],
 }
+MINIMAPS = {"xonotic": {"gfx/arena_mini.tga"}, "unvanquished": {"minimaps/arena.tga"}}
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_a_game_chooses_the_target_and_takes_only_its_own_files(project, game):
     others = ["maps/arena.cfg", "maps/other.mapinfo", "licenses/GPL-2"]
     write(project, dict.fromkeys([*sum(COMPANIONS.values(), []), *others], "x"))
     told = diagnostics(project, "build", ".", "--game", game, *FAST)
-    also = {"minimaps/arena.tga"} if game == "unvanquished" else set()
+    also = MINIMAPS.get(game, set())
     assert package(project) == {*PLAIN, *COMPANIONS[game], "licenses/gpl-2", *also}
     assert any("maps/arena.cfg" in d["message"] for d in told if d["code"] == "left_out")
     magic = (project / "../out/arena.bsp").read_bytes()[:4]
@@ -52,7 +53,8 @@ def test_a_game_chooses_the_target_and_takes_only_its_own_files(project, game):
 def test_a_lone_map_takes_only_files_that_are_named_after_it(project):
     write(project, {"DEPS": "x", "about/diary.txt": "x", "meta/arena/arena.arena": "x"})
     kiln(project, "build", "maps/arena.map", "--game", "unvanquished", *FAST)
-    assert package(project) == {*PLAIN, "meta/arena/arena.arena"}
+    drawn = "minimaps/arena.tga", "minimaps/arena.minimap"
+    assert package(project) == {*PLAIN, "meta/arena/arena.arena", *drawn}
 
 
 def test_darkplaces_gets_the_images_that_it_loads_unasked(project):
@@ -60,7 +62,7 @@ def test_darkplaces_gets_the_images_that_it_loads_unasked(project):
     write(project, {"maps/arena.map": MAP.replace("arena/stone", "own/brick"), **pictures})
     for game, count in ("quake3", 1), ("nexuiz", 2):
         kiln(project, "build", "maps/arena.map", "--game", game, *FAST)
-        assert package(project) == {*PLAIN, *list(pictures)[:count]}
+        assert package(project) - {"gfx/arena_mini.tga"} == {*PLAIN, *list(pictures)[:count]}
 
 
 def test_a_request_or_its_content_may_add_files_but_an_upload_may_not(project):

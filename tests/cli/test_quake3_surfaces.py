@@ -1,11 +1,13 @@
 """Models, decals, shaders' keywords and light, with the values that q3map2 gives or documents."""
 
+import io
 import itertools
 import shutil
 import struct
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.conform.level import EMPTY, SOLID
 from tests.conform.quake3_level import MESH, PATCH, Quake3Level
@@ -215,8 +217,8 @@ def test_a_deluxe_page_points_toward_the_lamp(build):
 
 
 def test_a_patch_that_ioquake3_cannot_collide_with_is_stored_in_parts(build):
-    steps = range(23)
-    hills = [[(16 + 20 * i, 16 + 20 * k, 200 + 90 * (i % 2 ^ k % 2)) for k in steps] for i in steps]
+    heights = np.random.default_rng(0).integers(60, 400, (23, 23))
+    hills = [[(8 + 16 * i, 8 + 16 * k, z) for k, z in enumerate(r)] for i, r in enumerate(heights)]
     level = build(room(LAMP, inside=patch(hills)), "", "--quality", "fast")
     sizes = level.lumps["surfaces"]["size"][level.lumps["surfaces"]["kind"] == PATCH]
     assert len(sizes) > 1 and (sizes // 2).prod(1).sum() == 11 * 11
@@ -340,3 +342,18 @@ def test_a_skybox_is_its_room_enlarged_with_the_same_light(build):
     listed = level.lumps["listed"][leaf["first"] :][: leaf["count"]]
     assert set(level.face_surface[faces_of(level, "red")[12:]]) < set(listed)
     assert leaf["bounds"][0] <= -2048 and (level.face_model == 1).sum() == 12
+
+
+def test_a_minimap_shows_how_thick_the_solid_is_unless_the_author_has_one(build, tmp_path):
+    def minimap():
+        build(room(LAMP, inside=brush((0, 256, 0), (256, 512, 256))), "", "--game=nexuiz")
+        return packed(tmp_path / "out/a.pk3")["gfx/a_mini.tga"]
+
+    grey = np.array(Image.open(io.BytesIO(minimap()), formats=["TGA"]))[:, :, 0]
+    height = 544 * 66 / 64
+    assert (grey[128, 128], grey[384, 128]) == (256 * 288 // height, 256 * 32 // height)
+    write(tmp_path, {"maps/a.mapinfo": "title A\r\nsize 0 256 0 256 512 512\r\n"})
+    grey = np.array(Image.open(io.BytesIO(minimap()), formats=["TGA"]))[:, :, 0]
+    assert grey[384, 384] == 256 * 288 // 528
+    write(tmp_path, {"gfx/a_mini.tga": IMAGE})
+    assert minimap() == IMAGE

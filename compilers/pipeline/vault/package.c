@@ -5,6 +5,7 @@
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/image/picture.h"
 #include "compilers/formats/quake/res_file.h"
+#include "compilers/formats/quake3/minimap.h"
 #include "compilers/input/content/materials.h"
 #include "compilers/input/content/shaders.h"
 #include "compilers/input/dialects/dialect.h"
@@ -140,6 +141,48 @@ static void add_need(Packer *packer, const Need *need)
                                         arena_printf(packer->arena, "%s%s", stem, *ending)));
 }
 
+/* Xonotic takes a level's bounds from a `size` line of its .mapinfo, if there is one. */
+static Box bounds_in_game(const Packer *packer, const char *slug)
+{
+    Arena *arena = packer->arena;
+    Bytes file = {0};
+    content_read(packer->content, arena_printf(arena, "maps/%s.mapinfo", slug), &file);
+    file = bytes_after_mark(file);
+    const char *line =
+        file.size ? strstr(
+            arena_printf(arena, "\n%s", arena_text(arena, (const char *)file.data, file.size)),
+            "\nsize ")
+                  : NULL;
+    double at[6];
+    if (line && text_numbers(line + strlen("\nsize "), at, 6) == 6)
+        return (Box){vec3(at[0], at[1], at[2]), vec3(at[3], at[4], at[5])};
+    return packer->compiled->level.models.items[0].bounds;
+}
+
+static void add_minimap(Packer *packer, const char *slug)
+{
+    Arena *arena = packer->arena;
+    const GameRules *game = game_rules((GameName)packer->packing.task->job.options->game);
+    if (!game->minimap.before)
+        return;
+    const char *name =
+        arena_printf(arena, "%s%s%s", game->minimap.before, slug, game->minimap.after);
+    const char *own = shaders_image_path(arena, packer->content, name);
+    if (own && content_loose_file(packer->content, own))
+        return;
+    Box box = minimap_box(bounds_in_game(packer, slug), game->minimap.border);
+    add(packer, arena_printf(arena, "%s.tga", name),
+        picture_as_tga(
+            arena, minimap_draw(arena, &packer->compiled->level, box, game->minimap.has_script)));
+    if (game->minimap.has_script)
+        add(packer, arena_printf(arena, "%s.minimap", name),
+            bytes_of_text(
+                arena_printf(arena,
+                             "{\n\tbackgroundColor 0 0 0 0.333\n\tzone {\n\t\tbounds 0 0 0 0 0 0\n"
+                             "\t\timage \"%s\" %.2f %.2f %.2f %.2f\n\t}\n}\n",
+                             name, box.mins.x, box.mins.y, box.maxs.x, box.maxs.y)));
+}
+
 static void gather(Packer *packer, Job *job, const char *slug)
 {
     Arena *arena = packer->arena;
@@ -160,6 +203,7 @@ static void gather(Packer *packer, Job *job, const char *slug)
         companions_find(task, slug, json_is_true(json_object_get(task->parameters, "is_project")));
     for (size_t i = 0; i < companions.count; i++)
         add_if_loose(packer, companions.items[i]);
+    add_minimap(packer, slug);
     if (packer->script.size)
         add(packer, arena_printf(arena, GENERATED_SCRIPTS "%s.shader", slug),
             buffer_bytes(&packer->script));

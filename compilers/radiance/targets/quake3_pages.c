@@ -200,9 +200,9 @@ static void place_surfaces(Packer *packer)
     for (uint32_t i = 0; i < packer->drawn.faces.count; i++) {
         Range charts = packer->level->of_surface[i].charts;
         uint32_t size[2] = {0};
-        for (uint32_t k = 0; k < 2 * charts.count; k++)
-            size[k % 2] =
-                (uint32_t)larger(size[k % 2], packer->rects[charts.first + k / 2].size[k % 2]);
+        for (uint32_t k = charts.first; k < charts.first + charts.count; k++)
+            for (int way = 0; way < 2; way++)
+                size[way] = (uint32_t)larger(size[way], packer->rects[k].size[way]);
         if (size[0])
             order[count++] = (uint64_t) ~(size[1] << 16 | size[0]) << 32 | i;
     }
