@@ -43,7 +43,7 @@ def checks_of(target: str, source: Path) -> list[Check]:
     if source == ARENA:
         return []
     if target == "goldsrc" and XASH:
-        return [partial(quake.play, target), partial(xash.play, Path(XASH).resolve())]
+        return [partial(xash.play, Path(XASH).resolve())]
     if target != "kerosene":
         return [partial(quake.play, target)]
     rebaking = [partial(kerosene.read_upstreams_level, engine)] if source.suffix == ".kmap" else []

@@ -1,6 +1,6 @@
 /* The least game that Xash3D FWGS runs. Once the level is loaded, it drops the box of each hull at
- * each point of SPAWNS (`x y z;x y z`), says where that comes to rest, and quits. Both sides hand over a table of functions,
- * of which only the few that are named here matter. */
+ * each point of SPAWNS (`x y z;x y z`), says where that comes to rest, and quits. Both sides hand
+ * over a table of functions, of which only the few that are named here matter. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,20 +53,30 @@ static void key_value(void *entity, KeyValue *pair)
     pair->is_handled = 1;
 }
 
+/* Some mods have shorter players, and their spawns leave Half-Life's box in the floor. */
+static Trace dropped(const float *at, int hull)
+{
+    enum { STEP = 4, MOST_LIFT = 37, DEEPEST = 4096 };
+    Trace trace = {.starts_solid = 1};
+    for (int lift = 1; lift <= MOST_LIFT && trace.starts_solid; lift += STEP)
+        game.trace_hull((float[]){at[0], at[1], at[2] + (float)lift},
+                        (float[]){at[0], at[1], at[2] - DEEPEST}, IGNORE_MONSTERS, hull, NULL,
+                        &trace);
+    return trace;
+}
+
 static void drop_boxes(void)
 {
-    static const float LIFT = 1, DEEPEST = 4096, LEAST_FLOOR_Z = 0.7F;
+    static const float LEAST_FLOOR_Z = 0.7F;
     for (char *text = getenv("SPAWNS"); text && *text; text += *text == ';') {
         float at[3];
         for (int axis = 0; axis < 3; axis++)
             at[axis] = strtof(text, &text);
         text += strcspn(text, ";");
         for (int hull = 0; hull < HULLS; hull++) {
-            Trace trace = {0};
-            game.trace_hull((float[]){at[0], at[1], at[2] + LIFT},
-                            (float[]){at[0], at[1], at[2] - DEEPEST}, IGNORE_MONSTERS, hull, NULL,
-                            &trace);
-            int lands = !trace.starts_solid && trace.fraction < 1 && trace.normal[2] > LEAST_FLOOR_Z;
+            Trace trace = dropped(at, hull);
+            int lands =
+                !trace.starts_solid && trace.fraction < 1 && trace.normal[2] > LEAST_FLOOR_Z;
             printf("hull %d lands %d at %.2f\n", hull, lands, trace.end[2]);
         }
     }
