@@ -9,6 +9,7 @@ from cutting_proxy import cutting_proxy
 from harness import ROOM
 from laptop import Laptop
 
+from tests.cli import goldsrc
 from tests.cli.quake import box, brick_wad, quake_entity, quake_room
 from tests.engine.quake import pak
 
@@ -118,6 +119,23 @@ def test_a_half_life_map_goes_with_its_texture_lights(laptop, place):
     laptop.assert_same_as_local(*words)
     dark, lit = (laptop.folder / name / "room.bsp" for name in ("dark", "remote"))
     assert dark.read_bytes() != lit.read_bytes()
+
+
+def test_a_studio_model_goes_with_the_file_that_holds_its_textures(laptop):
+    whole = goldsrc.studio_model()
+    shadow = goldsrc.point("env_static", model="models/a.mdl", scale=5)
+    laptop.write("maps/a.map", goldsrc.room(shadow, goldsrc.lamp(origin="0 0 240")))
+    laptop.write("valve/models/a.mdl", whole[:180] + bytes(4) + whole[184:])
+    laptop.write("valve/models/aT.mdl", whole)
+    laptop.assert_same_as_local("maps/a.map", "--content=valve", "--target=goldsrc")
+
+
+def test_an_args_file_stays_beside_a_map_whose_prefab_lies_above(laptop):
+    prefab = goldsrc.point("misc_external_map", "0 0 0", _external_map="../../parts/a.map")
+    laptop.write("mod/maps/a.map", goldsrc.room(prefab, goldsrc.lamp()))
+    laptop.write("parts/a.map", quake_entity(goldsrc.brush(), classname="worldspawn"))
+    laptop.write("mod/maps/a.args", 'hlrad_args="-scale 1"')
+    laptop.assert_same_as_local("mod/maps/a.map", "--target=goldsrc")
 
 
 def test_only_the_pak_that_has_the_palette_goes_and_the_maps_own_wad(laptop):

@@ -107,8 +107,6 @@ static void add_unnamed_files(Gatherer *gatherer, bool with_own_wads)
     for (size_t i = 0; i < gatherer->maps.count; i++) {
         const char *map = text_file_name(gatherer->maps.items[i].path);
         add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".rad"));
-        add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".args"));
-        add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".map.options"));
         if (with_own_wads)
             add_by_name(gatherer, text_with_extension(gatherer->arena, map, ".wad"));
     }
@@ -257,9 +255,15 @@ static void add_assets(Gatherer *gatherer, const KeySearch *named)
 {
     for (size_t i = 0; i < named->values.count; i++) {
         TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
-        for (size_t j = 0; j < places.count; j++)
-            if (asset_has_extension(named->kind, places.items[j]))
-                add(gatherer, search_file(gatherer->search, places.items[j]));
+        for (size_t j = 0; j < places.count; j++) {
+            const char *path = places.items[j];
+            if (asset_has_extension(named->kind, path)
+                && add(gatherer, search_file(gatherer->search, path))
+                && text_ends_any_case(path,
+                                      ".mdl")) /* whose textures may have a file of their own */
+                add(gatherer, search_file(gatherer->search,
+                                          text_with_extension(gatherer->arena, path, "t.mdl")));
+        }
     }
 }
 
@@ -320,19 +324,28 @@ static const char *prefix_of_maps(Arena *arena, const char *home, LocatedList ma
     return prefix;
 }
 
+/* A file that counts by where it lies in relation to the map, so it takes the map's prefix. */
+static bool add_setting(Gatherer *gatherer, const char *prefix, const char *path, Error *err)
+{
+    const char *local = path_join(gatherer->arena, gatherer->paths.folders.items[0], path);
+    if (path_is_link(local) && !search_check_reach(gatherer->search, local, err))
+        return false;
+    if (path_is_file(local))
+        add_as(gatherer, path_join(gatherer->arena, prefix, path), local);
+    return true;
+}
+
 static bool add_settings(Gatherer *gatherer, const char *prefix, Error *err)
 {
     Arena *arena = gatherer->arena;
-    for (const char *at = gatherer->paths.lone_map; *at;) {
+    const char *map = gatherer->paths.lone_map;
+    for (const char *at = map; *at;) {
         at = path_folder(arena, at);
-        const char *path = path_join(arena, at, "kiln.json");
-        const char *local = path_join(arena, gatherer->paths.folders.items[0], path);
-        if (path_is_link(local) && !search_check_reach(gatherer->search, local, err))
+        if (!add_setting(gatherer, prefix, path_join(arena, at, "kiln.json"), err))
             return false;
-        if (path_is_file(local))
-            add_as(gatherer, path_join(arena, prefix, path), local);
     }
-    return true;
+    return add_setting(gatherer, prefix, text_with_extension(arena, map, ".args"), err)
+           && add_setting(gatherer, prefix, text_with_extension(arena, map, ".map.options"), err);
 }
 
 bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out,
