@@ -217,3 +217,26 @@ def test_the_game_finds_the_sun_for_its_models_last_and_in_angles(build):
     assert (real["angles"], real.get("pitch")) == ("-60 70 0", None)
     assert (fake["_fake"], fake["_light"], fake["angles"]) == ("1", "10 20 30", "-50 40 0")
     assert level.entities[-1] is fake
+    assert not entities_of(level, "info_sunlight")
+
+
+@pytest.mark.parametrize(
+    ("texture", "sides", "is_mixed"),
+    [
+        ("wall", {"top": "origin"}, True),
+        ("wall", {"top": "hint"}, True),
+        ("wall", {"top": "boundingbox"}, True),
+        ("boundingbox", {}, True),
+        ("!water", {"top": "!lava"}, True),
+        ("skip", {"top": "contentsolid"}, True),
+        ("wall", {"top": "!water", "bottom": "null"}, True),
+        ("skip", {"top": "hint"}, False),
+        ("skip", {"top": "contentempty", "bottom": "wall"}, False),
+        ("skip", {"top": "clip"}, False),
+        ("cliphull1", {"top": "cliphull2"}, False),
+        ("null", {"top": "!water"}, False),
+        ("wall", {"top": "sky", "bottom": "null"}, False),
+    ],
+)
+def test_a_mix_of_sides_that_sdhlt_refuses_is_told(build, texture, sides, is_mixed):
+    assert ("mixed_contents" in build(inside=floating(texture, **sides)).said) == is_mixed

@@ -1,9 +1,12 @@
 """Half-Life's light. The expected bytes are known on paper, or are what SDHLT stores."""
 
+import struct
+
 import pytest
 
 from tests.cli import goldsrc
 from tests.cli.goldsrc import SLAB, brush, lamp, model, point, red, studio_model
+from tests.cli.support import errors, write
 from tests.cli.test_quake_lamps import colour
 from tests.conform.level import NO_STYLE
 
@@ -295,6 +298,39 @@ def test_a_studio_model_casts_its_shadow(build, keys, shaded):
 def test_a_studio_model_that_is_missing_or_cut_short_is_named(build, files):
     level = build(lamp(), point("env_static", model="models/a.mdl"), files=files)
     assert "models/a.mdl casts no shadow" in level.said
+
+
+def test_models_that_are_all_holes_cannot_take_endless_time(tmp_path):
+    data = bytearray(studio_model())
+    data[944:948] = [255] * 4
+    struct.pack_into("<i", data, 660, len(data))
+    data += struct.pack("<h", 30000) + struct.pack("<12h", *[0] * 4, 1, 0, 0, 0, 2, 0, 0, 0) * 10000
+    shadow = point("env_static", model="a.mdl", scale=50)
+    write(tmp_path, {"a.map": goldsrc.room(*[shadow] * 3), "a.mdl": bytes(data) + bytes(2)})
+    (error,) = errors(tmp_path, "build", "a.map", "-o", "out", "--target=goldsrc", status=3)
+    assert error["code"] == "map_limit" and "corners and pieces" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("entity", "words"),
+    [
+        (lamp(style=64), 'style "64"'),
+        (lamp(style=300), 'style "300"'),
+        (lamp(_fade=-1), '_fade "-1"'),
+        (model(light_origin="nobody"), 'light_origin "nobody"'),
+        (lamp("light_surface", _tex="wal"), '_tex "wal"'),
+        (lamp("light_surface", "255 200", _tex="wall"), '_light "255 200"'),
+    ],
+)
+def test_a_key_that_cannot_work_is_named(build, entity, words):
+    assert words in build(lamp(), entity).said
+
+
+def test_keys_that_work_draw_no_warning(build):
+    lists = [point(f"info_{name}", wall=1) for name in ("texlights", "minlights", "smoothvalue")]
+    placed = model(light_origin="here"), point("info_target", targetname="here")
+    surface = lamp("light_surface", _tex="WALL")
+    assert "warning" not in build(lamp(style=63), surface, *lists, *placed).said
 
 
 def test_light_shadow_puts_what_a_model_stops_into_its_own_style(build):

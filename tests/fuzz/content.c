@@ -16,10 +16,10 @@
 #include "compilers/formats/quake/rad_file.h"
 #include "compilers/formats/quake/studio_model.h"
 #include "compilers/formats/quake/wad.h"
+#include "compilers/formats/quake3/map_options.h"
 #include "compilers/formats/text/entity_text.h"
 #include "compilers/input/content/shader.h"
 #include "tests/fuzz/fuzz.h"
-#include "compilers/formats/quake3/map_options.h"
 
 /* Larger pictures only take longer. */
 enum { MOST_TEXELS = 1 << 18 };
@@ -144,7 +144,10 @@ void fuzz_model(Trial *trial)
         trial_passed(trial, mesh_file_read(&(MeshFile){trial->arena, NAMES[i], trial->input,
                                                        .err = &trial->err}));
     for (uint32_t choice = 0; choice < 2; choice++)
-        trial_passed(trial, studio_model_read(trial->arena, &(StudioInput){trial->input, trial->input, choice, choice}, &(StudioTriangleList){0}, &trial->err));
+        trial_passed(trial,
+                     studio_model_read(trial->arena,
+                                       &(StudioInput){trial->input, trial->input, choice, choice},
+                                       &(StudioTriangleList){0}, &(size_t){0}, &trial->err));
     json_t *document = json_loads(trial->text, 0, NULL);
     if (json_is_object(document)) {
         gltf_strip(document);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t drawn, masked, translucent;
     uint8_t passing_hulls, clipped_hulls; /* the second by its clip sides */
     bool is_forced, any_warp;
+    bool is_contested; /* another side has as much say as that first one, and says otherwise */
 } SideSummary;
 
 /* How much a side counts toward its brush's contents. Half-Life's mappers hide the sides of a pool
@@ -37,8 +38,11 @@ static SideSummary summarise_sides(const Scene *scene, const Paint *const *paint
         uint32_t flags = texture->rule.flags | paints[i]->flags, contents = texture->rule.contents;
         if (paints[i]->contents || (paints[i]->flags & (SURFACE_HINT | SURFACE_SKIP)))
             contents = (contents & ~(uint32_t)CONTENTS_SOLID) | paints[i]->contents;
-        if (say_of(scene, texture->rule, contents, flags) > most_say) {
-            most_say = say_of(scene, texture->rule, contents, flags);
+        int say = say_of(scene, texture->rule, contents, flags);
+        summary.is_contested |= say == most_say && contents != summary.first;
+        if (say > most_say) {
+            most_say = say;
+            summary.is_contested = false;
             summary.is_forced = texture->rule.forces;
             summary.first = contents;
             summary.first_is_sky = flags & SURFACE_SKY;
@@ -118,6 +122,17 @@ static void warn_if_mixed(Scene *scene, const SideSummary *summary, uint32_t sid
         findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
                      "this brush has both liquid and solid sides; its first makes it %s",
                      summary->first & MASK_LIQUID ? "liquid" : "solid");
+    else if (!scene->rules->drawn_side_decides)
+        return;
+    /* Half-Life's compilers stop at these. */
+    else if (summary->drawn && (summary->any_hint || (summary->first & CONTENTS_ORIGIN)))
+        findings_add(
+            &scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
+            "this brush has a side of %s, so it is empty and its other sides are not drawn",
+            summary->any_hint ? "hint" : "origin");
+    else if (summary->is_contested)
+        findings_add(&scene->source->findings, TOPIC_MIXED_CONTENTS, (Where){place},
+                     "the sides of this brush ask for different contents; the first decides");
 }
 
 /* The class outranks the textures, except for a pivot, and for clip in a classic door. */

@@ -60,18 +60,23 @@ static void spell_out_angles(Scene *scene, Entity *sun)
     pairs_remove(&sun->pairs, "pitch");
 }
 
-/* The last sun counts, so the last info_sunlight is stored as one more. */
-static void add_fake_sun(Scene *scene)
+/* The game does not know an info_sunlight, and lights models by the last sun. */
+static void store_fake_suns(Scene *scene)
 {
-    for (size_t i = scene->entities.count; i--;) {
-        if (!text_equal(entity_class(&scene->entities.items[i]), "info_sunlight"))
+    EntityList suns = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->entities.count; i++) {
+        Entity entity = scene->entities.items[i];
+        if (!text_equal(entity_class(&entity), "info_sunlight")) {
+            scene->entities.items[kept++] = entity;
             continue;
-        Entity sun = entity_copy(scene->arena, &scene->entities.items[i]);
-        pairs_set(scene->arena, &sun.pairs, "classname", "light_environment");
-        pairs_set(scene->arena, &sun.pairs, key_name(KEY_IS_FAKE_SUN), "1");
-        LIST_PUSH(scene->arena, &scene->entities, sun);
-        return;
+        }
+        pairs_set(scene->arena, &entity.pairs, "classname", "light_environment");
+        pairs_set(scene->arena, &entity.pairs, key_name(KEY_IS_FAKE_SUN), "1");
+        LIST_PUSH(scene->arena, &suns, entity);
     }
+    for (size_t i = 0; i < suns.count; i++)
+        scene->entities.items[kept + i] = suns.items[i];
 }
 
 /* Whether it wants a switched style, and by what name: NULL for a style of its own. */
@@ -160,7 +165,7 @@ static void note_centres(Scene *scene)
         uint32_t model = entity_model(entity);
         if (model && model < scene->model_origins.count
             && key_text(keys_in(scene->dialect, entity), KEY_LIGHT_ORIGIN)
- && !key_text(keys_in(scene->dialect, entity), KEY_MODEL_CENTRE))
+            && !key_text(keys_in(scene->dialect, entity), KEY_MODEL_CENTRE))
             pairs_set_vector(scene->arena, &entity->pairs, key_name(KEY_MODEL_CENTRE),
                              box_centre(bounds[model]));
     }
@@ -174,7 +179,7 @@ bool zhlt_finish_entities(Scene *scene, Error *err)
         return false;
     if (scene->target->dialect != scene->dialect)
         return true;
-    add_fake_sun(scene);
+    store_fake_suns(scene);
     for (size_t i = 1; i < scene->entities.count; i++) {
         Entity *entity = &scene->entities.items[i];
         drop_empty_values(&entity->pairs);

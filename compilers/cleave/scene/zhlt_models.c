@@ -7,20 +7,29 @@
 static void mark_bounds(Scene *scene, MapEntity *entity)
 {
     Box bounds = box_empty();
+    bool joins_world = class_joins_world(entity_class(&entity->keys));
     size_t kept = 0;
     for (size_t i = 0; i < entity->brushes.count; i++) {
         MapBrush brush = entity->brushes.items[i];
-        bool gives_bounds = false;
-        for (size_t k = 0; k < brush.sides.count; k++)
-            gives_bounds |=
-                scene->source->textures.items[brush.sides.items[k].paint.texture].rule.gives_bounds;
+        bool gives_bounds = false, is_drawn = false;
+        for (size_t k = 0; k < brush.sides.count; k++) {
+            TextureRule rule =
+                scene->source->textures.items[brush.sides.items[k].paint.texture].rule;
+            gives_bounds |= rule.gives_bounds;
+            is_drawn |= !(rule.flags & SURFACE_NODRAW);
+        }
+        if (gives_bounds && (is_drawn || joins_world))
+            findings_add(
+                &scene->source->findings, TOPIC_MIXED_CONTENTS,
+                (Where){brush.place, .hint = "Keep that texture for a whole brush of a model."},
+                "this brush has a side of boundingbox, so it is not built");
         if (gives_bounds)
             bounds = box_union(bounds, shapes_bounds(scene, &brush));
         else
             entity->brushes.items[kept++] = brush;
     }
     entity->brushes.count = kept;
-    if (!box_is_empty(bounds) && !class_joins_world(entity_class(&entity->keys)))
+    if (!box_is_empty(bounds) && !joins_world)
         pairs_set(scene->arena, &entity->keys.pairs, key_name(KEY_STATED_BOUNDS),
                   arena_printf(scene->arena, "%.9g %.9g %.9g %.9g %.9g %.9g", bounds.mins.x,
                                bounds.mins.y, bounds.mins.z, bounds.maxs.x, bounds.maxs.y,
@@ -99,7 +108,8 @@ void zhlt_read_keys(const Scene *scene, const Entity *entity, Owner *owner)
                             : key_integer(keys, KEY_CHOP_DOWN) >= level ? ROLE_DETAIL
                                                                         : ROLE_WALL;
     owner->is_invisible = key_is_on(keys, KEY_INVISIBLE);
-    if ((scene->target->hull_count && key_is_on(scene->flags, KEY_CSG_ECONOMY) && never_collides(keys, entity_class(entity))))
+    if ((scene->target->hull_count && key_is_on(scene->flags, KEY_CSG_ECONOMY)
+         && never_collides(keys, entity_class(entity))))
         owner->passing_hulls = ALL_HULLS;
 }
 

@@ -43,9 +43,10 @@ static bool is_packed(const Level *level, const Face *face)
 {
     const Mapping *mapping = &level->mappings.items[face->mapping];
     const char *name = level->materials.items[mapping->material].name;
-    return !(mapping->flags & (SURFACE_NOLIGHT | SURFACE_SKY | SURFACE_WARP)) && face->lightmap_size[0]
-           && face->lightmap_size[1] && face->lightmap_size[0] < SIDE && face->lightmap_size[1] < SIDE
-           && !text_starts_any_case(name, "water") && !text_starts_any_case(name, "laser");
+    return !(mapping->flags & (SURFACE_NOLIGHT | SURFACE_SKY | SURFACE_WARP))
+           && face->lightmap_size[0] && face->lightmap_size[1] && face->lightmap_size[0] < SIDE
+           && face->lightmap_size[1] < SIDE && !text_starts_any_case(name, "water")
+           && !text_starts_any_case(name, "laser");
 }
 
 /* `is_coarse` has a flag for each material, or is NULL. */
@@ -81,9 +82,11 @@ size_t lightmap_pages_count(Arena *arena, const Level *level)
 const char *lightmap_pages_advice(Arena *arena, const Level *level, size_t most)
 {
     size_t *samples = NEW(arena, size_t, level->materials.count);
-    for (const Face *face = level->faces.items; face < level->faces.items + level->faces.count; face++)
+    for (const Face *face = level->faces.items; face < level->faces.items + level->faces.count;
+         face++)
         if (is_packed(level, face))
-            samples[material_of(level, face)] += (size_t)face->lightmap_size[0] * face->lightmap_size[1];
+            samples[material_of(level, face)] +=
+                (size_t)face->lightmap_size[0] * face->lightmap_size[1];
     bool *is_coarse = NEW(arena, bool, level->materials.count);
     Buffer names = {.arena = arena};
     for (int named = 0; named < MOST_NAMED; named++) {

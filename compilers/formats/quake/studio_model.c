@@ -10,8 +10,16 @@ enum { VERSION = 10, NAME_BYTES = 64, BONE_NAME_BYTES = 32 };
 /* Where the header has a count, which the offset of those records follows. */
 enum { BONES_AT = 140, SEQUENCES_AT = 164, TEXTURES_AT = 180, SKINS_AT = 192, PARTS_AT = 204 };
 enum { BONE_BYTES = 112, PART_BYTES = 76, SHAPE_BYTES = 112, MESH_BYTES = 20, TEXTURE_BYTES = 80 };
-enum { BONE_VALUES_AT = 64, SEQUENCE_FRAMES_AT = 124, SEQUENCE_GROUP_AT = 156, SHAPE_MESHES_AT = 72 };
+enum {
+    BONE_VALUES_AT = 64,
+    SEQUENCE_FRAMES_AT = 124,
+    SEQUENCE_GROUP_AT = 156,
+    SHAPE_MESHES_AT = 72
+};
 enum { ADDITIVE = 0x20, MASKED = 0x40 };
+
+/* Records may overlap, so a small file can list very many. */
+enum { MOST_STEPS = 4 * STUDIO_MOST_TRIANGLES + STUDIO_MOST_BONES };
 
 typedef struct {
     Arena *arena;
@@ -19,7 +27,7 @@ typedef struct {
     bool is_damaged;
     Transform *bones;
     uint32_t bone_count;
-    size_t steps_left; /* records may overlap, so a small file can list very many */
+    size_t steps;
     StudioTriangleList triangles;
 } Studio;
 
@@ -53,7 +61,7 @@ static Vec3 vec3_at(Studio *studio, uint64_t offset)
 
 static bool may_go_on(Studio *studio)
 {
-    studio->is_damaged |= !studio->steps_left--;
+    studio->is_damaged |= ++studio->steps > MOST_STEPS;
     return !studio->is_damaged;
 }
 
@@ -96,9 +104,9 @@ static void pose_bones(Studio *studio)
         uint64_t own_frames = frames ? frames + 12 * i : 0;
         uint32_t parent = u32_at(studio, file, bone + BONE_NAME_BYTES);
         studio->is_damaged |= parent != UINT32_MAX && parent >= i;
-        studio->bones[i] =
-            within(parent < i ? &studio->bones[parent] : NULL,
-                   channels_of(studio, bone, own_frames, 3), channels_of(studio, bone, own_frames, 0));
+        studio->bones[i] = within(parent < i ? &studio->bones[parent] : NULL,
+                                  channels_of(studio, bone, own_frames, 3),
+                                  channels_of(studio, bone, own_frames, 0));
     }
 }
 
@@ -111,12 +119,15 @@ static bool read_mask(Studio *studio, uint64_t reference, StudioMask *out)
     if (!file.size)
         return true;
     uint64_t references = u32_at(studio, file, SKINS_AT);
-    uint64_t skin = studio->input->skin < u32_at(studio, file, SKINS_AT + 4) ? studio->input->skin : 0;
-    uint64_t index =
-        u16_at(studio, file, u32_at(studio, file, SKINS_AT + 8) + 2 * (skin * references + reference));
-    Reader texture = fields_at(
-        studio, file, u32_at(studio, file, TEXTURES_AT + 4) + index * TEXTURE_BYTES + NAME_BYTES, 16);
-    uint32_t flags = reader_u32(&texture), width = reader_u32(&texture), height = reader_u32(&texture);
+    uint64_t skin =
+        studio->input->skin < u32_at(studio, file, SKINS_AT + 4) ? studio->input->skin : 0;
+    uint64_t index = u16_at(
+        studio, file, u32_at(studio, file, SKINS_AT + 8) + 2 * (skin * references + reference));
+    Reader texture =
+        fields_at(studio, file,
+                  u32_at(studio, file, TEXTURES_AT + 4) + index * TEXTURE_BYTES + NAME_BYTES, 16);
+    uint32_t flags = reader_u32(&texture), width = reader_u32(&texture),
+             height = reader_u32(&texture);
     if ((flags & MASKED) && width && height)
         *out = (StudioMask){
             width, height,
@@ -180,9 +191,10 @@ static void read_part(Studio *studio, uint64_t part)
         read_mesh(studio, vertices, meshes + i * MESH_BYTES);
 }
 
-bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleList *out, Error *err)
+bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleList *out,
+                       size_t *steps, Error *err)
 {
-    Studio studio = {arena, input, .steps_left = (size_t)4 * STUDIO_MOST_TRIANGLES + STUDIO_MOST_BONES};
+    Studio studio = {arena, input};
     Bytes file = input->model;
     if (!bytes_start_with(file, "IDST") || u32_at(&studio, file, 4) != VERSION)
         return error_set(err, ERROR_INPUT, "missing_model", "it is no studio model of version %d",
@@ -195,6 +207,7 @@ bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleLis
     pose_bones(&studio);
     for (uint64_t i = 0; i < parts && may_go_on(&studio); i++)
         read_part(&studio, u32_at(&studio, file, PARTS_AT + 4) + i * PART_BYTES);
+    *steps += studio.steps;
     if (studio.triangles.count > STUDIO_MOST_TRIANGLES)
         return error_set(err, ERROR_LIMIT, "missing_model", "it has over %d triangles",
                          STUDIO_MOST_TRIANGLES);

@@ -28,5 +28,6 @@ typedef struct {
 } StudioInput;
 
 /* Leaves out what is drawn additively. The masks point into the input. Fails with the code
- * "missing_model". */
-bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleList *out, Error *err);
+ * "missing_model". Either way it adds to `steps` the number of records and corners that it read. */
+bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleList *out,
+                       size_t *steps, Error *err);

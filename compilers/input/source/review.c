@@ -225,7 +225,8 @@ static Verdict judge_key(Review *review, const char *name, KeyHolder holder)
         if ((is_exact || ignores_case) && is_missing(review, row))
             LIST_PUSH(review->arena, &verdict.missing, row);
         if (is_exact && !verdict.obeyed && row_support(row, review->target) == SUPPORT_OBEYED
-            && row_wanted_form(row, "?") && !text_equal(row->on, "..."))
+            && row_wanted_form(row, "?") && !text_equal(row->on, "...")
+            && !text_equal(name, "classname")) /* which a row that takes any name also fits */
             verdict.obeyed = row;
         /* The keys of any entity are chiefly the game's, which may well take any case. */
         if (!is_exact && row_support(row, review->target) == SUPPORT_OBEYED

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/formats/image/image.h"
+#include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/texture_lights.h"
 
@@ -163,8 +164,51 @@ static void add_entity(const LightingInput *input, const Entity *entity, size_t 
     }
 }
 
+typedef struct {
+    const char *key, *value;
+    const char *fault; /* NULL if there is none */
+} BadKey;
+
+static BadKey bad_key_of(const LightingInput *input, const Entity *entity)
+{
+    enum { GAME_STYLES = 64 };
+    Keys keys = keys_in(DIALECT_GOLDSRC, entity);
+    const char *place = key_text(keys, KEY_LIGHT_ORIGIN), *light = key_text(keys, KEY_LAMP_LIGHT);
+    if (place && entity_model(entity) && !entity_named(input->entities, place))
+        return (BadKey){"light_origin", place, "names no entity"};
+    if (!entity_is_light(entity))
+        return (BadKey){0};
+    int32_t style = key_integer(keys, KEY_STYLE);
+    if (style < 0 || style >= GAME_STYLES)
+        return (BadKey){"style", key_text(keys, KEY_STYLE),
+                        "is not from 0 to 63, as the game needs"};
+    if (key_number(keys, KEY_LAMP_FADE) < 0 && is_lamp_or_sun(entity))
+        return (BadKey){"_fade", key_text(keys, KEY_LAMP_FADE),
+                        "is below 0, which leaves a lamp dark"};
+    if (texture_lights_is_surface(entity) && light && !goldsrc_colour(light, &(Vec3){0}))
+        return (BadKey){"_light", light, "is not \"r g b brightness\", so its faces are dark"};
+    return (BadKey){0};
+}
+
+static void warn_of_bad_keys(const LightingInput *input)
+{
+    size_t told = 0;
+    for (size_t i = 0; i < input->entities->count && told < MOST_WARNINGS; i++) {
+        const Entity *entity = &input->entities->items[i];
+        BadKey bad = bad_key_of(input, entity);
+        if (!bad.fault)
+            continue;
+        told++;
+        Vec3 origin = key_vector(keys_of(entity), KEY_ORIGIN);
+        job_warn(input->job, "bad_light_value", entity_model(entity) ? NULL : origin.at,
+                 "Correct that key, or remove it.", "the %s \"%.60s\" of this %.60s %s", bad.key,
+                 bad.value, entity_class(entity), bad.fault);
+    }
+}
+
 static void add_lights(const LightingInput *input, Lighting *out)
 {
+    warn_of_bad_keys(input);
     size_t told = 0;
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++)
         if (is_lamp_or_sun(&input->entities->items[i]))

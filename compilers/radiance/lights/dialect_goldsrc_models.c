@@ -83,8 +83,7 @@ static void read_shadow(FaceRules *rules, Keys keys, Keys world)
     if (!(flags & OPAQUE) || key_is_on(world, KEY_RAD_NO_OPAQUE))
         return;
     rules->shadows = SHADOWS_ALL;
-    rules->lets_samples_in =
-        (flags & LETS_SAMPLES_IN) || !key_is_on(world, KEY_RAD_BLOCK_OPAQUE);
+    rules->lets_samples_in = (flags & LETS_SAMPLES_IN) || !key_is_on(world, KEY_RAD_BLOCK_OPAQUE);
     double passing[3] = {0};
     if (key_numbers(keys, KEY_CUSTOM_SHADOW, passing, 3) == 1)
         passing[1] = passing[2] = passing[0];

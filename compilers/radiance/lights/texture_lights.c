@@ -89,15 +89,28 @@ static Finder finder_of(Arena *scratch, const LightingInput *input)
     for (size_t i = 0; i < level->materials.count; i++)
         goldsrc_colour(goldsrc_listed(entities, LIST_CLASS, level->materials.items[i].name),
                        &finder.of_material[i].listed);
+    size_t told = 0;
     for (uint32_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         uint32_t model = entity_model(entity);
         if ((model || !i) && model < level->models.count && !finder.of_model[model])
             finder.of_model[model] = entity;
         const char *texture = key_text(keys_at(&finder, entity), KEY_LIGHT_TEXTURE);
-        for (size_t k = 0; texture && entity_is_light(entity) && k < level->materials.count; k++)
-            if (key_names_texture(texture, level->materials.items[k].name))
-                LIST_PUSH(scratch, &finder.of_material[k].surfaces, i);
+        if (!texture || !entity_is_light(entity))
+            continue;
+        bool is_used = false;
+        for (size_t k = 0; k < level->materials.count; k++) {
+            if (!key_names_texture(texture, level->materials.items[k].name))
+                continue;
+            LIST_PUSH(scratch, &finder.of_material[k].surfaces, i);
+            is_used = true;
+        }
+        Vec3 origin = key_vector(keys_of(entity), KEY_ORIGIN);
+        if (!is_used && told++ < MOST_WARNINGS)
+            job_warn(input->job, "bad_light_value", origin.at,
+                     "Correct that key, or delete the light.",
+                     "this light does nothing, since its _tex \"%.60s\" is the texture of no face",
+                     texture);
     }
     return finder;
 }

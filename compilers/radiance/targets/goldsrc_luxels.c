@@ -83,7 +83,8 @@ StoredLayers goldsrc_layers(Tracer *tracer, uint32_t face)
     if (lightmap->rules->has_no_layers)
         return out;
     uint32_t border = border_of(bake->level);
-    size_t count = (size_t)(lightmap->grid.width - 2 * border) * (lightmap->grid.height - 2 * border);
+    size_t count =
+        (size_t)(lightmap->grid.width - 2 * border) * (lightmap->grid.height - 2 * border);
     LayerList layers = face_light(tracer->scratch, bake, face);
     LayerBytes *encoded = NEW(tracer->scratch, LayerBytes, layers.count);
     for (size_t i = 0; i < layers.count; i++) {
