@@ -13,8 +13,9 @@ HEADER = "// Game: Half-Life\n"
 BLOCK = (-32, -32, 0), (32, 32, 64)
 SLAB = (-64, -64, 64), (64, 64, 72)
 TOOLS = (
-    "null skip clip cliphull1 cliphull2 hint origin boundingbox bevel noclip nullnoclip sky env_sky "
-    "contentempty contentsolid contentwater contentsky aaatrigger splitface solidhint nullish"
+    "null skip clip cliphull1 cliphull2 hint origin boundingbox bevel noclip nullnoclip sky "
+    "env_sky contentempty contentsolid contentwater contentsky aaatrigger splitface "
+    "solidhint nullish"
 )
 TEXTURES = dict.fromkeys(
     f"wall other lamp !water !lava *water @mist a_hidden % %128 {TOOLS}".split(), (160,) * 3
@@ -36,33 +37,6 @@ def wad(textures):
         )
         lumps += lump
     return struct.pack("<4s2I", b"WAD3", len(textures), 12 + len(lumps)) + lumps + entries
-
-
-def studio_model():
-    """One flat triangle, 40 units along X and Y, or 20 in body 1. In skin 0 the half of its texture
-    with the greater X is a hole."""
-    bone, part, shapes, mesh, textures, skins, strip, owners, vertices, pixels = (
-        244, 356, 432, 656, 676, 836, 840, 868, 872, 944
-    )  # fmt: skip
-    data = bytearray(pixels + 4 + 768)
-    for offset, layout, *values in [
-        (0, "4si", b"IDST", 10),
-        (72, "i", len(data)),
-        (140, "2i", 1, bone),
-        (180, "8i", 2, textures, pixels, 1, 2, skins, 1, part),
-        (bone + 32, "i", -1),
-        (part + 64, "3i", 2, 1, shapes),
-        (shapes + 72, "5i", 1, mesh, 3, owners, vertices),
-        (shapes + 184, "5i", 1, mesh, 3, owners, vertices + 36),
-        (mesh, "2i", 1, strip),
-        (textures + 64, "4i", 0x40, 4, 1, pixels),
-        (skins, "2h", 0, 1),
-        (strip, "13h", 3, 0, 0, 0, 0, 1, 0, 4, 0, 2, 0, 0, 0),
-        (vertices, "18f", 0, 0, 0, 40, 0, 0, 0, 40, 0, 0, 0, 0, 20, 0, 0, 0, 20, 0),
-        (pixels, "4B", 0, 0, 255, 255),
-    ]:
-        struct.pack_into(f"<{layout}", data, offset, *values)
-    return bytes(data)
 
 
 def side(points, texture):

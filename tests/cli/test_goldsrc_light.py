@@ -5,7 +5,8 @@ import struct
 import pytest
 
 from tests.cli import goldsrc
-from tests.cli.goldsrc import SLAB, brush, lamp, model, point, red, studio_model
+from tests.cli.goldsrc import SLAB, brush, lamp, model, point, red
+from tests.cli.studio import studio_model
 from tests.cli.support import errors, write
 from tests.cli.test_quake_lamps import colour
 from tests.conform.level import NO_STYLE

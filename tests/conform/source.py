@@ -112,7 +112,7 @@ def stage_in_game(source: Path, folder: Path) -> Staged:
 
 
 def stage(source: Path, root: Path, folder: Path, wad_version: int = 2) -> Staged:
-    """WADs, .rad files and the palette are sought by file name under `root`, nearest the source first."""
+    """WADs, .rad files and the palette are sought by name under `root`, the nearest first."""
     text = source.read_bytes().decode("latin-1")
     entities = parse_source(text)
     if not entities:

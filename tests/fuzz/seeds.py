@@ -8,8 +8,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.cli.goldsrc import studio_model
 from tests.cli.meshes import SHEETS
+from tests.cli.studio import studio_model
 
 ROOT = Path(__file__).parents[2]
 SAMPLES, YARD = ROOT / "tests/fuzz/samples", ROOT / "examples/yard"

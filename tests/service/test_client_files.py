@@ -11,6 +11,7 @@ from laptop import Laptop
 
 from tests.cli import goldsrc
 from tests.cli.quake import box, brick_wad, quake_entity, quake_room
+from tests.cli.studio import studio_model
 from tests.engine.quake import pak
 
 
@@ -122,7 +123,7 @@ def test_a_half_life_map_goes_with_its_texture_lights(laptop, place):
 
 
 def test_a_studio_model_goes_with_the_file_that_holds_its_textures(laptop):
-    whole = goldsrc.studio_model()
+    whole = studio_model()
     shadow = goldsrc.point("env_static", model="models/a.mdl", scale=5)
     laptop.write("maps/a.map", goldsrc.room(shadow, goldsrc.lamp(origin="0 0 240")))
     laptop.write("valve/models/a.mdl", whole[:180] + bytes(4) + whole[184:])
