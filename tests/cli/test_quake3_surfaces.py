@@ -357,3 +357,23 @@ def test_a_minimap_shows_how_thick_the_solid_is_unless_the_author_has_one(build,
     assert grey[384, 384] == 256 * 288 // 528
     write(tmp_path, {"gfx/a_mini.tga": IMAGE})
     assert minimap() == IMAGE
+
+
+def test_a_fog_shows_from_inside_too(build):
+    shader = "surfaceparm trans\nsurfaceparm nonsolid\nsurfaceparm fog\nfogparms ( 1 1 1 ) 99"
+    level = build(room(LAMP, inside=brush((0, 0, 0), (512, 512, 64), "t/own")), shader)
+    assert sorted(level.face_normal[faces_of(level, "own"), 2]) == [-1, -1, 1, 1]
+
+
+def test_the_least_light_needs_its_underscore(build):
+    for key, least in ("_minlight", 40), ("minlight", 0):
+        assert light_on(build(room(LAMP, **{key: 40})), (9, 9, 512), (0, 0, -1)) == pytest.approx(
+            least, abs=4
+        )
+
+
+def test_a_brush_whose_first_side_holds_nothing_is_not_solid(build, tmp_path):
+    shader = "surfaceparm nodraw\nsurfaceparm nonsolid\n}\ntextures/t/red\n{\nsurfaceparm trans"
+    cable = brush((99, 99, 99), (199, 199, 199), "t/red").replace("t/red", "t/own", 1)
+    level = build(room(LAMP, inside=cable), shader)
+    assert level.contents(0, np.array([[150.0, 150, 150]])) == EMPTY

@@ -31,7 +31,9 @@ static Vec3 snapped(Vec3 point)
 WindingList overdraw_cover(const Scene *scene, Arena *arena, const Solid *solid,
                            const SolidSide *side, WindingList parts, IndexList neighbours)
 {
-    if (!parts.count || solid->rank < RANK_WALL || parts.items->points == side->winding.points)
+    /* What its own kind hides of a see-through solid would show. */
+    bool is_hidden_by_kin = solid->rank != RANK_NONE && solid->rank < RANK_WALL;
+    if (!parts.count || is_hidden_by_kin || parts.items->points == side->winding.points)
         return parts;
     LIST(Vec3) points = {0};
     for (size_t i = 0; i < parts.count; i++)

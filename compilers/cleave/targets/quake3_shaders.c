@@ -84,6 +84,6 @@ Material quake3_brush_material(const Scene *scene, const Solid *solid)
     if (scene->dialect != DIALECT_QUAKE3 || solid->structural)
         record.shader_contents = shader_contents_of(solid->contents);
     else if (say_of(chosen))
-        record.shader_contents = holds;
+        record.shader_contents = holds & (first->shader_contents | ~(uint32_t)HOLDS_SOLID);
     return record;
 }

@@ -115,6 +115,10 @@ static void add_copies(IbspBuilder *builder, Draft draft)
     const Material *material = quake3_material_of(scene, &draft);
     const char *back = material->shape.back, *clone = material->shape.clone,
                *cel = key_text(group_keys(builder, &draft), KEY_CEL_SHADER);
+    /* A fog's surface must show from inside too. */
+    if (!back && (material->shader_contents & HOLDS_FOG) && !material->two_sided
+        && material->has_shader && draft.is_of_brush)
+        back = shader_of_texture(scene->arena, material->name);
     cel = cel ? cel : key_text(world_keys(builder), KEY_CEL_SHADER);
     if (cel && !(material->shader_flags & (SHADER_SKY | SHADER_NODRAW))
         && !(material->shader_contents & (HOLDS_TRANSLUCENT | HOLDS_LIQUID | HOLDS_FOG)))
