@@ -135,7 +135,7 @@ static const Code CODES[] = {
     {"several_sections", CODE_OF_COMPILER},
     {"skipped_text", CODE_OF_COMPILER},
     {"stage_crashed", CODE_OF_SERVICE},
-    {"stage_failed", CODE_OF_SERVICE},
+    {"stage_failed", CODE_OF_COMPILER},
     {"stale_portals", CODE_OF_COMPILER},
     {"stale_surfaces", CODE_OF_COMPILER},
     {"store_unavailable", CODE_OF_SERVICE, 503},
