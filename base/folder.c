@@ -185,3 +185,15 @@ TextList folder_files(Arena *arena, const char *folder)
     add_files(arena, folder, "", &files);
     return paths_sorted(files);
 }
+
+const char *path_as_spelt(Arena *arena, const char *top, const char *path)
+{
+    if (path_is_file(path_join(arena, top, path)))
+        return path;
+    const char *folder = path_folder(arena, path), *local = path_join(arena, top, folder);
+    TextList names = folder_names(arena, *local ? local : ".");
+    for (size_t i = 0; i < names.count; i++)
+        if (text_equal_any_case(names.items[i], text_file_name(path)))
+            return path_join(arena, folder, names.items[i]);
+    return path;
+}

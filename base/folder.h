@@ -21,6 +21,10 @@ const char *path_tidy_relative(Arena *arena, const char *path);
 /* The absolute path without `.` and `..`, or NULL if nothing is there. */
 const char *path_resolve(Arena *arena, const char *path);
 
+/* `path` is from `top`. Returns it with its last part as the folder spells that, for a file that is
+ * there only in another case; and otherwise as it is. */
+const char *path_as_spelt(Arena *arena, const char *top, const char *path);
+
 bool path_is_absolute(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);

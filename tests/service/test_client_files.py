@@ -139,6 +139,13 @@ def test_an_args_file_stays_beside_a_map_whose_prefab_lies_above(laptop):
     laptop.assert_same_as_local("mod/maps/a.map", "--target=goldsrc")
 
 
+def test_an_args_file_goes_in_any_case(laptop):
+    laptop.write("maps/a.map", goldsrc.room(goldsrc.lamp()))
+    laptop.write("maps/A.ARGS", 'hlrad_args="-scale 1"')
+    laptop.assert_same_as_local("maps/a.map", "--target=goldsrc")
+    assert "A.ARGS" in (laptop.folder / "remote/manifest.json").read_text()
+
+
 def test_only_the_pak_that_has_the_palette_goes_and_the_maps_own_wad(laptop):
     laptop.write("maps/room.map", quake_room("lost.wad"))
     laptop.write("maps/room.wad", brick_wad())

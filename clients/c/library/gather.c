@@ -344,8 +344,14 @@ static bool add_settings(Gatherer *gatherer, const char *prefix, Error *err)
         if (!add_setting(gatherer, prefix, path_join(arena, at, "kiln.json"), err))
             return false;
     }
-    return add_setting(gatherer, prefix, text_with_extension(arena, map, ".args"), err)
-           && add_setting(gatherer, prefix, text_with_extension(arena, map, ".map.options"), err);
+    static const char *const FLAG_FILES[] = {".args", ".map.options"};
+    for (size_t i = 0; i < COUNT_OF(FLAG_FILES); i++) {
+        const char *path = path_as_spelt(arena, gatherer->paths.folders.items[0],
+                                         text_with_extension(arena, map, FLAG_FILES[i]));
+        if (!add_setting(gatherer, prefix, path, err))
+            return false;
+    }
+    return true;
 }
 
 bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out,

@@ -87,8 +87,9 @@ bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const 
                        const char *map, Options *options, Error *err)
 {
     bool has_shaders = dialect_rules(target_rules((Target)options->target)->dialect)->has_shaders;
-    const char *below = text_with_extension(arena, map, has_shaders ? ".map.options" : ".args"),
-               *path = path_join(arena, top, below);
+    const char *below = path_as_spelt(
+        arena, top, text_with_extension(arena, map, has_shaders ? ".map.options" : ".args"));
+    const char *path = path_join(arena, top, below);
     const char *name = path_join(arena, shown, below);
     if (path_is_link(path) && !search_check_reach(search, path, err))
         return false;
