@@ -49,11 +49,12 @@ EntityList radiance_select_entities(Arena *arena, const EntityList *entities, Di
 {
     StageFilter filter = stage_filter_of(arena, READ_BY_RADIANCE, dialect);
     bool has_shadow_switches = false;
+    NamedEntities named = named_entities_of(arena, entities, NAMES_IN_ANY_CASE);
     bool *is_target = NEW(arena, bool, entities->count);
     for (size_t i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         const Entity *target =
-            entity_is_light(entity) ? entity_target(entities, keys_in(dialect, entity)) : NULL;
+            entity_is_light(entity) ? entity_target(&named, keys_in(dialect, entity)) : NULL;
         has_shadow_switches |=
             entity_is_light(entity) && key_text(keys_in(dialect, entity), KEY_SHADOW_TARGET);
         if (target)
@@ -190,6 +191,10 @@ static void log_summary(const Bake *bake, const Lighting *lighting)
     job_log(bake->job, "%zu luxels, %zu lights, %ux%u samples, %u bounce%s", bake->luxel_count,
             lighting->lights.count, settings->samples, settings->samples, settings->bounces,
             settings->bounces == 1 ? "" : "s");
+    if (settings->asked_bounces > MOST_BOUNCES)
+        job_warn(bake->job, "bad_light_value", NULL, "Ask for fewer.",
+                 "%.9g bounces are asked for, and kiln makes at most %d", settings->asked_bounces,
+                 MOST_BOUNCES);
     if (lighting->is_dark)
         job_warn(bake->job, "no_lights", NULL, "Add a light entity, or a sun and a sky.",
                  "nothing gives light, so the level is %s",
@@ -207,8 +212,9 @@ static bool replace_lights(Radiance *radiance, Arena *arena, EntityList entities
     Bake *bake = &radiance->bake;
     Job job = radiance->job;
     job.arena = arena;
+    NamedEntities named = named_entities_of(arena, &entities, NAMES_IN_ANY_CASE);
     LightingInput input = {&job,
-                           &entities,
+                           &named,
                            &bake->settings,
                            radiance->rules,
                            &bake->occluders,

@@ -151,6 +151,27 @@ def test_an_emitting_face_adds_its_own_glow(build):
     assert red(both, (0, 0, 128), DOWN) == near(stored(20 + 50), 2)
 
 
+@pytest.mark.parametrize("name", ["classname", "origin", "model", "targetname"])
+def test_a_file_may_name_a_texture_as_a_key_is_named(build, name):
+    files = {"lights.rad": f"{name} 9 9 9\nlamp 0 1000 0\n"}
+    assert tuple(colour(build(inside=panel(), files=files))) == near((0, 99, 0))
+
+
+@pytest.mark.parametrize(("count", "is_told"), [(100, False), (500, True)])
+def test_more_bounces_than_are_made_draw_a_warning(build, count, is_told):
+    said = build(lamp(), flags=f"hlrad -bounce {count}").said
+    assert ("bounces are asked for, and kiln makes at most 100" in said) == is_told
+
+
+def test_a_spot_aims_at_the_first_entity_of_its_targets_name_in_any_case(build):
+    marks = [point("info_target", f"{i} 0 250", targetname=f"mark{i}") for i in range(100)]
+    below = point("info_target", "0 0 0", targetname="Goal")
+    above = point("info_target", "0 0 250", targetname="goal")
+    spot = lamp("light_spot", target="goal")
+    assert red(build(spot, *marks, below, above)) > 100
+    assert red(build(spot, *marks, above, below)) == 0
+
+
 def test_a_file_beats_the_list_and_a_surface_light_beats_both(build):
     listed, files = point("info_texlights", lamp="1000 0 0"), {"lights.rad": "lamp 0 1000 0\n"}
     assert tuple(colour(build(listed, inside=panel(), files=files))) == near((0, 99, 0))

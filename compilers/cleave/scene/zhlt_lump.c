@@ -3,6 +3,7 @@
 #include "compilers/cleave/scene/scene_parts.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/dialects/named_entities.h"
 #include "compilers/input/level/placed_level.h"
 
 enum { FIRST_STYLE = 32, STYLE_COUNT = 32 };
@@ -11,16 +12,6 @@ enum { NEW_STYLE = -1, NEW_STYLE_OFF = -2, STYLE_OF_NAME = -3 };
 static bool is_light(const Entity *entity)
 {
     return text_starts_any_case(entity_class(entity), "light");
-}
-
-static const Entity *entity_with_name(const Scene *scene, const char *name)
-{
-    for (size_t i = 0; name && i < scene->entities.count; i++) {
-        const char *own = key_text(keys_of(&scene->entities.items[i]), KEY_TARGETNAME);
-        if (own && text_equal(own, name))
-            return &scene->entities.items[i];
-    }
-    return NULL;
 }
 
 /* The game knows none of these classes, and can switch only a light. */
@@ -43,13 +34,13 @@ static void convert_class(Scene *scene, Entity *entity)
 }
 
 /* The game lights models by the sun's `angles` alone. */
-static void spell_out_angles(Scene *scene, Entity *sun)
+static void spell_out_angles(Scene *scene, const NamedEntities *named, Entity *sun)
 {
     Keys keys = keys_in(scene->dialect, sun);
     Vec3 angles = key_vector(keys, KEY_LAMP_ANGLES);
     double pitch = key_number(keys, KEY_LAMP_PITCH);
     angles.x = pitch != 0 ? pitch : angles.x;
-    const Entity *target = entity_with_name(scene, key_text(keys, KEY_LIGHT_TARGET));
+    const Entity *target = entity_named(named, key_text(keys, KEY_LIGHT_TARGET));
     if (target) {
         Vec3 way = vec3_sub(key_vector(keys_of(target), KEY_ORIGIN), key_vector(keys, KEY_ORIGIN));
         angles = vec3_scale(vec3(atan2(way.z, hypot(way.x, way.y)), atan2(way.y, way.x), 0),
@@ -180,12 +171,13 @@ bool zhlt_finish_entities(Scene *scene, Error *err)
     if (scene->target->dialect != scene->dialect)
         return true;
     store_fake_suns(scene);
+    NamedEntities named = named_entities_of(scene->arena, &scene->entities, NAMES_EXACTLY);
     for (size_t i = 1; i < scene->entities.count; i++) {
         Entity *entity = &scene->entities.items[i];
         drop_empty_values(&entity->pairs);
         convert_class(scene, entity);
         if (text_equal(entity_class(entity), "light_environment"))
-            spell_out_angles(scene, entity);
+            spell_out_angles(scene, &named, entity);
     }
     if (!key_is_on(scene->flags, KEY_CSG_KEEPS_NAMES))
         drop_repeated_names(scene);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/dialects/named_entities.h"
 #include "compilers/input/source/placement.h"
 
 static void mark_bounds(Scene *scene, MapEntity *entity)
@@ -119,36 +120,34 @@ bool zhlt_borrows_model(const Scene *scene, const MapEntity *entity)
            && key_text(keys_in(scene->dialect, &entity->keys), KEY_USE_MODEL);
 }
 
-static const char *model_named(const Scene *scene, const char *name)
-{
-    for (size_t i = 1; i < scene->entities.count; i++) {
-        Keys keys = keys_of(&scene->entities.items[i]);
-        const char *own = key_text(keys, KEY_TARGETNAME), *model = key_text(keys, KEY_MODEL);
-        if (own && model && text_equal(own, name))
-            return model;
-    }
-    return NULL;
-}
-
 /* The game must meet a model's owner first, so these come after all others. */
 void zhlt_add_borrowers(Scene *scene)
 {
+    EntityList lenders = {0};
+    for (size_t i = 1; i < scene->entities.count; i++)
+        if (key_text(keys_of(&scene->entities.items[i]), KEY_MODEL))
+            LIST_PUSH(scene->arena, &lenders, scene->entities.items[i]);
+    NamedEntities named = named_entities_of(scene->arena, &lenders, NAMES_EXACTLY);
     const MapEntityList *entities = &scene->source->map.entities;
     for (MapEntity *from = entities->items; from < entities->items + entities->count; from++) {
         if (!zhlt_borrows_model(scene, from))
             continue;
         const char *name = key_text(keys_in(scene->dialect, &from->keys), KEY_USE_MODEL);
-        const char *model = model_named(scene, name);
+        const Entity *lender = entity_named(&named, name);
         Entity entity = entity_copy(scene->arena, &from->keys);
         pairs_remove(&entity.pairs, key_name(KEY_USE_MODEL));
         pairs_remove(&entity.pairs, key_name(KEY_MODEL));
-        if (model)
-            pairs_set(scene->arena, &entity.pairs, key_name(KEY_MODEL), model);
-        else if (!text_equal_any_case(name, "null"))
+        if (lender) {
+            pairs_set(scene->arena, &entity.pairs, key_name(KEY_MODEL),
+                      key_text(keys_of(lender), KEY_MODEL));
+            LIST_PUSH(scene->arena, &lenders, entity);
+            named_entities_extend(&named, &lenders);
+        } else if (!text_equal_any_case(name, "null")) {
             findings_add(&scene->source->findings, TOPIC_INVALID_ENTITY,
                          (Where){map_key_place(from, key_name(KEY_USE_MODEL))},
                          "zhlt_usemodel names \"%.60s\", but no entity with a model has that name",
                          name);
+        }
         LIST_PUSH(scene->arena, &scene->entities, entity);
     }
 }

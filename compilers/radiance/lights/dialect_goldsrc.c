@@ -9,7 +9,7 @@
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/texture_lights.h"
 
-enum { SOFT_PARTS = 16, SUN_PARTS = 64, MOST_BOUNCES = 100 };
+enum { SOFT_PARTS = 16, SUN_PARTS = 64 };
 
 /* An open floor gets this share of a sky's colour. */
 static const double SKY_SHARE = 1.0 / 8;
@@ -232,9 +232,9 @@ static void choose_effort(Settings *settings, const Options *options)
         !is_fast && (options->quality == QUALITY_FINAL || key_is_on(world, KEY_RAD_EXTRA));
     double bounces = is_fast ? 0 : is_extra ? EXTRA_BOUNCES : USUAL_BOUNCES;
     if (!options->radiance_fast && !options_given(options, "bounces")) {
-        bounces = key_value(world, KEY_BOUNCES) ? settings->bounces : bounces;
+        bounces = key_value(world, KEY_BOUNCES) ? settings->asked_bounces : bounces;
         key_read_number(world, KEY_RAD_BOUNCES, &bounces);
-        settings->bounces = (uint32_t)clamp(bounces, 0, MOST_BOUNCES);
+        settings_ask_bounces(settings, bounces);
     }
     /* The other targets also need the light at points in the air, which only gathering gives. */
     if (!settings->storage.is_square_root)

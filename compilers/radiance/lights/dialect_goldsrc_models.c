@@ -45,13 +45,14 @@ static void set_key(Arena *arena, Entity *entity, const char *key, const char *v
 
 void goldsrc_restate(Arena *arena, EntityList *entities)
 {
+    NamedEntities named = named_entities_of(arena, entities, NAMES_IN_ANY_CASE);
     for (size_t i = 1; i < entities->count; i++) {
         Entity *entity = &entities->items[i];
         Keys keys = keys_at(entities, i);
         const char *target = key_text(keys, KEY_LIGHT_TARGET);
         if (target && goldsrc_was(entity, "light_shadow"))
             set_key(arena, entity, "_switchableshadow_target", target);
-        const Entity *place = entity_named(entities, key_text(keys, KEY_LIGHT_ORIGIN));
+        const Entity *place = entity_named(&named, key_text(keys, KEY_LIGHT_ORIGIN));
         Vec3 centre;
         if (place && key_read_vector(keys, KEY_MODEL_CENTRE, &centre)) {
             Vec3 shift = vec3_sub(key_vector(keys_of(place), KEY_ORIGIN), centre);

@@ -25,17 +25,7 @@ bool entity_is_light(const Entity *entity)
     return text_starts_any_case(entity_class(entity), "light");
 }
 
-const Entity *entity_named(const EntityList *entities, const char *target)
-{
-    for (size_t i = 0; target && i < entities->count; i++) {
-        const char *name = key_value(keys_of(&entities->items[i]), KEY_TARGETNAME);
-        if (name && text_equal_any_case(name, target))
-            return &entities->items[i];
-    }
-    return NULL;
-}
-
-const Entity *entity_target(const EntityList *entities, Keys light)
+const Entity *entity_target(const NamedEntities *entities, Keys light)
 {
     return entity_named(entities, key_text(light, KEY_LIGHT_TARGET));
 }

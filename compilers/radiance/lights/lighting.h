@@ -1,5 +1,6 @@
 /* Everything that lights a level, read from its entities and materials by its dialect's rules. */
 #pragma once
+#include "compilers/input/dialects/named_entities.h"
 #include "compilers/radiance/lights/occluders.h"
 
 /* Far above any real level's count. */
@@ -41,7 +42,7 @@ struct Lighting {
 
 struct LightingInput {
     Job *job; /* the lights live in its arena */
-    const EntityList *entities;
+    const NamedEntities *entities;
     const Settings *settings;
     const FaceRules *rules;
     const Occluders *occluders;

@@ -2,9 +2,6 @@
 
 #include "compilers/radiance/lights/keys.h"
 
-/* A bake ends sooner, once the light has settled. */
-enum { MOST_BOUNCES = 100 };
-
 /* Against a full light of 255. */
 static const double UNSEEN_LIGHT = 0.04;
 
@@ -24,17 +21,23 @@ static const struct {
     [QUALITY_FINAL] = {4, 3, 40},
 };
 
-static uint32_t bounces_of(const Options *options, Keys world, uint32_t of_quality)
+static double bounces_of(const Options *options, Keys world, uint32_t of_quality)
 {
     if (options->radiance_fast)
         return 0;
     if (options_given(options, "bounces"))
-        return (uint32_t)options->bounces;
+        return options->bounces;
     /* The key alone, with no readable number, asks for one. */
     double bounces =
         key_value(world, KEY_BOUNCES) ? 1 : key_number_or(world, KEY_BOUNCES, of_quality);
     key_read_number(world, KEY_BOUNCES, &bounces);
-    return (uint32_t)clamp(bounces, 0, MOST_BOUNCES);
+    return bounces;
+}
+
+void settings_ask_bounces(Settings *settings, double bounces)
+{
+    settings->asked_bounces = bounces;
+    settings->bounces = (uint32_t)clamp(bounces, 0, MOST_BOUNCES);
 }
 
 /* ericw-tools takes `side` samples along a luxel, blurs them with a box of the key's radius, and
@@ -71,7 +74,6 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
         .world = world,
         .exhaustive = options->exhaustive,
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
-        .bounces = bounces_of(options, world, QUALITIES[quality].bounces),
         .lift = 0.5,
         .unseen_light = UNSEEN_LIGHT,
         .direct_scale = 1,
@@ -94,6 +96,7 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
         .gamma = 1,
         .scale = options->scale,
     };
+    settings_ask_bounces(&settings, bounces_of(options, world, QUALITIES[quality].bounces));
     if (key_value(world, KEY_EXTRA_4) && !samples_given && quality > QUALITY_FAST)
         settings.samples = 4;
     settings.blur = hypot(settings.samples > 1 ? storage.blur : 0, softening_of(options, world));

@@ -31,7 +31,8 @@ struct Settings {
     Keys world;
     bool exhaustive; /* every light, sample and luxel is traced in full */
     uint32_t samples, bounces;
-    double blur; /* the storage's, and more for soft light */
+    double asked_bounces; /* which may be more than MOST_BOUNCES */
+    double blur;          /* the storage's, and more for soft light */
 
     double lift; /* of a sample off its face */
 
@@ -70,3 +71,8 @@ Vec3 settings_tone(const Settings *settings, Vec3 sum);
 /* The same to bytes that multiply a texture's stored colours, of which Quake shows 128 unchanged.
  * They are not yet limited to 255. */
 Vec3 settings_bytes(const Settings *settings, Vec3 sum);
+
+/* A bake ends sooner, once the light has settled. */
+enum { MOST_BOUNCES = 100 };
+
+void settings_ask_bounces(Settings *settings, double bounces);

@@ -8,6 +8,8 @@
 #include "compilers/radiance/lights/dialect_goldsrc.h"
 #include "compilers/radiance/lights/keys.h"
 
+#include <ctype.h>
+
 static const char LIST_CLASS[] = "info_texlights";
 
 static bool read_file(Job *job, const char *name, Bytes bytes, PairList *pairs, Error *err)
@@ -15,7 +17,15 @@ static bool read_file(Job *job, const char *name, Bytes bytes, PairList *pairs, 
     SourceText source;
     if (!source_text_open(name, bytes, &source, err))
         return false;
-    IndexList bad_lines = rad_file_read(job->arena, &source, pairs);
+    PairList lines = {0};
+    IndexList bad_lines = rad_file_read(job->arena, &source, &lines);
+    /* Textures match in any case, and in capitals none is taken for the list's own `classname`. */
+    for (size_t i = 0; i < lines.count; i++) {
+        char *texture = arena_printf(job->arena, "%s", lines.items[i].key);
+        for (char *at = texture; *at; at++)
+            *at = (char)toupper((uint8_t)*at);
+        LIST_PUSH(job->arena, pairs, (Pair){texture, lines.items[i].value});
+    }
     for (size_t i = 0; i < bad_lines.count && i < MOST_WARNINGS; i++)
         job_diagnose(
             job,
@@ -83,7 +93,7 @@ static Keys keys_at(const Finder *finder, const Entity *entity)
 static Finder finder_of(Arena *scratch, const LightingInput *input)
 {
     const Level *level = input->occluders->level;
-    const EntityList *entities = input->entities;
+    const EntityList *entities = &(EntityList){input->entities->items, input->entities->count};
     Finder finder = {input, NEW(scratch, TextureLights, level->materials.count),
                      NEW(scratch, const Entity *, level->models.count)};
     for (size_t i = 0; i < level->materials.count; i++)

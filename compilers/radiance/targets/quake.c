@@ -258,12 +258,14 @@ static void replace_extensions(const Bake *bake, const Lumps *lumps, size_t samp
 }
 
 /* In style 0, which is the first layer of a face that has it. */
-static void copy_light(const Bake *bake, const EntityList *entities, const Lumps *lumps)
+static void copy_light(Arena *arena, const Bake *bake, const EntityList *entities,
+                       const Lumps *lumps)
 {
+    NamedEntities named = named_entities_of(arena, entities, NAMES_IN_ANY_CASE);
     for (size_t i = 0; i < entities->count; i++) {
         Keys keys = keys_in(bake->level->dialect, &entities->items[i]);
         const char *name = key_text(keys, KEY_COPY_LIGHT);
-        const Entity *other = entity_named(entities, name);
+        const Entity *other = entity_named(&named, name);
         Vec3 origin = key_vector(keys, KEY_ORIGIN);
         StoredLuxel from, to;
         if (!name)
@@ -316,7 +318,7 @@ static bool encode(Bake *bake, void *state, Encoding *encoding, Error *err)
     if (!bake_each(bake, face_count, store_face, &lumps))
         return false;
     if (bake->settings.storage.is_square_root)
-        copy_light(bake, encoding->entities, &lumps);
+        copy_light(arena, bake, encoding->entities, &lumps);
     file->lumps[QUAKE_LIGHTING] = (Bytes){lighting, samples * sample_bytes};
     file->lumps[QUAKE_FACES] = faces_with_light(arena, file, light->faces);
     replace_extensions(bake, &lumps, samples, encoding);
