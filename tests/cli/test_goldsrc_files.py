@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from tests.cli.goldsrc import TEXTURES, brush, build_in, contents, lamp, point, red, room, wad
+from tests.cli.studio import studio_model
 from tests.cli.support import diagnostics, errors, kiln, write
 from tests.conform.level import EMPTY, SOLID, Level
 from tests.conform.source import stand_in_wad
@@ -66,6 +67,12 @@ def test_a_bad_args_file_is_named(tmp_path, line, message):
     write(tmp_path, {"a.map": room(), "a.args": line})
     (error,) = errors(tmp_path, *BUILD, "--target=goldsrc")
     assert error["file"].endswith("a.args") and message in error["message"]
+
+
+@pytest.mark.parametrize("name", ["A.ARGS", "a.Args"])
+def test_an_args_file_is_found_in_any_case(tmp_path, name):
+    level = build_in(tmp_path, lamp(), files={name: 'hlrad_args="-scale 1"'})
+    assert red(level) == pytest.approx(103, abs=1)
 
 
 def test_compile_parameters_beat_the_flags(tmp_path):
@@ -131,6 +138,23 @@ def test_a_res_file_lists_what_a_server_must_send(tmp_path):
     sky = [f"gfx/env/dusk{side}.tga" for side in ("up", "dn", "lf", "rt", "ft", "bk")]
     others = ["models/Tree.mdl", "sprites/glow.spr", '"sound/wind/a gust.wav"']
     assert (tmp_path / "out/a.res").read_text().splitlines() == ["a.wad", *sky, *others]
+
+
+@pytest.mark.parametrize(
+    ("groups", "textures", "beside", "others"),
+    [
+        (1, 2, "boat.mdl", []),
+        (1, 0, "boat.mdl", ["boat.mdl"]),
+        (3, 0, "other.mdl", ["boaT.mdl", "boa01.mdl", "boa02.mdl"]),
+    ],
+)
+def test_a_res_file_lists_the_files_that_a_model_needs(tmp_path, groups, textures, beside, others):
+    boa = bytearray(studio_model())
+    struct.pack_into("<3I", boa, 172, groups, 0, textures)
+    files = {"models/boa.mdl": bytes(boa), f"models/{beside}": studio_model()}
+    build_in(tmp_path, point("cycler", model="models/boa.mdl"), files=files)
+    listed = (tmp_path / "out/a.res").read_text().splitlines()
+    assert listed == [f"models/{name}" for name in ["boa.mdl", *others]]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 #include "compilers/formats/quake/studio_model.h"
 
+#include "base/text.h"
 #include "compilers/core/geometry/transform.h"
 #include "compilers/formats/records.h"
 
@@ -214,4 +215,22 @@ bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleLis
     *out = studio.triangles;
     return !studio.is_damaged
            || error_set(err, ERROR_INPUT, "missing_model", "it is damaged or cut short");
+}
+
+TextList studio_model_other_files(Arena *arena, const char *path, Bytes model)
+{
+    enum { GROUPS_AT = 172, MOST_GROUPS = 100 }; /* their names have two digits */
+    Studio studio = {0};
+    TextList paths = {0};
+    uint32_t groups = u32_at(&studio, model, GROUPS_AT),
+             textures = u32_at(&studio, model, TEXTURES_AT);
+    if (studio.is_damaged || memcmp(model.data, "IDST", 4) != 0
+        || u32_at(&studio, model, 4) != VERSION)
+        return paths;
+    if (!textures)
+        LIST_PUSH(arena, &paths, text_with_extension(arena, path, "T.mdl"));
+    for (uint32_t i = 1; i < groups && i < MOST_GROUPS; i++)
+        LIST_PUSH(arena, &paths,
+                  text_with_extension(arena, path, arena_printf(arena, "%02u.mdl", i)));
+    return paths;
 }

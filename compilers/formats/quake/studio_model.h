@@ -31,3 +31,7 @@ typedef struct {
  * "missing_model". Either way it adds to `steps` the number of records and corners that it read. */
 bool studio_model_read(Arena *arena, const StudioInput *input, StudioTriangleList *out,
                        size_t *steps, Error *err);
+
+/* The paths of the files that the game loads with the model at `path`: NAMET.mdl if it has no
+ * textures of its own, and NAME01.mdl and so on for further groups of sequences. */
+TextList studio_model_other_files(Arena *arena, const char *path, Bytes model);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "compilers/cleave/cleave.h"
-#include "compilers/formats/quake/res_file.h"
 #include "compilers/input/dialects/compile_parameters.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/tool_flags.h"
@@ -11,6 +10,7 @@
 #include "compilers/radiance/radiance.h"
 #include "compilers/radiance/switches.h"
 #include "compilers/resonance/resonance.h"
+#include "compilers/tools/inspect/res_file.h"
 #include "compilers/tools/preview/preview_task.h"
 #include "compilers/tools/report/gate.h"
 #include "compilers/tools/report/level_tasks.h"
@@ -57,7 +57,7 @@ static bool makes_lit(const MapBuild *build)
 
 static bool lists_resources(const MapBuild *build)
 {
-    return build->target->format->has_resource_list;
+    return makes_level(build) && build->target->format->has_resource_list;
 }
 
 static bool passes_lit_on(const MapBuild *build)
@@ -163,7 +163,8 @@ static bool give_picked(Task *task, const char *name, const CleaveOutput *output
     return true;
 }
 
-static bool give_cleave_outputs(Task *task, const CleaveOutput *output, Error *err)
+static bool give_cleave_outputs(Task *task, Content *content, const CleaveOutput *output,
+                                Error *err)
 {
     task_output_entities(task, "entities", &output->entities);
     task_output_entities(task, "authored", &output->authored);
@@ -177,6 +178,11 @@ static bool give_cleave_outputs(Task *task, const CleaveOutput *output, Error *e
     task_output(task, "surfaces", output->surfaces);
     task_output(task, "absorption", output->absorption);
     task_output(task, "walkmap", output->walkmap);
+    Bytes resources = task_wants(task, "resources")
+                          ? res_file_write(task->job.arena, content, &output->entities)
+                          : (Bytes){0};
+    if (resources.size)
+        task_output(task, "resources", resources);
     return give_picked(task, "lights", output, err) && give_picked(task, "overrides", output, err);
 }
 
@@ -186,8 +192,8 @@ static bool cleave_task(Task *task, Error *err)
     if (!task_map_input(task, &input, err))
         return false;
     CleaveOutput output = {0};
-    bool ok =
-        cleave_run(&task->job, &input, &output, err) && give_cleave_outputs(task, &output, err);
+    bool ok = cleave_run(&task->job, &input, &output, err)
+              && give_cleave_outputs(task, input.content, &output, err);
     if (ok)
         tool_flags_review(
             &task->job, dialect_of_level(&output.entities,
@@ -224,6 +230,7 @@ static const Stage CLEAVE = {
         {"portals", makes_level, .ending_for = portals_ending, .is_served = serves_portals,
          .lies_beside = true},
         {"walkmap", makes_walkmap, ".kwalk", .is_served = always, .lies_beside = true},
+        {"resources", lists_resources, ".res", .is_served = always, .is_optional = true},
         {"leak", .ending_for = leak_ending, .is_served = always, .is_optional = true,
          .lies_beside = true},
         {"leak_line", .ending_for = second_leak_ending, .is_served = always, .is_optional = true,
@@ -364,13 +371,6 @@ static bool link_task(Task *task, Error *err)
         || !map_stages_link(&task->job, &level, task->inputs, err))
         return false;
     task_output(task, "level", level_file_write(task->job.arena, &level));
-    EntityList entities = {0};
-    if (task_wants(task, "resources")
-        && !level_file_read_entities(task->job.arena, &level, &entities, err))
-        return false;
-    Bytes resources = res_file_write(task->job.arena, &entities);
-    if (resources.size)
-        task_output(task, "resources", resources);
     return true;
 }
 
@@ -379,9 +379,7 @@ static const Stage LINK = {
     link_task,
     .when = makes_level,
     .inputs = NAMES("geometry", "entities", "visibility", "acoustics", "lighting"),
-    .outputs =
-        OUTPUTS({"level", .ending_for = level_ending, .is_served = always},
-                {"resources", lists_resources, ".res", .is_served = always, .is_optional = true}),
+    .outputs = OUTPUTS({"level", .ending_for = level_ending, .is_served = always}),
     .has_findings = true,
 };
 

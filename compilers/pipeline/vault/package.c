@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/image/picture.h"
-#include "compilers/formats/quake/res_file.h"
 #include "compilers/formats/quake3/minimap.h"
 #include "compilers/input/content/materials.h"
 #include "compilers/input/content/shaders.h"
@@ -13,6 +12,7 @@
 #include "compilers/pipeline/vault/packing.h"
 #include "compilers/pipeline/vault/passing.h"
 #include "compilers/tools/inspect/needs.h"
+#include "compilers/tools/inspect/res_file.h"
 #include "contract/assets.h"
 #include "contract/games.h"
 
@@ -236,7 +236,7 @@ static void add_resource_list(Packer *packer, PackedLevel level)
         if (path && packing_new_level_of(arena, (PackedLevels){&level, 1}, path, " res "))
             return;
     }
-    Bytes list = res_file_write(arena, &packer->compiled->entities);
+    Bytes list = res_file_write(arena, packer->content, &packer->compiled->entities);
     if (list.size)
         add(packer, arena_printf(arena, "maps/%s.res", level.slug), list);
 }

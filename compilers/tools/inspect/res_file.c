@@ -1,7 +1,9 @@
-#include "compilers/formats/quake/res_file.h"
+#include "compilers/tools/inspect/res_file.h"
 
+#include "base/folder.h"
 #include "base/index_table.h"
 #include "base/text.h"
+#include "compilers/formats/quake/studio_model.h"
 #include "contract/search.h"
 
 typedef struct {
@@ -9,8 +11,9 @@ typedef struct {
     IndexTable listed;
 } Resources;
 
-/* A stranger's map must not make a server hand out files from outside its game. */
-static void add(Resources *resources, const char *folder, const char *name)
+/* A stranger's map must not make a server hand out files from outside its game. Returns the path
+ * if it is newly listed. */
+static const char *add(Resources *resources, const char *folder, const char *name)
 {
     char *path = arena_printf(resources->text.arena, "%s%s", folder, name);
     bool is_plain = *name != '/' && *name != '\\' && !strstr(path, "..");
@@ -21,9 +24,27 @@ static void add(Resources *resources, const char *folder, const char *name)
     }
     uint32_t unused;
     if (!is_plain || index_table_get(&resources->listed, text_hash_any_case(path), &unused))
-        return;
+        return NULL;
     index_table_add(&resources->listed, text_hash_any_case(path), 0);
     buffer_printf(&resources->text, strchr(path, ' ') ? "\"%s\"\n" : "%s\n", path);
+    return path;
+}
+
+/* The game stops at a model whose textures or sequences lie in files that the player lacks. */
+static void add_model(Resources *resources, Content *content, const char *name)
+{
+    Arena *arena = resources->text.arena;
+    const char *path = add(resources, "", name);
+    Bytes model;
+    if (!path || !content_read(content, path, &model))
+        return;
+    TextList others = studio_model_other_files(arena, path, model);
+    for (size_t i = 0; i < others.count; i++) {
+        /* A server on Linux needs the name as it is spelt on disk. */
+        const char *other = others.items[i], *loose = content_loose_file(content, other);
+        add(resources, "",
+            loose ? path_join(arena, path_folder(arena, other), text_file_name(loose)) : other);
+    }
 }
 
 static void add_world(Resources *resources, const PairList *world)
@@ -39,7 +60,7 @@ static void add_world(Resources *resources, const PairList *world)
         add(resources, "gfx/env/", arena_printf(arena, "%s%s.tga", sky, SIDES[i]));
 }
 
-Bytes res_file_write(Arena *arena, const EntityList *entities)
+Bytes res_file_write(Arena *arena, Content *content, const EntityList *entities)
 {
     Resources resources = {{.arena = arena}, {.arena = arena}};
     if (entities->count)
@@ -47,7 +68,9 @@ Bytes res_file_write(Arena *arena, const EntityList *entities)
     for (size_t i = 0; i < entities->count; i++) {
         for (size_t k = 0; k < entities->items[i].pairs.count; k++) {
             const char *value = entities->items[i].pairs.items[k].value;
-            if (text_ends_any_case(value, ".mdl") || text_ends_any_case(value, ".spr"))
+            if (text_ends_any_case(value, ".mdl"))
+                add_model(&resources, content, value);
+            else if (text_ends_any_case(value, ".spr"))
                 add(&resources, "", value);
             else if (text_ends_any_case(value, ".wav"))
                 add(&resources, "sound/", value + (*value == '*')); /* which streams it */

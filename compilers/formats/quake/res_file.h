@@ -1,8 +1,0 @@
-/* Half-Life's .res: the files beside a level that a server must send to its players. */
-#pragma once
-#include "base/bytes.h"
-#include "compilers/core/model/entity.h"
-
-/* The WADs, sky, models, sprites and sounds that the entities name, each once. Empty if there are
- * none. */
-Bytes res_file_write(Arena *arena, const EntityList *entities);
