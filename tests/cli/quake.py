@@ -2,9 +2,10 @@
 
 import random
 import struct
+from collections.abc import Sequence
 
 
-def box(low, high):
+def box(low: Sequence[float], high: Sequence[float]) -> str:
     (a, b, c), (x, y, z) = low, high
     planes = [
         (a, b, c, a, b + 1, c, a, b, c + 1),
@@ -18,11 +19,11 @@ def box(low, high):
     return "{\n" + "".join(side.format(*plane) for plane in planes) + "}\n"
 
 
-def quake_entity(brushes="", **keys):
+def quake_entity(brushes: str = "", **keys: object) -> str:
     return "{\n" + "".join(f'"{key}" "{value}"\n' for key, value in keys.items()) + brushes + "}\n"
 
 
-def quake_room(wad):
+def quake_room(wad: str) -> str:
     walls = ""
     for axis in range(3):
         for start in -16, 256:
@@ -36,7 +37,7 @@ def quake_room(wad):
     )
 
 
-def brick_wad(side=64):
+def brick_wad(side: int = 64) -> bytes:
     texels = side * side
     offsets = [40 + texels * share // 64 for share in (0, 64, 80, 84)]
     texture = struct.pack("<16s6I", b"brick", side, side, *offsets)

@@ -164,7 +164,7 @@ static const char *moved_value(Arena *arena, const Entity *entity, const Pair *p
 static bool turn_yaw(Arena *arena, Entity *entity, const Transform *transform)
 {
     double yaw;
-    if (text_numbers(pairs_get(&entity->pairs, "angle"), &yaw, 1) != 1)
+    if (text_numbers(key_value(keys_of(entity), KEY_ANGLE), &yaw, 1) != 1)
         return false;
     Vec3 angles = transform_angles(transform, yaw == -1   ? vec3(-90, 0, 0)
                                               : yaw == -2 ? vec3(90, 0, 0)
@@ -185,7 +185,7 @@ static bool turn_yaw(Arena *arena, Entity *entity, const Transform *transform)
 static void turn_mangle(Arena *arena, Entity *entity, const Transform *transform, bool is_light)
 {
     Vec3 given;
-    if (text_numbers(pairs_get(&entity->pairs, "mangle"), given.at, 3) != 3)
+    if (text_numbers(key_value(keys_of(entity), KEY_MANGLE), given.at, 3) != 3)
         return;
     Vec3 angles = transform_angles(transform, is_light ? vec3(-given.y, given.x, given.z) : given);
     set_vector(arena, &entity->pairs, "mangle",
