@@ -97,7 +97,7 @@ static bool is_our_document(Arena *arena, const char *folder, const char *name)
 static bool may_be_output(const char *name)
 {
     return ending_of(name, PACKAGES) || ending_of(name, LEAK_FILES) || project_is_compiled(name)
-           || ending_of(name, ENDINGS(".kwalk", ".lit", ".prt", ".minisig"));
+           || ending_of(name, ENDINGS(".kwalk", ".lit", ".prt", ".res", ".minisig"));
 }
 
 static bool has_record(Arena *arena, const char *folder)
@@ -161,6 +161,16 @@ static bool is_our_preview(Arena *arena, const char *folder, const char *name)
     return is_ours;
 }
 
+/* Mappers write such a list by hand, or add to ours. */
+static bool is_our_resource_list(Arena *arena, const char *folder, const char *name)
+{
+    json_t *files = recorded_files(arena, folder), *entry = json_object_get(files, name);
+    bool is_ours =
+        entry && (!json_object_size(entry) || is_as_recorded(arena, folder, name, entry));
+    json_decref(files);
+    return is_ours;
+}
+
 bool outputs_check(Arena *arena, const char *folder, const char *name, const char *input,
                    Error *err)
 {
@@ -176,6 +186,8 @@ bool outputs_check(Arena *arena, const char *folder, const char *name, const cha
     bool is_preview = ending_of(name, ENDINGS(".png", ".glb"))
                       && text_equal(stem_of(arena, name), text_with_extension(arena, name, ""));
     bool may_replace = text_ends_any_case(name, ".json") ? is_our_document(arena, folder, name)
+                       : text_ends_any_case(name, ".res")
+                           ? is_our_resource_list(arena, folder, name)
                        : ending_of(name, ENDINGS(".zip", ".pk3"))
                            ? is_our_package(arena, folder, name)
                            : !is_preview || is_our_preview(arena, folder, name);

@@ -2,8 +2,8 @@
  *
  * - A build never replaces its input.
  * - It replaces the level and the level's companions that it makes, whoever put them there. A
- * report, a manifest, a preview or a zip has a name that a user's own file may well have, so it
- * replaces only ours.
+ * report, a manifest, a preview, a .res or a zip has a name that a user's own file may well have,
+ * so it replaces only ours.
  * - It removes only files that are recorded as ours, and still have the bytes that we wrote.
  *
  * The record is the hidden file OUTPUTS_RECORD: {"version": 1, "files": {NAME: {"target",
