@@ -65,7 +65,7 @@ static void add_game_folders(const StandIn *stand_in, Arguments *out)
     }
 }
 
-/* Whoever types this command may name folders and threads, which `tool_flags` cannot. */
+/* Whoever types this command may name files, folders and threads, which `tool_flags` cannot. */
 static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, const char *earlier,
                        Arguments *out, Error *err)
 {
@@ -76,6 +76,9 @@ static bool pass_flags(const StandIn *stand_in, ToolFlagList flags, const char *
         const char *means = flag->row->means ? flag->row->means : "";
         if (text_equal(means, MEANS_CONTENT))
             add_folder(flags, flag, out);
+        else if (stand_in->reads_rad_files && names_fit("-lights", flag->name)
+                 && path_is_file(flag->value))
+            LIST_PUSH(out->arena, &out->flags, (GivenFlag){&RAD_FLAG, flag->value});
         else if (!text_equal(means, MEANS_THREADS))
             buffer_printf(&text, " %s \"%s\"", flag->name, flag->value ? flag->value : "");
         else if (!options_set(&out->options, option_named("threads"), flag->value, err))
@@ -129,10 +132,11 @@ static bool changes_the_level(ToolFlagList flags)
 static bool run_as(const Arguments *arguments, Error *err)
 {
     Arena *arena = arguments->arena;
-    const StandIn *stand_in = stand_in_named(arguments->operands.items[0]);
+    const char *program = arguments->operands.items[0];
+    const StandIn *stand_in = stand_in_named(text_file_name(program));
     if (!stand_in)
         return error_set(err, ERROR_USAGE, "usage", "kiln stands in for %s, not for \"%.60s\"",
-                         stand_in_names(arena), arguments->operands.items[0]);
+                         stand_in_names(arena), program);
     TextList words = {arguments->operands.items + 1, arguments->operands.count - 1};
     stand_in = stand_in_take_phase(stand_in, arena, &words);
     const Command *command = stage_command(stand_in->stage);
@@ -163,6 +167,9 @@ static bool run_as(const Arguments *arguments, Error *err)
     if (words.count)
         LIST_PUSH(arena, &translated.flags,
                   (GivenFlag){&LEVEL_FLAG, with_extension(arena, words.items[1], ".bsp")});
+    const char *tools = path_folder(arena, program);
+    if (stand_in->reads_rad_files && *tools && path_is_file(path_join(arena, tools, "lights.rad")))
+        LIST_PUSH(arena, &translated.flags, (GivenFlag){&CONTENT_FLAG, tools});
     const char *kept = text_with_extension(arena, translated.operands.items[0], ".kflags"),
                *earlier = "";
     if (stand_in->takes_flags && path_is_file(kept)) {

@@ -10,3 +10,4 @@ extern const Command ALCHEMY_COMMAND, TIMBRE_COMMAND, FORGE_COMMAND;
 extern const Command ENTITIES_COMMAND, AUDIT_COMMAND, KEYS_COMMAND;
 
 extern const Flag LEVEL_FLAG; /* Cleave's -o */
+extern const Flag RAD_FLAG;   /* Radiance's */

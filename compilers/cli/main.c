@@ -47,7 +47,7 @@ int main(int count, char **words)
         memcpy(longer + 2, words, (size_t)count * sizeof *words);
         longer[0] = words[0];
         longer[1] = arena_printf(&arena, "%s", AS_COMMAND.name);
-        longer[2] = arena_printf(&arena, "%s", text_file_name(words[0]));
+        longer[2] = words[0];
         words = longer;
         count += 2;
     }

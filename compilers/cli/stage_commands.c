@@ -13,6 +13,7 @@
 
 const Flag LEVEL_FLAG = {"output", 'o', "FILE",
                          "The level to write; the other files go beside it."};
+const Flag RAD_FLAG = {"rad", 0, "FILE", "A further file of Half-Life's texture lights."};
 static const Flag PORTALS_FLAG = {"portals", 0, "FILE",
                                   "The portal file, if not the one beside the level."};
 
@@ -65,6 +66,12 @@ static bool read_picked(Run *run, const StageOutput *file, TaskFile *out, Error 
 /* The level itself is the geometry, with every earlier part in it already. */
 static bool gather_inputs(Run *run, Error *err)
 {
+    TaskFile rad = {RAD_FLAG.name, .shown = flags_value(run->session->arguments, &RAD_FLAG)};
+    if (rad.shown) {
+        if (!file_read(run->session->arena, rad.shown, &rad.data, err))
+            return false;
+        LIST_PUSH(run->session->arena, &run->task.inputs, rad);
+    }
     for (const char *const *name = run->stage->inputs; name && *name; name++) {
         const StageOutput *file = map_stage_output(*name);
         file = file->part_of ? map_stage_output(file->part_of) : file;
@@ -238,7 +245,7 @@ const Command RADIANCE_COMMAND = {
     .run = run_in_place,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
+    .flags = FLAGS(&RAD_FLAG, &CONTENT_FLAG, &DRY_RUN_FLAG, &VERBOSE_FLAG),
     .read_by = READ_BY_RADIANCE | READ_BY_IN_PLACE,
     .is_stage = true,
 };

@@ -2,13 +2,14 @@
 
 import json
 import struct
+import subprocess
 import zipfile
 
 import pytest
 
 from tests.cli.goldsrc import TEXTURES, brush, build_in, contents, lamp, point, red, room, wad
 from tests.cli.studio import studio_model
-from tests.cli.support import diagnostics, errors, kiln, write
+from tests.cli.support import PROGRAMS, diagnostics, errors, kiln, write
 from tests.conform.level import EMPTY, SOLID, Level
 from tests.conform.source import stand_in_wad
 
@@ -46,6 +47,7 @@ def test_what_lies_round_a_map_tells_its_dialect_where_nothing_in_it_does(
     [
         ('hlbsp_args=""\r\nhlrad_args="-bounce 0 -scale 1"', "", 103),
         ("# release\nexport hlrad_args='-bounce 0' # quick\n", "", 150),
+        ('hlrad_args="-scale 1"\nhlrad_args="-bounce 0"', "", 150),
         ('hlrad_args="-bounce 0 -scale 1"\nhlvis_args=-fast', "-gamma 1 hlrad -scale 2", 97),
     ],
 )
@@ -94,6 +96,41 @@ def test_kiln_stands_in_for_the_four_programs(tmp_path):
     assert level.entities[0]["wad"] == "a.wad;"
 
 
+GLOWING = {"maps/a.map": room(inside=brush((-32, -32, 128), (32, 32, 136), "lamp"))}
+GLOWING |= {"maps/a.wad": WAD3["a.wad"]}
+RED_LAMP, BLUE_LAMP = "lamp 1000 0 0", "lamp 0 0 1000"
+
+
+@pytest.mark.parametrize("name", ["mine.rad", "lights.rad", "mine.txt"])
+def test_hlrad_reads_the_very_file_that_its_flag_names(tmp_path, name):
+    write(tmp_path, GLOWING | {f"tools/{name}": RED_LAMP, f"maps/{name}": BLUE_LAMP})
+    kiln(tmp_path, "as", "hlcsg", "maps/a")
+    kiln(tmp_path, "as", "hlrad", "-bounce", 0, "-lights", tmp_path / "tools" / name, "maps/a")
+    assert red(Level(tmp_path / "maps/a.bsp")) == pytest.approx(99, abs=2)
+
+
+def test_a_build_prefers_the_path_of_the_lights_flag_to_a_namesake(tmp_path):
+    write(tmp_path, GLOWING | {"maps/night/x.rad": RED_LAMP, "maps/x.rad": BLUE_LAMP})
+    flags = "--tool-flags=hlrad -bounce 0 -lights night/x.rad"
+    kiln(tmp_path, "build", "maps/a.map", "-o", "out", "--target=goldsrc", flags)
+    assert red(Level(tmp_path / "out/a.bsp")) == pytest.approx(99, abs=2)
+
+
+@pytest.mark.parametrize(("own", "byte"), [({}, 99), ({"maps/lights.rad": BLUE_LAMP}, 0)])
+def test_a_link_reads_the_lights_beside_it_unless_the_map_has_its_own(tmp_path, own, byte):
+    write(tmp_path, GLOWING | {"tools/lights.rad": RED_LAMP} | own)
+    link = tmp_path / "tools/sdHLRAD"
+    link.symlink_to(PROGRAMS / "kiln")
+    kiln(tmp_path, "as", "hlcsg", "maps/a")
+    subprocess.run([link, "-bounce", "0", "maps/a"], cwd=tmp_path, check=True)
+    assert red(Level(tmp_path / "maps/a.bsp")) == pytest.approx(byte, abs=2)
+
+
+def test_a_rad_line_with_a_no_break_space_is_told_of(tmp_path):
+    level = build_in(tmp_path, files={"a.rad": "lamp\u00a0255 128 0 1000"})
+    assert "a.rad:1:1: warning: this line is skipped" in level.said
+
+
 def embedded(path):
     data = path.read_bytes()
     (start,) = struct.unpack_from("<I", data, 20)
@@ -134,10 +171,25 @@ USERS = [
 
 def test_a_res_file_lists_what_a_server_must_send(tmp_path):
     write(tmp_path, {"a.map": room(*USERS, skyname="dusk")} | WAD3)
-    kiln(tmp_path, *BUILD, "--target=goldsrc", "--external-textures")
+    said = kiln(tmp_path, *BUILD, "--target=goldsrc", "--external-textures")
+    assert 'a server cannot send "../../secret.mdl"' in said
     sky = [f"gfx/env/dusk{side}.tga" for side in ("up", "dn", "lf", "rt", "ft", "bk")]
     others = ["models/Tree.mdl", "sprites/glow.spr", '"sound/wind/a gust.wav"']
     assert (tmp_path / "out/a.res").read_text().splitlines() == ["a.wad", *sky, *others]
+
+
+@pytest.mark.parametrize("was_built", [False, True])
+def test_a_build_spares_a_res_file_that_the_mapper_wrote_or_added_to(tmp_path, was_built):
+    write(tmp_path, {"a.map": room(*USERS)} | WAD3)
+    words = *BUILD, "--target=goldsrc", "--quality=fast"
+    for _ in range(2 if was_built else 0):
+        kiln(tmp_path, *words)
+    write(tmp_path, {"out/a.res": "overviews/a.bmp"})
+    done = subprocess.run(
+        [PROGRAMS / "kiln", *words], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 2 and "would_overwrite" in done.stderr
+    assert (tmp_path / "out/a.res").read_text() == "overviews/a.bmp"
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 
-static bool read_line(const char *line, Buffer *flags)
+static const char *const PROGRAMS[] = {"hlcsg", "hlbsp", "hlvis", "hlrad"};
+
+/* As in a shell, an assignment replaces the program's earlier one in `values`. */
+static bool read_line(Arena *arena, const char *line, const char **values)
 {
-    static const char *const PROGRAMS[] = {"hlcsg", "hlbsp", "hlvis", "hlrad"};
     static const char BLANKS[] = " \t";
     if (!*line || *line == '#')
         return true;
@@ -13,7 +15,7 @@ static bool read_line(const char *line, Buffer *flags)
     line += strspn(line, BLANKS);
     size_t program = 0;
     while (program < COUNT_OF(PROGRAMS)
-           && !text_starts_any_case(line, arena_printf(flags->arena, "%s_args", PROGRAMS[program])))
+           && !text_starts_any_case(line, arena_printf(arena, "%s_args", PROGRAMS[program])))
         program++;
     if (program == COUNT_OF(PROGRAMS))
         return false;
@@ -27,8 +29,7 @@ static bool read_line(const char *line, Buffer *flags)
     if (!end)
         return false;
     const char *rest = end + is_quoted + strspn(end + is_quoted, " \t;");
-    buffer_printf(flags, "%s %.*s ", PROGRAMS[program], (int)(end - value - is_quoted),
-                  value + is_quoted);
+    values[program] = arena_text(arena, value + is_quoted, (size_t)(end - value - is_quoted));
     return !*rest || *rest == '#';
 }
 
@@ -36,12 +37,16 @@ bool args_file_read(const SourceText *source, Buffer *flags, Error *err)
 {
     Arena *arena = flags->arena;
     const char *text = arena_text(arena, (const char *)source->bytes.data, source->bytes.size);
+    const char *values[COUNT_OF(PROGRAMS)] = {0};
     for (size_t at = 0, length; at < source->bytes.size; at += length + 1) {
         length = strcspn(text + at, "\r\n");
-        if (!read_line(text_trimmed(arena, arena_text(arena, text + at, length)), flags))
+        if (!read_line(arena, text_trimmed(arena, arena_text(arena, text + at, length)), values))
             return source_text_error(source, at, err,
                                      "expected a line such as hlrad_args=\"-extra\", for hlcsg, "
                                      "hlbsp, hlvis or hlrad");
     }
+    for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++)
+        if (values[i])
+            buffer_printf(flags, "%s %s ", PROGRAMS[i], values[i]);
     return true;
 }

@@ -12,7 +12,9 @@ static bool read_line(Arena *arena, char *line, PairList *pairs)
         return true;
     size_t length = strcspn(line, " \t");
     double numbers[4];
-    int count = strchr(line, ',') ? -1 : text_numbers(line + length, numbers, 4);
+    /* A no-break space, as web pages give, would make the first number a part of the name. */
+    bool is_misspelt = strchr(line, ',') || strstr(line, "\xC2\xA0");
+    int count = is_misspelt ? -1 : text_numbers(line + length, numbers, 4);
     if (count != 1 && count < 3)
         return false;
     size_t quotes = length > 2 && line[0] == '"' && line[length - 1] == '"';

@@ -11,6 +11,7 @@ typedef struct {
     /* Two programs that share a stage: the first leaves its flags for the second. */
     bool leaves_flags, takes_flags;
     bool takes_file_first; /* or last */
+    bool reads_rad_files;  /* the one that -lights names, and a lights.rad beside the program */
     /* One program that has several stages: the flag that chooses this one, without its dash. */
     const char *phase;
     const char *game_folders; /* are searched inside each folder that a flag names */

@@ -130,8 +130,12 @@ static bool pick_lights(const Task *task, const EntityList *all, Dialect dialect
     for (size_t i = 0; i < all->count; i++)
         compile_parameters_over(arena, dialect, &all->items[i], &out->items[0].pairs);
     Job job = task->job;
-    bool ok = texture_lights_read(&job, content, task_parameter(task, "map"), usual, out, err)
-              && content_read_all(content, err);
+    const TaskFile *rad =
+        task_file_named(task->inputs, "rad"); /* only a stage's command gives it */
+    const GivenRad *given = rad ? &(GivenRad){rad->shown, rad->data} : NULL;
+    bool ok =
+        texture_lights_read(&job, content, task_parameter(task, "map"), given, usual, out, err)
+        && content_read_all(content, err);
     content_close(content);
     return ok;
 }
@@ -179,7 +183,7 @@ static bool give_cleave_outputs(Task *task, Content *content, const CleaveOutput
     task_output(task, "absorption", output->absorption);
     task_output(task, "walkmap", output->walkmap);
     Bytes resources = task_wants(task, "resources")
-                          ? res_file_write(task->job.arena, content, &output->entities)
+                          ? res_file_write(&task->job, content, &output->entities)
                           : (Bytes){0};
     if (resources.size)
         task_output(task, "resources", resources);

@@ -226,7 +226,7 @@ static void add_level(Packer *packer, PackedLevel level)
 }
 
 /* An author's own list, which the project passes on, may name more than the level shows. */
-static void add_resource_list(Packer *packer, PackedLevel level)
+static void add_resource_list(Packer *packer, Job *job, PackedLevel level)
 {
     Arena *arena = packer->arena;
     Task *task = packer->packing.task;
@@ -236,7 +236,7 @@ static void add_resource_list(Packer *packer, PackedLevel level)
         if (path && packing_new_level_of(arena, (PackedLevels){&level, 1}, path, " res "))
             return;
     }
-    Bytes list = res_file_write(arena, packer->content, &packer->compiled->entities);
+    Bytes list = res_file_write(job, packer->content, &packer->compiled->entities);
     if (list.size)
         add(packer, arena_printf(arena, "maps/%s.res", level.slug), list);
 }
@@ -257,7 +257,7 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
     if (compiled.target->package == PACKAGE_PK3)
         gather(packer, &quiet, level.slug);
     if (packer->format->has_resource_list)
-        add_resource_list(packer, level);
+        add_resource_list(packer, &quiet, level);
     packer->compiled = NULL;
     return true;
 }

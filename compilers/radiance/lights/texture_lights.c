@@ -38,14 +38,14 @@ static bool read_file(Job *job, const char *name, Bytes bytes, PairList *pairs, 
     return true;
 }
 
-bool texture_lights_read(Job *job, Content *content, const char *map, Dialect usual,
-                         EntityList *entities, Error *err)
+bool texture_lights_read(Job *job, Content *content, const char *map, const GivenRad *given,
+                         Dialect usual, EntityList *entities, Error *err)
 {
     Arena *arena = job->arena;
     Dialect dialect = dialect_of_level(entities, usual);
     if (!entities->count || !light_dialect(dialect)->has_texture_lights)
         return true;
-    const char *asked = key_text(keys_in(dialect, entities->items), KEY_RAD_LIGHTS);
+    const char *asked = given ? NULL : key_text(keys_in(dialect, entities->items), KEY_RAD_LIGHTS);
     const char *names[] = {"lights.rad", text_with_extension(arena, text_file_name(map), ".rad"),
                            asked ? text_with_extension(arena, text_file_name(asked), ".rad")
                                  : NULL};
@@ -53,14 +53,18 @@ bool texture_lights_read(Job *job, Content *content, const char *map, Dialect us
     pairs_set(arena, &listed.pairs, "classname", LIST_CLASS);
     for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
         Bytes file;
-        if (content_read_by_name(content, names[i], &file)) {
+        bool is_asked = i == COUNT_OF(names) - 1;
+        if ((is_asked && content_read(content, text_with_extension(arena, asked, ".rad"), &file))
+            || content_read_by_name(content, names[i], &file)) {
             if (!read_file(job, names[i], file, &listed.pairs, err))
                 return false;
-        } else if (i == COUNT_OF(names) - 1) {
+        } else if (is_asked) {
             job_warn(job, "bad_light_value", NULL, "Put it beside the map, or in a content folder.",
                      "%.100s was not found, so its textures give no light", names[i]);
         }
     }
+    if (given && !read_file(job, given->name, given->bytes, &listed.pairs, err))
+        return false;
     if (listed.pairs.count > 1)
         LIST_PUSH(arena, entities, listed);
     return true;

@@ -6,9 +6,13 @@
 #include "compilers/formats/quake/studio_model.h"
 #include "contract/search.h"
 
+enum { MOST_WARNINGS = 10 };
+
 typedef struct {
+    Job *job;
     Buffer text;
     IndexTable listed;
+    size_t left_out;
 } Resources;
 
 /* A stranger's map must not make a server hand out files from outside its game. Returns the path
@@ -23,9 +27,16 @@ static const char *add(Resources *resources, const char *folder, const char *nam
             *at = '/';
     }
     uint32_t unused;
-    if (!is_plain || index_table_get(&resources->listed, text_hash_any_case(path), &unused))
+    if (index_table_get(&resources->listed, text_hash_any_case(path), &unused))
         return NULL;
     index_table_add(&resources->listed, text_hash_any_case(path), 0);
+    if (!is_plain) {
+        if (resources->left_out++ < MOST_WARNINGS)
+            job_warn(resources->job, "not_carried", NULL,
+                     "Name it from the game's folder, as in \"models/tree.mdl\", without \"..\".",
+                     "a server cannot send \"%.100s\", so the .res file leaves it out", name);
+        return NULL;
+    }
     buffer_printf(&resources->text, strchr(path, ' ') ? "\"%s\"\n" : "%s\n", path);
     return path;
 }
@@ -60,9 +71,10 @@ static void add_world(Resources *resources, const PairList *world)
         add(resources, "gfx/env/", arena_printf(arena, "%s%s.tga", sky, SIDES[i]));
 }
 
-Bytes res_file_write(Arena *arena, Content *content, const EntityList *entities)
+Bytes res_file_write(Job *job, Content *content, const EntityList *entities)
 {
-    Resources resources = {{.arena = arena}, {.arena = arena}};
+    Arena *arena = job->arena;
+    Resources resources = {job, {.arena = arena}, {.arena = arena}};
     if (entities->count)
         add_world(&resources, &entities->items[0].pairs);
     for (size_t i = 0; i < entities->count; i++) {

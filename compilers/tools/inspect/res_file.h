@@ -5,5 +5,6 @@
 #include "compilers/input/content/content.h"
 
 /* The WADs, sky, models, sprites and sounds that the entities name, each once, and the further
- * files of those models that the content has. Empty if there are none. */
-Bytes res_file_write(Arena *arena, Content *content, const EntityList *entities);
+ * files of those models that the content has. Empty if there are none. Warns of a path
+ * that cannot be sent. */
+Bytes res_file_write(Job *job, Content *content, const EntityList *entities);

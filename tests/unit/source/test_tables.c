@@ -359,7 +359,7 @@ static bool hash_level(const Trial *trial, uint64_t *result)
     for (size_t i = 0; i < out->entities.count; i++)
         compile_parameters_over(trial->arena, out->dialect, &out->entities.items[i],
                                 &to_light.entities.items[0].pairs);
-    if (!texture_lights_read(&sketch->job, sketch->content, "a.map", out->dialect,
+    if (!texture_lights_read(&sketch->job, sketch->content, "a.map", NULL, out->dialect,
                              &to_light.entities, &sketch->err)
         || !radiance_run(&sketch->job, &to_light, &light, &sketch->err))
         return false;
