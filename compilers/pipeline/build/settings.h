@@ -8,7 +8,7 @@
 bool settings_inherit(Arena *arena, FileSearch *search, const char *top, const char *shown,
                       const char *folder, Options *options, Error *err);
 
-/* Puts the flags of the .args or .map.options file beside the map, if there is one, before those that `options`
- * has. `map` is a path from `top`. */
+/* Puts the flags of the .args or .map.options file beside the map, if there is one, before those
+ * that `options` has. `map` is a path from `top`. */
 bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const char *shown,
                        const char *map, Options *options, Error *err);

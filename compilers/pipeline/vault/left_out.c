@@ -12,8 +12,9 @@ enum { MOST_MESSAGE_BYTES = 400, MOST_MESSAGES = 2000 };
 static bool is_for_compilers(const Task *task, const char *path)
 {
     static const char *const ENDINGS[] = {
-        ".wad", ".rad",   ".args", ".map.options",     ".fgd",        ".kcfg",           ".kproj",
-        ".mtl", ".vault", "kiln.json", "palette.lmp", "base-assets.txt", "shaderlist.txt"};
+        ".wad",          ".rad", ".args",  ".map.options", ".fgd",        ".kcfg",
+        ".kproj",        ".mtl", ".vault", "kiln.json",    "palette.lmp", "base-assets.txt",
+        "shaderlist.txt"};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
         if (text_ends_any_case(path, ENDINGS[i]))
             return true;

@@ -76,8 +76,7 @@ static Cone spot_cone(const Lamp *lamp)
 {
     double inner = key_number(lamp->keys, KEY_INNER_CONE);
     double outer = key_number_or(lamp->keys, KEY_OUTER_CONE, inner);
-    return cone_of(inner, outer,
-                   larger(key_number(lamp->keys, KEY_CONE_EXPONENT), 0.01));
+    return cone_of(inner, outer, larger(key_number(lamp->keys, KEY_CONE_EXPONENT), 0.01));
 }
 
 static Light light_of(const Lamp *lamp, LightKind kind)
@@ -114,8 +113,7 @@ static void add_environment(const Lamp *lamp, Lighting *out)
                         key_number(lamp->keys, KEY_SUN_SPREAD), SOFT_PARTS);
     out->sky_in_probes = sun.strength;
 
-    Vec3 ambient =
-        strength_of(lamp, KEY_SUN_AMBIENT, (Vec3){0});
+    Vec3 ambient = strength_of(lamp, KEY_SUN_AMBIENT, (Vec3){0});
     if (lamp->rules->ambient_reaches_indoors)
         out->ambient = vec3_add(out->ambient, ambient);
     Vec3 glow = vec3_scale(ambient, input->job->options->ambient_scale);
@@ -125,8 +123,7 @@ static void add_environment(const Lamp *lamp, Lighting *out)
 static void warn_if_dark(const Lamp *lamp, const char *class, size_t *told)
 {
     Vec3 origin = key_vector(lamp->keys, KEY_ORIGIN);
-    if (isnan(strength_of(lamp, KEY_LAMP_LIGHT, vec3(NAN, 0, 0)).x)
-        && (*told)++ < MOST_WARNINGS)
+    if (isnan(strength_of(lamp, KEY_LAMP_LIGHT, vec3(NAN, 0, 0)).x) && (*told)++ < MOST_WARNINGS)
         job_warn(lamp->input->job, "bad_light_value", origin.at, "Write it as \"255 255 255 200\".",
                  "the _light of this %s is missing or is not \"r g b brightness\", so it is dark",
                  class);
