@@ -148,6 +148,7 @@ void fuzz_model(Trial *trial)
                      studio_model_read(trial->arena,
                                        &(StudioInput){trial->input, trial->input, choice, choice},
                                        &(StudioTriangleList){0}, &(size_t){0}, &trial->err));
+    studio_model_other_files(trial->arena, "a.mdl", trial->input);
     json_t *document = json_loads(trial->text, 0, NULL);
     if (json_is_object(document)) {
         gltf_strip(document);
