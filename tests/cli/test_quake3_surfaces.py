@@ -11,6 +11,7 @@ from PIL import Image
 
 from tests.conform.level import EMPTY, SOLID
 from tests.conform.quake3_level import MESH, PATCH, Quake3Level
+from tests.conform.surfaces import colours, scatter
 
 from .meshes import ASE, SHEETS
 from .quake import box, quake_entity
@@ -188,6 +189,16 @@ def test_a_lamp_fades_by_the_inverse_square_or_linearly(build):
 def test_a_sun_gives_its_strength_times_the_cosine(build):
     level = build(room(ceiling="t/own"), SKY + "q3map_sun 1 1 1 100 30 60")
     assert light_on(level, (64, 64, 0)) == pytest.approx(86, abs=1)
+
+
+def test_a_light_image_loses_two_extensions(build, tmp_path):
+    for name, rgb in ("lamp", "red"), ("lamp.blend", "lime"):
+        Image.new("RGB", (8, 8), rgb).save(tmp_path / f"textures/t/{name}.tga")
+    shader = "q3map_surfacelight 100\nq3map_lightimage textures/t/lamp.blend.tga"
+    red, green, _ = colours(
+        scatter(build(room(ceiling="t/own"), shader), 99, np.random.default_rng(0))
+    ).max(0)
+    assert red > 20 > 5 > green
 
 
 def test_a_glow_splashes_back_onto_its_surroundings(build):

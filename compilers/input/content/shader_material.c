@@ -52,13 +52,22 @@ static bool load_editor_image(ShaderSet *set, Arena *arena, const char *name, co
            || load_image(set, arena, shader->stage_image, out);
 }
 
+/* q3map2 takes two extensions off the name, so "lamp.blend.tga" has always lit maps in the colour
+ * of "lamp.tga". */
+static const char *light_image_of(Arena *arena, const Shader *shader)
+{
+    return shader->light_image
+               ? text_with_extension(arena, text_with_extension(arena, shader->light_image, ""), "")
+               : NULL;
+}
+
 static Vec3 light_hue(ShaderSet *set, Arena *scratch, const Shader *shader, Vec3 colour)
 {
     Image image;
     Vec3 linear;
     if (vec3_length(shader->light_colour) > 0)
         colour = shader->light_colour;
-    else if (load_image(set, scratch, shader->light_image, &image))
+    else if (load_image(set, scratch, light_image_of(scratch, shader), &image))
         image_mean_colours(image, 0, &colour, &linear);
     double most = larger(larger(colour.x, colour.y), colour.z);
     return most > 0 ? vec3_scale(colour, 1 / most) : vec3(1, 1, 1);
