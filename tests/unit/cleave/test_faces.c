@@ -172,6 +172,7 @@ static void each_kind_of_quake_detail_hides_what_it_should(void **state)
                  {"func_detail_illusionary", 1, false}};
     Sketch *sketch = *state;
     sketch->as_quake_map = true;
+    assert_true(options_set(&sketch->options, option_named("dialect"), "quake", &sketch->err));
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         sketch_restart(sketch);
         draw_room(sketch, 0);
