@@ -231,6 +231,8 @@ def test_a_level_with_too_many_lightmap_pages_is_told_which_texture_to_enlarge(t
     write(tmp_path, {"a.map": "".join(fine)} | WAD3)
     (warning,) = limit_warnings(tmp_path, *BUILD, "--target=goldsrc", "--quality=fast")
     assert "lightmap pages" in warning["message"] and "faces of other," in warning["hint"]
+    (again,) = limit_warnings(tmp_path, "build", "out/a.bsp", "-o", "audited")
+    assert "lightmap pages" in again["message"]
 
 
 def test_light_is_counted_on_the_finished_level(tmp_path):

@@ -460,8 +460,8 @@ static void read_world(Settings *settings)
     Keys world = settings->world;
     bool is_fast = options->radiance_fast;
     if (!options_given(options, "bounces") && !is_fast)
-        settings->bounces =
-            (uint32_t)clamp(key_number_or(world, KEY_BOUNCE_COUNT, settings->bounces), 0, 8);
+        settings_ask_bounces(settings,
+                             key_number_or(world, KEY_BOUNCE_COUNT, settings->asked_bounces));
     if (!options_given(options, "samples") && !is_fast && key_number(world, KEY_SUPERSAMPLES) > 2)
         settings->samples = 4;
     if (!options_given(options, "dirt"))

@@ -22,6 +22,19 @@ static json_t *missing_of(Task *task, const Compiled *compiled)
     return json_pack("{si so so}", "version", 1, "materials", materials, "wads", wads);
 }
 
+static void warn_of_limits(Job *job, const Compiled *compiled)
+{
+    LimitList limits = level_file_limits(job->arena, &compiled->file, &compiled->level);
+    for (const Limit *limit = limits.items; limit < limits.items + limits.count; limit++) {
+        size_t most = limit->original ? limit->original : limit->most;
+        if (limit->used > most)
+            job_warn(job, "engine_limit", NULL,
+                     "Simplify the map, or ask its players for a newer engine.",
+                     "the level has %zu %s, and its game's original engine holds %zu", limit->used,
+                     limit->name, most);
+    }
+}
+
 bool load_task(Task *task, Error *err)
 {
     Arena *arena = task->job.arena;
@@ -35,6 +48,7 @@ bool load_task(Task *task, Error *err)
         return error_locate(err, places->shown_map ? places->shown_map : task_shown_path(task, map),
                             0, 0);
     compiled.name = text_with_extension(arena, text_file_name(map), "");
+    warn_of_limits(&task->job, &compiled);
     task_output(task, "level", bytes);
     task_output(task, "entities", level_file_write_part(arena, &compiled.file, PART_ENTITIES));
     task_output_json(task, "missing", missing_of(task, &compiled));
