@@ -393,3 +393,54 @@ def test_faces_of_one_texture_are_shaded_as_one(build, texture, entity, flags, i
     level = build(sun(), entity, inside=ramp, walls="sky", flags=f"hlrad -bounce 0 -sky 0 {flags}")
     assert red(level, (-240, 100, 0)) == near(153)
     assert (red(level, (-1, 100, 0)) > 151) != is_smooth
+
+
+def coarse(source, shift=0):
+    """The floors' luxels become 64 units wide, and move that far along x."""
+    return source.replace(
+        "[ 1 0 0 0 ] [ 0 -1 0 0 ] 0 1 1", f"[ 1 0 0 {-shift / 4} ] [ 0 -1 0 0 ] 0 4 4"
+    )
+
+
+LINEAR = "hlrad -bounce 0 -gamma 1 -scale {}"
+
+
+@pytest.mark.parametrize(
+    ("shift", "byte"), [(0, 120), (0.5, 119), (1, 133), (8, 124), (32, 93), (60, 64)]
+)
+def test_a_sample_past_a_wall_does_not_count_in_its_neighbours_mean(build, shift, byte):
+    source = coarse(goldsrc.room(lamp(origin="120 0 100")), shift)
+    level = build(files={"a.map": source}, flags=LINEAR.format(3))
+    assert red(level, (192 + shift, 0, 0)) == near(byte)
+
+
+def test_a_sample_at_the_foot_of_a_leaning_wall_does_not_count(build):
+    upright = goldsrc.side([(192, 0, 0), (192, 1, 0), (192, 0, 1)], "wall")
+    leaning = goldsrc.side([(256, 0, 0), (256, 1, 0), (192, 0, 256)], "wall")
+    wall = brush((192, -256, 0), (256, 256, 256)).replace(upright, leaning)
+    source = coarse(goldsrc.room(lamp(origin="100 0 60"), inside=wall))
+    level = build(files={"a.map": source}, flags=LINEAR.format(1))
+    assert [red(level, (192, 0, 0)), red(level, (255.9, 0, 0))] == near([52, 32])
+
+
+@pytest.mark.parametrize(("way", "height"), [("top", 64), ("bottom", 48)])
+@pytest.mark.parametrize("detail", [0, 1])
+def test_a_wall_is_brightest_where_it_meets_a_glowing_ledge(build, way, height, detail):
+    ledge = brush((240, -200, 48), (256, 200, 64), **{way: "lamp"})
+    level = build(
+        point("info_texlights", lamp="255 255 255 500"),
+        model(ledge, "func_detail", zhlt_detaillevel=detail),
+        flags=LINEAR.format(2),
+    )
+    away = 1 if way == "top" else -1
+    found = [red(level, (256, 0, height + away * gap), normal=(-1, 0, 0)) for gap in (0.1, 16)]
+    assert found == pytest.approx([102 if detail else 123, 53], rel=0.09)
+
+
+def test_a_small_patch_in_the_shade_is_not_outweighed_by_a_large_one(build):
+    """The porch shades a strip of floor, which is a face and a patch of its own."""
+    porch = brush((224, -256, 24), (256, 256, 32))
+    strip = brush((224, -256, -8), (256, 256, 0), "other")
+    source = coarse(goldsrc.room(sun(pitch=90), inside=porch + strip, walls="sky"))
+    level = build(files={"a.map": source})
+    assert [red(level, (x, 0, 0)) for x in (0, 255.9)] == near([48, 31], 4)

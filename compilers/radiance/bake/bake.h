@@ -77,7 +77,8 @@ typedef struct {
     uint32_t face;
     uint32_t column, row, width, height;
     uint32_t block;
-    uint64_t placed; /* the others are buried or far off the face, and copy their neighbours */
+    uint64_t placed;  /* the others are buried or far off the face, and copy their neighbours */
+    uint64_t unmoved; /* of the placed, those that found open surface where their grid puts them */
 } Tile;
 
 /* The work item of most steps: tiles that are near each other, face the same way and take light by

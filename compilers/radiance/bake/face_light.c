@@ -69,8 +69,8 @@ Vec3f light_shown(const Settings *settings, const Vec3 of_role[ROLE_COUNT], Vec3
     return vec3f_add(vec3f_max(to_vec3f(sum), least), to_vec3f(of_role[ROLE_ADDITIVE]));
 }
 
-static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Vec3f *indirect,
-                     Vec3f *colours)
+static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Vec3f *direct,
+                     const Vec3f *indirect, Vec3f *colours)
 {
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     Vec3 minlight = style ? (Vec3){0} : minlight_of(bake, tile->face);
@@ -80,6 +80,8 @@ static void sum_tile(const Bake *bake, const Tile *tile, uint8_t style, const Ve
         BatchLane where = lane_of_luxel(bake, tile, lightmap->first + luxel);
         Vec3 of_role[ROLE_COUNT];
         lane_light(where, style, of_role);
+        if (direct)
+            of_role[ROLE_DIRECT] = to_vec3(direct[luxel]);
         if (indirect)
             of_role[ROLE_INDIRECT] = to_vec3(indirect[luxel]);
         Vec3 least = lightmap->rules->is_mottled
@@ -101,9 +103,11 @@ static Vec3f *sum_face(Arena *scratch, const Bake *bake, const Lightmap *lightma
     Vec3f *colours = arena_take(scratch, lightmap_size(lightmap), sizeof *colours);
     for (size_t i = 0; i < lightmap_size(lightmap); i++)
         colours[i] = to_vec3f(unplaced);
+    const Vec3f *direct = averaged_light(scratch, bake, lightmap, style);
     const Vec3f *indirect = denoised_light(scratch, bake, lightmap, style);
     for (uint32_t i = 0; i < lightmap->tiles.count; i++)
-        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, indirect, colours);
+        sum_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, direct, indirect,
+                 colours);
     return colours;
 }
 

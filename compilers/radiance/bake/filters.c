@@ -63,6 +63,75 @@ const Vec3f *denoised_light(Arena *scratch, const Bake *bake, const Lightmap *li
     return noisy.light;
 }
 
+/* The weight of each neighbour along an axis. With one sample each, that is the part of the box
+ * that lies over the neighbour. Many samples are already a box of width 1, and then the weight
+ * makes up the rest of the variance. */
+static float side_weight(const Settings *settings)
+{
+    double width = settings->luxel_width;
+    double weight = settings->samples > 1 ? (width * width - 1) / 24 : (width - 1) / (2 * width);
+    return (float)clamp(weight, 0, 1.0 / 3);
+}
+
+/* Light times its weight, and then that weight. */
+typedef struct {
+    float at[4];
+} Weighted;
+
+static Weighted blended(const Weighted *middle, size_t step, float side)
+{
+    Weighted out;
+    for (int i = 0; i < 4; i++)
+        out.at[i] =
+            middle->at[i] * (1 - 2 * side) + ((middle - step)->at[i] + middle[step].at[i]) * side;
+    return out;
+}
+
+/* `samples` has rows of `stride`. */
+static void weigh_tile(const Bake *bake, const Tile *tile, uint8_t style, Weighted *samples,
+                       size_t stride)
+{
+    static const float MOVED_WEIGHT = 1e-7F;
+    const Lightmap *lightmap = &bake->lightmaps[tile->face];
+    /* The many samples of a luxel lie all round it, so some are in place wherever it went. */
+    uint64_t in_place = bake->settings.samples > 1 ? tile->placed : tile->unmoved;
+    EACH_SLOT (slot, tile->placed) {
+        Vec3 of_role[ROLE_COUNT];
+        lane_light(lane_of_luxel(bake, tile, lightmap->first + tile_luxel(tile, lightmap, slot)),
+                   style, of_role);
+        float weight = in_place >> slot & 1 ? 1 : MOVED_WEIGHT;
+        Vec3f light = to_vec3f(vec3_scale(of_role[ROLE_DIRECT], weight));
+        uint32_t row = (uint32_t)slot / tile->width, column = (uint32_t)slot % tile->width;
+        samples[(tile->row + row) * stride + tile->column + column] =
+            (Weighted){{light.x, light.y, light.z, weight}};
+    }
+}
+
+const Vec3f *averaged_light(Arena *scratch, const Bake *bake, const Lightmap *lightmap,
+                            uint8_t style)
+{
+    if (!(bake->settings.luxel_width > 0))
+        return NULL;
+    /* A margin without weight spares the edges their own case. */
+    size_t width = lightmap->grid.width, height = lightmap->grid.height, stride = width + 2;
+    Weighted *samples = NEW(scratch, Weighted, stride * (height + 2));
+    for (uint32_t i = 0; i < lightmap->tiles.count; i++)
+        weigh_tile(bake, &bake->tiles.items[lightmap->tiles.first + i], style, samples + stride + 1,
+                   stride);
+    float side = side_weight(&bake->settings);
+    Weighted *rows = arena_take(scratch, width * (height + 2), sizeof *rows);
+    for (size_t y = 0; y < height + 2; y++)
+        for (size_t x = 0; x < width; x++)
+            rows[y * width + x] = blended(&samples[y * stride + x + 1], 1, side);
+    Vec3f *means = arena_take(scratch, width * height, sizeof *means);
+    for (size_t i = 0; i < width * height; i++) {
+        Weighted sum = blended(&rows[i + width], width, side);
+        float scale = sum.at[3] > 0 ? 1 / sum.at[3] : 0;
+        means[i] = (Vec3f){sum.at[0] * scale, sum.at[1] * scale, sum.at[2] * scale};
+    }
+    return means;
+}
+
 /* A flood outward from the placed luxels, one ring at a time. */
 typedef struct {
     uint32_t width, height;

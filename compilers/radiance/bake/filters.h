@@ -8,6 +8,12 @@
 const Vec3f *denoised_light(Arena *scratch, const Bake *bake, const Lightmap *lightmap,
                             uint8_t style);
 
+/* The direct light of that style for each placed luxel of the face, as a mean over a box of
+ * `luxel_width`; NULL if the settings have none. As in SDHLT, a sample that had to move counts only
+ * where the box holds no other. So a luxel past an edge has the light of the last one before it. */
+const Vec3f *averaged_light(Arena *scratch, const Bake *bake, const Lightmap *lightmap,
+                            uint8_t style);
+
 size_t placed_count(const Bake *bake, const Lightmap *lightmap);
 
 /* Gives each luxel of the face that is not placed the mean of its nearest placed ones. With an

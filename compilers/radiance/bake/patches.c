@@ -3,11 +3,14 @@
 #include "compilers/core/geometry/sort.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/radiance/bake/batches.h"
+#include "compilers/radiance/bake/filters.h"
 #include "compilers/radiance/bake/gather.h"
 #include "compilers/radiance/bake/layout.h"
 #include "compilers/radiance/bake/placement.h"
 #include "compilers/radiance/bake/smoothing.h"
 #include "compilers/radiance/lights/light_tree.h"
+
+#include <assert.h>
 
 static const double PATCH_LUXELS = 4, LEAST_PATCH_UNITS = 32;
 
@@ -96,7 +99,7 @@ static PatchGrid grid_of(const Bake *bake, size_t face, uint32_t first)
                                             axis ? lightmap->grid.height : lightmap->grid.width);
         grid.start[axis] = least;
         grid.size[axis] = larger(most - least, 1e-6) / grid.counts[axis];
-        grid.radius = largerf(grid.radius, (float)(BLEND_RADIUS * width * step));
+        grid.radius = largerf(grid.radius, (float)(BLEND_RADIUS * grid.size[axis] * step));
     }
     if (reflects(bake, face))
         grid.reflectance = to_vec3f(settings_reflectance(
@@ -355,19 +358,16 @@ static void add_luxel(const PatchGrid *grid, const double at[2], Vec3 light, Mea
     }
 }
 
-static void add_tile(const Bounce *bounce, const Tile *tile, Mean *cells)
+static void add_tile(const Bounce *bounce, const Tile *tile, const Vec3f *direct, Mean *cells)
 {
     const Bake *bake = bounce->work->bake;
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     /* The ambient light does not bounce. */
     Vec3 ambient = bounce->style ? (Vec3){0} : bake->lighting.ambient;
     EACH_SLOT (slot, tile->placed) {
-        Vec3 of_role[ROLE_COUNT];
-        lane_light(lane_of_luxel(bake, tile, lightmap->first + tile_luxel(tile, lightmap, slot)),
-                   bounce->style, of_role);
         uint64_t column = tile->column + slot % tile->width, row = tile->row + slot / tile->width;
         add_luxel(&bounce->work->grids[tile->face], (double[]){(double)column, (double)row},
-                  vec3_sub(of_role[ROLE_DIRECT], ambient), cells);
+                  vec3_sub(to_vec3(direct[tile_luxel(tile, lightmap, slot)]), ambient), cells);
     }
 }
 
@@ -393,9 +393,12 @@ static void reflect_direct_light(void *context, size_t face, Tracer *tracer)
     size_t count = (size_t)grid->counts[0] * grid->counts[1];
     Mean *cells = NEW(tracer->scratch, Mean, count);
     if (colour_brightest(to_vec3(grid->reflectance)) > 0
-        && has_style(bake, lightmap, bounce->style))
+        && has_style(bake, lightmap, bounce->style)) {
+        const Vec3f *direct = averaged_light(tracer->scratch, bake, lightmap, bounce->style);
+        assert(direct);
         for (uint32_t i = 0; i < lightmap->tiles.count; i++)
-            add_tile(bounce, &bake->tiles.items[lightmap->tiles.first + i], cells);
+            add_tile(bounce, &bake->tiles.items[lightmap->tiles.first + i], direct, cells);
+    }
     for (size_t i = 0; i < count; i++) {
         Vec3 sky =
             sky_light(&bake->lighting, bounce->style, &bounce->work->patches[grid->first + i]);
@@ -500,7 +503,7 @@ static bool solve_style(Arena *arena, Radiosity *work, uint8_t style)
 /* A patch as the luxels near it see it. */
 typedef struct {
     Vec3f position;
-    float per_radius_squared, weight;
+    float per_radius_squared;
     uint32_t patch;
 } Near;
 
@@ -528,8 +531,7 @@ static NearList patches_near(Arena *scratch, const Radiosity *work, uint32_t fac
         for (uint32_t k = grid->first; k < grid->first + grid->counts[0] * grid->counts[1]; k++) {
             const FacePatch *patch = &work->patches[k];
             if (patch->area > 0 && box_holds(reach, to_vec3(patch->position)))
-                LIST_PUSH(scratch, &near,
-                          (Near){patch->position, per_square, patch->area * per_square, k});
+                LIST_PUSH(scratch, &near, (Near){patch->position, per_square, k});
         }
         for (size_t k = 0; k < grid->across.count && faces.count < MOST_FACES; k++) {
             uint32_t other = grid->across.items[k];
@@ -545,19 +547,23 @@ typedef struct {
     float weight;
 } Share;
 
-/* Returns how many. A luxel that no patch reaches takes the nearest. */
+/* Shepard's interpolation, with weights that end at each patch's radius. Beside a patch the light
+ * is that patch's, however small it is among large ones. Returns how many. A luxel that no patch
+ * reaches takes the nearest. */
 static size_t shares_at(NearList near, Vec3f point, Share *shares)
 {
+    static const float NEAREST = 4; /* keeps a weight finite */
     size_t count = 0;
     float total = 0, least = INFINITY;
     uint32_t nearest = NO_PATCH;
     for (const Near *item = near.items; item < near.items + near.count; item++) {
         Vec3f gap = {item->position.x - point.x, item->position.y - point.y,
                      item->position.z - point.z};
-        float far = (gap.x * gap.x + gap.y * gap.y + gap.z * gap.z) * item->per_radius_squared;
+        float square = gap.x * gap.x + gap.y * gap.y + gap.z * gap.z,
+              far = square * item->per_radius_squared;
         nearest = far < least ? item->patch : nearest;
         least = smallerf(least, far);
-        shares[count] = (Share){item->patch, item->weight * (1 - far) * (1 - far)};
+        shares[count] = (Share){item->patch, (1 - far) * (1 - far) / (square + NEAREST * NEAREST)};
         total += far < 1 ? shares[count].weight : 0;
         count += far < 1;
     }

@@ -4,7 +4,7 @@
  * once, and remembers which patches they meet. Every bounce of every style is then a sum over those
  * lists, and traces nothing. Only the first bounce has bright spots that so few rays would turn
  * into blotches, so there the excess of bright patches is sampled as lamps (see reflected.h). Last,
- * each luxel takes a weighted mean of the patches near it, on its own face and on those that
+ * each luxel interpolates between the patches near it, on its own face and on those that
  * continue it. */
 #pragma once
 #include "compilers/radiance/bake/bake.h"

@@ -6,8 +6,8 @@
 
 enum { MOST_CROSSINGS = 3, NO_EDGE = -1 };
 
-/* Kept between a sample and any wall beside it. */
-static const double CLEARANCE = 0.25;
+/* A luxel that lies past an edge by this share of its width still counts as on it. */
+static const double ON_EDGE = 0.01;
 
 /* Grids and walls both lie on round numbers, and a point exactly in a wall is neither buried nor
  * able to see. So every point is moved by this much. */
@@ -81,7 +81,8 @@ static void outline_face(void *context, size_t face, Tracer *tracer)
             across = NO_FACE;
         /* A face too thin for the clearance keeps a sliver round its centre. */
         double depth = vec3_dot(outward, vec3_sub(points[i], outline->centre));
-        double inset = across == NO_FACE ? clamp(depth / 2, 0, CLEARANCE) : 0;
+        double inset =
+            across == NO_FACE ? clamp(depth / 2, 0, tracer->bake->settings.clearance) : 0;
         double distance = vec3_dot(outward, vec3_sub(points[i], points[0])) - inset;
         outline->edges[i] = (Edge){to_vec3f(outward), (float)distance, (float)inset, across};
     }
@@ -104,7 +105,8 @@ static float edge_height(const Edge *edge, Vec3f from_corner)
 }
 
 /* Of the edges that the point is outside, the nearest; at a corner, the one it is further past. */
-static int32_t nearest_edge(const Outline *outline, Winding winding, Vec3 point, Vec3 *nearest)
+static int32_t nearest_edge(const Outline *outline, Winding winding, Vec3 point, double clearance,
+                            Vec3 *nearest)
 {
     Vec3f from_corner = to_vec3f(vec3_sub(point, winding.points[0]));
     int32_t found = NO_EDGE;
@@ -119,7 +121,7 @@ static int32_t nearest_edge(const Outline *outline, Winding winding, Vec3 point,
         Vec3 gap = vec3_along(offset, edge, -along);
         double cost = vec3_dot(gap, gap) - 1e-3 * height;
         /* A clearance is kept beside its own edge, and not along the next one in the same line. */
-        if (height <= outline->edges[i].inset + 1e-3F && cost > 2 * CLEARANCE * CLEARANCE)
+        if (height <= outline->edges[i].inset + 1e-3F && cost > 2 * clearance * clearance)
             continue;
         if (cost < least) {
             least = cost;
@@ -154,7 +156,7 @@ static FacePoint face_point_of(const Bake *bake, uint32_t face, Vec3 point, int 
         const Outline *outline = bake->lightmaps[face].outline;
         Winding winding = bake->occluders.surfaces.items[face].winding;
         Vec3 nearest = point;
-        int32_t edge = nearest_edge(outline, winding, point, &nearest);
+        int32_t edge = nearest_edge(outline, winding, point, bake->settings.clearance, &nearest);
         if (edge == NO_EDGE)
             return (FacePoint){face, point};
         if (!crossings || outline->edges[edge].across == NO_FACE)
@@ -253,6 +255,16 @@ static void place_where_open(TilePlacement *placement, uint64_t slots)
     placement->tile->placed |= slots;
 }
 
+/* A point that lies exactly in the side of a detail brush may have been moved into the brush. */
+static void place_on_other_side(TilePlacement *placement, uint64_t slots)
+{
+    if (!slots)
+        return;
+    EACH_SLOT (slot, slots)
+        placement->positions[slot] = vec3_along(placement->positions[slot], OFF_GRID, -2);
+    place_where_open(placement, slots);
+}
+
 /* A point under a leaning wall, or just under a detail brush, is in the open a little further in.
  */
 static void place_further_in(TilePlacement *placement, uint64_t slots)
@@ -286,8 +298,11 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
     placement.luxels = luxels;
     assert(tile->width * tile->height <= MOST_SLOTS && !tile->placed);
     assert(luxels->count + tile->width * tile->height <= luxels->capacity);
+    const Vec3 *steps = lightmap->grid.steps;
+    double on_edge = larger(ON_EDGE * smaller(vec3_length(steps[0]), vec3_length(steps[1])),
+                            bake->settings.clearance);
     Vec3 starts[MOST_SLOTS];
-    uint64_t near_own = 0, near_any = 0, crossed = 0;
+    uint64_t near_own = 0, near_any = 0, on_surface = 0, crossed = 0;
     for (uint32_t slot = 0; slot < tile->width * tile->height; slot++) {
         uint32_t row = tile->row + slot / tile->width;
         Vec3 point = luxel_grid_point(&lightmap->grid, tile->column + slot % tile->width, row);
@@ -298,10 +313,14 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
         placement.positions[slot] = lifted(bake, tried);
         near_own |= (uint64_t)(own.shortfall <= lightmap->outline->reach) << slot;
         near_any |= (uint64_t)(tried.shortfall <= lightmap->outline->reach) << slot;
+        on_surface |= (uint64_t)(tried.shortfall <= on_edge) << slot;
         crossed |= (uint64_t)(tried.face != tile->face) << slot;
     }
     near_any &= ~cut_off(tracer, tile->face, starts, placement.positions, crossed & near_any);
     place_where_open(&placement, near_any);
+    if (bake->settings.luxel_width > 0)
+        place_on_other_side(&placement, near_any & on_surface & ~tile->placed);
+    tile->unmoved = tile->placed & on_surface;
     place_further_in(&placement, near_own);
 }
 

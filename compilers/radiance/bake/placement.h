@@ -11,7 +11,8 @@ bool placement_prepare(Bake *bake);
 
 typedef LIST(Luxel) LuxelList;
 
-/* Sets the tile's `placed`, and appends those luxels to a list that has room for them. */
+/* Sets the tile's `placed` and `unmoved`, and appends the placed luxels to a list that has room for
+ * them. */
 void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels);
 
 /* On its face's plane, wherever it was placed. */

@@ -250,7 +250,11 @@ static void read_world(Settings *settings)
     Keys world = settings->world;
     choose_effort(settings, settings->options);
     settings->styles_bounce = true;
-    settings->luxel_width = key_number(world, KEY_RAD_BLUR);
+    if (settings->storage.is_square_root) {
+        settings->luxel_width = larger(key_number(world, KEY_RAD_BLUR), 1);
+        /* So little that a sample at the foot of a leaning wall is buried, and does not count. */
+        settings->clearance = 0.05;
+    }
     settings->direct_scale = clamp(key_number(world, KEY_RAD_DIRECT_SCALE), 1e-3, 1e3);
     /* So little is stored as half a byte, where there is nothing else. */
     settings->unseen_light = 0.002;

@@ -58,7 +58,7 @@ static bool is_glowing_wall(const Level *level, const Surface *surface)
 }
 
 void lighting_add_patches(Arena *arena, const Surface *surface, Light patch, double whole_area,
-                          Lighting *out)
+                          double lift, Lighting *out)
 {
     double size = GLOW_PATCH_SIZE;
     while (whole_area / (size * size) > GLOW_PATCH_BUDGET)
@@ -70,8 +70,7 @@ void lighting_add_patches(Arena *arena, const Surface *surface, Light patch, dou
         patch.outline = pieces.items[piece];
         patch.area = winding_area(patch.outline);
         patch.aim = surface->plane.normal;
-        /* Clear of its own face, and still below the samples of the faces round it. */
-        patch.position = vec3_along(winding_centre(patch.outline), patch.aim, 0.125);
+        patch.position = vec3_along(winding_centre(patch.outline), patch.aim, lift);
         patch.parts = (uint32_t)pieces.count;
         LIST_PUSH(arena, &out->lights, patch);
     }
@@ -90,7 +89,8 @@ static void add_glowing_surfaces(const LightingInput *input, Lighting *out)
         const Surface *surface = &surfaces->items[i];
         if (is_glowing_wall(level, surface))
             lighting_add_patches(arena, surface,
-                                 light_of_kind(LIGHT_PATCH, glow_of(level, surface)), area, out);
+                                 light_of_kind(LIGHT_PATCH, glow_of(level, surface)), area,
+                                 USUAL_PATCH_LIFT, out);
     }
 }
 

@@ -56,10 +56,13 @@ bool lighting_read(const LightingInput *input, Lighting *out, Error *err);
  * layer, that holds every light that starts on. */
 bool lighting_apply_style(const Settings *settings, Keys keys, Light *light);
 
+/* Clear of its own face, and still below most samples of the faces round it. */
+static const double USUAL_PATCH_LIFT = 0.125;
+
 /* Adds copies of a LIGHT_PATCH that cover the surface. They are the fewer, the more area glows in
- * the whole level. */
+ * the whole level. They shine from `lift` in front of it. */
 void lighting_add_patches(Arena *arena, const Surface *surface, Light patch, double whole_area,
-                          Lighting *out);
+                          double lift, Lighting *out);
 
 /* The nearest open spot for a light that stands in or against a wall, if there is one. */
 Vec3 lighting_nudged(const Level *level, Vec3 position);

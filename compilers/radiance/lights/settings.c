@@ -75,6 +75,7 @@ Settings settings_of(const Options *options, const LightDialect *dialect, Keys w
         .exhaustive = options->exhaustive,
         .samples = samples_given ? (uint32_t)options->samples : QUALITIES[quality].samples,
         .lift = 0.5,
+        .clearance = 0.25,
         .unseen_light = UNSEEN_LIGHT,
         .direct_scale = 1,
         .rays_per_byte = QUALITIES[quality].rays_per_byte,

@@ -34,11 +34,12 @@ struct Settings {
     double asked_bounces; /* which may be more than MOST_BOUNCES */
     double blur;          /* the storage's, and more for soft light */
 
-    double lift; /* of a sample off its face */
+    double lift;      /* of a sample off its face */
+    double clearance; /* between a sample and any wall beside it */
 
     double unseen_light;  /* a lamp that brings less is left out */
     double direct_scale;  /* by which lamps are stronger than what they bounce */
-    double luxel_width;   /* of the box over which a target that filters takes its mean */
+    double luxel_width;   /* unless 0, of the box over which direct light is averaged */
     uint32_t patch_rays;  /* unless 0, light bounces between patches: see bake/patches.h */
     double rays_per_byte; /* see choose_direction_set in indirect.c */
     bool styles_bounce;

@@ -227,6 +227,17 @@ static void add_emitter(const Finder *finder, Arena *scratch, const Surface *fac
     LIST_PUSH(input->job->arena, &out->glows[face->face], (StyleLight){light.style, glow});
 }
 
+/* A wall is brightest at its foot on a glowing ledge, and its luxels often lie exactly there. So
+ * the world's patches shine from as low as their face is flat. */
+static double lift_of(const Surface *face)
+{
+    static const double LEAST_LIFT = 0.004;
+    double unevenness = 0;
+    for (uint32_t i = 0; i < face->winding.count; i++)
+        unevenness = larger(unevenness, fabs(plane_height(face->plane, face->winding.points[i])));
+    return face->model ? USUAL_PATCH_LIFT : smaller(LEAST_LIFT + 2 * unevenness, USUAL_PATCH_LIFT);
+}
+
 void texture_lights_add(const LightingInput *input, Lighting *out)
 {
     Arena scratch = arena_like(input->job->arena);
@@ -246,11 +257,13 @@ void texture_lights_add(const LightingInput *input, Lighting *out)
         area += winding_area(emitters.items[i].face->winding);
     for (size_t i = 0; i < emitters.count; i++) {
         Surface face = *emitters.items[i].face;
-        lighting_add_patches(input->job->arena, &face, emitters.items[i].light, area, out);
+        lighting_add_patches(input->job->arena, &face, emitters.items[i].light, area,
+                             lift_of(&face), out);
         /* A model's liquid has only its outer faces, and shines into itself too. */
         face.plane.normal = vec3_scale(face.plane.normal, -1);
         if (face.model && (face.mapping->flags & SURFACE_WARP))
-            lighting_add_patches(input->job->arena, &face, emitters.items[i].light, area, out);
+            lighting_add_patches(input->job->arena, &face, emitters.items[i].light, area,
+                                 lift_of(&face), out);
     }
     arena_destroy(&scratch);
 }

@@ -18,34 +18,11 @@ bool goldsrc_grid_of(const Level *level, const Face *face, LuxelGrid *out)
     return spans;
 }
 
-/* The weight of each neighbour along an axis. A luxel is the mean over a box of that width. With
- * one sample each, that is the part of the box that lies over the neighbour. Many samples are
- * already a box of width 1, and then the weight makes up the rest of the variance. */
-static float side_weight(const Settings *settings)
-{
-    double width = settings->luxel_width;
-    double weight = settings->samples > 1 ? (width * width - 1) / 24 : (width - 1) / (2 * width);
-    return (float)clamp(weight, 0, 1.0 / 3);
-}
-
-static Vec3f blended(const Vec3f *middle, size_t step, float side)
-{
-    Vec3f sides = vec3f_add(*(middle - step), middle[step]);
-    float own = 1 - 2 * side;
-    return (Vec3f){middle->x * own + sides.x * side, middle->y * own + sides.y * side,
-                   middle->z * own + sides.z * side};
-}
-
-/* Filters the grid, and leaves its border out. */
-static void crop(Arena *scratch, const LuxelGrid *grid, float side, Vec3f *colours)
+static void drop_border(const LuxelGrid *grid, Vec3f *colours)
 {
     size_t width = grid->width - 2;
-    Vec3f *rows = arena_take(scratch, width * grid->height, sizeof *rows);
-    for (size_t y = 0; y < grid->height; y++)
-        for (size_t x = 0; x < width; x++)
-            rows[y * width + x] = blended(&colours[y * grid->width + x + 1], 1, side);
-    for (size_t i = 0; i < width * (grid->height - 2); i++)
-        colours[i] = blended(&rows[i + width], width, side);
+    for (size_t y = 0; y + 2 < grid->height; y++)
+        memmove(&colours[y * width], &colours[(y + 1) * grid->width + 1], width * sizeof *colours);
 }
 
 typedef struct {
@@ -89,8 +66,7 @@ StoredLayers goldsrc_layers(Tracer *tracer, uint32_t face)
     LayerBytes *encoded = NEW(tracer->scratch, LayerBytes, layers.count);
     for (size_t i = 0; i < layers.count; i++) {
         if (border)
-            crop(tracer->scratch, &lightmap->grid, side_weight(&bake->settings),
-                 layers.items[i].colours);
+            drop_border(&lightmap->grid, layers.items[i].colours);
         LayerBytes own = encode_layer(tracer, layers.items[i], count,
                                       i ? layers.items[0].colours : NULL, encoded[0].bytes);
         size_t at = i;
