@@ -16,6 +16,7 @@ static const Code CODES[] = {
     {"bad_profile", CODE_OF_SERVICE},
     {"bad_signature", CODE_OF_SERVICE},
     {"bad_texture_axes", CODE_OF_COMPILER},
+    {"bent_side", CODE_OF_COMPILER},
     {"blob_collected", CODE_OF_SERVICE, 503},
     {"blob_damaged", CODE_OF_SERVICE},
     {"blocked_portal", CODE_OF_COMPILER},

@@ -240,3 +240,18 @@ def test_the_game_finds_the_sun_for_its_models_last_and_in_angles(build):
 )
 def test_a_mix_of_sides_that_sdhlt_refuses_is_told(build, texture, sides, is_mixed):
     assert ("mixed_contents" in build(inside=floating(texture, **sides)).said) == is_mixed
+
+
+@pytest.mark.parametrize(("rise", "is_told"), [(0.1, True), (0.5, True), (8, False)])
+def test_a_bent_side_stays_solid_and_a_slight_bend_is_named(build, rise, is_told):
+    """The top is two triangles, and its far corner lies `rise` under the plane of the first."""
+    low, high = (-200, -200, 100), (200, 200, 240)
+    corners = (-200, -200, 104), (-200, 200, 180), (200, -200, 104), (200, 200, 180 - rise)
+    flat = goldsrc.side([(-200, 0, 240), (-200, 1, 240), (200, 0, 240)], "wall")
+    bent = goldsrc.side(corners[:3], "wall") + goldsrc.side(corners[:0:-1], "wall")
+    level = build(inside=brush(low, high).replace(flat, bent))
+    assert ("bent_side" in level.said) == is_told
+    points = np.random.default_rng(0).uniform(low, high, (4000, 3))
+    points = points[level.contents(0, points) == SOLID]
+    assert 1000 < len(points) < 2000
+    assert all((level.contents(hull, points) == SOLID).all() for hull in (1, 2, 3))

@@ -15,6 +15,9 @@ from tests.conform.source import Staged
 
 Command = tuple[str, ...]
 
+# The warnings by which kiln says that its level may not be the peer's.
+DEPARTURES = "unsupported", "bent_side"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -121,7 +124,7 @@ def build_with_kiln(kiln: Path, peer: Peer, staged: Staged, leaks: bool, timeout
     events = [json.loads(line) for line in said.splitlines() if line.startswith("{")]
     told = [event for event in events if "severity" in event]
     build = Build(seconds=seconds)
-    build.unsupported = sorted({d["message"] for d in told if d["code"] == "unsupported"})
+    build.unsupported = sorted({d["message"] for d in told if d["code"] in DEPARTURES})
     if status == 0:
         build.level = str(next(out.glob("*.bsp")))
     else:

@@ -1,6 +1,7 @@
 /* Warnings about brushes that compile, and what is stuck in them. */
 #include "base/text.h"
 #include "compilers/cleave/scene/scene_parts.h"
+#include "compilers/core/rays/sampling.h"
 
 #include <inttypes.h>
 
@@ -36,6 +37,28 @@ static void check_duplicate(Scene *scene, IndexTable *shapes, uint32_t index)
                      ? "an earlier one"
                      : arena_printf(scene->arena, "brush %" PRId64 " of entity %" PRId64,
                                     twin.brush, twin.entity));
+}
+
+/* An editor cuts a side in two when one of its corners is a little off its plane. */
+static void check_bent_sides(Scene *scene, const Solid *solid)
+{
+    static const double SLIGHT_DEGREES = 0.1;
+    double most = radians(SLIGHT_DEGREES);
+    for (uint32_t i = 1; i < solid->side_count; i++) {
+        Vec3 normal = scene_plane(scene, solid->sides[i].plane).normal;
+        for (uint32_t k = 0; k < i; k++) {
+            double angle = vec3_distance(normal, scene_plane(scene, solid->sides[k].plane).normal);
+            if (angle >= most)
+                continue;
+            Vec3 centre = winding_centre(solid->sides[i].winding);
+            findings_add(
+                &scene->source->findings, TOPIC_BENT_SIDE, (Where){solid->place, &centre},
+                "two sides of this brush are only %.2g degrees from one plane, so SDHLT may "
+                "let players into it, where kiln keeps it solid",
+                angle / radians(1));
+            return;
+        }
+    }
 }
 
 /* Markers and logic work as well inside a wall. */
@@ -78,6 +101,9 @@ void advice_on_solids(Scene *scene)
             findings_add(&scene->source->findings, TOPIC_MICROSCOPIC_BRUSH,
                          (Where){solid->place, &centre},
                          "this brush is too small or thin to seal or to stop anything");
+        if (scene->rules->bent_sides_open_hulls && !solid->is_offcut
+            && (solid->contents & MASK_PLAYER))
+            check_bent_sides(scene, solid);
         check_duplicate(scene, &shapes, i);
     }
     for (size_t i = 0; i < scene->seeds.count; i++)

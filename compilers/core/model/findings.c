@@ -47,6 +47,8 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
     [TOPIC_DUPLICATE_BRUSH] = {"duplicate_brush", SEVERITY_WARNING, "Delete one of the two."},
     [TOPIC_MICROSCOPIC_BRUSH] = {"microscopic_brush", SEVERITY_WARNING,
                                  "Delete it, or make it thicker."},
+    [TOPIC_BENT_SIDE] = {"bent_side", SEVERITY_WARNING,
+                         "Move a corner, so that the two are one flat side."},
     [TOPIC_MIXED_CONTENTS] = {"mixed_contents", SEVERITY_WARNING,
                               "Give all its sides textures of one kind."},
     [TOPIC_BAD_TEXTURE_AXES] = {"bad_texture_axes", SEVERITY_WARNING,

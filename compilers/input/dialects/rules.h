@@ -16,6 +16,7 @@ typedef struct {
     bool draws_stray_clip;   /* a clip side of a solid brush is drawn, and so leaves no hole */
     bool hides_by_contents;  /* clips and triggers are undrawn, whatever their textures or class */
     bool liquids_are_two_sided;
+    bool bent_sides_open_hulls; /* in its own compilers, so the mapper is told of them */
     bool contents_stop_light; /* so an undrawn side casts a shadow, and a `{` in the world is a wall
                                */
 
