@@ -92,6 +92,21 @@ def test_a_spot_fades_between_its_cones(build):
     assert red(build(lamp("light_spot", pitch=-90, _cone=30, _cone2=60)), ASIDE) == near(52)
 
 
+@pytest.mark.parametrize(
+    ("inner", "outer", "expected"),
+    [
+        (160, 180, [207, 146, 78]),
+        (100, 140, [245, 165, 82]),
+        (120, 120, [245, 166, 78]),
+        (60, 90, [245, 166, 85]),
+    ],
+)
+def test_a_spot_wider_than_a_right_angle_darkens_what_is_behind_it(build, inner, outer, expected):
+    spot = lamp("light_spot", pitch=-90, _cone=inner, _cone2=outer)
+    level = build(spot, lamp(_light="255 255 255 300"))
+    assert [red(level, (x, 0, 256), normal=DOWN) for x in (64, 128, 240)] == near(expected)
+
+
 def test_a_style_stores_what_it_adds_to_the_steady_light(build):
     level = build(lamp(), lamp(targetname="a"))
     assert [red(level), red(level, style=32)] == near([150, 70])

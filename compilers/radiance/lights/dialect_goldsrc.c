@@ -107,6 +107,22 @@ static void add_sun(const LightingInput *input, Keys keys, Light sun, Lighting *
     add_spread_sun(input->job->arena, sun, spread, &out->lights);
 }
 
+/* A spot's light is multiplied by the cosine to its axis. In SDHLT that goes on below 0, so a cone
+ * of over 90 degrees darkens what is behind it. Here one spot takes light from all that is behind,
+ * and a second gives back what lies outside the cone. */
+static void add_shade_behind(Arena *arena, Light spot, LightList *out)
+{
+    Light taken = spot;
+    taken.aim = vec3_scale(spot.aim, -1);
+    Light given = taken;
+    taken.strength = vec3_scale(spot.strength, -1);
+    taken.cone.inner = taken.cone.outer = -1;
+    given.cone.inner = -spot.cone.outer;
+    given.cone.outer = -spot.cone.inner;
+    LIST_PUSH(arena, out, taken);
+    LIST_PUSH(arena, out, given);
+}
+
 /* A lamp grows with the cube of its brightness. */
 static void add_lamp(const LightingInput *input, Keys keys, Light lamp, Lighting *out)
 {
@@ -124,6 +140,8 @@ static void add_lamp(const LightingInput *input, Keys keys, Light lamp, Lighting
     lamp.cone.follows_cosine = true;
     lights_add_soft(input->job->arena, &out->lights, lamp, key_number(keys, KEY_LAMP_RADIUS),
                     SOFT_PARTS);
+    if (lamp.is_spot && lamp.cone.outer < -1e-6)
+        add_shade_behind(input->job->arena, lamp, &out->lights);
 }
 
 static bool is_lamp_or_sun(const Entity *entity)
