@@ -3,8 +3,12 @@
 #include "base/index_table.h"
 #include "compilers/core/geometry/sort.h"
 #include "compilers/formats/quake3/ibsp.h"
+#include "compilers/radiance/targets/page_space.h"
 
-enum { MOST_PAGE_SIDE = 512, MOST_STYLE_COMBINATIONS = 128 };
+enum { MOST_STYLE_COMBINATIONS = 128 };
+
+/* In texels. The engine's filter gives less than this much no weight that shows. */
+static const double FILTER_SLACK = 1e-3;
 
 static size_t area_of(const Rect *rect)
 {
@@ -83,15 +87,19 @@ void rect_shrink(Arena *scratch, Rect *rect)
     rect->texels.size = best.texels.size;
 }
 
-/* How far each column of a page is filled. */
 typedef struct {
-    uint16_t heights[MOST_PAGE_SIDE];
-    size_t refused_area; /* of the least set of rectangles that has not fitted */
-} Skyline;
+    PageSpace space;
+    /* Searches fail slowly. For each height of a surface's tallest chart: the area below which
+     * another is worth it; 0 if none has failed. */
+    uint32_t *hopeful_area;
+} Page;
 
+/* How a chart lies in the pages. */
 typedef struct {
-    uint32_t x, y;
-} Corner;
+    Silhouette shape;
+    bool is_transposed; /* so that it is no taller than wide */
+    PageCorner corners[MOST_STYLES];
+} Placement;
 
 typedef struct {
     Arena *arena;
@@ -99,50 +107,99 @@ typedef struct {
     Level drawn; /* with surfaces and vertices of its own */
     Rect *rects;
     uint32_t side, pages_per_layer;
-    LIST(Skyline) skylines;
-    Corner (*corners)[MOST_STYLES]; /* of each chart */
+    LIST(Page) pages;
+    Placement *placements; /* of each chart */
 } Packer;
 
-/* As low as it goes. */
-static bool place_rect(Skyline *skyline, uint32_t side, const Rect *rect, Corner *out)
+/* Where the vertex lies from the centre of its chart's first texel, along the page's axes. */
+static void find_texel(const Packer *packer, uint32_t chart, const DrawVertex *vertex,
+                       double out[2])
 {
-    uint16_t *heights = skyline->heights;
-    uint32_t width = rect->size[0], none = side - rect->size[1] + 1;
-    *out = (Corner){0, none};
-    for (uint32_t x = 0; x + width <= side; x++) {
-        if (heights[x] >= out->y || (x && heights[x - 1] == heights[x] && x + width < side))
-            continue;
-        uint32_t top = 0;
-        for (uint32_t i = 0; i < width && top < out->y; i++)
-            top = heights[x + i] > top ? heights[x + i] : top;
-        *out = top < out->y ? (Corner){x, top} : *out;
+    for (int way = 0; way < 2; way++) {
+        double share =
+            vertex->light_uv[0][way] / (packer->level->charts.items[chart].size[way] - 1.0);
+        out[way ^ packer->placements[chart].is_transposed] =
+            clamp(share, 0, 1) * (packer->rects[chart].size[way] - 1);
     }
-    for (uint32_t i = 0; i < width && out->y < none; i++)
-        heights[out->x + i] = (uint16_t)(out->y + rect->size[1]);
-    return out->y < none;
 }
 
-static size_t area_of_charts(const Packer *packer, Range charts)
+/* Widens the rows to hold each texel that is filtered into a point of the line. */
+static void cover_line(Silhouette *shape, const double from[2], const double to[2])
 {
-    size_t area = 0;
-    for (uint32_t i = charts.first; i < charts.first + charts.count; i++)
-        area += area_of(&packer->rects[i]);
-    return area;
+    double low = smaller(from[1], to[1]), high = larger(from[1], to[1]);
+    double slope = high - low > FILTER_SLACK ? (to[0] - from[0]) / (to[1] - from[1]) : 0;
+    for (uint32_t y = (uint32_t)(low + FILTER_SLACK); y < high + 1 - FILTER_SLACK; y++) {
+        double a = from[0] + slope * (larger(low, y - 1.0) - from[1]),
+               b = slope != 0 ? from[0] + slope * (smaller(high, y + 1.0) - from[1]) : to[0];
+        TexelRun *run = &shape->rows[y];
+        double first = floor(larger(smaller(a, b), 0) + FILTER_SLACK),
+               end = smaller(ceil(larger(a, b) - FILTER_SLACK) + 1, shape->size[0]);
+        *run = (TexelRun){(uint16_t)(run->end ? smaller(run->first, first) : first),
+                          (uint16_t)larger(run->end, end)};
+    }
 }
 
-/* All of them or none. `order` lists the charts, tallest first. */
-static bool place_on_page(Packer *packer, size_t page, const uint64_t *order, uint32_t count,
+static void find_silhouettes(Packer *packer, uint32_t surface)
+{
+    const Tessellation *tessellation = &packer->level->of_surface[surface];
+    const Drawings *drawings = &packer->drawn.drawings;
+    const Drawing *drawing = &drawings->of_face[surface];
+    Placement *placements = packer->placements + tessellation->charts.first;
+    for (uint32_t i = 0; i < tessellation->charts.count; i++) {
+        const uint32_t *size = packer->rects[tessellation->charts.first + i].size;
+        bool turns = size[1] > size[0];
+        placements[i] = (Placement){
+            {{size[turns], size[!turns]}, .rows = NEW(packer->arena, TexelRun, size[!turns])},
+            turns};
+        for (uint32_t y = 0; y < size[!turns] && drawing->kind == DRAWING_PATCH; y++)
+            placements[i].shape.rows[y].end = (uint16_t)size[turns];
+    }
+    const uint32_t *indices = drawings->indices.items + drawing->indices.first;
+    for (uint32_t i = 0; i < drawing->indices.count / 3 * 3 && drawing->kind != DRAWING_PATCH;
+         i++) {
+        const DrawVertex *vertices = drawing_vertices(drawings, drawing);
+        uint32_t chart = quake3_chart_of_vertex(packer->level, tessellation, indices[i]);
+        double from[2], to[2];
+        find_texel(packer, chart, &vertices[indices[i]], from);
+        find_texel(packer, chart, &vertices[indices[i - i % 3 + (i + 1) % 3]], to);
+        cover_line(&packer->placements[chart].shape, from, to);
+    }
+    for (Placement *own = placements; own < placements + tessellation->charts.count; own++)
+        for (uint32_t y = 0; y < own->shape.size[1]; y++)
+            own->shape.area += (uint32_t)(own->shape.rows[y].end - own->shape.rows[y].first);
+}
+
+/* Of a surface's charts: their area, and the height of the tallest. */
+typedef struct {
+    uint32_t area, height;
+} Bulk;
+
+static Bulk bulk_of(const Packer *packer, Range charts)
+{
+    Bulk bulk = {0};
+    for (uint32_t i = charts.first; i < charts.first + charts.count; i++) {
+        const Silhouette *shape = &packer->placements[i].shape;
+        bulk = (Bulk){bulk.area + shape->area, (uint32_t)larger(bulk.height, shape->size[1])};
+    }
+    return bulk;
+}
+
+/* All of them or none. `order` lists the charts, largest first. */
+static bool place_on_page(Packer *packer, PageSpace *page, const uint64_t *order, uint32_t count,
                           int layer)
 {
-    Skyline skyline = packer->skylines.items[page];
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t chart = (uint32_t)order[i];
-        if (!place_rect(&skyline, packer->side, &packer->rects[chart],
-                        &packer->corners[chart][layer]))
-            return false;
+    uint32_t placed = 0;
+    for (; placed < count; placed++) {
+        Placement *own = &packer->placements[(uint32_t)order[placed]];
+        if (!page_space_find(page, &own->shape, &own->corners[layer]))
+            break;
+        page_space_mark(page, &own->shape, own->corners[layer], false);
     }
-    packer->skylines.items[page] = skyline;
-    return true;
+    for (uint32_t i = 0; i < placed && placed < count; i++) {
+        const Placement *own = &packer->placements[(uint32_t)order[i]];
+        page_space_mark(page, &own->shape, own->corners[layer], true);
+    }
+    return placed == count;
 }
 
 static int style_count(const Packer *packer, Range charts)
@@ -156,21 +213,26 @@ static bool place_layer(Packer *packer, Range charts, int layer, int32_t *out)
 {
     uint64_t order[IBSP_MOST_PLANAR_VERTICES];
     for (uint32_t i = 0; i < charts.count; i++)
-        order[i] = (uint64_t)(packer->side - packer->rects[charts.first + i].size[1]) << 32
-                   | (charts.first + i);
+        order[i] =
+            (uint64_t)~packer->placements[charts.first + i].shape.area << 32 | (charts.first + i);
     sort_keys(packer->arena, order, charts.count);
-    size_t area = area_of_charts(packer, charts), used = packer->skylines.count;
-    for (size_t page = 0; page <= used; page++) {
-        if (page == used)
-            LIST_PUSH(packer->arena, &packer->skylines, (Skyline){.refused_area = SIZE_MAX});
-        if (area >= packer->skylines.items[page].refused_area)
+    Bulk bulk = bulk_of(packer, charts);
+    size_t used = packer->pages.count;
+    for (size_t i = 0; i <= used; i++) {
+        if (i == used)
+            LIST_PUSH(packer->arena, &packer->pages,
+                      (Page){page_space_create(packer->arena, packer->side),
+                             NEW(packer->arena, uint32_t, packer->side + 1)});
+        Page *page = &packer->pages.items[i];
+        uint32_t *hopeful = &page->hopeful_area[bulk.height];
+        if (bulk.area > page->space.free_area || (*hopeful && bulk.area >= *hopeful))
             continue;
-        *out = (int32_t)(page * packer->pages_per_layer);
-        if (place_on_page(packer, page, order, charts.count, layer))
+        *out = (int32_t)(i * packer->pages_per_layer);
+        if (place_on_page(packer, &page->space, order, charts.count, layer))
             return true;
-        packer->skylines.items[page].refused_area = area;
+        *hopeful = bulk.area - bulk.area / 8;
     }
-    packer->skylines.count = used;
+    packer->pages.count = used;
     return false;
 }
 
@@ -178,33 +240,34 @@ static void place_surface(Packer *packer, uint32_t surface)
 {
     Range charts = packer->level->of_surface[surface].charts;
     Drawing *drawing = &packer->drawn.drawings.of_face[surface];
+    const Placement *first = &packer->placements[charts.first];
     for (int layer = 0; layer < style_count(packer, charts); layer++) {
-        /* Cleave leaves room, unless keys have made the luxels smaller since. */
+        /* Cleave leaves room, unless keys have made the luxels smaller since. What fits an empty
+         * page once does so again, so this happens only to the first layer. */
         while (!place_layer(packer, charts, layer, &drawing->pages[layer])) {
             for (Rect *rect = packer->rects + charts.first;
                  rect < packer->rects + charts.first + charts.count; rect++)
                 *rect = resampled(packer->arena, rect,
                                   (uint32_t[]){(rect->size[0] + 1) / 2, (rect->size[1] + 1) / 2});
+            find_silhouettes(packer, surface);
         }
-        drawing->page_corners[layer][0] = packer->corners[charts.first][layer].x;
-        drawing->page_corners[layer][1] = packer->corners[charts.first][layer].y;
+        drawing->page_corners[layer][0] = first->corners[layer].x;
+        drawing->page_corners[layer][1] = first->corners[layer].y;
     }
-    memcpy(drawing->page_size, packer->rects[charts.first].size, sizeof drawing->page_size);
+    memcpy(drawing->page_size, first->shape.size, sizeof drawing->page_size);
 }
 
-/* Those with the tallest charts go first. */
+/* The large ones go first, and the small ones fill the gaps. */
 static void place_surfaces(Packer *packer)
 {
     size_t count = 0;
     uint64_t *order = NEW(packer->arena, uint64_t, packer->drawn.faces.count);
     for (uint32_t i = 0; i < packer->drawn.faces.count; i++) {
         Range charts = packer->level->of_surface[i].charts;
-        uint32_t size[2] = {0};
-        for (uint32_t k = charts.first; k < charts.first + charts.count; k++)
-            for (int way = 0; way < 2; way++)
-                size[way] = (uint32_t)larger(size[way], packer->rects[k].size[way]);
-        if (size[0])
-            order[count++] = (uint64_t) ~(size[1] << 16 | size[0]) << 32 | i;
+        if (!style_count(packer, charts))
+            continue;
+        find_silhouettes(packer, i);
+        order[count++] = (uint64_t)~bulk_of(packer, charts).area << 32 | i;
     }
     sort_keys(packer->arena, order, count);
     for (size_t i = 0; i < count; i++)
@@ -215,14 +278,18 @@ static void copy_texels(const Packer *packer, const Drawing *drawing, uint32_t c
                         uint8_t *pages)
 {
     const Rect *rect = &packer->rects[chart];
-    size_t side = packer->side, row_bytes = 3 * (size_t)rect->size[0];
-    const uint8_t *from = rect->texels.data;
+    const Placement *own = &packer->placements[chart];
+    size_t side = packer->side, steps[] = {1, rect->size[0]};
     for (uint32_t layer = 0; layer < (uint32_t)rect->layer_count; layer++) {
         uint32_t style = layer / packer->pages_per_layer;
         size_t page = (size_t)drawing->pages[style] + layer % packer->pages_per_layer;
-        Corner corner = packer->corners[chart][style];
-        for (size_t row = 0; row < rect->size[1]; row++, from += row_bytes)
-            memcpy(pages + 3 * ((page * side + corner.y + row) * side + corner.x), from, row_bytes);
+        PageCorner corner = own->corners[style];
+        const uint8_t *from = rect->texels.data + 3 * area_of(rect) * layer;
+        for (size_t y = 0; y < own->shape.size[1]; y++)
+            for (size_t x = own->shape.rows[y].first; x < own->shape.rows[y].end; x++)
+                memcpy(pages + 3 * ((page * side + corner.y + y) * side + corner.x + x),
+                       from + 3 * (x * steps[own->is_transposed] + y * steps[!own->is_transposed]),
+                       3);
     }
 }
 
@@ -231,19 +298,16 @@ static void point_vertices(const Packer *packer, uint32_t surface)
     const Tessellation *tessellation = &packer->level->of_surface[surface];
     const Drawings *drawings = &packer->drawn.drawings;
     Range vertices = drawings->of_face[surface].vertices;
-    /* The first layer's coordinates are still in luxels, and all others come from them. */
-    for (int layer = style_count(packer, tessellation->charts); layer--;) {
-        for (uint32_t i = 0; i < vertices.count; i++) {
-            DrawVertex *vertex = &drawings->vertices.items[vertices.first + i];
-            uint32_t chart = quake3_chart_of_vertex(packer->level, tessellation, i);
-            Corner corner = packer->corners[chart][layer];
-            for (int way = 0; way < 2; way++) {
-                double share =
-                    vertex->light_uv[0][way] / (packer->level->charts.items[chart].size[way] - 1.0);
-                double texel = clamp(share, 0, 1) * (packer->rects[chart].size[way] - 1);
-                vertex->light_uv[layer][way] =
-                    (float)(((way ? corner.y : corner.x) + 0.5 + texel) / packer->side);
-            }
+    int styles = style_count(packer, tessellation->charts);
+    for (uint32_t i = 0; i < vertices.count && styles; i++) {
+        DrawVertex *vertex = &drawings->vertices.items[vertices.first + i];
+        uint32_t chart = quake3_chart_of_vertex(packer->level, tessellation, i);
+        double texel[2];
+        find_texel(packer, chart, vertex, texel);
+        for (int layer = 0; layer < styles; layer++) {
+            PageCorner corner = packer->placements[chart].corners[layer];
+            vertex->light_uv[layer][0] = (float)((corner.x + 0.5 + texel[0]) / packer->side);
+            vertex->light_uv[layer][1] = (float)((corner.y + 0.5 + texel[1]) / packer->side);
         }
     }
 }
@@ -299,14 +363,14 @@ bool quake3_pages_store(Arena *arena, const Quake3Level *level, const Rect *rect
                      arena_copy(arena, rects, level->charts.count, sizeof *rects),
                      ibsp_page_side(file->format),
                      1 + has_directions,
-                     .corners = arena_zeroed(arena, level->charts.count, sizeof *packer.corners)};
+                     .placements = NEW(arena, Placement, level->charts.count)};
     Drawings *drawings = &packer.drawn.drawings;
     size_t surfaces = packer.drawn.faces.count;
     drawings->of_face = arena_copy(arena, drawings->of_face, surfaces, sizeof(Drawing));
     drawings->vertices.items =
         arena_copy(arena, drawings->vertices.items, drawings->vertices.count, sizeof(DrawVertex));
     place_surfaces(&packer);
-    size_t page_count = (packer.skylines.count + !packer.skylines.count) * packer.pages_per_layer;
+    size_t page_count = (packer.pages.count + !packer.pages.count) * packer.pages_per_layer;
     /* Given a single page, Quake 3's renderer reads a second. */
     page_count += page_count == 1 && file->format == FORMAT_IBSP;
     size_t size = page_count * ibsp_record_size(file->format, IBSP_LIGHTMAPS);
