@@ -93,14 +93,62 @@ static void cut_at_surface(const Scene *scene, Arena *arena, const Solid *liquid
     }
 }
 
-WindingList wall_cuts_apply(const Scene *scene, Arena *arena, FaceKey key, WindingList polygons)
+/* 0 for a face without a lightmap. */
+static double luxels_per_unit(const Scene *scene, FaceKey key)
 {
     const Mapping *mapping = &scene->mappings.items[key.mapping];
-    double per_unit =
-        smaller(vec3_length(mapping->lightmap[0].axis), vec3_length(mapping->lightmap[1].axis));
+    if (mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW))
+        return 0;
+    return smaller(vec3_length(mapping->lightmap[0].axis), vec3_length(mapping->lightmap[1].axis));
+}
+
+/* The part of the line that lies in the solid or against it, in units from `from`. */
+static Span span_within(const Scene *scene, const Solid *solid, Vec3 from, Vec3 way, Span span)
+{
+    for (uint32_t i = 0; i < solid->side_count; i++) {
+        Plane plane = scene_plane(scene, solid->sides[i].plane);
+        double height = plane_height(plane, from) - CONTACT_EPSILON,
+               rise = vec3_dot(plane.normal, way);
+        if (rise > 1e-9)
+            span.high = smaller(span.high, -height / rise);
+        else if (rise < -1e-9)
+            span.low = larger(span.low, -height / rise);
+        else if (height > 0)
+            return (Span){0};
+    }
+    return span;
+}
+
+bool wall_cuts_needs_edge(const Scene *scene, Arena *arena, FaceKey key, Vec3 from, Vec3 to)
+{
+    double per_unit = luxels_per_unit(scene, key);
+    Plane floor = scene_plane(scene, key.plane);
+    Vec3 along = vec3_unit(vec3_sub(to, from)), across = vec3_cross(along, floor.normal);
+    IndexList near =
+        box_tree_search(scene->solid_index, arena,
+                        box_grown(box_with_point((Box){from, from}, to), CONTACT_EPSILON));
+    for (size_t i = 0; i < near.count && per_unit > 0; i++) {
+        const Solid *wall = &scene->solids.items[near.items[i]];
+        Span under = span_within(scene, wall, from, along, (Span){0, vec3_distance(from, to)});
+        if (under.high - under.low < LEAST_BESIDE || !may_stand_on(wall, key)
+            || span_of_solid(floor, wall).high < LOWEST / per_unit)
+            continue;
+        Span length = span_of_solid((Plane){along}, wall),
+             thickness =
+                 span_within(scene, wall, vec3_along(from, along, (under.low + under.high) / 2),
+                             across, (Span){-INFINITY, INFINITY});
+        if (length.high - length.low >= SHORTEST / per_unit
+            && thickness.high - thickness.low < THICKEST / per_unit)
+            return true;
+    }
+    return false;
+}
+
+WindingList wall_cuts_apply(const Scene *scene, Arena *arena, FaceKey key, WindingList polygons)
+{
+    double per_unit = luxels_per_unit(scene, key);
     bool liquids_cut = scene->rules->contents_stop_light && !key.model && !key.two_sided;
-    if ((!scene->has_uncarved_faces && !liquids_cut) || !(per_unit > 0)
-        || (mapping->flags & (SURFACE_SKY | SURFACE_NOLIGHT | SURFACE_NODRAW)))
+    if ((!scene->has_uncarved_faces && !liquids_cut) || !(per_unit > 0))
         return polygons;
     Plane floor = scene_plane(scene, key.plane);
     WindingList out = {0};

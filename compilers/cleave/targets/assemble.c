@@ -65,7 +65,7 @@ static void add_models(Assembler *assembler)
     }
 }
 
-static void list_faces(Scene *scene, Level *level)
+void assemble_leaf_faces(Scene *scene, Level *level)
 {
     const IndexList *lists = listing_of_faces(scene, level);
     for (size_t leaf = 0; leaf < level->leaves.count; leaf++)
@@ -79,6 +79,5 @@ Level assemble_level(Scene *scene, const Space *space, const Clusters *clusters,
     Assembler assembler = {scene, space, clusters, &level};
     add_models(&assembler);
     stitch_faces(scene, pieces, &level);
-    list_faces(scene, &level);
     return level;
 }

@@ -44,6 +44,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     Clusters clusters = clusters_build(scene->arena, space);
     Faces faces = faces_build(scene, space);
     Level level = assemble_level(scene, space, &clusters, faces.drawn);
+    assemble_leaf_faces(scene, &level);
     list_brushes(scene, &level);
     compact_level(scene, &level);
     lightmaps_measure(scene->arena, &level, &scene->source->findings);

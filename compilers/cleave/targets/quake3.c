@@ -141,6 +141,8 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     Clusters clusters = clusters_build(arena, space);
     PieceList pieces = quake3_cut_pieces(scene, faces_build(scene, space).drawn);
     Level polygons = assemble_level(scene, space, &clusters, pieces);
+    quake3_decimate(scene, &polygons);
+    assemble_leaf_faces(scene, &polygons);
     quake3_clip_models(scene);
     Level level = build_level(scene, &polygons, quake3_find_patches(scene), &clusters.portals);
     level.drawings.lights = take_out_lights(scene);

@@ -90,9 +90,14 @@ IndexList quake3_leaves_near(IbspBuilder *builder, Winding hull, bool solid_ones
 /* quake3_volumes.c: cuts the pieces as their shaders ask, and where a fog's brush ends, since a
  * surface is in a fog whole. */
 PieceList quake3_cut_pieces(const Scene *scene, PieceList pieces);
+/* Whether it is a brush of the world, and a side of it has one of those HOLDS_* bits. */
+bool quake3_solid_has(const Scene *scene, const Solid *solid, uint32_t holds);
 /* Also tells each draft its fog. */
 void quake3_add_fogs(IbspBuilder *builder);
 void quake3_find_areas(IbspBuilder *builder, const Portals *portals);
+
+/* quake3_regions.c: takes out the vertices that the faces can do without. */
+void quake3_decimate(const Scene *scene, Level *polygons);
 
 /* quake3_surfaces.c: drafts of the faces, loose sides, flares and patches. */
 void quake3_draft_solids(IbspBuilder *builder);
@@ -110,6 +115,8 @@ void quake3_draft_decals(IbspBuilder *builder);
 
 /* quake3_shading.c */
 void quake3_apply_shaders(IbspBuilder *builder);
+/* Edges that bend by fewer degrees are smoothed. `group` is NULL for the world itself. */
+double quake3_shade_angle(const Scene *scene, const Material *material, const Group *group);
 
 /* quake3_join.c: the level's surfaces, and the leaves' lists of them. */
 void quake3_join_drafts(IbspBuilder *builder);

@@ -23,12 +23,22 @@ static Keys world_keys(const IbspBuilder *builder)
     return keys_in(builder->scene->dialect, builder->scene->entities.items);
 }
 
+double quake3_shade_angle(const Scene *scene, const Material *material, const Group *group)
+{
+    Keys world = keys_in(scene->dialect, scene->entities.items);
+    double angle = material->shape.shade_angle;
+    if (!(angle > 0))
+        angle = key_number(group ? (Keys){&group->keys, scene->dialect} : world, KEY_SHADE_ANGLE);
+    return angle > 0 ? angle : key_number(world, KEY_USUAL_SHADE_ANGLE);
+}
+
 /* Above 1 for a draft that is not smoothed. */
 static double least_cosine(const IbspBuilder *builder, const Draft *draft)
 {
-    double angle = quake3_material_of(builder->scene, draft)->shape.shade_angle, sine, cosine;
-    angle = angle > 0 ? angle : key_number(group_keys(builder, draft), KEY_SHADE_ANGLE);
-    angle = angle > 0 ? angle : key_number(world_keys(builder), KEY_USUAL_SHADE_ANGLE);
+    const Group *group = draft->group ? &builder->level->groups.items[draft->group] : NULL;
+    double sine, cosine,
+        angle =
+            quake3_shade_angle(builder->scene, quake3_material_of(builder->scene, draft), group);
     sine_and_cosine(clamp(angle, 0, 180), &sine, &cosine);
     return angle > 0 && draft->kind == DRAWING_PLANAR ? cosine + 1e-6 : 2;
 }

@@ -7,7 +7,7 @@
 
 static const double CUT_EPSILON = 0.1, LEAST_PIECE_SIZE = 16;
 
-static bool solid_has(const Scene *scene, const Solid *solid, uint32_t holds)
+bool quake3_solid_has(const Scene *scene, const Solid *solid, uint32_t holds)
 {
     for (uint32_t i = 0; i < solid->side_count && !solid->model; i++)
         if (quake3_material(scene, &solid->sides[i])->shader_contents & holds)
@@ -58,7 +58,7 @@ PieceList quake3_cut_pieces(const Scene *scene, PieceList pieces)
     pieces = dice_for_waves(scene, pieces);
     PieceList spare = {0};
     for (size_t i = 0, fogs = 0; i < scene->solids.count && fogs < IBSP_MOST_FOGS; i++) {
-        if (!solid_has(scene, &scene->solids.items[i], HOLDS_FOG))
+        if (!quake3_solid_has(scene, &scene->solids.items[i], HOLDS_FOG))
             continue;
         PieceList cut = {spare.items, 0, spare.capacity};
         for (size_t k = 0; k < pieces.count; k++)
@@ -181,7 +181,7 @@ static bool lies_in_area_portal(const Scene *scene, Winding winding, double marg
     bool inside = false;
     for (size_t i = 0; i < near.count && !inside; i++) {
         const Solid *solid = &scene->solids.items[near.items[i]];
-        inside = solid_has(scene, solid, HOLDS_AREA_PORTAL);
+        inside = quake3_solid_has(scene, solid, HOLDS_AREA_PORTAL);
         for (uint32_t k = 0; k < winding.count && inside; k++)
             inside = solid_holds(scene, solid, winding.points[k], margin);
     }

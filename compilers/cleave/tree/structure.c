@@ -141,11 +141,38 @@ static void keep_inner_facets(void *context, size_t index, Worker *worker)
             LIST_PUSH(worker->results, facets, (Facet){side->winding, side->plane, true});
 }
 
+/* A cluster sees all that any point of it sees, so a long one makes the engine draw too much. In a
+ * vast level the blocks grow, since the time that visibility takes grows fast with their count. */
+static void add_block_hints(Scene *scene, Structure *structure, FacetList *facets)
+{
+    enum { MOST_BLOCKS_ACROSS = 8 };
+    Vec3 sizes = key_vector(keys_in(scene->dialect, scene->entities.items), KEY_BLOCK_SIZE);
+    Box bounds = structure->rough.bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        double size = sizes.at[axis];
+        if (!(size >= 1))
+            continue;
+        while (size * MOST_BLOCKS_ACROSS < box_size(bounds).at[axis])
+            size *= 2;
+        for (int i = (int)ceil(bounds.mins.at[axis] / size); i * size < bounds.maxs.at[axis]; i++) {
+            Plane plane = {.distance = i * size};
+            plane.normal.at[axis] = 1;
+            uint32_t index =
+                planes_intern(&scene->planes, plane, vec3_scale(plane.normal, plane.distance));
+            LIST_PUSH(&structure->arena, facets,
+                      (Facet){winding_of_plane(&structure->arena, plane, bounds), index, true});
+        }
+    }
+}
+
 Space structure_refine(Scene *scene, Structure *structure)
 {
     parallel_for(scene->job->pool, scene->solids.count, keep_inner_facets,
                  &(Pass){scene, structure});
-    return space_build(scene, scene->arena, all_facets(scene, structure), &structure->rough);
+    FacetList facets = all_facets(scene, structure);
+    if (scene->target->format->has_surfaces)
+        add_block_hints(scene, structure, &facets);
+    return space_build(scene, scene->arena, facets, &structure->rough);
 }
 
 void structure_destroy(Structure *structure)

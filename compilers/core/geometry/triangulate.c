@@ -7,8 +7,7 @@ typedef struct {
     uint8_t apex[TRIANGULATE_MOST_CORNERS][TRIANGULATE_MOST_CORNERS];
 } Plan;
 
-/* Its least height; negative if it is wound the wrong way. */
-static double triangle_width(Vec3 a, Vec3 b, Vec3 c, Vec3 normal)
+double triangle_width(Vec3 a, Vec3 b, Vec3 c, Vec3 normal)
 {
     Vec3 first = vec3_sub(a, b), second = vec3_sub(c, b), third = vec3_sub(a, c);
     double longest =
@@ -28,7 +27,7 @@ static void emit(Arena *arena, const Plan *plan, uint32_t first, uint32_t last, 
     emit(arena, plan, apex, last, out);
 }
 
-void triangulate(Arena *arena, Winding polygon, Vec3 normal, IndexList *out)
+double triangulate(Arena *arena, Winding polygon, Vec3 normal, IndexList *out)
 {
     Plan plan;
     const Vec3 *points = polygon.points;
@@ -49,8 +48,10 @@ void triangulate(Arena *arena, Winding polygon, Vec3 normal, IndexList *out)
             plan.width[first][last] = (float)best;
         }
     }
-    if (polygon.count >= 3)
-        emit(arena, &plan, 0, polygon.count - 1, out);
+    if (polygon.count < 3)
+        return 0;
+    emit(arena, &plan, 0, polygon.count - 1, out);
+    return plan.width[0][polygon.count - 1];
 }
 
 void triangulate_halve(Arena *arena, Winding polygon, Winding halves[2])

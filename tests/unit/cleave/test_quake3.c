@@ -231,6 +231,7 @@ static void waves_get_corners_to_move(void **state)
 static void a_hall_full_of_detail_is_many_leaves_of_one_cluster(void **state)
 {
     Studio *studio = quake3_start(state, "quake3", "");
+    studio_world(studio, "'_blocksize' '0'");
     studio_room(studio, "0 0 0 4096 4096 256", "t/floor", "t/wall", "t/wall");
     sketch_begin_entity(studio->sketch, "func_detail", "");
     for (int x = 128; x < 4096; x += 256)
