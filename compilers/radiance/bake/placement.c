@@ -288,6 +288,21 @@ static void place_further_in(TilePlacement *placement, uint64_t slots)
     }
 }
 
+/* The outermost luxels of a grid that is averaged. They are not stored, and only count in their
+ * neighbours' means, so one that would have to move need not be lit. */
+static uint64_t border_slots(const Tile *tile, const LuxelGrid *grid)
+{
+    uint64_t slots = 0;
+    for (uint32_t y = 0; y < tile->height; y++) {
+        bool is_end = tile->row + y == 0 || tile->row + y + 1 == grid->height;
+        for (uint32_t x = 0; x < tile->width; x++)
+            slots |=
+                (uint64_t)(is_end || tile->column + x == 0 || tile->column + x + 1 == grid->width)
+                << (y * tile->width + x);
+    }
+    return slots;
+}
+
 void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
 {
     const Bake *bake = tracer->bake;
@@ -315,6 +330,11 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
         near_any |= (uint64_t)(tried.shortfall <= lightmap->outline->reach) << slot;
         on_surface |= (uint64_t)(tried.shortfall <= on_edge) << slot;
         crossed |= (uint64_t)(tried.face != tile->face) << slot;
+    }
+    if (bake->settings.luxel_width > 0 && bake->settings.samples == 1) {
+        uint64_t stored = ~border_slots(tile, &lightmap->grid);
+        near_own &= stored;
+        near_any &= stored | on_surface;
     }
     near_any &= ~cut_off(tracer, tile->face, starts, placement.positions, crossed & near_any);
     place_where_open(&placement, near_any);
