@@ -1,11 +1,15 @@
 /* Answers that are no refusals. */
 #include "api/admission.h"
+#include "api/negotiation.h"
 #include "server/log.h"
 #include "storage/encoding.h"
+
+#include <zstd.h>
 
 enum {
     SMALL_ANSWER_BYTES = 16 << 10, /* which the socket takes at once */
     SMALL_WORK_BYTES = 128 << 10,  /* which any request may take unasked */
+    LEAST_PACKED_BYTES = 1 << 10,
 };
 
 void answer_header(Request *request, const char *name, const char *value)
@@ -49,13 +53,32 @@ bool answer_empty(Request *request, unsigned status)
     return answer_bytes(request, status, NULL, (Bytes){0});
 }
 
+static Bytes line_of(const Request *request, json_t *document)
+{
+    return bytes_of_text(
+        arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document)));
+}
+
 bool answer_json(Request *request, unsigned status, json_t *document)
 {
-    const char *text =
-        arena_printf(request->arena, "%s\n", encode_json_new(request->arena, document));
     return answer_bytes(request, status,
                         status >= 400 ? "application/problem+json" : "application/json",
-                        bytes_of_text(text));
+                        line_of(request, document));
+}
+
+bool answer_packed_json(Request *request, unsigned status, json_t *document)
+{
+    Bytes text = line_of(request, document);
+    if (text.size < LEAST_PACKED_BYTES
+        || !accepts_coding(request_header_list(request, "Accept-Encoding"), "zstd"))
+        return answer_bytes(request, status, "application/json", text);
+    uint8_t *room = arena_take(request->arena, text.size, 1);
+    size_t size = ZSTD_compress(room, text.size, text.data, text.size, 1);
+    Bytes body = ZSTD_isError(size) ? text : (Bytes){room, size};
+    answer_bytes(request, status, "application/json", body);
+    if (body.data == room && request->status == status) /* it may have become a refusal */
+        answer_header(request, "Content-Encoding", "zstd");
+    return true;
 }
 
 bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,

@@ -1,3 +1,4 @@
+#include "api/dictionaries.h"
 #include "api/negotiation.h"
 #include "api/routes.h"
 #include "base/text.h"
@@ -6,6 +7,7 @@
 #include "storage/piece_sums.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define SIGNATURE_SUFFIX ".minisig"
 
@@ -121,9 +123,50 @@ static void describe(Request *request, const char *tag)
 {
     answer_header(request, "ETag", tag);
     answer_header(request, "Accept-Ranges", "bytes");
-    answer_header(request, "Vary", "Accept-Encoding");
+    answer_header(request, "Vary", "Accept-Encoding, Available-Dictionary");
     answer_header(request, "Cache-Control", "private, no-cache");
     answer_header(request, "Content-Disposition", "attachment"); /* the URL ends in its name */
+}
+
+static void describe_range(Request *request, Range range, uint64_t total)
+{
+    if (range.kind == RANGE_PART)
+        answer_header(request, "Content-Range",
+                      arena_printf(request->arena, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
+                                   range.start, range.start + range.size - 1, total));
+}
+
+static unsigned status_of(Range range)
+{
+    return range.kind == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK;
+}
+
+/* False if the blob must go whole. A range counts a difference's own bytes only if If-Range names
+ * a difference, and otherwise means plain bytes. */
+static bool send_difference(Request *request, const Blob *blob)
+{
+    const char *if_range = request_header(request, "If-Range");
+    const char *wanted = request_header(request, "Range");
+    StoredDifference difference;
+    if ((wanted && !(if_range && text_ends_any_case(if_range, "-dcz\"")))
+        || !dictionary_subtract(request, blob, &difference))
+        return false;
+    const char *tag = arena_printf(request->arena, "\"%s-dcz\"", difference.hash.hex);
+    Range range = range_parse(wanted && text_equal(if_range, tag) ? wanted : NULL, difference.size);
+    if (range.kind == RANGE_UNSATISFIABLE)
+        range = range_parse(NULL, difference.size);
+    describe(request, tag);
+    if (etag_is_listed(request_header_list(request, "If-None-Match"), tag)) {
+        close(difference.descriptor);
+        return answer_empty(request, MHD_HTTP_NOT_MODIFIED);
+    }
+    answer_header(request, "Content-Encoding", "dcz");
+    describe_range(request, range, difference.size);
+    struct MHD_Response *response =
+        MHD_create_response_from_fd_at_offset64(range.size, difference.descriptor, range.start);
+    if (!response)
+        close(difference.descriptor);
+    return answer_with(request, status_of(range), "application/octet-stream", response);
 }
 
 static bool send_blob(Request *request, Artifact *artifact, Error *err)
@@ -159,13 +202,9 @@ static bool send_blob(Request *request, Artifact *artifact, Error *err)
     describe(request, tag);
     if (download->packed)
         answer_header(request, "Content-Encoding", "zstd");
-    if (range.kind == RANGE_PART)
-        answer_header(request, "Content-Range",
-                      arena_printf(arena, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.start,
-                                   range.start + range.size - 1, blob->size));
+    describe_range(request, range, blob->size);
     return answer_with(
-        request, range.kind == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
-        "application/octet-stream",
+        request, status_of(range), "application/octet-stream",
         MHD_create_response_from_callback(download->packed ? MHD_SIZE_UNKNOWN : range.size,
                                           download->is_spooled ? SPOOLED_BLOCK_BYTES : BLOCK_BYTES,
                                           read_download, download, NULL));
@@ -196,6 +235,7 @@ bool get_artifact(Request *request, Error *err)
                  && artifacts_find(tx, build.id, name, artifact);
     if (!request_commit_found(tx, found, "artifact", err))
         return false;
-    return wants_signature ? send_signature(request, artifact, err)
-                           : send_blob(request, artifact, err);
+    return wants_signature
+               ? send_signature(request, artifact, err)
+               : send_difference(request, &artifact->blob) || send_blob(request, artifact, err);
 }

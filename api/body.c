@@ -1,6 +1,7 @@
 #include "api/body.h"
 
-#include "base/text.h"
+#include "api/dictionaries.h"
+#include "api/routes.h"
 #include "server/reclaim.h"
 
 #include <inttypes.h>
@@ -9,12 +10,12 @@
 #include <zstd.h>
 
 enum {
-    MOST_WINDOW_LOG = 23, /* 8 MiB, as RFC 9659 sets for HTTP */
     ROOM_CHECK_BYTES = 1 << 20,
     SMALL_JSON_BYTES = 64 << 10,
     STEP_BYTES = 64 << 10,
     LONG_FILE_BYTES = 4 << 20,
     LONG_LIST_BYTES = 32 << 10,
+    LONGEST_FRAME_HEAD_BYTES = 18,
     SPARE_JSON_ITEMS = 100, /* beside one for each file */
     MEMBERS_PER_FILE = 4,
 };
@@ -31,14 +32,17 @@ uint64_t body_declared_bytes(const Request *request)
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
-static bool choose_encoding(Body *body, Error *err)
+static bool choose_coding(Body *body, Error *err)
 {
-    const char *encoding = request_header(body->request, "Content-Encoding");
-    body->is_compressed = encoding && !text_equal_any_case(encoding, "identity");
-    return !body->is_compressed
-           || (text_equal_any_case(encoding, "zstd") && body->kind != BODY_FORM)
-           || error_set(err, ERROR_USAGE, "unsupported_encoding",
-                        "the only Content-Encoding is zstd, and a form can have none");
+    if (!coding_named(request_header(body->request, "Content-Encoding"), &body->coding)
+        || (body->coding != CODING_NONE && body->kind == BODY_FORM)
+        || (body->coding == CODING_DCZ && body->request->route->handle != put_blob))
+        return error_set(err, ERROR_USAGE, "unsupported_encoding",
+                         "the Content-Encoding may be zstd or gzip, or dcz for a blob, and a form "
+                         "can have none");
+    if (body->coding == CODING_DCZ && body->most_bytes > DIFFERENCE_MOST_FILE_BYTES)
+        body->most_bytes = DIFFERENCE_MOST_FILE_BYTES;
+    return true;
 }
 
 bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *err)
@@ -50,10 +54,11 @@ bool body_expect(Request *request, BodyKind kind, uint64_t most_bytes, Error *er
     *body = (Body){request, kind, most_bytes,
                    .spool = {request->server->store.blobs, {.arena = request->arena}},
                    .text.arena = &body->arena};
-    return choose_encoding(body, err)
+    return choose_coding(body, err)
            && (kind == BODY_JSON
                || (admit_by_server(request, declared, err)
-                   && admit_upload(request, &body->reservation, declared, err)));
+                   && admit_upload(request, &body->reservation, declared, err)))
+           && upload_resume(body, err);
 }
 
 bool body_expect_small_json(Request *request, Error *err)
@@ -73,8 +78,9 @@ static bool admit_growth(Body *body, uint64_t before, size_t more, Error *err)
     return body->kind == BODY_JSON || admit_upload(body->request, &body->reservation, after, err);
 }
 
-static bool take_plain(Body *body, Bytes data, Error *err)
+static bool take_plain(void *context, Bytes data, Error *err)
 {
+    Body *body = context;
     if (!admit_growth(body, body->plain_bytes, data.size, err))
         return false;
     body->plain_bytes += data.size;
@@ -86,37 +92,36 @@ static bool take_plain(Body *body, Bytes data, Error *err)
     return true;
 }
 
-static bool decompress(Body *body, Bytes data, Error *err)
-{
-    ZSTD_inBuffer in = {data.data, data.size, 0};
-    ZSTD_outBuffer out = {body->decompressed, STEP_BYTES, 0};
-    /* A full buffer in mid-frame may have more behind it, though all the input is taken. */
-    while (in.pos < in.size || (out.pos == out.size && body->in_frame)) {
-        out.pos = 0;
-        size_t status = ZSTD_decompressStream(body->decompressor, &out, &in);
-        if (ZSTD_isError(status))
-            return error_set(err, ERROR_USAGE, "invalid_body", "the body is not valid zstd: %s",
-                             ZSTD_getErrorName(status));
-        body->in_frame = status != 0;
-        if (!take_plain(body, (Bytes){body->decompressed, out.pos}, err))
-            return false;
-    }
-    return true;
-}
-
 static bool take_sent(Body *body, Bytes data, Error *err)
 {
-    return body->is_compressed ? decompress(body, data, err) : take_plain(body, data, err);
+    return body->decoder ? decoder_feed(body->decoder, data, take_plain, body, err)
+                         : take_plain(body, data, err);
 }
 
-static bool open_decompressor(Body *body, Error *err)
+/* Takes a difference's head off the spool, and refuses all that it can before memory is spent. */
+static bool read_difference_head(Body *body, Error *err)
 {
-    body->decompressed = arena_take(&body->arena, STEP_BYTES, 1);
-    body->decompressor = ZSTD_createDCtx();
-    if (!body->decompressor)
-        return error_from_errno(err, "cannot decompress a body");
-    ZSTD_DCtx_setParameter(body->decompressor, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
-    return true;
+    uint8_t head[DIFFERENCE_HEAD_BYTES], frame[LONGEST_FRAME_HEAD_BYTES];
+    size_t head_size, frame_size;
+    if (!spool_read(&body->spool, head, sizeof head, &head_size, err)
+        || !spool_peek(&body->spool, frame, sizeof frame, &frame_size, err))
+        return false;
+    const uint8_t *sha256 = difference_dictionary((Bytes){head, head_size});
+    unsigned long long size = ZSTD_getFrameContentSize(frame, frame_size);
+    if (!sha256 || size == ZSTD_CONTENTSIZE_ERROR)
+        return error_set(err, ERROR_USAGE, "invalid_body",
+                         "a dcz body starts with its dictionary's hash, and then a zstd frame");
+    if (size != ZSTD_CONTENTSIZE_UNKNOWN && size > body->most_bytes)
+        return too_large(body->most_bytes, err);
+    return dictionary_find(body->request, sha256, &body->dictionary, err);
+}
+
+static bool open_decoder(Body *body, Error *err)
+{
+    Bytes dictionary = {0};
+    return (body->coding != CODING_DCZ
+            || dictionary_load(body->request, &body->arena, &body->dictionary, &dictionary, err))
+           && decoder_open(&body->arena, body->coding, dictionary, &body->decoder, err);
 }
 
 /* Once its memory is granted. Works off all that was spooled. */
@@ -125,13 +130,14 @@ static bool begin(Body *body, Error *err)
     body->is_begun = true;
     if (body->kind != BODY_JSON)
         body->batch = blob_batch_create(body->request->server->store.blobs);
-    bool ok = (!body->is_compressed || open_decompressor(body, err))
+    bool ok = (body->coding == CODING_NONE || open_decoder(body, err))
               && (body->kind != BODY_FORM || form_open(body, err));
     uint8_t *step = arena_take(&body->arena, STEP_BYTES, 1);
     for (Bytes data = {step}; ok && body->spool.read < body->spool.written;)
         ok = spool_read(&body->spool, step, STEP_BYTES, &data.size, err)
              && take_sent(body, data, err);
-    spool_close(&body->spool);
+    if (!body->stashed_as)
+        spool_close(&body->spool);
     return ok;
 }
 
@@ -145,16 +151,15 @@ static int64_t memory_needed(const Body *body)
 {
     enum {
         BASE_BYTES = 256 << 10,
-        WINDOW_BYTES = (1 << MOST_WINDOW_LOG) + (1 << 20),
         BATCH_PIECES = 3,      /* plain, packed, and the compressor's tables */
         TEXT_COPIES = 3,       /* the buffer, what it outgrew, and the strings in it */
         LISTING_GROWTH = 64,   /* of a text of tiny values, when it is parsed */
         BYTES_PER_FILE = 1000, /* in a list or a form, with its rows */
     };
-    int64_t plain = (int64_t)(body->is_compressed ? body->most_bytes : body->sent_bytes);
+    int64_t plain = (int64_t)(body->coding == CODING_NONE ? body->sent_bytes : body->most_bytes);
     int64_t most_listed =
         (body->request->server->config->max_files + SPARE_JSON_ITEMS) * BYTES_PER_FILE;
-    int64_t bytes = BASE_BYTES + (body->is_compressed ? WINDOW_BYTES : 0);
+    int64_t bytes = BASE_BYTES + decoder_memory(body->coding, body->dictionary.size);
     if (body->kind != BODY_FILE)
         bytes += least_of(plain, most_listed / LISTING_GROWTH) * LISTING_GROWTH;
     return bytes
@@ -162,33 +167,44 @@ static int64_t memory_needed(const Body *body)
                                       : BATCH_PIECES * least_of(plain, BLOB_PIECE_BYTES));
 }
 
-bool body_feed(Body *body, Bytes data, Error *err)
+static bool feed(Body *body, Bytes data, Error *err)
 {
     uint64_t before = body->sent_bytes;
     body->sent_bytes += data.size;
     if (!admit_growth(body, before, data.size, err)
         || (body->kind == BODY_JSON && !admit_spooled(body->request, data.size, err)))
         return false;
+    if ((!body->is_begun || body->stashed_as) && !spool_write(&body->spool, data, err))
+        return false;
     if (body->is_begun)
         return take_sent(body, data, err);
-    if (!spool_write(&body->spool, data, err))
-        return false;
-    bool turns_long =
-        body->kind == BODY_FILE && before < LONG_FILE_BYTES && body->sent_bytes >= LONG_FILE_BYTES;
+    bool turns_long = body->kind == BODY_FILE && body->coding != CODING_DCZ
+                      && before < LONG_FILE_BYTES && body->sent_bytes >= LONG_FILE_BYTES;
     return !turns_long
            || !holder_take(&body->request->holder, RESOURCE_TRANSFER_BYTES, memory_needed(body))
            || begin(body, err);
 }
 
+bool body_feed(Body *body, Bytes data, Error *err)
+{
+    if (feed(body, data, err))
+        return true;
+    upload_forget(body);
+    return false;
+}
+
 bool body_finish(Body *body, Error *err)
 {
+    upload_forget(body);
+    if (body->coding == CODING_DCZ && !read_difference_head(body, err))
+        return false;
     if (!body->is_begun) {
         holder_await_work(&body->request->holder, memory_needed(body));
         if (!begin(body, err))
             return false;
     }
-    if (body->in_frame)
-        return error_set(err, ERROR_USAGE, "invalid_body", "the body ends inside a zstd frame");
+    if (body->decoder && !decoder_finish(body->decoder, err))
+        return false;
     if (body->kind != BODY_FILE)
         return body->kind == BODY_JSON || form_finish(body, err);
     LIST_PUSH(&body->arena, &body->files, (TreeFile){0});
@@ -220,8 +236,10 @@ void body_close(Request *request)
     form_close(body);
     json_decref(body->document);
     blob_batch_destroy(body->batch);
-    ZSTD_freeDCtx(body->decompressor);
+    decoder_close(body->decoder);
     spool_close(&body->spool);
+    if (body->stashed_as)
+        stash_trim(request->server->stash);
     arena_destroy(&body->arena);
     /* Or each of malloc's arenas would keep the many small pieces of one long list. */
     if (body->kind == BODY_JSON && body->plain_bytes > LONG_LIST_BYTES)

@@ -7,6 +7,7 @@
  * only while the party has memory to spare. */
 #pragma once
 #include "api/admission.h"
+#include "api/decoder.h"
 #include "storage/pins.h"
 
 typedef enum { BODY_JSON, BODY_FILE, BODY_FORM } BodyKind;
@@ -15,15 +16,17 @@ struct Body {
     Request *request;
     BodyKind kind;
     uint64_t most_bytes;
-    bool is_compressed;
-    uint64_t sent_bytes;
+    Coding coding;
+    uint64_t sent_bytes; /* with those of the requests that it resumes */
     Spool spool;
     Reservation reservation; /* unless it is JSON */
+    const char *stashed_as;  /* NULL unless it can be resumed */
+    Party party;             /* in whose stash */
 
     /* From when work on it begins. */
-    bool is_begun, in_frame;
-    struct ZSTD_DCtx_s *decompressor;
-    uint8_t *decompressed;
+    bool is_begun;
+    Blob dictionary;
+    Decoder *decoder;     /* NULL without a coding */
     Arena arena;          /* ends with the body, which a long wait may outlast */
     uint64_t plain_bytes; /* after Content-Encoding */
     Buffer text;          /* of JSON, or of a form's current field */
@@ -56,6 +59,11 @@ uint64_t body_declared_bytes(const Request *request);
 /* Unpacks the body, an object, as json_unpack does. An unknown member fails as "invalid_body", like
  * any other fault. An empty body counts as {}. The results last as long as the body. */
 bool body_json(Request *request, Error *err, const char *format, ...);
+
+/* uploads.c: obeys Upload-Key and Upload-Offset, before any of the body has come. */
+bool upload_resume(Body *body, Error *err);
+/* For a body that has ended or is refused, so that nothing is left to resume. */
+void upload_forget(const Body *body);
 
 /* form.c: multipart/form-data. Its fields become the request's parameters. */
 bool form_open(Body *body, Error *err);

@@ -53,8 +53,11 @@ static bool answer_as_it_stands(Request *request, const char *id, unsigned ended
         tx = answer_await_memory(request, tx, DOCUMENT_GROWTH * tasks_text_bytes(tx, id));
     if (!request_find_build(request, tx, id, &build)) /* again, since it may have waited */
         return request_commit_found(tx, false, "build", err);
-    return answer_committed(request, tx, build.ended_ms ? ended : unfinished,
-                            document_of_build(tx, &build, DETAIL_FULL), err);
+    json_t *document = document_of_build(tx, &build, DETAIL_FULL);
+    if (catalog_commit(tx, err))
+        return answer_packed_json(request, build.ended_ms ? ended : unfinished, document);
+    json_decref(document);
+    return false;
 }
 
 static bool commit_with_build(Request *request, Transaction *tx, bool found, Error *err)

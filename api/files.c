@@ -84,7 +84,7 @@ static bool check_sizes(const TreeFile *given, const Tree *files, Error *err)
     return true;
 }
 
-static HoldingReach reach_of_list(const Request *request, Party party)
+HoldingReach files_reach(const Request *request, Party party)
 {
     return *party.subject ? reach_of(request) : HOLDINGS_OF_ALL;
 }
@@ -92,7 +92,7 @@ static HoldingReach reach_of_list(const Request *request, Party party)
 bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Error *err)
 {
     const TreeFile *given = arena_copy(request->arena, files->items, files->count, sizeof *given);
-    json_t *missing = claim_all(tx, party, reach_of_list(request, party), files);
+    json_t *missing = claim_all(tx, party, files_reach(request, party), files);
     size_t count = json_array_size(missing);
     if (count) {
         request->problem_members = json_pack("{so}", "missing", missing);
@@ -111,7 +111,7 @@ bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Er
 
 void files_use(const Request *request, Transaction *tx, Party party, const char *tree)
 {
-    holdings_use(tx, party, reach_of_list(request, party), tree);
+    holdings_use(tx, party, files_reach(request, party), tree);
 }
 
 /* An owner that names no subject may build for any next, so no subject's blob counts as there. */

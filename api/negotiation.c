@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 /* Leaves `*value` alone if no digit is there. A number that is too large reads as the largest. */
@@ -50,4 +51,15 @@ bool accepts_coding(const char *accept_encoding, const char *name)
 bool etag_is_listed(const char *if_none_match, const char *tag)
 {
     return if_none_match && (text_equal(if_none_match, "*") || strstr(if_none_match, tag));
+}
+
+bool byte_sequence_parse(const char *header, uint8_t *out, size_t size)
+{
+    size_t found;
+    const char *end;
+    return header && *header == ':'
+           && sodium_base642bin(out, size, header + 1, strlen(header + 1), NULL, &found, &end,
+                                sodium_base64_VARIANT_ORIGINAL)
+                  == 0
+           && found == size && text_equal(end, ":");
 }

@@ -16,3 +16,6 @@ bool accepts_coding(const char *accept_encoding, const char *name);
 
 /* `tag` includes its quotes. */
 bool etag_is_listed(const char *if_none_match, const char *tag);
+
+/* Reads RFC 9651's `:BASE64:`. False unless it holds exactly `size` bytes. */
+bool byte_sequence_parse(const char *header, uint8_t *out, size_t size);

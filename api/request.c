@@ -46,10 +46,13 @@ bool request_check_headers(const Request *request, Error *err)
     static const struct {
         const char *name;
         bool may_echo; /* the same line again means nothing more */
-    } SINGLE[] = {{"Authorization", true}, {"Content-Encoding"},      {"Content-Length", true},
-                  {"Content-Type", true},  {"Idempotency-Key", true}, {"If-Range", true},
-                  {"Last-Event-ID", true}, {"Origin", true},          {"Range", true},
-                  {"Transfer-Encoding"},   {"X-Request-Id", true}};
+    } SINGLE[] = {{"Authorization", true},   {"Content-Encoding"},
+                  {"Content-Length", true},  {"Content-Type", true},
+                  {"Idempotency-Key", true}, {"If-Range", true},
+                  {"Last-Event-ID", true},   {"Origin", true},
+                  {"Range", true},           {"Transfer-Encoding"},
+                  {"X-Request-Id", true},    {"Upload-Key", true},
+                  {"Upload-Offset", true},   {"Available-Dictionary", true}};
     for (size_t i = 0; i < COUNT_OF(SINGLE); i++) {
         TextList lines = lines_of(request, SINGLE[i].name);
         for (size_t j = 1; j < lines.count; j++)

@@ -109,6 +109,10 @@ bool answer_empty(Request *request, unsigned status);
 /* Takes over `document`. */
 bool answer_json(Request *request, unsigned status, json_t *document);
 
+/* The same, in zstd if the client takes that and it is worth it. Not for a document that holds a
+ * secret, of which the length would then tell. */
+bool answer_packed_json(Request *request, unsigned status, json_t *document);
+
 /* Answers with `document`, which it takes over, if the transaction that made it commits. */
 bool answer_committed(Request *request, Transaction *tx, unsigned status, json_t *document,
                       Error *err);

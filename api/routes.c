@@ -20,6 +20,7 @@ static const Route ROUTES[] = {
 
     {"POST", "/v1/blobs/missing", SCOPE_BUILD, find_missing_blobs, "subject", prepare_file_list},
     {"PUT", "/v1/blobs/*", SCOPE_BUILD, put_blob, "subject", prepare_blob},
+    {"GET", "/v1/uploads/*", SCOPE_BUILD, get_upload, "subject"},
     {"GET", "/v1/content-sets", SCOPE_READ, list_content_sets},
     {"GET", "/v1/content-sets/*", SCOPE_READ, get_content_set},
     {"PUT", "/v1/content-sets/*", SCOPE_MANAGE, put_content_set, .prepare = prepare_file_list},

@@ -2,6 +2,7 @@
 #pragma once
 #include "api/admission.h"
 #include "contract/options.h"
+#include "storage/holdings.h"
 
 /* Fills in the request's route and captures, or fails as "not_found" or "method_not_allowed".
  * OPTIONS matches every path that has a route. */
@@ -40,7 +41,12 @@ bool files_read(Request *request, const json_t *list, Tree *out, Error *err);
 bool files_claim(Request *request, Transaction *tx, Party party, Tree *files, Error *err);
 /* Due once the claimed files are the `tree` of a build or content set. */
 void files_use(const Request *request, Transaction *tx, Party party, const char *tree);
+/* Whose blobs a request for `party` may use. */
+HoldingReach files_reach(const Request *request, Party party);
 Handler prepare_file_list, find_missing_blobs, prepare_blob, put_blob;
+
+/* uploads.c */
+Handler get_upload;
 
 /* content_sets.c */
 Handler list_content_sets, get_content_set, put_content_set, delete_content_set;

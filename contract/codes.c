@@ -154,6 +154,7 @@ static const Code CODES[] = {
     {"too_many_webhooks", CODE_OF_SERVICE, 409},
     {"unauthorized", CODE_OF_SERVICE, 401},
     {"unknown_class", CODE_OF_REPORT},
+    {"unknown_dictionary", CODE_OF_SERVICE, 409},
     {"unknown_key", CODE_OF_SERVICE},
     {"unknown_name", CODE_OF_COMPILER},
     {"unknown_option", CODE_OF_SERVICE, 400},
@@ -167,6 +168,7 @@ static const Code CODES[] = {
     {"unused_option", CODE_OF_COMPILER},
     {"usage", CODE_OF_COMPILER},
     {"would_overwrite", CODE_OF_COMPILER},
+    {"wrong_offset", CODE_OF_SERVICE, 409},
     {"wrong_store", CODE_OF_SERVICE},
 };
 

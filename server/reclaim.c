@@ -130,6 +130,8 @@ bool reclaim_disk(const Server *server, uint64_t bytes)
     if (server_has_room(server, bytes))
         return true;
     checkouts_drop_idle(server->checkouts, NULL);
+    if (!server_has_room(server, 0)) /* not for an upload that could never fit */
+        stash_empty(server->stash);
     if (server->config->blobs) { /* results lie in the bucket, and only copies here */
         blobs_drop_cache(server->store.blobs);
         return server_has_room(server, bytes);

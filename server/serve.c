@@ -35,6 +35,7 @@ static void *janitor_main(void *context)
     /* The first round comes early, or a daemon that is restarted often would never have one. */
     for (int64_t wait_ms = interval_ms < MINUTE_MS ? interval_ms : MINUTE_MS;
          interval_ms && !server_stops_within(server, wait_ms); wait_ms = interval_ms) {
+        stash_trim(server->stash);
         Collected collected;
         Error err;
         if (retention_collect(&server->store, server->config, &collected, &err))

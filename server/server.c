@@ -64,14 +64,17 @@ bool server_open(Arena *arena, const Config *config, Role role, Server *server, 
         return false;
     if (role != ROLE_API)
         sandbox_stock_up(server->compiler.sandbox);
-    return store_open(arena, config, &server->store, err)
-           && (role == ROLE_WORKER || prepare_to_serve(arena, server, err))
+    if (!store_open(arena, config, &server->store, err))
+        return false;
+    server->stash = stash_create(arena, server->store.blobs);
+    return (role == ROLE_WORKER || prepare_to_serve(arena, server, err))
            && open_checkouts(server, err)
            && catalog_listen(server->store.catalog, role == ROLE_WORKER, err);
 }
 
 void server_close(Server *server)
 {
+    stash_empty(server->stash);
     checkouts_destroy(server->checkouts);
     sandbox_close(server->compiler.sandbox);
     if (server->compiler.folder)

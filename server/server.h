@@ -4,6 +4,7 @@
 #include "server/compiler.h"
 #include "server/metrics.h"
 #include "server/store.h"
+#include "storage/stash.h"
 
 #include <sodium.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     Store store;
     Compiler compiler;
     Checkouts *checkouts;
+    Stash *stash;
     const char *shared; /* the tree of the operator's content, or NULL */
     uint8_t link_key[crypto_auth_KEYBYTES];
     Metrics metrics;

@@ -46,6 +46,17 @@ bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifa
     return row;
 }
 
+bool artifacts_find_blob(Transaction *tx, Party party, Blob *blob)
+{
+    Value size =
+        sql_value(tx,
+                  "SELECT a.size FROM artifacts a JOIN builds b ON b.id = a.build"
+                  " WHERE a.sha256 = $3 AND b.owner = $1 AND $2 IN ('', b.subject) LIMIT 1",
+                  WITH(TEXT(party.owner), TEXT(party.subject), TEXT(blob->hash.hex)));
+    blob->size = (uint64_t)size.integer;
+    return size.is_integer;
+}
+
 ArtifactList artifacts_list(Transaction *tx, const char *build)
 {
     Rows rows = sql_rows(tx, SELECT_ARTIFACTS("NULL") " ORDER BY seq", WITH(TEXT(build)));

@@ -86,5 +86,8 @@ void artifacts_sign(Transaction *tx, const char *build, const Artifact *artifact
 void artifacts_keep_sums(Transaction *tx, const char *build, const Artifact *artifact);
 bool artifacts_find(Transaction *tx, const char *build, const char *name, Artifact *out);
 
+/* If a build that the party sees has an artifact with `blob->hash`, fills in the size. */
+bool artifacts_find_blob(Transaction *tx, Party party, Blob *blob);
+
 /* In the order of their events. */
 ArtifactList artifacts_list(Transaction *tx, const char *build);

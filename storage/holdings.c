@@ -31,6 +31,17 @@ static Value other_subject(Party party, HoldingReach reach)
     return TEXT(OTHERS[reach]);
 }
 
+bool holdings_find(Transaction *tx, Party party, HoldingReach reach, Blob *blob)
+{
+    Value size = sql_value(tx,
+                           "SELECT size FROM holdings WHERE owner = $1 AND sha256 = $3"
+                           " AND subject IN ($2, coalesce($4, subject)) LIMIT 1",
+                           WITH(TEXT(party.owner), TEXT(party.subject), TEXT(blob->hash.hex),
+                                other_subject(party, reach)));
+    blob->size = (uint64_t)size.integer;
+    return size.is_integer;
+}
+
 bool holdings_claim(Transaction *tx, Party party, HoldingReach reach, Blob *blob)
 {
     Value size =

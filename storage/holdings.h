@@ -29,7 +29,10 @@ typedef enum {
     HOLDINGS_OF_ALL,       /* of the owner and all its subjects */
 } HoldingReach;
 
-/* If the party holds `blob->hash`, fills in the size and renews the holding. */
+/* If the party holds `blob->hash`, fills in the size. */
+bool holdings_find(Transaction *tx, Party party, HoldingReach reach, Blob *blob);
+
+/* The same, and renews the holding. */
 bool holdings_claim(Transaction *tx, Party party, HoldingReach reach, Blob *blob);
 
 /* For a stored tree of claimed blobs that a build or content set now has: they are no longer

@@ -10,10 +10,18 @@ typedef struct {
     Buffer few;       /* all of them, until they are too many to be worth a file */
     const char *path; /* NULL until then */
     int descriptor;
+    bool is_adopted;
     uint64_t written, read;
 } Spool;
 
+/* For an empty spool: goes on after the first `size` bytes of a file that others share, and that
+ * therefore stays whole when it is read. The spool takes over the descriptor. */
+void spool_adopt(Spool *spool, int descriptor, uint64_t size);
+
 bool spool_write(Spool *spool, Bytes data, Error *err);
+
+/* Copies up to `room` bytes from where reading stands, and leaves them unread. */
+bool spool_peek(const Spool *spool, void *out, size_t room, size_t *size, Error *err);
 
 /* `*size` is 0 at the end. What has been read stops taking space. */
 bool spool_read(Spool *spool, void *out, size_t room, size_t *size, Error *err);

@@ -118,8 +118,11 @@ def test_a_list_of_blobs_sends_only_what_is_missing(scripted):
     path, packed = f"/v1/blobs/{sha256(wad)}", zstandard.compress(wad)
     assert problem(owner.call("PUT", path, data=b"other")) == (400, "hash_mismatch")
     assert problem(owner.call("PUT", path, data=packed[:-3], headers=ZSTD)) == (400, "invalid_body")
-    gzip = {"Content-Encoding": "gzip"}
-    assert problem(owner.call("PUT", path, data=wad, headers=gzip)) == (415, "unsupported_encoding")
+    brotli = {"Content-Encoding": "br"}
+    assert problem(owner.call("PUT", path, data=wad, headers=brotli)) == (
+        415,
+        "unsupported_encoding",
+    )
     assert owner.ok("PUT", path, data=packed, headers=ZSTD)["size"] == len(wad)
     build = post(owner, json={"files": files}, params={"wait": 60}).json()
     assert owner.artifact(build, "result.txt") == wad
