@@ -80,6 +80,7 @@ bench:
 		$(if $(SECTIONS),--sections '$(SECTIONS)') $(if $(ONLY),--only '$(ONLY)') \
 		$(if $(CONVERGED),--converged '$(CONVERGED)') $(if $(CHART),--chart '$(CHART)') \
 		$(if $(SDHLT),--sdhlt '$(SDHLT)') $(if $(AWKWARD),--awkward '$(AWKWARD)') \
+		$(if $(EARLIER),--earlier '$(EARLIER)') \
 		$(if $(ENGINE),--engine '$(ENGINE)') $(if $(THREADS),--threads $(THREADS))
 
 check-engine: all

@@ -5,8 +5,8 @@ CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
 
 LIBRARY_SOURCES := $(call sources,clients/c/library) \
 	$(addprefix base/,arena.c bytes.c error.c folder.c index_table.c text.c) \
-	$(addprefix contract/,assets.c codes.c event.c file_names.c games.c graph.c key_scan.c options.c \
-	outputs.c paks.c policy.c prefabs.c project.c search.c)
+	$(addprefix contract/,assets.c codes.c difference.c event.c file_names.c games.c graph.c key_scan.c \
+	options.c outputs.c paks.c policy.c prefabs.c project.c search.c)
 KILNCTL_SOURCES := $(wildcard clients/c/kilnctl/*.c) \
 	$(addprefix contract/,console.c event_text.c flags.c flags_help.c)
 

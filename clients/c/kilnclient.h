@@ -41,13 +41,23 @@ void kiln_set_callbacks(KilnClient *client, KilnListener *listener, KilnInterrup
 /* Checks an https server against this PEM file instead of the system's certificates. */
 void kiln_set_ca_file(KilnClient *client, const char *path);
 
+/* The client keeps copies of the files that it has sent and fetched, so that the next time only
+ * their differences cross the link. They lie in `kiln` in the user's cache folder, unless this
+ * names another. NULL keeps none. */
+void kiln_set_cache_folder(KilnClient *client, const char *path);
+
+/* Limits kiln_download and kiln_verify to the manifest and the artifacts of these names, in which
+ * `*` stands for any letters. The list ends with NULL, and is copied. NULL asks for all again. */
+void kiln_set_artifacts(KilnClient *client, const char *const *names);
+
 /* Accepts signatures by the keys in this text: a minisign .pub file, or several joined. */
 KilnStatus kiln_trust(KilnClient *client, const char *public_keys);
 
 /* Starts a build of a map, a project folder or an archive. A map goes with the WADs, prefabs and
  * materials that it names, and only what the server lacks is sent. `content` lists folders to find
  * those in, and `parameters` the request's, such as "quality=fast". Both end with NULL or are NULL.
- * Unless they hold `supersede`, the build cancels this machine's last one of the same input. */
+ * Unless they hold `supersede`, the build cancels this machine's last one of the same input and
+ * target. A map's extension may be left out. */
 KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const *content,
                        const char *const *parameters, char id[KILN_ID_SIZE]);
 
@@ -68,6 +78,12 @@ KilnStatus kiln_follow(KilnClient *client, const char *id);
  * build has some too, such as its leak file. With all in place, the status is the build's own:
  * KILN_OK if it succeeded. */
 KilnStatus kiln_download(KilnClient *client, const char *id, const char *folder);
+
+/* Waits for the build's end and, if it succeeded, copies the verified files that a game loads into
+ * their places in `game`, such as Quake's `id1`. If the last kiln_submit was of a map, its leak and
+ * portal files go beside that. With a `folder`, which may be NULL, it does kiln_download's work
+ * too. The status is as for that call. */
+KilnStatus kiln_install(KilnClient *client, const char *id, const char *game, const char *folder);
 
 /* Checks a downloaded folder again, without the server. */
 KilnStatus kiln_verify(KilnClient *client, const char *folder);

@@ -66,6 +66,9 @@ export class KilndError extends Error {
 export const hasEnded = (state) => state !== "queued" && state !== "running";
 
 const MOST_UPLOAD_ROUNDS = 3;
+const LEAST_PACKED_BYTES = 1024;
+const SAMPLE_BYTES = 1 << 20;
+const LEAST_RESUMED_BYTES = 64 << 10;
 const LONGEST_PAUSE_MS = 5000;
 const LONGEST_SILENCE_MS = 45_000; // three of the daemon's usual heartbeats
 
@@ -107,14 +110,11 @@ export class Kilnd {
    * @returns {Promise<Build>}
    */
   async createBuild(source, query, control) {
-    // Not randomUUID, which a page on plain HTTP lacks.
-    const key = Array.from({ length: 3 }, () => Math.random().toString(36).slice(2)).join("");
-    const call = { ...control, method: "POST", query, headers: { "Idempotency-Key": key } };
+    const call = { ...control, method: "POST", query, headers: { "Idempotency-Key": newKey() } };
     if (source instanceof Blob || !source.files)
-      return this.json("v1/builds", {
-        ...call,
-        [source instanceof Blob ? "body" : "json"]: source,
-      });
+      return source instanceof Blob
+        ? this.#upload("v1/builds", source, call)
+        : this.json("v1/builds", { ...call, json: source });
     const blobs = new Map(
       source.files.flatMap(({ sha256, blob }) => (blob ? [[sha256, blob]] : [])),
     );
@@ -129,7 +129,7 @@ export class Kilnd {
         if (!canMend || round === MOST_UPLOAD_ROUNDS) throw error;
         const put = { signal: control?.signal, method: "PUT", query: { subject: query?.subject } };
         for (const hash of missing)
-          await this.json(`v1/blobs/${hash}`, { ...put, body: blobs.get(hash) });
+          await this.#upload(`v1/blobs/${hash}`, /** @type {Blob} */ (blobs.get(hash)), put);
       }
     }
   }
@@ -142,7 +142,7 @@ export class Kilnd {
 
   /** @param {string} sha256 @param {Blob} body @param {Control} [control] */
   async putBlob(sha256, body, control) {
-    await this.json(`v1/blobs/${sha256}`, { ...control, method: "PUT", body });
+    await this.#upload(`v1/blobs/${sha256}`, body, { ...control, method: "PUT" });
   }
 
   /**
@@ -220,10 +220,45 @@ export class Kilnd {
 
   /** Any route that answers JSON. @param {string} path @param {Call} [call] @returns {Promise<any>} */
   json(path, call = {}) {
-    return this.#persist(async () => {
-      const response = await this.#send(path, call);
-      return JSON.parse(await response.text().catch(unreachable));
-    }, call);
+    return this.#persist(() => this.#read(path, call), call);
+  }
+
+  /**
+   * In gzip where that helps. A broken upload goes on from the last byte that the server has.
+   * @param {string} path @param {Blob} file @param {Call} call @returns {Promise<any>}
+   */
+  async #upload(path, file, call) {
+    const body = await packed(file);
+    const key = body.size >= LEAST_RESUMED_BYTES && newKey();
+    const coding = body !== file && { "Content-Encoding": "gzip" };
+    const asking = { signal: call.signal, query: { subject: call.query?.subject } };
+    let [isRepeat, furthest] = [false, 0];
+    /** @param {() => void} progressed */
+    const sendRest = async (progressed) => {
+      /** @type {{offset: number}} */
+      const { offset } =
+        key && isRepeat ? await this.#read(`v1/uploads/${key}`, asking) : { offset: 0 };
+      isRepeat = true;
+      if (offset > furthest) progressed();
+      furthest = Math.max(furthest, offset);
+      const resuming = key && { "Upload-Key": key, "Upload-Offset": String(offset) };
+      /** @param {number} sent */
+      const onProgress = (sent) =>
+        call.onProgress?.(Math.round(((offset + sent) * file.size) / (body.size || 1)));
+      return this.#read(path, {
+        ...call,
+        headers: { ...call.headers, ...coding, ...resuming },
+        body: body.slice(offset),
+        onProgress: call.onProgress && onProgress,
+      });
+    };
+    return this.#persist(sendRest, call);
+  }
+
+  /** @param {string} path @param {Call} call @returns {Promise<any>} */
+  async #read(path, call) {
+    const response = await this.#send(path, call);
+    return JSON.parse(await response.text().catch(unreachable));
   }
 
   /**
@@ -247,7 +282,8 @@ export class Kilnd {
   /** Throws unless the error may pass. @param {unknown} error @param {AbortSignal} [signal] */
   #bear(error, signal) {
     signal?.throwIfAborted();
-    if (error instanceof KilndError && error.code === "too_many_requests") return;
+    if (error instanceof KilndError && ["too_many_requests", "wrong_offset"].includes(error.code))
+      return;
     if (!(error instanceof KilndError) || !["unreachable", "draining"].includes(error.code))
       throw error;
     this.onConnection?.(false);
@@ -281,6 +317,23 @@ export class Kilnd {
 
 /** @param {string[]} parts */
 const buildPath = (...parts) => `v1/builds/${parts.map(encodeURIComponent).join("/")}`;
+
+/** Not randomUUID, which a page on plain HTTP lacks. */
+const newKey = () => Array.from({ length: 3 }, () => Math.random().toString(36).slice(2)).join("");
+
+/** The file in gzip, or the file itself if its start shows that this would gain little. One that
+ * cannot be read is left for the request to fail on.
+ * @param {Blob} file @returns {Promise<Blob>} */
+async function packed(file) {
+  /** @param {Blob} part */
+  const gzip = (part) =>
+    new Response(part.stream().pipeThrough(new CompressionStream("gzip"))).blob().catch(() => part);
+  if (file.size < LEAST_PACKED_BYTES) return file;
+  const start = file.slice(0, SAMPLE_BYTES);
+  const sample = await gzip(start);
+  if (sample.size > start.size * 0.95) return file;
+  return start.size === file.size ? sample : gzip(file);
+}
 
 /** @returns {never} */
 function unreachable() {

@@ -24,6 +24,7 @@ from tests.bench.setup import Setup, collect
 from tests.bench.stages import bench_builds, bench_growth, bench_rays, bench_threads
 from tests.bench.stalled import bench_stalled
 from tests.bench.upstream import bench_upstream
+from tests.bench.wire import bench_wire
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SECTIONS = [
@@ -41,6 +42,7 @@ SECTIONS = [
     "archives",
     "recipes",
     "service",
+    "wire",
     "fairness",
     "stalled",
     "load",
@@ -62,6 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peer", type=Path, help="ericw-tools' qbsp, vis and light")
     parser.add_argument("--sdhlt", type=Path, help="the folder of SDHLT's programs")
     parser.add_argument("--engine", type=Path, help="the folder of kerosene-tools")
+    parser.add_argument("--earlier", type=Path, help="the folder of an earlier kilnctl")
     parser.add_argument("--judge", type=Path, help="a program that checks a level")
     parser.add_argument("--awkward", type=Path, help="a program that prints awkward maps")
     parser.add_argument("--converged", type=words, default=[], help="maps for reference bakes")
@@ -114,6 +117,8 @@ def bench(setup: Setup, maps: list[Path], arguments: argparse.Namespace) -> None
         bench_archives(setup)
     if "service" in arguments.sections:
         bench_service(setup.program.parent, setup.scratch, EXAMPLES / "room.kmap", maps[-1])
+    if "wire" in arguments.sections and classic:
+        bench_wire(setup.program.parent, setup.scratch, classic[-1], arguments.earlier)
     if "fairness" in arguments.sections:
         bench_fairness()
     if "stalled" in arguments.sections:

@@ -25,6 +25,9 @@ class Relay(socketserver.BaseRequestHandler):
                     if side is self.request:
                         proxy.sent.extend(data)
                         proxy.before_passing(data)
+                    else:
+                        proxy.received += len(data)
+                    data = proxy.change(data, side is self.request)
                     other[side].sendall(data[: max(budget, 0)])
                     budget -= len(data)
         proxy.cuts += 1
@@ -38,7 +41,8 @@ def cutting_proxy(url, budgets, seed=1):
         proxy.target = ("127.0.0.1", int(url.rsplit(":", 1)[1]))
         proxy.url = f"http://127.0.0.1:{proxy.server_address[1]}"
         proxy.random, proxy.budgets = random.Random(seed), budgets
-        proxy.cuts, proxy.sent = 0, bytearray()
+        proxy.cuts, proxy.sent, proxy.received = 0, bytearray(), 0
+        proxy.change = lambda data, is_up: data
         proxy.before_passing = lambda data: None  # what a client has sent
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         try:

@@ -156,6 +156,7 @@ class Daemon:
 
     def __init__(self, folder: Path, wrapper: Sequence[Any] = (), **settings: Any) -> None:
         self.verb, self.token = settings.pop("verb", "serve"), settings.pop("token", "")
+        self.program = settings.pop("program", BIN / "kilnd")
         self.data = Path(settings.setdefault("data", folder / "data"))
         self.log_file = folder / "log"
         self.wrapper = [str(word) for word in wrapper]
@@ -166,7 +167,7 @@ class Daemon:
     def start(self) -> None:
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.wrapper, str(BIN / "kilnd"), self.verb, *as_flags(self.settings)],
+                [*self.wrapper, str(self.program), self.verb, *as_flags(self.settings)],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,

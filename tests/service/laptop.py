@@ -12,6 +12,7 @@ class Laptop:
 
     def __init__(self, daemon, folder, token=None):
         self.folder, self.api = folder, None if token else daemon.owner()
+        self.program = BIN / "kilnctl"
         self.environment = {
             "HOME": str(folder / "home"),
             "KILN_SERVER": daemon.url,
@@ -22,7 +23,7 @@ class Laptop:
 
     def start(self, *words):
         return subprocess.Popen(
-            [BIN / "kilnctl", *words],
+            [self.program, *words],
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,

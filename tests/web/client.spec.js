@@ -1,7 +1,8 @@
 /* kilnd.js by itself, in Node, and the check of signatures. */
 import { execFileSync } from "node:child_process";
-import { createHash, randomUUID } from "node:crypto";
+import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { verify } from "../../clients/web/app/signature.js";
 import { Kilnd } from "../../clients/web/kilnd.js";
@@ -56,6 +57,31 @@ test("an upload whose answer is lost makes one build", async ({ actor, relay }) 
   const { id } = await script(through(relay, actor), "log once");
   expect(relay.requests).toHaveLength(2);
   expect((await actor.listBuilds()).builds.map((build) => build.id)).toEqual([id]);
+});
+
+test("an upload goes in gzip, and on from its last byte after a cut", async ({ actor }) => {
+  const text = randomBytes(300_000).toString("hex");
+  const { port } = new URL(actor.server);
+  let carried = 0;
+  const cutter = createServer((near) => {
+    const far = connect(Number(port), "127.0.0.1");
+    let left = 150_000;
+    near.on("data", (part) => {
+      if (left <= 0) return;
+      far.write(part.subarray(0, left));
+      carried += Math.min(part.length, left);
+      if ((left -= part.length) <= 0) setTimeout(() => (near.destroy(), far.destroy()), 50);
+    });
+    far.pipe(near);
+    for (const side of [near, far]) side.on("error", () => {});
+  });
+  await new Promise((done) => cutter.listen(0, "127.0.0.1", done));
+  const sha256 = createHash("sha256").update(text).digest("hex");
+  const server = `http://127.0.0.1:${cutter.address().port}`;
+  await through({ server }, actor).putBlob(sha256, new Blob([text]));
+  cutter.close();
+  expect(await actor.missingBlobs([sha256])).toEqual([]);
+  expect(carried).toBeLessThan(text.length * 0.7);
 });
 
 test("a blob that the server turns out to lack is sent again, or named", async ({ actor }) => {

@@ -1,12 +1,11 @@
 #include "base/text.h"
 #include "clients/c/kilnctl/commands.h"
-#include "clients/c/kilnctl/remote.h"
+#include "clients/c/kilnctl/destination.h"
+#include "clients/c/library/gather.h"
 #include "clients/c/system/system.h"
-#include "contract/outputs.h"
 
 enum { WATCH_INTERVAL_MS = 100, CANCEL_TIMEOUT_MS = 5000 };
 
-const Flag OUTPUT_FLAG = {"output", 'o', "DIR", "The folder for the results."};
 static const Flag CONTENT_FLAG = {"content", 0, "DIR",
                                   "A folder to find WADs and materials in. May be repeated."};
 static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever an input is saved."};
@@ -20,7 +19,8 @@ static const Flag SUPERSEDE_FLAG = {"supersede", 0, "KEY",
 
 typedef struct {
     Remote *remote;
-    const char *input, *output;
+    const char *input;
+    Destination destination;
     TextList content, parameters, merged; /* each ends with NULL */
     bool watching;
 } Order;
@@ -97,7 +97,7 @@ static bool build_once(Order *order, Error *err)
         status = kiln_follow(client, id);
     }
     if (status == KILN_OK)
-        status = kiln_download(client, id, order->output);
+        status = destination_fill(remote, &order->destination, id);
     bool ok = remote_check(remote, status, err);
     if (status == KILN_INTERRUPTED && system_interrupted() && *id)
         cancel(remote, id);
@@ -144,7 +144,7 @@ static bool build(Remote *remote, Error *err)
 {
     const Arguments *arguments = remote->arguments;
     Order order = {.remote = remote,
-                   .input = arguments->operands.items[0],
+                   .input = input_with_extension(remote->arena, arguments->operands.items[0]),
                    .content = flags_values(arguments, &CONTENT_FLAG),
                    .watching = flags_value(arguments, &WATCH_FLAG) != NULL};
     LIST_PUSH(remote->arena, &order.content, NULL);
@@ -152,10 +152,7 @@ static bool build(Remote *remote, Error *err)
         LIST_PUSH(remote->arena, &order.merged,
                   i < arguments->operands.count ? arguments->operands.items[i] : NULL);
     list_parameters(&order);
-    if (!flags_require_folder(arguments, &OUTPUT_FLAG, &order.output, err)
-        || !outputs_check(remote->arena, order.output, "manifest.json", NULL, err)
-        || !outputs_check(remote->arena, order.output, "report.json", NULL, err)
-        || !remote_trust(remote, err))
+    if (!destination_read(remote, &order.destination, err) || !remote_trust(remote, err))
         return false;
     system_catch_interrupt();
     return order.watching ? watch(&order, err) : build_once(&order, err);
@@ -168,12 +165,12 @@ static bool run_build(const Arguments *arguments, Error *err)
 
 const Command BUILD_COMMAND = {
     .name = "build",
-    .usage = "INPUT -o DIR [OPTIONS]",
+    .usage = "INPUT [-o DIR] [--install GAME_DIR] [OPTIONS]",
     .summary = "Upload a map, folder or archive, follow its build, download and verify.",
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, &CONTENT_FLAG, &WATCH_FLAG, &LABEL_FLAG, &SUBJECT_FLAG,
+    .flags = FLAGS(DESTINATION_FLAGS, &CONTENT_FLAG, &WATCH_FLAG, &LABEL_FLAG, &SUBJECT_FLAG,
                    &CONTENT_SET_FLAG, &SUPERSEDE_FLAG, REMOTE_FLAGS),
     .read_by = READ_BY_ANY,
     .is_remote = true,
@@ -186,7 +183,7 @@ const Command MERGE_COMMAND = {
     .run = run_build,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .flags = FLAGS(&OUTPUT_FLAG, &LABEL_FLAG, &SUBJECT_FLAG, REMOTE_FLAGS),
+    .flags = FLAGS(DESTINATION_FLAGS, &LABEL_FLAG, &SUBJECT_FLAG, REMOTE_FLAGS),
     .read_by = READ_BY_MERGE,
     .is_remote = true,
 };

@@ -2,7 +2,7 @@
 #include "clients/c/kilnctl/commands.h"
 
 #include "base/text.h"
-#include "clients/c/kilnctl/remote.h"
+#include "clients/c/kilnctl/destination.h"
 #include "clients/c/library/http.h"
 
 static const Flag STATE_FLAG = {"state", 0, "NAME", "Only builds in this state."};
@@ -98,15 +98,15 @@ static bool cancel(Remote *remote, Error *err)
 
 static bool get(Remote *remote, Error *err)
 {
-    const char *folder;
+    Destination destination;
     kiln_set_callbacks(remote->client, remote_print_event, NULL, remote);
-    return flags_require_folder(remote->arguments, &OUTPUT_FLAG, &folder, err)
-           && remote_trust(remote, err)
-           && remote_check(remote, kiln_download(remote->client, operand(remote), folder), err);
+    return destination_read(remote, &destination, err) && remote_trust(remote, err)
+           && remote_check(remote, destination_fill(remote, &destination, operand(remote)), err);
 }
 
 static bool verify(Remote *remote, Error *err)
 {
+    destination_name_artifacts(remote);
     if (!remote->arguments->json)
         kiln_set_callbacks(remote->client, remote_print_event, NULL, remote);
     if (!remote_trust(remote, err)
@@ -199,7 +199,7 @@ const Command GET_COMMAND = {
     .run = run_get,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(&OUTPUT_FLAG, REMOTE_FLAGS),
+    .flags = FLAGS(DESTINATION_FLAGS, REMOTE_FLAGS),
 };
 
 static bool run_verify(const Arguments *arguments, Error *err)
@@ -214,5 +214,5 @@ const Command VERIFY_COMMAND = {
     .run = run_verify,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(REMOTE_FLAGS),
+    .flags = FLAGS(&ARTIFACT_FLAG, REMOTE_FLAGS),
 };

@@ -2,7 +2,5 @@
 #pragma once
 #include "contract/flags.h"
 
-extern const Flag OUTPUT_FLAG;
-
 extern const Command BUILD_COMMAND, LOGIN_COMMAND, LIST_COMMAND, STATUS_COMMAND, LOGS_COMMAND;
 extern const Command MERGE_COMMAND, CANCEL_COMMAND, GET_COMMAND, VERIFY_COMMAND;

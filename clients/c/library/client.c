@@ -1,7 +1,10 @@
 #include "clients/c/library/client.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 #include "clients/c/library/http.h"
+#include "clients/c/system/system.h"
+#include "contract/games.h"
 
 #include <sodium.h>
 #include <stdarg.h>
@@ -18,6 +21,8 @@ KilnClient *kiln_open(const char *server, const char *token)
         length--;
     client->server = arena_text(&lasting, server, length);
     client->token = token ? text_trimmed(&lasting, token) : NULL;
+    const char *cache = system_cache_folder(&lasting);
+    client->cache = cache ? path_join(&lasting, cache, "kiln") : NULL;
     client->lasting = lasting;
     return client;
 }
@@ -44,6 +49,31 @@ void kiln_set_callbacks(KilnClient *client, KilnListener *listener, KilnInterrup
 void kiln_set_ca_file(KilnClient *client, const char *path)
 {
     client->ca_file = path ? arena_printf(&client->lasting, "%s", path) : NULL;
+}
+
+void kiln_set_cache_folder(KilnClient *client, const char *path)
+{
+    client->cache = path ? arena_printf(&client->lasting, "%s", path) : NULL;
+}
+
+void kiln_set_artifacts(KilnClient *client, const char *const *names)
+{
+    client->wanted = (TextList){0};
+    for (; names && *names; names++)
+        LIST_PUSH(&client->lasting, &client->wanted, arena_printf(&client->lasting, "%s", *names));
+}
+
+bool pattern_fits(Arena *arena, const char *pattern, const char *name)
+{
+    return text_equal(pattern, name) || game_file_fits(arena, pattern, "NAME", name);
+}
+
+bool client_wants(KilnClient *client, const char *name)
+{
+    for (size_t i = 0; i < client->wanted.count; i++)
+        if (pattern_fits(&client->arena, client->wanted.items[i], name))
+            return true;
+    return !client->wanted.count;
 }
 
 KilnStatus kiln_trust(KilnClient *client, const char *public_keys)

@@ -15,6 +15,8 @@ typedef struct {
 struct KilnClient {
     Arena lasting;
     const char *server, *token, *ca_file;
+    const char *cache; /* NULL for none */
+    TextList wanted;   /* patterns of artifacts' names; none for all */
     KeyRing keys;
     KilnListener *listener;
     KilnInterrupter *interrupter;
@@ -40,6 +42,10 @@ KilnStatus client_end(KilnClient *client, bool ok);
 
 /* Asks the interrupter, and sets the error if it says so. */
 bool client_is_interrupted(KilnClient *client);
+
+/* Whether the artifact is among those of kiln_set_artifacts. */
+bool client_wants(KilnClient *client, const char *name);
+bool pattern_fits(Arena *arena, const char *pattern, const char *name);
 
 /* Borrows the event. */
 void client_tell(KilnClient *client, const json_t *event);

@@ -17,7 +17,7 @@ struct Compressor {
     char chunk[CHUNK_BYTES];
 };
 
-bool compressor_open(const char *path, Compressor **out, Error *err)
+bool compressor_open(const char *path, uint64_t skipped, Compressor **out, Error *err)
 {
     Compressor *compressor = calloc(1, sizeof *compressor);
     if (!compressor || !(compressor->stream = ZSTD_createCCtx())
@@ -29,6 +29,16 @@ bool compressor_open(const char *path, Compressor **out, Error *err)
     compressor->path = path;
     ZSTD_CCtx_setParameter(compressor->stream, ZSTD_c_windowLog, WINDOW_LOG);
     ZSTD_CCtx_setParameter(compressor->stream, ZSTD_c_hashLog, HASH_LOG);
+    /* It shows if the parts of a resumed upload are of different files. */
+    ZSTD_CCtx_setParameter(compressor->stream, ZSTD_c_checksumFlag, 1);
+    char room[CHUNK_BYTES];
+    for (size_t filled = 1; skipped && filled; skipped -= filled) {
+        if (!compressor_read(compressor, room,
+                             skipped < sizeof room ? (size_t)skipped : sizeof room, &filled, err)) {
+            compressor_close(compressor);
+            return false;
+        }
+    }
     *out = compressor;
     return true;
 }

@@ -4,7 +4,8 @@
 
 typedef struct Compressor Compressor;
 
-bool compressor_open(const char *path, Compressor **out, Error *err);
+/* The stream is the same each time, and starts here after its first `skipped` bytes. */
+bool compressor_open(const char *path, uint64_t skipped, Compressor **out, Error *err);
 
 /* `*filled` is 0 only at the end. */
 bool compressor_read(Compressor *compressor, void *room, size_t size, size_t *filled, Error *err);

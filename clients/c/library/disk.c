@@ -47,9 +47,14 @@ bool disk_read(Arena *arena, const char *path, Bytes *out, Error *err)
     return ok;
 }
 
+const char *disk_draft_path(Arena *arena, const char *path)
+{
+    return arena_printf(arena, "%s.%08x.draft", path, (unsigned)randombytes_random());
+}
+
 bool disk_write(Arena *arena, const char *path, Bytes data, bool is_private, Error *err)
 {
-    const char *draft = arena_printf(arena, "%s.%08x.draft", path, (unsigned)randombytes_random());
+    const char *draft = disk_draft_path(arena, path);
     FILE *file = is_private ? system_create_private(draft) : fopen(draft, "wb");
     if (!file)
         return error_from_errno(err, "cannot write %s", path);
@@ -118,4 +123,34 @@ bool digest_of_file(const char *path, Digest *out, Error *err)
     bool ok = each_chunk(path, hash_chunk, &hasher, err);
     *out = finish_hashing(&hasher);
     return ok;
+}
+
+bool disk_holds(const char *path, const char *sha256, Digest *digest)
+{
+    return digest_of_file(path, digest, &(Error){0}) && text_equal(digest->sha256, sha256);
+}
+
+typedef struct {
+    Hasher hasher;
+    FILE *file;
+} Copier;
+
+/* A failed write shows when the file is closed. */
+static bool copy_chunk(void *context, Bytes chunk)
+{
+    Copier *copier = context;
+    fwrite(chunk.data, 1, chunk.size, copier->file);
+    return hash_chunk(&copier->hasher, chunk);
+}
+
+bool disk_copy(const char *from, const char *to, Digest *digest, Error *err)
+{
+    Copier copier = {.file = fopen(to, "wb")};
+    if (!copier.file)
+        return error_from_errno(err, "cannot write %s", to);
+    start_hashing(&copier.hasher);
+    bool ok = each_chunk(from, copy_chunk, &copier, err);
+    *digest = finish_hashing(&copier.hasher);
+    return (system_close_durably(copier.file) || error_from_errno(err, "cannot write %s", to))
+           && ok;
 }

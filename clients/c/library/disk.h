@@ -7,6 +7,9 @@ enum { DISK_MOST_TEXT_BYTES = 16 << 20, SHA256_HEX_SIZE = 65, BLAKE2B_BYTES = 64
 /* A small file, with a NUL after its bytes. Fails with the code "unreadable_file". */
 bool disk_read(Arena *arena, const char *path, Bytes *out, Error *err);
 
+/* A name beside the file that nobody can foresee. */
+const char *disk_draft_path(Arena *arena, const char *path);
+
 /* Writes the file whole or not at all. */
 bool disk_write(Arena *arena, const char *path, Bytes data, bool is_private, Error *err);
 
@@ -22,3 +25,9 @@ Digest digest_of_bytes(Bytes bytes);
 
 /* Streams the file, so its size costs no memory. */
 bool digest_of_file(const char *path, Digest *out, Error *err);
+
+/* Whether the file is there with that hash. `digest` is of as much as could be read. */
+bool disk_holds(const char *path, const char *sha256, Digest *digest);
+
+/* Flushes the copy to the disk. `digest` is of what was copied. */
+bool disk_copy(const char *from, const char *to, Digest *digest, Error *err);

@@ -2,7 +2,10 @@
  * attempt or run carries on, and none takes its real name until all have passed their checks. */
 #include "base/folder.h"
 #include "base/text.h"
+#include "clients/c/library/copies.h"
+#include "clients/c/library/fetch.h"
 #include "clients/c/library/http.h"
+#include "clients/c/library/install.h"
 #include "clients/c/library/manifest.h"
 #include "clients/c/system/system.h"
 #include "contract/outputs.h"
@@ -11,20 +14,22 @@
 enum { PART_HASH_DIGITS = 16 };
 
 typedef struct {
-    KilnClient *client;
-    Arena *arena;
-    const char *id, *folder;
-    json_t *build;
-    Manifest manifest;
-} Download;
+    const Subject *subject;
+    const char *path; /* where it lies, once it is verified */
+    Bytes signature;
+    Digest digest;
+} Wanted;
 
 typedef struct {
     KilnClient *client;
-    const char *path;
-    FILE *file;
-    uint64_t size, full_size;
-    RetryState retries;
-} Part;
+    Arena *arena;
+    const char *id, *folder;
+    bool is_kept;     /* or the folder only holds the parts, until they are installed */
+    Install *install; /* NULL for none */
+    json_t *build;
+    Manifest manifest;
+    LIST(Wanted) wanted;
+} Download;
 
 static const char *artifact_path(Download *download, const char *name, const char *suffix)
 {
@@ -45,114 +50,140 @@ static const char *part_path(Download *download, const Subject *subject)
                         PART_HASH_DIGITS, subject->sha256);
 }
 
-static uint64_t listed_size(const Download *download, const char *name)
+static const json_t *listed(const Download *download, const char *name, const char *member)
 {
     const json_t *artifacts = json_object_get(download->build, "artifacts");
     for (size_t i = 0; i < json_array_size(artifacts); i++)
         if (text_equal(member_text(json_array_get(artifacts, i), "name"), name))
-            return (uint64_t)json_integer_value(
-                json_object_get(json_array_get(artifacts, i), "size"));
-    return 0;
+            return json_object_get(json_array_get(artifacts, i), member);
+    return NULL;
 }
 
-static bool append(void *context, Bytes data)
+static uint64_t listed_size(const Download *download, const char *name)
 {
-    Part *part = context;
-    if (data.size > part->full_size - part->size)
-        return client_bad_answer(part->client, "more of an artifact than it listed");
-    part->size += data.size;
-    part->retries = (RetryState){0};
-    client_progress(part->client, part->size);
-    return fwrite(data.data, 1, data.size, part->file) == data.size
-           || error_from_errno(&part->client->err, "cannot write %s", part->path);
+    return (uint64_t)json_integer_value(listed(download, name, "size"));
 }
 
-static Attempt extend_part(Download *download, const Subject *subject, Part *part)
+static bool fetch_signature(Download *download, const char *name, Bytes *out)
 {
-    KilnClient *client = download->client;
-    part->file = fopen(part->path, part->size ? "ab" : "wb");
-    Request request = {.path = artifact_path(download, subject->name, ""),
-                       .from = part->size,
-                       .receive = append,
-                       .context = part};
-    Attempt attempt = part->file ? http_attempt(client, &request, &part->retries) : ATTEMPT_FAILED;
-    if (part->file && system_close_durably(part->file))
-        return attempt;
-    error_from_errno(&client->err, "cannot write %s", part->path);
-    return ATTEMPT_FAILED;
+    const char *text = json_string_value(listed(download, name, "signature"));
+    *out = bytes_of_text(text ? text : "");
+    return text || fetch_text(download, name, SIGNATURE_SUFFIX, out);
 }
 
-static bool complete_part(Download *download, const Subject *subject, Part *part)
+static const char *copy_label(const Download *download, const char *name)
 {
-    for (;;) {
-        Attempt attempt = extend_part(download, subject, part);
-        if (attempt == ATTEMPT_WHOLE_ONLY)
-            part->size = 0;
-        else if (attempt != ATTEMPT_BROKEN)
-            return attempt == ATTEMPT_DONE;
-        else if (part->size == part->full_size)
-            return true;
-        else if (!http_pause(download->client, &part->retries))
-            return false;
+    return arena_printf(download->arena, "fetched %s %s",
+                        member_text(json_object_get(download->build, "options"), "target"), name);
+}
+
+/* A vault holds its level as it is, so the first one costs little once that has come. */
+static const char *level_within(const Download *download, const char *name)
+{
+    const char *level = text_with_extension(download->arena, name, ".kbsp");
+    for (size_t i = 0; text_ends_any_case(name, ".vault") && i < download->wanted.count; i++)
+        if (text_equal(download->wanted.items[i].subject->name, level))
+            return download->wanted.items[i].path;
+    return NULL;
+}
+
+/* The likeliest first: the server knows a file that came from it, as one with a signature has. */
+static bool find_earlier(Download *download, const char *name, Arena *arena, Dictionary *out)
+{
+    const char *there = download->is_kept ? path_join(arena, download->folder, name)
+                                          : install_place(arena, download->install, name);
+    bool is_signed = there && path_is_file(arena_printf(arena, "%s" SIGNATURE_SUFFIX, there));
+    return (is_signed && dictionary_of_file(arena, there, out))
+           || copies_load(download->client, arena, copy_label(download, name), out)
+           || dictionary_of_file(arena, level_within(download, name), out)
+           || dictionary_of_file(arena, there, out);
+}
+
+static bool fetch_bytes(Download *download, Wanted *wanted)
+{
+    const Subject *subject = wanted->subject;
+    const char *path = path_join(download->arena, download->folder, subject->name);
+    Fetch fetch = {artifact_path(download, subject->name, ""), part_path(download, subject),
+                   subject->sha256, listed_size(download, subject->name)};
+    if (disk_holds(path, subject->sha256, &wanted->digest)) {
+        remove(fetch.part);
+        wanted->path = path;
+        return true;
     }
+    Arena scratch = {0};
+    Dictionary earlier;
+    bool has_earlier = find_earlier(download, subject->name, &scratch, &earlier);
+    bool ok = fetch_file(download->client, &fetch, has_earlier ? &earlier : NULL, &wanted->digest);
+    arena_destroy(&scratch);
+    wanted->path = fetch.part;
+    return ok;
 }
 
-static bool holds(const char *path, const Subject *subject, Digest *digest)
+static bool fetch_subject(Download *download, Wanted *wanted)
 {
-    return digest_of_file(path, digest, &(Error){0}) && text_equal(digest->sha256, subject->sha256);
-}
-
-static bool fetch_part(Download *download, const Subject *subject, Digest *digest)
-{
-    Part part = {.client = download->client,
-                 .path = part_path(download, subject),
-                 .full_size = listed_size(download, subject->name)};
-    if (path_is_link(part.path)) /* a stranger's, who can foresee the name */
-        remove(part.path);
-    if (holds(part.path, subject, digest))
-        return true;
-    part.size = digest->size < part.full_size ? digest->size : 0;
-    bool resumed = part.size > 0;
-    if (!complete_part(download, subject, &part))
+    const Subject *subject = wanted->subject;
+    if (!fetch_bytes(download, wanted)
+        || !fetch_signature(download, subject->name, &wanted->signature))
         return false;
-    if (holds(part.path, subject, digest) || !resumed)
-        return true;
-    /* What an earlier run left was damaged. */
-    part.size = 0;
-    return complete_part(download, subject, &part)
-           && digest_of_file(part.path, digest, &download->client->err);
-}
-
-static bool fetch_subject(Download *download, const Subject *subject, Bytes *signature)
-{
-    Digest digest;
-    bool is_there =
-        holds(path_join(download->arena, download->folder, subject->name), subject, &digest);
-    if (is_there)
-        remove(part_path(download, subject));
-    if ((!is_there && !fetch_part(download, subject, &digest))
-        || !fetch_text(download, subject->name, SIGNATURE_SUFFIX, signature))
-        return false;
-    if (manifest_check(download->client, &download->manifest, subject, &digest,
-                       (const char *)signature->data))
+    if (manifest_check(download->client, &download->manifest, subject, &wanted->digest,
+                       (const char *)wanted->signature.data))
         return true;
     remove(part_path(download, subject));
     return false;
 }
 
-static bool fetch_subjects(Download *download, Bytes *signatures)
+static bool fetch_subjects(Download *download)
 {
-    const Manifest *manifest = &download->manifest;
     Meter *meter = &download->client->meter;
     *meter = (Meter){.stage = "download"};
-    for (size_t i = 0; i < manifest->subjects.count; i++)
-        meter->total += listed_size(download, manifest->subjects.items[i].name);
-    for (size_t i = 0; i < manifest->subjects.count; i++) {
-        if (!fetch_subject(download, &manifest->subjects.items[i], &signatures[i]))
+    for (size_t i = 0; i < download->wanted.count; i++)
+        meter->total += listed_size(download, download->wanted.items[i].subject->name);
+    for (size_t i = 0; i < download->wanted.count; i++) {
+        if (!fetch_subject(download, &download->wanted.items[i]))
             return false;
-        meter->done += listed_size(download, manifest->subjects.items[i].name);
+        meter->done += listed_size(download, download->wanted.items[i].subject->name);
+        client_progress(download->client, 0);
     }
     return true;
+}
+
+static bool has_succeeded(const Download *download)
+{
+    return text_equal(member_text(download->build, "state"), "succeeded");
+}
+
+/* A name may rightly fit nothing, as a `.lit` does in white light. But not all of them. */
+static bool check_names(Download *download)
+{
+    KilnClient *client = download->client;
+    const Manifest *manifest = &download->manifest;
+    size_t unfit = 0;
+    for (size_t i = 0; has_succeeded(download) && i < client->wanted.count; i++) {
+        const char *pattern = client->wanted.items[i];
+        bool fits = pattern_fits(download->arena, pattern, MANIFEST_NAME);
+        for (size_t k = 0; k < manifest->subjects.count; k++)
+            fits |= pattern_fits(download->arena, pattern, manifest->subjects.items[k].name);
+        if (!fits)
+            client_log(client, "download", "the build made no %s", pattern);
+        unfit += !fits;
+    }
+    Buffer names = {.arena = download->arena};
+    for (size_t k = 0; k < manifest->subjects.count; k++)
+        buffer_printf(&names, k ? ", %s" : "%s", manifest->subjects.items[k].name);
+    return !unfit || unfit < client->wanted.count
+           || error_set(&client->err, ERROR_USAGE, "not_found",
+                        "the build has no such artifact; it has %.400s", buffer_string(&names));
+}
+
+static bool choose_subjects(Download *download)
+{
+    for (size_t i = 0; i < download->manifest.subjects.count; i++) {
+        const Subject *subject = &download->manifest.subjects.items[i];
+        if ((download->is_kept && client_wants(download->client, subject->name))
+            || (download->install && install_needs(download->install, subject->name)))
+            LIST_PUSH(download->arena, &download->wanted, (Wanted){subject});
+    }
+    return !download->is_kept || check_names(download);
 }
 
 static bool write_beside(Download *download, const char *name, const char *suffix, Bytes data)
@@ -162,13 +193,13 @@ static bool write_beside(Download *download, const char *name, const char *suffi
                       data, false, &download->client->err);
 }
 
-static bool install(Download *download, const Subject *subject, Bytes signature)
+static bool give_name(Download *download, Wanted *wanted)
 {
-    const char *part = part_path(download, subject);
-    const char *path = path_join(download->arena, download->folder, subject->name);
-    if (path_is_file(part) && !system_replace(part, path))
-        return error_from_errno(&download->client->err, "cannot write %s", path);
-    return write_beside(download, subject->name, SIGNATURE_SUFFIX, signature);
+    const char *part = part_path(download, wanted->subject);
+    wanted->path = path_join(download->arena, download->folder, wanted->subject->name);
+    if (path_is_file(part) && !system_replace(part, wanted->path))
+        return error_from_errno(&download->client->err, "cannot write %s", wanted->path);
+    return write_beside(download, wanted->subject->name, SIGNATURE_SUFFIX, wanted->signature);
 }
 
 /* The file of that name is the build's input if it has the upload's hash, whoever sent it. */
@@ -186,8 +217,8 @@ static bool check_subject(Download *download, const char *name)
 
 static bool check_folder(Download *download)
 {
-    for (size_t i = 0; i < download->manifest.subjects.count; i++)
-        if (!check_subject(download, download->manifest.subjects.items[i].name))
+    for (size_t i = 0; i < download->wanted.count; i++)
+        if (!check_subject(download, download->wanted.items[i].subject->name))
             return false;
     return check_subject(download, MANIFEST_NAME);
 }
@@ -229,10 +260,9 @@ static bool settle(Download *download)
     const json_t *options = json_object_get(download->build, "options");
     OutputBuild done = {json_string_value(json_object_get(options, "target")),
                         .checked = checked_maps(download, options),
-                        .succeeded =
-                            text_equal(member_text(download->build, "state"), "succeeded")};
-    for (size_t i = 0; i < download->manifest.subjects.count; i++) {
-        const char *name = download->manifest.subjects.items[i].name;
+                        .succeeded = has_succeeded(download)};
+    for (size_t i = 0; i < download->wanted.count; i++) {
+        const char *name = download->wanted.items[i].subject->name;
         LIST_PUSH(arena, &done.written, name);
         LIST_PUSH(arena, &done.written, arena_printf(arena, "%s" SIGNATURE_SUFFIX, name));
     }
@@ -245,32 +275,70 @@ static bool settle(Download *download)
     return ok;
 }
 
+static bool fill_folder(Download *download, Bytes manifest, Bytes signature)
+{
+    for (size_t i = 0; i < download->wanted.count; i++)
+        if (!give_name(download, &download->wanted.items[i]))
+            return false;
+    remove_old_parts(download);
+    if (!settle(download) || !write_beside(download, MANIFEST_NAME, "", manifest)
+        || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
+        return false;
+    client_log(download->client, "download", "%zu verified files are in %s",
+               download->wanted.count + 1, download->folder);
+    return true;
+}
+
+static bool install(Download *download)
+{
+    FetchedList files = {0};
+    for (size_t i = 0; i < download->wanted.count; i++) {
+        const Wanted *wanted = &download->wanted.items[i];
+        LIST_PUSH(download->arena, &files,
+                  (Fetched){wanted->subject->name, wanted->subject->sha256, wanted->path});
+    }
+    for (size_t i = 0; has_succeeded(download) && i < download->manifest.subjects.count; i++)
+        if (text_ends_any_case(download->manifest.subjects.items[i].name, ".zip"))
+            client_log(
+                download->client, "install",
+                "%s is not installed; download and unpack it for the files beside the levels",
+                download->manifest.subjects.items[i].name);
+    return install_files(download->client, download->install, files);
+}
+
+static void keep_copies(Download *download)
+{
+    for (size_t i = 0; i < download->wanted.count; i++) {
+        const Wanted *wanted = &download->wanted.items[i];
+        copies_keep(download->client, copy_label(download, wanted->subject->name), wanted->path,
+                    &wanted->digest);
+    }
+    copies_trim(download->client);
+}
+
 static bool fetch_all(Download *download)
 {
     KilnClient *client = download->client;
-    Manifest *manifest = &download->manifest;
     Bytes text, signature;
+    if (download->install)
+        download->install->succeeded = has_succeeded(download);
     if (!fetch_text(download, MANIFEST_NAME, "", &text)
-        || !fetch_text(download, MANIFEST_NAME, SIGNATURE_SUFFIX, &signature)
-        || !manifest_read(client, text, (const char *)signature.data, download->id, manifest)
-        || !check_folder(download)
+        || !fetch_signature(download, MANIFEST_NAME, &signature)
+        || !manifest_read(client, text, (const char *)signature.data, download->id,
+                          &download->manifest)
+        || !choose_subjects(download) || !check_folder(download)
         || !disk_make_folders(download->arena, download->folder, &client->err)
-        || !outputs_begin(download->arena, download->folder, &client->err))
+        || !outputs_begin(download->arena, download->folder, &client->err)
+        || !fetch_subjects(download)
+        || (download->is_kept && !fill_folder(download, text, signature)))
         return false;
-
-    Bytes *signatures = NEW(download->arena, Bytes, manifest->subjects.count);
-    if (!fetch_subjects(download, signatures))
-        return false;
-    for (size_t i = 0; i < manifest->subjects.count; i++)
-        if (!install(download, &manifest->subjects.items[i], signatures[i]))
-            return false;
-    remove_old_parts(download);
-    if (!settle(download) || !write_beside(download, MANIFEST_NAME, "", text)
-        || !write_beside(download, MANIFEST_NAME, SIGNATURE_SUFFIX, signature))
-        return false;
-    client_log(client, "download", "%zu verified files are in %s", manifest->subjects.count + 1,
-               download->folder);
-    return true;
+    bool ok = !download->install || install(download);
+    keep_copies(download);
+    if (!download->is_kept) {
+        remove_old_parts(download);
+        system_remove_folder(download->folder);
+    }
+    return ok;
 }
 
 static bool await_end(Download *download)
@@ -290,7 +358,7 @@ static bool await_end(Download *download)
 
 static bool report_outcome(Download *download)
 {
-    if (text_equal(member_text(download->build, "state"), "succeeded"))
+    if (has_succeeded(download))
         return true;
     const json_t *failure = json_object_get(download->build, "failure");
     const char *kind = member_text(failure, "kind");
@@ -301,11 +369,40 @@ static bool report_outcome(Download *download)
                      member_text(failure, "code"), "%s", member_text(failure, "message"));
 }
 
+static bool run(Download *download)
+{
+    bool ok = await_end(download) && fetch_all(download) && report_outcome(download);
+    json_decref(download->build);
+    return ok;
+}
+
 KilnStatus kiln_download(KilnClient *client, const char *id, const char *folder)
 {
     client_begin(client);
-    Download download = {client, &client->arena, id, *folder ? folder : "."};
-    bool ok = await_end(&download) && fetch_all(&download) && report_outcome(&download);
-    json_decref(download.build);
-    return client_end(client, ok);
+    Download download = {client, &client->arena, id, *folder ? folder : ".", .is_kept = true};
+    return client_end(client, run(&download));
+}
+
+/* In the cache, so that a run that is killed leaves nothing among the game's files. */
+static const char *folder_for_parts(KilnClient *client, const Install *install)
+{
+    Arena *arena = &client->arena;
+    const char *whole = path_resolve(arena, install->game);
+    const char *label = arena_printf(arena, "%s\n%s", whole ? whole : install->game,
+                                     install->map ? install->map : "");
+    const char *folder = cache_path(client, "downloads-1", label);
+    return folder && disk_make_folders(arena, path_folder(arena, folder), &(Error){0})
+               ? folder
+               : path_join(arena, install->game, ".kiln-download");
+}
+
+KilnStatus kiln_install(KilnClient *client, const char *id, const char *game, const char *folder)
+{
+    client_begin(client);
+    bool is_map = client->input && project_is_map(client->input) && path_is_file(client->input);
+    Install install = {*game ? game : ".", is_map ? client->input : NULL};
+    Download download = {client, &client->arena, id, .is_kept = folder != NULL,
+                         .install = &install};
+    download.folder = !folder ? folder_for_parts(client, &install) : *folder ? folder : ".";
+    return client_end(client, run(&download));
 }

@@ -416,3 +416,14 @@ bool gather_project(Arena *arena, const char *folder, TextList content, LocatedL
     *refusals = search_refusals(gatherer.search);
     return true;
 }
+
+const char *input_with_extension(Arena *arena, const char *input)
+{
+    static const char *const ENDINGS[] = {".map", ".kmap", ".vmf"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS) && !path_resolve(arena, input); i++) {
+        const char *path = arena_printf(arena, "%s%s", input, ENDINGS[i]);
+        if (path_is_file(path))
+            return path;
+    }
+    return input;
+}

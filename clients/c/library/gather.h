@@ -13,3 +13,7 @@ bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *ou
  * holds a link that may not be followed. */
 bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
                     RefusalList *refusals, Error *err);
+
+/* Editors pass a map's name without its extension. Returns the map that `input` then stands for,
+ * and otherwise `input` itself. */
+const char *input_with_extension(Arena *arena, const char *input);

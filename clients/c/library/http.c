@@ -7,6 +7,7 @@
 
 #include <curl/curl.h>
 #include <stdlib.h>
+#include <zstd.h>
 
 enum {
     CONNECT_TIMEOUT_MS = 15000,
@@ -16,15 +17,19 @@ enum {
     LONGEST_PAUSE_MS = 4000,
     TRIES_BEFORE_FIRST_CONTACT = 3, /* a wrong address should not cost a minute */
     MOST_ANSWER_BYTES = 16 << 20,
+    STEP_BYTES = 32 << 10,
+    MOST_WINDOW_LOG = 23, /* 8 MiB, as RFC 9659 sets for HTTP */
 };
 
 typedef struct {
     KilnClient *client;
     const Request *request;
     Compressor *body;
-    Buffer problem; /* the answer, if it is a refusal */
-    bool given_up;  /* by us, with the client's error set */
-    bool has_head;  /* the answer's headers have come to their end */
+    AnswerHead *head;
+    ZSTD_DCtx *unpacker; /* if the answer is in zstd */
+    Buffer problem;      /* the answer, if it is a refusal */
+    bool given_up;       /* by us, with the client's error set */
+    bool has_head;       /* the answer's headers have come to their end */
     curl_off_t moved;
     int64_t moved_at_ms;
     char cause[CURL_ERROR_SIZE];
@@ -37,23 +42,72 @@ static long status_of(const KilnClient *client)
     return status;
 }
 
+/* NULL if the line is another header. */
+static const char *header_value(Arena *arena, Bytes line, const char *name)
+{
+    const char *text = arena_text(arena, (const char *)line.data, line.size);
+    return text_starts_any_case(text, name) ? text_trimmed(arena, text + strlen(name)) : NULL;
+}
+
+/* We undo zstd ourselves, since libcurl knows no differences, and may be built without zstd. */
+static void note_header(Transfer *transfer, Bytes line)
+{
+    Arena scratch = {0};
+    AnswerHead *head = transfer->head;
+    const char *coding = header_value(&scratch, line, "Content-Encoding:");
+    const char *length = header_value(&scratch, line, "Content-Length:");
+    const char *tag = header_value(&scratch, line, "ETag:");
+    head->is_difference |= coding && text_equal_any_case(coding, "dcz");
+    if (coding && text_equal_any_case(coding, "zstd") && !transfer->unpacker) {
+        if (!(transfer->unpacker = ZSTD_createDCtx()))
+            abort(); /* no memory: as an arena does */
+        ZSTD_DCtx_setParameter(transfer->unpacker, ZSTD_d_windowLogMax, MOST_WINDOW_LOG);
+    }
+    if (length)
+        head->length = strtoull(length, NULL, 10);
+    if (tag)
+        snprintf(head->tag, sizeof head->tag, "%s", tag);
+    arena_destroy(&scratch);
+}
+
 static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
     Transfer *transfer = context;
-    transfer->has_head |= (*line == '\r' || *line == '\n') && status_of(transfer->client) >= 200;
+    transfer->head->status = status_of(transfer->client);
+    transfer->has_head |= (*line == '\r' || *line == '\n') && transfer->head->status >= 200;
+    note_header(transfer, (Bytes){(const uint8_t *)line, size * count});
     return size * count;
+}
+
+static bool take_plain(Transfer *transfer, Bytes data)
+{
+    if (transfer->head->status / 100 == 2)
+        return transfer->request->receive(transfer->request->context, data);
+    if (transfer->problem.size < MOST_ANSWER_BYTES)
+        buffer_append(&transfer->problem, data.data, data.size);
+    return true;
+}
+
+static bool take_packed(Transfer *transfer, Bytes data)
+{
+    uint8_t plain[STEP_BYTES];
+    ZSTD_inBuffer in = {data.data, data.size, 0};
+    for (ZSTD_outBuffer out = {plain, sizeof plain, 0}; in.pos < in.size || out.pos == out.size;) {
+        out.pos = 0;
+        if (ZSTD_isError(ZSTD_decompressStream(transfer->unpacker, &out, &in)))
+            return client_bad_answer(transfer->client, "damaged zstd");
+        if (out.pos && !take_plain(transfer, (Bytes){plain, out.pos}))
+            return false;
+    }
+    return true;
 }
 
 static size_t on_data(char *data, size_t size, size_t count, void *context)
 {
     Transfer *transfer = context;
-    const Request *request = transfer->request;
-    if (status_of(transfer->client) / 100 == 2)
-        transfer->given_up =
-            !request->receive(request->context, (Bytes){(uint8_t *)data, size * count});
-    else if (transfer->problem.size < MOST_ANSWER_BYTES)
-        buffer_append(&transfer->problem, data, size * count);
-    return transfer->given_up ? 0 : size * count;
+    Bytes bytes = {(const uint8_t *)data, size * count};
+    transfer->given_up = !(transfer->unpacker ? take_packed : take_plain)(transfer, bytes);
+    return transfer->given_up ? 0 : bytes.size;
 }
 
 static size_t on_room(char *room, size_t size, size_t count, void *context)
@@ -84,12 +138,18 @@ static struct curl_slist *headers_of(KilnClient *client, const Request *request)
     if (client->token)
         headers = curl_slist_append(
             headers, arena_printf(&client->arena, "Authorization: Bearer %s", client->token));
-    if (request->header)
-        headers = curl_slist_append(headers, request->header);
-    if (request->json)
-        headers = curl_slist_append(headers, "Content-Type: application/json");
-    if (request->file)
-        headers = curl_slist_append(headers, "Content-Encoding: zstd");
+    const char *own[] = {request->json ? "Content-Type: application/json" : NULL,
+                         request->file ? "Content-Encoding: zstd" : NULL,
+                         request->difference.size ? "Content-Encoding: dcz" : NULL,
+                         request->difference.size ? "Content-Type: application/octet-stream" : NULL,
+                         request->is_short ? "Expect:" : NULL,
+                         request->takes_difference             ? "Accept-Encoding: dcz, zstd"
+                         : !request->from && !request->is_live ? "Accept-Encoding: zstd"
+                                                               : NULL};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        headers = own[i] ? curl_slist_append(headers, own[i]) : headers;
+    for (size_t i = 0; i < REQUEST_MOST_HEADERS; i++)
+        headers = request->headers[i] ? curl_slist_append(headers, request->headers[i]) : headers;
     return headers;
 }
 
@@ -121,17 +181,18 @@ static void set_request(CURL *curl, const Request *request, Transfer *transfer)
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_room);
         curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
+    } else if (request->difference.size) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
+                         (curl_off_t)(request->difference.size - request->sent_before));
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->difference.data + request->sent_before);
     } else if (request->method) {
         char *text = request->json ? json_dumps(request->json, JSON_COMPACT) : NULL;
         curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, text ? text : "");
         free(text);
     }
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
-    /* A range counts plain bytes. "" offers each encoding that this libcurl can undo. */
     if (request->from)
         curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)request->from);
-    else if (!request->is_live)
-        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
 }
 
 static ErrorKind fault_of(long status, const char *code)
@@ -204,12 +265,17 @@ static bool get_ready(KilnClient *client)
 
 Attempt http_attempt(KilnClient *client, const Request *request, RetryState *retries)
 {
+    AnswerHead unwanted;
+    AnswerHead *head = request->head ? request->head : &unwanted;
+    *head = (AnswerHead){0};
     Transfer transfer = {.client = client,
+                         .head = head,
                          .request = request,
                          .problem = {.arena = &client->arena},
                          .moved_at_ms = system_now_ms()};
     if (!get_ready(client)
-        || (request->file && !compressor_open(request->file, &transfer.body, &client->err)))
+        || (request->file
+            && !compressor_open(request->file, request->sent_before, &transfer.body, &client->err)))
         return ATTEMPT_FAILED;
     CURL *curl = client->connection;
     struct curl_slist *headers = headers_of(client, request);
@@ -224,6 +290,7 @@ Attempt http_attempt(KilnClient *client, const Request *request, RetryState *ret
     curl_easy_reset(curl); /* forgets the options, and keeps the connection */
     curl_slist_free_all(headers);
     compressor_close(transfer.body);
+    ZSTD_freeDCtx(transfer.unpacker);
     return attempt;
 }
 
@@ -257,19 +324,25 @@ static bool collect(void *context, Bytes data)
            || client_bad_answer(answer->client, "an endless answer");
 }
 
-bool http_text(KilnClient *client, const Request *request, Bytes *out)
+Attempt http_attempt_text(KilnClient *client, const Request *request, RetryState *retries,
+                          Bytes *out)
 {
     Answer answer = {client, {.arena = &client->arena}};
     Request collecting = *request;
     collecting.receive = collect;
     collecting.context = &answer;
+    Attempt attempt = http_attempt(client, &collecting, retries);
+    *out = (Bytes){(const uint8_t *)buffer_string(&answer.text), answer.text.size};
+    return attempt;
+}
+
+bool http_text(KilnClient *client, const Request *request, Bytes *out)
+{
     RetryState retries = {0};
     Attempt attempt;
-    do {
-        answer.text.size = 0;
-        attempt = http_attempt(client, &collecting, &retries);
-    } while (attempt == ATTEMPT_BROKEN && http_pause(client, &retries));
-    *out = (Bytes){(const uint8_t *)buffer_string(&answer.text), answer.text.size};
+    do
+        attempt = http_attempt_text(client, request, &retries, out);
+    while (attempt == ATTEMPT_BROKEN && http_pause(client, &retries));
     return attempt == ATTEMPT_DONE;
 }
 

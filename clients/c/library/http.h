@@ -6,14 +6,30 @@
 /* Takes part of a successful answer. False ends the request, with the client's error set. */
 typedef bool Receiver(void *context, Bytes data);
 
+enum { ANSWER_TAG_SIZE = 128, REQUEST_MOST_HEADERS = 3 };
+
 typedef struct {
-    const char *method; /* NULL for GET */
-    const char *path;   /* with its query, escaped */
-    const char *header; /* one more, or NULL */
-    const json_t *json; /* the body, or */
-    const char *file;   /* a file to send as the body, in zstd */
-    uint64_t from;      /* ask only for the bytes from here on */
-    bool is_live;       /* a stream: nothing on the way may hold it back to compress it */
+    long status;
+    bool is_difference; /* then the receiver gets it as it is; zstd is undone before */
+    uint64_t length;    /* 0 if it is not given */
+    char tag[ANSWER_TAG_SIZE];
+} AnswerHead;
+
+typedef struct {
+    const char *method;                        /* NULL for GET */
+    const char *path;                          /* with its query, escaped */
+    const char *headers[REQUEST_MOST_HEADERS]; /* more of them; any may be NULL */
+
+    const json_t *json;   /* the body, or */
+    const char *file;     /* a file to send as the body, in zstd, or */
+    Bytes difference;     /* one to send as it is */
+    uint64_t sent_before; /* of either of those two, and left out now */
+    bool is_short;        /* not worth a round trip to learn that the file would be refused */
+
+    uint64_t from; /* ask only for the plain bytes from here on */
+    bool takes_difference;
+    bool is_live;     /* a stream: nothing on the way may hold it back to compress it */
+    AnswerHead *head; /* filled before anything is received; may be NULL */
     Receiver *receive;
     void *context;
 } Request;
@@ -35,11 +51,14 @@ typedef struct {
 /* One try. If it broke or failed, the client's error says why. */
 Attempt http_attempt(KilnClient *client, const Request *request, RetryState *retries);
 
+/* The same, for an answer that is text. It has a NUL after it. */
+Attempt http_attempt_text(KilnClient *client, const Request *request, RetryState *retries,
+                          Bytes *out);
+
 /* Pauses after a broken attempt. False when it is time to give up. */
 bool http_pause(KilnClient *client, RetryState *retries);
 
-/* These two try until they are done or give up. The text has a NUL after it, and the document is a
- * new reference. */
+/* These two try until they are done or give up. The document is a new reference. */
 bool http_text(KilnClient *client, const Request *request, Bytes *out);
 bool http_json(KilnClient *client, const Request *request, json_t **out);
 

@@ -1,14 +1,20 @@
 /* Starting a build: hash the files, send those that the server lacks, then ask for the build. */
 #include "base/folder.h"
 #include "base/text.h"
-#include "clients/c/library/http.h"
+#include "clients/c/library/copies.h"
+#include "clients/c/library/upload.h"
 #include "clients/c/system/system.h"
 #include "contract/policy.h"
 #include "contract/project.h"
 
 #include <sodium.h>
 
-enum { MOST_UPLOAD_ROUNDS = 3 };
+enum {
+    MOST_UPLOAD_ROUNDS = 3,
+    SHORT_DIFFERENCE_BYTES = 16 << 10, /* sent sooner than the server is asked if it needs it */
+    LEAST_COPIED_BYTES = 16 << 10,     /* of a file that is no map */
+    MOST_COPIED_BYTES = 128 << 20,     /* of all those together */
+};
 
 typedef struct {
     KilnClient *client;
@@ -17,6 +23,7 @@ typedef struct {
     Buffer path; /* of the request, with its query so far */
     Digest *digests;
     const char *of_subject; /* the query of a blob's routes, so that its files are that subject's */
+    bool goes_whole;        /* the server takes no differences */
 } Submission;
 
 static TextList list_of(Arena *arena, const char *const *texts)
@@ -34,14 +41,26 @@ static void add_parameter(Submission *submission, const char *name, const char *
                   http_escape(arena, name), http_escape(arena, text_as_utf8(arena, value)));
 }
 
+/* NULL if it is not among them. */
+static const char *parameter_value(TextList parameters, const char *name)
+{
+    for (size_t i = 0; i < parameters.count; i++)
+        if (!strncmp(parameters.items[i], name, strlen(name))
+            && parameters.items[i][strlen(name)] == '=')
+            return parameters.items[i] + strlen(name) + 1;
+    return NULL;
+}
+
 /* Editors stop a tool with SIGKILL, which leaves its build running. The key is hashed so that the
  * server does not learn the path. */
-static void add_supersede_key(Submission *submission)
+static void add_supersede_key(Submission *submission, TextList given)
 {
     Arena *arena = submission->arena;
     const char *place = path_resolve(arena, submission->input);
+    const char *target = parameter_value(given, "target"), *game = parameter_value(given, "game");
     Digest digest = digest_of_bytes(
-        bytes_of_text(arena_printf(arena, "%s:%s", system_host_name(arena), place ? place : "")));
+        bytes_of_text(arena_printf(arena, "%s:%s:%s:%s", system_host_name(arena),
+                                   place ? place : "", target ? target : "", game ? game : "")));
     add_parameter(submission, "supersede", arena_printf(arena, "%.32s", digest.sha256));
 }
 
@@ -60,20 +79,10 @@ static void add_parameters(Submission *submission, TextList given, bool is_map)
             add_parameter(submission, name, equals ? equals + 1 : "true");
     }
     if (!supersedes && submission->input)
-        add_supersede_key(submission);
+        add_supersede_key(submission, given);
     const char *first = is_map ? submission->client->files.items[0].path : "";
     if (strchr(first, '/'))
         add_parameter(submission, "entry", first);
-}
-
-/* NULL if it is not among them. */
-static const char *parameter_value(TextList parameters, const char *name)
-{
-    for (size_t i = 0; i < parameters.count; i++)
-        if (!strncmp(parameters.items[i], name, strlen(name))
-            && parameters.items[i][strlen(name)] == '=')
-            return parameters.items[i] + strlen(name) + 1;
-    return NULL;
 }
 
 /* The server cannot know of them, so `fail_on` is judged here. */
@@ -143,20 +152,99 @@ static size_t file_with_hash(const Submission *submission, const json_t *hash)
     return i;
 }
 
-static bool send_blob(Submission *submission, size_t index)
+static const char *copy_label(const Submission *submission, size_t index)
+{
+    const char *path =
+        path_resolve(submission->arena, submission->client->files.items[index].local);
+    return arena_printf(submission->arena, "sent %s %s", submission->of_subject, path ? path : "");
+}
+
+static bool is_as_last_sent(const Submission *submission, size_t index)
+{
+    const char *sha256 = copies_hash(submission->client, copy_label(submission, index));
+    return sha256 && text_equal(sha256, submission->digests[index].sha256);
+}
+
+/* From the file as it was last sent. Empty if there is none to make. */
+static Bytes difference_of(const Submission *submission, size_t index, Arena *arena)
+{
+    KilnClient *client = submission->client;
+    Dictionary earlier, file;
+    Bytes difference;
+    bool ok = !submission->goes_whole && !is_as_last_sent(submission, index)
+              && copies_load(client, arena, copy_label(submission, index), &earlier)
+              && dictionary_of_file(arena, client->files.items[index].local, &file)
+              && difference_make(arena, &earlier, file.bytes, &difference);
+    return ok ? difference : (Bytes){0};
+}
+
+static bool refuses_difference(Submission *submission)
+{
+    const char *code = submission->client->err.code;
+    submission->goes_whole |= text_equal(code, "unsupported_encoding");
+    return submission->goes_whole || text_equal(code, "unknown_dictionary")
+           || text_equal(code, "hash_mismatch") || text_equal(code, "invalid_body");
+}
+
+static bool put_blob(Submission *submission, size_t index, Bytes difference)
 {
     KilnClient *client = submission->client;
     const Located *file = &client->files.items[index];
     const Digest *digest = &submission->digests[index];
-    client_log(client, "upload", "%s, %llu bytes", text_file_name(file->path),
-               (unsigned long long)digest->size);
+    client_log(client, "upload",
+               difference.size ? "%s, a difference of %llu bytes" : "%s, %llu bytes",
+               text_file_name(file->path),
+               (unsigned long long)(difference.size ? difference.size : digest->size));
     Request request = {.method = "PUT",
                        .path = arena_printf(submission->arena, "/v1/blobs/%s%s", digest->sha256,
-                                            submission->of_subject),
-                       .file = file->local};
-    bool ok = http_text(client, &request, &(Bytes){0});
-    client->meter.done += digest->size;
+                                            submission->of_subject)};
+    Upload upload = {file->local, digest, submission->of_subject, difference};
+    return upload_send(client, &upload, &request, &(Bytes){0});
+}
+
+static bool send_blob(Submission *submission, size_t index)
+{
+    KilnClient *client = submission->client;
+    Arena scratch = {0};
+    Bytes difference = difference_of(submission, index, &scratch);
+    bool ok = put_blob(submission, index, difference)
+              || (difference.size && refuses_difference(submission)
+                  && put_blob(submission, index, (Bytes){0}));
+    arena_destroy(&scratch);
+    client->meter.done += submission->digests[index].size;
+    if (ok)
+        client_progress(client, 0);
     return ok;
+}
+
+/* After most edits the server lacks only the map, and to ask it would cost a round trip. `*is_sent`
+ * tells whether it is worth asking for the build at once. */
+static bool send_edit(Submission *submission, bool *is_sent)
+{
+    Arena scratch = {0};
+    Bytes difference = difference_of(submission, 0, &scratch);
+    bool is_short = difference.size && difference.size <= SHORT_DIFFERENCE_BYTES;
+    *is_sent = is_short ? put_blob(submission, 0, difference) : is_as_last_sent(submission, 0);
+    arena_destroy(&scratch);
+    if (*is_sent || !is_short)
+        return true;
+    copies_forget(submission->client, copy_label(submission, 0));
+    return refuses_difference(submission);
+}
+
+static void keep_copies(const Submission *submission)
+{
+    KilnClient *client = submission->client;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < client->files.count; i++) {
+        const char *local = client->files.items[i].local;
+        uint64_t size = submission->digests[i].size;
+        if (project_is_map(local)
+            || (size >= LEAST_COPIED_BYTES && size <= DIFFERENCE_MOST_FILE_BYTES
+                && (bytes += size) <= MOST_COPIED_BYTES))
+            copies_keep(client, copy_label(submission, i), local, &submission->digests[i]);
+    }
+    copies_trim(client);
 }
 
 static bool send_blobs(Submission *submission, const json_t *hashes)
@@ -208,23 +296,47 @@ static json_t *listing_of(const Submission *submission, bool is_map)
     return json_pack("{so so}", "files", list, "name", event_string(name));
 }
 
-/* The key makes a repeated request answer the first one's build, should its answer be lost. */
-static bool create(Submission *submission, Request request, char id[KILN_ID_SIZE])
+/* The key makes a repeated request answer the first one's build, should its answer be lost.
+ * Without `json` the body is the input, an archive. */
+static bool create(Submission *submission, const json_t *json, char id[KILN_ID_SIZE])
 {
     uint8_t key[16];
     char hex[2 * sizeof key + 1];
     randombytes_buf(key, sizeof key);
-    request.method = "POST";
+    Request request = {.method = "POST", .json = json};
     request.path = submission->path.size ? buffer_string(&submission->path) : "/v1/builds";
-    request.header = arena_printf(submission->arena, "Idempotency-Key: %s",
-                                  sodium_bin2hex(hex, sizeof hex, key, sizeof key));
-    json_t *build;
-    if (!http_json(submission->client, &request, &build))
+    request.headers[0] = arena_printf(submission->arena, "Idempotency-Key: %s",
+                                      sodium_bin2hex(hex, sizeof hex, key, sizeof key));
+    Upload archive = {submission->input, submission->digests, submission->of_subject};
+    Bytes answer;
+    if (!(json ? http_text(submission->client, &request, &answer)
+               : upload_send(submission->client, &archive, &request, &answer)))
         return false;
+    json_t *build = json_loadb((const char *)answer.data, answer.size, 0, NULL);
     int length = snprintf(id, KILN_ID_SIZE, "%s", member_text(build, "id"));
     json_decref(build);
     return (length > 0 && length < KILN_ID_SIZE)
            || client_bad_answer(submission->client, "a build without an id");
+}
+
+static bool submit_files(Submission *submission, bool is_map, char id[KILN_ID_SIZE])
+{
+    bool is_sent = false;
+    submission->client->meter = (Meter){.stage = "upload"};
+    if (is_map && !send_edit(submission, &is_sent))
+        return false;
+    json_t *listing = listing_of(submission, is_map);
+    bool ok = is_sent && create(submission, listing, id);
+    /* A server that is short of room may evict a blob before the build is asked for. */
+    for (int round = 0; !ok && round < MOST_UPLOAD_ROUNDS; round++) {
+        if ((round || is_sent) && !text_equal(submission->client->err.code, "missing_blobs"))
+            break;
+        ok = send_missing(submission) && create(submission, listing, id);
+    }
+    json_decref(listing);
+    if (ok)
+        keep_copies(submission);
+    return ok;
 }
 
 static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_SIZE])
@@ -241,18 +353,9 @@ static bool submit(Submission *submission, TextList parameters, char id[KILN_ID_
     if (!is_folder && !is_map) {
         submission->client->meter = (Meter){.stage = "upload", .total = submission->digests->size};
         add_parameter(submission, "name", text_file_name(submission->input));
-        return create(submission, (Request){.file = submission->input}, id);
+        return create(submission, NULL, id);
     }
-    json_t *listing = listing_of(submission, is_map);
-    /* A server that is short of room may evict a blob before the build is asked for. */
-    bool ok;
-    int rounds = 0;
-    do
-        ok = send_missing(submission) && create(submission, (Request){.json = listing}, id);
-    while (!ok && text_equal(submission->client->err.code, "missing_blobs")
-           && ++rounds < MOST_UPLOAD_ROUNDS);
-    json_decref(listing);
-    return ok;
+    return submit_files(submission, is_map, id);
 }
 
 KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const *content,
@@ -260,6 +363,7 @@ KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const 
 {
     client_begin(client);
     Arena *arena = &client->arena;
+    input = input_with_extension(arena, input);
     Submission submission = {client, arena, input, {.arena = arena}, .of_subject = ""};
     *id = '\0';
     TextList given = list_of(arena, parameters);
@@ -272,13 +376,14 @@ KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char 
                       char id[KILN_ID_SIZE])
 {
     client_begin(client);
-    Submission submission = {client, &client->arena, .path.arena = &client->arena};
+    Submission submission = {client, &client->arena, .path.arena = &client->arena,
+                             .of_subject = ""};
     json_t *ids = json_array(), *body = json_pack("{so}", "builds", ids);
     for (; *builds; builds++)
         json_array_append_new(ids, event_string(*builds));
     *id = '\0';
     add_parameters(&submission, list_of(&client->arena, parameters), false);
-    bool ok = create(&submission, (Request){.json = body}, id);
+    bool ok = create(&submission, body, id);
     json_decref(body);
     return client_end(client, ok);
 }

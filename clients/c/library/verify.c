@@ -39,12 +39,14 @@ static bool verify(KilnClient *client, const char *folder)
               && read_signature(client, path, &signature)
               && manifest_read(client, text, signature, NULL, &manifest);
     for (size_t i = 0; ok && i < manifest.subjects.count; i++)
-        ok = verify_file(client, &manifest, folder, manifest.subjects.items[i].name);
+        if (client_wants(client, manifest.subjects.items[i].name))
+            ok = verify_file(client, &manifest, folder, manifest.subjects.items[i].name);
 
     TextList others = signed_names(&client->arena, folder);
     for (size_t i = 0; ok && i < others.count; i++) {
         const char *name = others.items[i];
-        if (!manifest_find(&manifest, name) && !text_equal(name, MANIFEST_NAME)
+        if (!manifest_find(&manifest, name) && client_wants(client, name)
+            && !text_equal(name, MANIFEST_NAME)
             && path_is_file(path_join(&client->arena, folder, name)))
             ok = verify_file(client, &manifest, folder, name);
     }

@@ -17,6 +17,11 @@ bool system_make_folder(const char *path)
     return path_is_folder(path) || mkdir(path, 0777) == 0 || path_is_folder(path);
 }
 
+void system_remove_folder(const char *path)
+{
+    rmdir(path);
+}
+
 FILE *system_create_private(const char *path)
 {
     unlink(path);
@@ -44,6 +49,12 @@ uint64_t system_file_stamp(const char *path)
            + (uint64_t)status.st_size;
 }
 
+uint64_t system_file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 int64_t system_now_ms(void)
 {
     struct timespec now;
@@ -63,12 +74,22 @@ const char *system_host_name(Arena *arena)
     return arena_printf(arena, "%s", name);
 }
 
-const char *system_settings_folder(Arena *arena)
+static const char *users_folder(Arena *arena, const char *variable, const char *in_home)
 {
-    const char *chosen = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    const char *chosen = getenv(variable), *home = getenv("HOME");
     if (chosen && *chosen)
         return chosen;
-    return home && *home ? path_join(arena, home, ".config") : NULL;
+    return home && *home ? path_join(arena, home, in_home) : NULL;
+}
+
+const char *system_settings_folder(Arena *arena)
+{
+    return users_folder(arena, "XDG_CONFIG_HOME", ".config");
+}
+
+const char *system_cache_folder(Arena *arena)
+{
+    return users_folder(arena, "XDG_CACHE_HOME", ".cache");
 }
 
 /* A global, because macOS has no way to read signals from a descriptor that Linux shares. */

@@ -8,6 +8,9 @@
 /* Makes one folder. True if it is there afterwards. */
 bool system_make_folder(const char *path);
 
+/* Does nothing unless it is empty. */
+void system_remove_folder(const char *path);
+
 /* Opens a file for writing, empty, that only this user may read. */
 FILE *system_create_private(const char *path);
 
@@ -17,8 +20,9 @@ bool system_close_durably(FILE *file);
 /* Renames, over any file that is there. */
 bool system_replace(const char *from, const char *to);
 
-/* A number that changes when the file is saved; 0 if there is no file. */
+/* A number that rises when the file is saved. Both are 0 if there is no file. */
 uint64_t system_file_stamp(const char *path);
+uint64_t system_file_size(const char *path);
 
 int64_t system_now_ms(void);
 void system_sleep_ms(int milliseconds);
@@ -27,6 +31,9 @@ const char *system_host_name(Arena *arena);
 
 /* The user's folder for programs' settings, or NULL. */
 const char *system_settings_folder(Arena *arena);
+
+/* The one for files that programs can do without, or NULL. */
+const char *system_cache_folder(Arena *arena);
 
 /* For a program's main, never a library: from now on the first Ctrl-C only makes
  * system_interrupted true. */

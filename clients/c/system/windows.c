@@ -13,6 +13,11 @@ bool system_make_folder(const char *path)
     return path_is_folder(path) || _mkdir(path) == 0 || path_is_folder(path);
 }
 
+void system_remove_folder(const char *path)
+{
+    _rmdir(path);
+}
+
 /* It inherits the rights of the user's profile, which others cannot read. */
 FILE *system_create_private(const char *path)
 {
@@ -40,6 +45,14 @@ uint64_t system_file_stamp(const char *path)
            + data.ftLastWriteTime.dwLowDateTime + data.nFileSizeLow;
 }
 
+uint64_t system_file_size(const char *path)
+{
+    WIN32_FILE_ATTRIBUTE_DATA data;
+    if (!GetFileAttributesExA(path, GetFileExInfoStandard, &data))
+        return 0;
+    return ((uint64_t)data.nFileSizeHigh << 32) + data.nFileSizeLow;
+}
+
 int64_t system_now_ms(void)
 {
     return (int64_t)GetTickCount64();
@@ -61,6 +74,12 @@ const char *system_settings_folder(Arena *arena)
 {
     (void)arena;
     return getenv("APPDATA");
+}
+
+const char *system_cache_folder(Arena *arena)
+{
+    (void)arena;
+    return getenv("LOCALAPPDATA");
 }
 
 /* A global, because the console's handler gets no context. It runs on a thread of its own. */

@@ -1,0 +1,173 @@
+"""kilnctl moves only what has changed, and only what is wanted."""
+
+import os
+import random
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from cutting_proxy import cutting_proxy
+from laptop import Laptop
+
+from tests.cli.quake import brick_wad, quake_entity, quake_room
+
+WAD = brick_wad(512)
+NOTES = "".join(f"// {random.Random(line).randbytes(30).hex()}\n" for line in range(2000))
+BUILD = ("build", "room.map", "--target=quake", "--quality=fast")
+
+
+@pytest.fixture
+def laptop(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    laptop.write("brick.wad", WAD)
+    edit(laptop, 0)
+    return laptop
+
+
+@pytest.fixture
+def proxy(daemon, laptop):
+    with cutting_proxy(daemon.url, budgets=[1 << 60]) as proxy:
+        laptop.environment["KILN_SERVER"] = proxy.url
+        yield proxy
+
+
+def edit(laptop, number):
+    item = quake_entity(classname="item_health", origin=f"{64 + number} 64 32")
+    laptop.write("room.map", NOTES + quake_room("brick.wad") + item)
+
+
+def bytes_moved(proxy, laptop, *words):
+    before = len(proxy.sent), proxy.received
+    laptop.run(*words)
+    return len(proxy.sent) - before[0], proxy.received - before[1]
+
+
+def assert_newest(laptop, path):
+    [build] = laptop.api.ok("GET", "/v1/builds?limit=1")["builds"]
+    assert (laptop.folder / path).read_bytes() == laptop.api.artifact(build, "room.bsp")
+
+
+@pytest.mark.parametrize(("flag", "level"), [("-o", "room.bsp"), ("--install", "maps/room.bsp")])
+def test_an_edit_crosses_as_differences(laptop, proxy, flag, level):
+    assert min(bytes_moved(proxy, laptop, *BUILD, flag, "out")) > len(WAD)
+    for number, folder in (1, "out"), (2, "fresh"):
+        edit(laptop, number)
+        assert max(bytes_moved(proxy, laptop, *BUILD, flag, folder)) < len(NOTES) / 8
+        assert_newest(laptop, f"{folder}/{level}")
+
+
+def test_a_changed_wad_goes_as_a_difference_too(laptop, proxy):
+    laptop.run(*BUILD, "-o", "out")
+    laptop.write("brick.wad", WAD[:5000] + bytes(100) + WAD[5100:])
+    assert max(bytes_moved(proxy, laptop, *BUILD, "-o", "out")) < len(WAD) / 10
+    assert bytes(100) in (laptop.folder / "out/room.bsp").read_bytes()
+
+
+def test_a_damaged_or_unknown_dictionary_costs_only_the_whole_file(laptop, proxy, daemon):
+    laptop.run(*BUILD, "-o", "out")
+    copies = list((laptop.folder / "home/.cache/kiln/copies-1").iterdir())
+    assert copies
+    for path in [*copies, laptop.folder / "out/room.bsp"]:
+        path.write_bytes(path.read_bytes()[:-20] + b"damaged")
+    edit(laptop, 1)
+    assert bytes_moved(proxy, laptop, *BUILD, "-o", "out")[1] > len(WAD)
+    assert_newest(laptop, "out/room.bsp")
+
+    laptop.api = daemon.owner()  # who has none of those files
+    laptop.environment["KILN_TOKEN"] = laptop.api.token
+    edit(laptop, 2)
+    assert min(bytes_moved(proxy, laptop, *BUILD, "-o", "out")) > len(WAD)
+    assert_newest(laptop, "out/room.bsp")
+
+
+@pytest.mark.parametrize("way", ["up", "down"])
+def test_a_difference_that_is_damaged_on_the_way_is_replaced_by_the_whole(laptop, proxy, way):
+    laptop.run(*BUILD, "-o", "out")
+    damaged = []
+
+    def damage(data, is_up):
+        place = data.find(bytes.fromhex("5e2a4d1820000000"))
+        if place < 0 or is_up != (way == "up"):
+            return data
+        damaged.append(place)
+        return data[: place + 55] + bytes([data[place + 55] ^ 0x55]) + data[place + 56 :]
+
+    proxy.change = damage
+    edit(laptop, 1)
+    laptop.run(*BUILD, "-o", "out")
+    assert damaged
+    assert_newest(laptop, "out/room.bsp")
+
+
+def test_a_long_difference_survives_cuts_both_ways(laptop, proxy):
+    laptop.run(*BUILD, "-o", "out")
+    laptop.write("brick.wad", WAD[:5000] + random.Random(3).randbytes(150_000) + WAD[155_000:])
+    proxy.budgets = [60_000]
+    assert max(bytes_moved(proxy, laptop, *BUILD, "-o", "out")) < len(WAD) * 0.7
+    assert b'-dcz"' in proxy.sent
+    assert_newest(laptop, "out/room.bsp")
+
+
+@pytest.mark.parametrize("source", ["room.map", "room.zip"])
+def test_a_cut_upload_resumes(laptop, proxy, source):
+    with zipfile.ZipFile(laptop.folder / "room.zip", "w") as archive:
+        for name in "room.map", "brick.wad":
+            archive.write(laptop.folder / name, name)
+    proxy.budgets = [60_000]
+    sent, _ = bytes_moved(proxy, laptop, "build", source, "--quality=check", "-o", "out")
+    assert proxy.cuts > 5
+    assert sent < (len(WAD) + len(NOTES)) * 1.3
+    assert len(laptop.api.ok("GET", "/v1/builds")["builds"]) == 1
+
+
+def test_a_later_run_resumes_the_upload_of_one_that_was_killed(laptop, proxy):
+    def hold(data, is_up):
+        if is_up and len(proxy.sent) > 250_000:
+            process.kill()
+            proxy.budgets = [1 << 60]
+        return data
+
+    proxy.change = hold
+    process = laptop.start(*BUILD, "-o", "out")
+    process.communicate(timeout=20)
+    proxy.change = lambda data, is_up: data
+    laptop.run(*BUILD, "-o", "out")
+    assert int(re.findall(rb"Upload-Offset: (\d+)", proxy.sent)[0]) > 100_000
+
+
+def test_only_the_named_artifacts_are_fetched(laptop, proxy):
+    laptop.run(*BUILD, "-o", "out")
+    edit(laptop, 1)
+    proxy.sent.clear()
+    names = ("--artifact=*.bsp", "--artifact=*.lit")
+    assert "made no *.lit" in laptop.run(*BUILD, "-o", "out", *names)
+    assert set(re.findall(rb"/artifacts/(\S+)", proxy.sent)) == {b"manifest.json", b"room.bsp"}
+    assert "room.prt" not in laptop.files("out")  # which would be the earlier level's
+    laptop.run("verify", "out", *names)
+    assert "room.bsp" in laptop.run(*BUILD, "-o", "out", "--artifact=rom.bsp", status=2)
+
+
+def test_builds_for_two_targets_do_not_cancel_each_other(laptop, proxy):
+    for target in "quake", "bsp2", "quake":
+        laptop.run("build", "room.map", "--quality=check", "--target", target, "-o", "out")
+    first, second, third = re.findall(rb"supersede=(\w+)", proxy.sent)
+    assert first == third != second
+
+
+@pytest.mark.parametrize("old", ["kilnctl", "kilnd"])
+def test_the_release_before_works_with_this_one(daemons, tmp_path, old):
+    if not os.environ.get("KILN_EARLIER"):
+        pytest.skip("KILN_EARLIER must name the folder of the earlier release's programs")
+    earlier = Path(os.environ["KILN_EARLIER"])
+    daemon = daemons.start(program=earlier / "kilnd") if old == "kilnd" else daemons.start()
+    laptop = Laptop(daemon, tmp_path)
+    if old == "kilnctl":
+        laptop.program = earlier / "kilnctl"
+    laptop.write("brick.wad", WAD)
+    with cutting_proxy(daemon.url, budgets=[20_000, 2_000_000]) as proxy:
+        for number in range(3):
+            edit(laptop, number)
+            laptop.run(*BUILD, "-o", "out", "--server", proxy.url)
+            laptop.run("verify", "out")
+            assert_newest(laptop, "out/room.bsp")

@@ -1,0 +1,116 @@
+"""kilnctl --install."""
+
+import pytest
+from cutting_proxy import cutting_proxy
+from laptop import Laptop
+
+from tests.cli.quake import brick_wad, quake_entity, quake_room
+
+WHITE = quake_room("brick.wad") + quake_entity(
+    classname="env_sprite", model="sprites/mine.spr", origin="64 64 64"
+)
+RED = WHITE.replace('"origin" "128 128 200"', '"origin" "128 128 200"\n"_color" "1 0 0"')
+LEAKING = WHITE.replace("64 64 32", "64 64 900")
+
+
+@pytest.fixture
+def laptop(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    laptop.write("my maps/brick.wad", brick_wad())
+    laptop.write("my maps/palette.lmp", bytes(range(256)) * 3)
+    laptop.write("my maps/sprites/mine.spr", "IDSP")
+    return laptop
+
+
+def install(laptop, text, *words, target="quake", status=0):
+    laptop.write("my maps/room.map", text)
+    words = ("my maps/room", "--install", "jeu é", "--target", target, "--quality=fast", *words)
+    return laptop.run("build", *words, status=status)
+
+
+def tree(laptop, folder="jeu é"):
+    top = laptop.folder / folder
+    return {str(path.relative_to(top)): path.read_bytes() for path in top.rglob("*.*")}
+
+
+def beside_map(laptop):
+    return set(tree(laptop, "my maps")) - {
+        "room.map",
+        "brick.wad",
+        "palette.lmp",
+        "sprites/mine.spr",
+    }
+
+
+@pytest.mark.parametrize(
+    ("target", "files"),
+    [
+        ("quake", {"maps/room.bsp", "maps/room.lit"}),
+        ("goldsrc", {"maps/room.bsp", "maps/room.res"}),
+        ("quake3", {"maps/room.bsp", "room.pk3"}),
+        ("kerosene", {"maps/room.kbsp", "maps/room.kwalk", "room.vault"}),
+    ],
+)
+def test_just_the_games_files_are_installed(laptop, target, files):
+    install(laptop, WHITE, target=target)
+    install(laptop, RED, target=target)
+    [build] = laptop.api.ok("GET", "/v1/builds?limit=1")["builds"]
+    made = {name: laptop.api.artifact(build, name.removeprefix("maps/")) for name in files}
+    assert tree(laptop) == made
+    assert beside_map(laptop) == (set() if target == "kerosene" else {"room.prt"})
+    assert not list((laptop.folder / "home/.cache/kiln/downloads-1").iterdir())
+
+
+def test_it_needs_no_cache_and_may_fill_an_output_folder_too(laptop):
+    del laptop.environment["HOME"]
+    install(laptop, WHITE)
+    assert set(tree(laptop)) == {"maps/room.bsp"}
+    install(laptop, RED, "-o", "out")
+    laptop.run("verify", "out")
+    assert tree(laptop)["maps/room.lit"] == tree(laptop, "out")["room.lit"]
+
+
+@pytest.mark.parametrize("target", ["quake", "quake3", "kerosene"])
+def test_a_leak_goes_beside_the_map_and_leaves_the_game_alone(laptop, target):
+    install(laptop, WHITE, "--map-name=other", target=target)
+    before, portals = tree(laptop), beside_map(laptop)
+    install(laptop, LEAKING, "--map-name=other", target=target, status=1)
+    assert tree(laptop) == before
+    assert beside_map(laptop) == {"room.pts", "room.lin"}
+    for name in beside_map(laptop):
+        lines = (laptop.folder / "my maps" / name).read_text().splitlines()
+        points = [[float(word) for word in line.split()] for line in lines]
+        assert len(points) > 1
+        assert {len(point) for point in points} == {3}
+    install(laptop, WHITE, "--map-name=other", target=target)
+    assert beside_map(laptop) == portals
+
+
+def test_a_level_that_a_gate_refuses_is_not_installed(laptop):
+    install(laptop, WHITE, "--max-faces=1", status=1)
+    assert not (laptop.folder / "jeu é").exists()
+
+
+def test_a_file_that_fails_its_check_installs_nothing(laptop, daemon):
+    install(laptop, WHITE)
+    before = tree(laptop)
+    with cutting_proxy(daemon.url, budgets=[1 << 60]) as proxy:
+        proxy.change = lambda data, is_up: (
+            data.replace(b"Accept-Encoding", b"Except-Encoding").replace(b"QLIT", b"QLIX")
+        )
+        assert "bad_signature" in install(laptop, RED, "--server", proxy.url, status=1)
+    assert tree(laptop) == before
+
+
+def test_our_outdated_colours_are_removed_and_the_users_own_files_kept(laptop):
+    install(laptop, RED)
+    install(laptop, WHITE)
+    assert set(tree(laptop)) == {"maps/room.bsp"}
+    for name in "maps/room.lit", "maps/room.res", "room.pk3":
+        laptop.write(f"jeu é/{name}", "mine")
+    assert "foreign_file" in install(laptop, WHITE)
+    assert "room.res" in install(laptop, WHITE, target="goldsrc")
+    before = tree(laptop)
+    assert "would_overwrite" in install(laptop, WHITE, target="quake3", status=2)
+    assert tree(laptop) == before
+    assert list(before.values()).count(b"mine") == 3
