@@ -376,6 +376,29 @@ def test_light_shadow_puts_what_a_model_stops_into_its_own_style(build):
     assert [red(level), red(level, style=32)] == near([0, 150])
 
 
+@pytest.mark.parametrize(
+    ("flags", "keys", "style", "layers"),
+    [
+        (0, {"targetname": "on"}, 0, {0: 159, 32: 19}),
+        (2, {"targetname": "on"}, 0, {0: 155, 32: 18}),
+        (0, {}, 0, {0: 178}),
+        (0, {"style": 3}, 3, {3: 178}),
+        (0, {"targetname": "on"}, 3, {3: 159, 32: 0}),
+    ],
+)
+def test_light_bounce_puts_what_a_model_reflects_into_its_own_style(
+    build, flags, keys, style, layers
+):
+    slab = model(brush(*SLAB, "white"), targetname="slab", zhlt_lightflags=flags)
+    level = build(lamp(style=style), slab, point("light_bounce", target="slab", **keys), flags="")
+    assert {s: red(level, (0, 0, 256), normal=DOWN, style=s) for s in layers} == near(layers, 2)
+    assert "warning" not in level.said
+
+
+def test_a_light_bounce_without_a_model_is_named(build):
+    assert "names no brush entity" in build(lamp(), point("light_bounce", target="lost")).said
+
+
 def test_a_model_is_lit_and_casts_where_its_light_origin_is(build):
     far = brush((128, 128, 8), (192, 192, 16))
     place = point("info_target", "0 0 60", targetname="here")

@@ -248,10 +248,11 @@ LightIndex direct_index_of(Arena *arena, const Bake *bake, LightList lights)
 /* Whether they agree in all that is not a light with a place. */
 static bool same_background(const Settings *settings, const Lighting *a, const Lighting *b)
 {
-    return !a->glows && !b->glows && a->is_dark == b->is_dark
-           && vec3_distance(a->ambient, b->ambient) == 0 && ao_equal(a->ambient_ao, b->ambient_ao)
-           && vec3_distance(a->flood, b->flood) == 0 && a->flood_depth == b->flood_depth
-           && vec3_distance(a->sky_glow, b->sky_glow) == 0 && a->sky_only_fills == b->sky_only_fills
+    return !a->glows && !b->glows && !a->bounce_styles && !b->bounce_styles
+           && a->is_dark == b->is_dark && vec3_distance(a->ambient, b->ambient) == 0
+           && ao_equal(a->ambient_ao, b->ambient_ao) && vec3_distance(a->flood, b->flood) == 0
+           && a->flood_depth == b->flood_depth && vec3_distance(a->sky_glow, b->sky_glow) == 0
+           && a->sky_only_fills == b->sky_only_fills
            && ao_is_wanted(settings, a) == ao_is_wanted(settings, b);
 }
 

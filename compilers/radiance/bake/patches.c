@@ -45,6 +45,7 @@ typedef struct {
     double start[2], size[2]; /* in luxels */
     float radius;             /* of blending, in units */
     Vec3f reflectance;
+    uint8_t bounce_style; /* into which it reflects, if that is switched; else NO_STYLE */
     Box bounds;
     IndexList across; /* the faces that continue it */
 } PatchGrid;
@@ -65,6 +66,7 @@ typedef struct {
     Vec3 *directions;
     uint32_t ray_count;
     LIST(Solution) solutions;
+    Vec3f *switched; /* what each patch with a `bounce_style` reflects; NULL if none has one */
 } Radiosity;
 
 static Vec3 normal_of(const Radiosity *work, const FacePatch *patch)
@@ -83,7 +85,7 @@ static PatchGrid grid_of(const Bake *bake, size_t face, uint32_t first)
 {
     const Lightmap *lightmap = &bake->lightmaps[face];
     const Surface *surface = &bake->occluders.surfaces.items[face];
-    PatchGrid grid = {first};
+    PatchGrid grid = {first, .bounce_style = NO_STYLE};
     if (!lightmap->tiles.count || !takes_indirect_light(lightmap->rules))
         return grid;
     grid.bounds = winding_bounds(surface->winding);
@@ -101,7 +103,9 @@ static PatchGrid grid_of(const Bake *bake, size_t face, uint32_t first)
         grid.size[axis] = larger(most - least, 1e-6) / grid.counts[axis];
         grid.radius = largerf(grid.radius, (float)(BLEND_RADIUS * grid.size[axis] * step));
     }
-    if (reflects(bake, face))
+    if (bake->lighting.bounce_styles)
+        grid.bounce_style = bake->lighting.bounce_styles[surface->model];
+    if (reflects(bake, face) || grid.bounce_style != NO_STYLE)
         grid.reflectance = to_vec3f(settings_reflectance(
             &bake->settings, &bake->level->materials.items[surface->mapping->material]));
     return grid;
@@ -298,6 +302,7 @@ static bool prepare(Arena *arena, Radiosity *work)
         work->count += work->grids[face].counts[0] * work->grids[face].counts[1];
     }
     work->patches = NEW(arena, FacePatch, work->count);
+    work->switched = bake->lighting.bounce_styles ? NEW(arena, Vec3f, work->count) : NULL;
     work->ray_count = bake->settings.patch_rays;
     work->directions = arena_take(arena, work->ray_count, sizeof(Vec3));
     for (uint32_t i = 0; i < work->ray_count; i++)
@@ -315,6 +320,7 @@ typedef struct {
     Vec3f *total;        /* of the sky and the bounces so far */
     Vec3f *given, *next; /* what the patches reflect into this bounce, and out of it */
     uint32_t number;     /* from 0 */
+    bool is_switched;    /* it starts from what the patches with this `bounce_style` reflect */
     Indirect lamps;      /* the excess of bright patches, in bounce 0 */
 } Bounce;
 
@@ -384,6 +390,21 @@ static bool has_style(const Bake *bake, const Lightmap *lightmap, uint8_t style)
     return false;
 }
 
+/* What the patch reflects into this solution. If its bounce is switched, that is nothing, and what
+ * it gets of style 0 or of its own style is kept for later. */
+static Vec3f reflect(const Bounce *bounce, uint32_t patch, Vec3 light)
+{
+    const Radiosity *work = bounce->work;
+    const PatchGrid *grid = &work->grids[work->patches[patch].face];
+    Vec3f given =
+        vec3f_max(to_vec3f(colour_product(light, to_vec3(grid->reflectance))), (Vec3f){0});
+    if (grid->bounce_style == NO_STYLE)
+        return given;
+    if (!bounce->is_switched && (!bounce->style || bounce->style == grid->bounce_style))
+        work->switched[patch] = vec3f_add(work->switched[patch], given);
+    return (Vec3f){0};
+}
+
 static void reflect_direct_light(void *context, size_t face, Tracer *tracer)
 {
     const Bounce *bounce = context;
@@ -403,10 +424,9 @@ static void reflect_direct_light(void *context, size_t face, Tracer *tracer)
         Vec3 sky =
             sky_light(&bake->lighting, bounce->style, &bounce->work->patches[grid->first + i]);
         Vec3 light = vec3_along(sky, cells[i].light, 1 / larger(cells[i].weight, 1e-12));
-        light = colour_product(vec3_scale(light, 1 / bake->settings.direct_scale),
-                               to_vec3(grid->reflectance));
         bounce->total[grid->first + i] = to_vec3f(sky);
-        bounce->given[grid->first + i] = vec3f_max(to_vec3f(light), (Vec3f){0});
+        bounce->given[grid->first + i] = reflect(
+            bounce, grid->first + (uint32_t)i, vec3_scale(light, 1 / bake->settings.direct_scale));
     }
 }
 
@@ -420,13 +440,15 @@ static void split_off_lamps(Arena *arena, Bounce *bounce)
         flux += given * work->patches[i].area;
         area += given > 0 || !bounce->style ? work->patches[i].area : 0;
     }
+    /* Rays pass through a model that casts no shadow, and so would find none of its light. */
+    double most = bounce->is_switched ? 0 : CLAMP_RATIO * flux / area;
     LightList *lamps = &bounce->lamps.reflected.vpls;
     for (uint32_t i = 0; i < work->count; i++) {
         const FacePatch *patch = &work->patches[i];
         Vec3 given = to_vec3(bounce->given[i]);
-        if (patch->area == 0 || colour_brightest(given) <= CLAMP_RATIO * flux / area)
+        if (patch->area == 0 || colour_brightest(given) <= most)
             continue;
-        Vec3 kept = colour_limited(given, CLAMP_RATIO * flux / area / 2);
+        Vec3 kept = colour_limited(given, most / 2);
         Light lamp = light_of_kind(LIGHT_PATCH, vec3_sub(given, kept));
         lamp.outline = patch->outline;
         lamp.area = patch->area;
@@ -466,8 +488,8 @@ static void bounce_packet(void *context, size_t index, Tracer *tracer)
         Vec3 light =
             vec3_along(lanes_get(&of_lamps, lane), to_vec3(sum), (double)stride / work->ray_count);
         bounce->total[own] = vec3f_add(bounce->total[own], to_vec3f(light));
-        bounce->next[own] =
-            to_vec3f(colour_product(light, to_vec3(work->grids[patch->face].reflectance)));
+        if (bounce->number + 1 < work->bake->settings.bounces)
+            bounce->next[own] = reflect(bounce, own, light);
     }
 }
 
@@ -479,13 +501,21 @@ static bool shows(const Radiosity *work, const Vec3f *light)
     return false;
 }
 
-static bool solve_style(Arena *arena, Radiosity *work, uint8_t style)
+static bool solve_style(Arena *arena, Radiosity *work, uint8_t style, bool is_switched)
 {
     Bake *bake = work->bake;
     Arena scratch = arena_like(arena);
-    Bounce bounce = {work, style, NEW(arena, Vec3f, work->count), NEW(&scratch, Vec3f, work->count),
-                     NEW(&scratch, Vec3f, work->count)};
-    bool ok = bake_each(bake, bake->level->faces.count, reflect_direct_light, &bounce);
+    Bounce bounce = {work,
+                     style,
+                     NEW(arena, Vec3f, work->count),
+                     NEW(&scratch, Vec3f, work->count),
+                     NEW(&scratch, Vec3f, work->count),
+                     .is_switched = is_switched};
+    for (uint32_t i = NO_PATCH + 1; is_switched && i < work->count; i++)
+        if (work->grids[work->patches[i].face].bounce_style == style)
+            bounce.given[i] = work->switched[i];
+    bool ok =
+        is_switched || bake_each(bake, bake->level->faces.count, reflect_direct_light, &bounce);
     for (; ok && bounce.number < bake->settings.bounces && shows(work, bounce.given);
          bounce.number++) {
         if (!bounce.number)
@@ -588,7 +618,7 @@ static void light_lane(const Radiosity *work, Tracer *tracer, LuxelBatch *batch,
         if (colour_brightest(light) <= (solution->style ? work->bake->settings.unseen_light : 0))
             continue;
         LightSum *sum = batch_light_sum(tracer->kept, batch, solution->style, ROLE_INDIRECT);
-        lanes_set(&sum->light, lane, light);
+        lanes_set(&sum->light, lane, vec3_add(lanes_get(&sum->light, lane), light));
         sum->lanes |= 1U << lane;
     }
 }
@@ -639,7 +669,10 @@ static bool solve(Arena *arena, Radiosity *work)
         has_style[bake->occluders.switched_shadows.items[i].style] = true;
     bool ok = prepare(arena, work);
     for (unsigned style = 0; ok && style < NO_STYLE; style++)
-        ok = !has_style[style] || solve_style(arena, work, (uint8_t)style);
+        ok = !has_style[style] || solve_style(arena, work, (uint8_t)style, false);
+    for (int style = 0; ok && work->switched && style < NO_STYLE; style++)
+        ok = !memchr(bake->lighting.bounce_styles, style, bake->level->models.count)
+             || solve_style(arena, work, (uint8_t)style, true);
     return ok;
 }
 

@@ -196,6 +196,10 @@ static BadKey bad_key_of(const LightingInput *input, const Entity *entity)
         return (BadKey){"light_origin", place, "names no entity"};
     if (!entity_is_light(entity))
         return (BadKey){0};
+    const char *target = key_text(keys, KEY_LIGHT_TARGET);
+    const Entity *mirror = entity_named(input->entities, target);
+    if (goldsrc_was(entity, "light_bounce") && !(mirror && entity_model(mirror)))
+        return (BadKey){"target", target ? target : "", "names no brush entity"};
     int32_t style = key_integer(keys, KEY_STYLE);
     if (style < 0 || style >= GAME_STYLES)
         return (BadKey){"style", key_text(keys, KEY_STYLE),
@@ -232,6 +236,7 @@ static void add_lights(const LightingInput *input, Lighting *out)
         if (is_lamp_or_sun(&input->entities->items[i]))
             add_entity(input, &input->entities->items[i], &told, out);
     texture_lights_add(input, out);
+    out->bounce_styles = goldsrc_bounce_styles(input);
     out->ambient = vec3_scale(key_vector(input->settings->world, KEY_RAD_AMBIENT), 128);
 }
 

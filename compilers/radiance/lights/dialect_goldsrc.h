@@ -16,3 +16,6 @@ const bool *goldsrc_needed_entities(Arena *arena, const EntityList *entities);
 void goldsrc_restate(Arena *arena, EntityList *entities);
 const FaceRules *goldsrc_refine_rules(Arena *arena, Level *level, const EntityList *entities,
                                       const Settings *settings, const FaceRules *of_groups);
+
+/* What the `light_bounce` entities say, as a Lighting's `bounce_styles`. */
+const uint8_t *goldsrc_bounce_styles(const LightingInput *input);

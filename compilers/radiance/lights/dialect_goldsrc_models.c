@@ -19,7 +19,8 @@ const bool *goldsrc_needed_entities(Arena *arena, const EntityList *entities)
     for (size_t i = 0; i < entities->count; i++) {
         filters_by_class |= key_text(keys_at(entities, i), KEY_FACE_CLASS) != NULL;
         for (size_t k = 0; k < COUNT_OF(NAMING); k++) {
-            if (NAMING[k] == KEY_LIGHT_TARGET && !goldsrc_was(&entities->items[i], "light_shadow"))
+            if (NAMING[k] == KEY_LIGHT_TARGET && !goldsrc_was(&entities->items[i], "light_shadow")
+                && !goldsrc_was(&entities->items[i], "light_bounce"))
                 continue;
             const char *name = key_text(keys_at(entities, i), NAMING[k]);
             is_needed[i] |= name != NULL;
@@ -60,6 +61,37 @@ void goldsrc_restate(Arena *arena, EntityList *entities)
                     arena_printf(arena, "%.9g %.9g %.9g", shift.x, shift.y, shift.z));
         }
     }
+}
+
+const uint8_t *goldsrc_bounce_styles(const LightingInput *input)
+{
+    Arena *arena = input->job->arena;
+    const EntityList *entities = &(EntityList){input->entities->items, input->entities->count};
+    IndexTable of_name = {.arena = arena};
+    bool is_any = false;
+    uint32_t style;
+    for (size_t i = 0; i < entities->count; i++) {
+        const char *target = key_text(keys_at(entities, i), KEY_LIGHT_TARGET);
+        Light light = {0};
+        if (target && goldsrc_was(&entities->items[i], "light_bounce")
+            && !index_table_get(&of_name, text_hash_any_case(target), &style)
+            && lighting_apply_style(input->settings, keys_at(entities, i), &light)) {
+            index_table_add(&of_name, text_hash_any_case(target), light.style);
+            is_any = true;
+        }
+    }
+    if (!is_any)
+        return NULL;
+    size_t models = input->occluders->level->models.count;
+    uint8_t *styles = memset(NEW(arena, uint8_t, models), NO_STYLE, models);
+    for (size_t i = 0; i < entities->count; i++) {
+        const char *name = key_text(keys_at(entities, i), KEY_TARGETNAME);
+        uint32_t model = entity_model(&entities->items[i]);
+        if (model && model < models && name
+            && index_table_get(&of_name, text_hash_any_case(name), &style))
+            styles[model] = (uint8_t)style;
+    }
+    return styles;
 }
 
 static double cosine_of_limit(double degrees)

@@ -30,6 +30,10 @@ struct Lighting {
     StyleLightList *glows; /* the least light of each face that emits; NULL if none does */
     bool is_dark;          /* nothing gives any light */
 
+    /* For each model, the style into which it reflects; NO_STYLE where that is not switched. NULL
+     * if none is. Only bake/patches.h heeds it. */
+    const uint8_t *bounce_styles;
+
     Vec3 ambient; /* added everywhere */
     AoStrength ambient_ao;
     Vec3 flood;          /* added as far as the space before a point is open, */

@@ -99,6 +99,7 @@ static const RowProbe PROBES[] = {
     HALF_LIFE("ambient", .value = "3 3 3"),
     CLASS("func_detail detail", .dialects = IN_GOLDSRC, .own = "'zhlt_detaillevel' '1'"),
     CLASS("light_shadow", .own = "'target' 'door' 'targetname' 'a'", .more = MODEL(OPAQUE "'targetname' 'door'")),
+    CLASS("light_bounce", .own = "'target' 'door' 'targetname' 'a'", .more = MODEL("'targetname' 'door'")),
     CLASS("info_minlights", .own = "'wall' '0.9'"),
     CLASS("info_smoothvalue", .own = "'wall' '120'"),
     CLASS("env_static", .own = STUDIO),
