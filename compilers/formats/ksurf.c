@@ -5,8 +5,8 @@
 #include "compilers/formats/text/entity_text.h"
 
 /* Version 1 ends before the props and slides. Version 2 ends before the skybox, and lacks what
- * HAS_SHADER_LIGHT announces. */
-enum { VERSION = 3 };
+ * HAS_SHADER_LIGHT announces. Version 3 ends before the whole sides. */
+enum { VERSION = 4 };
 enum { TRANSLUCENT = 1, MASKED = 2, HAS_MASK = 4, HAS_SHADER = 8, HAS_REFLECTIVITY = 16 };
 enum {
     HAS_SHADER_LIGHT = 32,
@@ -15,7 +15,14 @@ enum {
     KEEPS_FAINT_GLOW = 256,
     KEEPS_COLOURS = 512
 };
-enum { SUN_BYTES = 24, TRIANGLE_BYTES = 36, LEAST_SLIDE_BYTES = 16, MOST_TEXTURE_SIDE = 1 << 16 };
+enum {
+    SUN_BYTES = 24,
+    TRIANGLE_BYTES = 36,
+    LEAST_SLIDE_BYTES = 16,
+    CORNER_BYTES = 12,
+    LEAST_SIDE_BYTES = 52,
+    MOST_TEXTURE_SIDE = 1 << 16
+};
 
 static uint64_t with_point(uint64_t key, Vec3 point)
 {
@@ -128,6 +135,20 @@ static void write_props_and_slides(Buffer *out, const Level *level)
     }
 }
 
+static void write_whole_sides(Buffer *out, WholeSideList sides)
+{
+    buffer_u32(out, (uint32_t)sides.count);
+    for (size_t i = 0; i < sides.count; i++) {
+        const WholeSide *side = &sides.items[i];
+        buffer_u32(out, side->material);
+        buffer_u32(out, side->model);
+        buffer_u32(out, side->entity);
+        buffer_u32(out, side->winding.count);
+        for (uint32_t k = 0; k < side->winding.count; k++)
+            buffer_vec3(out, side->winding.points[k]);
+    }
+}
+
 Bytes ksurf_write(Arena *arena, const Level *level)
 {
     Buffer out = {.arena = arena};
@@ -150,6 +171,7 @@ Bytes ksurf_write(Arena *arena, const Level *level)
     buffer_u32(&out, (uint32_t)level->drawings.skybox_originals.count);
     for (size_t i = 0; i < level->drawings.skybox_originals.count; i++)
         buffer_u32(&out, level->drawings.skybox_originals.items[i]);
+    write_whole_sides(&out, level->drawings.whole_sides);
     return buffer_bytes(&out);
 }
 
@@ -258,6 +280,25 @@ static void read_skybox(Arena *arena, Reader *reader, Level *level)
     }
 }
 
+static void read_whole_sides(Arena *arena, Reader *reader, Level *level)
+{
+    for (uint32_t left = reader_count(reader, LEAST_SIDE_BYTES); left && !reader->overrun; left--) {
+        WholeSide side = {.material = reader_u32(reader)};
+        side.model = reader_u32(reader);
+        side.entity = reader_u32(reader);
+        side.winding.count = reader_count(reader, CORNER_BYTES);
+        Vec3 *corners = NEW(arena, Vec3, side.winding.count);
+        side.winding.points = corners;
+        for (uint32_t i = 0; i < side.winding.count; i++) {
+            corners[i] = reader_vec3(reader);
+            reader->overrun |= vec3_length(corners[i]) > FURTHEST_PROP_CORNER;
+        }
+        reader->overrun |= side.material >= level->materials.count
+                           || side.model >= level->models.count || side.winding.count < 3;
+        LIST_PUSH(arena, &level->drawings.whole_sides, side);
+    }
+}
+
 bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
 {
     if (!file.size)
@@ -276,6 +317,8 @@ bool ksurf_apply(Arena *arena, Bytes file, Level *level, Error *err)
         read_props_and_slides(arena, &reader, level);
     if (version > 2)
         read_skybox(arena, &reader, level);
+    if (version > 3)
+        read_whole_sides(arena, &reader, level);
     return !reader.overrun
            || error_set(err, ERROR_INPUT, "stale_surfaces",
                         "the .ksurf file is damaged; run Cleave again");

@@ -27,7 +27,7 @@ static void gather_models(IbspBuilder *builder)
     }
 }
 
-static Level build_level(Scene *scene, const Level *from, const Patch *patches,
+static Level build_level(Scene *scene, const Space *space, const Level *from, const Patch *patches,
                          const Portals *portals)
 {
     Arena *arena = scene->arena;
@@ -44,6 +44,7 @@ static Level build_level(Scene *scene, const Level *from, const Patch *patches,
     quake3_add_fogs(&builder);
     quake3_apply_shaders(&builder);
     quake3_join_drafts(&builder);
+    quake3_add_whole_sides(&builder, space);
     quake3_add_skybox(&builder, portals);
     quake3_find_areas(&builder, portals);
     return level;
@@ -144,7 +145,8 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     quake3_decimate(scene, &polygons);
     assemble_leaf_faces(scene, &polygons);
     quake3_clip_models(scene);
-    Level level = build_level(scene, &polygons, quake3_find_patches(scene), &clusters.portals);
+    Level level =
+        build_level(scene, space, &polygons, quake3_find_patches(scene), &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);

@@ -135,10 +135,9 @@ static bool fits_a_page(const Joiner *joiner, Set set)
     const Member *first = member_of(joiner, set, 0);
     Dialect dialect = builder->scene->dialect;
     double side = ibsp_page_side(builder->scene->target->format), luxels = 0;
-    double size =
-        luxel_size_of(material_of(joiner, first),
-                      (Keys){&builder->level->groups.items[first->draft->group].keys, dialect},
-                      keys_in(dialect, builder->scene->entities.items), first->draft->luxel_size);
+    double size = luxel_size_of(
+        material_of(joiner, first), &builder->level->groups.items[first->draft->group],
+        keys_in(dialect, builder->scene->entities.items), first->draft->luxel_size);
     int axis = vec3_major_axis(first->draft->normal);
     Box all = box_empty();
     for (size_t i = 0; i < set.count; i++) {

@@ -121,5 +121,8 @@ double quake3_shade_angle(const Scene *scene, const Material *material, const Gr
 /* quake3_join.c: the level's surfaces, and the leaves' lists of them. */
 void quake3_join_drafts(IbspBuilder *builder);
 
+/* quake3_sides.c: the drawings' `whole_sides`. */
+void quake3_add_whole_sides(IbspBuilder *builder, const Space *space);
+
 /* quake3_skybox.c: due once the level has its surfaces. */
 void quake3_add_skybox(IbspBuilder *builder, const Portals *portals);

@@ -99,9 +99,18 @@ static bool has_key(const PairList *pairs, const char *key)
 static void prepare_own_dialect(Source *source)
 {
     Map *map = &source->map;
+    Keys of_world = keys_in(map->dialect, &map->entities.items[0].keys);
+    bool sizes_luxels =
+        key_value(of_world, KEY_WORLD_LIGHTMAP_SCALE) || key_value(of_world, KEY_SAMPLE_SIZE);
     for (size_t i = 0; i < map->entities.count; i++) {
         MapEntity *entity = &map->entities.items[i];
         lower_compile_keys(map->arena, &entity->keys.pairs);
+        /* A group without keys would become the world's, and take the size of its luxels. */
+        if (i && sizes_luxels
+            && (class_joins_world(entity_class(&entity->keys))
+                || text_equal(entity_class(&entity->keys), "misc_model"))
+            && !key_value(keys_in(map->dialect, &entity->keys), KEY_LIGHTMAP_SCALE))
+            pairs_set(map->arena, &entity->keys.pairs, "_lightmapscale", "1");
         /* Groups with equal keys become one, and such a brush must reach only its own. */
         if (i && class_joins_world(entity_class(&entity->keys)) && has_volume_mods(source, entity))
             pairs_set(map->arena, &entity->keys.pairs, "_clonename",

@@ -3,6 +3,7 @@
  * its material, flags and styles and has no corners; its plane and projections mean nothing. */
 #pragma once
 #include "base/bytes.h"
+#include "compilers/core/geometry/winding.h"
 #include "compilers/core/model/entity.h"
 
 enum { MOST_STYLES = 4, NO_STYLE = 255 };
@@ -54,6 +55,16 @@ typedef struct {
     int32_t visible_side; /* within the brush, or -1 */
 } Fog;
 
+/* A brush's side as q3map2 would draw it, which may be more than we do. Where its luxels lie, and
+ * how it is cut into emitters, follows from this. */
+typedef struct {
+    Winding winding;
+    uint32_t material, model;
+    uint32_t entity; /* equal for the sides of one entity of the source */
+} WholeSide;
+
+typedef LIST(WholeSide) WholeSideList;
+
 typedef struct {
     Drawing *of_face; /* NULL in a level of any other format */
     LIST(DrawVertex) vertices;
@@ -64,6 +75,7 @@ typedef struct {
     EntityList lights; /* which the game has no use for; they travel in the .ksurf */
     /* The world's last surfaces are enlarged copies of these, and take their light. */
     IndexList skybox_originals;
+    WholeSideList whole_sides; /* in the .ksurf too, and only in the Quake 3 dialect */
 } Drawings;
 
 /* `world` is the world's range of surfaces. */

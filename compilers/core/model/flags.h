@@ -45,8 +45,9 @@ enum {
     SURFACE_NOLIGHT = 0x400,
 
     /* Not Kerosene's, and never in a .kbsp. */
-    SURFACE_HIDDEN = 0x20000000, /* a face that no leaf lists */
-    SURFACE_SILENT = 0x40000000, /* a liquid or sky that is no source of ambient sound */
+    SURFACE_ON_LATTICE = 0x10000000, /* for the baker: see radiance/bake/placement.h */
+    SURFACE_HIDDEN = 0x20000000,     /* a face that no leaf lists */
+    SURFACE_SILENT = 0x40000000,     /* a liquid or sky that is no source of ambient sound */
 };
 
 /* Whether the path finder may use a face. */

@@ -57,6 +57,13 @@ typedef struct {
     uint32_t smoothing_groups; /* a bit set: faces that share a bit and a corner blend */
 } Face;
 
+typedef struct {
+    Winding winding;
+    uint32_t material;
+} EmitterPolygon;
+
+typedef LIST(EmitterPolygon) EmitterPolygonList;
+
 /* A child of 0 or more is a node, and any other is leaf `-1 - child`. */
 typedef struct {
     uint32_t plane;
@@ -153,6 +160,7 @@ typedef struct {
     /* Only a level that is made for the baker has these: one for each corner, of no length where
      * the faces round it decide. */
     LIST(Vec3) corner_normals;
+    EmitterPolygonList emitters; /* if there are any, they glow in place of the faces */
 
     Drawings drawings; /* only in Quake 3's formats */
 } Level;

@@ -18,6 +18,8 @@ static PatchPoint bezier(PatchPoint a, PatchPoint b, PatchPoint c, double t)
 
 /* The steps that one piece needs, judged by all `lines` of control points through it. Always a
  * power of two, so that a finer cut keeps the corners of a coarser one. */
+typedef uint32_t StepRule(const PatchPoint *first, size_t along, size_t across, uint32_t lines);
+
 static uint32_t steps_needed(const PatchPoint *first, size_t along, size_t across, uint32_t lines)
 {
     double error = 0;
@@ -58,9 +60,9 @@ static StopList stops_along(Arena *arena, const PatchPoint *points, uint32_t cou
 
 /* A border is cut as its own three control points ask, whatever the rest of the patch needs, so
  * that the patch on its other side agrees. Finer steps then lie along its straight parts. */
-static Vec3 on_border(const PatchPoint *first, size_t along, double t)
+static Vec3 on_border(StepRule *rule, const PatchPoint *first, size_t along, double t)
 {
-    double steps = steps_needed(first, along, 0, 1), step = smaller(floor(t * steps), steps - 1);
+    double steps = rule(first, along, 0, 1), step = smaller(floor(t * steps), steps - 1);
     Vec3 from = bezier(first[0], first[along], first[2 * along], step / steps).position;
     Vec3 to = bezier(first[0], first[along], first[2 * along], (step + 1) / steps).position;
     return vec3_mix(from, to, t * steps - step);
@@ -74,14 +76,15 @@ static PatchPoint on_curve(const PatchPoint *piece, size_t width, double down, d
     return bezier(rows[0], rows[1], rows[2], down);
 }
 
-static PatchPoint evaluate(const PatchPoint *points, uint32_t width, Stop row, Stop column)
+static PatchPoint evaluate(StepRule *rule, const PatchPoint *points, uint32_t width, Stop row,
+                           Stop column)
 {
     const PatchPoint *piece = &points[row.control * width + column.control];
     PatchPoint point = on_curve(piece, width, row.t, column.t);
     if (is_border(row))
-        point.position = on_border(piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
+        point.position = on_border(rule, piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
     else if (is_border(column))
-        point.position = on_border(piece + (column.t == 1 ? 2 : 0), width, row.t);
+        point.position = on_border(rule, piece + (column.t == 1 ? 2 : 0), width, row.t);
     return point;
 }
 
@@ -136,16 +139,111 @@ static const double *places_of(Arena *arena, StopList stops)
     return places;
 }
 
-PatchGrid patch_cut(Arena *arena, Patch patch)
+static PatchGrid grid_at(Arena *arena, StepRule *rule, Patch patch, StopList columns, StopList rows)
 {
-    StopList columns = stops_along(arena, patch.points, patch.width, 1, patch.height, patch.width);
-    StopList rows = stops_along(arena, patch.points, patch.height, patch.width, patch.width, 1);
     PatchGrid grid = {NEW(arena, PatchPoint, rows.count * columns.count),
                       {(uint32_t)columns.count, (uint32_t)rows.count},
                       {places_of(arena, columns), places_of(arena, rows)}};
     for (size_t i = 0; i < rows.count * columns.count; i++)
-        grid.points[i] = evaluate(patch.points, patch.width, rows.items[i / columns.count],
+        grid.points[i] = evaluate(rule, patch.points, patch.width, rows.items[i / columns.count],
                                   columns.items[i % columns.count]);
+    return grid;
+}
+
+PatchGrid patch_cut(Arena *arena, Patch patch)
+{
+    return grid_at(arena, steps_needed, patch,
+                   stops_along(arena, patch.points, patch.width, 1, patch.height, patch.width),
+                   stops_along(arena, patch.points, patch.height, patch.width, patch.width, 1));
+}
+
+static Stop stop_at(double place, uint32_t count)
+{
+    place = clamp(place, 0, (count - 1) / 2.0);
+    uint32_t piece = (uint32_t)smaller(place, (count - 3) / 2.0);
+    return (Stop){2 * piece, place - piece};
+}
+
+static Vec3 curve_point(Patch patch, double across, double down)
+{
+    Stop column = stop_at(across, patch.width), row = stop_at(down, patch.height);
+    return on_curve(&patch.points[row.control * patch.width + column.control], patch.width, row.t,
+                    column.t)
+        .position;
+}
+
+/* 0 if it is all but straight. */
+static double length_of_curve(PatchPoint a, PatchPoint b, PatchPoint c)
+{
+    enum { PARTS = 8 };
+    Vec3 out = vec3_unit(vec3_sub(b.position, a.position)),
+         on = vec3_unit(vec3_sub(c.position, b.position));
+    double length = 0;
+    for (int i = 0; i < PARTS && vec3_dot(out, on) < 0.99; i++)
+        length += vec3_distance(bezier(a, b, c, (double)i / PARTS).position,
+                                bezier(a, b, c, (i + 1.0) / PARTS).position);
+    return length;
+}
+
+static uint32_t steps_for_light(const PatchPoint *first, size_t along, size_t across,
+                                uint32_t lines)
+{
+    static const double LONGEST_STEP = 64;
+    uint32_t steps = 2;
+    for (size_t i = 0; i < lines; i++) {
+        const PatchPoint *line = first + i * across;
+        double length = length_of_curve(line[0], line[along], line[2 * along]);
+        while (steps < 2 * MOST_STEPS && length > LONGEST_STEP * steps)
+            steps *= 2;
+    }
+    return steps;
+}
+
+static StopList even_stops(Arena *arena, uint32_t count, uint32_t steps)
+{
+    StopList stops = {0};
+    for (uint32_t i = 0; i <= count / 2 * steps; i++)
+        LIST_PUSH(arena, &stops, stop_at((double)i / steps, count));
+    return stops;
+}
+
+/* Drops the columns (or rows) of the grid that lie on the line between their neighbours. */
+static void keep_bending_stops(const PatchGrid *grid, int way, StopList *stops)
+{
+    static const double STRAIGHT = 0.1;
+    size_t along = way ? grid->counts[0] : 1, across = way ? 1 : grid->counts[0], last = 0;
+    stops->count = 1;
+    for (size_t i = 1; i < grid->counts[way]; i++) {
+        bool bends = i + 1 == grid->counts[way];
+        for (size_t k = 0; k < grid->counts[!way] && !bends; k++) {
+            const PatchPoint *line = grid->points + k * across;
+            Vec3 from = line[last * along].position;
+            Vec3 chord = vec3_unit(vec3_sub(line[(i + 1) * along].position, from));
+            Vec3 offset = vec3_sub(line[i * along].position, from);
+            bends = vec3_length(vec3_along(offset, chord, -vec3_dot(offset, chord))) >= STRAIGHT;
+        }
+        if (bends)
+            stops->items[stops->count++] = stops->items[last = i];
+    }
+}
+
+PatchGrid patch_cut_for_light(Arena *arena, Patch patch)
+{
+    uint32_t steps = 0;
+    for (size_t i = 0; i + 2 < patch.width; i += 2)
+        steps = (uint32_t)larger(steps,
+                                 steps_for_light(patch.points + i, 1, patch.width, patch.height));
+    for (size_t i = 0; i + 2 < patch.height; i += 2)
+        steps = (uint32_t)larger(
+            steps, steps_for_light(patch.points + i * patch.width, patch.width, 1, patch.width));
+    Arena scratch = arena_like(arena);
+    StopList columns = even_stops(&scratch, patch.width, steps),
+             rows = even_stops(&scratch, patch.height, steps);
+    PatchGrid even = grid_at(&scratch, steps_for_light, patch, columns, rows);
+    keep_bending_stops(&even, 0, &columns);
+    keep_bending_stops(&even, 1, &rows);
+    PatchGrid grid = grid_at(arena, steps_for_light, patch, columns, rows);
+    arena_destroy(&scratch);
     return grid;
 }
 
@@ -230,21 +328,6 @@ Box patch_bounds(Patch patch)
     for (uint32_t i = 0; i < patch.width * patch.height; i++)
         bounds = box_with_point(bounds, patch.points[i].position);
     return bounds;
-}
-
-static Stop stop_at(double place, uint32_t count)
-{
-    place = clamp(place, 0, (count - 1) / 2.0);
-    uint32_t piece = (uint32_t)smaller(place, (count - 3) / 2.0);
-    return (Stop){2 * piece, place - piece};
-}
-
-static Vec3 curve_point(Patch patch, double across, double down)
-{
-    Stop column = stop_at(across, patch.width), row = stop_at(down, patch.height);
-    return on_curve(&patch.points[row.control * patch.width + column.control], patch.width, row.t,
-                    column.t)
-        .position;
 }
 
 Vec3 patch_normal(Patch patch, double across, double down)

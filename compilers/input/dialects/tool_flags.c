@@ -289,6 +289,22 @@ static const char *value_as_key(const ToolFlag *flag)
     return flag->value ? flag->value : names_fit("-soft", flag->name) ? "-1" : "1";
 }
 
+/* Whether they name q3map2's phase of light, or hold a flag of it. */
+static bool describe_quake3_light(Arena *arena, const Options *options, ToolFlagList flags)
+{
+    TextList words = {0};
+    Error unused;
+    if (!split_words(arena, options->tool_flags, &words, &unused)
+        || dialect_of_flags(options, words) != DIALECT_QUAKE3)
+        return false;
+    bool found = false;
+    for (size_t i = 0; i < words.count; i++)
+        found |= names_fit("light -light", words.items[i]);
+    for (size_t i = 0; i < flags.count; i++)
+        found |= text_equal(flags.items[i].row->on, "light");
+    return found;
+}
+
 PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
 {
     ToolFlagList flags = checked_flags(arena, options);
@@ -312,6 +328,13 @@ PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
                             : arena_printf(arena, "_%s", flag->name + 1),
                   value);
         world = kept;
+    }
+    /* That it takes one sample unless it is asked for more is a part of what its flags say. */
+    if (describe_quake3_light(arena, options, flags)
+        && !key_value((Keys){&world, DIALECT_QUAKE3}, KEY_SUPERSAMPLES)) {
+        world = (PairList){arena_copy(arena, world.items, world.count, sizeof(Pair)), world.count,
+                           world.count};
+        pairs_set(arena, &world, "_light_samples", "1");
     }
     return world;
 }

@@ -1,19 +1,26 @@
 /* How wide a luxel of Quake 3's formats is. Cleave fits surfaces to a page by it, and Radiance
  * lays them out by it. */
 #pragma once
+#include "compilers/core/model/level.h"
 #include "compilers/input/dialects/keys.h"
 
 /* In units. `usual` serves where neither the shader nor any key says. */
-static inline double luxel_size_of(const Material *material, Keys group, Keys world, double usual)
+static inline double luxel_size_of(const Material *material, const Group *own, Keys world,
+                                   double usual)
 {
+    /* In q3map2 worldspawn's keys are those of its own brushes, whose group has none. */
+    bool inherits =
+        world.dialect != DIALECT_QUAKE3 || (own->kind != GROUP_MODEL && !own->keys.count);
+    Keys group = {&own->keys, world.dialect};
     double sizes[] = {material->light.luxel_size, key_number(group, KEY_SAMPLE_SIZE),
-                      key_number(world, KEY_SAMPLE_SIZE), key_number(world, KEY_USUAL_SAMPLE_SIZE),
-                      usual};
+                      inherits ? key_number(world, KEY_SAMPLE_SIZE) : 0,
+                      key_number(world, KEY_USUAL_SAMPLE_SIZE), usual};
     size_t first = 0;
     while (first + 1 < COUNT_OF(sizes) && !(sizes[first] > 0))
         first++;
-    double scale = key_number(group, KEY_LIGHTMAP_SCALE);
-    scale = scale > 0 ? scale : key_number(world, KEY_WORLD_LIGHTMAP_SCALE);
+    double scale = 0;
+    key_read_number(group, KEY_LIGHTMAP_SCALE, &scale);
+    scale = scale > 0 || !inherits ? scale : key_number(world, KEY_WORLD_LIGHTMAP_SCALE);
     double size = floor(sizes[first] * (scale > 0 ? clamp(scale, 1.0 / 16, 64) : 1));
     return clamp(larger(size, key_number(world, KEY_LEAST_SAMPLE_SIZE)), 1, 1 << 16);
 }

@@ -93,6 +93,8 @@ static bool face_each_other(const Light *light, const Region *region)
         return false;
     double height = light->kind == LIGHT_SUN ? -vec3_dot(light->aim, region->plane.normal)
                                              : plane_height(region->plane, light->position);
+    if (light->radius > 0) /* what it brings from behind cancels what it brings from in front */
+        return !region->is_flat || height > -2;
     return !region->is_flat || light->outline.count || light->bleeds || height > -0.01;
 }
 

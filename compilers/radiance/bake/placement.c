@@ -233,14 +233,19 @@ typedef struct {
     Vec3 positions[MOST_SLOTS];                   /* over the second */
 } TilePlacement;
 
-static void place_where_open(TilePlacement *placement, uint64_t slots)
+static uint64_t buried_slots(const TilePlacement *placement, const Vec3 *points, uint64_t slots,
+                             uint32_t *leaves)
+{
+    const Occluders *occluders = &placement->tracer->bake->occluders;
+    return occluders_bury(occluders, placement->tracer->scratch,
+                          occluders->surfaces.items[placement->tile->face].model, points, slots,
+                          leaves);
+}
+
+static void place(TilePlacement *placement, uint64_t slots, const uint32_t *leaves)
 {
     const Bake *bake = placement->tracer->bake;
     const Surface *surfaces = bake->occluders.surfaces.items;
-    uint32_t leaves[MOST_SLOTS];
-    slots &=
-        ~occluders_bury(&bake->occluders, placement->tracer->scratch,
-                        surfaces[placement->tile->face].model, placement->positions, slots, leaves);
     EACH_SLOT (slot, slots) {
         FacePoint on_face = placement->tried[slot];
         const Vec3 *corner_normals = bake->lightmaps[on_face.face].outline->corner_normals;
@@ -253,6 +258,12 @@ static void place_where_open(TilePlacement *placement, uint64_t slots)
                     {face, (uint32_t)tile_luxel(placement->tile, &bake->lightmaps[face], slot)}};
     }
     placement->tile->placed |= slots;
+}
+
+static void place_where_open(TilePlacement *placement, uint64_t slots)
+{
+    uint32_t leaves[MOST_SLOTS];
+    place(placement, slots & ~buried_slots(placement, placement->positions, slots, leaves), leaves);
 }
 
 /* A point that lies exactly in the side of a detail brush may have been moved into the brush. */
@@ -303,6 +314,87 @@ static uint64_t border_slots(const Tile *tile, const LuxelGrid *grid)
     return slots;
 }
 
+static bool keeps_to_lattice(const Bake *bake, uint32_t face)
+{
+    return bake->occluders.surfaces.items[face].mapping->flags & SURFACE_ON_LATTICE;
+}
+
+/* Returns the slots whose positions are in the open, and moves those a hair off any wall, so that
+ * they can see. As in q3map2, a point on a structural wall is open, and one on detail is not. */
+static uint64_t settle_in_the_open(TilePlacement *placement, uint64_t slots, uint32_t *leaves)
+{
+    static const double HAIRS[][2] = {
+        {0.0413, 0.0337}, {-0.0413, -0.0337}, {0.0413, -0.0337}, {-0.0413, 0.0337}};
+    const Bake *bake = placement->tracer->bake;
+    int major = vec3_major_axis(bake->occluders.surfaces.items[placement->tile->face].plane.normal);
+    Vec3 points[MOST_SLOTS], settled[MOST_SLOTS];
+    uint32_t met[MOST_SLOTS];
+    uint64_t open = 0, near_wall = 0, in_detail = 0;
+    for (size_t i = 0; i < COUNT_OF(HAIRS); i++) {
+        uint64_t tried = (i < 2 ? slots : near_wall) & ~in_detail;
+        Vec3 hair = {0};
+        for (int row = 0; row < 2; row++)
+            hair.at[(major + 1 + row) % 3] = HAIRS[i][row];
+        EACH_SLOT (slot, tried)
+            points[slot] = vec3_add(placement->positions[slot], hair);
+        uint64_t buried = buried_slots(placement, points, tried, met);
+        EACH_SLOT (slot, tried & ~buried & ~open) {
+            settled[slot] = points[slot];
+            leaves[slot] = met[slot];
+        }
+        EACH_SLOT (slot, buried)
+            in_detail |=
+                (uint64_t) !(bake->level->leaves.items[met[slot]].contents & CONTENTS_SOLID)
+                << slot;
+        open |= tried & ~buried;
+        near_wall |= buried;
+    }
+    EACH_SLOT (slot, open & ~in_detail)
+        placement->positions[slot] = settled[slot];
+    return open & ~in_detail;
+}
+
+/* A luxel stays on its lattice point, even past the edge. A buried one tries half a step each way,
+ * in q3map2's order. But unlike there, none takes its light beyond a wall. */
+static void place_on_lattice(TilePlacement *placement)
+{
+    static const double NUDGES[][2] = {{0, 0},       {-0.5, 0},   {0.5, 0},    {0, -0.5}, {0, 0.5},
+                                       {-0.5, -0.5}, {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}};
+    const Bake *bake = placement->tracer->bake;
+    Tile *tile = placement->tile;
+    const Lightmap *lightmap = &bake->lightmaps[tile->face];
+    Vec3 normal = bake->occluders.surfaces.items[tile->face].plane.normal, lift = {0};
+    int major = vec3_major_axis(normal), is_turned = major == 1; /* the first axis is the lower */
+    lift.at[major] = copysign(bake->settings.lift - LIFT_SHORTFALL, normal.at[major]);
+    Vec3 points[MOST_SLOTS], starts[MOST_SLOTS];
+    uint64_t shown = 0, off_face = 0;
+    for (uint32_t slot = 0; slot < tile->width * tile->height; slot++) {
+        uint32_t row = tile->row + slot / tile->width;
+        points[slot] = luxel_grid_point(&lightmap->grid, tile->column + slot % tile->width, row);
+        FacePoint own = placement->tried[slot] = placement->own[slot] =
+            face_point_of(bake, tile->face, points[slot], 0);
+        starts[slot] = lifted(bake, own);
+        shown |= (uint64_t)(own.shortfall <= lightmap->outline->reach) << slot;
+        off_face |= (uint64_t)(own.shortfall > 2 * bake->settings.clearance) << slot;
+    }
+    for (size_t i = 0; i < COUNT_OF(NUDGES) && (shown &= ~tile->placed); i++) {
+        Vec3 shift = vec3_along(vec3_along(lift, lightmap->grid.steps[is_turned], NUDGES[i][0]),
+                                lightmap->grid.steps[!is_turned], NUDGES[i][1]);
+        EACH_SLOT (slot, shown)
+            placement->positions[slot] = vec3_add(points[slot], shift);
+        uint32_t leaves[MOST_SLOTS];
+        uint64_t open = settle_in_the_open(placement, shown, leaves);
+        place(placement,
+              open
+                  & ~cut_off(placement->tracer, tile->face, starts, placement->positions,
+                             open & off_face),
+              leaves);
+    }
+    place_further_in(placement, shown & off_face);
+    if (!tile->placed)
+        place_further_in(placement, shown);
+}
+
 void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
 {
     const Bake *bake = tracer->bake;
@@ -313,6 +405,10 @@ void placement_of_tile(Tracer *tracer, Tile *tile, LuxelList *luxels)
     placement.luxels = luxels;
     assert(tile->width * tile->height <= MOST_SLOTS && !tile->placed);
     assert(luxels->count + tile->width * tile->height <= luxels->capacity);
+    if (keeps_to_lattice(bake, tile->face)) {
+        place_on_lattice(&placement);
+        return;
+    }
     const Vec3 *steps = lightmap->grid.steps;
     double on_edge = larger(ON_EDGE * smaller(vec3_length(steps[0]), vec3_length(steps[1])),
                             bake->settings.clearance);
@@ -381,6 +477,16 @@ static void spread_luxel(const Bake *bake, const LuxelId *luxel, uint64_t lane, 
                          uint32_t count, RayPacket *packets)
 {
     const Outline *outline = bake->lightmaps[luxel->face].outline;
+    /* Such a luxel's samples lie round the place that it was given, which they start from. */
+    for (uint32_t i = 0; i < count && keeps_to_lattice(bake, luxel->face); i++) {
+        const double *offset = bake->pattern.offsets[first + i];
+        lanes_set(&packets[i].start, lane,
+                  vec3_along(vec3_along(lanes_get(&packets[i].start, lane), outline->footprint[0],
+                                        offset[0]),
+                             outline->footprint[1], offset[1]));
+    }
+    if (keeps_to_lattice(bake, luxel->face))
+        return;
     Vec3 centre = placement_grid_point(bake, luxel);
     bool is_inside = is_deep_inside(outline, bake->occluders.surfaces.items[luxel->face].winding,
                                     centre, spread_of(bake, luxel->face));

@@ -2,7 +2,9 @@
  *
  * Many lie on or past their face's outline. Such a point moves onto the face beyond the edge, if
  * that is in the same plane or is smoothed with it, and otherwise stops at the edge. So light never
- * comes from behind a wall, and faces side by side agree along their border. */
+ * comes from behind a wall, and faces side by side agree along their border.
+ *
+ * A face with SURFACE_ON_LATTICE follows q3map2, whose luxels stay where they lie if they can. */
 #pragma once
 #include "compilers/radiance/bake/bake.h"
 

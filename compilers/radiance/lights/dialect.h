@@ -31,8 +31,9 @@ typedef struct {
     bool reflects_mean_colour; /* the texture's stored colour, and not its linear reflectivity */
     bool ao_dims_bounce;       /* even where worldspawn has no `_dirt` */
 
-    /* If not, the undrawn sides of solid brushes cast shadows too, and a leak lets the sun in. */
+    /* If not, the undrawn sides of solid brushes cast shadows too. */
     bool only_faces_cast_shadows;
+    bool void_is_sky;               /* a leak lets the sun in */
     bool contents_cast_shadows;     /* in the world any change of them does, and nothing else */
     bool centre_keeps_its_normal;   /* of a face that is smoothed */
     bool glow_adds;                 /* to an emitting face's light, and is no minimum */

@@ -332,6 +332,7 @@ static Vec3 reflectance(const Settings *settings, const Material *material)
 }
 
 const LightDialect GOLDSRC_LIGHT_DIALECT = {
+    .void_is_sky = true,
     .add_lights = add_lights,
     .read_world = read_world,
     .needed_entities = goldsrc_needed_entities,

@@ -169,11 +169,13 @@ static void add_source_lights(const LightingInput *input, Lighting *out)
 }
 
 const LightDialect KEROSENE_LIGHT_DIALECT = {
+    .void_is_sky = true,
     .add_lights = add_kerosene_lights,
     .merged_styles_bounce = true,
 };
 
 const LightDialect SOURCE_LIGHT_DIALECT = {
+    .void_is_sky = true,
     .add_lights = add_source_lights,
     .needs_surfaces = true,
     .merged_styles_bounce = true,

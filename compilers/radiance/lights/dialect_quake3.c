@@ -3,7 +3,6 @@
 
 #include "base/index_table.h"
 #include "base/text.h"
-#include "compilers/core/geometry/triangulate.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/core/rays/sampling.h"
 #include "compilers/formats/image/image.h"
@@ -13,7 +12,7 @@
 enum { SUN_PARTS = 16, MOST_LAMP_PARTS = 256, MOST_SKY_RINGS = 12, MOST_SHADOW_CLASSES = 31 };
 
 static const double POINT_SCALE = 7500, LINEAR_SCALE = 0.9375, NEAREST = 16, SPOT_EDGE = 32,
-                    SPLASH_SCALE = 0.25, BOUNCE_SCALE = 0.551;
+                    LEAST_EMITTER = 2, SPLASH_SCALE = 0.25, BOUNCE_SCALE = 0.551;
 
 /* Quake 3 keeps its suns and glowing surfaces in shader scripts. Where those were not found these
  * stand in for them: the second only in a level that has no other light. */
@@ -193,7 +192,7 @@ static void add_emitter(const Glow *glow, Winding outline)
 {
     const Lights *lights = glow->lights;
     double area = winding_area(outline);
-    Vec3 centre = winding_centre(outline);
+    Vec3 centre = box_centre(winding_bounds(outline));
     if (area < 1)
         return;
     Light light =
@@ -202,8 +201,10 @@ static void add_emitter(const Glow *glow, Winding outline)
     light.least = glow->least;
     for (uint32_t i = 0; i < outline.count; i++)
         light.radius = larger(light.radius, vec3_distance(outline.points[i], centre));
-    light.outline = winding_copy(lights->arena, outline);
+    light.bleeds = glow->material->two_sided;
     for (int side = 0; side <= glow->material->two_sided; side++) {
+        light.outline =
+            side ? winding_reversed(lights->arena, outline) : winding_copy(lights->arena, outline);
         light.aim = vec3_scale(glow->normal, side ? -1 : 1);
         light.position = vec3_add(centre, light.aim);
         LIST_PUSH(lights->arena, &lights->out->lights, light);
@@ -215,61 +216,53 @@ static void add_emitter(const Glow *glow, Winding outline)
                            vec3_along(centre, glow->normal, glow->splash_distance + 1)));
 }
 
-/* Halves it along each axis on which it is too long. */
+/* Halves it along each axis on which it is too long. Halves have no backsplash. */
 static void add_emitters(const Glow *glow, Arena *scratch, Winding outline)
 {
     Box bounds = winding_bounds(outline);
-    double longest = larger(glow->material->light.piece_size, NEAREST);
+    double longest = larger(glow->material->light.piece_size, LEAST_EMITTER);
     for (int axis = 0; axis < 3 && glow->lights->out->lights.count <= MOST_LIGHTS; axis++) {
         Plane cut = {.distance = box_centre(bounds).at[axis]};
         cut.normal.at[axis] = 1;
         Winding halves[2];
         if (box_size(bounds).at[axis] > longest
             && winding_split(scratch, outline, cut, 0.125, &halves[0], &halves[1]) == SIDE_BOTH) {
-            add_emitters(glow, scratch, halves[0]);
-            add_emitters(glow, scratch, halves[1]);
+            Glow half = *glow;
+            half.splash_share = 0;
+            add_emitters(&half, scratch, halves[0]);
+            add_emitters(&half, scratch, halves[1]);
             return;
         }
     }
     add_emitter(glow, outline);
 }
 
-static void add_glow(const Lights *lights, Arena *scratch, const Surface *surface,
-                     const Material *material)
+static void add_glow(const Lights *lights, Arena *scratch, Winding polygon,
+                     const Material *material, bool is_sky)
 {
     const ShaderLight *own = &material->light;
     double value =
         material->has_shader ? own->glow : colour_brightest(material->emission) / SHADER_GLOW_SCALE;
-    if (!(value > 0) || surface->winding.count < 3)
+    if (!(value > 0) || polygon.count < 3)
         return;
     Glow glow = {lights,
                  material,
                  hue_of_shader(lights, material->emission),
-                 surface->plane.normal,
+                 vec3_unit(winding_area_vector(polygon)),
                  value * lights->area_scale,
                  .splash_distance = own->splash_distance};
     glow.least = key_is_on(lights->world, KEY_DROPS_FAINT_GLOW) && !own->keeps_faint_glow
                      ? lights->least
                      : 0;
-    glow.splash_share = surface->mapping->flags & SURFACE_SKY ? 0 : own->splash_share;
+    glow.splash_share = is_sky ? 0 : own->splash_share;
     if (material->shape.is_sprite) {
         LIST_PUSH(lights->arena, &lights->out->lights,
                   point_of(lights, glow.hue, value * lights->point_scale,
-                           box_centre(winding_bounds(surface->winding))));
+                           box_centre(winding_bounds(polygon))));
         return;
     }
     ArenaMark mark = arena_mark(scratch);
-    Winding outline = winding_simplified(scratch, surface->winding, glow.normal, 0.01);
-    IndexList corners = {0};
-    if (outline.count <= TRIANGULATE_MOST_CORNERS)
-        triangulate(scratch, outline, glow.normal, &corners);
-    else
-        add_emitters(&glow, scratch, outline);
-    for (const uint32_t *at = corners.items; at < corners.items + corners.count; at += 3)
-        add_emitters(
-            &glow, scratch,
-            (Winding){(Vec3[]){outline.points[at[0]], outline.points[at[1]], outline.points[at[2]]},
-                      3});
+    add_emitters(&glow, scratch, polygon);
     arena_rewind(scratch, mark);
 }
 
@@ -278,13 +271,21 @@ static bool add_shader_lights(const Lights *lights)
 {
     const Occluders *occluders = lights->input->occluders;
     Arena scratch = arena_like(lights->arena);
+    const Level *level = occluders->level;
+    for (size_t i = 0; i < level->emitters.count && lights->out->lights.count <= MOST_LIGHTS; i++) {
+        const Material *material = &level->materials.items[level->emitters.items[i].material];
+        add_glow(lights, &scratch, level->emitters.items[i].winding, material,
+                 material->shader_flags & SHADER_SKY);
+    }
     IndexTable skies = {&scratch};
     for (size_t i = 0; i < occluders->level->faces.count; i++) {
         const Surface *surface = &occluders->surfaces.items[i];
         const Material *material = &occluders->level->materials.items[surface->mapping->material];
         if (lights->out->lights.count > MOST_LIGHTS)
             break;
-        add_glow(lights, &scratch, surface, material);
+        if (!level->emitters.count)
+            add_glow(lights, &scratch, surface->winding, material,
+                     surface->mapping->flags & SURFACE_SKY);
         if (!occluders->of_surface[i].is_sky || !material->has_shader
             || index_table_get(&skies, text_hash_any_case(material->name), &(uint32_t){0}))
             continue;
@@ -462,8 +463,11 @@ static void read_world(Settings *settings)
     if (!options_given(options, "bounces") && !is_fast)
         settings_ask_bounces(settings,
                              key_number_or(world, KEY_BOUNCE_COUNT, settings->asked_bounces));
-    if (!options_given(options, "samples") && !is_fast && key_number(world, KEY_SUPERSAMPLES) > 2)
+    double samples = key_number_or(world, KEY_SUPERSAMPLES, 2);
+    if (!options_given(options, "samples") && !is_fast && samples > 2)
         settings->samples = 4;
+    if (!options_given(options, "samples") && options->quality != QUALITY_FINAL && samples <= 1)
+        settings->samples = 1;
     if (!options_given(options, "dirt"))
         settings->ao_everywhere |= key_is_on(world, KEY_DIRTY);
     if (!options_given(options, "soft") && key_is_on(world, KEY_FILTERS_LIGHT))

@@ -3,7 +3,7 @@
 #include "compilers/core/rays/sampling.h"
 
 /* Nearer than this many times its own width, a patch no longer looks like a disc. */
-static const double PATCH_NEAR_WIDTHS = 4, PATCH_NEAR_RADII = 3;
+static const double PATCH_NEAR_WIDTHS = 4;
 
 /* Suns further apart than this cast shadows that can be told apart. */
 static const double SPARSE_DEGREES = 4;
@@ -124,8 +124,7 @@ INLINED void share_of_patch(const Light *light, const ShadingPoints *shaded,
             largerf(geometry->leaving[i], 0) * largerf(geometry->incidence[i], 0) * area
             / largerf((float)M_PI * distance * distance + area, (float)M_PI * nearest * nearest);
     }
-    float near = light->radius > 0 ? (float)(PATCH_NEAR_RADII * light->radius)
-                                   : (float)PATCH_NEAR_WIDTHS * sqrtf(area);
+    float near = (float)PATCH_NEAR_WIDTHS * sqrtf(area);
     for (uint64_t i = 0; light->outline.count && i < PACKET_LANES; i++) {
         if (geometry->distance[i] >= near || geometry->leaving[i] <= 0)
             continue;
@@ -136,6 +135,59 @@ INLINED void share_of_patch(const Light *light, const ShadingPoints *shaded,
             normal = vec3_scale(normal, -1);
         shares[i] = (float)polygon_share(light->outline, lanes_get(&geometry->points, i), normal);
     }
+}
+
+/* An angle over its sine, from its cosine, by Abramowitz and Stegun's 4.4.45. */
+INLINED float angle_per_sine(float cosine)
+{
+    float size = smallerf(fabsf(cosine), 1);
+    float acute = (1.5707288F + size * (-0.2121144F + size * (0.0742610F - 0.0187293F * size)))
+                  / sqrtf(1 + size);
+    float obtuse = (float)M_PI / sqrtf(largerf(1 - size * size, 1e-7F)) - acute;
+    return cosine < 0 ? obtuse : acute;
+}
+
+/* Lambert's formula as q3map2 applies it. What is below a point's horizon counts against the rest,
+ * and a point that is all but in the polygon's plane is moved out to where it sees some of it. */
+INLINED void share_of_polygon(const Light *light, const ShadingPoints *shaded,
+                              const LightGeometry *geometry, float *restrict shares)
+{
+    static const float BEHIND = -1.1F, NEAR = 3, MOVED_TO = 8;
+    const Vec3Lanes normals =
+        shaded->facing == FACING_THE_LIGHT ? geometry->toward : *shaded->normals;
+    float aim_x = (float)light->aim.x, aim_y = (float)light->aim.y, aim_z = (float)light->aim.z;
+    float heights[PACKET_LANES], sums[PACKET_LANES] = {0};
+    Vec3Lanes centre; /* the light's position, as each point sees it */
+    EACH_LANE (i) {
+        float distance = geometry->distance[i];
+        heights[i] = geometry->leaving[i] * distance;
+        float move = heights[i] < NEAR ? MOVED_TO - heights[i] : 0;
+        centre.x[i] = geometry->toward.x[i] * distance - aim_x * move;
+        centre.y[i] = geometry->toward.y[i] * distance - aim_y * move;
+        centre.z[i] = geometry->toward.z[i] * distance - aim_z * move;
+    }
+    Winding outline = light->outline;
+    for (uint32_t k = 0, last = outline.count - 1; k < outline.count; last = k++) {
+        Vec3 from = vec3_sub(outline.points[last], light->position),
+             along = vec3_sub(outline.points[k], outline.points[last]);
+        float from_x = (float)from.x, from_y = (float)from.y, from_z = (float)from.z;
+        float dx = (float)along.x, dy = (float)along.y, dz = (float)along.z;
+        EACH_LANE (i) {
+            float x = centre.x[i] + from_x, y = centre.y[i] + from_y, z = centre.z[i] + from_z;
+            float to_x = x + dx, to_y = y + dy, to_z = z + dz;
+            float per_lengths =
+                1
+                / sqrtf(largerf((x * x + y * y + z * z) * (to_x * to_x + to_y * to_y + to_z * to_z),
+                                1e-12F));
+            float across = (y * dz - z * dy) * normals.x[i] + (z * dx - x * dz) * normals.y[i]
+                           + (x * dy - y * dx) * normals.z[i];
+            sums[i] += across * per_lengths
+                       * angle_per_sine((x * to_x + y * to_y + z * to_z) * per_lengths);
+        }
+    }
+    float back = light->bleeds || shaded->facing == FACING_BOTH_SIDES ? -1 : 0;
+    EACH_LANE (i)
+        shares[i] = heights[i] < BEHIND ? 0 : largerf(sums[i], back * sums[i]) / (float)(2 * M_PI);
 }
 
 INLINED void apply_cone(const Cone *cone, const LightGeometry *geometry, float *restrict shares)
@@ -225,6 +277,10 @@ FOR_EVERY_WIDTH uint32_t light_aim(const Light *light, const ShadingPoints *shad
         lanes_fill(&packet->delta, vec3_scale(light->aim, -RAY_ENDLESS));
     } else {
         aim_at_point(light, shaded, packet, &geometry);
+    }
+    if (light->kind == LIGHT_PATCH && light->radius > 0) {
+        share_of_polygon(light, shaded, &geometry, shares);
+        return lanes_that_count(light, shares);
     }
     find_incidence(light, shaded, &geometry);
     if (light->kind == LIGHT_PATCH) {

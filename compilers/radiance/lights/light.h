@@ -72,10 +72,10 @@ typedef struct {
     bool is_half_lambert;
     bool skips_faces, skips_points; /* the second are those of a light grid */
     double least;                   /* where it brings no more than this, it brings nothing */
-    double radius;                  /* of a patch that may be far longer than it is wide; or 0 */
-    double area;                    /* of a patch */
-    double gap;                     /* a patch gives nothing to a wall this near its own plane */
-    Winding outline;                /* of a patch, if its shape is known */
+    double radius;   /* of a patch that is lit from its outline at any distance; or 0 */
+    double area;     /* of a patch */
+    double gap;      /* a patch gives nothing to a wall this near its own plane */
+    Winding outline; /* of a patch, if its shape is known */
     AoStrength ao;
     double ao_off_radius, ao_on_radius; /* if they differ, `ao` fades in between them */
     uint32_t channels, shadow_channels;

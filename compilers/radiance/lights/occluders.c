@@ -212,7 +212,7 @@ Occluders occluders_of(Job *job, WorkerArenas *memory, const Level *level,
         .surfaces = level_surfaces(job->arena, job->pool, level, only_faces ? 0 : MASK_LIGHT),
         .only_faces = only_faces,
         .by_contents = dialect->contents_cast_shadows && !level->brushes.count,
-        .void_is_sky = !only_faces && is_open_to_void(level),
+        .void_is_sky = dialect->void_is_sky && is_open_to_void(level),
     };
     add_invisible_casters(job->arena, &occluders, entities);
     add_props(job->arena, &occluders);

@@ -8,8 +8,6 @@
 #include "compilers/radiance/targets/quake3_grid.h"
 #include "compilers/radiance/targets/quake3_pages.h"
 
-enum { MOST_PIECES = PATCH_MOST_SIDE / 2 };
-
 typedef struct {
     Quake3Level *level; /* its vertices hold their colours, and their places in luxels */
     Rect *rects;        /* one a chart */
@@ -33,9 +31,8 @@ typedef struct {
     DrawVertex *vertices;
     uint8_t *styles;
     int style_count;
-    LayerList *layers;                         /* of each of its faces */
-    const Vec3f **directions;                  /* likewise; NULL unless they are kept */
-    uint32_t piece_starts[2][MOST_PIECES + 1]; /* of a patch, in luxels */
+    LayerList *layers;        /* of each of its faces */
+    const Vec3f **directions; /* likewise; NULL unless they are kept */
 } SurfaceEncoder;
 
 static Vec3 filtered(const LuxelGrid *grid, const Vec3f *colours, Vec3 point)
@@ -125,36 +122,6 @@ static bool gather_layers(SurfaceEncoder *encoder, int most)
     return is_crowded;
 }
 
-/* Each piece gets whole luxels, by the longest line of control points through it. */
-static uint32_t measure_patch(SurfaceEncoder *encoder, int way, uint32_t page_side)
-{
-    const uint32_t *size = encoder->drawing->patch_size;
-    size_t along = way ? size[0] : 1, across = way ? 1 : size[0];
-    uint32_t pieces = size[way] / 2, *starts = encoder->piece_starts[way];
-    double lengths[MOST_PIECES] = {0}, total = 0;
-    for (size_t piece = 0; piece < pieces; total += lengths[piece++]) {
-        for (size_t line = 0; line < size[!way]; line++) {
-            const DrawVertex *first = encoder->vertices + 2 * piece * along + line * across;
-            lengths[piece] =
-                larger(lengths[piece],
-                       vec3_distance(first->position, first[along].position)
-                           + vec3_distance(first[along].position, first[2 * along].position));
-        }
-    }
-    double step = larger(encoder->tessellation->luxel_size, total / (page_side - 1 - 2 * pieces));
-    for (uint32_t piece = 0; piece < pieces; piece++)
-        starts[piece + 1] = starts[piece] + (uint32_t)larger(ceil(lengths[piece] / step), 2);
-    return starts[pieces] + 1;
-}
-
-static double place_of_luxel(const uint32_t *starts, uint32_t luxel)
-{
-    uint32_t piece = 0;
-    while (starts[piece + 1] < luxel)
-        piece++;
-    return piece + (double)(luxel - starts[piece]) / (starts[piece + 1] - starts[piece]);
-}
-
 /* How far outside the face the point lies, which is in its plane. */
 static double distance_outside(const Surface *face, Vec3 point)
 {
@@ -208,10 +175,12 @@ static void encode_chart(const SurfaceEncoder *encoder, uint32_t index)
     SurfacePoint *points = arena_take(encoder->tracer->scratch, count, sizeof *points);
     if (encoder->drawing->kind != DRAWING_PATCH)
         find_planar_luxels(encoder, index, points);
-    for (uint32_t i = 0; i < count && encoder->drawing->kind == DRAWING_PATCH; i++)
-        points[i] = quake3_patch_point(
-            encoder->tessellation, place_of_luxel(encoder->piece_starts[0], i % chart->size[0]),
-            place_of_luxel(encoder->piece_starts[1], i / chart->size[0]));
+    const double *per_piece = encoder->tessellation->luxels_per_piece;
+    for (uint32_t i = 0; i < count && encoder->drawing->kind == DRAWING_PATCH; i++) {
+        uint32_t column = i % chart->size[0], row = i / chart->size[0];
+        points[i] =
+            quake3_patch_point(encoder->tessellation, column / per_piece[0], row / per_piece[1]);
+    }
     memcpy(rect->size, chart->size, sizeof rect->size);
     rect->layer_count = encoder->style_count * (encoder->directions ? 2 : 1);
     uint8_t *texel = kept_bytes_resize(encoder->tracer->kept, &rect->texels,
@@ -243,11 +212,8 @@ static SurfacePoint point_of_vertex(const SurfaceEncoder *encoder, uint32_t inde
         return at;
     }
     uint32_t width = encoder->drawing->patch_size[0], control[2] = {index % width, index / width};
-    for (int way = 0; way < 2 && tessellation->charts.count; way++) {
-        const uint32_t *starts = encoder->piece_starts[way];
-        uint32_t ends = starts[control[way] / 2] + starts[(control[way] + 1) / 2];
-        vertex->light_uv[0][way] = (float)ends / 2;
-    }
+    for (int way = 0; way < 2 && tessellation->charts.count; way++)
+        vertex->light_uv[0][way] = (float)(control[way] * tessellation->luxels_per_piece[way] / 2);
     return quake3_patch_point(tessellation, control[0] / 2.0, control[1] / 2.0);
 }
 
@@ -306,9 +272,6 @@ static void encode_surface(void *context, size_t index, Tracer *tracer)
         for (uint32_t i = 0; i < faces.count; i++)
             encoder.directions[i] = directions_of(tracer->scratch, tracer->bake, faces.first + i);
     }
-    for (int way = 0; way < 2 && charts.count && drawing->kind == DRAWING_PATCH; way++)
-        work->level->charts.items[charts.first].size[way] =
-            measure_patch(&encoder, way, drawn->drawings.page_side);
     encode_vertices(&encoder);
     for (uint32_t i = charts.first; i < charts.first + charts.count; i++)
         encode_chart(&encoder, i);

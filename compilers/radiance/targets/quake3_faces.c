@@ -4,12 +4,14 @@
 #include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/ksurf.h"
+#include "compilers/formats/lightmap.h"
 #include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/level/luxel_size.h"
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
+#include "compilers/radiance/targets/quake3_sides.h"
 
 /* Smooth faces that meet at a sharper angle than this cosine's show a crease. */
 static const double CREASE = 0.8;
@@ -20,6 +22,7 @@ typedef struct {
     Quake3Level *own;
     const Level *drawn;
     Keys world;
+    WholeSides sides;
     Level *level;
     IndexTable vertex_index;
     LIST(Vec3) vertex_normals; /* 0 for those of flat faces */
@@ -30,7 +33,8 @@ typedef struct {
     const Drawing *drawing;
     Tessellation *tessellation;
     bool is_smooth;
-    int axis; /* along which its lightmap is projected; -1 if each face has its own */
+    Lattice lattice; /* of the chart in hand; with no step, that of the whole world serves */
+    int axis;        /* along which its lightmap is projected; -1 if each face has its own */
 } Tessellator;
 
 static uint32_t weld(Tessellator *tessellator, Vec3 point, Vec3 normal)
@@ -62,7 +66,8 @@ static void add_corner(Tessellator *tessellator, uint32_t vertex, Vec3 normal)
 /* Coarser if the span would not fit a page. */
 static double fitted(const Tessellator *tessellator, double size, double span)
 {
-    while (span / size > tessellator->drawn->drawings.page_side - 3)
+    while (span / size
+           > tessellator->drawn->drawings.page_side - (tessellator->lattice.step > 0 ? 1 : 3))
         size *= 2;
     return size;
 }
@@ -79,13 +84,17 @@ static void lay_lattice(const Tessellator *tessellator, Face *face, Mapping *map
                                        : vec3_major_axis(level->planes.items[face->plane].normal);
     for (int row = 0; row < 2; row++) {
         int axis = (major + 1 + row) % 3;
-        double size = fitted(tessellator, tessellator->tessellation->luxel_size,
-                             box_size(box_is_empty(chart) ? bounds : chart).at[axis]);
-        double low = floor(bounds.mins.at[axis] / size + LATTICE_SLACK);
+        Lattice lattice = tessellator->lattice;
+        double size = fitted(
+            tessellator, lattice.step > 0 ? lattice.step : tessellator->tessellation->luxel_size,
+            box_size(box_is_empty(chart) ? bounds : chart).at[axis]);
+        double offset = -lattice.origin.at[axis] / size;
+        double low = floor(bounds.mins.at[axis] / size + offset + LATTICE_SLACK);
         mapping->lightmap[row].axis.at[axis] = 1 / size;
+        mapping->lightmap[row].offset = offset;
         face->lightmap_mins[row] = (int32_t)low;
-        face->lightmap_size[row] =
-            (uint32_t)larger(ceil(bounds.maxs.at[axis] / size - LATTICE_SLACK) - low + 1, 2);
+        face->lightmap_size[row] = (uint32_t)larger(
+            ceil(bounds.maxs.at[axis] / size + offset - LATTICE_SLACK) - low + 1, 2);
     }
 }
 
@@ -116,6 +125,7 @@ static void add_face(Tessellator *tessellator, size_t first, Vec3 normal,
     Mapping mapping = level->mappings.items[tessellator->surface->mapping];
     if (!(level->materials.items[mapping.material].shader_contents & HOLDS_FOG))
         mapping.flags &= ~(uint32_t)SURFACE_NOLIGHT;
+    mapping.flags |= tessellator->lattice.step > 0 ? SURFACE_ON_LATTICE : 0;
     Face face = *tessellator->surface;
     face.plane = (uint32_t)level->planes.count;
     face.mapping = (uint32_t)level->mappings.count;
@@ -228,6 +238,92 @@ static bool takes_lightmap(const Tessellator *tessellator)
                    && drawing->vertices.count <= IBSP_MOST_PLANAR_VERTICES));
 }
 
+static bool glows(const Tessellator *tessellator, uint32_t material)
+{
+    const Material *own = &tessellator->drawn->materials.items[material];
+    return own->light.glow > 0 || colour_brightest(own->emission) > 0;
+}
+
+/* Of a polygon in its model's coordinates. */
+static void add_emitter(const Tessellator *tessellator, uint32_t material, Winding polygon,
+                        Vec3 shift)
+{
+    Vec3 *corners = NEW(tessellator->arena, Vec3, polygon.count);
+    for (uint32_t i = 0; i < polygon.count; i++)
+        corners[i] = vec3_add(polygon.points[i], shift);
+    LIST_PUSH(tessellator->arena, &tessellator->level->emitters,
+              (EmitterPolygon){{corners, polygon.count}, material});
+}
+
+/* A sprite glows as one point, whatever its triangles. */
+static void add_emitters_of_sides(const Tessellator *tessellator)
+{
+    WholeSideList sides = tessellator->drawn->drawings.whole_sides;
+    Arena scratch = arena_like(tessellator->arena);
+    for (uint32_t i = 0; i < sides.count; i++) {
+        const WholeSide *side = &sides.items[i];
+        ArenaMark mark = arena_mark(&scratch);
+        WindingList parts = {0};
+        if (glows(tessellator, side->material)
+            && tessellator->drawn->materials.items[side->material].shape.is_sprite)
+            LIST_PUSH(&scratch, &parts, side->winding);
+        else if (glows(tessellator, side->material))
+            whole_side_triangles(&scratch, &tessellator->sides, i, &parts);
+        for (size_t k = 0; k < parts.count; k++)
+            add_emitter(tessellator, side->material, parts.items[k],
+                        tessellator->level->models.items[side->model].origin);
+        arena_rewind(&scratch, mark);
+    }
+    arena_destroy(&scratch);
+}
+
+/* A cell that is flat is one emitter, and any other two. */
+static void add_emitters_of_patch(const Tessellator *tessellator)
+{
+    PatchGrid grid = tessellator->tessellation->cut;
+    uint32_t width = grid.counts[0], material = tessellator->surface->mapping;
+    Vec3 shift = tessellator->tessellation->shift;
+    for (uint32_t i = 0; i + width < width * grid.counts[1]; i++) {
+        if (i % width == width - 1)
+            continue;
+        uint32_t ring[] = {i, i + width, i + width + 1, i + 1}, turn = (i % width + i / width) % 2;
+        Vec3 corners[5];
+        for (uint32_t k = 0; k < 5; k++)
+            corners[k] = grid.points[ring[(turn + k) % 4]].position;
+        Vec3 normal = vec3_unit(winding_area_vector((Winding){corners, 3}));
+        bool is_flat = vec3_length(normal) > 0
+                       && fabs(vec3_dot(normal, vec3_sub(corners[3], corners[0]))) < 0.1;
+        add_emitter(tessellator, material, (Winding){corners, is_flat ? 4 : 3}, shift);
+        if (!is_flat)
+            add_emitter(tessellator, material, (Winding){corners + 2, 3}, shift);
+    }
+}
+
+/* A flat face of a brush takes the lattice of its whole side, which also glows for it. */
+static void follow_whole_side(Tessellator *tessellator, const DrawVertex *vertices,
+                              const Outline *outline, const uint32_t *end)
+{
+    Vec3 points[IBSP_MOST_PLANAR_VERTICES];
+    uint32_t material = tessellator->surface->mapping;
+    int32_t side = tessellator->drawing->kind == DRAWING_PLANAR
+                       ? whole_side_under(&tessellator->sides, tessellator->model, material,
+                                          winding_of(vertices, outline, points))
+                       : -1;
+    tessellator->lattice = (Lattice){0};
+    if (side >= 0 && !tessellator->is_smooth && vec3_length(tessellator->drawing->vectors[2]) > 0) {
+        tessellator->lattice = whole_side_lattice(&tessellator->sides, (uint32_t)side,
+                                                  tessellator->tessellation->luxel_size);
+        tessellator->lattice.origin =
+            vec3_add(tessellator->lattice.origin, tessellator->tessellation->shift);
+    }
+    for (const uint32_t *at = outline->first; at < end && side < 0 && glows(tessellator, material);
+         at += 3) {
+        for (int i = 0; i < 3; i++)
+            points[i] = vertices[at[i]].position;
+        add_emitter(tessellator, material, (Winding){points, 3}, tessellator->tessellation->shift);
+    }
+}
+
 static void tessellate_triangles(Tessellator *tessellator, Arena *scratch)
 {
     const Drawing *drawing = tessellator->drawing;
@@ -261,12 +357,64 @@ static void tessellate_triangles(Tessellator *tessellator, Arena *scratch)
             outline = grown;
         }
         uint32_t root = sets_root(parents, outline.corners[0]);
+        follow_whole_side(tessellator, vertices, &outline, indices + at);
         if (!add_outline(tessellator, vertices, &outline, bounds[root]))
             continue;
         if (has_charts)
             add_to_chart(tessellator, &charts[root]);
         for (uint32_t i = 0; i < outline.count; i++)
             faces[outline.corners[i]] = (uint32_t)tessellator->level->faces.count - 1;
+    }
+}
+
+/* As many luxels as its longest lines need, spread evenly over its pieces. */
+static void measure_patch(const Tessellator *tessellator, Patch patch)
+{
+    Tessellation *out = tessellator->tessellation;
+    const PatchGrid *cut = &out->cut;
+    for (int way = 0; way < 2; way++) {
+        size_t along = way ? cut->counts[0] : 1, across = way ? 1 : cut->counts[0];
+        double length = 0;
+        for (size_t i = 0; i + 1 < cut->counts[way]; i++) {
+            double longest = 0;
+            for (size_t line = 0; line < cut->counts[!way]; line++) {
+                const PatchPoint *from = &cut->points[i * along + line * across];
+                longest = larger(longest, vec3_distance(from->position, from[along].position));
+            }
+            length += longest;
+        }
+        double controls = way ? patch.height : patch.width;
+        double gaps = clamp(ceil(length / out->luxel_size - LATTICE_SLACK), controls - 1,
+                            tessellator->drawn->drawings.page_side - 1);
+        out->luxels_per_piece[way] = 2 * gaps / (controls - 1);
+    }
+}
+
+/* The last face is a triangle of a patch, and gets those of the patch's luxels that lie on it. */
+static void lay_along_patch(const Tessellator *tessellator, const uint32_t places[3],
+                            const Vec3 points[3])
+{
+    const Tessellation *patch = tessellator->tessellation;
+    Face *face = &tessellator->level->faces.items[tessellator->level->faces.count - 1];
+    double luxels[3][2];
+    for (int i = 0; i < 3; i++) {
+        luxels[i][0] =
+            patch->cut.places[0][places[i] % patch->cut.counts[0]] * patch->luxels_per_piece[0];
+        luxels[i][1] =
+            patch->cut.places[1][places[i] / patch->cut.counts[0]] * patch->luxels_per_piece[1];
+    }
+    TextureAxis axes[2];
+    if (!paint_axes_through(axes, points, (const double(*)[2])luxels))
+        return;
+    for (int row = 0; row < 2; row++) {
+        double low =
+            floor(smaller(smaller(luxels[0][row], luxels[1][row]), luxels[2][row]) + LATTICE_SLACK);
+        double high =
+            ceil(larger(larger(luxels[0][row], luxels[1][row]), luxels[2][row]) - LATTICE_SLACK);
+        tessellator->level->mappings.items[face->mapping].lightmap[row] =
+            (Projection){vec3_scale(axes[row].axis, 1 / axes[row].scale), axes[row].offset};
+        face->lightmap_mins[row] = (int32_t)low;
+        face->lightmap_size[row] = (uint32_t)larger(high - low + 1, 2);
     }
 }
 
@@ -286,6 +434,7 @@ static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded,
         add_corner(tessellator, welded[places[i]], (Vec3){0}); /* so that patches blend */
     add_face(tessellator, level->corners.count - 3,
              vec3_unit(winding_area_vector((Winding){points, 3})), triangle, box_empty());
+    lay_along_patch(tessellator, places, points);
     return (int32_t)level->faces.count - 1;
 }
 
@@ -296,7 +445,11 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
     const Drawing *drawing = tessellator->drawing;
     Patch patch = patch_of_vertices(
         scratch, drawing_vertices(&tessellator->drawn->drawings, drawing), drawing->patch_size);
-    out->cut = patch_cut(arena, patch);
+    out->cut = patch_cut_for_light(arena, patch);
+    measure_patch(tessellator, patch);
+    tessellator->lattice = (Lattice){0};
+    if (glows(tessellator, tessellator->surface->mapping))
+        add_emitters_of_patch(tessellator);
 
     uint32_t width = out->cut.counts[0], count = width * out->cut.counts[1];
     uint32_t *welded = NEW(scratch, uint32_t, count);
@@ -312,7 +465,11 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
         *next++ = add_triangle(tessellator, welded, (uint32_t[]){i, i + width + 1, i + 1});
     }
     if (takes_lightmap(tessellator) && tessellator->level->faces.count > out->faces.first)
-        LIST_PUSH(arena, &tessellator->own->charts, (Chart){0});
+        LIST_PUSH(
+            arena, &tessellator->own->charts,
+            (Chart){
+                .size = {(uint32_t)lround(out->luxels_per_piece[0] * (patch.width - 1) / 2) + 1,
+                         (uint32_t)lround(out->luxels_per_piece[1] * (patch.height - 1) / 2) + 1}});
 }
 
 static void tessellate_surface(Tessellator *tessellator, Arena *scratch)
@@ -324,10 +481,9 @@ static void tessellate_surface(Tessellator *tessellator, Arena *scratch)
     double step = is_planar ? vec3_length(drawing->vectors[0]) : 0;
     tessellator->is_smooth = !is_planar || (surface->smoothing_groups & SMOOTHED_BY_VERTICES);
     tessellator->axis = is_planar ? (vec3_major_axis(drawing->vectors[0]) + 2) % 3 : -1;
-    tessellator->tessellation->luxel_size =
-        luxel_size_of(&drawn->materials.items[surface->mapping],
-                      (Keys){&drawn->groups.items[surface->group].keys, drawn->dialect},
-                      tessellator->world, step > 0 ? step : DEFAULT_LUXEL_SIZE);
+    tessellator->tessellation->luxel_size = luxel_size_of(
+        &drawn->materials.items[surface->mapping], &drawn->groups.items[surface->group],
+        tessellator->world, step > 0 ? step : DEFAULT_LUXEL_SIZE);
     ArenaMark mark = arena_mark(scratch);
     if (is_planar || drawing->kind == DRAWING_MESH)
         tessellate_triangles(tessellator, scratch);
@@ -477,10 +633,16 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
                    .cluster_count = drawn->cluster_count};
     place_models(arena, drawn, entities, out);
     own->of_surface = NEW(arena, Tessellation, drawn->faces.count);
-    Tessellator tessellator = {arena, own,    drawn, keys_in(drawn->dialect, entities->items),
-                               out,   {arena}};
+    Tessellator tessellator = {arena,
+                               own,
+                               drawn,
+                               keys_in(drawn->dialect, entities->items),
+                               whole_sides_of(arena, drawn),
+                               out,
+                               {arena}};
     for (; tessellator.model < out->models.count; tessellator.model++)
         tessellate_model(&tessellator, own->of_surface, &out->models.items[tessellator.model]);
+    add_emitters_of_sides(&tessellator);
     list_faces(arena, own, out);
     if (dialect_rules(drawn->dialect)->has_shaders) {
         drop_undrawn_detail(arena, drawn, out);

@@ -229,7 +229,9 @@ static void a_finer_scale_gives_more_luxels_but_never_more_than_a_page(void **st
         studio_place(studio, "light", vec3(110, 110, 40), "'light' '30'");
         sides[i] = quake3_surface(baked(studio), DRAWING_PLANAR, "textures/t/floor")->page_size[0];
     }
-    assert_true(sides[0] == 17 && sides[1] == 33 && sides[2] > 64 && sides[2] <= 128);
+    assert_int_equal(sides[0], 17);
+    assert_int_equal(sides[1], 33);
+    assert_int_equal(sides[2], 87); /* luxels of 3 units are the finest that fit */
 }
 
 int main(void)

@@ -1,0 +1,32 @@
+/* What follows from the sides that q3map2 would have drawn: where luxels lie, and which triangles
+ * glow. Each emitter casts its shadows from one point, and a luxel takes its light at one, so both
+ * decide what the mapper saw. */
+#pragma once
+#include "compilers/core/geometry/box_tree.h"
+#include "compilers/core/model/level.h"
+
+/* All of it is in the coordinates of the sides' models. */
+typedef struct {
+    const Level *level;
+    const Plane *planes;
+    const BoxTree *tree;
+    const Box *lightmaps; /* for each side, the bounds of all that share a lattice with it */
+} WholeSides;
+
+WholeSides whole_sides_of(Arena *arena, const Level *drawn);
+
+/* The side that a polygon of that model and shader is a part of, or -1. */
+int32_t whole_side_under(const WholeSides *sides, uint32_t model, uint32_t material,
+                         Winding polygon);
+
+/* Luxels lie at whole steps from `origin`, along the axes of the world. */
+typedef struct {
+    Vec3 origin;
+    double step;
+} Lattice;
+
+/* It has larger luxels than `size` if its sides would not fit a page together. */
+Lattice whole_side_lattice(const WholeSides *sides, uint32_t side, double size);
+
+/* Appends its triangles, whose corners include those of the sides that adjoin its edges. */
+void whole_side_triangles(Arena *arena, const WholeSides *sides, uint32_t side, WindingList *out);
