@@ -86,6 +86,11 @@ def compare(theirs: Level, ours: Level, samples: int = SAMPLES) -> Comparison:
     found = counterparts(wanted, ours, pairing.our_model)
     a, b = wanted.only(found.face >= 0), found.only(found.face >= 0)
 
+    # Where the peer leaves two faces in one place, they flicker in an engine: either is right.
+    rival = counterparts(b, theirs, pairing.their_model)
+    is_rival = texture_differs(a, b) & (rival.face >= 0) & ~texture_differs(rival, b)
+    a = Spots(theirs, np.where(is_rival, rival.face, a.face), a.points)
+
     # Nobody meets a face of ours in a pocket that the peer has filled.
     drawn = scatter(ours, samples, random)
     drawn = drawn.only(drawn.is_open_in(theirs))

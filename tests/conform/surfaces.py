@@ -98,9 +98,10 @@ def counterparts(spots: Spots, level: Level, models: Array) -> Spots:
     np.maximum.at(outside, pair, -depth)
     fits = np.flatnonzero((height < PLANE_TOLERANCE) & (outside < EDGE_TOLERANCE))
 
-    # Where faces overlap, the one with the same texture is meant.
-    cost = height + outside + (level.face_texture[face] != spots.textures[point])
-    fits = fits[np.argsort(cost[fits], kind="stable")]
+    # Where faces overlap, the one that is painted alike is meant.
+    own, other = spots.only(point[fits]), Spots(level, face[fits], spots.points[point[fits]])
+    cost = (height + outside)[fits] + texture_differs(own, other) + (own.textures != other.textures)
+    fits = fits[np.argsort(cost, kind="stable")]
     placed, best = np.unique(point[fits], return_index=True)
     found = np.full(len(spots.face), -1)
     found[placed] = face[fits[best]]

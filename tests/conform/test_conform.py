@@ -116,6 +116,13 @@ def test_a_filled_pocket_is_excused_unless_an_entity_stands_in_it(build):
     assert judged(lived_in, filled).misses == ["missing"]
 
 
+def test_of_two_faces_in_one_place_either_is_right_but_no_third(build):
+    red, blue, green = (build(room(inside=brush(name))) for name in ("red", "blue", "green"))
+    both = build(room(quake_entity(brush("blue"), classname="func_wall"), inside=brush("red")))
+    both.face_model[:] = 0
+    assert ["texture" in judged(both, ours).misses for ours in (red, blue, green)] == [0, 0, 1]
+
+
 def test_a_share_is_by_area(build):
     level, holed = build(room()), build(room())
     holed.face_is_drawn &= holed.face_normal[:, 2] < 0.5
