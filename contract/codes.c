@@ -86,6 +86,7 @@ static const Code CODES[] = {
     {"missing_asset", CODE_OF_REPORT},
     {"missing_blobs", CODE_OF_SERVICE, 409},
     {"missing_material", CODE_OF_COMPILER},
+    {"bad_index_map", CODE_OF_COMPILER},
     {"bad_model", CODE_OF_COMPILER},
     {"missing_model", CODE_OF_COMPILER},
     {"missing_palette", CODE_OF_COMPILER},

@@ -2,6 +2,7 @@
 #include "compilers/assets/forge/gltf.h"
 #include "compilers/assets/timbre/timbre.h"
 #include "compilers/formats/archive/pk3.h"
+#include "compilers/formats/image/indexed.h"
 #include "compilers/formats/image/picture.h"
 #include "compilers/formats/kerosene/kmat.h"
 #include "compilers/formats/kerosene/kmdl.h"
@@ -117,6 +118,9 @@ static void read_textures(Trial *trial)
     if (trial_passed(trial, picture_size(trial->input, &image, &trial->err))
         && (size_t)image.width * image.height <= MOST_TEXELS)
         trial_passed(trial, picture_decode(trial->arena, trial->input, &image, &trial->err));
+    if (is_indexed_image(trial->input))
+        trial_passed(trial, indexed_image_decode(trial->arena, trial->input, &(IndexedImage){0},
+                                                 &trial->err));
 }
 
 void fuzz_container(Trial *trial)

@@ -61,11 +61,12 @@ static void check_bent_sides(Scene *scene, const Solid *solid)
     }
 }
 
-/* Markers and logic work as well inside a wall. */
+/* Markers and logic work as well inside a wall, and a tree is planted in the ground. */
 static bool needs_room(const char *class_name)
 {
-    static const char *const PREFIXES[] = {"path_",   "info_null", "info_notnull", "info_target",
-                                           "target_", "trigger_",  "logic_",       "ambient_"};
+    static const char *const PREFIXES[] = {"path_",       "info_null", "info_notnull",
+                                           "info_target", "target_",   "trigger_",
+                                           "logic_",      "ambient_",  "misc_model"};
     for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
         if (text_starts_any_case(class_name, PREFIXES[i]))
             return false;

@@ -10,6 +10,7 @@
 #include "compilers/formats/quake3/light_grid.h"
 #include "compilers/formats/quake3/patch.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/source/review.h"
 
 /* The world's bounds place the light grid, so they have no margin. */
 static void gather_models(IbspBuilder *builder)
@@ -35,14 +36,17 @@ static Level build_level(Scene *scene, const Space *space, const Level *from, co
     for (size_t i = 0; i < scene->groups.count; i++)
         LIST_PUSH(arena, &level.groups, scene->groups.items[i]);
     IbspBuilder builder = {scene, from, patches, &level, {.index.arena = arena}, {arena}, {arena}};
+    size_t reviewed = scene->source->textures.count;
     quake3_add_tree(&builder);
     gather_models(&builder);
     quake3_add_brushes(&builder);
     quake3_draft_solids(&builder);
+    quake3_paint_terrain(&builder);
     quake3_draft_models(&builder);
     quake3_draft_decals(&builder);
     quake3_add_fogs(&builder);
     quake3_apply_shaders(&builder);
+    source_review_textures(scene->source, scene->target, reviewed);
     quake3_join_drafts(&builder);
     quake3_add_whole_sides(&builder, space);
     quake3_add_skybox(&builder, portals);
@@ -147,6 +151,7 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     quake3_clip_models(scene);
     Level level =
         build_level(scene, space, &polygons, quake3_find_patches(scene), &clusters.portals);
+    quake3_close_antiportals(scene, &clusters.portals);
     level.drawings.lights = take_out_lights(scene);
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);

@@ -84,7 +84,8 @@ static void clip_mesh(Scene *scene, const PlacedMesh *mesh, uint32_t model)
         && !((along_normals || key_is_on(keys, KEY_MODEL_IS_SOLID))
              && (texture->material.shader_contents & HOLDS_SOLID)))
         return;
-    double depth = key_number(key_value(keys, KEY_CLIP_DEPTH) ? keys : world, KEY_CLIP_DEPTH);
+    double depth = key_number(world, KEY_USUAL_CLIP_DEPTH);
+    key_read_number(key_value(keys, KEY_CLIP_DEPTH) ? keys : world, KEY_CLIP_DEPTH, &depth);
     depth = depth > 0 ? clamp(depth, 0.25, 4096) : key_default(scene->dialect, KEY_CLIP_DEPTH);
     uint32_t mapping = (uint32_t)scene->mappings.count;
     LIST_PUSH(scene->arena, &scene->mappings,

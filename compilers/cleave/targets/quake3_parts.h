@@ -22,7 +22,8 @@ typedef struct {
     Vec3 colour; /* of a flare */
     int32_t fog;
     bool is_of_brush;
-    IndexList leaves; /* of the world, that list it */
+    const Solid *solid; /* if it is a patch, or a whole side; otherwise NULL */
+    IndexList leaves;   /* of the world, that list it */
 } Draft;
 
 /* Turns a level of polygons into the level that formats/ibsp.h describes. */
@@ -54,6 +55,8 @@ static inline const Material *quake3_material_of(const Scene *scene, const Draft
 static inline bool quake3_is_loose(const Scene *scene, const Solid *solid, const SolidSide *side)
 {
     const ShaderShape *shape = &quake3_material(scene, side)->shape;
+    if (shape->is_indexed) /* its corners choose its shader, so they must be the mapper's */
+        return !solid->is_slab;
     return ((shape->is_sprite && side->winding.count == 4)
             || (shape->is_overlay && !solid->structural && !solid->is_slab))
            && !(solid->contents & (MASK_CLIP | CONTENTS_TRIGGER))
@@ -95,6 +98,8 @@ bool quake3_solid_has(const Scene *scene, const Solid *solid, uint32_t holds);
 /* Also tells each draft its fog. */
 void quake3_add_fogs(IbspBuilder *builder);
 void quake3_find_areas(IbspBuilder *builder, const Portals *portals);
+/* Takes out the portals that lie in an antiportal. Due once the areas are known. */
+void quake3_close_antiportals(const Scene *scene, Portals *portals);
 
 /* quake3_regions.c: takes out the vertices that the faces can do without. */
 void quake3_decimate(const Scene *scene, Level *polygons);
@@ -105,6 +110,9 @@ void quake3_draft_solids(IbspBuilder *builder);
 void quake3_add_loose_draft(IbspBuilder *builder, Draft draft);
 Winding quake3_outline(Arena *arena, const Draft *draft);
 Box quake3_draft_bounds(const Draft *draft);
+
+/* quake3_terrain.c: gives each draft of an indexed shader the one that its index map chooses. */
+void quake3_paint_terrain(IbspBuilder *builder);
 
 /* quake3_models.c: gives the scene a solid behind each triangle that collides. Due once its faces
  * are built. */

@@ -1,5 +1,6 @@
 /* Drafts of what brushes and patches draw. */
 #include "compilers/cleave/targets/quake3_parts.h"
+#include "compilers/cleave/tree/csg.h"
 #include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/geometry/triangulate.h"
 #include "compilers/formats/lightmap.h"
@@ -132,6 +133,7 @@ static Draft draft_of_side(const Scene *scene, const Solid *solid, const SolidSi
 {
     return (Draft){.texture = scene->mappings.items[side->mapping].material,
                    .model = solid->model,
+                   .solid = solid,
                    .group = solid->group,
                    .normal = scene_plane(scene, side->plane).normal};
 }
@@ -224,6 +226,18 @@ static Box *find_detail_bounds(const IbspBuilder *builder)
     return bounds;
 }
 
+static bool is_buried_terrain(const Scene *scene, uint32_t solid, const SolidSide *side)
+{
+    if (!quake3_material(scene, side)->shape.is_indexed)
+        return false;
+    ArenaMark mark = arena_mark(scene->arena);
+    WindingList parts = csg_visible_parts(scene, scene->arena, solid,
+                                          (uint32_t)(side - scene->solids.items[solid].sides),
+                                          csg_neighbours(scene, scene->arena, solid));
+    arena_rewind(scene->arena, mark);
+    return !parts.count;
+}
+
 void quake3_draft_solids(IbspBuilder *builder)
 {
     const Scene *scene = builder->scene;
@@ -238,7 +252,7 @@ void quake3_draft_solids(IbspBuilder *builder)
         }
         for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count;
              side++) {
-            if (quake3_is_loose(scene, solid, side))
+            if (quake3_is_loose(scene, solid, side) && !is_buried_terrain(scene, (uint32_t)i, side))
                 add_polygon(builder, draft_of_side(scene, solid, side),
                             &scene->mappings.items[side->mapping], side->winding);
             if (quake3_material(scene, side)->flare

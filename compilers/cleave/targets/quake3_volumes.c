@@ -240,3 +240,33 @@ void quake3_find_areas(IbspBuilder *builder, const Portals *portals)
         leaf->area = *number - 1;
     }
 }
+
+static bool lies_in_antiportal(const Scene *scene, Winding winding)
+{
+    ArenaMark mark = arena_mark(scene->arena);
+    Vec3 centre = winding_centre(winding);
+    IndexList near = scene_solids_near(scene, scene->arena, centre);
+    bool is_in = false;
+    for (size_t i = 0; i < near.count; i++) {
+        const Solid *solid = &scene->solids.items[near.items[i]];
+        for (const SolidSide *side = solid->sides; side < solid->sides + solid->side_count; side++)
+            is_in |=
+                quake3_material(scene, side)->shape.stops_sight && !solid->model
+                && winding_side(winding, scene_plane(scene, side->plane), CUT_EPSILON) == SIDE_ON
+                && solid_holds(scene, solid, centre, CUT_EPSILON);
+    }
+    arena_rewind(scene->arena, mark);
+    return is_in;
+}
+
+void quake3_close_antiportals(const Scene *scene, Portals *portals)
+{
+    bool any = false;
+    for (size_t i = 0; i < scene->source->textures.count; i++)
+        any |= scene->source->textures.items[i].material.shape.stops_sight;
+    size_t kept = 0;
+    for (size_t i = 0; i < portals->portals.count; i++)
+        if (!any || !lies_in_antiportal(scene, portals->portals.items[i].winding))
+            portals->portals.items[kept++] = portals->portals.items[i];
+    portals->portals.count = kept;
+}

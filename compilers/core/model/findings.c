@@ -30,6 +30,9 @@ static const TopicRow TOPICS[TOPIC_COUNT] = {
     [TOPIC_ABSENT_MODEL] = {"missing_model", SEVERITY_ERROR,
                             "Put the file in the content under that path, or delete the entity."},
     [TOPIC_BAD_MODEL] = {"bad_model", SEVERITY_ERROR, "Export the model again."},
+    [TOPIC_BAD_INDEX_MAP] = {"bad_index_map", SEVERITY_ERROR,
+                             "Put a PCX, BMP or TGA in the content under that path, and give the "
+                             "entity all three keys."},
     [TOPIC_NO_BRUSHES] = {"no_brushes", SEVERITY_ERROR, "Build a closed room of solid brushes."},
     [TOPIC_NO_ENTITY_INSIDE] = {"no_entity_inside", SEVERITY_ERROR,
                                 "Put an info_player_start in the open, inside the level. A model, "

@@ -30,6 +30,8 @@ typedef struct {
     bool keeps_coordinates; /* its stages scale them, so whole repeats may not be taken off */
     bool is_overlay;        /* it is drawn over a face in the same place */
     bool is_nonplanar, is_inverted, is_never_fogged;
+    bool stops_sight; /* it is an antiportal */
+    bool is_indexed;  /* its entity's index map chooses another shader for each face */
     bool lights_models, clips_models;
     double piece_size;  /* its corners move, and should lie this close; or 0 */
     double shade_angle; /* light blends across edges that bend by fewer degrees; or 0 */

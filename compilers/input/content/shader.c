@@ -96,6 +96,7 @@ static void read_surfaceparm(Line *line, ShaderWord name)
     Surfaceparm adds = row ? surfaceparm_of_row(row) : (Surfaceparm){0};
     line->shader->flags |= adds.flags;
     line->shader->contents |= adds.contents;
+    line->shader->shape.stops_sight |= adds.stops_sight;
     if (adds.is_hollow)
         line->shader->contents &= ~(uint32_t)HOLDS_SOLID;
 }
@@ -333,7 +334,13 @@ static void read_shape_line(Line *line, Keyword keyword)
     shape->is_never_fogged |= keyword == KEYWORD_IS_NEVER_FOGGED;
     shape->lights_models |= keyword == KEYWORD_LIGHTS_MODELS;
     shape->clips_models |= keyword == KEYWORD_CLIPS_MODELS;
+    shape->is_indexed |= keyword == KEYWORD_IS_INDEXED;
     switch (keyword) {
+    case KEYWORD_TERRAIN:
+        shape->is_indexed = shape->is_nonplanar = shape->lights_models = true;
+        shape->shade_angle = 179;
+        line->shader->is_terrain = true;
+        break;
     case KEYWORD_TESS_SIZE:
         read_numbers(line, &shape->piece_size, 1, 1);
         break;
@@ -382,6 +389,7 @@ static void read_general_line(Line *line, Keyword keyword)
         break;
     case KEYWORD_BARE_SURFACEPARM:
     case KEYWORD_BARE_FLAG:
+    case KEYWORD_BARE_ANTIPORTAL:
         read_surfaceparm(
             line, (ShaderWord){line->words[0].text + PREFIX, line->words[0].length - PREFIX});
         break;

@@ -26,6 +26,7 @@ typedef struct {
     TextList images;     /* that the game loads: those of the stages and sky boxes */
     const char *sky_box; /* the outer one, without the endings of its sides */
     LIST(ShaderStage) stages;
+    bool is_terrain;  /* so without a projection of its own, it has one from above */
     bool is_upright;  /* a sprite that turns about its long axis alone */
     uint32_t size[2]; /* in texels, if it is told */
 

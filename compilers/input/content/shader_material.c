@@ -91,6 +91,11 @@ static void take_shader(ShaderSet *set, Arena *scratch, const Shader *shader, Ma
         material->height = shader->size[1];
         material->mask = NULL;
     }
+    if (shader->is_terrain && !shader->shape.is_projected) {
+        material->shape.is_projected = true;
+        material->shape.projection[0] = vec3(2.0 / material->width, 0, 0);
+        material->shape.projection[1] = vec3(0, 2.0 / material->height, 0);
+    }
     double strength = shader->light.sky > 0 ? SKY_LIGHT_SCALE * shader->light.sky
                                             : SHADER_GLOW_SCALE * shader->light.glow;
     if (strength > 0)
@@ -104,7 +109,7 @@ bool shader_set_describe(ShaderSet *set, Arena *scratch, bool has_texture, Mater
     Shader shader;
     Image image;
     bool defined = find_shader(set, name, &shader);
-    bool has_image = !has_texture && !(shader.flags & SHADER_NODRAW)
+    bool has_image = !has_texture && (!(shader.flags & SHADER_NODRAW) || shader.shape.is_indexed)
                      && load_editor_image(set, scratch, name, &shader, &image);
     if (has_image) {
         material->width = image.width;

@@ -59,11 +59,6 @@ CONDITION(EMBEDS_LIGHTMAP, "beside `zhlt_embedlightmap`")
     return asks_for(&use->entity->keys, "zhlt_embedlightmap");
 }
 
-CONDITION(HAS_INDEX_MAP, "beside `_indexmap`")
-{
-    return asks_for(&use->entity->keys, "_indexmap alphamap");
-}
-
 CONDITION(ANIMATES_SWITCHED_LIGHT, "on a light that has a `targetname`")
 {
     return number_at(use) > 0 && number_at(use) < FIRST_SWITCHED_STYLE

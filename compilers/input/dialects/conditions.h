@@ -7,8 +7,8 @@
 extern const Condition IS_NEGATIVE, IS_FRACTION, NAMES_SHADER;
 
 /* Of an entity's other keys. */
-extern const Condition EMBEDS_LIGHTMAP, HAS_INDEX_MAP, ANIMATES_SWITCHED_LIGHT,
-    STARTS_UNLIKE_NAMESAKE, DIFFERS_FROM_MINLIGHT, IS_NO_MISC_MODEL;
+extern const Condition EMBEDS_LIGHTMAP, ANIMATES_SWITCHED_LIGHT, STARTS_UNLIKE_NAMESAKE,
+    DIFFERS_FROM_MINLIGHT, IS_NO_MISC_MODEL;
 
 /* Of the brush that has a texture. */
 extern const Condition SEALS_WORLD;

@@ -70,7 +70,7 @@ static const SurfaceparmRow SURFACEPARMS[] = {
     FOR_GAME("flesh", SHADER_FLESH),
     FOR_GAME("nosteps", SHADER_NO_STEPS),
     FOR_GAME("dust", SHADER_DUST),
-    {MISSING("antiportal", "Sight cannot cross that side. kiln takes it for a hint."), {SHADER_HINT}},
+    {OBEYED("antiportal", "Sight cannot cross that side.", NEEDS(WITH_SURFACES)), {SHADER_HINT, .stops_sight = true}},
     {MISSING("lightfilter", "Light passes through it, and takes its image's colours."), {SHADER_LIGHT_FILTER}},
     {MISSING("structural", "Its brush splits clusters even so.", WHEN(IS_TRANSLUCENT_WALL))},
     {MISSING("trigger", "Its brush is a trigger, and not solid.", WHEN(IS_SOLID))},

@@ -34,6 +34,7 @@ Keyword keyword_of_row(const Row *row);
 typedef struct {
     uint32_t flags, contents; /* SHADER_* and HOLDS_* */
     bool is_hollow;           /* it takes away HOLDS_SOLID */
+    bool stops_sight;
 } Surfaceparm;
 
 Surfaceparm surfaceparm_of_row(const Row *row);

@@ -114,6 +114,12 @@ static const char *image_of_material(const Placing *placing, const char *materia
     return material;
 }
 
+static bool is_known(const Placing *placing, const char *shader)
+{
+    uint32_t texture = source_texture(placing->source, texture_of_shader(placing->scratch, shader));
+    return placing->source->textures.items[texture].found;
+}
+
 /* Modellers' programs write an image's path on their own disk, or just its name. */
 static const char *shader_of(const Placing *placing, const Mesh *mesh)
 {
@@ -126,8 +132,10 @@ static const char *shader_of(const Placing *placing, const Mesh *mesh)
         return name;
     const char *folder = strcasestr(name, "/models/");
     folder = folder ? folder : strcasestr(name, "/textures/");
-    return folder ? folder + 1
-                  : path_join(arena, path_folder(arena, placing->path), text_file_name(name));
+    if (folder)
+        return folder + 1;
+    const char *beside = path_join(arena, path_folder(arena, placing->path), text_file_name(name));
+    return !is_known(placing, beside) && is_known(placing, name) ? name : beside;
 }
 
 /* The text of its skin; NULL if it has none. */

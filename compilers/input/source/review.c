@@ -452,24 +452,43 @@ static IndexTable entities_by_name(Arena *arena, const MapEntityList *entities)
     return named;
 }
 
+static Review review_of(Arena *arena, Source *source, const TargetRules *target)
+{
+    const Map *map = &source->map;
+    IndexTable *named = NEW(arena, IndexTable, 1);
+    *named = entities_by_name(arena, &map->entities);
+    TextureRule *rules = NEW(arena, TextureRule, source->textures.count);
+    for (size_t i = 0; i < source->textures.count; i++)
+        rules[i] = source->textures.items[i].rule;
+    return (Review){source,
+                    target,
+                    arena,
+                    row_index_of(arena, ROW_KEY, map->dialect),
+                    row_index_of(arena, ROW_CLASS, map->dialect),
+                    row_index_of(arena, ROW_TEXTURE, map->dialect),
+                    .of_texture = NEW(arena, TextureState, source->textures.count),
+                    .verdict_of_name.arena = arena,
+                    .told.arena = arena,
+                    .use = {map, named, rules}};
+}
+
+void source_review_textures(Source *source, const TargetRules *target, size_t first)
+{
+    if (first == source->textures.count)
+        return;
+    Arena arena = arena_like(source->map.arena);
+    Review review = review_of(&arena, source, target);
+    review.use.entity = source->map.entities.items;
+    for (size_t i = first; i < source->textures.count; i++)
+        meet_texture(&review, (uint32_t)i, (Where){place_nowhere()});
+    arena_destroy(&arena);
+}
+
 void source_review(Source *source, const TargetRules *target)
 {
     const Map *map = &source->map;
     Arena arena = arena_like(map->arena);
-    IndexTable named = entities_by_name(&arena, &map->entities);
-    TextureRule *rules = NEW(&arena, TextureRule, source->textures.count);
-    for (size_t i = 0; i < source->textures.count; i++)
-        rules[i] = source->textures.items[i].rule;
-    Review review = {source,
-                     target,
-                     &arena,
-                     row_index_of(&arena, ROW_KEY, map->dialect),
-                     row_index_of(&arena, ROW_CLASS, map->dialect),
-                     row_index_of(&arena, ROW_TEXTURE, map->dialect),
-                     .of_texture = NEW(&arena, TextureState, source->textures.count),
-                     .verdict_of_name.arena = &arena,
-                     .told.arena = &arena,
-                     .use = {map, &named, rules}};
+    Review review = review_of(&arena, source, target);
     for (size_t i = 0; i < map->entities.count; i++)
         check_entity(&review, &map->entities.items[i], i == 0, true);
     for (size_t i = 0; i < source->meshes.count; i++) {

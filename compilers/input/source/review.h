@@ -6,3 +6,6 @@
 #include "compilers/input/source/source.h"
 
 void source_review(Source *source, const TargetRules *target);
+
+/* The same for the textures from `first` on, which came in through other shaders since. */
+void source_review_textures(Source *source, const TargetRules *target, size_t first);

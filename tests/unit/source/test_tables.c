@@ -114,6 +114,7 @@ static Bytes shard_md3(Arena *arena)
 static void add_files(Sketch *sketch)
 {
     static const uint8_t RED_TGA[] = {0, 0, 2, [12] = 1, 0, 1, 0, 24, 0, 0, 0, 255};
+    static const uint8_t RAMP_TGA[] = {0, 0, 3, [12] = 3, 0, 1, 0, 8, 0, 255, 0, 0};
     static const char *const FILES[][2] = {
         {"other.map", WORLD(PROBE_CUBE)},
         {"models/shard.obj", "v 0 0 0\nv 30 0 0\nv 0 0 -30\nv 0 20 0\nusemtl textures/wall\n"
@@ -126,6 +127,7 @@ static void add_files(Sketch *sketch)
         {"models/shard_1.skin", "shard,textures/red\n"},
         {"scripts/more.shader",
          "textures/glow\n{\nq3map_surfacelight 50\n}\n"
+         "textures/ground\n{\nq3map_indexed\n}\n"
          "textures/sunny\n{\nsurfaceparm sky\nq3map_sun 1 1 1 90 30 60\n}\n"
          "textures/mist\n{\nsurfaceparm fog\nsurfaceparm nonsolid\nfogparms ( 1 1 1 ) 99\n}\n"},
         {"part.ron",
@@ -139,6 +141,7 @@ static void add_files(Sketch *sketch)
     Arena *arena = &sketch->arena;
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
         sketch_file(sketch, FILES[i][0], bytes_of_text(FILES[i][1]));
+    sketch_file(sketch, "ramp.tga", (Bytes){RAMP_TGA, sizeof RAMP_TGA});
     sketch_file(sketch, "textures/red.tga", (Bytes){RED_TGA, sizeof RED_TGA});
     sketch_file(sketch, "models/shard.kmdl", shard_model(arena));
     sketch_file(sketch, "models/shard.mdl", small_studio_model(arena));

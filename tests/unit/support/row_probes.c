@@ -38,6 +38,8 @@
 #define QUAKE3(names, ...) KEY(names, .dialects = IN_QUAKE3, __VA_ARGS__)
 #define MESH "'model' 'models/shard.obj' "
 #define PLACED(keys) "{ 'classname' 'misc_model' 'origin' '20 20 70' " MESH keys " }\n"
+#define INDEXED "'_indexmap' 'ramp.tga' '_layers' '2' '_shader' 'land' "
+#define TERRAIN(keys) .own = keys, .world = keys "\n" PROBE_BOX("32", "ground"), .texture = "ground"
 #define TINTED LAMP("'_color' '1 0.5 0.2'")
 #define SPOT LAMP(AIMED)
 #define GLOWING "{ 'classname' 'func_group'\n" PROBE_BOX("32", "glow") "}\n"
@@ -109,8 +111,8 @@ static const RowProbe PROBES[] = {
     QUAKE3("_color", .on = "worldspawn", .world = "'_ambient' '20'"),
     QUAKE3("_noshadersun _light_skyscale", .more = SUNNY),
     QUAKE3("_castshadows", .value = "1", .on = "models"),
-    QUAKE3("_castshadows", .value = "0"),
     QUAKE3("_castshadows", .when = &IS_NO_MISC_MODEL, .value = "1", .own = MESH),
+    QUAKE3("_castshadows", .value = "0"),
     QUAKE3("_receiveshadows", .value = "0", .own = "'_cs' '1'"),
     QUAKE3("_receiveshadows", .when = &IS_NEGATIVE, .value = "-1"),
     QUAKE3("_phong_group", .on = "worldspawn groups", .world = "'_phong_angle' '120'",
@@ -126,6 +128,13 @@ static const RowProbe PROBES[] = {
     QUAKE3("_target", .on = "misc_model", .value = "pillar"),
     QUAKE3("_target", .on = "_decal", .value = "aim"),
     QUAKE3("_clipdepth", .own = "'spawnflags' '2'", .more = PLACED("'spawnflags' '2'")),
+    QUAKE3("_bsp_clipdepth", .more = PLACED("'spawnflags' '2'")),
+    QUAKE3("_indexmap", .value = "ramp.tga", TERRAIN("'_layers' '2' '_shader' 'land'")),
+    QUAKE3("_layers", .value = "2", TERRAIN("'_indexmap' 'ramp.tga' '_shader' 'land' 'layers' '1'")),
+    QUAKE3("_shader", .value = "land", TERRAIN("'_indexmap' 'ramp.tga' '_layers' '2' 'shader' 'sea'")),
+    QUAKE3("max", .on = "worldspawn", .value = "20 20", TERRAIN(INDEXED)),
+    QUAKE3("_offsets max", .value = "900 900", TERRAIN(INDEXED)),
+    QUAKE3("min", .value = "-500 -500", TERRAIN(INDEXED)),
     QUAKE3("_bsp_minsamplesize", .value = "40"),
     QUAKE3("_light_fast _light_areascale", .more = GLOWING),
     QUAKE3("_light_spotscale", .more = SPOT),
@@ -140,6 +149,7 @@ static const RowProbe PROBES[] = {
     QUAKE3("_light_gridambientscale _light_griddirectionality _light_gridambientdirectionality", .value = "0.5", .more = LOW_LAMP),
     QUAKE3("spawnflags", .on = "light...", .own = "'_color' '0.5 0.2 0.1'"),
     CLASS("_decal", .own = AIMED),
+    KEYWORD("q3map_indexed", .more = "{ 'classname' 'func_group' " INDEXED "\n" PROBE_BOX("32", "probe") "}\n"),
     KEYWORD("q3map_backsplash", .value = "90 20", .own = "q3map_surfacelight 50", .is_ceiling = true),
     KEYWORD("q3map_lightSubdivide", .value = "40", .own = "q3map_surfacelight 50", .is_ceiling = true),
     KEYWORD("q3map_bounce", .world = BOUNCE, .more = LOW_LAMP),
@@ -267,7 +277,6 @@ static const RowProbe PROBES[] = {
     KEY("_omitbrushes", .ignores_leaks = true),
     KEY("zhlt_embedlightmapresolution", .when = &EMBEDS_LIGHTMAP, .world = "'zhlt_embedlightmap' '1'",
         .own = "'zhlt_embedlightmap' '1'"),
-    KEY("_layers", .when = &HAS_INDEX_MAP, .world = "'alphamap' 'a.pcx'", .own = "'alphamap' 'a.pcx'"),
 
     /* Lights. */
     KEY("_surface", .when = &COUNTS_CUT_FACES, .value = "wall", .more = "{ 'classname' 'func_group'\n" PROBE_CUBE "}\n"),
