@@ -8,7 +8,7 @@ enum { MOST_MERGED = 256 };
 
 static bool is_mergeable(const char *name)
 {
-    static const char *const EXTENSIONS[] = {".vault", ".pk3", ".zip", ".bsp", ".lit"};
+    static const char *const EXTENSIONS[] = {".vault", ".pk3", ".dpk", ".zip", ".bsp", ".lit"};
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
         if (text_ends_any_case(name, EXTENSIONS[i]))
             return true;

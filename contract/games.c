@@ -14,16 +14,24 @@
             LICENCES \
     }
 #define DARKPLACES_MINIMAP .minimap = {"gfx/", "_mini", 1.0 / 66}
-#define QFUSION_GAME \
+#define QFUSION_GAME(own_limits) \
     { \
         TARGET_QFUSION, \
             {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_lightanglehl"}, \
-            {"minimaps/NAME.*", LICENCES}, .minimap = { \
-                "minimaps/", \
-                "", \
-                1.0 / 66 \
-            } \
+            {"minimaps/NAME.*", LICENCES}, .minimap = {"minimaps/", "", 1.0 / 66}, \
+                                           .limits = (own_limits) \
     }
+
+enum { KIB = 1 << 10 };
+
+/* DarkPlaces has one table for all models, of which the game needs some. */
+static const GameLimit DARKPLACES_LIMITS[] = {{"models", 4 * KIB}, {"fogs", 255}, {0}};
+static const GameLimit DAEMON_LIMITS[] = {{"models", 512}, {0}};
+static const GameLimit WARFORK_LIMITS[] = {
+    {"models", 4 * KIB},     {"shaders", 128 * KIB},      {"planes", 128 * KIB},
+    {"nodes", 128 * KIB},    {"leaves", 128 * KIB},       {"surfaces", 128 * KIB},
+    {"brushes", 192 * KIB},  {"brush sides", 192 * KIB},  {"leaf surfaces", 128 * KIB},
+    {"vertices", 512 * KIB}, {"leaf brushes", 256 * KIB}, {0}};
 
 static const GameRules ROWS[GAME_COUNT] = {
     [GAME_QUAKE3] = {TARGET_QUAKE3, .files = OF_QUAKE3},
@@ -32,15 +40,24 @@ static const GameRules ROWS[GAME_COUNT] = {
                       {"_bsp_keeplights", "_light_srgb", "_light_deluxe"},
                       OF_DARKPLACES,
                       true,
-                      DARKPLACES_MINIMAP},
-    [GAME_NEXUIZ] = {TARGET_QUAKE3, {"_bsp_keeplights"}, OF_DARKPLACES, true, DARKPLACES_MINIMAP},
+                      DARKPLACES_MINIMAP,
+                      DARKPLACES_LIMITS},
+    [GAME_NEXUIZ] = {TARGET_QUAKE3,
+                     {"_bsp_keeplights"},
+                     OF_DARKPLACES,
+                     true,
+                     DARKPLACES_MINIMAP,
+                     DARKPLACES_LIMITS},
     [GAME_UNVANQUISHED] = {TARGET_QUAKE3,
                            {"_bsp_keeplights"},
                            {"DEPS", "meta/NAME/*", "minimaps/NAME.*", "maps/NAME-*.navcon",
                             "about/*", LICENCES},
-                           .minimap = {"minimaps/", "", 0, true}},
-    [GAME_WARSOW] = QFUSION_GAME,
-    [GAME_WARFORK] = QFUSION_GAME,
+                           .minimap = {"minimaps/", "", 0, true},
+                           DAEMON_LIMITS,
+                           .has_dpk = true,
+                           .reads_light_flags = true},
+    [GAME_WARSOW] = QFUSION_GAME(NULL),
+    [GAME_WARFORK] = QFUSION_GAME(WARFORK_LIMITS),
 };
 
 const char *const SIBLING_IMAGES[] = {"_norm",    "_bump",  "_gloss", "_glow",  "_luma",
@@ -49,6 +66,22 @@ const char *const SIBLING_IMAGES[] = {"_norm",    "_bump",  "_gloss", "_glow",  
 const GameRules *game_rules(GameName game)
 {
     return &ROWS[game];
+}
+
+size_t game_limit(GameName game, const char *name, size_t most)
+{
+    for (const GameLimit *limit = ROWS[game].limits; limit && limit->name; limit++)
+        if (text_equal(limit->name, name))
+            return limit->most;
+    return most;
+}
+
+const char *game_dpk_name(Arena *arena, const char *slug)
+{
+    char *name = arena_printf(arena, "%s", slug);
+    for (char *at = name; (at = strchr(at, '_'));)
+        *at = '-';
+    return name;
 }
 
 /* Both are in lower case. Only the latest star is ever tried again, so this is never slow. */

@@ -3,6 +3,12 @@
 #pragma once
 #include "contract/options.h"
 
+/* One of the format's limits, by its name, where the game's engine has another. */
+typedef struct {
+    const char *name;
+    size_t most;
+} GameLimit;
+
 typedef struct {
     Target target;
     /* Keys that worldspawn gets, with the value 1, unless it has them. Each stands for a flag that
@@ -19,10 +25,19 @@ typedef struct {
         double border;
         bool has_script;
     } minimap;
+    const GameLimit *limits; /* ended by one without a name; may be NULL */
+    /* Dæmon finds a level by its package's name, and learns how it was lit from q3map2's flags. */
+    bool has_dpk, reads_light_flags;
 } GameRules;
 
 /* That of GAME_NONE is empty. */
 const GameRules *game_rules(GameName game);
+
+/* `most` is the format's own. */
+size_t game_limit(GameName game, const char *name, size_t most);
+
+/* A .dpk's name holds no underscore but the one before its version, so hyphens take their place. */
+const char *game_dpk_name(Arena *arena, const char *slug);
 
 /* The endings of those images, ended by NULL. */
 extern const char *const SIBLING_IMAGES[];

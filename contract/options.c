@@ -28,6 +28,16 @@ bool options_check_map_name(const char *option, const char *name, Error *err)
                         name, option, MOST_NAME_BYTES);
 }
 
+static bool check_version(const char *option, const char *version, Error *err)
+{
+    static const char LETTERS[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+-";
+    return (*version && strlen(version) <= 32 && !version[strspn(version, LETTERS)])
+           || error_set(err, ERROR_USAGE, "invalid_option",
+                        "`%s` must be up to 32 letters, digits, dots, plus signs and hyphens",
+                        option);
+}
+
 static bool lists(const char *list, const char *word, size_t length)
 {
     for (const char *at = list; *at; at += strspn(at, ", ")) {
@@ -105,6 +115,8 @@ static const Option TABLE[] = {
     {FIELD(package_files, OPTION_TEXT), .read_by = READ_BY_VAULT, .not_from_upload = true,
      .help =
          "Further files for a .pk3, as patterns with commas between: \"maps/NAME.cfg,docs/*\"."},
+    {FIELD(package_version, OPTION_TEXT), .read_by = READ_BY_PLAN | READ_BY_MERGE, .initial = "1",
+     .check = check_version, .help = "The version in the name of Unvanquished's .dpk."},
     {FIELD(stages, OPTION_TEXT), .read_by = READ_BY_PLAN,
      .help = "Further stages to run on each level, such as one for bots, with commas between."},
     {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,

@@ -70,7 +70,7 @@ typedef struct {
     const char *map_name, *entry, *tool_flags;
     int threads; /* 0: one a core */
 
-    const char *only, *package_files, *stages;
+    const char *only, *package_files, *package_version, *stages;
     bool ship, previews, model_units, merge;
 
     double exposure;

@@ -4,11 +4,12 @@
 #include "base/index_table.h"
 #include "base/text.h"
 #include "contract/file_names.h"
+#include "contract/games.h"
 #include "contract/graph.h"
 #include "contract/options.h"
 
 #define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define PACKAGES ENDINGS(".vault", ".pk3", ".zip")
+#define PACKAGES ENDINGS(".vault", ".pk3", ".dpk", ".zip")
 #define LEAK_FILES ENDINGS(".kleak", ".pts", ".lin", ".leak.glb", ".leak.png", ".leak.overview.png")
 
 enum { VERSION = 1, CHUNK_BYTES = 64 << 10, HASHED_CHUNKS = 128 };
@@ -38,6 +39,14 @@ static const char *stem_of(Arena *arena, const char *name)
     const char *ending = ending_of(name, LEAK_FILES);
     ending = ending ? ending : ending_of(name, ENDINGS(".overview.png", ".model.glb"));
     return ending ? without(arena, name, ending) : text_with_extension(arena, name, "");
+}
+
+static bool is_package_of(Arena *arena, const char *file, const char *name)
+{
+    return text_equal(stem_of(arena, file), name)
+           || (text_ends_any_case(file, ".dpk")
+               && text_starts_any_case(file,
+                                       arena_printf(arena, "map-%s_", game_dpk_name(arena, name))));
 }
 
 /* Tells a changed file from ours, and need not withstand a forger. Of a very large file it takes
@@ -188,7 +197,7 @@ bool outputs_check(Arena *arena, const char *folder, const char *name, const cha
     bool may_replace = text_ends_any_case(name, ".json") ? is_our_document(arena, folder, name)
                        : text_ends_any_case(name, ".res")
                            ? is_our_resource_list(arena, folder, name)
-                       : ending_of(name, ENDINGS(".zip", ".pk3"))
+                       : ending_of(name, ENDINGS(".zip", ".pk3", ".dpk"))
                            ? is_our_package(arena, folder, name)
                            : !is_preview || is_our_preview(arena, folder, name);
     return may_replace
@@ -240,7 +249,7 @@ static bool is_outdated(const Settler *settler, const char *name, const char *ta
     if (!text_equal(target, settler->target))
         return lists(settler->classic, stem) && ending_of(file, ENDINGS(".lit", ".pts", ".lin"));
     if (ending_of(file, PACKAGES) && settler->compiled.count && build->failed_package
-        && text_equal(stem, build->failed_package))
+        && is_package_of(settler->arena, file, build->failed_package))
         return true;
     return lists(settler->compiled, stem)
            || (build->succeeded && lists(build->checked, stem) && ending_of(file, LEAK_FILES));

@@ -26,12 +26,17 @@ static bool list_maps(const Arguments *arguments, Error *err)
     return true;
 }
 
+static bool is_package(const char *path)
+{
+    return text_ends_any_case(path, ".pk3") || text_ends_any_case(path, ".dpk");
+}
+
 /* The level's own package or game folder, and then those given. */
 static bool places_to_search(const Arguments *arguments, TextList *out, Error *err)
 {
     Arena *arena = arguments->arena;
     const char *own = arguments->operands.items[0];
-    if (!text_ends_any_case(own, ".pk3")) {
+    if (!is_package(own)) {
         own = path_resolve(arena, path_folder(arena, own));
         own =
             own && text_equal_any_case(text_file_name(own), "maps") ? path_folder(arena, own) : own;
@@ -44,7 +49,7 @@ static bool places_to_search(const Arguments *arguments, TextList *out, Error *e
         LIST_PUSH(arena, out, own);
     for (size_t i = 0; i < given.count; i++) {
         const char *path = given.items[i];
-        if (!path_is_folder(path) && !(text_ends_any_case(path, ".pk3") && path_is_file(path)))
+        if (!path_is_folder(path) && !(is_package(path) && path_is_file(path)))
             return error_set(err, ERROR_USAGE, "usage", "%s is neither a folder nor a .pk3", path);
         LIST_PUSH(arena, out, path);
     }

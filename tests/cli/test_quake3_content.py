@@ -9,6 +9,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+from .quake import box, quake_entity
 from .support import diagnostics, document, errors, kiln, names, write
 from .test_quake3 import IMAGE, MAP, PROJECT, SCRIPT, packed
 
@@ -29,7 +30,8 @@ def project(tmp_path):
 
 
 def package(project):
-    return set(packed(project / "../out/arena.pk3"))
+    [path] = (project / "../out").glob("*.*pk*")
+    return set(packed(path))
 
 
 def encoded(image, kind, **options):
@@ -139,3 +141,26 @@ def test_a_fragment_beside_the_level_is_named_and_not_built(project):
     }
     assert [name for name in names(project / "../out") if name.endswith(".bsp")] == ["arena.bsp"]
     assert document(project, "inspect", "../out/arena.bsp")
+
+
+def test_unvanquished_gets_a_dpk_whose_name_leads_to_its_level(project):
+    words = "build", "maps/arena.map", "--game=unvanquished", "--map-name=My_Yard", *FAST
+    kiln(project, *words, "--package-version=0.5b", "--tool-flags=-light -deluxe -sRGB -nosRGBtex")
+    level = packed(project / "../out/map-my-yard_0.5b.dpk")["maps/my-yard.bsp"]
+    assert b'"_q3map2_cmdline" "-light -deluxe -sRGBcolor -sRGBlight"' in level
+    assert "package_version" in kiln(project, *words, "--package-version=1_0", status=2)
+
+
+@pytest.mark.parametrize(
+    ("game", "most"), [("openarena", 256), ("unvanquished", 512), ("xonotic", None)]
+)
+def test_a_game_has_its_own_engines_limits(project, game, most):
+    cubes = (box((x, y, 8), (x + 2, y + 2, 10)) for x in range(0, 120, 4) for y in range(0, 80, 4))
+    walls = "".join(quake_entity(cube, classname="func_wall") for cube in cubes)
+    write(project, {"maps/arena.map": (project / "maps/arena.map").read_text() + walls})
+    words = "build", "maps/arena.map", "--game", game, *FAST
+    if most:
+        [error] = errors(project, *words, status=3)
+        assert error["message"].endswith(f"models, and its game's engine holds {most}")
+    else:
+        kiln(project, *words)

@@ -1,15 +1,19 @@
 """The service gives the .pk3 of a local build."""
 
+import io
 import shutil
 import struct
 import zipfile
 from pathlib import Path
 
+import pytest
 from laptop import Laptop
 
+from tests.cli import goldsrc
 from tests.cli.meshes import SHEETS
 from tests.cli.quake import quake_room
 from tests.cli.test_quake3_surfaces import IMAGE, LAMP, model, room
+from tests.cli.test_quake3_terrain import BLENDS, TERRAIN, index_map, terrain
 
 
 def test_a_map_goes_with_its_shaders_and_comes_back_packaged(daemon, tmp_path):
@@ -70,3 +74,52 @@ def test_a_map_goes_with_its_models_their_skins_and_its_options(daemon, tmp_path
     for name, data in (files | {f"textures/t/{n}.tga": IMAGE for n in ("wall", "red")}).items():
         laptop.write(name, data)
     assert laptop.assert_same_as_local("maps/a.map", "--target", "quake3")["diagnostics"] == []
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as package:
+        package.comment = b"made by a mapper"
+        for name, content in files.items():
+            package.writestr(name, content)
+    return data.getvalue()
+
+
+def test_a_map_goes_with_the_packages_that_it_needs_and_no_others(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    script = "textures/t/wall\n{\nqer_editorimage textures/t/red\nsurfaceparm slick\n}\n"
+    files = {
+        "maps/a.map": room(LAMP, model("md3")),
+        "base/shaders.pk3": zipped({"scripts/any.shader": script}),
+        "base/images.PK3": zipped({"Textures/T/red.tga": IMAGE}),
+        "base/models.dpk": zipped({"models/sheet.md3": SHEETS["md3"]}),
+        "base/unused-music.pk3": zipped({"music/a.ogg": "x"}),
+        "base/unused-level.pk3": zipped({"maps/b.bsp": "x", "scripts/b.shader": ""}),
+        "base/unused-damaged.pk3": zipped({"textures/t/a.tga": IMAGE})[:-40],
+    }
+    for name, data in files.items():
+        laptop.write(name, data)
+    report = laptop.assert_same_as_local("maps/a.map", "--content=base", "--target=quake3")
+    assert report["diagnostics"] == []
+    assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+def test_a_terrain_goes_with_its_index_map_and_comes_back_as_a_dpk(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    files = BLENDS | {"maps/a.map": room(LAMP, terrain()), "maps/a.pcx": index_map("pcx")}
+    for name, data in (files | {"scripts/t.shader": f"textures/t/own {{\n{TERRAIN}\n}}"}).items():
+        laptop.write(name, data)
+    laptop.assert_same_as_local("maps/a.map", "--game=unvanquished", "--package-version=0.2")
+    assert zipfile.is_zipfile(laptop.folder / "remote/map-a_0.2.dpk")
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_half_life_map_goes_with_the_lights_that_its_flags_name(daemon, tmp_path, in_file):
+    laptop = Laptop(daemon, tmp_path)
+    laptop.write("maps/a.map", goldsrc.room())
+    laptop.write("valve/tools/Mine.rad", "wall 255 0 0 50\n")
+    laptop.write("maps/a.args", 'hlrad_args="-lights tools/mine.rad"' * in_file)
+    flags = ["--tool-flags=hlrad -lights tools\\mine.rad"] * (not in_file)
+    words = "maps/a.map --content=valve --target=goldsrc --dialect=goldsrc --quality=fast".split()
+    laptop.assert_same_as_local(*words, *flags)
+    assert "Mine.rad" in (laptop.folder / "remote/manifest.json").read_text()

@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/text.h"
+#include "clients/c/library/packages.h"
 #include "contract/file_names.h"
 #include "contract/games.h"
 #include "contract/key_scan.h"
@@ -11,10 +12,21 @@
 
 #include <stdio.h>
 
-enum { WADS, OVERRIDING_WADS, MATERIALS, TEXTURES, MODELS, SOUNDS, KEY_COUNT };
+enum {
+    WADS,
+    OVERRIDING_WADS,
+    MATERIALS,
+    TEXTURES,
+    MODELS,
+    SOUNDS,
+    INDEX_MAPS,
+    OLD_INDEX_MAPS,
+    KEY_COUNT
+};
 
 static const AssetKind SCRIPTS = {.extensions = {".shader", ".arena", ".skin", ".mtl"}};
 static const AssetKind IMAGES = {.extensions = {".tga", ".jpg", ".jpeg", ".png", ".webp", ".dds"}};
+static const AssetKind INDEX_MAP = {.extensions = {".pcx", ".bmp", ".tga", ".png", ".jpg"}};
 
 typedef struct {
     Arena *arena;
@@ -24,6 +36,7 @@ typedef struct {
     KeySearch named[KEY_COUNT];
     PakEntries paks;
     LocatedList *files;
+    TextList sought;  /* paths of the images, models and sounds that were looked for */
     IndexTable taken; /* their paths in the upload */
     bool has_all_materials;
     bool is_project; /* whose own files are all among them already */
@@ -39,7 +52,9 @@ static Gatherer gatherer_of(Arena *arena, SearchPaths paths, LocatedList *files)
                                 [MATERIALS] = {"material"},
                                 [TEXTURES] = {.textures = true},
                                 [MODELS] = {"model", &ASSET_MODELS},
-                                [SOUNDS] = {NULL, &ASSET_SOUNDS}},
+                                [SOUNDS] = {NULL, &ASSET_SOUNDS},
+                                [INDEX_MAPS] = {"_indexmap"},
+                                [OLD_INDEX_MAPS] = {"alphamap"}},
                       .files = files,
                       .taken = {arena}};
 }
@@ -150,6 +165,7 @@ static void add_image(Gatherer *gatherer, const char *name)
 {
     Arena *arena = gatherer->arena;
     name = asset_has_extension(&IMAGES, name) ? text_with_extension(arena, name, "") : name;
+    LIST_PUSH(arena, &gatherer->sought, name);
     for (const char *const *extension = IMAGES.extensions; *extension; extension++)
         add(gatherer, search_file(gatherer->search, arena_printf(arena, "%s%s", name, *extension)));
 }
@@ -202,8 +218,7 @@ static void add_images_of_script(Gatherer *gatherer, const char *script)
 }
 
 /* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for
- * one of its own by a script. The game's .pk3 files are too large to send, and are the operator's.
- */
+ * one of its own by a script. */
 static void add_shaders(Gatherer *gatherer, size_t folder)
 {
     static const char *const PLACES[] = {"scripts",    "textures", "env",
@@ -257,6 +272,7 @@ static void add_assets(Gatherer *gatherer, const KeySearch *named)
         TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
         for (size_t j = 0; j < places.count; j++) {
             const char *path = places.items[j];
+            LIST_PUSH(gatherer->arena, &gatherer->sought, path);
             if (asset_has_extension(named->kind, path)
                 && add(gatherer, search_file(gatherer->search, path))
                 && text_ends_any_case(path,
@@ -264,6 +280,26 @@ static void add_assets(Gatherer *gatherer, const KeySearch *named)
                 add(gatherer, search_file(gatherer->search,
                                           text_with_extension(gatherer->arena, path, "t.mdl")));
         }
+    }
+}
+
+static void add_index_maps(Gatherer *gatherer, TextList paths)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        LIST_PUSH(gatherer->arena, &gatherer->sought, paths.items[i]);
+        if (asset_has_extension(&INDEX_MAP, paths.items[i]))
+            add(gatherer, search_file(gatherer->search, paths.items[i]));
+    }
+}
+
+/* Half-Life's `-lights` names one among the other compilers' flags. */
+static void add_rad_files(Gatherer *gatherer, const char *flags)
+{
+    static const char GAPS[] = " \t\r\n\"'/\\";
+    for (const char *at = flags; at && *(at += strspn(at, GAPS)); at += strcspn(at, GAPS)) {
+        const char *word = arena_text(gatherer->arena, at, strcspn(at, GAPS));
+        if (text_ends_any_case(word, ".rad"))
+            add_by_name(gatherer, word);
     }
 }
 
@@ -284,7 +320,7 @@ static void add_ambient(Gatherer *gatherer, size_t folder)
             add(gatherer, files.items[i]);
 }
 
-static void add_what_maps_name(Gatherer *gatherer)
+static void add_what_maps_name(Gatherer *gatherer, const char *tool_flags)
 {
     for (size_t i = 0; i < gatherer->maps.count; i++) {
         Located map = gatherer->maps.items[i];
@@ -308,6 +344,14 @@ static void add_what_maps_name(Gatherer *gatherer)
         add_shaders(gatherer, i);
         add_ambient(gatherer, i);
     }
+    add_index_maps(gatherer, gatherer->named[INDEX_MAPS].values);
+    add_index_maps(gatherer, gatherer->named[OLD_INDEX_MAPS].values);
+    add_rad_files(gatherer, tool_flags);
+    LocatedList packages =
+        packages_needed(gatherer->arena, gatherer->search, gatherer->paths.folders.count,
+                        gatherer->named[TEXTURES].values, gatherer->sought);
+    for (size_t i = 0; i < packages.count; i++)
+        add(gatherer, packages.items[i]);
 }
 
 /* No path in an upload may climb. So where a prefab lies above the home, the maps keep as many of
@@ -330,6 +374,11 @@ static bool add_setting(Gatherer *gatherer, const char *prefix, const char *path
     const char *local = path_join(gatherer->arena, gatherer->paths.folders.items[0], path);
     if (path_is_link(local) && !search_check_reach(gatherer->search, local, err))
         return false;
+    FILE *file = path_is_file(local) ? fopen(local, "rb") : NULL;
+    for (char word[256]; file && fscanf(file, "%255s", word) == 1;)
+        add_rad_files(gatherer, word);
+    if (file)
+        fclose(file);
     if (path_is_file(local))
         add_as(gatherer, path_join(gatherer->arena, prefix, path), local);
     return true;
@@ -354,8 +403,8 @@ static bool add_settings(Gatherer *gatherer, const char *prefix, Error *err)
     return true;
 }
 
-bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *out,
-                RefusalList *refusals, Error *err)
+bool gather_map(Arena *arena, const char *map, TextList content, const char *tool_flags,
+                LocatedList *out, RefusalList *refusals, Error *err)
 {
     Neighbourhood around;
     if (!project_neighbourhood(arena, map, content, &around, err))
@@ -370,7 +419,7 @@ bool gather_map(Arena *arena, const char *map, TextList content, LocatedList *ou
                maps->items[i].local);
     if (!add_settings(&gatherer, prefix, err))
         return false;
-    add_what_maps_name(&gatherer);
+    add_what_maps_name(&gatherer, tool_flags);
     *refusals = search_refusals(gatherer.search);
     return true;
 }
@@ -388,8 +437,8 @@ static void note_project_file(Gatherer *gatherer, Located file)
         add_all_materials(gatherer);
 }
 
-bool gather_project(Arena *arena, const char *folder, TextList content, LocatedList *out,
-                    RefusalList *refusals, Error *err)
+bool gather_project(Arena *arena, const char *folder, TextList content, const char *tool_flags,
+                    LocatedList *out, RefusalList *refusals, Error *err)
 {
     SearchPaths paths = {0};
     TextList others;
@@ -412,7 +461,7 @@ bool gather_project(Arena *arena, const char *folder, TextList content, LocatedL
     prefabs_follow(arena, gatherer.search, &gatherer.maps);
     for (size_t i = 0; i < gatherer.maps.count; i++)
         add(&gatherer, gatherer.maps.items[i]);
-    add_what_maps_name(&gatherer);
+    add_what_maps_name(&gatherer, tool_flags);
     *refusals = search_refusals(gatherer.search);
     return true;
 }

@@ -9,7 +9,7 @@
 #define LEVELS ENDINGS(".bsp", ".kbsp")
 /* A game loads these with the level of the same name. */
 #define COMPANIONS ENDINGS(".lit", ".lux", ".vis", ".aas", ".kwalk")
-#define PACKAGES ENDINGS(".pk3", ".vault")
+#define PACKAGES ENDINGS(".pk3", ".dpk", ".vault")
 #define KEROSENE_FILES ENDINGS(".kbsp", ".kwalk", ".vault")
 #define LEAKS ENDINGS(".pts", ".kleak")
 /* TrenchBroom and J.A.C.K. look for the first, and Radiant for the second. */
@@ -82,7 +82,7 @@ static bool plan_for_game(Installer *installer, const Fetched *file)
 {
     const char *path = install_place(installer->arena, installer->install, file->name);
     bool is_list = text_ends_any_case(path, ".res");
-    bool is_foreign = (is_list || text_ends_any_case(path, ".pk3")) && path_is_file(path)
+    bool is_foreign = (is_list || ends_in(path, ENDINGS(".pk3", ".dpk"))) && path_is_file(path)
                       && !disk_holds(path, file->sha256, &(Digest){0}) && !is_ours(installer, path);
     if (is_foreign && !is_list)
         return error_set(&installer->client->err, ERROR_USAGE, "would_overwrite",

@@ -99,8 +99,9 @@ static bool tell_refusals(KilnClient *client, RefusalList refusals, const char *
     return true;
 }
 
-static bool gather(KilnClient *client, const char *input, TextList content, const char *fail_on)
+static bool gather(KilnClient *client, const char *input, TextList content, TextList parameters)
 {
+    const char *flags = parameter_value(parameters, "tool_flags");
     Arena *arena = &client->upload;
     arena_destroy(arena);
     client->files = (LocatedList){0};
@@ -108,9 +109,9 @@ static bool gather(KilnClient *client, const char *input, TextList content, cons
     RefusalList refusals = {0};
     bool ok = true;
     if (*input && path_is_folder(input))
-        ok = gather_project(arena, input, content, &client->files, &refusals, &client->err);
+        ok = gather_project(arena, input, content, flags, &client->files, &refusals, &client->err);
     else if (project_is_map(input))
-        ok = gather_map(arena, input, content, &client->files, &refusals, &client->err);
+        ok = gather_map(arena, input, content, flags, &client->files, &refusals, &client->err);
     else if (!path_is_file(input))
         ok = error_set(&client->err, ERROR_INPUT, "unreadable_file",
                        "there is no file or folder %s", input);
@@ -119,7 +120,7 @@ static bool gather(KilnClient *client, const char *input, TextList content, cons
                        "an archive is sent as it is, so it must hold its own content");
     else if ((ok = project_check_input(arena, input, content, &client->err)))
         LIST_PUSH(arena, &client->files, (Located){text_file_name(input), input});
-    ok = ok && tell_refusals(client, refusals, fail_on);
+    ok = ok && tell_refusals(client, refusals, parameter_value(parameters, "fail_on"));
 
     client->stamps = NEW(arena, uint64_t, client->files.count);
     for (size_t i = 0; i < client->files.count; i++) {
@@ -367,9 +368,8 @@ KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const 
     Submission submission = {client, arena, input, {.arena = arena}, .of_subject = ""};
     *id = '\0';
     TextList given = list_of(arena, parameters);
-    return client_end(
-        client, gather(client, input, list_of(arena, content), parameter_value(given, "fail_on"))
-                    && submit(&submission, given, id));
+    return client_end(client, gather(client, input, list_of(arena, content), given)
+                                  && submit(&submission, given, id));
 }
 
 KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char *const *parameters,

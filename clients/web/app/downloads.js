@@ -8,7 +8,7 @@ import { verifiedArtifact } from "./signature.js";
 /** @typedef {import("../kilnd.js").Artifact} Artifact */
 
 /** What most people came for stands first. */
-const ORDER = [/\.k?bsp$/, /\.(lit|vault|pk3|zip|kleak|pts)$/, /(?<!\.json)$/, /^/];
+const ORDER = [/\.k?bsp$/, /\.(lit|vault|pk3|dpk|zip|kleak|pts)$/, /(?<!\.json)$/, /^/];
 
 /** @param {string} name */
 const rankOf = (name) => ORDER.findIndex((pattern) => pattern.test(name));

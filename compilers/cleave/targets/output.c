@@ -1,5 +1,7 @@
 #include "compilers/cleave/targets/output.h"
 
+#include "contract/games.h"
+
 static const char *way_out(Arena *arena, const Limit *limit)
 {
     return limit->roomier ? arena_printf(arena, "; the target %s would hold it", limit->roomier)
@@ -8,9 +10,16 @@ static const char *way_out(Arena *arena, const Limit *limit)
 
 static void limits_tell(Findings *findings, const TargetRules *target, LimitList limits)
 {
+    GameName game = (GameName)findings->job->options->game;
     for (const Limit *limit = limits.items; limit < limits.items + limits.count; limit++) {
         Where where = {place_nowhere(), .hint = limit->advice};
-        if (limit->used > limit->most) {
+        size_t most = game_limit(game, limit->name, limit->most);
+        if (limit->used > most && game != GAME_NONE) {
+            where.hint = "Simplify the map, and look at its warnings.";
+            findings_add(findings, TOPIC_TARGET_LIMIT, where,
+                         "the level has %zu %s, and its game's engine holds %zu", limit->used,
+                         limit->name, most);
+        } else if (limit->used > most) {
             if (!where.hint && !limit->roomier)
                 where.hint = "Simplify the map, and look at its warnings.";
             findings_add(findings, TOPIC_TARGET_LIMIT, where,

@@ -11,6 +11,7 @@
 #include "compilers/formats/quake3/patch.h"
 #include "compilers/input/dialects/keys.h"
 #include "compilers/input/source/review.h"
+#include "contract/games.h"
 
 /* The world's bounds place the light grid, so they have no margin. */
 static void gather_models(IbspBuilder *builder)
@@ -139,6 +140,27 @@ static void name_wads(Scene *scene, PairList *world)
         pairs_set(scene->arena, world, "wad", buffer_string(&list));
 }
 
+/* Dæmon reads this record to learn whether there are deluxemaps, and which colours are sRGB. */
+static void record_light_flags(Scene *scene, Entity *world)
+{
+    static const struct {
+        const char *flag;
+        Key on, off;
+        bool follows_srgb;
+    } FLAGS[] = {{"-deluxe", KEY_DELUXE, KEY_NO_DELUXE},
+                 {"-sRGBtex", KEY_SRGB_TEXTURES, KEY_NO_SRGB_TEXTURES, true},
+                 {"-sRGBcolor", KEY_SRGB_COLOURS, KEY_NO_SRGB_COLOURS, true},
+                 {"-sRGBlight", KEY_SRGB_LIGHT, KEY_NO_SRGB_LIGHT, true}};
+    Keys keys = keys_in(scene->dialect, world);
+    const char *line = "-light";
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
+        if ((key_is_on(keys, FLAGS[i].on) || (FLAGS[i].follows_srgb && key_is_on(keys, KEY_SRGB)))
+            && !key_is_on(keys, FLAGS[i].off)
+            && !(FLAGS[i].follows_srgb && key_is_on(keys, KEY_NO_SRGB)))
+            line = arena_printf(scene->arena, "%s %s", line, FLAGS[i].flag);
+    pairs_set(scene->arena, &world->pairs, "_q3map2_cmdline", line);
+}
+
 static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *err)
 {
     Arena *arena = scene->arena;
@@ -155,6 +177,8 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
     level.drawings.lights = take_out_lights(scene);
     name_wads(scene, &scene->entities.items[0].pairs);
     fit_light_grid(scene, &level);
+    if (game_rules((GameName)scene->job->options->game)->reads_light_flags)
+        record_light_flags(scene, scene->entities.items);
 
     LevelFile file = {scene->target->format};
     ibsp_store_level(arena, &file, &level);

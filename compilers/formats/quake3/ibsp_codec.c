@@ -22,6 +22,8 @@ static const struct {
     {"planes", IBSP_PLANES, ANY, ANY},
     {"nodes", IBSP_NODES, ANY, ANY},
     {"leaves", IBSP_LEAVES, ANY, ANY},
+    {"leaf surfaces", IBSP_LEAF_SURFACES, ANY, ANY},
+    {"leaf brushes", IBSP_LEAF_BRUSHES, ANY, ANY},
     {"brushes", IBSP_BRUSHES, ANY, ANY},
     {"brush sides", IBSP_BRUSH_SIDES, ANY, ANY},
     {"surfaces", IBSP_SURFACES, ANY, ANY},

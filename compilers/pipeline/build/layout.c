@@ -11,6 +11,7 @@
 #include "compilers/pipeline/build/settings.h"
 #include "compilers/pipeline/project/merge.h"
 #include "compilers/pipeline/vault/pack.h"
+#include "contract/games.h"
 #include "contract/graph.h"
 #include "contract/project.h"
 
@@ -107,6 +108,8 @@ static bool add_map(const Task *task, SourceLayout *layout, const char *path, bo
         is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, layout, path);
     map.name = layout_safe_name(arena, stem);
     map.slug = vault_level_slug(arena, stem);
+    if (game_rules((GameName)map.options.game)->has_dpk)
+        map.slug = game_dpk_name(arena, map.slug);
     if (layout->is_project) {
         map.scope = scope_of(arena, map.slug);
         map.files = levels_files(task, layout->root, path);

@@ -5,8 +5,10 @@
 #include "compilers/pipeline/build/plan_assets.h"
 #include "compilers/pipeline/build/plan_map.h"
 #include "compilers/pipeline/build/plan_programs.h"
+#include "compilers/pipeline/vault/names.h"
 #include "compilers/tools/report/gate.h"
 #include "contract/file_names.h"
+#include "contract/games.h"
 #include "contract/graph.h"
 #include "contract/project.h"
 
@@ -116,6 +118,22 @@ static void plan_ship(Planner *planner)
     planner_serves(planner, "game", planner_artifact(planner, ".zip"), false);
 }
 
+static const char *dpk_name(const Planner *planner, const char *prefix, const char *name)
+{
+    return arena_printf(planner->arena, "%s%s_%s.dpk", prefix, game_dpk_name(planner->arena, name),
+                        planner->layout.options.package_version);
+}
+
+static const char *package_name(Planner *planner, bool is_pk3)
+{
+    const SourceLayout *layout = &planner->layout;
+    if (!game_rules((GameName)layout->maps.items->options.game)->has_dpk)
+        return planner_artifact(planner, is_pk3 ? ".pk3" : ".zip");
+    return dpk_name(planner, "map-",
+                    layout->maps.count == 1 ? text_file_name(layout->maps.items->slug)
+                                            : vault_slug(planner->arena, layout->name));
+}
+
 /* A lone Quake or Half-Life level is complete without one. */
 static void plan_package(Planner *planner)
 {
@@ -123,7 +141,7 @@ static void plan_package(Planner *planner)
     if ((!is_pk3 && !is_project) || !planner->layout.maps.count)
         return;
     planner_begin(planner, "package", "package");
-    planner_parameter(planner, "name", planner->layout.name);
+    planner_parameter(planner, "file", package_name(planner, is_pk3));
     json_object_set_new(planner->parameters, "is_project", json_boolean(is_project));
     json_object_set_new(planner->parameters, "with_wads",
                         json_boolean(planner->layout.options.external_textures));
@@ -134,7 +152,7 @@ static void plan_package(Planner *planner)
     plan_reads_programs(planner);
     if (is_project)
         planner_reads(planner, NAMES("report"));
-    planner_serves(planner, "package", planner_artifact(planner, is_pk3 ? ".pk3" : ".zip"), false);
+    planner_serves(planner, "package", package_name(planner, is_pk3), false);
 }
 
 static void plan_packing(Planner *planner, TextList bundles)
@@ -184,7 +202,11 @@ static void plan_merge(Planner *planner)
     planner_begin(planner, "merge", "report");
     planner_reads_source(planner, "");
     planner_writes(planner, NAMES("report"));
-    planner_serves(planner, "package", planner_artifact(planner, planner->layout.merged_extension),
+    const char *extension = planner->layout.merged_extension;
+    planner_serves(planner, "package",
+                   text_equal(extension, ".dpk")
+                       ? dpk_name(planner, "", vault_slug(planner->arena, planner->layout.name))
+                       : planner_artifact(planner, extension),
                    false);
 }
 

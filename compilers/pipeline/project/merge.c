@@ -27,7 +27,7 @@ typedef struct {
 /* A vault comes first, since the .zip beside one is the shipped game. */
 static Part part_in(Arena *arena, const char *source, const char *folder)
 {
-    static const char *const PACKAGES[] = {".vault", ".pk3", ".zip"};
+    static const char *const PACKAGES[] = {".vault", ".pk3", ".dpk", ".zip"};
     TextList names = folder_names(arena, path_join(arena, source, folder));
     Part part = {folder};
     for (size_t kind = 0; kind < COUNT_OF(PACKAGES) && !part.extension; kind++) {

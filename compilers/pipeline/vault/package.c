@@ -265,8 +265,7 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
 bool package_task(Task *task, Error *err)
 {
     Arena *arena = task->job.arena;
-    Packer packer = {arena, task_open_content(task),
-                     .own_name = arena_printf(arena, "%s.pk3", task_parameter(task, "name")),
+    Packer packer = {arena, task_open_content(task), .own_name = task_parameter(task, "file"),
                      .packing = packing_open(task), .packed.arena = arena};
     PackedLevels levels = packing_levels(task);
     for (size_t i = 0; i < levels.count; i++)
