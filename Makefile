@@ -10,6 +10,7 @@
 # make bench      time and memory; see docs/performance.md
 # make conform    our levels beside another compiler's; see docs/conformance.md
 # make fuzz       each parser for ten minutes; see docs/contributing.md
+# make dist       self-contained clients, in build/dist; make test-dist runs them
 # make install    with PREFIX and DESTDIR; make deb for a Debian package
 BUILD ?= build
 VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
@@ -19,7 +20,7 @@ VERSION := $(shell sed -n 's/.*KILN_VERSION "\(.*\)"/\1/p' base/version.h)
 .DELETE_ON_ERROR:
 all: programs client
 
-include mk/compile.mk mk/client.mk mk/check.mk mk/conform.mk mk/sanitize.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk
+include mk/compile.mk mk/client.mk mk/check.mk mk/conform.mk mk/sanitize.mk mk/cluster.mk mk/fuzz.mk mk/web.mk mk/install.mk mk/dist.mk
 
 clean:
 	rm -rf $(BUILD)

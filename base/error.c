@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef EDQUOT /* on Windows */
+#define EDQUOT ENOSPC
+#endif
+
 bool error_set(Error *err, ErrorKind kind, const char *code, const char *format, ...)
 {
     /* Built aside, because the arguments may point into the error being replaced. */

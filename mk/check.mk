@@ -6,11 +6,11 @@ CORES := $(shell getconf _NPROCESSORS_ONLN)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
 MARKERS ?= not slow
 
-C_FOLDERS := $(wildcard api base clients compilers contract server storage tests)
+C_FOLDERS := $(wildcard api base clients compilers contract packaging server storage tests)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 TIDY_FILES = $(filter-out %/windows.c,$(filter %.c,$(C_FILES)))
 TYPED_PYTHON = $(shell find examples tests/bench tests/conform tests/engine tests/fuzz tests/guest -name '*.py' ! -name 'test_*' 2>/dev/null)
-SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh examples/*.sh packaging/*.bash) \
+SCRIPTS = .ci/run $(wildcard mk/*.sh packaging/*.sh packaging/dist/*.sh examples/*.sh packaging/*.bash) \
 	packaging/debian/postinst packaging/debian/prerm
 
 .PHONY: demo test soak unit unit-programs lint lint-format lint-includes lint-tidy lint-scripts format bench \
@@ -59,7 +59,7 @@ lint-scripts: $(VENV)/ready
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy $(TYPED_PYTHON)
-	shellcheck $(SCRIPTS)
+	shellcheck -x $(SCRIPTS)
 
 # A file is checked again only when it, a header that it reads or the rules have changed.
 lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(TIDY_FILES))

@@ -22,7 +22,7 @@ LIBRARY_FLAGS := -shared -Wl,-soname,libkilnclient.so.1 \
 	-Wl,--version-script=clients/c/library/exports.map
 endif
 
-.PHONY: client windows-client
+.PHONY: client
 client: $(BUILD)/bin/kilnctl $(LIBRARY)
 
 $(BUILD)/pic/%.o: %.c
@@ -34,18 +34,3 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 # With the library's code inside, so that it is one file to copy.
 $(BUILD)/bin/kilnctl: $(call pic,$(KILNCTL_SOURCES)) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) $^ $(CLIENT_LIBS) -o $@
-
-# WINDOWS_LIBS is a folder with include/ and bin/ of the four libraries, built for the Universal C
-# Runtime. A FILE crosses into jansson, so kilnctl must use that runtime too, not MinGW's default.
-MINGW ?= x86_64-w64-mingw32
-WINDOWS := $(BUILD)/windows
-
-windows-client:
-	@test -d "$(WINDOWS_LIBS)/include" || { echo "set WINDOWS_LIBS: see docs/client.md"; exit 2; }
-	mkdir -p $(WINDOWS)
-	$(MINGW)-gcc -dumpspecs | sed 's/-lmsvcrt/-lucrt/g' >$(WINDOWS)/ucrt.specs
-	echo '1 24 "clients/c/system/windows.manifest"' | $(MINGW)-windres -O coff -o $(WINDOWS)/manifest.o
-	$(MINGW)-gcc -specs=$(WINDOWS)/ucrt.specs -D_UCRT -D__USE_MINGW_ANSI_STDIO=1 -std=c11 -I. -O2 \
-		$(WARNINGS) -Wno-format -isystem $(WINDOWS_LIBS)/include -o $(WINDOWS)/kilnctl.exe \
-		$(KILNCTL_SOURCES) $(LIBRARY_SOURCES) clients/c/system/windows.c $(WINDOWS)/manifest.o \
-		-L$(WINDOWS_LIBS)/bin -lcurl -ljansson -lzstd -lsodium

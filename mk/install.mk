@@ -4,7 +4,7 @@ LIBDIR ?= $(PREFIX)/lib
 ROOT = $(DESTDIR)$(PREFIX)
 NAMES := kiln kilnd kilnctl
 
-.PHONY: install install-client deb
+.PHONY: install install-kilnctl install-client deb
 
 $(BUILD)/man/%.1: $(BUILD)/bin/% packaging/man-page.sh
 	@mkdir -p $(@D) && packaging/man-page.sh $< $(VERSION) >$@
@@ -18,8 +18,10 @@ define install_program
 	install -m 644 packaging/completion.zsh $(ROOT)/share/zsh/site-functions/_$(1)
 endef
 
-install-client: client $(BUILD)/man/kilnctl.1
+install-kilnctl: $(BUILD)/man/kilnctl.1
 	$(call install_program,kilnctl)
+
+install-client: client install-kilnctl
 	install -d $(ROOT)/include $(DESTDIR)$(LIBDIR)/pkgconfig
 	install -m 644 clients/c/kilnclient.h $(ROOT)/include/
 	install -m 644 $(LIBRARY) $(DESTDIR)$(LIBDIR)/
@@ -34,6 +36,8 @@ install: all install-client $(BUILD)/man/kiln.1 $(BUILD)/man/kilnd.1
 	for file in $$(cd docs && find . -type f); do \
 		install -D -m 644 docs/$$file $(ROOT)/share/doc/kilnd/$$file; done
 	install -m 644 examples/*.kmap $(ROOT)/share/doc/kilnd/examples/
+	if [ -d $(SERVED_CLIENTS) ]; then rm -rf $(ROOT)/lib/kilnd/clients && \
+		install -D -m 644 -t $(ROOT)/lib/kilnd/clients $(SERVED_CLIENTS)/kilnctl*; fi
 	[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
 
 deb:

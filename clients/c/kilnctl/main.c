@@ -14,6 +14,7 @@ static const Program KILNCTL = {
 int main(int count, char **words)
 {
     Arena arena = {0};
+    system_prepare_terminal();
     int status = flags_main(&arena, &KILNCTL, count, words);
     arena_destroy(&arena);
     return system_interrupted() ? EXIT_INTERRUPTED : status;

@@ -153,6 +153,19 @@ static struct curl_slist *headers_of(KilnClient *client, const Request *request)
     return headers;
 }
 
+static void set_trust(CURL *curl, const KilnClient *client)
+{
+    /* The libcurl of a self-contained client was built for no system in particular. */
+    const curl_version_info_data *built = curl_version_info(CURLVERSION_NOW);
+    const char *file = client->ca_file;
+    if (!file && !built->cainfo && !built->capath)
+        file = system_certificates();
+    if (file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    /* Or Windows would refuse a certificate that names no revocation list, as private ones do. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+}
+
 static void set_connection(CURL *curl, const KilnClient *client, Transfer *transfer)
 {
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "libkilnclient/" KILN_VERSION);
@@ -161,8 +174,7 @@ static void set_connection(CURL *curl, const KilnClient *client, Transfer *trans
 #else
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS, CURLPROTO_HTTP | CURLPROTO_HTTPS);
 #endif
-    if (client->ca_file)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
+    set_trust(curl, client);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L); /* the handlers are the host program's */
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
@@ -248,9 +260,11 @@ static Attempt judge(Transfer *transfer, CURLcode result, RetryState *retries)
         return ATTEMPT_WHOLE_ONLY;
     bool is_usage = result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
                     || result == CURLE_SSL_CACERT_BADFILE;
-    error_set(&client->err, is_usage ? ERROR_USAGE : ERROR_SERVER, "network", "%s: %s",
-              client->server, *transfer->cause ? transfer->cause : curl_easy_strerror(result));
-    return is_usage || result == CURLE_PEER_FAILED_VERIFICATION ? ATTEMPT_FAILED : ATTEMPT_BROKEN;
+    bool is_untrusted = result == CURLE_PEER_FAILED_VERIFICATION;
+    error_set(&client->err, is_usage ? ERROR_USAGE : ERROR_SERVER, "network", "%s: %s%s",
+              client->server, *transfer->cause ? transfer->cause : curl_easy_strerror(result),
+              is_untrusted ? " (a private certificate needs --ca-file)" : "");
+    return is_usage || is_untrusted ? ATTEMPT_FAILED : ATTEMPT_BROKEN;
 }
 
 static bool get_ready(KilnClient *client)

@@ -92,6 +92,25 @@ const char *system_cache_folder(Arena *arena)
     return users_folder(arena, "XDG_CACHE_HOME", ".cache");
 }
 
+const char *system_certificates(void)
+{
+    static const char *const BUNDLES[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Arch and Alpine */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+        "/etc/ssl/cert.pem",                                 /* macOS */
+    };
+    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++)
+        if (path_is_file(BUNDLES[i]))
+            return BUNDLES[i];
+    return NULL;
+}
+
+/* It does already. */
+void system_prepare_terminal(void)
+{
+}
+
 /* A global, because macOS has no way to read signals from a descriptor that Linux shares. */
 static volatile sig_atomic_t interrupted;
 

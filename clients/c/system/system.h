@@ -35,6 +35,12 @@ const char *system_settings_folder(Arena *arena);
 /* The one for files that programs can do without, or NULL. */
 const char *system_cache_folder(Arena *arena);
 
+/* The file of the certificates that the system trusts, or NULL. */
+const char *system_certificates(void);
+
+/* For a program's main: makes the terminal show UTF-8 until the program ends. */
+void system_prepare_terminal(void);
+
 /* For a program's main, never a library: from now on the first Ctrl-C only makes
  * system_interrupted true. */
 void system_catch_interrupt(void);

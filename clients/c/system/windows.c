@@ -82,6 +82,28 @@ const char *system_cache_folder(Arena *arena)
     return getenv("LOCALAPPDATA");
 }
 
+/* Windows keeps them in a store, which its own TLS reads. */
+const char *system_certificates(void)
+{
+    return NULL;
+}
+
+/* A global, because atexit passes no context. The console is the shell's, and outlives us. */
+static UINT shells_code_page;
+
+static void restore_terminal(void)
+{
+    fflush(NULL);
+    SetConsoleOutputCP(shells_code_page);
+}
+
+void system_prepare_terminal(void)
+{
+    shells_code_page = GetConsoleOutputCP();
+    if (shells_code_page && SetConsoleOutputCP(CP_UTF8))
+        atexit(restore_terminal);
+}
+
 /* A global, because the console's handler gets no context. It runs on a thread of its own. */
 static volatile LONG interrupted;
 
