@@ -36,6 +36,8 @@ static const Route ROUTES[] = {
     {"GET", "/metrics", SCOPE_METRICS, get_metrics},
     {"GET", "/v1/info", 0, get_info},
     {"GET", "/v1/keys", 0, get_keys},
+    {"GET", "/v1/clients", 0, list_clients},
+    {"GET", "/v1/clients/*", 0, get_client},
     {"GET", "/healthz", 0, get_health},
     {"GET", "/readyz", 0, get_readiness},
     {"GET", "/openapi.json", 0, get_openapi},

@@ -55,6 +55,9 @@ Handler list_content_sets, get_content_set, put_content_set, delete_content_set;
 Handler create_token, list_tokens, delete_token;
 Handler create_webhook, list_webhooks, delete_webhook;
 
+/* clients.c */
+Handler list_clients, get_client;
+
 /* service.c, openapi.c */
 Handler get_info, get_keys, get_health, get_readiness, get_metrics, get_openapi;
 

@@ -1,13 +1,13 @@
 #include "server/config.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
 #include "server/names.h"
 #include "server/sandbox/host.h"
 #include "storage/clock.h"
 
 #include <ctype.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -318,11 +318,14 @@ static bool fit_to_host(Arena *arena, Config *config, Error *err)
         return error_set(err, ERROR_USAGE, "invalid_setting", "role must be all or api");
     config->database_timeout_ms = clamp(config->database_timeout_ms, 0, HOUR_MS);
     config->lease_ms = clamp(config->lease_ms, 0, DAY_MS);
-    char self[PATH_MAX];
-    if (!config->kiln && !realpath("/proc/self/exe", self))
-        return error_from_errno(err, "cannot find the folder that kilnd lies in");
+    const char *self = path_resolve(arena, "/proc/self/exe");
+    if (!self)
+        return config->kiln || error_from_errno(err, "cannot find the folder that kilnd lies in");
+    const char *folder = path_folder(arena, self);
     if (!config->kiln)
-        config->kiln = arena_printf(arena, "%s/kiln", dirname(self));
+        config->kiln = path_join(arena, folder, "kiln");
+    if (!config->clients)
+        config->clients = path_resolve(arena, path_join(arena, folder, "../lib/kilnd/clients"));
     return true;
 }
 

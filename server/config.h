@@ -24,7 +24,7 @@ typedef struct {
 
 /* Text is NULL when it is not set. */
 typedef struct {
-    const char *listen, *data, *content, *kiln;
+    const char *listen, *data, *content, *kiln, *clients;
     const char *tls_certificate, *tls_key;
     TextList cors_origins;
     int64_t max_upload_bytes, max_files, max_connections, min_free_disk_bytes;

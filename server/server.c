@@ -33,7 +33,8 @@ static bool load_link_key(Arena *arena, Server *server, Error *err)
 static bool prepare_to_serve(Arena *arena, Server *server, Error *err)
 {
     const Config *config = server->config;
-    return store_start(arena, &server->store, err) && load_link_key(arena, server, err)
+    return clients_load(arena, config->clients, &server->clients, err)
+           && store_start(arena, &server->store, err) && load_link_key(arena, server, err)
            && shared_content_import(arena, &server->store, config->content, &server->shared, err)
            && retention_remember(arena, &server->store, config, err)
            && cpu_quota_publish(arena, server->store.catalog, config, err);

@@ -1,6 +1,7 @@
 /* What all parts of a running daemon share. Only the atomics change once it is open. */
 #pragma once
 #include "server/checkouts.h"
+#include "server/clients.h"
 #include "server/compiler.h"
 #include "server/metrics.h"
 #include "server/store.h"
@@ -26,6 +27,7 @@ typedef struct {
     Checkouts *checkouts;
     Stash *stash;
     const char *shared; /* the tree of the operator's content, or NULL */
+    ClientFiles clients;
     uint8_t link_key[crypto_auth_KEYBYTES];
     Metrics metrics;
     atomic_bool draining; /* takes no new builds */

@@ -35,6 +35,8 @@ static const Setting TABLE[] = {
     {SETTING("data", TEXT, data), "kilnd-data", "The folder of the catalog, blobs and keys."},
     {SETTING("content", TEXT, content), NULL, "A folder of WADs and materials for every build."},
     {SETTING("kiln", TEXT, kiln), NULL, "The compiler; by default the kiln beside kilnd."},
+    {SETTING("clients", TEXT, clients), NULL,
+     "Builds of kilnctl to hand out; by default ../lib/kilnd/clients from kilnd's folder."},
     {SETTING("tls_certificate", TEXT, tls_certificate), NULL, "A PEM chain; turns HTTPS on."},
     {SETTING("tls_key", TEXT, tls_key), NULL, "The certificate's PEM key."},
     {SETTING("cors_origins", LIST, cors_origins), NULL, "Origins whose pages may call the API.",

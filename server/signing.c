@@ -225,3 +225,15 @@ bool signing_make_up(Arena *arena, const Store *store, const char *build, Artifa
     artifacts_find(tx, build, artifact->name, artifact);
     return catalog_commit(tx, err);
 }
+
+bool signing_sign_client(Arena *arena, const char *key_path, const ClientFile *file,
+                         const char **out, Error *err)
+{
+    SigningKey key;
+    if (!load_key(key_path, &key, err))
+        return false;
+    *out = signature_file(arena, &key, (Bytes){file->blake2b, sizeof file->blake2b},
+                          arena_printf(arena, "kilnd client %s", file->name));
+    forget_key(&key);
+    return true;
+}

@@ -3,6 +3,7 @@
  * DATA/kilnd.key holds the one secret key, as "kilnd-key 1 BASE64" of its id and seed. It is read
  * anew for each use, so a rotation needs no restart. */
 #pragma once
+#include "server/clients.h"
 #include "server/store.h"
 #include "storage/builds.h"
 #include "storage/public_keys.h"
@@ -29,3 +30,9 @@ bool signing_sign(Arena *arena, Blobs *blobs, const char *key_path, const char *
  * that do so at once, both get the signature of the first. */
 bool signing_make_up(Arena *arena, const Store *store, const char *build, Artifact *artifact,
                      Error *err);
+
+/* Gives the text of a .minisig file whose trusted comment is "kilnd client NAME". A stranger can
+ * have any bytes signed as an artifact, but an artifact's comment always starts with "timestamp:".
+ */
+bool signing_sign_client(Arena *arena, const char *key_path, const ClientFile *file,
+                         const char **out, Error *err);

@@ -1,21 +1,7 @@
 /* axe on each state of the page, in light and dark, and the page by keyboard alone. */
-import axe from "axe-core";
 import { addressOf, choose, compile, enterToken, expect, LEAK, ROOM, script } from "./fixtures.js";
-import { signIn, stateOf, test } from "./fixtures.js";
+import { expectSound, signIn, stateOf, test } from "./fixtures.js";
 import { canvasOf } from "./pictures.js";
-
-async function expectSound(page) {
-  await page.evaluate(axe.source);
-  const { violations, passes } = await page.evaluate(() => window.axe.run({ preload: false }));
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual(
-    [],
-  );
-  expect(passes.map(({ id }) => id)).toContain("color-contrast");
-  const { scrollWidth, clientWidth } = await page
-    .locator("html")
-    .evaluate((html) => ({ scrollWidth: html.scrollWidth, clientWidth: html.clientWidth }));
-  expect(scrollWidth).toBe(clientWidth);
-}
 
 for (const [colorScheme, width] of [
   ["light", 1100],

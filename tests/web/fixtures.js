@@ -1,5 +1,6 @@
 /* What the tests share. Any test fails if its page throws, breaks its policy or calls elsewhere. */
 import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -111,4 +112,18 @@ export async function show(page, kilnd, map, query) {
   const { id } = await compile(kilnd, map, query);
   await signIn(page, kilnd, `builds/${id}`);
   return id;
+}
+
+/** axe finds no fault, and nothing overflows. */
+export async function expectSound(page) {
+  await page.evaluate(axe.source);
+  const { violations, passes } = await page.evaluate(() => window.axe.run({ preload: false }));
+  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual(
+    [],
+  );
+  expect(passes.map(({ id }) => id)).toContain("color-contrast");
+  const { scrollWidth, clientWidth } = await page
+    .locator("html")
+    .evaluate((html) => ({ scrollWidth: html.scrollWidth, clientWidth: html.clientWidth }));
+  expect(scrollWidth).toBe(clientWidth);
 }

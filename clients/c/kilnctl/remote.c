@@ -9,11 +9,12 @@
 #define DEFAULT_SERVER "http://127.0.0.1:8640"
 
 const Flag SERVER_FLAG = {"server", 0, "URL", "Also KILN_SERVER. Default: " DEFAULT_SERVER "."};
-const Flag TOKEN_FILE_FLAG = {"token-file", 0, "FILE",
-                              "Holds the token. KILN_TOKEN may hold the token itself."};
+const Flag TOKEN_FILE_FLAG = {
+    "token-file", 0, "FILE",
+    "Holds the token; - is standard input. KILN_TOKEN may hold the token itself."};
 const Flag PUBKEY_FLAG = {"pubkey", 0, "FILE",
-                          "The server's public key. Also KILN_PUBKEY. Without one, the key is "
-                          "pinned on first use."};
+                          "The server's public key, as a file or as its text. Also KILN_PUBKEY. "
+                          "Without one, the key is pinned on first use."};
 const Flag CA_FILE_FLAG = {"ca-file", 0, "FILE",
                            "Certificates to check an https server by. Also KILN_CA_FILE."};
 
@@ -27,7 +28,8 @@ static const char *setting(const Remote *remote, const Flag *flag, const char *v
 static bool read_text(Remote *remote, const char *path, const char **out, Error *err)
 {
     Bytes text;
-    if (!disk_read(remote->arena, path, &text, err)) {
+    if (!(text_equal(path, "-") ? disk_read_input(remote->arena, &text, err)
+                                : disk_read(remote->arena, path, &text, err))) {
         err->kind = ERROR_USAGE;
         return false;
     }
@@ -86,7 +88,7 @@ bool remote_check(const Remote *remote, KilnStatus status, Error *err)
     if (status == KILN_OK)
         return true;
     const char *code = kiln_error_code(remote->client);
-    bool lacks_token = text_equal(code, "unauthorized") && !remote->token;
+    bool lacks_token = text_equal(code, "unauthorized") && !(remote->token && *remote->token);
     error_set(err, status == KILN_INTERRUPTED ? ERROR_SERVER : (ErrorKind)status, code, "%s",
               lacks_token ? "no token: give --token-file or KILN_TOKEN, or run kilnctl login"
                           : kiln_error_message(remote->client));
@@ -105,9 +107,12 @@ bool remote_get(Remote *remote, const char *path, json_t **out, Error *err)
 
 bool remote_fresh_keys(Remote *remote, const char **out, Error *err)
 {
-    const char *file = setting(remote, &PUBKEY_FLAG, "KILN_PUBKEY");
-    if (file)
-        return read_text(remote, file, out, err);
+    const char *given = setting(remote, &PUBKEY_FLAG, "KILN_PUBKEY");
+    if (given) {
+        *out = given;
+        return key_ring_add(remote->arena, &(KeyRing){0}, given)
+               || read_text(remote, given, out, err);
+    }
     json_t *answer;
     if (!remote_get(remote, "/v1/keys", &answer, err))
         return false;

@@ -15,17 +15,21 @@ static bool unreadable(const char *path, Error *err)
                      strerror(errno));
 }
 
+static bool each_chunk_of(FILE *file, bool (*take)(void *, Bytes), void *context)
+{
+    uint8_t chunk[CHUNK_BYTES];
+    bool ok = true;
+    while (ok && !feof(file))
+        ok = take(context, (Bytes){chunk, fread(chunk, 1, sizeof chunk, file)}) && !ferror(file);
+    return ok;
+}
+
 static bool each_chunk(const char *path, bool (*take)(void *, Bytes), void *context, Error *err)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return unreadable(path, err);
-    uint8_t chunk[CHUNK_BYTES];
-    bool ok = true;
-    while (ok && !feof(file))
-        ok = take(context, (Bytes){chunk, fread(chunk, 1, sizeof chunk, file)}) && !ferror(file);
-    if (!ok)
-        unreadable(path, err);
+    bool ok = each_chunk_of(file, take, context) || unreadable(path, err);
     fclose(file);
     return ok;
 }
@@ -43,6 +47,14 @@ bool disk_read(Arena *arena, const char *path, Bytes *out, Error *err)
 {
     Buffer text = {.arena = arena};
     bool ok = each_chunk(path, keep_chunk, &text, err);
+    *out = (Bytes){(const uint8_t *)buffer_string(&text), text.size};
+    return ok;
+}
+
+bool disk_read_input(Arena *arena, Bytes *out, Error *err)
+{
+    Buffer text = {.arena = arena};
+    bool ok = each_chunk_of(stdin, keep_chunk, &text) || unreadable("standard input", err);
     *out = (Bytes){(const uint8_t *)buffer_string(&text), text.size};
     return ok;
 }

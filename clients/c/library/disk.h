@@ -7,6 +7,9 @@ enum { DISK_MOST_TEXT_BYTES = 16 << 20, SHA256_HEX_SIZE = 65, BLAKE2B_BYTES = 64
 /* A small file, with a NUL after its bytes. Fails with the code "unreadable_file". */
 bool disk_read(Arena *arena, const char *path, Bytes *out, Error *err);
 
+/* The same for all of standard input. */
+bool disk_read_input(Arena *arena, Bytes *out, Error *err);
+
 /* A name beside the file that nobody can foresee. */
 const char *disk_draft_path(Arena *arena, const char *path);
 

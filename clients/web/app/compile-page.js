@@ -19,7 +19,8 @@ export const welcome = () =>
       "p",
       {},
       "For Kerosene, Quake, Half-Life or Quake 3. ",
-      "Watch it build, fly through the level, and download it signed.",
+      "Watch it build, fly through the level, and download it signed. ",
+      ["To compile from your editor, ", h("a", { href: "#/client" }, "download the client"), "."],
     ),
   );
 

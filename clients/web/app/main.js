@@ -1,6 +1,7 @@
 /* The frame around every page, and which page an address means. */
 import { LogOut, Moon, Sun, WifiOff } from "lucide";
 import { buildPage } from "./build-page.js";
+import { clientPage } from "./client-page.js";
 import { compilePage, welcome } from "./compile-page.js";
 import { button, fill, h, heading, icon, iconButton } from "./dom.js";
 import { failureNotice } from "./errors.js";
@@ -60,9 +61,12 @@ function acceptDrops(take) {
 class App {
   main = h("main", { tabindex: -1 });
   offline = h("div", { class: "offline", role: "status" });
-  links = Object.entries({ Compile: "#/", Builds: "#/builds", API: "#/api" }).map(([name, href]) =>
-    h("a", { href }, name),
-  );
+  links = Object.entries({
+    Compile: "#/",
+    Builds: "#/builds",
+    Client: "#/client",
+    API: "#/api",
+  }).map(([name, href]) => h("a", { href, class: name === "Client" && "wide-only" }, name));
   signOut = iconButton(LogOut, "Sign out", () => this.session.signOut());
   leaving = new AbortController();
   /** @type {Record<string, string>} */
@@ -134,6 +138,8 @@ class App {
     scrollTo(0, 0);
     try {
       if (section === "api") await referencePage(view, item);
+      else if (section === "client")
+        await clientPage(view, session.signedIn ? undefined : this.tokenForm());
       else if (!session.signedIn && !dropped) this.signInPage(root, section === "builds");
       else if (section === "builds") await (item ? buildPage(view, item) : listPage(view));
       else await compilePage(view, dropped);
@@ -144,9 +150,13 @@ class App {
     }
   }
 
+  tokenForm() {
+    return this.session.tokenForm(() => this.show().then(() => this.settleFocus()));
+  }
+
   /** @param {HTMLElement} root @param {boolean} forBuilds */
   signInPage(root, forBuilds) {
-    const form = this.session.tokenForm(() => this.show().then(() => this.settleFocus()));
+    const form = this.tokenForm();
     const title = forBuilds
       ? h("div", { class: "welcome" }, heading("Builds need a token"))
       : welcome();
