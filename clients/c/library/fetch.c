@@ -8,7 +8,12 @@
 
 #include <sodium.h>
 
-enum { PARTIAL_CONTENT = 206 };
+enum {
+    PARTIAL_CONTENT = 206,
+    /* zstd gives nothing until a block of 128 kB is whole, which a bad link may never let through.
+     */
+    TRIES_IN_ZSTD = 2,
+};
 
 typedef struct {
     KilnClient *client;
@@ -89,6 +94,7 @@ static Attempt ask(Part *part)
 {
     Request request = {.path = part->fetch->route,
                        .from = part->size,
+                       .is_live = part->retries.count >= TRIES_IN_ZSTD,
                        .head = &part->head,
                        .receive = receive,
                        .context = part};

@@ -30,6 +30,7 @@ typedef struct {
     Buffer problem;      /* the answer, if it is a refusal */
     bool given_up;       /* by us, with the client's error set */
     bool has_head;       /* the answer's headers have come to their end */
+    bool was_cut;        /* during an upload */
     curl_off_t moved;
     int64_t moved_at_ms;
     char cause[CURL_ERROR_SIZE];
@@ -132,6 +133,25 @@ static int on_tick(void *context, curl_off_t to_get, curl_off_t got, curl_off_t 
     return transfer->given_up || system_now_ms() - transfer->moved_at_ms > SILENCE_TIMEOUT_MS;
 }
 
+/* If a connection that was used before breaks, libcurl sends the request again on a new one. An
+ * upload must instead go on from where the server now is, so it gets no second socket. */
+static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose)
+{
+    (void)socket, (void)purpose;
+    Transfer *transfer = context;
+    long sent = 0;
+    curl_easy_getinfo(transfer->client->connection, CURLINFO_REQUEST_SIZE, &sent);
+    transfer->was_cut |= sent && (transfer->request->file || transfer->request->difference.size);
+    return transfer->was_cut ? CURL_SOCKOPT_ERROR : CURL_SOCKOPT_OK;
+}
+
+static const char *accepted_codings(const Request *request)
+{
+    if (request->takes_difference)
+        return request->is_live ? "Accept-Encoding: dcz" : "Accept-Encoding: dcz, zstd";
+    return request->from || request->is_live ? NULL : "Accept-Encoding: zstd";
+}
+
 static struct curl_slist *headers_of(KilnClient *client, const Request *request)
 {
     struct curl_slist *headers = NULL;
@@ -143,9 +163,7 @@ static struct curl_slist *headers_of(KilnClient *client, const Request *request)
                          request->difference.size ? "Content-Encoding: dcz" : NULL,
                          request->difference.size ? "Content-Type: application/octet-stream" : NULL,
                          request->is_short ? "Expect:" : NULL,
-                         request->takes_difference             ? "Accept-Encoding: dcz, zstd"
-                         : !request->from && !request->is_live ? "Accept-Encoding: zstd"
-                                                               : NULL};
+                         accepted_codings(request)};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         headers = own[i] ? curl_slist_append(headers, own[i]) : headers;
     for (size_t i = 0; i < REQUEST_MOST_HEADERS; i++)
@@ -178,6 +196,8 @@ static void set_connection(CURL *curl, const KilnClient *client, Transfer *trans
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L); /* the handlers are the host program's */
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, on_socket);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
@@ -240,6 +260,14 @@ static Attempt judge_refusal(Transfer *transfer, long status, RetryState *retrie
     return may_pass ? ATTEMPT_BROKEN : ATTEMPT_FAILED;
 }
 
+/* The TLS libraries have only riddles for the commonest cause. */
+static const char *cause_of(const Transfer *transfer, CURLcode result)
+{
+    if (result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR)
+        return "the connection broke";
+    return *transfer->cause ? transfer->cause : curl_easy_strerror(result);
+}
+
 static Attempt judge(Transfer *transfer, CURLcode result, RetryState *retries)
 {
     KilnClient *client = transfer->client;
@@ -249,6 +277,8 @@ static Attempt judge(Transfer *transfer, CURLcode result, RetryState *retries)
     retries->asked_wait_ms = 0;
     if (transfer->given_up)
         return ATTEMPT_FAILED;
+    if (transfer->was_cut)
+        result = CURLE_SEND_ERROR;
     /* libcurl takes a connection that closes among the headers for an answer without a body. */
     if (!transfer->has_head && (result == CURLE_OK || result == CURLE_RANGE_ERROR))
         result = CURLE_PARTIAL_FILE;
@@ -262,7 +292,7 @@ static Attempt judge(Transfer *transfer, CURLcode result, RetryState *retries)
                     || result == CURLE_SSL_CACERT_BADFILE;
     bool is_untrusted = result == CURLE_PEER_FAILED_VERIFICATION;
     error_set(&client->err, is_usage ? ERROR_USAGE : ERROR_SERVER, "network", "%s: %s%s",
-              client->server, *transfer->cause ? transfer->cause : curl_easy_strerror(result),
+              client->server, cause_of(transfer, result),
               is_untrusted ? " (a private certificate needs --ca-file)" : "");
     return is_usage || is_untrusted ? ATTEMPT_FAILED : ATTEMPT_BROKEN;
 }
