@@ -238,7 +238,7 @@ static void add_emitters(const Glow *glow, Arena *scratch, Winding outline)
 }
 
 static void add_glow(const Lights *lights, Arena *scratch, Winding polygon,
-                     const Material *material, bool is_sky)
+                     const Material *material)
 {
     const ShaderLight *own = &material->light;
     double value =
@@ -254,7 +254,7 @@ static void add_glow(const Lights *lights, Arena *scratch, Winding polygon,
     glow.least = key_is_on(lights->world, KEY_DROPS_FAINT_GLOW) && !own->keeps_faint_glow
                      ? lights->least
                      : 0;
-    glow.splash_share = is_sky ? 0 : own->splash_share;
+    glow.splash_share = own->splash_share;
     if (material->shape.is_sprite) {
         LIST_PUSH(lights->arena, &lights->out->lights,
                   point_of(lights, glow.hue, value * lights->point_scale,
@@ -274,8 +274,7 @@ static bool add_shader_lights(const Lights *lights)
     const Level *level = occluders->level;
     for (size_t i = 0; i < level->emitters.count && lights->out->lights.count <= MOST_LIGHTS; i++) {
         const Material *material = &level->materials.items[level->emitters.items[i].material];
-        add_glow(lights, &scratch, level->emitters.items[i].winding, material,
-                 material->shader_flags & SHADER_SKY);
+        add_glow(lights, &scratch, level->emitters.items[i].winding, material);
     }
     IndexTable skies = {&scratch};
     for (size_t i = 0; i < occluders->level->faces.count; i++) {
@@ -284,8 +283,7 @@ static bool add_shader_lights(const Lights *lights)
         if (lights->out->lights.count > MOST_LIGHTS)
             break;
         if (!level->emitters.count)
-            add_glow(lights, &scratch, surface->winding, material,
-                     surface->mapping->flags & SURFACE_SKY);
+            add_glow(lights, &scratch, surface->winding, material);
         if (!occluders->of_surface[i].is_sky || !material->has_shader
             || index_table_get(&skies, text_hash_any_case(material->name), &(uint32_t){0}))
             continue;

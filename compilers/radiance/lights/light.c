@@ -185,9 +185,13 @@ INLINED void share_of_polygon(const Light *light, const ShadingPoints *shaded,
                        * angle_per_sine((x * to_x + y * to_y + z * to_z) * per_lengths);
         }
     }
-    float back = light->bleeds || shaded->facing == FACING_BOTH_SIDES ? -1 : 0;
-    EACH_LANE (i)
-        shares[i] = heights[i] < BEHIND ? 0 : largerf(sums[i], back * sums[i]) / (float)(2 * M_PI);
+    /* A face takes it from behind only if both are two-sided, and never from its own plane. */
+    float back = light->bleeds && shaded->facing == FACING_BOTH_SIDES ? -1 : 0;
+    EACH_LANE (i) {
+        float along = aim_x * normals.x[i] + aim_y * normals.y[i] + aim_z * normals.z[i];
+        float sum = largerf(sums[i], heights[i] < NEAR && along > 0.999F ? 0 : back * sums[i]);
+        shares[i] = heights[i] < BEHIND ? 0 : sum / (float)(2 * M_PI);
+    }
 }
 
 INLINED void apply_cone(const Cone *cone, const LightGeometry *geometry, float *restrict shares)

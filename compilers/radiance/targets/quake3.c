@@ -173,10 +173,10 @@ static void encode_chart(const SurfaceEncoder *encoder, uint32_t index)
     Rect *rect = &encoder->work->rects[index];
     size_t count = (size_t)chart->size[0] * chart->size[1];
     SurfacePoint *points = arena_take(encoder->tracer->scratch, count, sizeof *points);
-    if (encoder->drawing->kind != DRAWING_PATCH)
+    if (encoder->tessellation->is_projected)
         find_planar_luxels(encoder, index, points);
     const double *per_piece = encoder->tessellation->luxels_per_piece;
-    for (uint32_t i = 0; i < count && encoder->drawing->kind == DRAWING_PATCH; i++) {
+    for (uint32_t i = 0; i < count && !encoder->tessellation->is_projected; i++) {
         uint32_t column = i % chart->size[0], row = i / chart->size[0];
         points[i] =
             quake3_patch_point(encoder->tessellation, column / per_piece[0], row / per_piece[1]);
@@ -200,19 +200,19 @@ static SurfacePoint point_of_vertex(const SurfaceEncoder *encoder, uint32_t inde
     const Bake *bake = encoder->tracer->bake;
     const Tessellation *tessellation = encoder->tessellation;
     DrawVertex *vertex = &encoder->vertices[index];
-    if (encoder->drawing->kind != DRAWING_PATCH) {
-        SurfacePoint at = {tessellation->face_of_vertex[index],
-                           vec3_add(vertex->position, tessellation->shift)};
-        const Quake3Level *level = encoder->work->level;
-        for (int row = 0; row < 2 && tessellation->charts.count; row++)
-            vertex->light_uv[0][row] =
-                (float)(projection_at(bake->lightmaps[at.face].grid.to_grid[row], at.point)
-                        + bake->level->faces.items[at.face].lightmap_mins[row]
-                        - level->charts.items[level->chart_of_face.items[at.face]].mins[row]);
+    const Quake3Level *level = encoder->work->level;
+    bool is_patch = encoder->drawing->kind == DRAWING_PATCH;
+    SurfacePoint at = {is_patch ? tessellation->faces.first : tessellation->face_of_vertex[index],
+                       vec3_add(vertex->position, tessellation->shift)};
+    for (int row = 0; row < 2 && tessellation->charts.count && tessellation->is_projected; row++)
+        vertex->light_uv[0][row] =
+            (float)(projection_at(bake->lightmaps[at.face].grid.to_grid[row], at.point)
+                    + bake->level->faces.items[at.face].lightmap_mins[row]
+                    - level->charts.items[level->chart_of_face.items[at.face]].mins[row]);
+    if (!is_patch)
         return at;
-    }
     uint32_t width = encoder->drawing->patch_size[0], control[2] = {index % width, index / width};
-    for (int way = 0; way < 2 && tessellation->charts.count; way++)
+    for (int way = 0; way < 2 && tessellation->charts.count && !tessellation->is_projected; way++)
         vertex->light_uv[0][way] = (float)(control[way] * tessellation->luxels_per_piece[way] / 2);
     return quake3_patch_point(tessellation, control[0] / 2.0, control[1] / 2.0);
 }

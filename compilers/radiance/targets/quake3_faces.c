@@ -277,7 +277,8 @@ static void add_emitters_of_sides(const Tessellator *tessellator)
     arena_destroy(&scratch);
 }
 
-/* A cell that is flat is one emitter, and any other two. */
+/* A flat cell is one emitter. Of any other, q3map2 takes the first triangle twice, even if that has
+ * no area. So a cap glows at half its strength, and its mapper has made up for that. */
 static void add_emitters_of_patch(const Tessellator *tessellator)
 {
     PatchGrid grid = tessellator->tessellation->cut;
@@ -287,15 +288,15 @@ static void add_emitters_of_patch(const Tessellator *tessellator)
         if (i % width == width - 1)
             continue;
         uint32_t ring[] = {i, i + width, i + width + 1, i + 1}, turn = (i % width + i / width) % 2;
-        Vec3 corners[5];
-        for (uint32_t k = 0; k < 5; k++)
+        Vec3 corners[4];
+        for (uint32_t k = 0; k < 4; k++)
             corners[k] = grid.points[ring[(turn + k) % 4]].position;
         Vec3 normal = vec3_unit(winding_area_vector((Winding){corners, 3}));
         bool is_flat = vec3_length(normal) > 0
                        && fabs(vec3_dot(normal, vec3_sub(corners[3], corners[0]))) < 0.1;
         add_emitter(tessellator, material, (Winding){corners, is_flat ? 4 : 3}, shift);
         if (!is_flat)
-            add_emitter(tessellator, material, (Winding){corners + 2, 3}, shift);
+            add_emitter(tessellator, material, (Winding){corners, 3}, shift);
     }
 }
 
@@ -311,8 +312,9 @@ static void follow_whole_side(Tessellator *tessellator, const DrawVertex *vertic
                        : -1;
     tessellator->lattice = (Lattice){0};
     if (side >= 0 && !tessellator->is_smooth && vec3_length(tessellator->drawing->vectors[2]) > 0) {
-        tessellator->lattice = whole_side_lattice(&tessellator->sides, (uint32_t)side,
-                                                  tessellator->tessellation->luxel_size);
+        tessellator->lattice =
+            lattice_over(tessellator->sides.lightmaps[side], tessellator->tessellation->luxel_size,
+                         tessellator->drawn->drawings.page_side);
         tessellator->lattice.origin =
             vec3_add(tessellator->lattice.origin, tessellator->tessellation->shift);
     }
@@ -418,7 +420,7 @@ static void lay_along_patch(const Tessellator *tessellator, const uint32_t place
     }
 }
 
-static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded,
+static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded, const Vec3 *normals,
                             const uint32_t places[3])
 {
     Level *level = tessellator->level;
@@ -431,11 +433,56 @@ static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded,
     if (winding_width((Winding){points, 3}) < LEAST_WIDTH)
         return NO_FACE;
     for (int i = 0; i < 3; i++)
-        add_corner(tessellator, welded[places[i]], (Vec3){0}); /* so that patches blend */
+        add_corner(tessellator, welded[places[i]], normals[places[i]]);
     add_face(tessellator, level->corners.count - 3,
              vec3_unit(winding_area_vector((Winding){points, 3})), triangle, box_empty());
-    lay_along_patch(tessellator, places, points);
+    if (tessellator->tessellation->is_projected)
+        tessellator->own->chart_of_face.items[level->faces.count - 1] =
+            (uint32_t)tessellator->own->charts.count;
+    else
+        lay_along_patch(tessellator, places, points);
     return (int32_t)level->faces.count - 1;
+}
+
+/* 0 if its control points lie in no one plane. */
+static Vec3 plane_of_patch(Patch patch)
+{
+    Vec3 normal = patch_normal(patch, (patch.width - 1) / 4.0, (patch.height - 1) / 4.0);
+    for (uint32_t i = 0; i < patch.width * patch.height; i++)
+        if (fabs(vec3_dot(normal, vec3_sub(patch.points[i].position, patch.points[0].position)))
+            > 0.1)
+            return (Vec3){0};
+    return normal;
+}
+
+/* A flat patch has a lattice as a brush's side has. On any other the luxels follow its pieces. */
+static Chart chart_of_patch(Tessellator *tessellator, Patch patch)
+{
+    Tessellation *out = tessellator->tessellation;
+    Vec3 normal = plane_of_patch(patch);
+    Chart chart = {0};
+    out->is_projected = vec3_length(normal) > 0;
+    tessellator->lattice = (Lattice){0};
+    if (!out->is_projected) {
+        measure_patch(tessellator, patch);
+        for (int way = 0; way < 2; way++)
+            chart.size[way] = (uint32_t)lround(out->luxels_per_piece[way]
+                                               * ((way ? patch.height : patch.width) - 1) / 2)
+                              + 1;
+        return chart;
+    }
+    Box bounds = patch_bounds(patch);
+    tessellator->axis = vec3_major_axis(normal);
+    tessellator->lattice =
+        lattice_over(bounds, out->luxel_size, tessellator->drawn->drawings.page_side);
+    tessellator->lattice.origin = vec3_add(tessellator->lattice.origin, out->shift);
+    for (int row = 0; row < 2; row++)
+        chart.size[row] = (uint32_t)larger(
+            ceil(box_size(bounds).at[(tessellator->axis + 1 + row) % 3] / tessellator->lattice.step
+                 - LATTICE_SLACK)
+                + 1,
+            2);
+    return chart;
 }
 
 static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
@@ -446,30 +493,28 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
     Patch patch = patch_of_vertices(
         scratch, drawing_vertices(&tessellator->drawn->drawings, drawing), drawing->patch_size);
     out->cut = patch_cut_for_light(arena, patch);
-    measure_patch(tessellator, patch);
-    tessellator->lattice = (Lattice){0};
+    Chart chart = chart_of_patch(tessellator, patch);
     if (glows(tessellator, tessellator->surface->mapping))
         add_emitters_of_patch(tessellator);
 
     uint32_t width = out->cut.counts[0], count = width * out->cut.counts[1];
     uint32_t *welded = NEW(scratch, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        welded[i] =
-            weld(tessellator, out->cut.points[i].position,
-                 patch_normal(patch, out->cut.places[0][i % width], out->cut.places[1][i / width]));
+    Vec3 *normals = NEW(scratch, Vec3, count);
+    for (uint32_t i = 0; i < count; i++) {
+        normals[i] =
+            patch_normal(patch, out->cut.places[0][i % width], out->cut.places[1][i / width]);
+        welded[i] = weld(tessellator, out->cut.points[i].position, normals[i]);
+    }
     int32_t *next = out->triangles = NEW(arena, int32_t, 2 * (size_t)count);
     for (uint32_t i = 0; i + width < count; i++) {
         if (i % width == width - 1)
             continue;
-        *next++ = add_triangle(tessellator, welded, (uint32_t[]){i, i + width, i + width + 1});
-        *next++ = add_triangle(tessellator, welded, (uint32_t[]){i, i + width + 1, i + 1});
+        *next++ =
+            add_triangle(tessellator, welded, normals, (uint32_t[]){i, i + width, i + width + 1});
+        *next++ = add_triangle(tessellator, welded, normals, (uint32_t[]){i, i + width + 1, i + 1});
     }
     if (takes_lightmap(tessellator) && tessellator->level->faces.count > out->faces.first)
-        LIST_PUSH(
-            arena, &tessellator->own->charts,
-            (Chart){
-                .size = {(uint32_t)lround(out->luxels_per_piece[0] * (patch.width - 1) / 2) + 1,
-                         (uint32_t)lround(out->luxels_per_piece[1] * (patch.height - 1) / 2) + 1}});
+        LIST_PUSH(arena, &tessellator->own->charts, chart);
 }
 
 static void tessellate_surface(Tessellator *tessellator, Arena *scratch)
@@ -485,6 +530,7 @@ static void tessellate_surface(Tessellator *tessellator, Arena *scratch)
         &drawn->materials.items[surface->mapping], &drawn->groups.items[surface->group],
         tessellator->world, step > 0 ? step : DEFAULT_LUXEL_SIZE);
     ArenaMark mark = arena_mark(scratch);
+    tessellator->tessellation->is_projected = drawing->kind != DRAWING_PATCH;
     if (is_planar || drawing->kind == DRAWING_MESH)
         tessellate_triangles(tessellator, scratch);
     else if (drawing->kind == DRAWING_PATCH

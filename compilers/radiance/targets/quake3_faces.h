@@ -19,7 +19,8 @@ typedef struct {
     double luxel_size;
     uint32_t *face_of_vertex; /* NULL for a patch */
     PatchGrid cut;
-    double luxels_per_piece[2];
+    bool is_projected;          /* its luxels lie along two axes of the world; */
+    double luxels_per_piece[2]; /* otherwise along a patch's pieces */
     int32_t *triangles; /* two for each cell of the cut: a face, or NO_FACE if it has no area */
 } Tessellation;
 

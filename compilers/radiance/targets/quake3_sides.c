@@ -105,10 +105,9 @@ int32_t whole_side_under(const WholeSides *sides, uint32_t model, uint32_t mater
     return found;
 }
 
-Lattice whole_side_lattice(const WholeSides *sides, uint32_t side, double size)
+Lattice lattice_over(Box box, double size, uint32_t page_side)
 {
-    Box box = sides->lightmaps[side];
-    double most = sides->level->drawings.page_side;
+    double most = page_side;
     size = larger(size, floor(box_size(box).at[vec3_major_axis(box_size(box))] / most));
     for (int axis = 0; axis < 3; axis++) {
         if (ceil(box.maxs.at[axis] / size) - floor(box.mins.at[axis] / size) + 1 > most) {

@@ -25,8 +25,8 @@ typedef struct {
     double step;
 } Lattice;
 
-/* It has larger luxels than `size` if its sides would not fit a page together. */
-Lattice whole_side_lattice(const WholeSides *sides, uint32_t side, double size);
+/* It has larger luxels than `size` if the box would not fit a page. */
+Lattice lattice_over(Box box, double size, uint32_t page_side);
 
 /* Appends its triangles, whose corners include those of the sides that adjoin its edges. */
 void whole_side_triangles(Arena *arena, const WholeSides *sides, uint32_t side, WindingList *out);
