@@ -70,7 +70,7 @@ static uint64_t kind_of(const Joiner *joiner, uint32_t index)
 {
     const Member *member = &joiner->members[index];
     const Draft *draft = member->draft;
-    int axis = vec3_major_axis(draft->normal);
+    int axis = lightmap_axis_of(draft->normal);
     uint64_t traits[] = {draft->kind,
                          member->record,
                          draft->model,
@@ -138,7 +138,7 @@ static bool fits_a_page(const Joiner *joiner, Set set)
     double size = luxel_size_of(
         material_of(joiner, first), &builder->level->groups.items[first->draft->group],
         keys_in(dialect, builder->scene->entities.items), first->draft->luxel_size);
-    int axis = vec3_major_axis(first->draft->normal);
+    int axis = lightmap_axis_of(first->draft->normal);
     Box all = box_empty();
     for (size_t i = 0; i < set.count; i++) {
         Vec3 span = box_size(member_of(joiner, set, i)->bounds);
@@ -287,7 +287,7 @@ static void store_polygons(const Joiner *joiner, Set set, Drawings *drawings)
 static void describe_plane(const Joiner *joiner, Set set, Drawing *drawing)
 {
     const Member *first = member_of(joiner, set, 0);
-    int axis = vec3_major_axis(first->draft->normal);
+    int axis = lightmap_axis_of(first->draft->normal);
     for (int row = 0; row < 2; row++)
         drawing->vectors[row].at[(axis + 1 + row) % 3] = first->draft->luxel_size;
     bool bends = set.count > 1 && may_bend(joiner, first);

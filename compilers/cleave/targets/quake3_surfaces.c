@@ -184,13 +184,11 @@ static void add_patch(IbspBuilder *builder, const Solid *stand_in, Patch patch, 
     draft.patch_size[0] = patch.width;
     draft.patch_size[1] = patch.height;
     draft.vertices = NEW(arena, DrawVertex, (size_t)patch.width * patch.height);
-    for (uint32_t row = 0; row < patch.height; row++) {
-        for (uint32_t column = 0; column < patch.width; column++) {
-            const PatchPoint *point = &patch.points[draft.count];
-            draft.vertices[draft.count++] =
-                vertex_at(point->position, patch_normal(patch, column / 2.0, row / 2.0),
-                          point->uv[0], point->uv[1]);
-        }
+    const Vec3 *normals = patch_control_normals(arena, patch);
+    for (; draft.count < patch.width * patch.height; draft.count++) {
+        const PatchPoint *point = &patch.points[draft.count];
+        draft.vertices[draft.count] =
+            vertex_at(point->position, normals[draft.count], point->uv[0], point->uv[1]);
     }
     list_patch(builder, patch, &draft);
     add_if_seen(builder, draft);

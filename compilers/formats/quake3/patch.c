@@ -347,6 +347,87 @@ Vec3 patch_normal(Patch patch, double across, double down)
     return vec3(0, 0, 1);
 }
 
+static bool is_closed(Patch patch, int way)
+{
+    uint32_t size[] = {patch.width, patch.height};
+    size_t along = way ? patch.width : 1, across = way ? 1 : patch.width;
+    for (size_t line = 0; line < size[!way]; line++)
+        if (vec3_distance(patch.points[line * across].position,
+                          patch.points[line * across + (size[way] - 1) * along].position)
+            > 1)
+            return false;
+    return true;
+}
+
+/* Toward the nearest point that way that lies elsewhere; 0 if there is none. */
+static Vec3 way_to_neighbour(Patch patch, const bool closes[2], uint32_t from, const int8_t step[2])
+{
+    int64_t size[] = {patch.width, patch.height}, at[] = {from % patch.width, from / patch.width};
+    for (int taken = 0; taken < 3; taken++) {
+        for (int way = 0; way < 2; way++) {
+            at[way] += step[way];
+            if (at[way] >= 0 && at[way] < size[way])
+                continue;
+            if (!closes[way])
+                return (Vec3){0};
+            at[way] = at[way] < 0 ? size[way] - 2 : 1;
+        }
+        Vec3 offset =
+            vec3_sub(patch.points[at[1] * size[0] + at[0]].position, patch.points[from].position);
+        if (vec3_length(offset) > 1e-4)
+            return vec3_unit(offset);
+    }
+    return (Vec3){0};
+}
+
+/* Of the net of straight lines through the points. */
+static Vec3 normal_of_net(Patch patch, const bool closes[2], uint32_t at)
+{
+    static const int8_t ROUND[][2] = {{0, 1},  {1, 1},   {1, 0},  {1, -1},
+                                      {0, -1}, {-1, -1}, {-1, 0}, {-1, 1}};
+    Vec3 sum = {0}, last = way_to_neighbour(patch, closes, at, ROUND[COUNT_OF(ROUND) - 1]);
+    for (size_t i = 0; i < COUNT_OF(ROUND); i++) {
+        Vec3 next = way_to_neighbour(patch, closes, at, ROUND[i]), normal = vec3_cross(next, last);
+        sum = vec3_length(normal) > 1e-6 ? vec3_add(sum, vec3_unit(normal)) : sum;
+        last = next;
+    }
+    return vec3_unit(sum);
+}
+
+const Vec3 *patch_control_normals(Arena *arena, Patch patch)
+{
+    /* A control point may lie so far off the curve that the net there says little of it. */
+    static const double LEAST_AGREEMENT = 0.75;
+    uint32_t count = patch.width * patch.height;
+    bool closes[] = {is_closed(patch, 0), is_closed(patch, 1)};
+    Patch curve = {NEW(arena, PatchPoint, count), patch.width, patch.height};
+    for (uint32_t i = 0, row = 0; row < patch.height; row++)
+        for (uint32_t column = 0; column < patch.width; column++)
+            curve.points[i++].position = curve_point(patch, column / 2.0, row / 2.0);
+    Vec3 *normals = NEW(arena, Vec3, count);
+    for (uint32_t i = 0, row = 0; row < patch.height; row++) {
+        for (uint32_t column = 0; column < patch.width; column++, i++) {
+            Vec3 of_controls = normal_of_net(patch, closes, i),
+                 of_curve = normal_of_net(curve, closes, i);
+            normals[i] = vec3_dot(of_controls, of_curve) >= LEAST_AGREEMENT ? of_controls
+                         : vec3_length(of_curve) > 0                        ? of_curve
+                                                     : patch_normal(patch, column / 2.0, row / 2.0);
+        }
+    }
+    return normals;
+}
+
+Vec3 patch_blended_normal(const DrawVertex *vertices, const uint32_t size[2], double across,
+                          double down)
+{
+    Stop column = stop_at(across, size[0]), row = stop_at(down, size[1]);
+    PatchPoint piece[9];
+    for (uint32_t i = 0; i < 9; i++)
+        piece[i] =
+            (PatchPoint){vertices[(row.control + i / 3) * size[0] + column.control + i % 3].normal};
+    return vec3_unit(on_curve(piece, 3, row.t, column.t).position);
+}
+
 void displacement_to_mesh(Arena *arena, const Vec3 corners[4], const Vec3 *moves, uint32_t side,
                           Paint paint, MapMesh *mesh)
 {

@@ -32,6 +32,14 @@ Box patch_bounds(Patch patch);
 
 Vec3 patch_normal(Patch patch, double across, double down);
 
+/* The normals that q3map2 gives the control points, by rows. They weigh a short side as much as a
+ * long one, and go smoothly round the seam of a tube, so they are not those of the true surface. */
+const Vec3 *patch_control_normals(Arena *arena, Patch patch);
+
+/* Blends the vertices' normals as their positions are blended. `size` is its columns and rows. */
+Vec3 patch_blended_normal(const DrawVertex *vertices, const uint32_t size[2], double across,
+                          double down);
+
 /* Fills the mesh's vertices and faces from its patch. */
 void patch_to_mesh(Arena *arena, Paint paint, MapMesh *mesh);
 

@@ -1,8 +1,15 @@
-/* How wide a luxel of Quake 3's formats is. Cleave fits surfaces to a page by it, and Radiance
- * lays them out by it. */
+/* How wide a luxel of Quake 3's formats is, and how it lies. Cleave fits surfaces to a page by
+ * that, and Radiance lays them out by it. */
 #pragma once
 #include "compilers/core/model/level.h"
 #include "compilers/input/dialects/keys.h"
+
+/* The axis along which a lightmap is projected. On a slope of 45 degrees Z beats X, and X beats Y.
+ */
+static inline int lightmap_axis_of(Vec3 normal)
+{
+    return vec3_major_axis(vec3(fabs(normal.x) + 1e-4, normal.y, fabs(normal.z) + 2e-4));
+}
 
 /* In units. `usual` serves where neither the shader nor any key says. */
 static inline double luxel_size_of(const Material *material, const Group *own, Keys world,

@@ -86,7 +86,8 @@ static bool reaches_front(Box box, Vec3 origin, Vec3 normal)
 
 static bool face_each_other(const Light *light, const Region *region)
 {
-    if (light->kind == LIGHT_PATCH && !reaches_front(region->bounds, light->position, light->aim))
+    Vec3 rear = vec3_along(light->position, light->aim, light->radius > 0 ? light->gap : 0);
+    if (light->kind == LIGHT_PATCH && !reaches_front(region->bounds, rear, light->aim))
         return false;
     if (light->is_emitter && light->is_spot
         && !reaches_front(box_grown(region->bounds, 1), light->position, light->aim))

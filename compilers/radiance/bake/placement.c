@@ -319,6 +319,13 @@ static bool keeps_to_lattice(const Bake *bake, uint32_t face)
     return bake->occluders.surfaces.items[face].mapping->flags & SURFACE_ON_LATTICE;
 }
 
+/* Of the world, along which its lattice is projected. */
+static int axis_of_lattice(const Lightmap *lightmap)
+{
+    return vec3_major_axis(
+        vec3_cross(lightmap->grid.to_grid[0].axis, lightmap->grid.to_grid[1].axis));
+}
+
 /* Returns the slots whose positions are in the open, and moves those a hair off any wall, so that
  * they can see. As in q3map2, a point on a structural wall is open, and one on detail is not. */
 static uint64_t settle_in_the_open(TilePlacement *placement, uint64_t slots, uint32_t *leaves)
@@ -326,7 +333,7 @@ static uint64_t settle_in_the_open(TilePlacement *placement, uint64_t slots, uin
     static const double HAIRS[][2] = {
         {0.0413, 0.0337}, {-0.0413, -0.0337}, {0.0413, -0.0337}, {-0.0413, 0.0337}};
     const Bake *bake = placement->tracer->bake;
-    int major = vec3_major_axis(bake->occluders.surfaces.items[placement->tile->face].plane.normal);
+    int major = axis_of_lattice(&bake->lightmaps[placement->tile->face]);
     Vec3 points[MOST_SLOTS], settled[MOST_SLOTS];
     uint32_t met[MOST_SLOTS];
     uint64_t open = 0, near_wall = 0, in_detail = 0;
@@ -364,7 +371,7 @@ static void place_on_lattice(TilePlacement *placement)
     Tile *tile = placement->tile;
     const Lightmap *lightmap = &bake->lightmaps[tile->face];
     Vec3 normal = bake->occluders.surfaces.items[tile->face].plane.normal, lift = {0};
-    int major = vec3_major_axis(normal), is_turned = major == 1; /* the first axis is the lower */
+    int major = axis_of_lattice(lightmap), is_turned = major == 1; /* the first axis is the lower */
     lift.at[major] = copysign(bake->settings.lift - LIFT_SHORTFALL, normal.at[major]);
     Vec3 points[MOST_SLOTS], starts[MOST_SLOTS];
     uint64_t shown = 0, off_face = 0;

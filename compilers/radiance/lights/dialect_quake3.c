@@ -207,6 +207,8 @@ static void add_emitter(const Glow *glow, Winding outline)
             side ? winding_reversed(lights->arena, outline) : winding_copy(lights->arena, outline);
         light.aim = vec3_scale(glow->normal, side ? -1 : 1);
         light.position = vec3_add(centre, light.aim);
+        /* Of two sides, the front lights all that is moved ahead of it, and the back the rest. */
+        light.gap = side ? POLYGON_CLEARANCE - 2 : light.bleeds ? -POLYGON_CLEARANCE : -1.1;
         LIST_PUSH(lights->arena, &lights->out->lights, light);
     }
     if (glow->splash_share > 0)

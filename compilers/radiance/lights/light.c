@@ -152,7 +152,7 @@ INLINED float angle_per_sine(float cosine)
 INLINED void share_of_polygon(const Light *light, const ShadingPoints *shaded,
                               const LightGeometry *geometry, float *restrict shares)
 {
-    static const float BEHIND = -1.1F, NEAR = 3, MOVED_TO = 8;
+    static const float LEVEL = 3, SAME_WAY = 0.9F;
     const Vec3Lanes normals =
         shaded->facing == FACING_THE_LIGHT ? geometry->toward : *shaded->normals;
     float aim_x = (float)light->aim.x, aim_y = (float)light->aim.y, aim_z = (float)light->aim.z;
@@ -161,7 +161,7 @@ INLINED void share_of_polygon(const Light *light, const ShadingPoints *shaded,
     EACH_LANE (i) {
         float distance = geometry->distance[i];
         heights[i] = geometry->leaving[i] * distance;
-        float move = heights[i] < NEAR ? MOVED_TO - heights[i] : 0;
+        float move = largerf(POLYGON_CLEARANCE - heights[i], 0);
         centre.x[i] = geometry->toward.x[i] * distance - aim_x * move;
         centre.y[i] = geometry->toward.y[i] * distance - aim_y * move;
         centre.z[i] = geometry->toward.z[i] * distance - aim_z * move;
@@ -186,11 +186,12 @@ INLINED void share_of_polygon(const Light *light, const ShadingPoints *shaded,
         }
     }
     /* A face takes it from behind only if both are two-sided, and never from its own plane. */
-    float back = light->bleeds && shaded->facing == FACING_BOTH_SIDES ? -1 : 0;
+    float back = light->bleeds && shaded->facing == FACING_BOTH_SIDES ? -1 : 0,
+          gap = (float)light->gap;
     EACH_LANE (i) {
         float along = aim_x * normals.x[i] + aim_y * normals.y[i] + aim_z * normals.z[i];
-        float sum = largerf(sums[i], heights[i] < NEAR && along > 0.999F ? 0 : back * sums[i]);
-        shares[i] = heights[i] < BEHIND ? 0 : sum / (float)(2 * M_PI);
+        bool is_dark = heights[i] < gap || (fabsf(heights[i]) < LEVEL && along > SAME_WAY);
+        shares[i] = is_dark ? 0 : largerf(sums[i], back * sums[i]) / (float)(2 * M_PI);
     }
 }
 

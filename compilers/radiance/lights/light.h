@@ -50,6 +50,9 @@ typedef struct {
     double radius; /* 0 for no sphere */
 } Sphere;
 
+/* A patch with a radius lights a point that is nearer its plane as if it were this far ahead. */
+enum { POLYGON_CLEARANCE = 8 };
+
 typedef struct {
     LightKind kind;
     LightRole role;
@@ -74,7 +77,8 @@ typedef struct {
     double least;                   /* where it brings no more than this, it brings nothing */
     double radius;   /* of a patch that is lit from its outline at any distance; or 0 */
     double area;     /* of a patch */
-    double gap;      /* a patch gives nothing to a wall this near its own plane */
+    double gap;      /* a patch gives nothing to a wall this near its own plane; with a radius, to
+                        nothing less far ahead of its position */
     Winding outline; /* of a patch, if its shape is known */
     AoStrength ao;
     double ao_off_radius, ao_on_radius; /* if they differ, `ao` fades in between them */

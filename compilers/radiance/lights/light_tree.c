@@ -43,6 +43,7 @@ static Light representative_of(const TreeBuild *build, const uint64_t *keys, siz
     merged.strength = vec3_scale(flux, 1 / merged.area);
     merged.outline = (Winding){0};
     merged.parts = 1;
+    merged.gap = merged.radius > 0 ? 0 : merged.gap;
     merged.radius = 0;
     double radius = vec3_length(box_size(bounds)) / 2;
     double faint = sqrt(larger(colour_brightest(flux), 0) / (M_PI * FAINT_LIGHT));

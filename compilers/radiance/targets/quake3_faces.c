@@ -472,7 +472,7 @@ static Chart chart_of_patch(Tessellator *tessellator, Patch patch)
         return chart;
     }
     Box bounds = patch_bounds(patch);
-    tessellator->axis = vec3_major_axis(normal);
+    tessellator->axis = lightmap_axis_of(normal);
     tessellator->lattice =
         lattice_over(bounds, out->luxel_size, tessellator->drawn->drawings.page_side);
     tessellator->lattice.origin = vec3_add(tessellator->lattice.origin, out->shift);
@@ -501,8 +501,9 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
     uint32_t *welded = NEW(scratch, uint32_t, count);
     Vec3 *normals = NEW(scratch, Vec3, count);
     for (uint32_t i = 0; i < count; i++) {
-        normals[i] =
-            patch_normal(patch, out->cut.places[0][i % width], out->cut.places[1][i / width]);
+        normals[i] = patch_blended_normal(drawing_vertices(&tessellator->drawn->drawings, drawing),
+                                          drawing->patch_size, out->cut.places[0][i % width],
+                                          out->cut.places[1][i / width]);
         welded[i] = weld(tessellator, out->cut.points[i].position, normals[i]);
     }
     int32_t *next = out->triangles = NEW(arena, int32_t, 2 * (size_t)count);
