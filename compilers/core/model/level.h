@@ -58,7 +58,7 @@ typedef struct {
 } Face;
 
 typedef struct {
-    Winding winding;
+    Winding winding; /* it need not be flat, and looks the way of its first three corners */
     uint32_t material;
 } EmitterPolygon;
 

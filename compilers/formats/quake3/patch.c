@@ -76,14 +76,15 @@ static PatchPoint on_curve(const PatchPoint *piece, size_t width, double down, d
     return bezier(rows[0], rows[1], rows[2], down);
 }
 
+/* Without a rule, borders lie on the true curve too. */
 static PatchPoint evaluate(StepRule *rule, const PatchPoint *points, uint32_t width, Stop row,
                            Stop column)
 {
     const PatchPoint *piece = &points[row.control * width + column.control];
     PatchPoint point = on_curve(piece, width, row.t, column.t);
-    if (is_border(row))
+    if (rule && is_border(row))
         point.position = on_border(rule, piece + (row.t == 1 ? 2 * (size_t)width : 0), 1, column.t);
-    else if (is_border(column))
+    else if (rule && is_border(column))
         point.position = on_border(rule, piece + (column.t == 1 ? 2 : 0), width, row.t);
     return point;
 }
@@ -227,8 +228,9 @@ static void keep_bending_stops(const PatchGrid *grid, int way, StopList *stops)
     }
 }
 
-PatchGrid patch_cut_for_light(Arena *arena, Patch patch)
+PatchGrid patch_cut_for_light(Arena *arena, Patch patch, bool joins_others)
 {
+    StepRule *of_borders = joins_others ? steps_for_light : NULL;
     uint32_t steps = 0;
     for (size_t i = 0; i + 2 < patch.width; i += 2)
         steps = (uint32_t)larger(steps,
@@ -239,10 +241,10 @@ PatchGrid patch_cut_for_light(Arena *arena, Patch patch)
     Arena scratch = arena_like(arena);
     StopList columns = even_stops(&scratch, patch.width, steps),
              rows = even_stops(&scratch, patch.height, steps);
-    PatchGrid even = grid_at(&scratch, steps_for_light, patch, columns, rows);
+    PatchGrid even = grid_at(&scratch, of_borders, patch, columns, rows);
     keep_bending_stops(&even, 0, &columns);
     keep_bending_stops(&even, 1, &rows);
-    PatchGrid grid = grid_at(arena, steps_for_light, patch, columns, rows);
+    PatchGrid grid = grid_at(arena, of_borders, patch, columns, rows);
     arena_destroy(&scratch);
     return grid;
 }

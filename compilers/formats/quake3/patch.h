@@ -17,8 +17,9 @@ typedef struct {
 PatchGrid patch_cut(Arena *arena, Patch patch);
 
 /* As q3map2 cuts it for light: each piece into equal steps, by the length of the longest curve,
- * less the rows and columns that bend nothing. Borders agree as above. */
-PatchGrid patch_cut_for_light(Arena *arena, Patch patch);
+ * less the rows and columns that bend nothing. If it `joins_others`, borders are cut as above, so
+ * that no light comes through between two. */
+PatchGrid patch_cut_for_light(Arena *arena, Patch patch, bool joins_others);
 
 /* `size` is its columns and rows. */
 Patch patch_of_vertices(Arena *arena, const DrawVertex *vertices, const uint32_t size[2]);

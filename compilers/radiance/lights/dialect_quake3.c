@@ -239,7 +239,7 @@ static void add_emitters(const Glow *glow, Arena *scratch, Winding outline)
     add_emitter(glow, outline);
 }
 
-static void add_glow(const Lights *lights, Arena *scratch, Winding polygon,
+static void add_glow(const Lights *lights, Arena *scratch, Winding polygon, Vec3 normal,
                      const Material *material)
 {
     const ShaderLight *own = &material->light;
@@ -250,7 +250,7 @@ static void add_glow(const Lights *lights, Arena *scratch, Winding polygon,
     Glow glow = {lights,
                  material,
                  hue_of_shader(lights, material->emission),
-                 vec3_unit(winding_area_vector(polygon)),
+                 normal,
                  value * lights->area_scale,
                  .splash_distance = own->splash_distance};
     glow.least = key_is_on(lights->world, KEY_DROPS_FAINT_GLOW) && !own->keeps_faint_glow
@@ -275,8 +275,10 @@ static bool add_shader_lights(const Lights *lights)
     Arena scratch = arena_like(lights->arena);
     const Level *level = occluders->level;
     for (size_t i = 0; i < level->emitters.count && lights->out->lights.count <= MOST_LIGHTS; i++) {
-        const Material *material = &level->materials.items[level->emitters.items[i].material];
-        add_glow(lights, &scratch, level->emitters.items[i].winding, material);
+        Winding polygon = level->emitters.items[i].winding;
+        add_glow(lights, &scratch, polygon,
+                 vec3_unit(winding_area_vector((Winding){polygon.points, 3})),
+                 &level->materials.items[level->emitters.items[i].material]);
     }
     IndexTable skies = {&scratch};
     for (size_t i = 0; i < occluders->level->faces.count; i++) {
@@ -285,7 +287,7 @@ static bool add_shader_lights(const Lights *lights)
         if (lights->out->lights.count > MOST_LIGHTS)
             break;
         if (!level->emitters.count)
-            add_glow(lights, &scratch, surface->winding, material);
+            add_glow(lights, &scratch, surface->winding, surface->plane.normal, material);
         if (!occluders->of_surface[i].is_sky || !material->has_shader
             || index_table_get(&skies, text_hash_any_case(material->name), &(uint32_t){0}))
             continue;

@@ -277,11 +277,12 @@ static void add_emitters_of_sides(const Tessellator *tessellator)
     arena_destroy(&scratch);
 }
 
-/* A flat cell is one emitter. Of any other, q3map2 takes the first triangle twice, even if that has
- * no area. So a cap glows at half its strength, and its mapper has made up for that. */
-static void add_emitters_of_patch(const Tessellator *tessellator)
+/* Each cell is one emitter, flat or not. As in q3map2, it looks the way of its first three corners,
+ * and is lost if two of those are one. So a cap has half its glow, which its mapper has made up
+ * for. */
+static void add_emitters_of_patch(const Tessellator *tessellator, Arena *scratch, Patch patch)
 {
-    PatchGrid grid = tessellator->tessellation->cut;
+    PatchGrid grid = patch_cut_for_light(scratch, patch, false);
     uint32_t width = grid.counts[0], material = tessellator->surface->mapping;
     Vec3 shift = tessellator->tessellation->shift;
     for (uint32_t i = 0; i + width < width * grid.counts[1]; i++) {
@@ -291,12 +292,8 @@ static void add_emitters_of_patch(const Tessellator *tessellator)
         Vec3 corners[4];
         for (uint32_t k = 0; k < 4; k++)
             corners[k] = grid.points[ring[(turn + k) % 4]].position;
-        Vec3 normal = vec3_unit(winding_area_vector((Winding){corners, 3}));
-        bool is_flat = vec3_length(normal) > 0
-                       && fabs(vec3_dot(normal, vec3_sub(corners[3], corners[0]))) < 0.1;
-        add_emitter(tessellator, material, (Winding){corners, is_flat ? 4 : 3}, shift);
-        if (!is_flat)
-            add_emitter(tessellator, material, (Winding){corners, 3}, shift);
+        if (winding_area((Winding){corners, 3}) > 1e-6)
+            add_emitter(tessellator, material, (Winding){corners, 4}, shift);
     }
 }
 
@@ -492,10 +489,10 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
     const Drawing *drawing = tessellator->drawing;
     Patch patch = patch_of_vertices(
         scratch, drawing_vertices(&tessellator->drawn->drawings, drawing), drawing->patch_size);
-    out->cut = patch_cut_for_light(arena, patch);
+    out->cut = patch_cut_for_light(arena, patch, true);
     Chart chart = chart_of_patch(tessellator, patch);
     if (glows(tessellator, tessellator->surface->mapping))
-        add_emitters_of_patch(tessellator);
+        add_emitters_of_patch(tessellator, scratch, patch);
 
     uint32_t width = out->cut.counts[0], count = width * out->cut.counts[1];
     uint32_t *welded = NEW(scratch, uint32_t, count);
