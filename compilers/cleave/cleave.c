@@ -26,12 +26,36 @@ static bool compile(Scene *scene, CleaveOutput *out, Error *err)
     return scene->target->cleave->finish(scene, &space, out, err);
 }
 
+/* Whoever brings a map of another game, and names no target, most likely wants it for that game. */
+static void note_default_target(Job *job, Dialect dialect)
+{
+    const TargetRules *chosen = target_rules((Target)job->options->target);
+    if (options_given(job->options, "target") || chosen->dialect == dialect)
+        return;
+    for (Target target = 0; target < TARGET_COUNT; target++) {
+        const TargetRules *own = target_rules(target);
+        if (own->dialect != dialect)
+            continue;
+        job_diagnose(
+            job, &(Diagnostic){SEVERITY_NOTE, .code = "default_target",
+                               .message = arena_printf(job->arena,
+                                                       "this map is built for %s, the default; to "
+                                                       "play it in its own game, give --target %s",
+                                                       chosen->name, own->name),
+                               .hint = arena_printf(job->arena, "To keep it so, give --target %s.",
+                                                    chosen->name)});
+        return;
+    }
+}
+
 bool cleave_run(Job *job, const CleaveInput *input, CleaveOutput *out, Error *err)
 {
     Source source;
     Scene scene = {0};
     *out = (CleaveOutput){0};
     bool ok = source_load(job, input, &source, err);
+    if (ok)
+        note_default_target(job, source.map.dialect);
     out->authored = source_entities(&source);
     const CleaveTarget *target = target_rules((Target)job->options->target)->cleave;
     if (ok && target->prepare_source)

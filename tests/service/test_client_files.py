@@ -46,7 +46,7 @@ def test_a_wad_is_found_by_its_path_from_the_map(laptop, line_end):
     laptop.write("maps/room.map", room.replace("\n", line_end))
     laptop.write("wads/brick.wad", brick_wad())
     laptop.write("wads/palette.lmp", random.Random(2).randbytes(768))
-    assert laptop.assert_same_as_local("maps/room.map")["diagnostics"] == []
+    assert laptop.assert_same_as_local("maps/room.map", "--target=kerosene")["diagnostics"] == []
 
 
 def test_a_kmap_goes_with_only_the_materials_that_it_names(laptop):
@@ -151,7 +151,8 @@ def test_only_the_pak_that_has_the_palette_goes_and_the_maps_own_wad(laptop):
     laptop.write("maps/room.wad", brick_wad())
     laptop.write("id1/pak0.pak", pak({"gfx/palette.lmp": random.Random(2).randbytes(768)}))
     laptop.write("id1/pak1.pak", pak({"sound/hum.wav": b"RIFF"}))
-    assert laptop.assert_same_as_local("maps/room.map", "--content=id1")["diagnostics"] == []
+    report = laptop.assert_same_as_local("maps/room.map", "--content=id1", "--target=kerosene")
+    assert report["diagnostics"] == []
     sent = (laptop.folder / "remote/manifest.json").read_text()
     assert "pak0.pak" in sent and "pak1.pak" not in sent
 
