@@ -81,8 +81,7 @@ static bool stash(Request *request, const char *name, Bytes difference, StoredDi
 static bool make(Request *request, const char *name, Dictionary *dictionary, const Blob *earlier,
                  const Blob *blob, StoredDifference *out)
 {
-    uint64_t most = blob->size < DIFFERENCE_MOST_BYTES ? blob->size : DIFFERENCE_MOST_BYTES;
-    uint64_t memory = earlier->size + blob->size + most + DIFFERENCE_TABLE_BYTES + READER_BYTES;
+    uint64_t memory = difference_memory(earlier->size, blob->size) + READER_BYTES;
     if (!holder_take(&request->holder, RESOURCE_WORK_BYTES, (int64_t)memory))
         return false;
     Arena arena = {0};

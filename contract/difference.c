@@ -8,6 +8,9 @@ enum {
     LEAST_WINDOW_BYTES = 8 << 20,
     LEAST_WINDOW_LOG = 10,
     TABLE_LOG = 20,
+    TABLE_BYTES = 12 << 20,
+    THOROUGH_CHAIN_LOG = 22,
+    THOROUGH_TABLE_BYTES = 24 << 20,
     /* A thorough search takes off about a fifth, and works through the two files a hundred times
      * as fast as a link of 1 Mbit/s carries bytes. So it pays beyond a twentieth of their size. */
     THOROUGH_PARTS = 20,
@@ -44,10 +47,10 @@ static size_t pack(Bytes dictionary, Bytes file, bool is_thorough, uint8_t *room
     } settings[] = {{ZSTD_c_windowLog, window_log(dictionary.size, file.size)},
                     {ZSTD_c_enableLongDistanceMatching, 1},
                     {ZSTD_c_hashLog, TABLE_LOG},
-                    {ZSTD_c_chainLog, TABLE_LOG},
+                    {ZSTD_c_chainLog, is_thorough ? THOROUGH_CHAIN_LOG : TABLE_LOG},
                     {ZSTD_c_strategy, is_thorough ? ZSTD_btopt : ZSTD_dfast},
                     {ZSTD_c_minMatch, is_thorough ? 3 : 5},
-                    {ZSTD_c_searchLog, 2},
+                    {ZSTD_c_searchLog, 3},
                     {ZSTD_c_targetLength, 32}};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         ZSTD_CCtx_setParameter(packer, settings[i].name, settings[i].value);
@@ -72,6 +75,13 @@ bool difference_make(Arena *arena, const Dictionary *earlier, Bytes file, Bytes 
         size = pack(earlier->bytes, file, true, frame, room);
     *out = (Bytes){head, DIFFERENCE_HEAD_BYTES + size};
     return size > 0;
+}
+
+uint64_t difference_memory(uint64_t dictionary_bytes, uint64_t file_bytes)
+{
+    uint64_t both = dictionary_bytes + file_bytes;
+    return both + (file_bytes < DIFFERENCE_MOST_BYTES ? file_bytes : DIFFERENCE_MOST_BYTES)
+           + (both <= THOROUGH_MOST_FILES_BYTES ? THOROUGH_TABLE_BYTES : TABLE_BYTES);
 }
 
 const uint8_t *difference_dictionary(Bytes difference)

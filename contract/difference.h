@@ -8,7 +8,6 @@ enum {
     DIFFERENCE_HEAD_BYTES = 8 + DIFFERENCE_HASH_BYTES,
     DIFFERENCE_MOST_FILE_BYTES = 48 << 20, /* of either file, since both lie in memory */
     DIFFERENCE_MOST_BYTES = 16 << 20,      /* of one that we make */
-    DIFFERENCE_TABLE_BYTES = 12 << 20,     /* the memory of making one, beside those three */
 };
 
 typedef struct {
@@ -19,6 +18,9 @@ typedef struct {
 /* The same files give the same bytes, with one version of zstd. False if the difference would be
  * no shorter than the file, or longer than DIFFERENCE_MOST_BYTES. */
 bool difference_make(Arena *arena, const Dictionary *earlier, Bytes file, Bytes *out);
+
+/* About the most memory that making one takes, with the two files. */
+uint64_t difference_memory(uint64_t dictionary_bytes, uint64_t file_bytes);
 
 /* The dictionary's hash, within `difference`; NULL if that does not start as one. */
 const uint8_t *difference_dictionary(Bytes difference);

@@ -61,6 +61,10 @@ KilnStatus kiln_trust(KilnClient *client, const char *public_keys);
 KilnStatus kiln_submit(KilnClient *client, const char *input, const char *const *content,
                        const char *const *parameters, char id[KILN_ID_SIZE]);
 
+/* For an editor that has written the map's unsaved state, or a part of it, to another file.
+ * kiln_submit then sends that file under the map's name. NULL sends the map itself again. */
+void kiln_set_export(KilnClient *client, const char *path);
+
 /* Starts a build that merges the packages of finished builds. `builds` holds their ids, and like
  * `parameters` ends with NULL. */
 KilnStatus kiln_merge(KilnClient *client, const char *const *builds, const char *const *parameters,

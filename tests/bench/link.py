@@ -63,7 +63,8 @@ class Link:
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
         ways = [self.carry(reader, far_writer, "up"), self.carry(far_reader, writer, "down")]
         tasks = [asyncio.create_task(way) for way in ways]
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        with suppress(asyncio.CancelledError):  # the proxy is closing
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
             task.cancel()
         writer.close()

@@ -1,6 +1,7 @@
 """The bytes and the time that an edit costs a mapper on a slow link."""
 
 import json
+import random
 import re
 import shutil
 import statistics
@@ -26,9 +27,9 @@ def move_entity(text: str, classes: str) -> str:
 
 
 def add_brush(text: str) -> str:
-    """A copy of the brush that comes a third of the way in, 8 units higher, which cannot leak."""
+    """A copy of some brush in the first half, 8 units higher, which cannot open a leak."""
     found = list(re.finditer(r"\{\s*(?:\( [^\n]*\n){6}\}", text))
-    brush = found[len(found) // 3]
+    brush = random.Random(len(found)).choice(found[: len(found) // 2])
     copy = re.sub(POINT, lambda at: f"( {at[1]} {at[2]} {float(at[3]) + 8} )", brush[0])
     return f"{text[: brush.end()]}\n{copy}{text[brush.end() :]}"
 

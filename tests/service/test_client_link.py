@@ -57,6 +57,12 @@ def test_an_edit_crosses_as_differences(laptop, proxy, flag, level):
         assert_newest(laptop, f"{folder}/{level}")
 
 
+def test_the_first_vault_comes_as_a_difference_from_its_level(laptop, proxy):
+    laptop.run("build", "room.map", "--quality=fast", "-o", "out")
+    assert re.search(rb"room\.vault HTTP[^\0]*?Available-Dictionary", proxy.sent)
+    laptop.run("verify", "out")
+
+
 def test_a_changed_wad_goes_as_a_difference_too(laptop, proxy):
     laptop.run(*BUILD, "-o", "out")
     laptop.write("brick.wad", WAD[:5000] + bytes(100) + WAD[5100:])

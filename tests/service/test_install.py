@@ -61,6 +61,12 @@ def test_just_the_games_files_are_installed(laptop, target, files):
     assert not list((laptop.folder / "home/.cache/kiln/downloads-1").iterdir())
 
 
+def test_the_folder_of_the_games_program_stands_for_its_base_game(laptop):
+    laptop.write("jeu é/ID1/pak0.pak", "")
+    install(laptop, WHITE)
+    assert set(tree(laptop)) == {"ID1/pak0.pak", "ID1/maps/room.bsp"}
+
+
 def test_it_needs_no_cache_and_may_fill_an_output_folder_too(laptop):
     del laptop.environment["HOME"]
     install(laptop, WHITE)

@@ -1,6 +1,8 @@
+#include "base/folder.h"
 #include "base/text.h"
 #include "clients/c/kilnctl/commands.h"
 #include "clients/c/kilnctl/destination.h"
+#include "clients/c/kilnctl/monitor.h"
 #include "clients/c/library/gather.h"
 #include "clients/c/system/system.h"
 
@@ -9,6 +11,10 @@ enum { WATCH_INTERVAL_MS = 100, CANCEL_TIMEOUT_MS = 5000 };
 static const Flag CONTENT_FLAG = {"content", 0, "DIR",
                                   "A folder to find WADs and materials in. May be repeated."};
 static const Flag WATCH_FLAG = {"watch", 0, NULL, "Build again whenever an input is saved."};
+static const Flag EXPORT_FLAG = {"export", 0, "FILE",
+                                 "An editor's export of the map, to send in its place."};
+static const Flag MONITOR_FLAG = {"monitor", 0, "HOST:PORT",
+                                  "Reports to Radiant's build monitor too, unless it is empty."};
 
 /* These are the request's parameters of the same names. */
 static const Flag LABEL_FLAG = {"label", 0, "KEY:VALUE", "Labels the build. May be repeated."};
@@ -23,6 +29,7 @@ typedef struct {
     Destination destination;
     TextList content, parameters, merged; /* each ends with NULL */
     bool watching;
+    Monitor monitor;
 } Order;
 
 static void add_flag(Order *order, const Flag *flag, const char *name)
@@ -59,7 +66,11 @@ static void list_parameters(Order *order)
 
 static void print_event(void *context, const char *event_json)
 {
-    remote_print_event(((Order *)context)->remote, event_json);
+    Order *order = context;
+    remote_print_event(order->remote, event_json);
+    json_t *event = order->monitor.connection ? json_loads(event_json, 0, NULL) : NULL;
+    monitor_event(&order->monitor, event);
+    json_decref(event);
 }
 
 static bool should_stop(void *context)
@@ -140,11 +151,31 @@ static bool watch(Order *order, Error *err)
     return true;
 }
 
+/* While a region is set, Radiant passes the NAME.reg that it has written beside NAME.map. */
+static void choose_input(Order *order)
+{
+    Remote *remote = order->remote;
+    const char *given = remote->arguments->operands.items[0];
+    const char *export = flags_value(remote->arguments, &EXPORT_FLAG);
+    const char *map = text_with_extension(remote->arena, given, ".map");
+    bool is_region = !export && text_ends_any_case(given, ".reg") && path_is_file(map);
+    order->input = is_region ? map : input_with_extension(remote->arena, given);
+    kiln_set_export(remote->client, is_region ? given : export);
+}
+
+static bool carry_out(Order *order, Error *err)
+{
+    if (!destination_read(order->remote, &order->destination, err)
+        || !remote_trust(order->remote, err))
+        return false;
+    system_catch_interrupt();
+    return order->watching ? watch(order, err) : build_once(order, err);
+}
+
 static bool build(Remote *remote, Error *err)
 {
     const Arguments *arguments = remote->arguments;
     Order order = {.remote = remote,
-                   .input = input_with_extension(remote->arena, arguments->operands.items[0]),
                    .content = flags_values(arguments, &CONTENT_FLAG),
                    .watching = flags_value(arguments, &WATCH_FLAG) != NULL};
     LIST_PUSH(remote->arena, &order.content, NULL);
@@ -152,10 +183,12 @@ static bool build(Remote *remote, Error *err)
         LIST_PUSH(remote->arena, &order.merged,
                   i < arguments->operands.count ? arguments->operands.items[i] : NULL);
     list_parameters(&order);
-    if (!destination_read(remote, &order.destination, err) || !remote_trust(remote, err))
-        return false;
-    system_catch_interrupt();
-    return order.watching ? watch(&order, err) : build_once(&order, err);
+    choose_input(&order);
+    const char *editor = flags_value(arguments, &MONITOR_FLAG);
+    bool ok = (!editor || !*editor || monitor_open(&order.monitor, editor, err))
+              && carry_out(&order, err);
+    monitor_close(&order.monitor, ok ? NULL : err);
+    return ok;
 }
 
 static bool run_build(const Arguments *arguments, Error *err)
@@ -170,8 +203,8 @@ const Command BUILD_COMMAND = {
     .run = run_build,
     .least_operands = 1,
     .most_operands = 1,
-    .flags = FLAGS(DESTINATION_FLAGS, &CONTENT_FLAG, &WATCH_FLAG, &LABEL_FLAG, &SUBJECT_FLAG,
-                   &CONTENT_SET_FLAG, &SUPERSEDE_FLAG, REMOTE_FLAGS),
+    .flags = FLAGS(DESTINATION_FLAGS, &CONTENT_FLAG, &WATCH_FLAG, &EXPORT_FLAG, &MONITOR_FLAG,
+                   &LABEL_FLAG, &SUBJECT_FLAG, &CONTENT_SET_FLAG, &SUPERSEDE_FLAG, REMOTE_FLAGS),
     .read_by = READ_BY_ANY,
     .is_remote = true,
 };

@@ -6,9 +6,10 @@ enum { EXIT_INTERRUPTED = 130 }; /* what a shell gives for Ctrl-C */
 static const Program KILNCTL = {
     .name = "kilnctl",
     .summary = "Compile maps on a kilnd server.",
-    .commands = (const Command *const[]){&BUILD_COMMAND, &MERGE_COMMAND, &LOGIN_COMMAND,
-                                         &LIST_COMMAND, &STATUS_COMMAND, &LOGS_COMMAND,
-                                         &CANCEL_COMMAND, &GET_COMMAND, &VERIFY_COMMAND, NULL},
+    .commands =
+        (const Command *const[]){&BUILD_COMMAND, &MERGE_COMMAND, &LOGIN_COMMAND, &SETUP_COMMAND,
+                                 &LIST_COMMAND, &STATUS_COMMAND, &LOGS_COMMAND, &CANCEL_COMMAND,
+                                 &GET_COMMAND, &VERIFY_COMMAND, NULL},
 };
 
 int main(int count, char **words)

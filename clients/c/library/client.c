@@ -56,6 +56,11 @@ void kiln_set_cache_folder(KilnClient *client, const char *path)
     client->cache = path ? arena_printf(&client->lasting, "%s", path) : NULL;
 }
 
+void kiln_set_export(KilnClient *client, const char *path)
+{
+    client->export = path ? arena_printf(&client->lasting, "%s", path) : NULL;
+}
+
 void kiln_set_artifacts(KilnClient *client, const char *const *names)
 {
     client->wanted = (TextList){0};

@@ -15,8 +15,9 @@ typedef struct {
 struct KilnClient {
     Arena lasting;
     const char *server, *token, *ca_file;
-    const char *cache; /* NULL for none */
-    TextList wanted;   /* patterns of artifacts' names; none for all */
+    const char *cache;  /* NULL for none */
+    const char *export; /* NULL for none */
+    TextList wanted;    /* patterns of artifacts' names; none for all */
     KeyRing keys;
     KilnListener *listener;
     KilnInterrupter *interrupter;

@@ -92,6 +92,7 @@ typedef struct {
     crypto_generichash_state blake2b;
     crypto_hash_sha256_state sha256;
     uint64_t size;
+    bool is_unsigned;
 } Hasher;
 
 static void start_hashing(Hasher *hasher)
@@ -99,12 +100,14 @@ static void start_hashing(Hasher *hasher)
     crypto_generichash_init(&hasher->blake2b, NULL, 0, BLAKE2B_BYTES);
     crypto_hash_sha256_init(&hasher->sha256);
     hasher->size = 0;
+    hasher->is_unsigned = false;
 }
 
 static bool hash_chunk(void *context, Bytes chunk)
 {
     Hasher *hasher = context;
-    crypto_generichash_update(&hasher->blake2b, chunk.data, chunk.size);
+    if (!hasher->is_unsigned)
+        crypto_generichash_update(&hasher->blake2b, chunk.data, chunk.size);
     crypto_hash_sha256_update(&hasher->sha256, chunk.data, chunk.size);
     hasher->size += chunk.size;
     return true;
@@ -128,13 +131,24 @@ Digest digest_of_bytes(Bytes bytes)
     return finish_hashing(&hasher);
 }
 
-bool digest_of_file(const char *path, Digest *out, Error *err)
+static bool hash_file(const char *path, bool is_unsigned, Digest *out, Error *err)
 {
     Hasher hasher;
     start_hashing(&hasher);
+    hasher.is_unsigned = is_unsigned;
     bool ok = each_chunk(path, hash_chunk, &hasher, err);
     *out = finish_hashing(&hasher);
     return ok;
+}
+
+bool digest_of_file(const char *path, Digest *out, Error *err)
+{
+    return hash_file(path, false, out, err);
+}
+
+bool digest_of_source(const char *path, Digest *out, Error *err)
+{
+    return hash_file(path, true, out, err);
 }
 
 bool disk_holds(const char *path, const char *sha256, Digest *digest)

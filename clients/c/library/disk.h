@@ -29,6 +29,9 @@ Digest digest_of_bytes(Bytes bytes);
 /* Streams the file, so its size costs no memory. */
 bool digest_of_file(const char *path, Digest *out, Error *err);
 
+/* The same without `blake2b`, for a file that has no signature. */
+bool digest_of_source(const char *path, Digest *out, Error *err);
+
 /* Whether the file is there with that hash. `digest` is of as much as could be read. */
 bool disk_holds(const char *path, const char *sha256, Digest *digest);
 

@@ -403,15 +403,16 @@ static bool add_settings(Gatherer *gatherer, const char *prefix, Error *err)
     return true;
 }
 
-bool gather_map(Arena *arena, const char *map, TextList content, const char *tool_flags,
-                LocatedList *out, RefusalList *refusals, Error *err)
+bool gather_map(Arena *arena, const char *map, const char *text, TextList content,
+                const char *tool_flags, LocatedList *out, RefusalList *refusals, Error *err)
 {
     Neighbourhood around;
-    if (!project_neighbourhood(arena, map, content, &around, err))
+    if (!project_neighbourhood(arena, map, content, &around, err)
+        || (text != map && !project_neighbourhood(arena, text, content, &(Neighbourhood){0}, err)))
         return false;
     Gatherer gatherer = gatherer_of(arena, project_search_paths(arena, &around), out);
     LocatedList *maps = &gatherer.maps;
-    LIST_PUSH(arena, maps, (Located){around.path, map});
+    LIST_PUSH(arena, maps, (Located){around.path, text});
     prefabs_follow(arena, gatherer.search, maps);
     const char *prefix = prefix_of_maps(arena, around.home, *maps);
     for (size_t i = 0; i < maps->count; i++)

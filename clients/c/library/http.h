@@ -1,5 +1,5 @@
 /* Requests to the server, tried again while the failure is one that may pass. Every request that
- * the client makes is safe to repeat. Only this module sees libcurl. */
+ * the client makes is safe to repeat. No other module of the library sees libcurl. */
 #pragma once
 #include "clients/c/library/client.h"
 

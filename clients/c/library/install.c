@@ -5,15 +5,15 @@
 #include "clients/c/library/copies.h"
 #include "clients/c/system/system.h"
 
-#define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define LEVELS ENDINGS(".bsp", ".kbsp")
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define LEVELS NAMES(".bsp", ".kbsp")
 /* A game loads these with the level of the same name. */
-#define COMPANIONS ENDINGS(".lit", ".lux", ".vis", ".aas", ".kwalk")
-#define PACKAGES ENDINGS(".pk3", ".dpk", ".vault")
-#define KEROSENE_FILES ENDINGS(".kbsp", ".kwalk", ".vault")
-#define LEAKS ENDINGS(".pts", ".kleak")
+#define COMPANIONS NAMES(".lit", ".lux", ".vis", ".aas", ".kwalk")
+#define PACKAGES NAMES(".pk3", ".dpk", ".vault")
+#define KEROSENE_FILES NAMES(".kbsp", ".kwalk", ".vault")
+#define LEAKS NAMES(".pts", ".kleak")
 /* TrenchBroom and J.A.C.K. look for the first, and Radiant for the second. */
-#define EDITORS_LEAKS ENDINGS(".pts", ".lin")
+#define EDITORS_LEAKS NAMES(".pts", ".lin")
 
 typedef struct {
     const Fetched *file;
@@ -47,13 +47,27 @@ bool install_needs(const Install *install, const char *name)
            || (install->map && (ends_in(name, LEAKS) || text_ends_any_case(name, ".prt")));
 }
 
+/* People also name the folder of the game's program, which holds the folder that we want. */
+static const char *top_folder(Arena *arena, const char *game, const char *name)
+{
+    if (path_is_folder(path_join(arena, game, path_as_spelt(arena, game, "maps"))))
+        return game;
+    const char *const *base = ends_in(name, KEROSENE_FILES)
+                                  ? NAMES("content")
+                                  : NAMES("id1", "valve", "baseq3", "baseoa");
+    for (; *base; base++) {
+        const char *folder = path_join(arena, game, path_as_spelt(arena, game, *base));
+        if (path_is_folder(folder))
+            return folder;
+    }
+    return game;
+}
+
 const char *install_place(Arena *arena, const Install *install, const char *name)
 {
     if (!is_for_game(name))
         return NULL;
-    const char *content = path_join(arena, install->game, "content");
-    const char *top =
-        ends_in(name, KEROSENE_FILES) && path_is_folder(content) ? content : install->game;
+    const char *top = top_folder(arena, install->game, name);
     const char *maps = path_join(arena, top, path_as_spelt(arena, top, "maps"));
     return path_join(arena, ends_in(name, PACKAGES) ? top : maps, name);
 }
@@ -82,7 +96,7 @@ static bool plan_for_game(Installer *installer, const Fetched *file)
 {
     const char *path = install_place(installer->arena, installer->install, file->name);
     bool is_list = text_ends_any_case(path, ".res");
-    bool is_foreign = (is_list || ends_in(path, ENDINGS(".pk3", ".dpk"))) && path_is_file(path)
+    bool is_foreign = (is_list || ends_in(path, NAMES(".pk3", ".dpk"))) && path_is_file(path)
                       && !disk_holds(path, file->sha256, &(Digest){0}) && !is_ours(installer, path);
     if (is_foreign && !is_list)
         return error_set(&installer->client->err, ERROR_USAGE, "would_overwrite",
@@ -107,7 +121,7 @@ static bool plan(Installer *installer, const Fetched *file)
         return true;
     if (is_for_game(file->name))
         return plan_for_game(installer, file);
-    const char *const *ending = ends_in(file->name, LEAKS) ? EDITORS_LEAKS : ENDINGS(".prt");
+    const char *const *ending = ends_in(file->name, LEAKS) ? EDITORS_LEAKS : NAMES(".prt");
     for (; *ending; ending++)
         LIST_PUSH(installer->arena, &installer->placings,
                   (Placing){file, beside_map(installer, *ending)});

@@ -108,10 +108,13 @@ static bool gather(KilnClient *client, const char *input, TextList content, Text
     client->input = input = arena_printf(arena, "%s", input);
     RefusalList refusals = {0};
     bool ok = true;
-    if (*input && path_is_folder(input))
+    if (client->export && (path_is_folder(input) || !project_is_map(input)))
+        ok = error_set(&client->err, ERROR_USAGE, "usage", "only a map can have an export");
+    else if (*input && path_is_folder(input))
         ok = gather_project(arena, input, content, flags, &client->files, &refusals, &client->err);
     else if (project_is_map(input))
-        ok = gather_map(arena, input, content, flags, &client->files, &refusals, &client->err);
+        ok = gather_map(arena, input, client->export ? client->export : input, content, flags,
+                        &client->files, &refusals, &client->err);
     else if (!path_is_file(input))
         ok = error_set(&client->err, ERROR_INPUT, "unreadable_file",
                        "there is no file or folder %s", input);
@@ -138,7 +141,8 @@ static bool hash_files(Submission *submission)
     submission->digests = NEW(submission->arena, Digest, client->files.count);
     for (size_t i = 0; i < client->files.count; i++)
         if (client_is_interrupted(client)
-            || !digest_of_file(client->files.items[i].local, &submission->digests[i], &client->err))
+            || !digest_of_source(client->files.items[i].local, &submission->digests[i],
+                                 &client->err))
             return false;
     return true;
 }
@@ -229,8 +233,10 @@ static bool send_edit(Submission *submission, bool *is_sent)
     arena_destroy(&scratch);
     if (*is_sent || !is_short)
         return true;
+    if (!refuses_difference(submission))
+        return false;
     copies_forget(submission->client, copy_label(submission, 0));
-    return refuses_difference(submission);
+    return true;
 }
 
 static void keep_copies(const Submission *submission)
@@ -240,7 +246,7 @@ static void keep_copies(const Submission *submission)
     for (size_t i = 0; i < client->files.count; i++) {
         const char *local = client->files.items[i].local;
         uint64_t size = submission->digests[i].size;
-        if (project_is_map(local)
+        if (project_is_map(client->files.items[i].path)
             || (size >= LEAST_COPIED_BYTES && size <= DIFFERENCE_MOST_FILE_BYTES
                 && (bytes += size) <= MOST_COPIED_BYTES))
             copies_keep(client, copy_label(submission, i), local, &submission->digests[i]);

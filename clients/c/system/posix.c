@@ -2,6 +2,7 @@
 #include "clients/c/system/system.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #ifdef __APPLE__
+#include <mach-o/dyld.h>
 #define st_mtim st_mtimespec
 #endif
 
@@ -74,12 +76,38 @@ const char *system_host_name(Arena *arena)
     return arena_printf(arena, "%s", name);
 }
 
+const char *system_program_path(Arena *arena)
+{
+#ifdef __APPLE__
+    char path[PATH_MAX];
+    return _NSGetExecutablePath(path, &(uint32_t){sizeof path}) ? NULL : path_resolve(arena, path);
+#else
+    return path_resolve(arena, "/proc/self/exe");
+#endif
+}
+
+const char *system_home_folder(void)
+{
+    const char *home = getenv("HOME");
+    return home && *home ? home : NULL;
+}
+
+const char *system_program_folder(Arena *arena, const char *dotted, const char *name)
+{
+#ifdef __APPLE__
+    dotted = path_join(arena, "Library/Application Support", name);
+#else
+    (void)name;
+#endif
+    return system_home_folder() ? path_join(arena, system_home_folder(), dotted) : NULL;
+}
+
 static const char *users_folder(Arena *arena, const char *variable, const char *in_home)
 {
-    const char *chosen = getenv(variable), *home = getenv("HOME");
+    const char *chosen = getenv(variable), *home = system_home_folder();
     if (chosen && *chosen)
         return chosen;
-    return home && *home ? path_join(arena, home, in_home) : NULL;
+    return home ? path_join(arena, home, in_home) : NULL;
 }
 
 const char *system_settings_folder(Arena *arena)

@@ -29,6 +29,16 @@ void system_sleep_ms(int milliseconds);
 
 const char *system_host_name(Arena *arena);
 
+/* The path of this program's file, or NULL. */
+const char *system_program_path(Arena *arena);
+
+/* NULL if the user has none. */
+const char *system_home_folder(void);
+
+/* Where another program keeps its settings: `dotted` in the home folder on Linux, and elsewhere
+ * `name` in the system's folder for them. NULL if there is no such place. */
+const char *system_program_folder(Arena *arena, const char *dotted, const char *name);
+
 /* The user's folder for programs' settings, or NULL. */
 const char *system_settings_folder(Arena *arena);
 

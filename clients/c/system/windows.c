@@ -70,6 +70,25 @@ const char *system_host_name(Arena *arena)
     return arena_printf(arena, "%s", name);
 }
 
+const char *system_program_path(Arena *arena)
+{
+    char path[4 * MAX_PATH];
+    DWORD length = GetModuleFileNameA(NULL, path, sizeof path);
+    return length && length < sizeof path ? path_resolve(arena, path) : NULL;
+}
+
+const char *system_home_folder(void)
+{
+    return getenv("USERPROFILE");
+}
+
+const char *system_program_folder(Arena *arena, const char *dotted, const char *name)
+{
+    (void)dotted;
+    const char *settings = system_settings_folder(arena);
+    return settings ? path_join(arena, settings, name) : NULL;
+}
+
 const char *system_settings_folder(Arena *arena)
 {
     (void)arena;
