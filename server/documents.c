@@ -16,6 +16,8 @@ json_t *document_of_artifact(const char *build, const Artifact *artifact)
                                  (json_int_t)artifact->blob.size, "sha256", artifact->blob.hash.hex,
                                  "url", json_sprintf("/v1/builds/%s/artifacts/%s", build, escaped));
     curl_free(escaped);
+    if (artifact->signature)
+        json_object_set_new(document, "signature", json_string(artifact->signature));
     return document;
 }
 
@@ -54,17 +56,12 @@ static void add_tasks(Transaction *tx, const Build *build, json_t *document)
     json_object_set_new(document, "diagnostics", document_of_diagnostics(tasks));
 }
 
-static void add_artifacts(Transaction *tx, const Build *build, Detail detail, json_t *document)
+static void add_artifacts(Transaction *tx, const Build *build, json_t *document)
 {
     ArtifactList artifacts = artifacts_list(tx, build->id);
     json_t *list = json_array();
-    for (size_t i = 0; i < artifacts.count; i++) {
-        const Artifact *artifact = &artifacts.items[i];
-        json_t *item = document_of_artifact(build->id, artifact);
-        if (detail >= DETAIL_FULL && artifact->signature)
-            json_object_set_new(item, "signature", json_string(artifact->signature));
-        json_array_append_new(list, item);
-    }
+    for (size_t i = 0; i < artifacts.count; i++)
+        json_array_append_new(list, document_of_artifact(build->id, &artifacts.items[i]));
     json_object_set_new(document, "artifacts", list);
 }
 
@@ -85,7 +82,7 @@ json_t *document_of_build(Transaction *tx, const Build *build, Detail detail)
     if (detail >= DETAIL_FULL)
         add_tasks(tx, build, document);
     if (detail >= DETAIL_ARTIFACTS)
-        add_artifacts(tx, build, detail, document);
+        add_artifacts(tx, build, document);
     return document;
 }
 

@@ -18,7 +18,7 @@
  * @typedef {{stage: string, severity: "note" | "warning" | "error", code: string, message: string,
  *   hint?: string, file?: string, line?: number, column?: number, excerpt?: string,
  *   entity?: number, brush?: number, position?: Point, path?: Point[], repeats?: number}} Diagnostic
- * @typedef {{name: string, size: number, sha256: string, url: string}} Artifact
+ * @typedef {{name: string, size: number, sha256: string, url: string, signature?: string}} Artifact
  * @typedef {{id: string, state: State, name: string, owner: string, subject: string | null,
  *   labels: Record<string, string>, pinned: boolean, queue_position: number | null,
  *   created: string, started: string | null, ended: string | null, cpu_ms: number,

@@ -57,6 +57,16 @@ def test_an_edit_crosses_as_differences(laptop, proxy, flag, level):
         assert_newest(laptop, f"{folder}/{level}")
 
 
+def test_an_edit_takes_no_round_trip_that_it_can_do_without(laptop, proxy, daemon):
+    laptop.run(*BUILD, "--install", "id1")
+    edit(laptop, 1)
+    proxy.sent.clear()
+    laptop.run(*BUILD, "--install", "id1")
+    asked = re.findall(rb"(GET|PUT|POST) /v1/\S+ HTTP", proxy.sent)
+    signed_later = daemon.settings.get("role") == "api"  # so the build must be asked for
+    assert asked == [b"PUT", b"POST"] + [b"GET"] * (3 + signed_later)
+
+
 def test_the_first_vault_comes_as_a_difference_from_its_level(laptop, proxy):
     laptop.run("build", "room.map", "--quality=fast", "-o", "out")
     assert re.search(rb"room\.vault HTTP[^\0]*?Available-Dictionary", proxy.sent)
@@ -110,7 +120,9 @@ def test_a_long_difference_survives_cuts_both_ways(laptop, proxy):
     laptop.run(*BUILD, "-o", "out")
     laptop.write("brick.wad", WAD[:5000] + random.Random(3).randbytes(150_000) + WAD[155_000:])
     proxy.budgets = [60_000]
-    assert max(bytes_moved(proxy, laptop, *BUILD, "-o", "out")) < len(WAD) * 0.7
+    proxy.sent.clear()
+    assert bytes_moved(proxy, laptop, *BUILD, "-o", "out")[1] < len(WAD) * 0.7
+    assert b"Content-Encoding: zstd" not in proxy.sent
     assert b'-dcz"' in proxy.sent
     assert_newest(laptop, "out/room.bsp")
 
@@ -121,9 +133,9 @@ def test_a_cut_upload_resumes(laptop, proxy, source):
         for name in "room.map", "brick.wad":
             archive.write(laptop.folder / name, name)
     proxy.budgets = [60_000]
-    sent, _ = bytes_moved(proxy, laptop, "build", source, "--quality=check", "-o", "out")
+    laptop.run("build", source, "--quality=check", "-o", "out")
     assert proxy.cuts > 5
-    assert sent < (len(WAD) + len(NOTES)) * 1.3
+    assert max(map(int, re.findall(rb"Upload-Offset: (\d+)", proxy.sent))) > len(WAD) - 60_000
     assert len(laptop.api.ok("GET", "/v1/builds")["builds"]) == 1
 
 

@@ -32,6 +32,7 @@ void kiln_close(KilnClient *client)
     if (!client)
         return;
     http_close(client);
+    json_decref(client->followed);
     arena_destroy(&client->arena);
     arena_destroy(&client->upload);
     Arena lasting = client->lasting; /* a copy, since the client lies in it */

@@ -31,6 +31,10 @@ struct KilnClient {
     LocatedList files;
     uint64_t *stamps;
 
+    /* The `id`, `state`, `failure` and `artifacts` of the last build that was followed to its end.
+     */
+    json_t *followed;
+
     Arena arena; /* lasts for one call */
     Meter meter;
     Error err;

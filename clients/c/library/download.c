@@ -73,8 +73,8 @@ static bool fetch_signature(Download *download, const char *name, Bytes *out)
 
 static const char *copy_label(const Download *download, const char *name)
 {
-    return arena_printf(download->arena, "fetched %s %s",
-                        member_text(json_object_get(download->build, "options"), "target"), name);
+    const char *target = download->manifest.target;
+    return arena_printf(download->arena, "fetched %s %s", target ? target : "", name);
 }
 
 /* A vault holds its level as it is, so the first one costs little once that has come. */
@@ -240,14 +240,15 @@ static void remove_old_parts(Download *download)
 }
 
 /* A check makes no file, so its maps are known by their sources' names. */
-static TextList checked_maps(Download *download, const json_t *options)
+static TextList checked_maps(Download *download)
 {
+    const char *map_name = download->manifest.map_name;
     TextList names = {0}, sources = download->manifest.sources;
-    if (!text_equal(member_text(options, "quality"), "check"))
+    if (!download->manifest.is_check)
         return names;
-    if (*member_text(options, "map_name"))
-        LIST_PUSH(download->arena, &names, member_text(options, "map_name"));
-    for (size_t i = 0; !*member_text(options, "map_name") && i < sources.count; i++)
+    if (map_name)
+        LIST_PUSH(download->arena, &names, map_name);
+    for (size_t i = 0; !map_name && i < sources.count; i++)
         if (project_is_map(sources.items[i]))
             LIST_PUSH(download->arena, &names,
                       text_with_extension(download->arena, text_file_name(sources.items[i]), ""));
@@ -257,9 +258,7 @@ static TextList checked_maps(Download *download, const json_t *options)
 static bool settle(Download *download)
 {
     Arena *arena = download->arena;
-    const json_t *options = json_object_get(download->build, "options");
-    OutputBuild done = {json_string_value(json_object_get(options, "target")),
-                        .checked = checked_maps(download, options),
+    OutputBuild done = {download->manifest.target, .checked = checked_maps(download),
                         .succeeded = has_succeeded(download)};
     for (size_t i = 0; i < download->wanted.count; i++) {
         const char *name = download->wanted.items[i].subject->name;
@@ -341,10 +340,22 @@ static bool fetch_all(Download *download)
     return ok;
 }
 
+/* Its events may have told all that we need, which saves a round trip. */
+static bool describe_build(Download *download)
+{
+    json_t *followed = download->client->followed;
+    const json_t *artifacts = json_object_get(followed, "artifacts");
+    bool is_known = followed && text_equal(member_text(followed, "id"), download->id);
+    for (size_t i = 0; i < json_array_size(artifacts); i++)
+        is_known &= *member_text(json_array_get(artifacts, i), "signature") != '\0';
+    download->build = is_known ? json_incref(followed) : NULL;
+    Request request = {.path = client_build_path(download->client, download->id, "?wait=30")};
+    return is_known || http_json(download->client, &request, &download->build);
+}
+
 static bool await_end(Download *download)
 {
-    Request request = {.path = client_build_path(download->client, download->id, "?wait=30")};
-    while (http_json(download->client, &request, &download->build)) {
+    while (describe_build(download)) {
         const char *state = member_text(download->build, "state");
         if (text_equal(state, "cancelled"))
             return error_set(&download->client->err, ERROR_SERVER, "cancelled",

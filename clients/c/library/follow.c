@@ -9,6 +9,7 @@ typedef struct {
     Buffer line;
     json_int_t last_seq;
     bool ended;
+    json_t *build; /* as far as its events have told */
     RetryState retries;
 } Follower;
 
@@ -40,6 +41,10 @@ static bool take_line(Follower *follower)
     if (seq > follower->last_seq) {
         follower->last_seq = seq;
         follower->ended |= is_last(event);
+        if (is_last(event))
+            json_object_update(follower->build, event);
+        if (text_equal(member_text(event, "type"), "artifact"))
+            json_array_append(json_object_get(follower->build, "artifacts"), event);
         name_local_file(follower->client, event);
         client_tell(follower->client, event);
     }
@@ -89,5 +94,10 @@ KilnStatus kiln_follow(KilnClient *client, const char *id)
 {
     client_begin(client);
     Follower follower = {.client = client, .line = {.arena = &client->arena}};
-    return client_end(client, follow(&follower, id));
+    follower.build = json_pack("{so s[]}", "id", event_string(id), "artifacts");
+    bool ok = follow(&follower, id);
+    json_decref(client->followed);
+    client->followed = ok ? json_incref(follower.build) : NULL;
+    json_decref(follower.build);
+    return client_end(client, ok);
 }

@@ -19,11 +19,22 @@ static bool read_subjects(Arena *arena, const json_t *subjects, Manifest *out)
     return true;
 }
 
+static const char *option_text(Arena *arena, const json_t *options, const char *name)
+{
+    const char *text = member_text(options, name);
+    return *text ? arena_printf(arena, "%s", text) : NULL;
+}
+
 static void read_inputs(Arena *arena, const json_t *document, Manifest *out)
 {
-    const json_t *inputs =
-        json_object_get(json_object_get(json_object_get(document, "predicate"), "buildDefinition"),
-                        "resolvedDependencies");
+    const json_t *definition =
+        json_object_get(json_object_get(document, "predicate"), "buildDefinition");
+    const json_t *options =
+        json_object_get(json_object_get(definition, "externalParameters"), "options");
+    out->target = option_text(arena, options, "target");
+    out->map_name = option_text(arena, options, "map_name");
+    out->is_check = text_equal(member_text(options, "quality"), "check");
+    const json_t *inputs = json_object_get(definition, "resolvedDependencies");
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const json_t *input = json_array_get(inputs, i);
         const char *name = arena_printf(arena, "%s", member_text(input, "name"));

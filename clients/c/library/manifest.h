@@ -15,6 +15,8 @@ typedef struct {
     LIST(Subject) subjects;
     const char *upload_sha256; /* of the archive that was built; NULL if it was none */
     TextList sources;
+    const char *target, *map_name; /* options; NULL unless they were given */
+    bool is_check;
 } Manifest;
 
 /* Checks the signature, and only then reads the text. `build` may be NULL for any. */
