@@ -19,7 +19,7 @@
         TARGET_QFUSION, \
             {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_lightanglehl"}, \
             {"minimaps/NAME.*", LICENCES}, .minimap = {"minimaps/", "", 1.0 / 66}, \
-                                           .limits = (own_limits) \
+                                           .limits = (own_limits), .needs_pages_inside = true \
     }
 
 enum { KIB = 1 << 10 };
@@ -34,8 +34,8 @@ static const GameLimit WARFORK_LIMITS[] = {
     {"vertices", 512 * KIB}, {"leaf brushes", 256 * KIB}, {0}};
 
 static const GameRules ROWS[GAME_COUNT] = {
-    [GAME_QUAKE3] = {TARGET_QUAKE3, .files = OF_QUAKE3},
-    [GAME_OPENARENA] = {TARGET_QUAKE3, .files = OF_QUAKE3},
+    [GAME_QUAKE3] = {TARGET_QUAKE3, .files = OF_QUAKE3, .needs_pages_inside = true},
+    [GAME_OPENARENA] = {TARGET_QUAKE3, .files = OF_QUAKE3, .needs_pages_inside = true},
     [GAME_XONOTIC] = {TARGET_QUAKE3,
                       {"_bsp_keeplights", "_light_srgb", "_light_deluxe"},
                       OF_DARKPLACES,

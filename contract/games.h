@@ -28,6 +28,7 @@ typedef struct {
     const GameLimit *limits; /* ended by one without a name; may be NULL */
     /* Dæmon finds a level by its package's name, and learns how it was lit from q3map2's flags. */
     bool has_dpk, reads_light_flags;
+    bool needs_pages_inside; /* its engine reads lightmaps only from the level */
 } GameRules;
 
 /* That of GAME_NONE is empty. */

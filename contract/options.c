@@ -91,8 +91,9 @@ bool options_want_part(const Options *options, const char *part)
 static const Option TABLE[] = {
     {FIELD(target, OPTION_CHOICE), .read_by = READ_BY_PLAN | READ_BY_CLEAVE, .choices = TARGETS,
      .initial = "kerosene", .help = "The engine to compile for."},
-    {FIELD(game, OPTION_CHOICE), .read_by = READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_VAULT,
-     .choices = GAMES, .initial = "none",
+    {FIELD(game, OPTION_CHOICE),
+     .read_by = READ_BY_PLAN | READ_BY_CLEAVE | READ_BY_RADIANCE | READ_BY_VAULT, .choices = GAMES,
+     .initial = "none",
      .help = "A game on Quake 3's formats: sets the target, the light's defaults and the package's "
              "files."},
     {FIELD(quality, OPTION_CHOICE),

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "compilers/cli/commands.h"
 #include "compilers/cli/session.h"
+#include "compilers/formats/archive/vault.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/tool_flags.h"
 #include "compilers/pipeline/stages/map_stages.h"
@@ -110,6 +112,28 @@ static bool replace_side_files(Run *run, bool of_later_stages, Error *err)
     return true;
 }
 
+/* Dæmon takes every page in the folder, so those that an earlier run had beyond these must go. */
+static bool write_outside_pages(Run *run, Error *err)
+{
+    Session *session = run->session;
+    Arena *arena = session->arena;
+    const TaskFile *made = task_file_named(run->task.outputs, "colours");
+    const char *folder = text_with_extension(arena, run->path, "");
+    Vault pages;
+    if (!made || flags_value(session->arguments, &DRY_RUN_FLAG)
+        || !vault_open(arena, made->data, &pages, &(Error){0}))
+        return true;
+    bool ok = file_make_folders(folder, err);
+    for (size_t i = 0; ok; i++) {
+        const char *path = arena_printf(arena, "%s/" IBSP_OUTSIDE_PAGE ".tga", folder, (int)i);
+        if (i < pages.count)
+            ok = session_write(session, path, pages.items[i].data, err);
+        else if (remove(path))
+            break;
+    }
+    return ok;
+}
+
 static bool run_task(Run *run, Error *err)
 {
     Session *session = run->session;
@@ -187,7 +211,8 @@ static bool rewrite_level(Session *session, Error *err)
         return false;
     Run run = run_of(session, session->path);
     run.level = level;
-    return run_task(&run, err) && write_level(&run, err) && replace_side_files(&run, false, err);
+    return run_task(&run, err) && write_level(&run, err) && replace_side_files(&run, false, err)
+           && write_outside_pages(&run, err);
 }
 
 static bool run_cleave(const Arguments *arguments, Error *err)

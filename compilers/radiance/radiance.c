@@ -11,6 +11,7 @@
 #include "compilers/radiance/bake/patches.h"
 #include "compilers/radiance/lights/light_tree.h"
 #include "compilers/radiance/switches.h"
+#include "compilers/radiance/targets/outside_pages.h"
 #include "compilers/radiance/targets/target.h"
 
 #include <assert.h>
@@ -376,7 +377,8 @@ RadianceStatus radiance_encode(Job *job, Radiance *radiance, const RadiancePart 
         selection_of(&arena, bake, radiance->has_encoded ? part : &RADIANCE_EVERYTHING);
     Encoding encoding = {&arena, &selection, &radiance->entities, radiance->file};
     bool ok = face_light_prepare(&arena, bake, &selection)
-              && radiance->target->encode(bake, radiance->target_state, &encoding, err);
+              && radiance->target->encode(bake, radiance->target_state, &encoding, err)
+              && (!encoding.file.format->has_surfaces || outside_pages_make(bake, &encoding, err));
     if (ok) {
         Bytes lit = encoding.lit;
         out->lighting = level_file_write_part(job->arena, &encoding.file, PART_LIGHTING);

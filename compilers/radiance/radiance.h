@@ -47,7 +47,9 @@ typedef struct {
 /* In the job's arena. */
 typedef struct {
     Bytes lighting; /* a file of the level's format that holds PART_LIGHTING */
-    Bytes lit;      /* empty unless the format stores only grey, and some light is not */
+    /* A .lit, if the format stores only grey and some light is not. Or a vault of images, if flags
+     * ask for pages outside the level. Otherwise empty. */
+    Bytes lit;
 } RadianceOutput;
 
 /* Just the entities and keys that Radiance reads, which give the same bytes as all of them.

@@ -1,12 +1,18 @@
 """What keeps a level cheap to draw: few triangles, small clusters and full lightmap pages."""
 
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
+from tests.conform.quake3_level import Quake3Level
 from tests.conform.surfaces import scatter
 
 from .quake import quake_entity
-from .test_quake3_surfaces import LAMP, brush, build, corners_of, faces_of, light_on, room
+from .support import diagnostics, kiln, write
+from .test_quake3 import packed
+from .test_quake3_surfaces import BUILD, LAMP, brush, build, corners_of, faces_of, light_on, room
 
 __all__ = ["build"]
 
@@ -102,3 +108,51 @@ def test_slanted_charts_nest_and_keep_their_light(build):
     way = (256, 256, 400) - spots.points - (0, 0, 1)
     wanted = 7500 * 300 * way[:, 2] / np.linalg.norm(way, axis=1) ** 3
     assert level.light_at(spots.face, spots.points)[1][:, 0, 0] == pytest.approx(wanted, abs=3)
+
+
+def with_images(level, images):
+    """The level's light, as an engine would take it from pages of any size."""
+    pages = np.stack([np.array(Image.open(io.BytesIO(data)).convert("RGB")) for data in images])
+
+    def light(spots, offset):
+        place = level.project(level.face_luxel_axes, spots.face, spots.points) * len(pages[0]) / 128
+        x, y = place.astype(int).T
+        return pages[level.face_light[spots.face] + offset, y, x]
+
+    return light
+
+
+@pytest.mark.parametrize(
+    ("flags", "side"), [("-external", 128), ("-lightmapsize 256", 256), ("-lightmapsize 4096", 256)]
+)
+def test_external_lightmaps_hold_the_same_light_and_directions(build, tmp_path, flags, side):
+    text = room(quake_entity(classname="light", origin="99 99 99", light=900), _lightmapscale=0.3)
+    inside = build(text, "", "--tool-flags=-light -deluxe")
+    outside = build(text, "", f"--tool-flags=-light -deluxe {flags}", "--previews")
+    files = packed(tmp_path / "out/a.pk3")
+    images = [files[name] for name in sorted(files) if name.startswith("maps/a/lm_")]
+    assert len(outside.lumps["pages"]) == 0 and Image.open(io.BytesIO(images[0])).width == side
+    assert len(images) == 2 * -(len(inside.lumps["pages"]) // 2 // -((side // 128) ** 2))
+    spots = scatter(inside, 2000, np.random.default_rng(0))
+    x, y = inside.project(inside.face_luxel_axes, spots.face, spots.points).astype(int).T
+    for offset in 0, 1:
+        wanted = inside.lumps["pages"][inside.face_light[spots.face] + offset, y, x]
+        assert (with_images(outside, images)(spots, offset) == wanted).all(1).mean() > 0.999
+    view = np.array(Image.open(tmp_path / "out/a.png"), int)
+    build(text, "", "--tool-flags=-light -deluxe", "--previews")
+    assert abs(np.array(Image.open(tmp_path / "out/a.png"), int) - view).mean() < 0.5
+
+
+def test_radiance_writes_external_lightmaps_beside_the_level_and_no_stale_ones(build, tmp_path):
+    build(room(LAMP))
+    write(tmp_path, {"maps/a/lm_0000.tga": "old", "maps/a/lm_0001.tga": "old", "maps/a/x.txt": ""})
+    kiln(tmp_path, "cleave", "maps/a.map", "--target=quake3")
+    kiln(tmp_path, "radiance", "maps/a.bsp", "--tool-flags=-light -external")
+    assert sorted(path.name for path in (tmp_path / "maps/a").iterdir()) == ["lm_0000.tga", "x.txt"]
+    assert Image.open(tmp_path / "maps/a/lm_0000.tga").size == (128, 128)
+
+
+def test_lightmaps_stay_in_the_level_for_an_engine_that_reads_no_others(build, tmp_path):
+    build(room(LAMP))
+    [told] = diagnostics(tmp_path, *BUILD, "--game=openarena", "--tool-flags=-light -external")
+    assert told["code"] == "unsupported" and len(Quake3Level(tmp_path / "out/a.bsp").lumps["pages"])

@@ -44,6 +44,9 @@ enum {
 
 enum { IBSP_NAME_BYTES = 64, IBSP_MOST_PLANAR_VERTICES = 64 };
 
+/* The name of a page that is an image in the folder maps/NAME, without its extension. */
+#define IBSP_OUTSIDE_PAGE "lm_%04d"
+
 /* 1 for a lump that has no records. */
 size_t ibsp_record_size(LevelFormat format, unsigned lump);
 

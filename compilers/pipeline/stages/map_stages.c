@@ -62,7 +62,8 @@ static bool lists_resources(const MapBuild *build)
 
 static bool passes_lit_on(const MapBuild *build)
 {
-    return makes_lit(build) && (build->is_in_project || build->options->previews);
+    return build->target->format->has_surfaces
+           || (makes_lit(build) && (build->is_in_project || build->options->previews));
 }
 
 static bool serves_portals(const MapBuild *build)

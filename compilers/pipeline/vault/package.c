@@ -216,8 +216,12 @@ static void add_level(Packer *packer, PackedLevel level)
     Bytes colours = task_input(task, arena_printf(arena, "%scolours", level.prefix));
     add(packer, arena_printf(arena, "maps/%s.bsp", level.slug),
         task_input(task, arena_printf(arena, "%slevel", level.prefix)));
-    if (colours.size)
+    Vault pages = {0};
+    if (colours.size && !vault_open(arena, colours, &pages, &(Error){0}))
         add(packer, arena_printf(arena, "maps/%s.lit", level.slug), colours);
+    for (size_t i = 0; i < pages.count; i++)
+        add(packer, arena_printf(arena, "maps/%s/%s", level.slug, pages.items[i].key),
+            pages.items[i].data);
     const char *extension;
     json_t *input;
     json_object_foreach(level.further, extension, input)

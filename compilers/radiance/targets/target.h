@@ -10,7 +10,7 @@ typedef struct {
     const Selection *selection;
     const EntityList *entities;
     LevelFile file; /* the level, whose PART_LIGHTING is to be replaced */
-    Bytes lit;      /* a .lit, for formats that have one */
+    Bytes lit;      /* as in RadianceOutput */
 } Encoding;
 
 typedef struct LightTarget {

@@ -10,7 +10,7 @@ typedef struct {
     Level level;
     EntityList entities;
     Visibility visibility;
-    Bytes lit; /* Quake's file of coloured light, where the caller found one */
+    Bytes lit; /* Quake's file of coloured light, or a vault of pages, where the caller has one */
 } Compiled;
 
 /* The result borrows from `bytes`. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compilers/formats/quake/quake_bsp.h"
 #include "compilers/formats/quake/wad.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/content/builtin.h"
 #include "compilers/input/content/shaders.h"
 #include "contract/assets.h"
@@ -133,8 +134,9 @@ static void add_shaders(Finder *finder, const Compiled *compiled)
     for (size_t i = 0; i < level->faces.count; i++) {
         int32_t page = drawings->of_face[i].pages[0];
         if (page >= (int64_t)drawings->page_count)
-            add_image(finder, "image",
-                      arena_printf(finder->arena, "maps/%s/lm_%04d", compiled->name, page));
+            add_image(
+                finder, "image",
+                arena_printf(finder->arena, "maps/%s/" IBSP_OUTSIDE_PAGE, compiled->name, page));
     }
 }
 

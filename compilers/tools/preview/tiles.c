@@ -1,8 +1,10 @@
 #include "compilers/tools/preview/tiles.h"
 
 #include "base/text.h"
+#include "compilers/formats/archive/vault.h"
 #include "compilers/formats/image/picture.h"
 #include "compilers/formats/lightmap.h"
+#include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/content/shaders.h"
 
 enum { MOST_LUXELS = 24 << 20, MOST_OUTSIDE_PAGES = 256, MOST_INTENSITY = 16 };
@@ -116,6 +118,22 @@ typedef struct {
     uint32_t size[2];
 } Page;
 
+/* Those that the build has just made come before any in the content. */
+static bool read_outside_page(Tiler *tiler, int32_t number, Bytes *out)
+{
+    const char *name = arena_printf(tiler->arena, IBSP_OUTSIDE_PAGE, number);
+    Vault made;
+    if (vault_open(tiler->arena, tiler->compiled->lit, &made, &(Error){0})) {
+        const VaultEntry *entry = vault_find(&made, arena_printf(tiler->arena, "%s.tga", name));
+        *out = entry ? entry->data : (Bytes){0};
+        return entry;
+    }
+    const char *path =
+        shaders_image_path(tiler->arena, tiler->content,
+                           arena_printf(tiler->arena, "maps/%s/%s", tiler->compiled->name, name));
+    return path && content_read(tiler->content, path, out);
+}
+
 static Page page_of(Tiler *tiler, int32_t number)
 {
     const Drawings *drawings = &tiler->level->drawings;
@@ -128,13 +146,9 @@ static Page page_of(Tiler *tiler, int32_t number)
         return (Page){0};
     Image *image = &tiler->pages[number];
     if (!tiler->sought[number]) {
-        const char *name =
-            arena_printf(tiler->arena, "maps/%s/lm_%04d", tiler->compiled->name, number);
-        const char *path = shaders_image_path(tiler->arena, tiler->content, name);
         Bytes file;
-        Error problem;
-        if (!path || !content_read(tiler->content, path, &file)
-            || !picture_decode(tiler->arena, file, image, &problem))
+        if (!read_outside_page(tiler, number, &file)
+            || !picture_decode(tiler->arena, file, image, &(Error){0}))
             *image = (Image){0};
         tiler->sought[number] = true;
     }
