@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import struct
 import zipfile
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def proxy(daemon, laptop):
 def edit(laptop, number):
     item = quake_entity(classname="item_health", origin=f"{64 + number} 64 32")
     laptop.write("room.map", NOTES + quake_room("brick.wad") + item)
+
+
+def tga(side):
+    """Of few colours, so that deflate has work to do."""
+    head = struct.pack("<3B9x2H2B", 0, 0, 2, side, side, 24, 0)
+    return head + bytes(random.Random(4).choices(range(0, 250, 13), k=3 * side * side))
 
 
 def bytes_moved(proxy, laptop, *words):
@@ -71,6 +78,26 @@ def test_the_first_vault_comes_as_a_difference_from_its_level(laptop, proxy):
     laptop.run("build", "room.map", "--quality=fast", "-o", "out")
     assert re.search(rb"room\.vault HTTP[^\0]*?Available-Dictionary", proxy.sent)
     laptop.run("verify", "out")
+
+
+def test_an_edit_changes_little_of_a_package(laptop, proxy):
+    laptop.write("textures/brick.tga", tga(512))
+    laptop.write("scripts/a.shader", "textures/brick { { map textures/brick.tga } }")
+    words = (
+        "build",
+        "room.map",
+        "--dialect=quake3",
+        "--target=quake3",
+        "--quality=fast",
+        "-o",
+        "out",
+    )
+    laptop.run(*words)
+    laptop.write("textures/brick.tga", tga(512)[:20] + bytes(300) + tga(512)[320:])
+    received = bytes_moved(proxy, laptop, *words)[1]
+    assert received < (laptop.folder / "out/room.pk3").stat().st_size / 4
+    with zipfile.ZipFile(laptop.folder / "out/room.pk3") as package:
+        assert package.read("textures/brick.tga")[20:320] == bytes(300)
 
 
 def test_a_changed_wad_goes_as_a_difference_too(laptop, proxy):

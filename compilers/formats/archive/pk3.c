@@ -194,13 +194,77 @@ static bool add_piece(void *zip, Bytes piece)
     return zipWriteInFileInZip(zip, piece.data, (unsigned)piece.size) == ZIP_OK;
 }
 
+/* An edit of a level would change every deflated byte after it, and a client that has the package
+ * before would fetch them all. So deflate starts afresh at places that the bytes themselves
+ * choose, as `gzip --rsyncable` does: where a hash of the last 64 has its top bits clear. */
+enum { RESTART_BITS = 15, LEAST_RUN_BYTES = 32 << 10, DEFLATED_STEP_BYTES = 16 << 10 };
+
+typedef struct {
+    zipFile zip;
+    z_stream stream;
+    uint64_t hash;
+    size_t run_bytes;
+    uLong crc;
+} Deflater;
+
+static bool deflate_run(Deflater *deflater, Bytes run, int flush)
+{
+    uint8_t out[DEFLATED_STEP_BYTES];
+    z_stream *stream = &deflater->stream;
+    stream->next_in = (Bytef *)run.data;
+    stream->avail_in = (uInt)run.size;
+    do {
+        stream->next_out = out;
+        stream->avail_out = sizeof out;
+        if (deflate(stream, flush) == Z_STREAM_ERROR
+            || !add_piece(deflater->zip, (Bytes){out, sizeof out - stream->avail_out}))
+            return false;
+    } while (!stream->avail_out);
+    return true;
+}
+
+static bool deflate_piece(void *context, Bytes piece)
+{
+    Deflater *deflater = context;
+    deflater->crc = crc32(deflater->crc, piece.data, (uInt)piece.size);
+    size_t start = 0;
+    for (size_t i = 0; i < piece.size; i++) {
+        deflater->hash = 2 * deflater->hash + (piece.data[i] + 1U) * UINT64_C(0x9E3779B97F4A7C15);
+        if (++deflater->run_bytes < LEAST_RUN_BYTES || deflater->hash >> (64 - RESTART_BITS))
+            continue;
+        if (!deflate_run(deflater, (Bytes){piece.data + start, i + 1 - start}, Z_FULL_FLUSH))
+            return false;
+        start = i + 1;
+        deflater->run_bytes = 0;
+    }
+    return deflate_run(deflater, (Bytes){piece.data + start, piece.size - start}, Z_NO_FLUSH);
+}
+
+static bool add_deflated(zipFile zip, const VaultEntry *file, const zip_fileinfo *info)
+{
+    /* On a level, zlib's default takes three times as long to save a tenth. */
+    enum { LEVEL = 2, MEMORY_LEVEL = 8, RAW = 1 };
+    Deflater deflater = {zip};
+    bool ok = deflateInit2(&deflater.stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
+                           Z_DEFAULT_STRATEGY)
+                  == Z_OK
+              && zipOpenNewFileInZip2(zip, file->key, info, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
+                                      LEVEL, RAW)
+                     == ZIP_OK
+              && mapped_pour(file->data, file->is_mapped, deflate_piece, &deflater)
+              && deflate_run(&deflater, (Bytes){0}, Z_FINISH)
+              && zipCloseFileInZipRaw(zip, file->data.size, deflater.crc) == ZIP_OK;
+    deflateEnd(&deflater.stream);
+    return ok;
+}
+
 static bool add_file(zipFile zip, const VaultEntry *file)
 {
     /* The first day that a zip can name. */
     zip_fileinfo info = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-    int method = is_compressed_already(file->key) ? 0 : Z_DEFLATED;
-    /* On a level, zlib's default takes three times as long to save a tenth. */
-    return zipOpenNewFileInZip(zip, file->key, &info, NULL, 0, NULL, 0, NULL, method, 2) == ZIP_OK
+    if (!is_compressed_already(file->key))
+        return add_deflated(zip, file, &info);
+    return zipOpenNewFileInZip(zip, file->key, &info, NULL, 0, NULL, 0, NULL, 0, 0) == ZIP_OK
            && mapped_pour(file->data, file->is_mapped, add_piece, zip)
            && zipCloseFileInZip(zip) == ZIP_OK;
 }
