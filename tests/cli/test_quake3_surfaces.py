@@ -312,9 +312,9 @@ def test_flags_come_from_the_options_file_and_yield_to_those_given(build, tmp_pa
 
 def test_the_options_file_is_told_of_where_it_is_not_obeyed(build, tmp_path):
     build(room(LAMP))
-    write(tmp_path, {"maps/a.map.options": "-scale 1:1.2"})
+    write(tmp_path, {"maps/a.map.options": "-order light,vis"})
     [told] = diagnostics(tmp_path, *BUILD)
-    assert told["code"] == "unsupported" and "-scale" in told["message"]
+    assert told["code"] == "unsupported" and "-order" in told["message"]
     write(tmp_path, {"maps/a.map.options": "-light -brihgt"})
     assert errors(tmp_path, *BUILD)[0]["file"].endswith("a.map.options")
 

@@ -130,3 +130,28 @@ def test_sight_does_not_cross_an_antiportal(build, parm, sees):
     rows = level.lumps["visibility"][8:].reshape(-1, 8)
     assert bool(rows[near["cluster"], 0] >> far["cluster"] & 1) == sees
     assert near["area"] == far["area"]
+
+
+@pytest.mark.parametrize(("scale", "light"), [("2", 19), ("1:2", 75)])
+def test_the_options_file_resizes_the_level(build, tmp_path, scale, light):
+    door = quake_entity(brush((8, 8, 8), (24, 24, 24)), classname="func_door", lip=8, speed=9)
+    text = room(LAMP, model(), door, floor="t/own")
+    plain = build(text)
+    write(tmp_path, {"maps/a.map.options": f"-scale {scale}"})
+    level = build(text)
+    for name in "own", "red":
+        before, after = (vertices_of(each, name) for each in (plain, level))
+        assert {(*v["position"] * 2, *v["uv"] % 1) for v in before} <= {
+            (*v["position"], *v["uv"] % 1) for v in after
+        }
+    assert light_on(level, (512, 512, 0)) == pytest.approx(light, abs=1.5)
+    world, start, *_, door = level.entities
+    assert (world["gridsize"], start["origin"]) == ("128 128 256", "80 80 64")
+    assert (door["lip"], door["speed"]) == ("16", "9")
+
+
+@pytest.mark.parametrize("scale", ["0", "1,2", "1:"])
+def test_a_bad_scale_is_an_error(build, tmp_path, scale):
+    build(room(LAMP))
+    write(tmp_path, {"maps/a.map.options": f"-scale {scale}"})
+    assert f'-scale "{scale}"' in errors(tmp_path, *BUILD)[0]["message"]

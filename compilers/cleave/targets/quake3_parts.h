@@ -76,6 +76,10 @@ void quake3_prepare_solids(Scene *scene);
 /* For each solid, the patch that it stands in for, or one without points. */
 const Patch *quake3_find_patches(const Scene *scene);
 
+/* quake3_resize.c: due once the models are placed. */
+void quake3_resize(Source *source);
+double quake3_resize_factor(Keys world);
+
 /* quake3_shaders.c: the index of a shader record, which is added if it is new. `flags` are
  * SURFACE_*. */
 uint32_t quake3_record(IbspBuilder *builder, const Material *material, uint32_t flags);

@@ -154,11 +154,11 @@ static void apply_mods(const ShaderShape *shape, DrawVertex *vertex)
     }
 }
 
-static void shape_vertex(const ShaderShape *shape, Vec3 origin, DrawVertex *vertex)
+static void shape_vertex(const ShaderShape *shape, Vec3 origin, double resized, DrawVertex *vertex)
 {
     double uv[2] = {vertex->uv[0], vertex->uv[1]};
     for (int row = 0; row < 2 && shape->is_projected; row++)
-        uv[row] = vec3_dot(shape->projection[row], vec3_add(vertex->position, origin));
+        uv[row] = vec3_dot(shape->projection[row], vec3_add(vertex->position, origin)) / resized;
     for (int row = 0; row < 2; row++) {
         const double *matrix = shape->matrix[row];
         double value =
@@ -189,6 +189,7 @@ static void apply_volume(IbspBuilder *builder, const Solid *volume, const Shader
 void quake3_apply_shaders(IbspBuilder *builder)
 {
     const Scene *scene = builder->scene;
+    double resized = quake3_resize_factor(world_keys(builder));
     smooth_normals(builder);
     for (size_t i = 0, count = builder->drafts.count; i < count; i++)
         if (builder->drafts.items[i].kind != DRAWING_FLARE)
@@ -199,7 +200,8 @@ void quake3_apply_shaders(IbspBuilder *builder)
         if (shape->is_inverted)
             turn_round(draft);
         for (uint32_t k = 0; k < draft->count; k++)
-            shape_vertex(shape, scene->model_origins.items[draft->model], &draft->vertices[k]);
+            shape_vertex(shape, scene->model_origins.items[draft->model], resized,
+                         &draft->vertices[k]);
     }
     for (size_t i = 0; i < scene->solids.count; i++) {
         const Solid *solid = &scene->solids.items[i];

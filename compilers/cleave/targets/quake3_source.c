@@ -123,6 +123,7 @@ static void prepare_own_dialect(Source *source)
             pairs_set(map->arena, world, *key, "1");
     *world = tool_flags_over(map->arena, options, *world);
     misc_models_place(source);
+    quake3_resize(source);
 }
 
 void quake3_prepare_source(Source *source)

@@ -31,7 +31,6 @@ static bool is_among(const char *word, const char *const *list)
 void map_options_read(const SourceText *source, Buffer *flags)
 {
     static const char *const SWITCHES[] = {"-novis", "-nolight", "-nominimap", NULL},
-                             *const WITH_VALUE[] = {"-scale", "-order", NULL},
                              *const OF_LIGHT[] = {"-sRGB", "-nosRGB", NULL};
     TextList words = words_of(flags->arena, source->bytes);
     Buffer of_phase[PHASE_COUNT];
@@ -45,8 +44,12 @@ void map_options_read(const SourceText *source, Buffer *flags)
             named++;
         if (named < PHASE_COUNT)
             phase = named;
-        else if (is_among(word, WITH_VALUE))
+        else if (text_equal_any_case(word, "-order"))
             buffer_printf(&of_phase[SCRIPT], "%s %s ", word,
+                          ++i < words.count ? words.items[i] : "\"\"");
+        else if (text_equal_any_case(word,
+                                     "-scale")) /* which is not the light's flag of that name */
+            buffer_printf(&of_phase[BSP], "-resize %s ",
                           ++i < words.count ? words.items[i] : "\"\"");
         /* These two keep or remove the script's default flags, and kiln has none. */
         else if (!text_equal(word, "+") && !text_starts_any_case(word, "--no-"))
