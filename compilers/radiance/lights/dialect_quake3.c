@@ -188,6 +188,23 @@ typedef struct {
     double least, splash_share, splash_distance;
 } Glow;
 
+/* As q3map2 does, moves a buried light up to 2 units along each axis. One that stays
+ * buried gives nothing. */
+static void add_if_open(const Lights *lights, Light light)
+{
+    static const double NUDGES[] = {0, 2, -2};
+    for (int i = 0; i < 27; i++) {
+        Vec3 shift = vec3(NUDGES[i / 9], NUDGES[i / 3 % 3], NUDGES[i % 3]);
+        if (level_contents_at(lights->input->occluders->level, vec3_add(light.position, shift))
+            & CONTENTS_SOLID)
+            continue;
+        light.position = vec3_add(light.position, shift);
+        light.radius += light.radius > 0 ? vec3_length(shift) : 0;
+        LIST_PUSH(lights->arena, &lights->out->lights, light);
+        return;
+    }
+}
+
 static void add_emitter(const Glow *glow, Winding outline)
 {
     const Lights *lights = glow->lights;
@@ -209,13 +226,13 @@ static void add_emitter(const Glow *glow, Winding outline)
         light.position = vec3_add(centre, light.aim);
         /* Of two sides, the front lights all that is moved ahead of it, and the back the rest. */
         light.gap = side ? POLYGON_CLEARANCE - 2 : light.bleeds ? -POLYGON_CLEARANCE : -1.1;
-        LIST_PUSH(lights->arena, &lights->out->lights, light);
+        add_if_open(lights, light);
     }
     if (glow->splash_share > 0)
-        LIST_PUSH(lights->arena, &lights->out->lights,
-                  point_of(lights, glow->hue,
-                           SPLASH_SCALE * glow->value * area * glow->splash_share / POINT_SCALE,
-                           vec3_along(centre, glow->normal, glow->splash_distance + 1)));
+        add_if_open(lights,
+                    point_of(lights, glow->hue,
+                             SPLASH_SCALE * glow->value * area * glow->splash_share / POINT_SCALE,
+                             vec3_along(centre, glow->normal, glow->splash_distance + 1)));
 }
 
 /* Halves it along each axis on which it is too long. Halves have no backsplash. */
