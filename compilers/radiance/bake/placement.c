@@ -195,6 +195,23 @@ static void trace_along(Tracer *tracer, RaySource source, bool is_curved, RayPac
     }
 }
 
+enum { TILE_PACKETS = MOST_SLOTS / PACKET_LANES };
+
+/* Fills the packets' lanes in turn with the rays of the `tried` slots. Returns how many have any.
+ */
+static uint32_t pack_rays(const Vec3 *starts, const Vec3 *goals, uint64_t tried,
+                          RayPacket packets[TILE_PACKETS])
+{
+    uint32_t count = 0;
+    EACH_SLOT (slot, tried) {
+        RayPacket *packet = &packets[count / PACKET_LANES];
+        lanes_set(&packet->start, count % PACKET_LANES, starts[slot]);
+        lanes_set(&packet->delta, count % PACKET_LANES, vec3_sub(goals[slot], starts[slot]));
+        packet->lanes |= 1U << count++ % PACKET_LANES;
+    }
+    return (count + PACKET_LANES - 1) / PACKET_LANES;
+}
+
 /* A face may run on under a detail wall, and its neighbour come out on the other side. This tells
  * which of the `tried` goals a wall cuts off from their starts. */
 static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const Vec3 *goals,
@@ -203,19 +220,12 @@ static uint64_t cut_off(Tracer *tracer, uint32_t face, const Vec3 *starts, const
     const Bake *bake = tracer->bake;
     if (!tried)
         return 0;
-    RayPacket packets[MOST_SLOTS / PACKET_LANES] = {0};
-    uint32_t count = 0;
-    EACH_SLOT (slot, tried) {
-        RayPacket *packet = &packets[count / PACKET_LANES];
-        lanes_set(&packet->start, count % PACKET_LANES, starts[slot]);
-        lanes_set(&packet->delta, count % PACKET_LANES, vec3_sub(goals[slot], starts[slot]));
-        packet->lanes |= 1U << count++ % PACKET_LANES;
-    }
+    RayPacket packets[TILE_PACKETS] = {0};
     RaySource source = {bake->occluders.surfaces.items[face].model, 1};
     trace_along(tracer, source, bake->lightmaps[face].outline->corner_normals != NULL, packets,
-                (count + PACKET_LANES - 1) / PACKET_LANES);
+                pack_rays(starts, goals, tried, packets));
     uint64_t found = 0;
-    count = 0;
+    uint32_t count = 0;
     EACH_SLOT (slot, tried) {
         found |= (uint64_t)(packets[count / PACKET_LANES].stopped >> count % PACKET_LANES & 1)
                  << slot;
@@ -326,6 +336,27 @@ static int axis_of_lattice(const Lightmap *lightmap)
         vec3_cross(lightmap->grid.to_grid[0].axis, lightmap->grid.to_grid[1].axis));
 }
 
+/* A mesh buries nothing. So where one passes between a point and its twin on the other side of the
+ * luxel's place, the point moves to the mesh's front. */
+static void move_before_meshes(const TilePlacement *placement, uint64_t slots, Vec3 *points)
+{
+    const Surface *surfaces = placement->tracer->bake->occluders.surfaces.items;
+    Vec3 twins[MOST_SLOTS];
+    EACH_SLOT (slot, slots)
+        twins[slot] = vec3_mix(points[slot], placement->positions[slot], 2);
+    RayPacket packets[TILE_PACKETS] = {0};
+    tracer_first_hits(placement->tracer, (RaySource){surfaces[placement->tile->face].model, 1},
+                      packets, pack_rays(twins, points, slots, packets));
+    uint32_t count = 0;
+    EACH_SLOT (slot, slots) {
+        const RayPacket *packet = &packets[count / PACKET_LANES];
+        uint32_t lane = count++ % PACKET_LANES;
+        if ((packet->stopped >> lane & 1)
+            && plane_height(surfaces[packet->polygon[lane]].plane, points[slot]) < 0)
+            points[slot] = twins[slot];
+    }
+}
+
 /* Returns the slots whose positions are in the open, and moves those a hair off any wall, so that
  * they can see. As in q3map2, a point on a structural wall is open, and one on detail is not. */
 static uint64_t settle_in_the_open(TilePlacement *placement, uint64_t slots, uint32_t *leaves)
@@ -356,6 +387,8 @@ static uint64_t settle_in_the_open(TilePlacement *placement, uint64_t slots, uin
         open |= tried & ~buried;
         near_wall |= buried;
     }
+    if (open & ~near_wall)
+        move_before_meshes(placement, open & ~near_wall, settled);
     EACH_SLOT (slot, open & ~in_detail)
         placement->positions[slot] = settled[slot];
     return open & ~in_detail;

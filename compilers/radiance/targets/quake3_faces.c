@@ -4,14 +4,13 @@
 #include "compilers/core/geometry/disjoint_sets.h"
 #include "compilers/core/model/shader_flags.h"
 #include "compilers/formats/ksurf.h"
-#include "compilers/formats/lightmap.h"
 #include "compilers/formats/quake3/ibsp.h"
 #include "compilers/input/dialects/dialect.h"
 #include "compilers/input/dialects/rules.h"
 #include "compilers/input/level/luxel_size.h"
 #include "compilers/input/level/placed_level.h"
 #include "compilers/radiance/lights/keys.h"
-#include "compilers/radiance/targets/quake3_sides.h"
+#include "compilers/radiance/targets/quake3_emitters.h"
 
 /* Smooth faces that meet at a sharper angle than this cosine's show a crease. */
 static const double CREASE = 0.8;
@@ -238,88 +237,70 @@ static bool takes_lightmap(const Tessellator *tessellator)
                    && drawing->vertices.count <= IBSP_MOST_PLANAR_VERTICES));
 }
 
-static bool glows(const Tessellator *tessellator, uint32_t material)
+/* What the triangles of one chart have in common. */
+typedef struct {
+    Box bounds;
+    Vec3 normal; /* of the first */
+    bool bends, has_lattice;
+    Lattice lattice;
+    uint32_t number; /* from 1, once it has a face */
+} ChartPlan;
+
+/* A flat chart of a brush takes the lattice of its whole side. Any other keeps to that of the whole
+ * world, so that it meets its neighbours without a seam. */
+static Lattice lattice_of_chart(const Tessellator *tessellator, const ChartPlan *plan, Winding part)
 {
-    const Material *own = &tessellator->drawn->materials.items[material];
-    return own->light.glow > 0 || colour_brightest(own->emission) > 0;
+    int32_t side = plan->bends ? -1
+                               : whole_side_under(&tessellator->sides, tessellator->model,
+                                                  tessellator->surface->mapping, part);
+    if (side < 0)
+        return (Lattice){0};
+    Lattice lattice =
+        lattice_over(tessellator->sides.lightmaps[side], tessellator->tessellation->luxel_size,
+                     tessellator->drawn->drawings.page_side);
+    lattice.origin = vec3_add(lattice.origin, tessellator->tessellation->shift);
+    return lattice;
 }
 
-/* Of a polygon in its model's coordinates. */
-static void add_emitter(const Tessellator *tessellator, uint32_t material, Winding polygon,
-                        Vec3 shift)
+/* One for each vertex, of which only those of the roots of `parents` count. */
+static ChartPlan *plan_charts(Arena *scratch, const DrawVertex *vertices, uint32_t count,
+                              uint32_t *parents)
 {
-    Vec3 *corners = NEW(tessellator->arena, Vec3, polygon.count);
-    for (uint32_t i = 0; i < polygon.count; i++)
-        corners[i] = vec3_add(polygon.points[i], shift);
-    LIST_PUSH(tessellator->arena, &tessellator->level->emitters,
-              (EmitterPolygon){{corners, polygon.count}, material});
-}
-
-/* A sprite glows as one point, whatever its triangles. */
-static void add_emitters_of_sides(const Tessellator *tessellator)
-{
-    WholeSideList sides = tessellator->drawn->drawings.whole_sides;
-    Arena scratch = arena_like(tessellator->arena);
-    for (uint32_t i = 0; i < sides.count; i++) {
-        const WholeSide *side = &sides.items[i];
-        ArenaMark mark = arena_mark(&scratch);
-        WindingList parts = {0};
-        if (glows(tessellator, side->material)
-            && tessellator->drawn->materials.items[side->material].shape.is_sprite)
-            LIST_PUSH(&scratch, &parts, side->winding);
-        else if (glows(tessellator, side->material))
-            whole_side_triangles(&scratch, &tessellator->sides, i, &parts);
-        for (size_t k = 0; k < parts.count; k++)
-            add_emitter(tessellator, side->material, parts.items[k],
-                        tessellator->level->models.items[side->model].origin);
-        arena_rewind(&scratch, mark);
+    ChartPlan *plans = NEW(scratch, ChartPlan, count);
+    for (uint32_t i = 0; i < count; i++)
+        plans[i] = (ChartPlan){box_empty(), vertices[i].normal};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t root = sets_root(parents, i);
+        ChartPlan *plan = &plans[root];
+        plan->bounds = box_with_point(plan->bounds, vertices[i].position);
+        plan->bends |=
+            vec3_dot(plan->normal, vertices[i].normal) < 1 - 1e-4
+            || fabs(vec3_dot(plan->normal, vec3_sub(vertices[i].position, vertices[root].position)))
+                   > 0.5;
     }
-    arena_destroy(&scratch);
+    return plans;
 }
 
-/* Each cell is one emitter, flat or not. As in q3map2, it looks the way of its first three corners,
- * and is lost if two of those are one. So a cap has half its glow, which its mapper has made up
- * for. */
-static void add_emitters_of_patch(const Tessellator *tessellator, Arena *scratch, Patch patch)
+/* The last face is a triangle, and gets these luxels at its corners. */
+static void lay_through(const Tessellator *tessellator, const double luxels[3][2])
 {
-    PatchGrid grid = patch_cut_for_light(scratch, patch, false);
-    uint32_t width = grid.counts[0], material = tessellator->surface->mapping;
-    Vec3 shift = tessellator->tessellation->shift;
-    for (uint32_t i = 0; i + width < width * grid.counts[1]; i++) {
-        if (i % width == width - 1)
-            continue;
-        uint32_t ring[] = {i, i + width, i + width + 1, i + 1}, turn = (i % width + i / width) % 2;
-        Vec3 corners[4];
-        for (uint32_t k = 0; k < 4; k++)
-            corners[k] = grid.points[ring[(turn + k) % 4]].position;
-        if (winding_area((Winding){corners, 3}) > 1e-6)
-            add_emitter(tessellator, material, (Winding){corners, 4}, shift);
-    }
-}
-
-/* A flat face of a brush takes the lattice of its whole side, which also glows for it. */
-static void follow_whole_side(Tessellator *tessellator, const DrawVertex *vertices,
-                              const Outline *outline, const uint32_t *end)
-{
-    Vec3 points[IBSP_MOST_PLANAR_VERTICES];
-    uint32_t material = tessellator->surface->mapping;
-    int32_t side = tessellator->drawing->kind == DRAWING_PLANAR
-                       ? whole_side_under(&tessellator->sides, tessellator->model, material,
-                                          winding_of(vertices, outline, points))
-                       : -1;
-    tessellator->lattice = (Lattice){0};
-    if (side >= 0 && !tessellator->is_smooth && vec3_length(tessellator->drawing->vectors[2]) > 0) {
-        tessellator->lattice =
-            lattice_over(tessellator->sides.lightmaps[side], tessellator->tessellation->luxel_size,
-                         tessellator->drawn->drawings.page_side);
-        tessellator->lattice.origin =
-            vec3_add(tessellator->lattice.origin, tessellator->tessellation->shift);
-    }
-    for (const uint32_t *at = outline->first; at < end && side < 0 && glows(tessellator, material);
-         at += 3) {
-        for (int i = 0; i < 3; i++)
-            points[i] = vertices[at[i]].position;
-        add_emitter(tessellator, material, (Winding){points, 3}, tessellator->tessellation->shift);
+    Level *level = tessellator->level;
+    Face *face = &level->faces.items[level->faces.count - 1];
+    Vec3 points[3];
+    for (uint32_t i = 0; i < 3; i++)
+        points[i] = level->vertices.items[level->corners.items[face->corners.first + i]];
+    TextureAxis axes[2];
+    if (!paint_axes_through(axes, points, luxels))
+        return;
+    for (int row = 0; row < 2; row++) {
+        double low =
+            floor(smaller(smaller(luxels[0][row], luxels[1][row]), luxels[2][row]) + LATTICE_SLACK);
+        double high =
+            ceil(larger(larger(luxels[0][row], luxels[1][row]), luxels[2][row]) - LATTICE_SLACK);
+        level->mappings.items[face->mapping].lightmap[row] =
+            (Projection){vec3_scale(axes[row].axis, 1 / axes[row].scale), axes[row].offset};
+        face->lightmap_mins[row] = (int32_t)low;
+        face->lightmap_size[row] = (uint32_t)larger(high - low + 1, 2);
     }
 }
 
@@ -330,16 +311,11 @@ static void tessellate_triangles(Tessellator *tessellator, Arena *scratch)
     const DrawVertex *vertices = drawing_vertices(drawings, drawing);
     const uint32_t *indices = drawings->indices.items + drawing->indices.first;
     uint32_t count = drawing->vertices.count, end = drawing->indices.count / 3 * 3;
-    uint32_t *parents = sets_create(scratch, count), *charts = NEW(scratch, uint32_t, count);
+    uint32_t *parents = sets_create(scratch, count);
     for (uint32_t i = 0; i < end; i++)
         parents[sets_root(parents, indices[i])] = sets_root(parents, indices[i - i % 3]);
-    Box *bounds = NEW(scratch, Box, count);
-    for (uint32_t i = 0; i < count; i++)
-        bounds[i] = box_empty();
+    ChartPlan *plans = plan_charts(scratch, vertices, count, parents);
     bool has_charts = takes_lightmap(tessellator);
-    for (uint32_t i = 0; i < count && has_charts; i++)
-        bounds[sets_root(parents, i)] =
-            box_with_point(bounds[sets_root(parents, i)], vertices[i].position);
 
     /* A vertex of no face, as in a sliver, takes the light of another. */
     uint32_t *faces = tessellator->tessellation->face_of_vertex =
@@ -355,12 +331,19 @@ static void tessellate_triangles(Tessellator *tessellator, Arena *scratch)
                 break;
             outline = grown;
         }
-        uint32_t root = sets_root(parents, outline.corners[0]);
-        follow_whole_side(tessellator, vertices, &outline, indices + at);
-        if (!add_outline(tessellator, vertices, &outline, bounds[root]))
+        ChartPlan *plan = &plans[sets_root(parents, outline.corners[0])];
+        Vec3 points[IBSP_MOST_PLANAR_VERTICES];
+        if (has_charts && !plan->has_lattice)
+            plan->lattice =
+                lattice_of_chart(tessellator, plan, winding_of(vertices, &outline, points));
+        plan->has_lattice = true;
+        tessellator->lattice = plan->lattice;
+        if (!add_outline(tessellator, vertices, &outline, has_charts ? plan->bounds : box_empty()))
             continue;
         if (has_charts)
-            add_to_chart(tessellator, &charts[root]);
+            add_to_chart(tessellator, &plan->number);
+        if (drawing->kind == DRAWING_MESH) /* only its vertices keep their light */
+            lay_through(tessellator, (const double[3][2]){{0, 0}, {1, 0}, {0, 1}});
         for (uint32_t i = 0; i < outline.count; i++)
             faces[outline.corners[i]] = (uint32_t)tessellator->level->faces.count - 1;
     }
@@ -390,11 +373,9 @@ static void measure_patch(const Tessellator *tessellator, Patch patch)
 }
 
 /* The last face is a triangle of a patch, and gets those of the patch's luxels that lie on it. */
-static void lay_along_patch(const Tessellator *tessellator, const uint32_t places[3],
-                            const Vec3 points[3])
+static void lay_along_patch(const Tessellator *tessellator, const uint32_t places[3])
 {
     const Tessellation *patch = tessellator->tessellation;
-    Face *face = &tessellator->level->faces.items[tessellator->level->faces.count - 1];
     double luxels[3][2];
     for (int i = 0; i < 3; i++) {
         luxels[i][0] =
@@ -402,19 +383,7 @@ static void lay_along_patch(const Tessellator *tessellator, const uint32_t place
         luxels[i][1] =
             patch->cut.places[1][places[i] / patch->cut.counts[0]] * patch->luxels_per_piece[1];
     }
-    TextureAxis axes[2];
-    if (!paint_axes_through(axes, points, (const double(*)[2])luxels))
-        return;
-    for (int row = 0; row < 2; row++) {
-        double low =
-            floor(smaller(smaller(luxels[0][row], luxels[1][row]), luxels[2][row]) + LATTICE_SLACK);
-        double high =
-            ceil(larger(larger(luxels[0][row], luxels[1][row]), luxels[2][row]) - LATTICE_SLACK);
-        tessellator->level->mappings.items[face->mapping].lightmap[row] =
-            (Projection){vec3_scale(axes[row].axis, 1 / axes[row].scale), axes[row].offset};
-        face->lightmap_mins[row] = (int32_t)low;
-        face->lightmap_size[row] = (uint32_t)larger(high - low + 1, 2);
-    }
+    lay_through(tessellator, (const double(*)[2])luxels);
 }
 
 static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded, const Vec3 *normals,
@@ -437,7 +406,7 @@ static int32_t add_triangle(Tessellator *tessellator, const uint32_t *welded, co
         tessellator->own->chart_of_face.items[level->faces.count - 1] =
             (uint32_t)tessellator->own->charts.count;
     else
-        lay_along_patch(tessellator, places, points);
+        lay_along_patch(tessellator, places);
     return (int32_t)level->faces.count - 1;
 }
 
@@ -491,8 +460,6 @@ static void tessellate_patch(Tessellator *tessellator, Arena *scratch)
         scratch, drawing_vertices(&tessellator->drawn->drawings, drawing), drawing->patch_size);
     out->cut = patch_cut_for_light(arena, patch, true);
     Chart chart = chart_of_patch(tessellator, patch);
-    if (glows(tessellator, tessellator->surface->mapping))
-        add_emitters_of_patch(tessellator, scratch, patch);
 
     uint32_t width = out->cut.counts[0], count = width * out->cut.counts[1];
     uint32_t *welded = NEW(scratch, uint32_t, count);
@@ -686,7 +653,7 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
                                {arena}};
     for (; tessellator.model < out->models.count; tessellator.model++)
         tessellate_model(&tessellator, own->of_surface, &out->models.items[tessellator.model]);
-    add_emitters_of_sides(&tessellator);
+    out->emitters = quake3_emitters_of(arena, &tessellator.sides, out->models.items);
     list_faces(arena, own, out);
     if (dialect_rules(drawn->dialect)->has_shaders) {
         drop_undrawn_detail(arena, drawn, out);

@@ -1,6 +1,5 @@
-/* What follows from the sides that q3map2 would have drawn: where luxels lie, and which triangles
- * glow. Each emitter casts its shadows from one point, and a luxel takes its light at one, so both
- * decide what the mapper saw. */
+/* The sides that q3map2 would have drawn, and the lattices of luxels that it would lay over them. A
+ * luxel takes its light at one point, so they decide where the mapper saw a shadow fall. */
 #pragma once
 #include "compilers/core/geometry/box_tree.h"
 #include "compilers/core/model/level.h"
@@ -27,6 +26,3 @@ typedef struct {
 
 /* It has larger luxels than `size` if the box would not fit a page. */
 Lattice lattice_over(Box box, double size, uint32_t page_side);
-
-/* Appends its triangles, whose corners include those of the sides that adjoin its edges. */
-void whole_side_triangles(Arena *arena, const WholeSides *sides, uint32_t side, WindingList *out);
