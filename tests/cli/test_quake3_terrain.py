@@ -16,6 +16,7 @@ from .test_quake3_surfaces import (
     LAMP,
     brush,
     build,
+    corners_of,
     faces_of,
     light_on,
     model,
@@ -155,3 +156,25 @@ def test_a_bad_scale_is_an_error(build, tmp_path, scale):
     build(room(LAMP))
     write(tmp_path, {"maps/a.map.options": f"-scale {scale}"})
     assert f'-scale "{scale}"' in errors(tmp_path, *BUILD)[0]["message"]
+
+
+@pytest.mark.parametrize(("alpha", "least", "most"), [(1, 512, 512), (0.25, 100, 156), (0, 0, 0)])
+def test_a_shader_strews_a_model_by_its_spacing_and_alpha(build, alpha, least, most):
+    """Halving leaves the floor in 512 triangles whose longest edge is 45."""
+    lines = (
+        f"q3map_surfaceModel models/sheet.ase 46 1 0.125 0.125 0 0 1\nq3map_alphaMod set {alpha}"
+    )
+    level = build(room(LAMP, floor="t/own"), lines)
+    faces = faces_of(level, "red")
+    assert 2 * least <= len(faces) <= 2 * most and (level.face_normal[faces, 2] == 1).all()
+    assert (np.ptp(corners_of(level, "red").reshape(-1, 3, 3), axis=1).round(3) == (8, 8, 0)).all()
+
+
+def test_a_strewn_model_stands_out_from_a_ceiling_and_must_be_there(build, tmp_path):
+    level = build(
+        room(LAMP, ceiling="t/own"), "q3map_surfaceModel models/sheet.ase 400 1 1 1 0 90 1"
+    )
+    assert set(level.face_normal[faces_of(level, "red"), 2].round(3)) == {-1}
+    (tmp_path / "models/sheet.ase").unlink()
+    [error] = errors(tmp_path, *BUILD)
+    assert error["code"] == "missing_model" and "q3map_surfaceModel" in error["message"]

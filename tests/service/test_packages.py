@@ -104,10 +104,12 @@ def test_a_map_goes_with_the_packages_that_it_needs_and_no_others(daemon, tmp_pa
     assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
 
 
-def test_a_terrain_goes_with_its_index_map_and_comes_back_as_a_dpk(daemon, tmp_path):
+def test_a_terrain_goes_with_its_index_map_and_grass_and_comes_back_as_a_dpk(daemon, tmp_path):
     laptop = Laptop(daemon, tmp_path)
     files = BLENDS | {"maps/a.map": room(LAMP, terrain()), "maps/a.pcx": index_map("pcx")}
-    for name, data in (files | {"scripts/t.shader": f"textures/t/own {{\n{TERRAIN}\n}}"}).items():
+    grass = "textures/t/land_0\n{\nq3map_surfaceModel models/sheet.md3 99 1 1 1 0 0 0\n}\n"
+    files |= {"scripts/t.shader": f"{grass}textures/t/own\n{{\n{TERRAIN}\n}}\n"}
+    for name, data in (files | {"models/sheet.md3": SHEETS["md3"]}).items():
         laptop.write(name, data)
     laptop.assert_same_as_local("maps/a.map", "--game=unvanquished", "--package-version=0.2")
     assert zipfile.is_zipfile(laptop.folder / "remote/map-a_0.2.dpk")

@@ -206,7 +206,25 @@ static void add_textures_of_recipe(Gatherer *gatherer, const char *recipe)
     add_textures(gatherer, names);
 }
 
-static void add_images_of_script(Gatherer *gatherer, const char *script)
+/* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */
+static void add_assets(Gatherer *gatherer, const KeySearch *named)
+{
+    for (size_t i = 0; i < named->values.count; i++) {
+        TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
+        for (size_t j = 0; j < places.count; j++) {
+            const char *path = places.items[j];
+            LIST_PUSH(gatherer->arena, &gatherer->sought, path);
+            if (asset_has_extension(named->kind, path)
+                && add(gatherer, search_file(gatherer->search, path))
+                && text_ends_any_case(path,
+                                      ".mdl")) /* whose textures may have a file of their own */
+                add(gatherer, search_file(gatherer->search,
+                                          text_with_extension(gatherer->arena, path, "t.mdl")));
+        }
+    }
+}
+
+static void add_files_of_script(Gatherer *gatherer, const char *script)
 {
     KeySearch images[] = {{"map", &IMAGES},    {"clampmap"},        {"diffusemap"},
                           {"normalmap"},       {"specularmap"},     {"glowmap"},
@@ -215,6 +233,9 @@ static void add_images_of_script(Gatherer *gatherer, const char *script)
     for (size_t i = 0; i < COUNT_OF(images); i++)
         for (size_t j = 0; j < images[i].values.count; j++)
             add_image(gatherer, images[i].values.items[j]);
+    KeySearch models = {"q3map_surfacemodel", &ASSET_MODELS};
+    key_scan(gatherer->arena, script, &models, 1);
+    add_assets(gatherer, &models);
 }
 
 /* Quake 3 keeps a mapper's loose shaders and images in these, and a content folder is known for
@@ -229,7 +250,7 @@ static void add_shaders(Gatherer *gatherer, size_t folder)
         bool is_shader = text_ends_any_case(scripts.items[i].path, ".shader");
         has_script |= is_shader || text_ends_any_case(scripts.items[i].path, "/shaderlist.txt");
         if (is_shader)
-            add_images_of_script(gatherer, scripts.items[i].local);
+            add_files_of_script(gatherer, scripts.items[i].local);
     }
     for (size_t i = 0; i < COUNT_OF(PLACES) && has_script; i++) {
         LocatedList files = search_list_deep(gatherer->search, folder, PLACES[i]);
@@ -263,24 +284,6 @@ static void add_menu_files(Gatherer *gatherer, const char *map)
     for (GameName game = GAME_NONE; game < GAME_COUNT; game++)
         for (const char *const *pattern = game_rules(game)->files; *pattern; pattern++)
             add_companions(gatherer, *pattern, name);
-}
-
-/* Only with the kind's extensions, so that a stranger's map cannot have a private file sent. */
-static void add_assets(Gatherer *gatherer, const KeySearch *named)
-{
-    for (size_t i = 0; i < named->values.count; i++) {
-        TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
-        for (size_t j = 0; j < places.count; j++) {
-            const char *path = places.items[j];
-            LIST_PUSH(gatherer->arena, &gatherer->sought, path);
-            if (asset_has_extension(named->kind, path)
-                && add(gatherer, search_file(gatherer->search, path))
-                && text_ends_any_case(path,
-                                      ".mdl")) /* whose textures may have a file of their own */
-                add(gatherer, search_file(gatherer->search,
-                                          text_with_extension(gatherer->arena, path, "t.mdl")));
-        }
-    }
 }
 
 static void add_index_maps(Gatherer *gatherer, TextList paths)

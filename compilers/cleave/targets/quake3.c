@@ -43,10 +43,11 @@ static Level build_level(Scene *scene, const Space *space, const Level *from, co
     quake3_add_brushes(&builder);
     quake3_draft_solids(&builder);
     quake3_paint_terrain(&builder);
-    quake3_draft_models(&builder);
+    quake3_draft_models(&builder, 0);
     quake3_draft_decals(&builder);
     quake3_add_fogs(&builder);
-    quake3_apply_shaders(&builder);
+    quake3_apply_shaders(&builder, 0);
+    quake3_scatter_models(&builder);
     source_review_textures(scene->source, scene->target, reviewed);
     quake3_join_drafts(&builder);
     quake3_add_whole_sides(&builder, space);

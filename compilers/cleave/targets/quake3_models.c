@@ -192,10 +192,10 @@ static void draft_mesh(IbspBuilder *builder, const PlacedMesh *mesh, const Entit
     }
 }
 
-void quake3_draft_models(IbspBuilder *builder)
+void quake3_draft_models(IbspBuilder *builder, size_t first)
 {
     const Scene *scene = builder->scene;
-    for (size_t i = 0; i < scene->source->meshes.count; i++) {
+    for (size_t i = first; i < scene->source->meshes.count; i++) {
         const PlacedMesh *mesh = &scene->source->meshes.items[i];
         const Entity *owner = is_decal(mesh) ? NULL : owner_of(scene, mesh);
         if (owner)

@@ -67,6 +67,9 @@ static inline bool quake3_is_loose(const Scene *scene, const Solid *solid, const
  * leaves each just one face, whose slab stands in for it in the scene. */
 void quake3_prepare_source(Source *source);
 
+/* Gives the textures from `first` on a shader's flags. */
+void quake3_describe_textures(Source *source, size_t first);
+
 /* As source_texture, but with a shader's flags. */
 uint32_t quake3_texture(Source *source, const char *name);
 
@@ -121,12 +124,17 @@ void quake3_paint_terrain(IbspBuilder *builder);
 /* quake3_models.c: gives the scene a solid behind each triangle that collides. Due once its faces
  * are built. */
 void quake3_clip_models(Scene *scene);
-void quake3_draft_models(IbspBuilder *builder);
+/* Of the source's meshes from `first` on. */
+void quake3_draft_models(IbspBuilder *builder, size_t first);
 /* Casts them on the drafts that are there. */
 void quake3_draft_decals(IbspBuilder *builder);
 
-/* quake3_shading.c */
-void quake3_apply_shaders(IbspBuilder *builder);
+/* quake3_scatter.c: adds the models that shaders strew over the drafts. Due once those have their
+ * alpha. */
+void quake3_scatter_models(IbspBuilder *builder);
+
+/* quake3_shading.c: to the drafts from `first` on. */
+void quake3_apply_shaders(IbspBuilder *builder, size_t first);
 /* Edges that bend by fewer degrees are smoothed. `group` is NULL for the world itself. */
 double quake3_shade_angle(const Scene *scene, const Material *material, const Group *group);
 

@@ -58,13 +58,13 @@ static uint64_t place_key(const Draft *draft, Vec3 point)
 
 /* Each normal becomes the mean of the distinct ones at its place that bend from it by less than
  * both their angles. */
-static void smooth_normals(IbspBuilder *builder)
+static void smooth_normals(IbspBuilder *builder, size_t first)
 {
     Arena scratch = arena_like(builder->scene->arena);
     IndexTable at_place = {&scratch};
     LIST(Corner) corners = {0};
     for (int pass = 0; pass == 0 || (pass == 1 && corners.count); pass++) {
-        for (size_t i = 0; i < builder->drafts.count; i++) {
+        for (size_t i = first; i < builder->drafts.count; i++) {
             Draft *draft = &builder->drafts.items[i];
             double least = least_cosine(builder, draft);
             draft->smoothing_groups = least <= 1 ? SMOOTHED_BY_VERTICES : draft->smoothing_groups;
@@ -172,9 +172,10 @@ static void shape_vertex(const ShaderShape *shape, Vec3 origin, double resized, 
 }
 
 /* A brush of worldspawn reaches all of the world, and any other only its own entity. */
-static void apply_volume(IbspBuilder *builder, const Solid *volume, const ShaderShape *shape)
+static void apply_volume(IbspBuilder *builder, size_t first, const Solid *volume,
+                         const ShaderShape *shape)
 {
-    for (size_t i = 0; i < builder->drafts.count; i++) {
+    for (size_t i = first; i < builder->drafts.count; i++) {
         const Draft *draft = &builder->drafts.items[i];
         if (draft->model != volume->model || (volume->group && draft->group != volume->group))
             continue;
@@ -186,15 +187,15 @@ static void apply_volume(IbspBuilder *builder, const Solid *volume, const Shader
     }
 }
 
-void quake3_apply_shaders(IbspBuilder *builder)
+void quake3_apply_shaders(IbspBuilder *builder, size_t first)
 {
     const Scene *scene = builder->scene;
     double resized = quake3_resize_factor(world_keys(builder));
-    smooth_normals(builder);
-    for (size_t i = 0, count = builder->drafts.count; i < count; i++)
+    smooth_normals(builder, first);
+    for (size_t i = first, count = builder->drafts.count; i < count; i++)
         if (builder->drafts.items[i].kind != DRAWING_FLARE)
             add_copies(builder, builder->drafts.items[i]);
-    for (size_t i = 0; i < builder->drafts.count; i++) {
+    for (size_t i = first; i < builder->drafts.count; i++) {
         Draft *draft = &builder->drafts.items[i];
         const ShaderShape *shape = &quake3_material_of(scene, draft)->shape;
         if (shape->is_inverted)
@@ -207,6 +208,6 @@ void quake3_apply_shaders(IbspBuilder *builder)
         const Solid *solid = &scene->solids.items[i];
         const ShaderShape *shape = &quake3_material(scene, solid->sides)->shape;
         if (shape->mods_are_volume && !solid->is_slab)
-            apply_volume(builder, solid, shape);
+            apply_volume(builder, first, solid, shape);
     }
 }

@@ -67,12 +67,17 @@ static void describe_texture(Source *source, size_t index)
     describe_tool(texture);
 }
 
+void quake3_describe_textures(Source *source, size_t first)
+{
+    for (size_t i = first; i < source->textures.count; i++)
+        describe_texture(source, i);
+}
+
 uint32_t quake3_texture(Source *source, const char *name)
 {
     size_t known = source->textures.count;
     uint32_t index = source_texture(source, name);
-    if (index == known)
-        describe_texture(source, index);
+    quake3_describe_textures(source, known);
     return index;
 }
 
@@ -131,8 +136,7 @@ void quake3_prepare_source(Source *source)
     source_texture(source, "tools/nodraw"); /* of a cordon's walls */
     if (source->map.dialect == DIALECT_QUAKE3)
         prepare_own_dialect(source);
-    for (size_t i = 0; i < source->textures.count; i++)
-        describe_texture(source, i);
+    quake3_describe_textures(source, 0);
     for (size_t i = 0; i < source->map.entities.count; i++) {
         MapEntity *entity = &source->map.entities.items[i];
         if (source->map.dialect == DIALECT_QUAKE)

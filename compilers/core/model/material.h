@@ -24,6 +24,16 @@ typedef struct {
     double low, high; /* the products that count as 0 and 1 */
 } ColourMod;
 
+/* Copies of a model that are strewn over a surface. */
+typedef struct {
+    const char *model;
+    double spacing, odds;
+    double scales[2], yaws[2]; /* each copy's lie between these */
+    bool is_tilted;            /* its Z follows the surface's normal */
+} Scatter;
+
+typedef LIST(Scatter) ScatterList;
+
 /* What a shader asks of the surfaces that it is drawn on. Later stages learn only `is_sprite`. */
 typedef struct {
     bool is_sprite;         /* the engine turns it to the viewer, and needs just its four corners */
@@ -44,6 +54,7 @@ typedef struct {
     LIST(ColourMod) mods;
     bool mods_are_volume; /* they change what lies in its brush */
 
+    ScatterList scatters;
     const char *clone, *back, *stored_name; /* other shaders, or NULL */
 } ShaderShape;
 

@@ -269,6 +269,27 @@ static void read_deformation(Line *line)
         line->shader->is_upright || shader_word_is(line->words[1], "autosprite");
 }
 
+static void read_scatter(Line *line)
+{
+    const char *model = read_path(line);
+    double values[7];
+    ShaderWord words[1 + COUNT_OF(values)] = {line->words[0]};
+    Line numbers = *line;
+    for (numbers.count = 1; numbers.count < COUNT_OF(words) && numbers.count + 1 < line->count;
+         numbers.count++)
+        words[numbers.count] = line->words[numbers.count + 1];
+    numbers.words = words;
+    if (read_numbers(&numbers, values, 7, 7) && line->shader->shape.scatters.count < MOST_MODS)
+        LIST_PUSH(line->arena, &line->shader->shape.scatters,
+                  (Scatter){model,
+                            values[0],
+                            values[1],
+                            {values[2], values[3]},
+                            {values[4], values[5]},
+                            values[6] != 0});
+    line->ok = numbers.ok;
+}
+
 static void read_cull(Line *line)
 {
     if (line->count > 1)
@@ -362,6 +383,9 @@ static void read_shape_line(Line *line, Keyword keyword)
     case KEYWORD_ALPHA_MOD:
     case KEYWORD_COLOUR_MOD:
         read_colour_mod(line, keyword == KEYWORD_ALPHA_MOD);
+        break;
+    case KEYWORD_SCATTER:
+        read_scatter(line);
         break;
     case KEYWORD_CLONE:
         shape->clone = read_path(line);

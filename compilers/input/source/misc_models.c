@@ -12,6 +12,8 @@ typedef struct {
     Source *source;
     Arena *arena, *scratch;
     Content *content;
+    PlacedMeshList *placed;
+    const char *owner; /* of the model, in words */
     IndexTable loaded; /* by path and frame */
     LIST(MeshList) models;
     IndexTable warned; /* of textures */
@@ -45,11 +47,11 @@ static MeshList load(Placing *placing)
         return placing->models.items[index];
     Where where = where_of(placing, KEY_MODEL);
     if (!placing->content || !content_read(placing->content, file.name, &file.bytes)) {
-        findings_add(findings, TOPIC_ABSENT_MODEL, where,
-                     "the model %.200s of this misc_model was not found", file.name);
+        findings_add(findings, TOPIC_ABSENT_MODEL, where, "the model %.200s of %s was not found",
+                     file.name, placing->owner);
     } else if (!mesh_file_read(&file)) {
         findings_add(findings, TOPIC_BAD_MODEL, where,
-                     "the model %.200s of this misc_model cannot be read: %s%s", file.name,
+                     "the model %.200s of %s cannot be read: %s%s", file.name, placing->owner,
                      problem.line ? arena_printf(file.arena, "in its line %u, ", problem.line) : "",
                      problem.message);
         file.meshes.count = 0;
@@ -245,7 +247,7 @@ static bool add_mesh(Placing *placing, const Mesh *mesh, const char *shader)
         }
         LIST_PUSH(placing->arena, &placed.corners, corner);
     }
-    LIST_PUSH(placing->arena, &placing->source->meshes, placed);
+    LIST_PUSH(placing->arena, placing->placed, placed);
     return true;
 }
 
@@ -338,6 +340,8 @@ void misc_models_place(Source *source)
                        map->arena,
                        &scratch,
                        materials_content(source->library),
+                       &source->meshes,
+                       "this misc_model",
                        .loaded.arena = &scratch,
                        .warned.arena = &tables};
     for (size_t i = 1; i < map->entities.count && placing.triangles <= MOST_PLACED_TRIANGLES; i++) {
@@ -351,4 +355,27 @@ void misc_models_place(Source *source)
     }
     arena_destroy(&scratch);
     arena_destroy(&tables);
+}
+
+PlacedMeshList misc_models_load(Source *source, const char *path)
+{
+    Map *map = &source->map;
+    Arena scratch = arena_like(map->arena), tables = arena_like(map->arena);
+    PlacedMeshList meshes = {0};
+    MapEntity entity = {.place = place_nowhere()};
+    pairs_set(map->arena, &entity.keys.pairs, "model", path);
+    Placing placing = {source,
+                       map->arena,
+                       &scratch,
+                       materials_content(source->library),
+                       &meshes,
+                       "a shader's q3map_surfaceModel",
+                       .loaded.arena = &scratch,
+                       .warned.arena = &tables,
+                       .entity = &entity,
+                       .keys = keys_in(map->dialect, &entity.keys)};
+    place_model(&placing);
+    arena_destroy(&scratch);
+    arena_destroy(&tables);
+    return meshes;
 }

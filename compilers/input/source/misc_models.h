@@ -7,3 +7,6 @@ enum { MOST_PLACED_TRIANGLES = 2000000 };
 /* Fills the source's `meshes`, and takes the patches off each `_decal`. A model that is missing or
  * broken is an error among its findings. */
 void misc_models_place(Source *source);
+
+/* The meshes of a model that a shader names, as a `misc_model` at the origin would have them. */
+PlacedMeshList misc_models_load(Source *source, const char *path);

@@ -36,6 +36,8 @@ typedef struct {
     Vec3 sweep; /* a decal is cast along this; 0 for a model */
 } PlacedMesh;
 
+typedef LIST(PlacedMesh) PlacedMeshList;
+
 /* Must stay where it is: `findings` points at `map`. */
 typedef struct {
     Map map;
@@ -44,7 +46,7 @@ typedef struct {
     LIST(Texture) textures; /* one for each of the map's */
     RecipeTotals recipes;
     LIST(Placer) placers;
-    LIST(PlacedMesh) meshes; /* once misc_models_place has run */
+    PlacedMeshList meshes; /* once misc_models_place has run */
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does

@@ -151,6 +151,7 @@ static const RowProbe PROBES[] = {
     QUAKE3("spawnflags", .on = "light...", .own = "'_color' '0.5 0.2 0.1'"),
     CLASS("_decal", .own = AIMED),
     KEYWORD("q3map_indexed", .more = "{ 'classname' 'func_group' " INDEXED "\n" PROBE_BOX("32", "probe") "}\n"),
+    KEYWORD("q3map_surfaceModel", .value = "models/shard.obj 32 1 1 1 0 0 0"),
     KEYWORD("q3map_backsplash", .value = "90 20", .own = "q3map_surfacelight 50", .is_ceiling = true),
     KEYWORD("q3map_lightSubdivide", .value = "40", .own = "q3map_surfacelight 50", .is_ceiling = true),
     KEYWORD("q3map_bounce", .world = BOUNCE, .more = LOW_LAMP),
