@@ -103,7 +103,8 @@ own-objects: $(OWN_OBJECTS)
 
 # Zig turns assertions off when it optimises, unless told otherwise.
 $(OUT)/own/%.o: %.c $(HEADERS)
-	@mkdir -p $(@D) && $(TARGET_CC) $(LEAN) -O2 -UNDEBUG $(CLIENT_FLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
+	@mkdir -p $(@D) && $(TARGET_CC) $(LEAN) -O2 -UNDEBUG -D_FILE_OFFSET_BITS=64 $(CLIENT_FLAGS) $(INCLUDES) \
+		-MMD -MP -c $< -o $@
 
 $(PROGRAM): $(OWN_OBJECTS) $(RESOURCES) $(OUT)/libcurl.a $(TLS_LIBRARY) $(OUT)/libjansson.a \
 		$(OUT)/libsodium.a $(OUT)/libzstd.a
