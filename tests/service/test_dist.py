@@ -1,7 +1,9 @@
 """The self-contained clients, each where it has nothing else to lean on: `make test-dist`."""
 
 import hashlib
+import json
 import os
+import re
 import shlex
 import shutil
 import ssl
@@ -11,7 +13,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import Daemons
+from harness import ROOT, Daemons
 from laptop import Laptop
 
 from tests.bench.link import Link, link_to
@@ -166,9 +168,39 @@ def test_a_folder_is_built_and_verified_and_a_changed_byte_is_found(user):
     user.write("projet à moi/cartes/hall.kmap", (user.folder / "room.kmap").read_bytes())
     user.run("build", user.typed("projet à moi"), "--quality=fast", "-o", "sortie é")
     user.run("verify", "sortie é")
+    user.run("verify", "sortie é", "--artifact", "*.vault", "--artifact", "*.json")
     [vault] = (user.folder / "sortie é").glob("*.vault")
     vault.write_bytes(vault.read_bytes() + b"!")
     assert vault.name in user.run("verify", "sortie é", status=1)
+
+
+def test_the_windows_guide_leads_from_the_download_to_a_level_in_the_game(request, tmp_path):
+    user = User("windows-x86_64", request, tmp_path / "root")
+    user.log_in(user.daemon.url)
+    guide = (ROOT / "docs/for-mappers.md").read_text()
+    user.shell(re.findall(r"```bat\n(.*?)```", guide, re.DOTALL)[0].strip())
+    [saved] = Path(user.environment["HOME"]).glob("drive_c/users/*/*/*/TrenchBroom/games/Quake/*")
+    profiles = {each["name"]: each for each in json.loads(saved.read_text())["profiles"]}
+    [task] = [each for each in profiles["kiln Quake (fast)"]["tasks"] if each["type"] == "tool"]
+    assert task["tool"].replace("/", "\\") == user.typed("kilnctl.exe")
+
+    variables = {"MAP_DIR_PATH": user.typed(""), "WORK_DIR_PATH": user.typed("")}
+    variables |= {"GAME_DIR_PATH": user.typed("Jeux vidéo"), "MODS[0]": "id1", "MODS[-1]": "id1"}
+    variables |= {"MAP_BASE_NAME": "room", "MAP_FULL_NAME": "room.map"}
+    words = [
+        re.sub(r"\$\{(.*?)\}", lambda name: variables[name[1]], word)
+        for word in shlex.split(task["parameters"])
+    ]
+    user.write(f"{GAME}/palette.lmp", bytes(768))
+    user.edit(64)
+    sealed = (user.folder / "room.map").read_text()
+    user.write("room-kiln.map", sealed.replace("64 64 32", "64 64 900"))
+    assert "[leak]" in user.run(*words, status=1)
+    assert (user.folder / "room.pts").exists()
+    user.write("room-kiln.map", sealed)
+    assert "missing" not in user.run(*words)
+    assert WAD[2000:4000] in (user.folder / GAME / "maps/room.bsp").read_bytes()
+    assert not (user.folder / "room.pts").exists()
 
 
 def test_a_certificate_is_refused_unless_it_is_trusted_and_names_the_server(user):
