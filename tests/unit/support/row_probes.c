@@ -136,6 +136,7 @@ static const RowProbe PROBES[] = {
     QUAKE3("_offsets max", .value = "900 900", TERRAIN(INDEXED)),
     QUAKE3("min", .value = "-500 -500", TERRAIN(INDEXED)),
     QUAKE3("_bsp_resize", .value = "1.5"),
+    QUAKE3("_lightmapscale _lightmapsamplesize", .on = "misc_model", .own = "'spawnflags' '4'"),
     QUAKE3("_bsp_minsamplesize", .value = "40"),
     QUAKE3("_light_fast _light_areascale", .more = GLOWING),
     QUAKE3("_light_spotscale", .more = SPOT),
