@@ -2,13 +2,14 @@
 
 import json
 import re
+import ssl
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection, HTTPResponse
+from http.client import HTTPConnection, HTTPResponse, HTTPSConnection
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,14 @@ ROUNDS = 15
 class Daemon:
     address: str
     data: Path
+    authority: Path | None = None  # of its certificate, if it has TLS
 
     def request(self, path: str, body: bytes | None = None) -> HTTPResponse:
         token = (self.data / "admin.token").read_text().strip()
         connection = HTTPConnection(self.address)
+        if self.authority:
+            trust = ssl.create_default_context(cafile=self.authority)
+            connection = HTTPSConnection(self.address, context=trust)
         headers = {"Authorization": f"Bearer {token}"}
         connection.request("GET" if body is None else "POST", path, body, headers)
         return connection.getresponse()
@@ -37,19 +42,22 @@ class Daemon:
 
 
 @contextmanager
-def daemon_in(programs: Path, data: Path) -> Iterator[Daemon]:
+def daemon_in(programs: Path, data: Path, certificates: Path | None = None) -> Iterator[Daemon]:
     log = data.with_suffix(".log")
     command = [str(programs / "kilnd"), "--listen", "127.0.0.1:0", "--data", str(data)]
+    if certificates:
+        command += [f"--tls-certificate={certificates}/server.pem"]
+        command += [f"--tls-key={certificates}/server.key"]
     with (
         log.open("w") as output,
         subprocess.Popen(command, stdout=output, stderr=output) as process,
     ):
         try:
-            while not (found := re.search(r"http://(127\.0\.0\.1:\d+)\s", log.read_text())):
+            while not (found := re.search(r"https?://(127\.0\.0\.1:\d+)\s", log.read_text())):
                 if process.poll() is not None:
                     raise CommandFailed(log.read_text())
                 time.sleep(0.01)
-            yield Daemon(found[1], data)
+            yield Daemon(found[1], data, certificates / "ca.pem" if certificates else None)
         finally:
             process.terminate()
 

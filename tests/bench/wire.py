@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import statistics
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,8 +14,10 @@ from pathlib import Path
 from tests.bench.link import Link, link_to
 from tests.bench.measure import Run, print_table, run
 from tests.bench.service import Daemon, daemon_in
+from tests.bench.windows import make_certificates, wine_in
 
 SLOW_ROUNDS = 5
+TIME_COLUMNS = ["Edit", "Median", "Longest", "Cuts"]
 POINT = r"\( (\S+) (\S+) (\S+) \)"
 
 
@@ -45,7 +48,7 @@ EDITS: dict[str, Callable[[str], str]] = {
 class Mapper:
     """Has a copy of the map, and a home of their own."""
 
-    client: Path
+    client: list[object]  # the command, after any variables of its environment
     daemon: Daemon
     original: Path
     folder: Path
@@ -55,12 +58,15 @@ class Mapper:
         source.write_bytes(change(source.read_bytes().decode("latin1")).encode("latin1"))
 
     def build(self, link: Link, *words: object) -> Run:
-        data = self.daemon.data
+        data, authority = self.daemon.data, self.daemon.authority
         with link_to(int(self.daemon.address.rpartition(":")[2]), link):
+            server = ["--server", link.url]
+            if authority:
+                server = ["--server", link.url.replace("http", "https"), f"--ca-file={authority}"]
             return run(
-                ["env", "-i", f"HOME={self.folder}", self.client, "build"]
+                ["env", "-i", f"HOME={self.folder}", *self.client, "build"]
                 + [self.folder / self.original.name, "--content", self.original.parent, *words]
-                + ["--server", link.url, "--json", "--token-file", data / "admin.token"]
+                + [*server, "--json", "--token-file", data / "admin.token"]
                 + ["--pubkey", data / "kilnd.pub"]
             )
 
@@ -100,13 +106,33 @@ def time_edits(mapper: Mapper) -> list[list[object]]:
     return rows
 
 
+def bench_windows(programs: Path, scratch: Path, source: Path) -> None:
+    download = programs.parent / "dist/kilnctl-windows-x86_64.zip"
+    if not download.exists() or not shutil.which("wine"):
+        print("The Windows client is left out: `make test-dist` builds it, and installs Wine.\n")
+        return
+    folder, prefix = scratch / "Mes cartes, été", scratch / "wine"
+    prefix.mkdir()
+    with zipfile.ZipFile(download) as archive:
+        archive.extractall(folder)
+    shutil.copyfile(source, folder / source.name)
+    make_certificates(folder)
+    with daemon_in(programs, scratch / "tls-data", folder) as daemon, wine_in(prefix) as variables:
+        client: list[object] = [f"{name}={value}" for name, value in variables.items()]
+        print_table(
+            "The same for the Windows client, under Wine and over TLS",
+            TIME_COLUMNS,
+            time_edits(Mapper([*client, "wine", folder / "kilnctl.exe"], daemon, source, folder)),
+        )
+
+
 def bench_wire(programs: Path, scratch: Path, source: Path, earlier: Path | None) -> None:
     """`earlier` is the folder of a release whose kilnctl sends and fetches whole files."""
     with daemon_in(programs, scratch / "wire-data") as daemon:
 
         def mapper(name: str, folder: Path) -> Mapper:
             (scratch / name).mkdir(exist_ok=True)
-            return Mapper(folder / "kilnctl", daemon, source, scratch / name)
+            return Mapper([folder / "kilnctl"], daemon, source, scratch / name)
 
         rows = []
         for target in "quake", "kerosene":
@@ -121,6 +147,7 @@ def bench_wire(programs: Path, scratch: Path, source: Path, earlier: Path | None
         print_table(f"On the wire, both ways, for {source.name}", head, rows)
         print_table(
             f"Beyond the compile, at 1 Mbit/s and 100 ms with cuts: {SLOW_ROUNDS} edits each",
-            ["Edit", "Median", "Longest", "Cuts"],
+            TIME_COLUMNS,
             time_edits(mapper("wire", programs)),
         )
+    bench_windows(programs, scratch, source)

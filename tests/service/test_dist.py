@@ -17,6 +17,7 @@ from harness import ROOT, Daemons
 from laptop import Laptop
 
 from tests.bench.link import Link, link_to
+from tests.bench.windows import make_certificates, wine_in
 from tests.cli.quake import brick_wad, quake_entity, quake_room
 
 DIST = Path(os.environ.get("KILN_DIST", ""))
@@ -35,16 +36,8 @@ def need(platform):
 
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):
-    """A private authority, ca.pem, and its certificate for 127.0.0.1."""
     folder = tmp_path_factory.mktemp("certificates")
-    for words in (
-        "-subj /CN=authority -out ca.pem -keyout ca.key",
-        "-subj /CN=stranger -out stranger.pem -keyout stranger.key",
-        "-subj /CN=kiln -out server.pem -keyout server.key -CA ca.pem -CAkey ca.key "
-        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
-    ):
-        command = f"openssl req -x509 -newkey rsa:2048 -nodes {words}".split()
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    make_certificates(folder)
     return folder
 
 
@@ -58,25 +51,9 @@ def secure(certificates):
 
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
-    """The environment of a Windows of our own, whose user has an accent too."""
     need("windows-x86_64")
-    prefix = tmp_path_factory.mktemp("wine")
-    environment = {
-        "PATH": os.environ["PATH"],
-        "HOME": str(prefix),
-        "USER": "Zoë Ünal",
-        "LANG": "C.UTF-8",
-        "WINEPREFIX": str(prefix),
-        "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or it would fetch .NET and a browser
-    }
-    quietly = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
-    try:
-        subprocess.run(["wineboot", "--init"], check=True, **quietly)
+    with wine_in(tmp_path_factory.mktemp("wine")) as environment:
         yield environment
-    finally:
-        subprocess.run(["wineserver", "--kill"], check=False, **quietly)
 
 
 class User(Laptop):
