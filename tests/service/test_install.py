@@ -1,10 +1,13 @@
 """kilnctl --install."""
 
+import re
+
 import pytest
 from cutting_proxy import cutting_proxy
 from laptop import Laptop
 
 from tests.cli.quake import brick_wad, quake_entity, quake_room
+from tests.cli.test_quake3_surfaces import IMAGE, LAMP, room
 
 WHITE = quake_room("brick.wad") + quake_entity(
     classname="env_sprite", model="sprites/mine.spr", origin="64 64 64"
@@ -120,3 +123,56 @@ def test_our_outdated_colours_are_removed_and_the_users_own_files_kept(laptop):
     assert "would_overwrite" in install(laptop, WHITE, target="quake3", status=2)
     assert tree(laptop) == before
     assert list(before.values()).count(b"mine") == 3
+
+
+def test_an_outdated_list_of_resources_is_removed(laptop):
+    install(laptop, WHITE, target="goldsrc")
+    install(laptop, quake_room("brick.wad"), target="goldsrc")
+    assert set(tree(laptop)) == {"maps/room.bsp"}
+
+
+def test_a_vault_of_the_users_own_is_not_replaced(laptop):
+    laptop.write("jeu é/room.vault", "mine")
+    assert "would_overwrite" in install(laptop, WHITE, target="kerosene", status=2)
+    assert tree(laptop) == {"room.vault": b"mine"}
+
+
+def sources(laptop):
+    return (laptop.folder / "out/manifest.json").read_text().partition("resolvedDependencies")[2]
+
+
+def test_an_installed_vault_is_no_content_of_later_builds(laptop):
+    laptop.write("jeu é/base.vault", "the game's")
+    for name in "other", "room", "room":
+        install(
+            laptop, WHITE, "--content=jeu é", "-o", "out", "--map-name", name, target="kerosene"
+        )
+    assert re.findall(r"\w+\.vault", sources(laptop)) == ["base.vault"]
+
+
+@pytest.mark.parametrize("source", ["mod/maps/a.map", "mod"])
+def test_a_deleted_shader_does_not_live_on_in_the_installed_package(laptop, source):
+    def level():
+        words = "--target=quake3 --quality=fast --install=mod --content=mod --map-name=yard -o out"
+        laptop.run("build", source, *words.split())
+        return (laptop.folder / "mod/maps/yard.bsp").read_bytes()
+
+    laptop.write("mod/maps/a.map", room(LAMP))
+    laptop.write("mod/textures/t/wall.tga", IMAGE)
+    laptop.write("mod/scripts/other.shader", "")
+    plain = level()
+    laptop.write("mod/scripts/t.shader", "textures/t/wall\n{\nsurfaceparm slick\n}\n")
+    assert level() != plain
+    (laptop.folder / "mod/scripts/t.shader").unlink()
+    assert level() == plain
+    assert ".pk3" not in sources(laptop)
+
+
+def test_the_package_of_another_map_stays_content(laptop):
+    words = "--target=quake3 --quality=fast --install=mod -o out".split()
+    laptop.write("theirs/textures/t/wall.tga", IMAGE)
+    for name in "a", "b":
+        laptop.write(f"{name}.map", room(LAMP))
+    laptop.run("build", "a.map", "--content=theirs", *words)
+    assert "missing_material" not in laptop.run("build", "b.map", "--content=mod", *words)
+    assert "a.pk3" in sources(laptop)

@@ -72,16 +72,29 @@ const char *install_place(Arena *arena, const Install *install, const char *name
     return path_join(arena, ends_in(name, PACKAGES) ? top : maps, name);
 }
 
-static const char *record_path(const Installer *installer, const char *path)
+/* `input` is NULL for the record that holds whatever the file was built from. */
+static const char *record_path(KilnClient *client, const char *path, const char *input)
 {
-    const char *whole = path_resolve(installer->arena, path);
-    return whole ? cache_path(installer->client, "installed-1", whole) : NULL;
+    Arena *arena = &client->arena;
+    const char *whole = path_resolve(arena, path), *from = input ? path_resolve(arena, input) : "";
+    if (!whole || !from)
+        return NULL;
+    return cache_path(client, "installed-1",
+                      input ? arena_printf(arena, "%s\n%s", whole, from) : whole);
 }
 
-static bool is_ours(const Installer *installer, const char *path)
+static bool is_ours(KilnClient *client, const char *path, const char *input)
 {
-    const char *sha256 = cache_hash(installer->client, record_path(installer, path));
+    const char *sha256 = cache_hash(client, record_path(client, path, input));
     return sha256 && disk_holds(path, sha256, &(Digest){0});
+}
+
+/* A vault of ours counts as a signed one does. Another map's .pk3 stays, since it may be all that
+ * the game has of a texture. */
+bool install_left(KilnClient *client, const char *path)
+{
+    return ends_in(path, PACKAGES)
+           && is_ours(client, path, ends_in(path, KEROSENE_FILES) ? NULL : client->input);
 }
 
 static void warn(const Installer *installer, const char *path, const char *message)
@@ -96,8 +109,9 @@ static bool plan_for_game(Installer *installer, const Fetched *file)
 {
     const char *path = install_place(installer->arena, installer->install, file->name);
     bool is_list = text_ends_any_case(path, ".res");
-    bool is_foreign = (is_list || ends_in(path, NAMES(".pk3", ".dpk"))) && path_is_file(path)
-                      && !disk_holds(path, file->sha256, &(Digest){0}) && !is_ours(installer, path);
+    bool is_foreign = (is_list || ends_in(path, PACKAGES)) && path_is_file(path)
+                      && !disk_holds(path, file->sha256, &(Digest){0})
+                      && !is_ours(installer->client, path, NULL);
     if (is_foreign && !is_list)
         return error_set(&installer->client->err, ERROR_USAGE, "would_overwrite",
                          "%.300s was not installed by a build, and this one would replace it; move "
@@ -149,7 +163,10 @@ static bool put_in_place(const Installer *installer, const Placing *placing)
     KilnClient *client = installer->client;
     if (placing->draft && !system_replace(placing->draft, placing->path))
         return error_from_errno(&client->err, "cannot write %s", placing->path);
-    cache_write(client, record_path(installer, placing->path), placing->file->sha256, (Bytes){0});
+    const char *sha256 = placing->file->sha256;
+    cache_write(client, record_path(client, placing->path, NULL), sha256, (Bytes){0});
+    if (client->input && ends_in(placing->path, PACKAGES))
+        cache_write(client, record_path(client, placing->path, client->input), sha256, (Bytes){0});
     client_log(client, "install", "%s", placing->path);
     return true;
 }
@@ -160,8 +177,8 @@ static bool remove_outdated(const Installer *installer, const char *path)
     for (size_t i = 0; i < installer->placings.count; i++)
         if (text_equal(installer->placings.items[i].path, path))
             return false;
-    const char *record = record_path(installer, path);
-    if (!is_ours(installer, path) || remove(path) != 0)
+    const char *record = record_path(installer->client, path, NULL);
+    if (!is_ours(installer->client, path, NULL) || remove(path) != 0)
         return path_is_file(path);
     remove(record);
     client_log(installer->client, "install", "removed the outdated %s", path);
@@ -172,6 +189,8 @@ static void clear_beside_level(const Installer *installer, const char *level)
 {
     Arena *arena = installer->arena;
     bool is_kerosene = ends_in(level, KEROSENE_FILES);
+    if (!is_kerosene)
+        remove_outdated(installer, text_with_extension(arena, level, ".res"));
     for (const char *const *ending = COMPANIONS; *ending; ending++) {
         const char *path = text_with_extension(arena, level, *ending);
         if (ends_in(path, KEROSENE_FILES) == is_kerosene && remove_outdated(installer, path))

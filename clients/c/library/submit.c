@@ -2,6 +2,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "clients/c/library/copies.h"
+#include "clients/c/library/install.h"
 #include "clients/c/library/upload.h"
 #include "clients/c/system/system.h"
 #include "contract/policy.h"
@@ -99,6 +100,18 @@ static bool tell_refusals(KilnClient *client, RefusalList refusals, const char *
     return true;
 }
 
+/* The game's folder is often a content folder too. */
+static void leave_out_installed(KilnClient *client)
+{
+    LocatedList *files = &client->files;
+    size_t kept = 0;
+    for (size_t i = 0; i < files->count; i++)
+        if (text_equal(files->items[i].local, client->input)
+            || !install_left(client, files->items[i].local))
+            files->items[kept++] = files->items[i];
+    files->count = kept;
+}
+
 static bool gather(KilnClient *client, const char *input, TextList content, TextList parameters)
 {
     const char *flags = parameter_value(parameters, "tool_flags");
@@ -124,6 +137,7 @@ static bool gather(KilnClient *client, const char *input, TextList content, Text
     else if ((ok = project_check_input(arena, input, content, &client->err)))
         LIST_PUSH(arena, &client->files, (Located){text_file_name(input), input});
     ok = ok && tell_refusals(client, refusals, parameter_value(parameters, "fail_on"));
+    leave_out_installed(client);
 
     client->stamps = NEW(arena, uint64_t, client->files.count);
     for (size_t i = 0; i < client->files.count; i++) {
