@@ -26,7 +26,8 @@ bool dictionary_find(const Request *request, const uint8_t sha256[DIFFERENCE_HAS
     sodium_bin2hex(out->hash.hex, sizeof out->hash.hex, sha256, DIFFERENCE_HASH_BYTES);
     Transaction *tx = request_begin(request, CATALOG_READ);
     bool found =
-        holdings_find(tx, party, files_reach(request, party), out)
+        (token_allows(&request->token, SCOPE_BUILD)
+         && holdings_find(tx, party, files_reach(request, party), out))
         || (token_allows(&request->token, SCOPE_READ) && artifacts_find_blob(tx, party, out));
     return catalog_commit(tx, err)
            && ((found && out->size <= DIFFERENCE_MOST_FILE_BYTES) || unknown(out, err));

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -149,6 +150,19 @@ class Client:
 
     def mint(self, **wanted: Any) -> "Client":
         return Client(self.daemon, self.ok("POST", "/v1/tokens", json=wanted)["token"])
+
+
+def cut_upload(
+    client: Client, path: str, key: str, data: bytes, offset: int, end: int
+) -> socket.socket:
+    """Sends the bytes from `offset` to `end`, and leaves the connection open."""
+    head = f"PUT {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {client.token}\r\n"
+    head += f"Upload-Key: {key}\r\nUpload-Offset: {offset}\r\n"
+    head += f"Content-Length: {len(data) - offset}\r\n\r\n"
+    link = socket.create_connection(("127.0.0.1", int(client.daemon.url.rpartition(":")[2])))
+    link.sendall(head.encode() + data[offset:end])
+    eventually(lambda: client.ok("GET", f"/v1/uploads/{key}")["offset"] == end)
+    return link
 
 
 class Daemon:

@@ -4,13 +4,12 @@ import base64
 import gzip
 import hashlib
 import random
-import socket
 import subprocess
 import tempfile
 
 import pytest
 import requests
-from harness import ROOM, eventually, problem, sha256
+from harness import ROOM, cut_upload, problem, sha256
 
 DCZ = {"Content-Encoding": "dcz"}
 MAGIC = bytes.fromhex("5e2a4d1820000000")
@@ -141,14 +140,14 @@ def test_an_artifact_goes_whole_unless_the_caller_may_read_the_dictionary(daemon
         assert fetch(other, own, offer(old))[1] == other.artifact(own, "room.kbsp")
 
 
-def cut_upload(client, path, key, data, offset, end):
-    head = f"PUT {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {client.token}\r\n"
-    head += f"Upload-Key: {key}\r\nUpload-Offset: {offset}\r\n"
-    head += f"Content-Length: {len(data) - offset}\r\n\r\n"
-    link = socket.create_connection(("127.0.0.1", int(client.daemon.url.rpartition(":")[2])))
-    link.sendall(head.encode() + data[offset:end])
-    eventually(lambda: client.ok("GET", f"/v1/uploads/{key}")["offset"] == end)
-    return link
+def test_a_token_that_only_reads_has_no_upload_for_a_dictionary(levels):
+    owner, alice, old, build, new = levels
+    upload = old + b"which is no artifact"
+    alice.put_blob(upload)
+    reader = owner.mint(subject="alice", scopes=["read"])
+    assert fetch(alice, build, offer(upload))[1].startswith(MAGIC)
+    assert fetch(reader, build, offer(old))[1].startswith(MAGIC)
+    assert fetch(reader, build, offer(upload))[1] == new
 
 
 @pytest.mark.parametrize("size", [3000, 20 << 20])
