@@ -130,15 +130,16 @@ bool reclaim_disk(const Server *server, uint64_t bytes)
     if (server_has_room(server, bytes))
         return true;
     checkouts_drop_idle(server->checkouts, NULL);
-    if (!server_has_room(server, 0)) /* not for an upload that could never fit */
+    int64_t evictable = server->config->blobs ? 0 : evictable_bytes(server);
+    /* An upload that could never fit must not cost everybody their cache and their cut uploads. */
+    bool may_fit = shortfall(server, bytes) <= evictable + (int64_t)stash_bytes(server->stash);
+    uint64_t wanted = may_fit ? bytes : 0;
+    if (!server_has_room(server, wanted))
         stash_empty(server->stash);
     if (server->config->blobs) { /* results lie in the bucket, and only copies here */
         blobs_drop_cache(server->store.blobs);
         return server_has_room(server, bytes);
     }
-    /* An upload that could never fit must not cost everybody their cache. */
-    int64_t evictable = evictable_bytes(server);
-    uint64_t wanted = shortfall(server, bytes) <= evictable ? bytes : 0;
     for (int64_t lacking; evictable && (lacking = shortfall(server, wanted)) > 0;)
         if (!evict_some(server, collect_cache, EVERYBODY, lacking)
             && !evict_some(server, collect_holdings, EVERYBODY, lacking))

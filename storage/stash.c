@@ -137,6 +137,16 @@ void stash_trim(Stash *stash)
     pthread_mutex_unlock(&stash->mutex);
 }
 
+uint64_t stash_bytes(Stash *stash)
+{
+    uint64_t bytes = 0;
+    pthread_mutex_lock(&stash->mutex);
+    for (size_t i = 0; i < stash->count; i++)
+        bytes += size_of(stash->entries[i].descriptor);
+    pthread_mutex_unlock(&stash->mutex);
+    return bytes;
+}
+
 void stash_empty(Stash *stash)
 {
     if (!stash)

@@ -24,5 +24,7 @@ void stash_remove(Stash *stash, Party party, const char *name);
 /* Removes what is too old or too much. Due after a file has grown, and now and then. */
 void stash_trim(Stash *stash);
 
+uint64_t stash_bytes(Stash *stash);
+
 /* Takes NULL. */
 void stash_empty(Stash *stash);

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.service.harness import ROOM, eventually, problem, sha256
+from tests.service.harness import ROOM, cut_upload, eventually, problem, sha256
 from tests.soak.checks import assert_tidy, assert_whole, some
 
 
@@ -124,3 +124,11 @@ def test_the_cache_yields_to_a_full_disk_before_anybody_is_refused(daemons, stag
     assert daemon.stranger.call("GET", "/readyz").ok
     assert admin.build(script)["stages"][1]["cached"]
     assert_tidy(daemon)
+
+
+def test_a_cut_upload_yields_to_another_users_upload(daemons, small_disk):
+    daemon = daemons.start(data=small_disk / "data", min_free_disk="12M")
+    first, second = (random.Random(seed).randbytes(size << 20) for seed, size in enumerate([9, 13]))
+    cut_upload(daemon.owner(), f"/v1/blobs/{sha256(first)}", "k", first, 0, len(first) - 1).close()
+    client = daemon.owner()
+    eventually(lambda: client.call("PUT", f"/v1/blobs/{sha256(second)}", data=second).ok, 5)
