@@ -4,6 +4,7 @@ import os
 import random
 import re
 import struct
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from laptop import Laptop
 
 from tests.cli.quake import brick_wad, quake_entity, quake_room
 
+RELEASE = "905aa3b"  # 0.1.0
 WAD = brick_wad(512)
 NOTES = "".join(f"// {random.Random(line).randbytes(30).hex()}\n" for line in range(2000))
 BUILD = ("build", "room.map", "--target=quake", "--quality=fast")
@@ -200,11 +202,25 @@ def test_builds_for_two_targets_do_not_cancel_each_other(laptop, proxy):
     assert first == third != second
 
 
+@pytest.fixture(scope="module")
+def earlier(tmp_path_factory):
+    """The folder of the programs of the release before."""
+    if os.environ.get("KILN_EARLIER"):
+        return Path(os.environ["KILN_EARLIER"])
+    git = ["git", "-C", Path(__file__).parents[2], "archive", RELEASE]
+    archive = subprocess.run(git, capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip(f"this copy's history lacks {RELEASE}, and KILN_EARLIER names no folder")
+    folder = tmp_path_factory.mktemp("release")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    make = ["make", f"-j{os.cpu_count()}", "BUILD=build", "CFLAGS=-O0", "WEB=no"]
+    subprocess.run(make, cwd=folder, env=os.environ | {"MAKEFLAGS": ""}, check=True)
+    return folder / "build/bin"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("old", ["kilnctl", "kilnd"])
-def test_the_release_before_works_with_this_one(daemons, tmp_path, old):
-    if not os.environ.get("KILN_EARLIER"):
-        pytest.skip("KILN_EARLIER must name the folder of the earlier release's programs")
-    earlier = Path(os.environ["KILN_EARLIER"])
+def test_the_release_before_works_with_this_one(daemons, tmp_path, earlier, old):
     daemon = daemons.start(program=earlier / "kilnd") if old == "kilnd" else daemons.start()
     laptop = Laptop(daemon, tmp_path)
     if old == "kilnctl":
