@@ -231,3 +231,16 @@ def test_netradiant_keeps_its_default_menu_and_hears_of_the_build(laptop, settin
     laptop.write(f"{MAPS}/my.room.map", ROOM)
     assert compile_in_radiant(laptop, menu, "my.room.map", is_monitored=False).returncode == 0
     assert b"item_health" not in level(laptop, "mod")
+
+
+@pytest.mark.parametrize(
+    "game", "quake bsp2 half-life quake3 openarena xonotic nexuiz warsow warfork".split()
+)
+def test_each_games_profile_builds_again_over_what_it_installed(laptop, game):
+    [file] = json.loads(laptop.run("setup", "trenchbroom", "--game", game, "--json"))["files"]
+    laptop.write(PROFILES, (laptop.folder / file).read_bytes())
+    name = json.loads((laptop.folder / PROFILES).read_text())["profiles"][0]["name"]
+    for text in ROOM, EDITED:
+        done = compile_in_trenchbroom(laptop, name, text)
+        assert done.returncode == 0, done.stderr
+    assert b"item_health" in level(laptop, "mod")
