@@ -30,6 +30,7 @@ static const Code CODES[] = {
     {"coplanar_faces", CODE_OF_COMPILER},
     {"corrupt_level", CODE_OF_COMPILER},
     {"corrupt_vault", CODE_OF_COMPILER},
+    {"covered_glow", CODE_OF_COMPILER},
     {"cpu_limit", CODE_OF_SERVICE},
     {"crowded_styles", CODE_OF_COMPILER},
     {"data_in_use", CODE_OF_SERVICE},

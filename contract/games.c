@@ -17,7 +17,8 @@
 #define QFUSION_GAME(own_limits) \
     { \
         TARGET_QFUSION, \
-            {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_lightanglehl"}, \
+            {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_patchshadows", \
+             "_light_lightanglehl"}, \
             {"minimaps/NAME.*", LICENCES}, .minimap = {"minimaps/", "", 1.0 / 66}, \
                                            .limits = (own_limits), .needs_pages_inside = true \
     }
@@ -37,7 +38,7 @@ static const GameRules ROWS[GAME_COUNT] = {
     [GAME_QUAKE3] = {TARGET_QUAKE3, .files = OF_QUAKE3, .needs_pages_inside = true},
     [GAME_OPENARENA] = {TARGET_QUAKE3, .files = OF_QUAKE3, .needs_pages_inside = true},
     [GAME_XONOTIC] = {TARGET_QUAKE3,
-                      {"_bsp_keeplights", "_light_srgb", "_light_deluxe"},
+                      {"_bsp_keeplights", "_light_srgb", "_light_deluxe", "_light_patchshadows"},
                       OF_DARKPLACES,
                       true,
                       DARKPLACES_MINIMAP,

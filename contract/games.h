@@ -13,7 +13,7 @@ typedef struct {
     Target target;
     /* Keys that worldspawn gets, with the value 1, unless it has them. Each stands for a flag that
      * q3map2 takes for granted in this game. The lists end with NULL. */
-    const char *keys[5];
+    const char *keys[6];
     /* Paths from the content's root, as patterns in which NAME is the level's. */
     const char *files[12];
     bool loads_sibling_images; /* such as `wall_norm` beside `wall`, though no shader names them */

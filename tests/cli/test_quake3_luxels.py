@@ -6,8 +6,19 @@ import pytest
 from tests.conform.quake3_level import Quake3Level
 
 from .quake import quake_entity
-from .support import kiln, write
-from .test_quake3_surfaces import BUILD, LAMP, SKY, brush, build, faces_of, light_on, patch, room
+from .support import diagnostics, kiln, write
+from .test_quake3_surfaces import (
+    BUILD,
+    LAMP,
+    SKY,
+    brush,
+    build,
+    faces_of,
+    light_on,
+    patch,
+    room,
+    vertices_of,
+)
 
 __all__ = ["build"]
 
@@ -116,3 +127,80 @@ def test_no_sun_comes_through_a_leak(build, tmp_path):
     kiln(tmp_path, *BUILD, "--ignore-leaks")
     level = Quake3Level(tmp_path / "out/a.bsp")
     assert [light_on(level, (x, x, 0)) for x in (32, 256)] == pytest.approx([100, 0], abs=1)
+
+
+def sheet(z):
+    """A flat patch that looks down."""
+    spots = 192, 256, 320
+    return patch([[(x, y, z) for x in spots] for y in spots])
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_shaded"),
+    [("-bsp -meta", True), ("-light -patchshadows", True), ("-light", False), ("-fast", False)],
+)
+def test_a_patch_casts_a_shadow_unless_the_lights_flags_leave_that_out(build, flags, is_shaded):
+    level = build(room(LAMP, inside=sheet(50)), "", f"--tool-flags={flags}")
+    assert (light_on(level, (256, 256, 0)) == 0) == is_shaded
+
+
+@pytest.mark.parametrize(("opening", "is_shaded"), [("-light +", True), ("-light", False)])
+def test_an_options_file_keeps_the_scripts_flags_after_a_plus(build, tmp_path, opening, is_shaded):
+    write(tmp_path, {"maps/a.map.options": opening + " --no-bounce"})
+    level = build(room(LAMP, inside=sheet(50)))
+    assert (light_on(level, (256, 256, 0)) == 0) == is_shaded
+
+
+def test_the_flag_for_backsplash_changes_only_the_usual_one(build):
+    tile = brush((224, 224, 508), (288, 288, 512), "t/own", DETAIL)
+    for own, has_splash in ("", False), ("q3map_backsplash 10 23", True):
+        shader = f"q3map_surfacelight 1000\n{own}"
+        level = build(room(inside=tile), shader, "--tool-flags=-backsplash 0 0")
+        assert (light_on(level, (256, 256, 508), (0, 0, -1)) > 50) == has_splash
+
+
+def test_a_glowing_sky_has_backsplash(build):
+    pillar = brush((272, 224, 0), (288, 288, 496))
+    level = build(room(inside=pillar, ceiling="t/own"), SKY + "q3map_surfacelight 100")
+    assert light_on(level, (272, 256, 480), (-1, 0, 0)) == 255
+
+
+def test_a_two_sided_face_takes_a_lamp_from_behind_but_no_glow(build, tmp_path):
+    glow = "q3map_surfacelight 100\nq3map_backsplash 0 0"
+    write(tmp_path, {"scripts/u.shader": "textures/t/red\n{\ncull none\nsurfaceparm trans\n}\n"})
+    below = (256, 256, 50), (0, 0, -1)
+    assert light_on(build(room(LAMP, inside=sheet(50))), *below) > 200
+    assert light_on(build(room(inside=sheet(50), ceiling="t/own"), glow), *below) == 0
+
+
+def test_a_cell_of_a_patch_whose_first_corners_are_one_gives_no_light(build):
+    """The cap has two cells of 1,536 square units each. One gives 9 from 200 units above."""
+    hub, rim = [(224, 224, 200)] * 3, [(224, 288, 200), (288, 288, 200), (288, 224, 200)]
+    cap = patch([hub, hub, rim]).replace("t/red", "t/own")
+    level = build(room(inside=cap), "q3map_surfacelight 1000\nq3map_backsplash 0 0")
+    assert light_on(level, (256, 256, 0)) == pytest.approx(9, abs=1)
+
+
+def test_a_patchs_normal_weighs_its_short_side_as_much_as_its_long_one(build):
+    bend = patch([[(x, y, z) for y in (128, 256, 384)] for x, z in ((64, 8), (448, 8), (448, 72))])
+    normals = vertices_of(build(room(LAMP, inside=bend)), "red")["normal"]
+    assert abs(normals[4]).round(2).tolist() == pytest.approx([0.71, 0, 0.71])
+
+
+def test_a_luxel_in_the_plane_of_a_mesh_is_lit_from_its_front(build):
+    """There are walls that look each way, since a luxel would otherwise always move the same way."""
+    for way, x in (1, 128), (-1, 384):
+        wall = patch([[(x, 256 + way * y, z) for y in (-128, 0, 128)] for z in (0, 100, 200)])
+        level = build(room(LAMP, inside=wall))
+        assert level.face_normal[faces_of(level, "red")[0], 0] == pytest.approx(way)
+        assert light_on(level, (x + way / 10, 256, 0)) == pytest.approx(17.5, abs=2)
+
+
+def test_a_glow_under_a_thin_cover_still_shines_and_is_told_of(build, tmp_path):
+    build(room(LAMP))
+    cover = brush((64, 64, 0), (448, 448, 2), "t/wall", DETAIL)
+    script = "textures/t/own\n{\nq3map_surfacelight 100\nq3map_backsplash 0 0\n}\n"
+    write(tmp_path, {"maps/a.map": room(inside=cover, floor="t/own"), "scripts/t.shader": script})
+    assert {told["code"] for told in diagnostics(tmp_path, *BUILD)} == {"covered_glow"}
+    level = Quake3Level(tmp_path / "out/a.bsp")
+    assert light_on(level, (256, 256, 512), (0, 0, -1)) == pytest.approx(17, abs=1.5)

@@ -299,7 +299,7 @@ def test_a_shader_without_an_image_repeats_every_64_units(build, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "-light + -pointscale 2",
+        "-light + --no-bounce --no-dirty -pointscale 2",
         "\ufeffa note -gamma 9\r\n-bsp -meta # -x\r\n-light\r\n--pointscale 2",
     ],
 )

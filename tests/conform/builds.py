@@ -16,7 +16,7 @@ from tests.conform.source import Staged
 Command = tuple[str, ...]
 
 # The warnings by which kiln says that its level may not be the peer's.
-DEPARTURES = "unsupported", "bent_side"
+DEPARTURES = "unsupported", "bent_side", "covered_glow"
 
 
 @dataclass(frozen=True)

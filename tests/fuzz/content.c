@@ -73,7 +73,7 @@ void fuzz_text(Trial *trial)
     if (is_text)
         rad_file_read(arena, &lights, &(PairList){0});
     if (is_text)
-        map_options_read(&lights, &(Buffer){.arena = arena});
+        map_options_read(&lights, false, &(Buffer){.arena = arena});
     trial_passed(trial, is_text && args_file_read(&lights, &(Buffer){.arena = arena}, err));
     for (Target target = 0; target < TARGET_COUNT; target++)
         trial_passed(trial, portal_file_read(arena, target_rules(target)->format, "input", input,

@@ -45,6 +45,7 @@ enum {
     SURFACE_NOLIGHT = 0x400,
 
     /* Not Kerosene's, and never in a .kbsp. */
+    SURFACE_SHADOWLESS = 0x08000000, /* for the baker: light passes it */
     SURFACE_ON_LATTICE = 0x10000000, /* for the baker: see radiance/bake/placement.h */
     SURFACE_HIDDEN = 0x20000000,     /* a face that no leaf lists */
     SURFACE_SILENT = 0x40000000,     /* a liquid or sky that is no source of ambient sound */

@@ -329,13 +329,15 @@ PairList tool_flags_over(Arena *arena, const Options *options, PairList world)
                   value);
         world = kept;
     }
-    /* That it takes one sample unless it is asked for more is a part of what its flags say. */
-    if (describe_quake3_light(arena, options, flags)
-        && !key_value((Keys){&world, DIALECT_QUAKE3}, KEY_SUPERSAMPLES)) {
-        world = (PairList){arena_copy(arena, world.items, world.count, sizeof(Pair)), world.count,
-                           world.count};
+    if (!describe_quake3_light(arena, options, flags))
+        return world;
+    /* Then what they leave out says something too: these are q3map2's defaults, and not ours. */
+    world = (PairList){arena_copy(arena, world.items, world.count, sizeof(Pair)), world.count,
+                       world.count};
+    if (!key_value((Keys){&world, DIALECT_QUAKE3}, KEY_SUPERSAMPLES))
         pairs_set(arena, &world, "_light_samples", "1");
-    }
+    if (!key_value((Keys){&world, DIALECT_QUAKE3}, KEY_PATCH_SHADOWS))
+        pairs_set(arena, &world, key_name(KEY_PATCH_SHADOWS), "0");
     return world;
 }
 

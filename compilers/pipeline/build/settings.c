@@ -101,7 +101,7 @@ bool settings_add_args(Arena *arena, FileSearch *search, const char *top, const 
     if (!file_read(arena, path, &bytes, err) || !source_text_open(name, bytes, &source, err))
         return false;
     if (has_shaders)
-        map_options_read(&source, &flags);
+        map_options_read(&source, options->game == GAME_NEXUIZ, &flags);
     else if (!args_file_read(&source, &flags, err))
         return false;
     const Option *option = option_named("tool_flags");

@@ -32,6 +32,7 @@ typedef struct {
     Keys world;
     double point_scale, spot_scale, area_scale, sky_scale;
     double least; /* a lamp that brings no more than this brings nothing */
+    size_t *covered_count;
 } Lights;
 
 static Vec3 decoded(Keys world, Vec3 colour)
@@ -70,7 +71,9 @@ static Light point_of(const Lights *lights, Vec3 colour, double strength, Vec3 p
                               .nearest = NEAREST,
                               .height = fabs(key_number(lights->world, KEY_USUAL_EXTRA_DISTANCE))};
     light.position = position;
-    light.least = lights->least * colour_brightest(colour);
+    light.least = key_is_on(lights->world, KEY_KEEPS_FAINT_LAMPS)
+                      ? 0
+                      : lights->least * colour_brightest(colour);
     light.is_half_lambert = key_is_on(lights->world, KEY_HALF_LAMBERT);
     return light;
 }
@@ -189,8 +192,8 @@ typedef struct {
 } Glow;
 
 /* As q3map2 does, moves a buried light up to 2 units along each axis. One that stays
- * buried gives nothing. */
-static void add_if_open(const Lights *lights, Light light)
+ * buried gives nothing. Returns whether it was moved and added. */
+static bool add_if_open(const Lights *lights, Light light)
 {
     static const double NUDGES[] = {0, 2, -2};
     for (int i = 0; i < 27; i++) {
@@ -201,8 +204,24 @@ static void add_if_open(const Lights *lights, Light light)
         light.position = vec3_add(light.position, shift);
         light.radius += light.radius > 0 ? vec3_length(shift) : 0;
         LIST_PUSH(lights->arena, &lights->out->lights, light);
-        return;
+        return i > 0;
     }
+    return false;
+}
+
+/* All of its light then grazes the cover, and how much gets past depends on rounding. */
+static void warn_of_covered_glow(const Glow *glow, const Light *light)
+{
+    static const double NOTABLE_LAMP = 100;
+    const Lights *lights = glow->lights;
+    if (colour_brightest(light->strength) * light->area / M_PI >= NOTABLE_LAMP * POINT_SCALE
+        && (*lights->covered_count)++ < 3)
+        job_warn(
+            lights->input->job, "covered_glow", light->position.at,
+            "Cut the glowing brush back to what shows, or give the shader q3map_lightSubdivide.",
+            "a thin brush covers the middle of a large triangle of %.100s, whose light may "
+            "therefore differ from q3map2's",
+            glow->material->name);
 }
 
 static void add_emitter(const Glow *glow, Winding outline)
@@ -226,7 +245,8 @@ static void add_emitter(const Glow *glow, Winding outline)
         light.position = vec3_add(centre, light.aim);
         /* Of two sides, the front lights all that is moved ahead of it, and the back the rest. */
         light.gap = side ? POLYGON_CLEARANCE - 2 : light.bleeds ? -POLYGON_CLEARANCE : -1.1;
-        add_if_open(lights, light);
+        if (add_if_open(lights, light) && !light.bleeds)
+            warn_of_covered_glow(glow, &light);
     }
     if (glow->splash_share > 0)
         add_if_open(lights,
@@ -274,6 +294,14 @@ static void add_glow(const Lights *lights, Arena *scratch, Winding polygon, Vec3
                      ? lights->least
                      : 0;
     glow.splash_share = own->splash_share;
+    ShaderLight plain = shader_light_plain();
+    double usual[] = {1, plain.splash_distance};
+    if (fabs(own->splash_share - plain.splash_share) < 1e-6
+        && own->splash_distance == plain.splash_distance
+        && key_numbers(lights->world, KEY_USUAL_BACKSPLASH, usual, COUNT_OF(usual)) > 0) {
+        glow.splash_share *= usual[0];
+        glow.splash_distance = clamp(usual[1], 0, 1 << 16);
+    }
     if (material->shape.is_sprite) {
         LIST_PUSH(lights->arena, &lights->out->lights,
                   point_of(lights, glow.hue, value * lights->point_scale,
@@ -407,7 +435,8 @@ static void add_lights(const LightingInput *input, Lighting *out)
                      all * key_number(world, KEY_SKY_SCALE),
                      quake3_is_srgb(world, KEY_SRGB_LIGHT, KEY_NO_SRGB_LIGHT)
                          ? 255 * srgb_to_linear(1.0 / 255)
-                         : 1};
+                         : 1,
+                     &(size_t){0}};
     for (size_t i = 0; i < input->entities->count && out->lights.count <= MOST_LIGHTS; i++)
         if (entity_is_light(&input->entities->items[i]))
             add_lamp(&lights, &input->entities->items[i]);

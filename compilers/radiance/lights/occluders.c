@@ -23,6 +23,8 @@ static bool has_substance(const Occluders *occluders, const Surface *surface)
     const Level *level = occluders->level;
     if (surface->face == NO_FACE || (surface->mapping->flags & SURFACE_SKY))
         return true;
+    if (surface->mapping->flags & SURFACE_SHADOWLESS)
+        return false;
     const Material *material = &level->materials.items[surface->mapping->material];
     if (occluders->by_contents && !surface->model)
         return surface->contents || (surface->mapping->flags & SURFACE_WARP);

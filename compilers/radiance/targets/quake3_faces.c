@@ -125,6 +125,9 @@ static void add_face(Tessellator *tessellator, size_t first, Vec3 normal,
     if (!(level->materials.items[mapping.material].shader_contents & HOLDS_FOG))
         mapping.flags &= ~(uint32_t)SURFACE_NOLIGHT;
     mapping.flags |= tessellator->lattice.step > 0 ? SURFACE_ON_LATTICE : 0;
+    if (tessellator->drawing->kind == DRAWING_PATCH
+        && !key_is_on_or(tessellator->world, KEY_PATCH_SHADOWS, true))
+        mapping.flags |= SURFACE_SHADOWLESS;
     Face face = *tessellator->surface;
     face.plane = (uint32_t)level->planes.count;
     face.mapping = (uint32_t)level->mappings.count;

@@ -41,6 +41,10 @@
 #define INDEXED "'_indexmap' 'ramp.tga' '_layers' '2' '_shader' 'land' "
 #define TERRAIN(keys) .own = keys, .world = keys "\n" PROBE_BOX("32", "ground"), .texture = "ground"
 #define TINTED LAMP("'_color' '1 0.5 0.2'")
+#define FAINT LAMP("'light' '0.1'")
+#define AWNING_ROW(x) "( ( " x " 30 60 0 0 ) ( " x " 60 60 0 0 ) ( " x " 90 60 0 0 ) )\n"
+#define AWNING "{ 'classname' 'func_group'\n{\npatchDef2\n{\nwall\n( 3 3 0 0 0 )\n(\n" AWNING_ROW("60") \
+    AWNING_ROW("80") AWNING_ROW("100") ")\n}\n}\n}\n"
 #define SPOT LAMP(AIMED)
 #define GLOWING "{ 'classname' 'func_group'\n" PROBE_BOX("32", "glow") "}\n"
 #define SUNNY "{ 'classname' 'func_group'\n" PROBE_BOX("32", "sunny") "}\n"
@@ -139,6 +143,9 @@ static const RowProbe PROBES[] = {
     QUAKE3("_lightmapscale _lightmapsamplesize", .on = "misc_model", .own = "'spawnflags' '4'"),
     QUAKE3("_bsp_minsamplesize", .value = "40"),
     QUAKE3("_light_fast _light_areascale", .more = GLOWING),
+    QUAKE3("_light_backsplash", .value = "9 9", .more = GLOWING),
+    QUAKE3("_light_nofastpoint", .more = FAINT FAINT FAINT),
+    QUAKE3("_light_patchshadows", .value = "0", .more = AWNING),
     QUAKE3("_light_spotscale", .more = SPOT),
     QUAKE3("_light_bouncescale _light_srgbtex", .world = "'_light_bounce' '1'"),
     QUAKE3("_light_nosrgbtex", .world = "'_light_bounce' '1' '_light_srgb' '1'"),
