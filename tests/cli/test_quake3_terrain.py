@@ -138,7 +138,7 @@ def test_the_options_file_resizes_the_level(build, tmp_path, scale, light):
     door = quake_entity(brush((8, 8, 8), (24, 24, 24)), classname="func_door", lip=8, speed=9)
     text = room(LAMP, model(), door, floor="t/own")
     plain = build(text)
-    write(tmp_path, {"maps/a.map.options": f"-scale {scale}"})
+    write(tmp_path, {"maps/a.map.options": f"-bsp -light -scale {scale}"})
     level = build(text)
     for name in "own", "red":
         before, after = (vertices_of(each, name) for each in (plain, level))
@@ -154,7 +154,7 @@ def test_the_options_file_resizes_the_level(build, tmp_path, scale, light):
 @pytest.mark.parametrize("scale", ["0", "1,2", "1:"])
 def test_a_bad_scale_is_an_error(build, tmp_path, scale):
     build(room(LAMP))
-    write(tmp_path, {"maps/a.map.options": f"-scale {scale}"})
+    write(tmp_path, {"maps/a.map.options": f"-bsp -light -scale {scale}"})
     assert f'-scale "{scale}"' in errors(tmp_path, *BUILD)[0]["message"]
 
 

@@ -3,6 +3,7 @@
 #pragma once
 #include "compilers/core/model/level.h"
 #include "compilers/input/dialects/keys.h"
+#include "compilers/input/dialects/rules.h"
 
 /* The axis along which a lightmap is projected. On a slope of 45 degrees Z beats X, and X beats Y.
  */
@@ -16,8 +17,8 @@ static inline double luxel_size_of(const Material *material, const Group *own, K
                                    double usual)
 {
     /* In q3map2 worldspawn's keys are those of its own brushes, whose group has none. */
-    bool inherits =
-        world.dialect != DIALECT_QUAKE3 || (own->kind != GROUP_MODEL && !own->keys.count);
+    bool inherits = !dialect_rules(world.dialect)->has_shaders
+                    || (own->kind != GROUP_MODEL && !own->keys.count);
     Keys group = {&own->keys, world.dialect};
     double sizes[] = {material->light.luxel_size, key_number(group, KEY_SAMPLE_SIZE),
                       inherits ? key_number(world, KEY_SAMPLE_SIZE) : 0,
