@@ -204,3 +204,13 @@ def test_a_glow_under_a_thin_cover_still_shines_and_is_told_of(build, tmp_path):
     assert {told["code"] for told in diagnostics(tmp_path, *BUILD)} == {"covered_glow"}
     level = Quake3Level(tmp_path / "out/a.bsp")
     assert light_on(level, (256, 256, 512), (0, 0, -1)) == pytest.approx(17, abs=1.5)
+
+
+def test_floodlight_has_the_strength_512_unless_it_is_given_and_lights_players_from_above(build):
+    """Every ray from the floor's middle is longer than this floodlight's distance."""
+    level = build(room(_floodlight="1 1 1 200 100"))
+    assert light_on(level, (256, 256, 0)) == pytest.approx(100, abs=1)
+    point = level.lumps["grid"][len(level.lumps["grid"]) // 2]
+    assert point[[0, 3, 6]] == pytest.approx([50, 150, 0], abs=2)
+    far, weak = (build(room(_floodlight=f"1 1 1 4096 {own}")) for own in ("", "128"))
+    assert light_on(far, (256, 256, 0)) == pytest.approx(4 * light_on(weak, (256, 256, 0)), abs=4)

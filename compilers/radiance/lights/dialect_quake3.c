@@ -346,7 +346,7 @@ static bool add_shader_lights(const Lights *lights)
 
 static void add_flood(const Lights *lights)
 {
-    double values[6] = {0, 0, 0, 1024, 128};
+    double values[6] = {0, 0, 0, 1024, 512};
     if (key_numbers(lights->world, KEY_FLOODLIGHT, values, COUNT_OF(values)) < 1
         && !key_is_on(lights->world, KEY_USUAL_FLOODLIGHT))
         return;

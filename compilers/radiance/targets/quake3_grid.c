@@ -94,24 +94,28 @@ static uint32_t choose_sites(const Level *level, const Block *block, Vec3 cell, 
     return count;
 }
 
-/* What a floor and a ceiling would both get is ambient, and the rest comes from above or below. */
+/* Of bounced light, what a floor and a ceiling would both get is ambient, and the rest comes from
+ * above or below. Of floodlight, as in q3map2, a quarter is ambient and the rest comes from above.
+ */
 static void add_indirect(Tracer *tracer, const Block *block, Vec3 cell, Vec3 *ambient,
                          IncidentList *incidents)
 {
-    Vec3 sites[MOST_SLOTS], normals[MOST_SLOTS], light[2][MOST_SLOTS];
+    Vec3 sites[MOST_SLOTS], normals[MOST_SLOTS], light[2][MOST_SLOTS], flood[MOST_SLOTS] = {0};
     uint32_t of_point[MOST_SLOTS],
         count = choose_sites(tracer->bake->level, block, cell, sites, of_point);
     for (int side = 0; side < 2; side++) {
         for (uint32_t i = 0; i < count; i++)
             normals[i] = vec3(0, 0, side ? -1 : 1);
         points_indirect(tracer, sites, normals, count, light[side]);
-        points_add_flood(tracer, sites, normals, count, light[side]);
+        points_add_flood(tracer, sites, normals, count, flood);
     }
     for (uint32_t i = 0; i < block->count; i++) {
         Vec3 own[2] = {light[0][of_point[i]], light[1][of_point[i]]}, both;
         for (int channel = 0; channel < 3; channel++)
             both.at[channel] = smaller(own[0].at[channel], own[1].at[channel]);
-        ambient[i] = vec3_add(tracer->bake->lighting.ambient, both);
+        ambient[i] =
+            vec3_along(vec3_add(tracer->bake->lighting.ambient, both), flood[of_point[i]], 0.25);
+        own[0] = vec3_along(own[0], flood[of_point[i]], 0.75);
         for (int side = 0; side < 2; side++)
             if (vec3_distance(own[side], both) > 0)
                 LIST_PUSH(
