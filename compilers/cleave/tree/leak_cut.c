@@ -93,33 +93,8 @@ static void send_from(Network *network, uint32_t start)
     }
 }
 
-/* The leaves that could still send flow to the void. Of equal cuts that gives the outermost: a wall
- * is missing from the back of a niche, and not from its mouth. */
-static const bool *void_side(const Network *network, Arena *arena)
-{
-    const Space *space = network->space;
-    bool *marked = NEW(arena, bool, space->tree.leaf_count);
-    size_t count = 0;
-    for (uint32_t leaf = 0; leaf < space->tree.leaf_count; leaf++) {
-        marked[leaf] = network->excess[leaf] < -NO_ROOM;
-        if (marked[leaf])
-            network->queue[count++] = leaf;
-    }
-    while (count) {
-        uint32_t leaf = network->queue[--count];
-        for (uint32_t i = space->first_portal[leaf]; i < space->first_portal[leaf + 1]; i++) {
-            uint32_t portal = space->leaf_portals[i];
-            uint32_t beyond = portal_beyond(&space->portals.items[portal], leaf);
-            if (*room_out(network, portal, leaf, false) > NO_ROOM && !marked[beyond]) {
-                marked[beyond] = true;
-                network->queue[count++] = beyond;
-            }
-        }
-    }
-    return marked;
-}
-
-/* Adds to `reached` all that is joined to it without crossing `barred`. */
+/* Adds to `reached` all that is joined to it. With `barred`, any portal leads on, but not into
+ * those leaves. Without, only a portal through which flow could still come. */
 static void spread(const Network *network, const bool *barred, bool *reached)
 {
     const Space *space = network->space;
@@ -132,13 +107,25 @@ static void spread(const Network *network, const bool *barred, bool *reached)
         for (uint32_t i = space->first_portal[leaf]; i < space->first_portal[leaf + 1]; i++) {
             uint32_t portal = space->leaf_portals[i];
             uint32_t beyond = portal_beyond(&space->portals.items[portal], leaf);
-            if (network->areas[portal] > 0 && beyond != OUTSIDE && !barred[beyond]
-                && !reached[beyond]) {
+            if (beyond != OUTSIDE && !reached[beyond]
+                && (barred ? network->areas[portal] > 0 && !barred[beyond]
+                           : *room_out(network, portal, leaf, false) > NO_ROOM)) {
                 reached[beyond] = true;
                 network->queue[count++] = beyond;
             }
         }
     }
+}
+
+/* The leaves that could still send flow to the void. Of equal cuts that gives the outermost: a wall
+ * is missing from the back of a niche, and not from its mouth. */
+static const bool *void_side(const Network *network, Arena *arena)
+{
+    bool *marked = NEW(arena, bool, network->space->tree.leaf_count);
+    for (uint32_t leaf = 0; leaf < network->space->tree.leaf_count; leaf++)
+        marked[leaf] = network->excess[leaf] < -NO_ROOM;
+    spread(network, NULL, marked);
+    return marked;
 }
 
 /* Pulls leave islands of each side within the other, and those are no holes. */

@@ -51,9 +51,12 @@ static WindingList widest_hole(Arena *arena, WindingList cut)
 {
     Box *boxes = NEW(arena, Box, cut.count);
     size_t widest = 0;
+    double most = 0;
     for (size_t i = 0; i < cut.count; i++) {
         boxes[i] = box_grown(winding_bounds(cut.items[i]), PROBE);
-        widest = winding_area(cut.items[i]) > winding_area(cut.items[widest]) ? i : widest;
+        double area = winding_area(cut.items[i]);
+        widest = area > most ? i : widest;
+        most = larger(most, area);
     }
     const BoxTree *index = box_tree_build(arena, boxes, cut.count);
     bool *taken = NEW(arena, bool, cut.count);
@@ -189,8 +192,7 @@ static void add_spanning_facets(Scene *scene, Arena *arena, Rim rim, FacetList *
 {
     Box bounds = box_empty();
     for (size_t i = 0; i < rim.count; i++)
-        bounds = box_union(box_union(bounds, (Box){rim.items[i].from, rim.items[i].from}),
-                           (Box){rim.items[i].to, rim.items[i].to});
+        bounds = box_with_point(box_with_point(bounds, rim.items[i].from), rim.items[i].to);
     bounds = box_grown(bounds, SPAN_MARGIN);
     SpanList spans = spans_of(arena, rim);
     for (size_t i = 0; i < spans.count; i++) {
