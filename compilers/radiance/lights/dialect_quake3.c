@@ -9,7 +9,13 @@
 #include "compilers/radiance/lights/keys.h"
 #include "compilers/radiance/lights/lighting.h"
 
-enum { SUN_PARTS = 16, MOST_LAMP_PARTS = 256, MOST_SKY_RINGS = 12, MOST_SHADOW_CLASSES = 31 };
+enum {
+    MOST_PIECES = 1024,
+    SUN_PARTS = 16,
+    MOST_LAMP_PARTS = 256,
+    MOST_SKY_RINGS = 12,
+    MOST_SHADOW_CLASSES = 31
+};
 
 static const double POINT_SCALE = 7500, LINEAR_SCALE = 0.9375, NEAREST = 16, SPOT_EDGE = 32,
                     LEAST_EMITTER = 2, SPLASH_SCALE = 0.25, BOUNCE_SCALE = 0.551;
@@ -189,6 +195,7 @@ typedef struct {
     Vec3 hue, normal;
     double value; /* as q3map_surfaceLight gives it */
     double least, splash_share, splash_distance;
+    double longest; /* of an emitter, along any axis */
 } Glow;
 
 /* As q3map2 does, moves a buried light up to 2 units along each axis. One that stays
@@ -259,12 +266,11 @@ static void add_emitter(const Glow *glow, Winding outline)
 static void add_emitters(const Glow *glow, Arena *scratch, Winding outline)
 {
     Box bounds = winding_bounds(outline);
-    double longest = larger(glow->material->light.piece_size, LEAST_EMITTER);
     for (int axis = 0; axis < 3 && glow->lights->out->lights.count <= MOST_LIGHTS; axis++) {
         Plane cut = {.distance = box_centre(bounds).at[axis]};
         cut.normal.at[axis] = 1;
         Winding halves[2];
-        if (box_size(bounds).at[axis] > longest
+        if (box_size(bounds).at[axis] > glow->longest
             && winding_split(scratch, outline, cut, 0.125, &halves[0], &halves[1]) == SIDE_BOTH) {
             Glow half = *glow;
             half.splash_share = 0;
@@ -293,6 +299,9 @@ static void add_glow(const Lights *lights, Arena *scratch, Winding polygon, Vec3
     glow.least = key_is_on(lights->world, KEY_DROPS_FAINT_GLOW) && !own->keeps_faint_glow
                      ? lights->least
                      : 0;
+    /* A lake that asks for tiny pieces would use up all the lights that a level may have. */
+    glow.longest =
+        larger(larger(own->piece_size, LEAST_EMITTER), sqrt(winding_area(polygon) / MOST_PIECES));
     glow.splash_share = own->splash_share;
     ShaderLight plain = shader_light_plain();
     double usual[] = {1, plain.splash_distance};
