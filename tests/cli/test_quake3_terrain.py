@@ -101,6 +101,13 @@ def test_a_shader_that_only_another_names_is_checked_too(build, tmp_path):
     assert (told["code"], told["line"]) == ("unsupported", 7)
 
 
+def test_a_model_that_the_game_draws_casts_a_shadow_if_asked(build):
+    keys = {"classname": "misc_gamemodel", "origin": "224 224 50", "model": "models/sheet.md3"}
+    assert light_on(build(room(LAMP, quake_entity(**keys))), (256, 256, 0)) > 70
+    level = build(room(LAMP, quake_entity(**keys, _castshadows=1)))
+    assert light_on(level, (256, 256, 0)) == 0 and not len(faces_of(level, "red"))
+
+
 def test_a_model_may_name_a_shader_that_lies_in_no_folder(build, tmp_path):
     sheet = "v 0 0 0\nv 64 0 0\nv 0 64 0\nusemtl leaves\nf 1 2 3\n"
     write(tmp_path, {"models/sheet.obj": sheet, "scripts/u.shader": "leaves\n{\n}\n"})

@@ -189,6 +189,8 @@ static bool finish(Scene *scene, const Space *space, CleaveOutput *out, Error *e
         return false;
     out->geometry = level_file_write(arena, &file);
     out->portals = portal_file_write(arena, file.format, &clusters.portals, &level);
+    for (size_t i = 0; i < scene->source->shadow_corners.count; i++)
+        LIST_PUSH(arena, &scene->prop_corners, scene->source->shadow_corners.items[i]);
     light_inputs_add(scene, &level);
     out->surfaces = ksurf_write(arena, &level);
     job_log(scene->job,

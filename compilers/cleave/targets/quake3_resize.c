@@ -84,6 +84,8 @@ void quake3_resize(Source *source)
         for (size_t i = 0; i < mesh->corners.count; i++)
             mesh->corners.items[i].position = vec3_scale(mesh->corners.items[i].position, factor);
     }
+    for (size_t i = 0; i < source->shadow_corners.count; i++)
+        source->shadow_corners.items[i] = vec3_scale(source->shadow_corners.items[i], factor);
     pairs_set_vector(map->arena, &first->pairs, key_name(KEY_GRID_SIZE),
                      vec3_scale(key_vector(world, KEY_GRID_SIZE), factor));
 }

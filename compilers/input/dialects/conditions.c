@@ -153,11 +153,6 @@ CONDITION(IS_VERTEX_LIT, "on a drawn shader without a lightmap")
            && !(flags & (SHADER_NODRAW | SHADER_SKY));
 }
 
-CONDITION(IS_NO_MISC_MODEL, "on another class than `misc_model`")
-{
-    return !text_equal_any_case(entity_class(&use->entity->keys), "misc_model");
-}
-
 CONDITION(IS_SOLID, "on a solid shader")
 {
     return use->material->shader_contents & HOLDS_SOLID;

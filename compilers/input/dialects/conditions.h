@@ -8,7 +8,7 @@ extern const Condition IS_NEGATIVE, IS_FRACTION, NAMES_SHADER;
 
 /* Of an entity's other keys. */
 extern const Condition EMBEDS_LIGHTMAP, ANIMATES_SWITCHED_LIGHT, STARTS_UNLIKE_NAMESAKE,
-    DIFFERS_FROM_MINLIGHT, IS_NO_MISC_MODEL;
+    DIFFERS_FROM_MINLIGHT;
 
 /* Of the brush that has a texture. */
 extern const Condition SEALS_WORLD;

@@ -23,6 +23,7 @@ typedef struct {
     const MapEntity *entity;
     Keys keys;
     const char *path;
+    bool only_casts; /* the game draws its model, so the level takes just its shadow */
 } Placing;
 
 static Where where_of(const Placing *placing, Key key)
@@ -46,10 +47,17 @@ static MeshList load(Placing *placing)
     if (index_table_get(&placing->loaded, key, &index))
         return placing->models.items[index];
     Where where = where_of(placing, KEY_MODEL);
-    if (!placing->content || !content_read(placing->content, file.name, &file.bytes)) {
+    bool is_there = placing->content && content_read(placing->content, file.name, &file.bytes);
+    bool is_read = is_there && mesh_file_read(&file);
+    if (placing->only_casts && !is_read) {
+        findings_add(findings, TOPIC_UNSUPPORTED, where, "the model %.200s casts no shadow: %s",
+                     file.name, is_there ? problem.message : "it was not found");
+        return (MeshList){0};
+    }
+    if (!is_there) {
         findings_add(findings, TOPIC_ABSENT_MODEL, where, "the model %.200s of %s was not found",
                      file.name, placing->owner);
-    } else if (!mesh_file_read(&file)) {
+    } else if (!is_read) {
         findings_add(findings, TOPIC_BAD_MODEL, where,
                      "the model %.200s of %s cannot be read: %s%s", file.name, placing->owner,
                      problem.line ? arena_printf(file.arena, "in its line %u, ", problem.line) : "",
@@ -247,13 +255,19 @@ static bool add_mesh(Placing *placing, const Mesh *mesh, const char *shader)
         }
         LIST_PUSH(placing->arena, &placed.corners, corner);
     }
-    LIST_PUSH(placing->arena, placing->placed, placed);
+    const Texture *texture = &placing->source->textures.items[placed.texture];
+    if (!placing->only_casts)
+        LIST_PUSH(placing->arena, placing->placed, placed);
+    else if (!texture->material.translucent && !texture->material.masked
+             && !(texture->rule.flags & SURFACE_NODRAW))
+        for (size_t i = 0; i < placed.corners.count; i++)
+            LIST_PUSH(placing->arena, &placing->source->shadow_corners,
+                      placed.corners.items[i].position);
     return true;
 }
 
-static void place_model(Placing *placing)
+static void place_model(Placing *placing, const char *path)
 {
-    const char *path = key_text(placing->keys, KEY_MODEL);
     Transform transform = transform_of_model(placing->keys);
     if (!path || !(fabs(transform_determinant(&transform)) > 1e-18)) {
         findings_add(&placing->source->findings, TOPIC_DROPPED_ENTITY,
@@ -278,6 +292,15 @@ static void place_model(Placing *placing)
                      where_of(placing, KEY_MODEL_SKIN),
                      "the skin of this misc_model lists none of its meshes");
     arena_rewind(placing->scratch, mark);
+}
+
+static void place_shadows(Placing *placing)
+{
+    const char *paths[] = {key_text(placing->keys, KEY_MODEL),
+                           key_text(placing->keys, KEY_SECOND_MODEL)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && *paths[i] != '*')
+            place_model(placing, paths[i]);
 }
 
 static bool find_origin_named(const Map *map, const char *name, Vec3 *out)
@@ -348,10 +371,13 @@ void misc_models_place(Source *source)
         MapEntity *entity = &map->entities.items[i];
         placing.entity = entity;
         placing.keys = keys_in(map->dialect, &entity->keys);
-        if (text_equal_any_case(entity_class(&entity->keys), "misc_model"))
-            place_model(&placing);
+        placing.only_casts = !text_equal_any_case(entity_class(&entity->keys), "misc_model");
+        if (!placing.only_casts)
+            place_model(&placing, key_text(placing.keys, KEY_MODEL));
         else if (text_equal_any_case(entity_class(&entity->keys), "_decal"))
             place_decal(&placing, entity);
+        else if (key_integer(placing.keys, KEY_MODEL_CASTS) > 0)
+            place_shadows(&placing);
     }
     arena_destroy(&scratch);
     arena_destroy(&tables);
@@ -363,7 +389,6 @@ PlacedMeshList misc_models_load(Source *source, const char *path)
     Arena scratch = arena_like(map->arena), tables = arena_like(map->arena);
     PlacedMeshList meshes = {0};
     MapEntity entity = {.place = place_nowhere()};
-    pairs_set(map->arena, &entity.keys.pairs, "model", path);
     Placing placing = {source,
                        map->arena,
                        &scratch,
@@ -374,7 +399,7 @@ PlacedMeshList misc_models_load(Source *source, const char *path)
                        .warned.arena = &tables,
                        .entity = &entity,
                        .keys = keys_in(map->dialect, &entity.keys)};
-    place_model(&placing);
+    place_model(&placing, path);
     arena_destroy(&scratch);
     arena_destroy(&tables);
     return meshes;

@@ -46,7 +46,8 @@ typedef struct {
     LIST(Texture) textures; /* one for each of the map's */
     RecipeTotals recipes;
     LIST(Placer) placers;
-    PlacedMeshList meshes; /* once misc_models_place has run */
+    PlacedMeshList meshes;     /* once misc_models_place has run */
+    LIST(Vec3) shadow_corners; /* likewise: triangles of models that only cast shadows */
 } Source;
 
 /* The result lives in the job's arena. `out->findings` is ready even when this fails. It does

@@ -644,6 +644,7 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
                    .materials = drawn->materials,
                    .groups = drawn->groups,
                    .sections = drawn->sections,
+                   .prop_corners = drawn->prop_corners,
                    .cluster_count = drawn->cluster_count};
     place_models(arena, drawn, entities, out);
     own->of_surface = NEW(arena, Tessellation, drawn->faces.count);
