@@ -41,7 +41,7 @@
 #define INDEXED "'_indexmap' 'ramp.tga' '_layers' '2' '_shader' 'land' "
 #define TERRAIN(keys) .own = keys, .world = keys "\n" PROBE_BOX("32", "ground"), .texture = "ground"
 #define TINTED LAMP("'_color' '1 0.5 0.2'")
-#define FAINT LAMP("'light' '0.6'")
+#define FAINT "{ 'classname' 'light' 'origin' '100 20 90' 'light' '0.6' }\n"
 #define AWNING_ROW(x) "( ( " x " 30 60 0 0 ) ( " x " 60 60 0 0 ) ( " x " 90 60 0 0 ) )\n"
 #define AWNING "{ 'classname' 'func_group'\n{\npatchDef2\n{\nwall\n( 3 3 0 0 0 )\n(\n" AWNING_ROW("60") \
     AWNING_ROW("80") AWNING_ROW("100") ")\n}\n}\n}\n"
