@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from tests.conform.quake3_level import Quake3Level
+from tests.conform.surfaces import colours, scatter
 
 from .quake import quake_entity
 from .support import diagnostics, kiln, write
 from .test_quake3_surfaces import (
     BUILD,
+    IMAGE,
     LAMP,
     SKY,
     brush,
@@ -214,3 +216,38 @@ def test_floodlight_has_the_strength_512_unless_it_is_given_and_lights_players_f
     assert point[[0, 3, 6]] == pytest.approx([50, 150, 0], abs=2)
     far, weak = (build(room(_floodlight=f"1 1 1 4096 {own}")) for own in ("", "128"))
     assert light_on(far, (256, 256, 0)) == pytest.approx(4 * light_on(weak, (256, 256, 0)), abs=4)
+
+
+def test_a_sky_glows_in_the_colour_of_the_top_of_its_box(build, tmp_path):
+    write(tmp_path, {"env/box_up.tga": IMAGE[:18] + b"\x00\x00\x80" * 64 * 64})
+    level = build(room(ceiling="t/own"), SKY + "q3map_surfacelight 100\nskyparms env/box - -")
+    light = colours(scatter(level, 200, np.random.default_rng(0)))
+    assert light[light[:, 1] != 128].max(0).astype(bool).tolist() == [True, False, False]
+
+
+def test_a_brush_with_one_clear_side_buries_no_luxel(build):
+    """It has a roof, and its first side is of plain stone."""
+    first, rest = brush((224, 224, 0), (288, 288, 32), "t/own", DETAIL).split("t/own", 1)
+    lamp = quake_entity(classname="light", origin="256 256 24", light=10)
+    level = build(room(lamp, inside=f"{first}t/wall{rest}"), "surfaceparm trans", AS_Q3MAP2)
+    assert light_on(level, (256, 256, 0)) == pytest.approx(75000 / 23**2, abs=12)
+
+
+def test_a_cel_outline_is_smoothed_by_its_own_angle(build):
+    """Each corner of a cube then moves along its diagonal, and the outline stays closed."""
+    shader = (
+        "q3map_shadeangle 120\nq3map_nonplanar\nq3map_invert\nq3map_offset -2\nsurfaceparm trans"
+    )
+    cube = quake_entity(
+        brush((64, 64, 64), (128, 128, 128)), classname="func_group", _celshader="t/own"
+    )
+    corners = vertices_of(build(room(LAMP, cube), shader), "own")["position"]
+    assert abs(corners - 96) == pytest.approx(32 + 2 / 3**0.5, abs=0.01)
+
+
+def test_a_two_sided_fog_has_a_back_as_any_other(build):
+    fog = (
+        "surfaceparm fog\nsurfaceparm nonsolid\nsurfaceparm trans\ncull none\nfogparms ( 1 1 1 ) 99"
+    )
+    level = build(room(LAMP, inside=brush((0, 0, 0), (512, 512, 16), "t/own")), fog)
+    assert set(level.face_normal[faces_of(level, "own"), 2].round()) == {1, -1}

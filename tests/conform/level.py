@@ -245,6 +245,10 @@ class Level:
         """Of what a player pays for in every frame, beside triangles."""
         return {"surfaces": len(self.lumps["faces"])}
 
+    def hides_in_model(self, face: Array, points: Array) -> Array:
+        """Whether each point is buried in its face's own model. Quake's compilers drop those."""
+        return np.zeros(len(points), bool)
+
     def triangles_in_sight(self, point: Array) -> int:
         """Of the world's faces in every leaf that the point's leaf may see."""
         leaves, count = self.lumps["leaves"], int(self.lumps["models"]["leaves"][0])

@@ -224,6 +224,9 @@ class Quake3Level(Level):
         found[held & (SOLID_BIT | hull * PLAYER_CLIP_BIT) > 0] = SOLID
         return found
 
+    def hides_in_model(self, face: Array, points: Array) -> Array:
+        return np.asarray(self.contents(0, points, self.face_model[face]) == SOLID)
+
     def triangles_in_sight(self, point: Array) -> int:
         leaves, rows = self.lumps["leaves"], self.lumps["visibility"]
         cluster = int(self.leaf_at(point[None])["cluster"][0])

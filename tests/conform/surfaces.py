@@ -55,7 +55,8 @@ def scatter(level: Level, count: int, random: np.random.Generator) -> Spots:
     weights = random.dirichlet((1, 1, 1), count)
     points = apex[chosen] + u[chosen] * weights[:, :1] + v[chosen] * weights[:, 1:2]
     spots = Spots(level, face[chosen], points)
-    return spots.only(spots.is_open_in(level))
+    spots = spots.only(spots.is_open_in(level))
+    return spots.only(~level.hides_in_model(spots.face, spots.points + spots.normals / 2))
 
 
 def faces_near(level: Level, points: Array) -> tuple[Array, Array]:

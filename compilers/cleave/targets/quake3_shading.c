@@ -125,9 +125,9 @@ static void add_copies(IbspBuilder *builder, Draft draft)
     const Material *material = quake3_material_of(scene, &draft);
     const char *back = material->shape.back, *clone = material->shape.clone,
                *cel = key_text(group_keys(builder, &draft), KEY_CEL_SHADER);
-    /* A fog's surface must show from inside too. */
-    if (!back && (material->shader_contents & HOLDS_FOG) && !material->two_sided
-        && material->has_shader && draft.is_of_brush)
+    /* A fog's surface must show from inside too. q3map2 adds a back even to one with two sides. */
+    if (!back && (material->shader_contents & HOLDS_FOG) && material->has_shader
+        && draft.is_of_brush)
         back = shader_of_texture(scene->arena, material->name);
     cel = cel ? cel : key_text(world_keys(builder), KEY_CEL_SHADER);
     if (cel && !(material->shader_flags & (SHADER_SKY | SHADER_NODRAW))
@@ -192,9 +192,12 @@ void quake3_apply_shaders(IbspBuilder *builder, size_t first)
     const Scene *scene = builder->scene;
     double resized = quake3_resize_factor(world_keys(builder));
     smooth_normals(builder, first);
-    for (size_t i = first, count = builder->drafts.count; i < count; i++)
+    size_t originals = builder->drafts.count;
+    for (size_t i = first; i < originals; i++)
         if (builder->drafts.items[i].kind != DRAWING_FLARE)
             add_copies(builder, builder->drafts.items[i]);
+    /* A copy's shader has an angle of its own, by which a cel's outline closes at the corners. */
+    smooth_normals(builder, originals);
     for (size_t i = first; i < builder->drafts.count; i++) {
         Draft *draft = &builder->drafts.items[i];
         const ShaderShape *shape = &quake3_material_of(scene, draft)->shape;

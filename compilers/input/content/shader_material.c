@@ -53,12 +53,13 @@ static bool load_editor_image(ShaderSet *set, Arena *arena, const char *name, co
 }
 
 /* q3map2 takes two extensions off the name, so "lamp.blend.tga" has always lit maps in the colour
- * of "lamp.tga". */
+ * of "lamp.tga". A sky without that name takes the top of its box. */
 static const char *light_image_of(Arena *arena, const Shader *shader)
 {
     return shader->light_image
                ? text_with_extension(arena, text_with_extension(arena, shader->light_image, ""), "")
-               : NULL;
+           : shader->sky_box ? arena_printf(arena, "%s_up", shader->sky_box)
+                             : NULL;
 }
 
 static Vec3 light_hue(ShaderSet *set, Arena *scratch, const Shader *shader, Vec3 colour)

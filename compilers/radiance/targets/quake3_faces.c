@@ -575,12 +575,25 @@ static void drop_undrawn_detail(Arena *arena, const Level *drawn, Level *level)
             level->sides.items[drawn->brushes.items[i].sides.first + k].mapping = NO_MAPPING;
 }
 
-/* A patch or a model casts its shadow even inside a clip brush or a liquid. */
-static void empty_clear_brushes(Arena *arena, Level *level)
+/* One side that light can pass is enough, though the brush stores the contents of its first. */
+static bool is_clear(const Level *drawn, const Brush *brush)
+{
+    for (uint32_t i = brush->sides.first; i < brush->sides.first + brush->sides.count; i++) {
+        const BrushSide *side = &drawn->sides.items[i];
+        if (!side->bevel && side->mapping != NO_MAPPING
+            && (drawn->materials.items[side->mapping].shader_contents & HOLDS_TRANSLUCENT))
+            return true;
+    }
+    return !(brush->contents & MASK_LIGHT);
+}
+
+/* Such a brush buries no luxel and no lamp, and a patch or a model casts its shadow even inside it.
+ */
+static void empty_clear_brushes(Arena *arena, const Level *drawn, Level *level)
 {
     Brush *brushes = arena_copy(arena, level->brushes.items, level->brushes.count, sizeof *brushes);
     for (size_t i = 0; i < level->brushes.count; i++)
-        brushes[i].contents = brushes[i].contents & MASK_LIGHT ? brushes[i].contents : 0;
+        brushes[i].contents = is_clear(drawn, &brushes[i]) ? 0 : brushes[i].contents;
     level->brushes.items = brushes;
     level->brushes.capacity = level->brushes.count;
 }
@@ -661,7 +674,7 @@ bool quake3_faces_read(Arena *arena, const LevelFile *file, Bytes surfaces, Enti
     list_faces(arena, own, out);
     if (dialect_rules(drawn->dialect)->has_shaders) {
         drop_undrawn_detail(arena, drawn, out);
-        empty_clear_brushes(arena, out);
+        empty_clear_brushes(arena, drawn, out);
     }
     return true;
 }
