@@ -251,3 +251,9 @@ def test_a_two_sided_fog_has_a_back_as_any_other(build):
     )
     level = build(room(LAMP, inside=brush((0, 0, 0), (512, 512, 16), "t/own")), fog)
     assert set(level.face_normal[faces_of(level, "own"), 2].round()) == {1, -1}
+
+
+def test_the_sky_limits_floodlight_as_a_ceiling_does(build):
+    under = (build(room(ceiling=t, _floodlight="1 1 1 2048 400"), SKY) for t in ("t/own", "t/wall"))
+    sky, ceiling = (light_on(level, (256, 256, 0)) for level in under)
+    assert sky == ceiling > 50

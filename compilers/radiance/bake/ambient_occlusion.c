@@ -90,7 +90,8 @@ void ao_measure(const AoRays *rays, Receivers *receivers, uint32_t channels,
         tracer_first_hits(receivers->tracer, source, packets, count);
         for (const RayPacket *packet = packets; packet < packets + count; packet++)
             EACH_SLOT (lane, packet->stopped)
-                occlusion[lane] += occluders_hit_sky(&bake->occluders, packet, lane)
+                occlusion[lane] += !settings->dialect->sky_occludes
+                                           && occluders_hit_sky(&bake->occluders, packet, lane)
                                        ? 0
                                        : 1 - packet->fraction[lane];
     }

@@ -29,6 +29,7 @@ typedef struct {
 
     bool is_display_space; /* light adds up as bytes that multiply stored colours, not linearly */
     bool reflects_mean_colour; /* the texture's stored colour, and not its linear reflectivity */
+    bool sky_occludes;         /* as a wall does, for dirt and floodlight */
     bool ao_dims_bounce;       /* even where worldspawn has no `_dirt` */
 
     /* If not, the undrawn sides of solid brushes cast shadows too. */

@@ -545,6 +545,7 @@ const LightDialect QUAKE3_LIGHT_DIALECT = {
     .refine_rules = refine_rules,
     .reflectance = reflectance,
     .is_display_space = true,
+    .sky_occludes = true,
     .adds_glows_itself = true,
     .needs_surfaces = true,
     .merged_styles_bounce = true,
