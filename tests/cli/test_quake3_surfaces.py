@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import resource
 import shutil
 import struct
 
@@ -122,6 +123,28 @@ def test_a_skin_and_then_a_remap_choose_a_models_shader(build, tmp_path):
     assert (len(faces_of(level, "own")), len(faces_of(level, "red"))) == (2, 0)
     write(tmp_path, {"models/sheet_2.skin": ""})
     assert [told["code"] for told in diagnostics(tmp_path, *BUILD)] == ["dropped_entity"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"_skin": 1}], ids=["mtl", "skin"])
+def test_a_model_of_many_materials_takes_little_memory(build, tmp_path, keys):
+    numbers = range(3000)
+    faces = "".join(f"usemtl M{i}\nf 1 2 3\n" for i in numbers)
+    images = [f"textures/t/{'red' if i % 3 else 'own'}.tga" for i in numbers]
+    rest = "".join(f"newmtl M{i}\nKd 1 1 1\nmap_Kd {images[i]}\n" for i in numbers)
+    files = {
+        "models/sheet.obj": "v 0 0 0\nv 9 0 0\nv 0 9 0\n" + faces,
+        "models/sheet.mtl": "" if keys else rest,
+        "models/sheet_1.skin": "".join(f"M{i},{images[i]}\n" for i in numbers),
+        "maps/a.map": room(LAMP, model("obj", **keys)),
+    }
+    write(tmp_path, files)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
+
+    kiln(tmp_path, "cleave", "maps/a.map", "--target", "quake3", "--threads", 1, preexec_fn=limit)
+    level = Quake3Level(tmp_path / "maps/a.bsp")
+    assert len(faces_of(level, "red")) == 2 * len(faces_of(level, "own")) == 2000
 
 
 @pytest.mark.parametrize(

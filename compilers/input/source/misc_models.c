@@ -35,40 +35,6 @@ static Where where_of(const Placing *placing, Key key)
     return (Where){placing->entity->place};
 }
 
-/* None if it cannot be had, which is told once for each file. */
-static MeshList load(Placing *placing)
-{
-    Findings *findings = &placing->source->findings;
-    Error problem = {0};
-    MeshFile file = {placing->scratch, placing->path, .err = &problem,
-                     .frame = (uint32_t)clamp(key_number(placing->keys, KEY_MODEL_FRAME), 0, 1e6)};
-    uint64_t key = index_key(text_hash_any_case(file.name), file.frame);
-    uint32_t index;
-    if (index_table_get(&placing->loaded, key, &index))
-        return placing->models.items[index];
-    Where where = where_of(placing, KEY_MODEL);
-    bool is_there = placing->content && content_read(placing->content, file.name, &file.bytes);
-    bool is_read = is_there && mesh_file_read(&file);
-    if (placing->only_casts && !is_read) {
-        findings_add(findings, TOPIC_UNSUPPORTED, where, "the model %.200s casts no shadow: %s",
-                     file.name, is_there ? problem.message : "it was not found");
-        return (MeshList){0};
-    }
-    if (!is_there) {
-        findings_add(findings, TOPIC_ABSENT_MODEL, where, "the model %.200s of %s was not found",
-                     file.name, placing->owner);
-    } else if (!is_read) {
-        findings_add(findings, TOPIC_BAD_MODEL, where,
-                     "the model %.200s of %s cannot be read: %s%s", file.name, placing->owner,
-                     problem.line ? arena_printf(file.arena, "in its line %u, ", problem.line) : "",
-                     problem.message);
-        file.meshes.count = 0;
-    }
-    index_table_add(&placing->loaded, key, (uint32_t)placing->models.count);
-    LIST_PUSH(placing->scratch, &placing->models, file.meshes);
-    return file.meshes;
-}
-
 static char *with_plain_slashes(Arena *arena, const char *path)
 {
     char *plain = text_trimmed(arena, path);
@@ -108,20 +74,68 @@ static bool is_shader_path(const char *name)
 }
 
 /* An OBJ's material that is no shader's name stands for its image, in the .mtl beside it. */
-static const char *image_of_material(const Placing *placing, const char *material)
+static void name_images(const Placing *placing, MeshList meshes)
 {
-    const char *text =
-        text_ends_any_case(placing->path, ".obj") && !is_shader_path(material)
-            ? read_text(placing, text_with_extension(placing->scratch, placing->path, ".mtl"))
-            : NULL;
-    for (bool is_own = false; text && *text;) {
-        TextList words = next_line(placing->scratch, &text);
+    Arena *arena = placing->scratch;
+    const char *text = read_text(placing, text_with_extension(arena, placing->path, ".mtl")),
+               *material = "";
+    IndexTable of_material = {arena};
+    TextList images = {0};
+    uint32_t image;
+    while (text && *text) {
+        TextList words = next_line(arena, &text);
         if (words.count > 1 && text_equal_any_case(words.items[0], "newmtl"))
-            is_own = text_equal(words.items[1], material);
-        else if (words.count > 1 && is_own && text_equal_any_case(words.items[0], "map_Kd"))
-            return words.items[words.count - 1];
+            material = words.items[1];
+        if (words.count < 2 || !*material || !text_equal_any_case(words.items[0], "map_Kd"))
+            continue;
+        uint64_t key = bytes_hash(bytes_of_text(material));
+        if (!index_table_get(&of_material, key, &image)) {
+            index_table_add(&of_material, key, (uint32_t)images.count);
+            LIST_PUSH(arena, &images, words.items[words.count - 1]);
+        }
     }
-    return material;
+    for (size_t i = 0; i < meshes.count && images.count; i++) {
+        Mesh *mesh = &meshes.items[i];
+        if (!is_shader_path(mesh->material)
+            && index_table_get(&of_material, bytes_hash(bytes_of_text(mesh->material)), &image))
+            mesh->material = images.items[image];
+    }
+}
+
+/* None if it cannot be had, which is told once for each file. */
+static MeshList load(Placing *placing)
+{
+    Findings *findings = &placing->source->findings;
+    Error problem = {0};
+    MeshFile file = {placing->scratch, placing->path, .err = &problem,
+                     .frame = (uint32_t)clamp(key_number(placing->keys, KEY_MODEL_FRAME), 0, 1e6)};
+    uint64_t key = index_key(text_hash_any_case(file.name), file.frame);
+    uint32_t index;
+    if (index_table_get(&placing->loaded, key, &index))
+        return placing->models.items[index];
+    Where where = where_of(placing, KEY_MODEL);
+    bool is_there = placing->content && content_read(placing->content, file.name, &file.bytes);
+    bool is_read = is_there && mesh_file_read(&file);
+    if (placing->only_casts && !is_read) {
+        findings_add(findings, TOPIC_UNSUPPORTED, where, "the model %.200s casts no shadow: %s",
+                     file.name, is_there ? problem.message : "it was not found");
+        return (MeshList){0};
+    }
+    if (!is_there) {
+        findings_add(findings, TOPIC_ABSENT_MODEL, where, "the model %.200s of %s was not found",
+                     file.name, placing->owner);
+    } else if (!is_read) {
+        findings_add(findings, TOPIC_BAD_MODEL, where,
+                     "the model %.200s of %s cannot be read: %s%s", file.name, placing->owner,
+                     problem.line ? arena_printf(file.arena, "in its line %u, ", problem.line) : "",
+                     problem.message);
+        file.meshes.count = 0;
+    } else if (text_ends_any_case(file.name, ".obj")) {
+        name_images(placing, file.meshes);
+    }
+    index_table_add(&placing->loaded, key, (uint32_t)placing->models.count);
+    LIST_PUSH(placing->scratch, &placing->models, file.meshes);
+    return file.meshes;
 }
 
 static bool is_known(const Placing *placing, const char *shader)
@@ -134,8 +148,7 @@ static bool is_known(const Placing *placing, const char *shader)
 static const char *shader_of(const Placing *placing, const Mesh *mesh)
 {
     Arena *arena = placing->scratch;
-    const char *name = text_with_extension(
-        arena, with_plain_slashes(arena, image_of_material(placing, mesh->material)), "");
+    const char *name = text_with_extension(arena, with_plain_slashes(arena, mesh->material), "");
     if (!*name)
         return "noshader";
     if (strchr(name, '/') && *name != '/' && !strchr(name, ':') && !strstr(name, ".."))
@@ -168,18 +181,37 @@ static const char *skin_of(const Placing *placing)
     return text;
 }
 
-/* NULL for a mesh that the skin does not list, which is left out. */
-static const char *skinned(Arena *arena, const char *skin, const Mesh *mesh, const char *shader)
+typedef struct {
+    TextList shaders; /* one for each line that counts */
+    IndexTable line_of_name;
+} Skin;
+
+static Skin read_skin(Arena *arena, const char *text)
 {
-    while (*skin) {
-        TextList words = next_line(arena, &skin);
+    Skin skin = {.line_of_name.arena = arena};
+    while (*text) {
+        TextList words = next_line(arena, &text);
         size_t from = words.count == 3 && text_equal_any_case(words.items[0], "replace");
-        if (words.count == from + 2
-            && (text_equal_any_case(words.items[from], mesh->name)
-                || text_equal_any_case(words.items[from], shader)))
-            return text_with_extension(arena, with_plain_slashes(arena, words.items[from + 1]), "");
+        if (words.count != from + 2)
+            continue;
+        uint64_t key = text_hash_any_case(words.items[from]);
+        if (index_table_get(&skin.line_of_name, key, &(uint32_t){0}))
+            continue;
+        index_table_add(&skin.line_of_name, key, (uint32_t)skin.shaders.count);
+        LIST_PUSH(arena, &skin.shaders,
+                  text_with_extension(arena, with_plain_slashes(arena, words.items[from + 1]), ""));
     }
-    return NULL;
+    return skin;
+}
+
+/* The first line that names the mesh or its shader decides. NULL if none does: it is left out. */
+static const char *skinned(const Skin *skin, const Mesh *mesh, const char *shader)
+{
+    uint32_t by_name = UINT32_MAX, by_shader = UINT32_MAX;
+    index_table_get(&skin->line_of_name, text_hash_any_case(mesh->name), &by_name);
+    index_table_get(&skin->line_of_name, text_hash_any_case(shader), &by_shader);
+    uint32_t line = by_name < by_shader ? by_name : by_shader;
+    return line < skin->shaders.count ? skin->shaders.items[line] : NULL;
 }
 
 /* The longest ending wins, and `*` is the shortest. */
@@ -278,11 +310,12 @@ static void place_model(Placing *placing, const char *path)
     placing->path = with_plain_slashes(placing->scratch, path);
     MeshList meshes = load(placing);
     ArenaMark mark = arena_mark(placing->scratch);
-    const char *skin = meshes.count ? skin_of(placing) : NULL;
+    const char *text = meshes.count ? skin_of(placing) : NULL;
+    Skin skin = read_skin(placing->scratch, text ? text : "");
     size_t hidden = 0;
     for (size_t i = 0; i < meshes.count; i++) {
         const char *shader = shader_of(placing, &meshes.items[i]);
-        shader = skin ? skinned(placing->scratch, skin, &meshes.items[i], shader) : shader;
+        shader = text ? skinned(&skin, &meshes.items[i], shader) : shader;
         hidden += !shader;
         if (shader && !add_mesh(placing, &meshes.items[i], remapped(placing, shader)))
             break;
