@@ -190,7 +190,7 @@ def test_a_patchs_normal_weighs_its_short_side_as_much_as_its_long_one(build):
 
 
 def test_a_luxel_in_the_plane_of_a_mesh_is_lit_from_its_front(build):
-    """There are walls that look each way, since a luxel would otherwise always move the same way."""
+    """Walls look each way, since a luxel would otherwise always move the same way."""
     for way, x in (1, 128), (-1, 384):
         wall = patch([[(x, 256 - way * y, z) for y in (-128, 0, 128)] for z in (0, 100, 200)])
         level = build(room(LAMP, inside=wall))
