@@ -64,7 +64,7 @@ static bool list_assets(const Arguments *arguments, const Compiled *compiled, Er
     Content *content = content_open(arguments->arena, places.items, places.count);
     /* All that a damaged package holds would be called missing. */
     for (size_t i = 0; i < places.count; i++) {
-        if (path_is_file(places.items[i]) && !content_has_package(content, places.items[i])) {
+        if (path_is_file(places.items[i]) && !content_has_package(content, places.items[i], NULL)) {
             content_close(content);
             error_set(err, ERROR_INPUT, "bad_archive", "the package is cut short, or is no zip");
             return error_locate(err, places.items[i], 0, 0);

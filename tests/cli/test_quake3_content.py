@@ -67,6 +67,16 @@ def test_darkplaces_gets_the_images_that_it_loads_unasked(project):
         assert package(project) - {"gfx/arena_mini.tga"} == {*PLAIN, *list(pictures)[:count]}
 
 
+def test_a_map_that_is_named_as_a_package_of_the_content_takes_nothing_from_it(project):
+    write(project, {"maps/arena.map": MAP.replace("arena/stone", "game/rock"), "../base/a": ""})
+    with zipfile.ZipFile(project / "../base/arena.pk3", "w") as archive:
+        archive.writestr("textures/game/rock.tga", IMAGE)
+    build = ("build", "maps/arena.map", "--target", "quake3", "--content", "../base", *FAST)
+    assert "game/rock" not in str(diagnostics(project, *build))
+    assert b"textures/game/rock" in (project / "../out/arena.bsp").read_bytes()
+    assert package(project) == {"maps/arena.bsp"}
+
+
 def test_a_request_or_its_content_may_add_files_but_an_upload_may_not(project):
     write(project, {"maps/arena.cfg": "x", "docs/a/b.pdf": "x", "package-files.txt": "maps/*.cfg"})
     build = ("build", ".", "--game", "quake3", *FAST)

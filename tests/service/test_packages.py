@@ -59,6 +59,19 @@ def test_the_operators_content_is_read_but_never_packed(daemons, tmp_path):
         assert package.namelist() == ["maps/arena.bsp", "maps/arena.cfg"]
 
 
+def test_a_map_of_the_name_of_an_operators_level_gets_none_of_its_images(daemons, tmp_path):
+    (tmp_path / "game").mkdir()
+    with zipfile.ZipFile(tmp_path / "game/a.pk3", "w") as game:
+        game.writestr("maps/a.bsp", "theirs")
+        game.writestr("textures/t/wall.tga", IMAGE)
+    laptop = Laptop(daemons.start(content=tmp_path / "game"), tmp_path)
+    laptop.write("maps/a.map", room(LAMP))
+    said = laptop.run("build", "maps/a.map", "--game=quake3", "-o", "out")
+    assert "missing_material" not in str(said)
+    with zipfile.ZipFile(laptop.folder / "out/a.pk3") as package:
+        assert package.namelist() == ["maps/a.bsp"]
+
+
 def test_a_map_goes_with_its_models_their_skins_and_its_options(daemon, tmp_path):
     laptop = Laptop(daemon, tmp_path)
     files = {

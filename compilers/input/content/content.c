@@ -146,12 +146,12 @@ static const Pk3 *find_package(Content *content, const char *key)
     return NULL;
 }
 
-bool content_has_package(Content *content, const char *path)
+bool content_has_package(Content *content, const char *path, const char *key)
 {
     open_packages(content);
     for (size_t i = 0; i < content->package_paths.count; i++)
         if (text_equal(content->package_paths.items[i], path))
-            return true;
+            return !key || pk3_find(&content->packages.items[i], key);
     return false;
 }
 

@@ -29,8 +29,8 @@ void content_put_first(Content *content, Bytes vault);
 bool content_read(Content *content, const char *path, Bytes *out);
 bool content_has(Content *content, const char *path);
 
-/* Whether the .pk3 of that path opened. */
-bool content_has_package(Content *content, const char *path);
+/* Whether the .pk3 of that path opened, and holds the file `key` if that is not NULL. */
+bool content_has_package(Content *content, const char *path, const char *key);
 
 /* For people: the loose file's own path, or that of the .pk3 which holds it. NULL if none does. */
 const char *content_place(Content *content, const char *path);

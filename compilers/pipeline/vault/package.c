@@ -40,13 +40,17 @@ static void add(Packer *packer, const char *path, Bytes data)
               (VaultEntry){text_equal(key, "deps") ? "DEPS" : key, data});
 }
 
+static bool is_shared(const Packer *packer, const char *place)
+{
+    const char *shared = packer->packing.task->places->shared;
+    return shared && path_below(shared, place);
+}
+
 static void add_if_loose(Packer *packer, const char *path)
 {
     const char *place = path ? content_loose_file(packer->content, path) : NULL;
-    const char *shared = packer->packing.task->places->shared;
     Bytes data;
-    if (place && !(shared && path_below(shared, place))
-        && content_read(packer->content, path, &data))
+    if (place && !is_shared(packer, place) && content_read(packer->content, path, &data))
         add(packer, path, data);
 }
 
@@ -117,11 +121,19 @@ static void convert_texture(Packer *packer, const char *shader)
     arena_destroy(&scratch);
 }
 
-static void add_need(Packer *packer, const Need *need)
+/* The new package replaces such a one, so players will not keep what it holds. Its name alone says
+ * too little, since a stranger may call a map `pak0`. */
+static bool is_earlier_build(const Packer *packer, const char *place, const char *slug)
+{
+    return place && text_equal(text_file_name(place), packer->own_name) && !is_shared(packer, place)
+           && content_has_package(packer->content, place,
+                                  arena_printf(packer->arena, "maps/%s.bsp", slug));
+}
+
+static void add_need(Packer *packer, const Need *need, const char *slug)
 {
     bool is_model = text_equal(need->kind, "model"), is_sound = text_equal(need->kind, "sound");
-    bool is_from_before = need->place && text_equal(text_file_name(need->place), packer->own_name);
-    if (!need->path || is_from_before) {
+    if (!need->path || is_earlier_build(packer, need->place, slug)) {
         if (text_equal(need->kind, "texture") || text_equal(need->kind, "shader"))
             convert_texture(packer, need->name);
         return;
@@ -194,7 +206,7 @@ static void gather(Packer *packer, Job *job, const char *slug)
                                      compiled_world_key(compiled, "wad"));
     NeedList needs = needs_of_level(arena, packer->content, compiled);
     for (size_t i = 0; i < needs.count; i++)
-        add_need(packer, &needs.items[i]);
+        add_need(packer, &needs.items[i], slug);
     add_if_loose(packer, shaders_image_path(arena, packer->content,
                                             arena_printf(arena, "levelshots/%s", slug)));
     add_if_loose(packer, arena_printf(arena, "scripts/%s.arena", slug));
