@@ -180,6 +180,23 @@ bool project_check_entry(Arena *arena, const char *entry, const char *map, Error
                         map, entry);
 }
 
+/* The game folder or unpacked package of which `folder` is the maps/, if the map is a .map. Its
+ * author names the game's files with --content, and still means the shaders beside the map. */
+static const char *mappers_folder(Arena *arena, const char *file, const char *folder,
+                                  TextList given)
+{
+    const char *above = path_folder(arena, folder);
+    if (!text_ends_any_case(file, ".map") || !text_equal_any_case(text_file_name(folder), "maps")
+        || holds_users_home(arena, above))
+        return NULL;
+    if (search_path_in_package(arena_printf(arena, "%s/maps", text_file_name(above))))
+        return above;
+    for (size_t i = 0; i < given.count; i++)
+        if (path_below(given.items[i], folder))
+            return NULL;
+    return given.count && path_is_folder(path_join(arena, above, "scripts")) ? above : NULL;
+}
+
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err)
 {
@@ -189,18 +206,19 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
     TextList roots;
     if (!project_resolve_content(arena, content, &roots, err))
         return false;
-    if (!roots.count) {
+    const char *own = mappers_folder(arena, file, folder, roots);
+    if (!roots.count && !own) {
         const char *root = project_root(arena, "", folder), *here = path_resolve(arena, "");
         root = root || !here ? root : project_root(arena, "", here);
         if (root)
             LIST_PUSH(arena, &roots, root);
     }
 
-    *out = (Neighbourhood){0};
+    *out = (Neighbourhood){.home = own};
     for (size_t i = 0; i < roots.count; i++) {
         if (!out->home && path_below(roots.items[i], folder))
             out->home = roots.items[i];
-        else
+        else if (!own || !text_equal(own, roots.items[i]))
             LIST_PUSH(arena, &out->others, roots.items[i]);
     }
     out->home = out->home ? out->home : folder;

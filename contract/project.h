@@ -30,8 +30,9 @@ typedef struct {
 } Neighbourhood;
 
 /* `content` is what --content gave; without any, the root is sought from the file's folder and
- * then from the working folder. Fails if the file or a given folder is not there, or
- * if the file is a link that search.h would not follow. */
+ * then from the working folder. A .map in maps/ is at home in the folder above, even beside
+ * `content`, if that holds scripts/ or is an unpacked package. Fails if the file or a given folder
+ * is not there, or if the file is a link that search.h would not follow. */
 bool project_neighbourhood(Arena *arena, const char *file, TextList content, Neighbourhood *out,
                            Error *err);
 

@@ -74,7 +74,7 @@ def test_a_map_that_is_named_as_a_package_of_the_content_takes_nothing_from_it(p
     build = ("build", "maps/arena.map", "--target", "quake3", "--content", "../base", *FAST)
     assert "game/rock" not in str(diagnostics(project, *build))
     assert b"textures/game/rock" in (project / "../out/arena.bsp").read_bytes()
-    assert package(project) == {"maps/arena.bsp"}
+    assert package(project) == PLAIN
 
 
 def test_a_request_or_its_content_may_add_files_but_an_upload_may_not(project):
