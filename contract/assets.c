@@ -5,7 +5,8 @@
 
 const AssetKind ASSET_MODELS = {
     "models", "models", {".kmdl", ".mdl", ".md3", ".spr", ".ase", ".iqm", ".obj"}};
-const AssetKind ASSET_SOUNDS = {"sounds", "sound", {".kaud", ".wav", ".ogg", ".mp3", ".flac"}};
+const AssetKind ASSET_SOUNDS = {
+    "sounds", "sound", {".kaud", ".wav", ".ogg", ".mp3", ".flac", ".opus"}};
 
 bool asset_has_extension(const AssetKind *kind, const char *name)
 {
@@ -24,6 +25,28 @@ TextList asset_places(Arena *arena, const AssetKind *kind, const char *name)
         LIST_PUSH(arena, &places, text_with_extension(arena, paths[i], kind->extensions[0]));
     }
     return places;
+}
+
+TextList asset_places_of_any_type(Arena *arena, const char *sound)
+{
+    TextList places = asset_places(arena, &ASSET_SOUNDS, sound);
+    const char *paths[] = {sound, arena_printf(arena, "%s/%s", ASSET_SOUNDS.folder, sound)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        for (const char *const *type = ASSET_SOUNDS.extensions + 1; *type; type++)
+            LIST_PUSH(arena, &places, text_with_extension(arena, paths[i], *type));
+    return places;
+}
+
+TextList asset_tracks(Arena *arena, const char *music)
+{
+    TextList tracks = {0};
+    for (const char *at = music; *at; at += strspn(at, " ")) {
+        const char *name = arena_text(arena, at, strcspn(at, " "));
+        at += strlen(name);
+        if (strchr(name, '/') || asset_has_extension(&ASSET_SOUNDS, name))
+            LIST_PUSH(arena, &tracks, name);
+    }
+    return tracks;
 }
 
 const char *asset_short_name(Arena *arena, const char *path)

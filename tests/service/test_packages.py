@@ -12,6 +12,7 @@ from laptop import Laptop
 from tests.cli import goldsrc
 from tests.cli.meshes import SHEETS
 from tests.cli.quake import quake_room
+from tests.cli.test_quake3_submissions import NOISY, SCRIPT, SOUNDS
 from tests.cli.test_quake3_surfaces import IMAGE, LAMP, model, room
 from tests.cli.test_quake3_terrain import BLENDS, TERRAIN, index_map, terrain
 
@@ -115,6 +116,17 @@ def test_a_map_goes_with_the_packages_that_it_needs_and_no_others(daemon, tmp_pa
     report = laptop.assert_same_as_local("maps/a.map", "--content=base", "--target=quake3")
     assert report["diagnostics"] == []
     assert "unused" not in (laptop.folder / "remote/manifest.json").read_text()
+
+
+def test_a_map_goes_with_its_own_sounds_and_menu_entry_beside_the_games_content(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    files = {"maps/My Map.map": NOISY, "scripts/arena.shader": SCRIPT, "scripts/My Map.arena": "{}"}
+    for name, data in (files | dict.fromkeys(SOUNDS, "x")).items():
+        laptop.write(f"mine/{name}", data)
+    laptop.write("base/scripts/base.shader", "")
+    laptop.assert_same_as_local("mine/maps/My Map.map", "--content=base", "--target=quake3")
+    with zipfile.ZipFile(laptop.folder / "remote/My Map.pk3") as package:
+        assert {"scripts/arena.shader", "scripts/my_map.arena", *SOUNDS} < set(package.namelist())
 
 
 def test_a_terrain_goes_with_its_index_map_and_grass_and_comes_back_as_a_dpk(daemon, tmp_path):

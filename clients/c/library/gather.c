@@ -19,6 +19,7 @@ enum {
     TEXTURES,
     MODELS,
     SOUNDS,
+    MUSIC,
     INDEX_MAPS,
     OLD_INDEX_MAPS,
     KEY_COUNT
@@ -52,7 +53,8 @@ static Gatherer gatherer_of(Arena *arena, SearchPaths paths, LocatedList *files)
                                 [MATERIALS] = {"material"},
                                 [TEXTURES] = {.textures = true},
                                 [MODELS] = {"model", &ASSET_MODELS},
-                                [SOUNDS] = {NULL, &ASSET_SOUNDS},
+                                [SOUNDS] = {"noise", &ASSET_SOUNDS},
+                                [MUSIC] = {"music"},
                                 [INDEX_MAPS] = {"_indexmap"},
                                 [OLD_INDEX_MAPS] = {"alphamap"}},
                       .files = files,
@@ -210,7 +212,10 @@ static void add_textures_of_recipe(Gatherer *gatherer, const char *recipe)
 static void add_assets(Gatherer *gatherer, const KeySearch *named)
 {
     for (size_t i = 0; i < named->values.count; i++) {
-        TextList places = asset_places(gatherer->arena, named->kind, named->values.items[i]);
+        const char *name = named->values.items[i];
+        TextList places = named->kind == &ASSET_SOUNDS
+                              ? asset_places_of_any_type(gatherer->arena, name)
+                              : asset_places(gatherer->arena, named->kind, name);
         for (size_t j = 0; j < places.count; j++) {
             const char *path = places.items[j];
             LIST_PUSH(gatherer->arena, &gatherer->sought, path);
@@ -343,6 +348,10 @@ static void add_what_maps_name(Gatherer *gatherer, const char *tool_flags)
     add_textures(gatherer, gatherer->named[TEXTURES].values);
     add_assets(gatherer, &gatherer->named[MODELS]);
     add_assets(gatherer, &gatherer->named[SOUNDS]);
+    TextList music = gatherer->named[MUSIC].values;
+    for (size_t i = 0; i < music.count; i++)
+        add_assets(gatherer, &(KeySearch){.kind = &ASSET_SOUNDS,
+                                          .values = asset_tracks(gatherer->arena, music.items[i])});
     for (size_t i = 0; i < gatherer->paths.folders.count; i++) {
         add_shaders(gatherer, i);
         add_ambient(gatherer, i);

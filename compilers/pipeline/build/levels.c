@@ -14,7 +14,8 @@ static bool is_level(Arena *arena, const char *path)
 {
     const char *lower = arena_printf(arena, "/%s", text_lower(arena, path));
     return !strstr(lower, "/autosave/") && !strstr(lower, "/prefabs/")
-           && !strstr(lower, "/instances/") && !text_ends_any_case(lower, ".autosave.map");
+           && !strstr(lower, "/instances/") && !text_ends_any_case(lower, ".autosave.map")
+           && !text_ends_any_case(lower, "/autosave.map");
 }
 
 static bool ends_with_path(const char *path, const char *ending)

@@ -106,6 +106,8 @@ void plan_reads_level(Planner *planner, const PlannedMap *map)
     json_t *levels = json_object_get(planner->parameters, "levels");
     if (!levels)
         json_object_set_new(planner->parameters, "levels", levels = json_array());
-    json_array_append_new(levels, json_pack("{ss ss}", "slug", map->slug, "prefix",
+    const char *stem = text_with_extension(planner->arena, text_file_name(map->path), "");
+    json_array_append_new(levels, json_pack("{ss ss ss}", "slug", map->slug, "stem",
+                                            text_as_utf8(planner->arena, stem), "prefix",
                                             planner_scoped(planner, map, "")));
 }

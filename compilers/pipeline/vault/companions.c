@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "contract/assets.h"
 #include "contract/games.h"
 
 enum { MOST_PATTERNS = 256 };
@@ -38,7 +39,7 @@ static TextList patterns_of(const Task *task)
     return patterns;
 }
 
-TextList companions_find(const Task *task, const char *slug, bool is_project)
+TextList companions_find(const Task *task, const char *name, bool is_project)
 {
     Arena *arena = task->job.arena;
     SearchPaths paths = task_search_paths(task);
@@ -54,9 +55,58 @@ TextList companions_find(const Task *task, const char *slug, bool is_project)
             LocatedList files =
                 *top ? search_list_deep(search, folder, top) : search_list(search, folder, "");
             for (size_t k = 0; k < files.count; k++)
-                if (game_file_fits(arena, pattern, slug, files.items[k].path))
+                if (game_file_fits(arena, pattern, name, files.items[k].path))
                     LIST_PUSH(arena, &found, files.items[k].path);
         }
     }
     return found;
+}
+
+const char *companion_path(Arena *arena, const char *path, PackedLevel level)
+{
+    const char *file = text_file_name(path), *folder = path_folder(arena, path);
+    if (!text_starts_any_case(file, level.stem))
+        return path;
+    if (strchr(folder, '/') && text_equal_any_case(text_file_name(folder), level.stem))
+        folder = path_join(arena, path_folder(arena, folder), level.slug);
+    return path_join(arena, folder,
+                     arena_printf(arena, "%s%s", level.slug, file + strlen(level.stem)));
+}
+
+static bool is_gap(char letter)
+{
+    return (uint8_t)letter <= ' ' || letter == '"' || letter == '{' || letter == '}';
+}
+
+/* Whether the text before `at` ends with the key `map`, or with the minimaps' folder. */
+static bool announces_level(const char *text, const char *at)
+{
+    static const char FOLDER[] = "minimaps/", KEY[] = "map";
+    if ((size_t)(at - text) >= strlen(FOLDER) && text_starts_any_case(at - strlen(FOLDER), FOLDER))
+        return true;
+    const char *end = at;
+    while (end > text && is_gap(end[-1]))
+        end--;
+    const char *word = end;
+    while (word > text && !is_gap(word[-1]))
+        word--;
+    return end < at && (size_t)(end - word) == strlen(KEY) && text_starts_any_case(word, KEY);
+}
+
+Bytes companion_text(Arena *arena, const char *path, Bytes text, PackedLevel level)
+{
+    static const AssetKind NAMING = {.extensions = {".arena", ".defi", ".minimap"}};
+    if (!asset_has_extension(&NAMING, path) || !text.size)
+        return text;
+    const char *all = arena_text(arena, (const char *)text.data, text.size), *rest = all;
+    size_t length = strlen(level.stem);
+    Buffer out = {.arena = arena};
+    for (const char *at = all; (at = strcasestr(at, level.stem)); at += length) {
+        if ((is_gap(at[length]) || at[length] == '.') && announces_level(all, at)) {
+            buffer_printf(&out, "%.*s%s", (int)(at - rest), rest, level.slug);
+            rest = at + length;
+        }
+    }
+    buffer_text(&out, rest);
+    return buffer_bytes(&out);
 }

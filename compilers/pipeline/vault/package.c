@@ -24,6 +24,7 @@ typedef struct {
     MaterialLibrary *library;
     Packing packing;
     IndexTable packed;
+    TextList renamed; /* the files that are packed under other paths */
     Buffer script;
     LevelFormat format;
 } Packer;
@@ -46,11 +47,16 @@ static bool is_shared(const Packer *packer, const char *place)
     return shared && path_below(shared, place);
 }
 
-static void add_if_loose(Packer *packer, const char *path)
+static bool read_if_loose(Packer *packer, const char *path, Bytes *out)
 {
     const char *place = path ? content_loose_file(packer->content, path) : NULL;
+    return place && !is_shared(packer, place) && content_read(packer->content, path, out);
+}
+
+static void add_if_loose(Packer *packer, const char *path)
+{
     Bytes data;
-    if (place && !is_shared(packer, place) && content_read(packer->content, path, &data))
+    if (read_if_loose(packer, path, &data))
         add(packer, path, data);
 }
 
@@ -154,11 +160,12 @@ static void add_need(Packer *packer, const Need *need, const char *slug)
 }
 
 /* Xonotic takes a level's bounds from a `size` line of its .mapinfo, if there is one. */
-static Box bounds_in_game(const Packer *packer, const char *slug)
+static Box bounds_in_game(const Packer *packer, PackedLevel level)
 {
     Arena *arena = packer->arena;
     Bytes file = {0};
-    content_read(packer->content, arena_printf(arena, "maps/%s.mapinfo", slug), &file);
+    if (!content_read(packer->content, arena_printf(arena, "maps/%s.mapinfo", level.slug), &file))
+        content_read(packer->content, arena_printf(arena, "maps/%s.mapinfo", level.stem), &file);
     file = bytes_after_mark(file);
     const char *line =
         file.size ? strstr(
@@ -171,18 +178,25 @@ static Box bounds_in_game(const Packer *packer, const char *slug)
     return packer->compiled->level.models.items[0].bounds;
 }
 
-static void add_minimap(Packer *packer, const char *slug)
+static bool has_loose_image(Packer *packer, const char *name)
+{
+    const char *path = shaders_image_path(packer->arena, packer->content, name);
+    return path && content_loose_file(packer->content, path);
+}
+
+static void add_minimap(Packer *packer, PackedLevel level)
 {
     Arena *arena = packer->arena;
     const GameRules *game = game_rules((GameName)packer->packing.task->job.options->game);
     if (!game->minimap.before)
         return;
     const char *name =
-        arena_printf(arena, "%s%s%s", game->minimap.before, slug, game->minimap.after);
-    const char *own = shaders_image_path(arena, packer->content, name);
-    if (own && content_loose_file(packer->content, own))
+        arena_printf(arena, "%s%s%s", game->minimap.before, level.slug, game->minimap.after);
+    const char *authors =
+        arena_printf(arena, "%s%s%s", game->minimap.before, level.stem, game->minimap.after);
+    if (has_loose_image(packer, name) || has_loose_image(packer, authors))
         return;
-    Box box = minimap_box(bounds_in_game(packer, slug), game->minimap.border);
+    Box box = minimap_box(bounds_in_game(packer, level), game->minimap.border);
     add(packer, arena_printf(arena, "%s.tga", name),
         picture_as_tga(
             arena, minimap_draw(arena, &packer->compiled->level, box, game->minimap.has_script)));
@@ -195,7 +209,43 @@ static void add_minimap(Packer *packer, const char *slug)
                              name, box.mins.x, box.mins.y, box.maxs.x, box.maxs.y)));
 }
 
-static void gather(Packer *packer, Job *job, const char *slug)
+static TextList files_named_after(Packer *packer, const char *name)
+{
+    Arena *arena = packer->arena;
+    const Task *task = packer->packing.task;
+    TextList files =
+        companions_find(task, name, json_is_true(json_object_get(task->parameters, "is_project")));
+    /* With an extension, or a dot in the name would be taken for one. */
+    const char *picture =
+        shaders_image_path(arena, packer->content, arena_printf(arena, "levelshots/%s.tga", name));
+    if (picture)
+        LIST_PUSH(arena, &files, picture);
+    LIST_PUSH(arena, &files, arena_printf(arena, "scripts/%s.arena", name));
+    return files;
+}
+
+static void add_companions(Packer *packer, PackedLevel level)
+{
+    Arena *arena = packer->arena;
+    TextList files = files_named_after(packer, level.slug);
+    for (size_t i = 0; i < files.count; i++)
+        add_if_loose(packer, files.items[i]);
+    /* In a pattern, a star in the name would fit the files of other levels. */
+    if (text_equal_any_case(level.stem, level.slug) || !*level.stem || strchr(level.stem, '*'))
+        return;
+    files = files_named_after(packer, level.stem);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i], *now = companion_path(arena, path, level);
+        Bytes data;
+        if (!read_if_loose(packer, path, &data))
+            continue;
+        add(packer, now, companion_text(arena, path, data, level));
+        if (!text_equal(now, path))
+            LIST_PUSH(arena, &packer->renamed, path);
+    }
+}
+
+static void gather(Packer *packer, Job *job, PackedLevel level)
 {
     Arena *arena = packer->arena;
     const Compiled *compiled = packer->compiled;
@@ -206,18 +256,11 @@ static void gather(Packer *packer, Job *job, const char *slug)
                                      compiled_world_key(compiled, "wad"));
     NeedList needs = needs_of_level(arena, packer->content, compiled);
     for (size_t i = 0; i < needs.count; i++)
-        add_need(packer, &needs.items[i], slug);
-    add_if_loose(packer, shaders_image_path(arena, packer->content,
-                                            arena_printf(arena, "levelshots/%s", slug)));
-    add_if_loose(packer, arena_printf(arena, "scripts/%s.arena", slug));
-    const Task *task = packer->packing.task;
-    TextList companions =
-        companions_find(task, slug, json_is_true(json_object_get(task->parameters, "is_project")));
-    for (size_t i = 0; i < companions.count; i++)
-        add_if_loose(packer, companions.items[i]);
-    add_minimap(packer, slug);
+        add_need(packer, &needs.items[i], level.slug);
+    add_companions(packer, level);
+    add_minimap(packer, level);
     if (packer->script.size)
-        add(packer, arena_printf(arena, GENERATED_SCRIPTS "%s.shader", slug),
+        add(packer, arena_printf(arena, GENERATED_SCRIPTS "%s.shader", level.slug),
             buffer_bytes(&packer->script));
 }
 
@@ -271,7 +314,7 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
     Job quiet = task->job;
     quiet.sink = NULL; /* Cleave has told what is wrong with the content */
     if (compiled.target->package == PACKAGE_PK3)
-        gather(packer, &quiet, level.slug);
+        gather(packer, &quiet, level);
     if (packer->format->has_resource_list)
         add_resource_list(packer, &quiet, level);
     packer->compiled = NULL;
@@ -291,7 +334,7 @@ bool package_task(Task *task, Error *err)
     for (size_t i = 0; ok && i < levels.count; i++)
         ok = add_needs(&packer, levels.items[i], err);
     if (ok && json_is_true(json_object_get(task->parameters, "is_project")))
-        ok = passing_add_files(&packer.packing, packer.format, err);
+        ok = passing_add_files(&packer.packing, packer.format, packer.renamed, err);
     packing_log(&packer.packing);
     ok = ok && content_account(packer.content, &task->job, err)
          && packing_pass_gates(&packer.packing, err)

@@ -62,8 +62,8 @@ PackedLevels packing_levels(const Task *task)
     PackedLevels levels = {0};
     for (size_t i = 0; i < json_array_size(array); i++) {
         PackedLevel level = {.further = json_object_get(json_array_get(array, i), "further")};
-        if (json_unpack(json_array_get(array, i), "{ss ss}", "slug", &level.slug, "prefix",
-                        &level.prefix)
+        if (json_unpack(json_array_get(array, i), "{ss ss ss}", "slug", &level.slug, "stem",
+                        &level.stem, "prefix", &level.prefix)
             == 0)
             LIST_PUSH(task->job.arena, &levels, level);
     }

@@ -26,6 +26,7 @@ bool packing_write_zip(Packing *packing, const char *output, Error *err);
 /* A level of the plan's parameter `levels`. */
 typedef struct {
     const char *slug;
+    const char *stem;   /* of its source's name, after which the author has named other files */
     const char *prefix; /* of its inputs' names */
     json_t *further;    /* the inputs that further stages made, by their extensions; may be NULL */
 } PackedLevel;

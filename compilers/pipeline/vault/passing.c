@@ -79,7 +79,7 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
     return owner || packing_add_file(packing, name, whole, err);
 }
 
-bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
+bool passing_add_files(Packing *packing, LevelFormat format, TextList renamed, Error *err)
 {
     Task *task = packing->task;
     Arena *arena = task->job.arena;
@@ -90,6 +90,8 @@ bool passing_add_files(Packing *packing, LevelFormat format, Error *err)
     json_t *owners = json_object();
     for (size_t i = 0; i < packing->files.count; i++)
         json_object_set_new(owners, text_lower(arena, packing->files.items[i].key), json_null());
+    for (size_t i = 0; i < renamed.count; i++)
+        json_object_set_new(owners, vault_key_in_any_script(arena, renamed.items[i]), json_null());
     PackedLevels levels = packing_levels(task);
     TextList files = task_parameter_list(task, "unused"), left = {0};
     for (size_t i = 0; ok && i < files.count; i++) {

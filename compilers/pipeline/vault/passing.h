@@ -4,6 +4,6 @@
 #include "compilers/pipeline/vault/packing.h"
 
 /* Of the task's `unused` files, adds the readmes and those that games of the format read, and names
- * the rest. What is packed already stays, and an earlier build's files of a level that is built now
- * stay out. Fails for two names that differ only in case. */
-bool passing_add_files(Packing *packing, LevelFormat format, Error *err);
+ * the rest. What is packed already stays, under its own path or `renamed`, and an earlier build's
+ * files of a level that is built now stay out. Fails for two names that differ only in case. */
+bool passing_add_files(Packing *packing, LevelFormat format, TextList renamed, Error *err);

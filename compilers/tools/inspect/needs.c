@@ -55,19 +55,21 @@ static void add_asset(Finder *finder, const AssetKind *kind, const char *name)
     add(finder, kind == &ASSET_MODELS ? "model" : "sound", name, first_held(finder, paths.items));
 }
 
-/* Quake 3's `music` is an introduction and a loop. Its engines try each type of file. */
-static void add_music(Finder *finder, const char *value)
+static void add_sound_of_any_type(Finder *finder, const char *name)
 {
-    for (const char *at = value; *at; at += strspn(at, " ")) {
-        const char *name = arena_text(finder->arena, at, strcspn(at, " "));
-        const char *other = text_with_extension(finder->arena, name, ".ogg");
-        at += strlen(name);
-        if (strchr(name, '/') || asset_has_extension(&ASSET_SOUNDS, name))
-            add(finder, "sound", name, first_held(finder, PATHS(name, other)));
-    }
+    TextList paths = asset_places_of_any_type(finder->arena, name);
+    LIST_PUSH(finder->arena, &paths, NULL);
+    add(finder, "sound", name, first_held(finder, paths.items));
 }
 
-static void add_entities(Finder *finder, const EntityList *entities)
+static void add_music(Finder *finder, const char *value)
+{
+    TextList tracks = asset_tracks(finder->arena, value);
+    for (size_t i = 0; i < tracks.count; i++)
+        add_sound_of_any_type(finder, tracks.items[i]);
+}
+
+static void add_entities(Finder *finder, const EntityList *entities, bool tries_each_type)
 {
     for (size_t i = 0; i < entities->count; i++) {
         const PairList *pairs = &entities->items[i].pairs;
@@ -79,6 +81,9 @@ static void add_entities(Finder *finder, const EntityList *entities)
                 add_music(finder, value);
             else if (text_equal(key, "model") || asset_has_extension(&ASSET_MODELS, value))
                 add_asset(finder, &ASSET_MODELS, value);
+            else if (tries_each_type
+                     && (text_equal(key, "noise") || asset_has_extension(&ASSET_SOUNDS, value)))
+                add_sound_of_any_type(finder, value);
             else if (asset_has_extension(&ASSET_SOUNDS, value))
                 add_asset(finder, &ASSET_SOUNDS, value);
         }
@@ -188,10 +193,11 @@ static void add_sky_box(Finder *finder, const Compiled *compiled)
         add_image(finder, "image", arena_printf(finder->arena, "gfx/env/%s%s", sky, SIDES[i]));
 }
 
-NeedList needs_of_entities(Arena *arena, Content *content, const EntityList *entities)
+NeedList needs_of_entities(Arena *arena, Content *content, const EntityList *entities,
+                           bool tries_each_type)
 {
     Finder finder = {arena, content, .listed.arena = arena};
-    add_entities(&finder, entities);
+    add_entities(&finder, entities, tries_each_type);
     return finder.needs;
 }
 
@@ -206,6 +212,6 @@ NeedList needs_of_level(Arena *arena, Content *content, const Compiled *compiled
     } else {
         add_materials(&finder, &compiled->level);
     }
-    add_entities(&finder, &compiled->entities);
+    add_entities(&finder, &compiled->entities, compiled->file.format->has_surfaces);
     return finder.needs;
 }

@@ -13,8 +13,9 @@ typedef struct {
 /* Each is listed once. */
 typedef LIST(Need) NeedList;
 
-/* The models and sounds that entities name. */
-NeedList needs_of_entities(Arena *arena, Content *content, const EntityList *entities);
+/* The models and sounds that entities name. Quake 3's engines try each type of sound file. */
+NeedList needs_of_entities(Arena *arena, Content *content, const EntityList *entities,
+                           bool tries_each_type);
 
 /* Those, after what the level's surfaces and sky need. */
 NeedList needs_of_level(Arena *arena, Content *content, const Compiled *compiled);

@@ -14,6 +14,7 @@ typedef struct {
     EntityList entities;
     Content *content;
     Game game;
+    bool tries_each_sound_type;
 } Reporter;
 
 static json_t *not_in_game(Reporter *reporter, const json_t *names)
@@ -67,7 +68,8 @@ static void warn_of_each(Reporter *reporter, const json_t *names, const char *co
 
 static void add_needs(Reporter *reporter, json_t *report)
 {
-    NeedList needs = needs_of_entities(reporter->arena, reporter->content, &reporter->entities);
+    NeedList needs = needs_of_entities(reporter->arena, reporter->content, &reporter->entities,
+                                       reporter->tries_each_sound_type);
     json_t *of_cleave = task_input_json(reporter->task, "missing"), *names;
     json_t *missing = json_pack("{so so so so}", "materials",
                                 not_in_game(reporter, json_object_get(of_cleave, "materials")),
@@ -97,6 +99,7 @@ bool report_task(Task *task, Error *err)
             && !task_input_entities(task, "authored", &authored, err))
         || (level.size && !compiled_read(reporter.arena, level, &compiled, err)))
         return false;
+    reporter.tries_each_sound_type = level.size && compiled.file.format->has_surfaces;
     json_t *report =
         json_pack("{si so so so}", "version", 1, "counts",
                   level.size ? compiled_counts(&compiled) : entity_counts(&reporter.entities),
