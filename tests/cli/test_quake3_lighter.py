@@ -156,3 +156,19 @@ def test_lightmaps_stay_in_the_level_for_an_engine_that_reads_no_others(build, t
     build(room(LAMP))
     [told] = diagnostics(tmp_path, *BUILD, "--game=openarena", "--tool-flags=-light -external")
     assert told["code"] == "unsupported" and len(Quake3Level(tmp_path / "out/a.bsp").lumps["pages"])
+
+
+def test_an_edge_that_is_drawn_anew_gains_the_corners_that_lie_on_it(build):
+    """The room's side goes on behind a low wall, and is cut anew along that wall's top."""
+    wall = brush((0, 0, 0), (16, 448, 384)) + brush((0, 128, 0), (16, 192, 448))
+    detail = brush((0, 384, 0), (128, 448, 128), "t/red", 1 << 27)
+    detail += brush((0, 448, 0), (16, 512, 128), "t/wall", 1 << 27)
+    level = build(room(LAMP, inside=detail + wall))
+    triangles = level.corners.reshape(-1, 3, 3).tolist()
+    edges = {(tuple(three[i - 1]), tuple(three[i])) for three in triangles for i in range(3)}
+    points = np.unique(level.corners.reshape(-1, 3), axis=0)
+    assert [0, 128, 384] in points.tolist()
+    for start, end in (np.array(edge) for edge in edges if edge[::-1] not in edges):
+        is_in_line = np.linalg.norm(np.cross(points - start, end - start), axis=1) < 1e-3
+        is_between = ((points - start) * (points - end)).sum(1) < 0
+        assert points[is_in_line & is_between].tolist() == []

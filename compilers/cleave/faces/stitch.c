@@ -1,5 +1,7 @@
 #include "compilers/cleave/faces/stitch.h"
 
+#define UNUSED_VERTEX UINT32_MAX /* in place of its model */
+
 static const double SNAP_EPSILON = 0.01, WELD_EPSILON = 0.05, ON_EDGE_EPSILON = 0.03;
 
 /* Cells are centred on whole and half units, where most corners lie, so few searches need more
@@ -179,6 +181,27 @@ static void mend_face(void *context, size_t index, Worker *worker)
                     mended.count, mended.count};
 }
 
+/* The outlines become the level's corners. */
+static void mend_faces(Stitcher *stitcher)
+{
+    const Scene *scene = stitcher->scene;
+    Level *level = stitcher->level;
+    Box *points = arena_take(stitcher->scratch, level->vertices.count, sizeof *points);
+    for (size_t i = 0; i < level->vertices.count; i++)
+        points[i] = (Box){level->vertices.items[i], level->vertices.items[i]};
+    stitcher->vertex_index = box_tree_build(stitcher->scratch, points, level->vertices.count);
+    parallel_for(scene->job->pool, level->faces.count, mend_face, stitcher);
+
+    level->corners = (IndexList){0};
+    for (size_t i = 0; i < level->faces.count; i++) {
+        IndexList outline = stitcher->outlines[i];
+        level->faces.items[i].corners =
+            (Range){(uint32_t)level->corners.count, (uint32_t)outline.count};
+        for (size_t k = 0; k < outline.count; k++)
+            LIST_PUSH(scene->arena, &level->corners, outline.items[k]);
+    }
+}
+
 IndexList stitch_faces(const Scene *scene, PieceList pieces, Level *level)
 {
     Arena scratch = arena_like(scene->arena);
@@ -198,19 +221,27 @@ IndexList stitch_faces(const Scene *scene, PieceList pieces, Level *level)
          model++)
         model->faces.first = model[-1].faces.first + model[-1].faces.count;
 
-    Box *points = arena_take(&scratch, level->vertices.count, sizeof *points);
-    for (size_t i = 0; i < level->vertices.count; i++)
-        points[i] = (Box){level->vertices.items[i], level->vertices.items[i]};
-    stitcher.vertex_index = box_tree_build(&scratch, points, level->vertices.count);
-    parallel_for(scene->job->pool, level->faces.count, mend_face, &stitcher);
-
-    for (size_t i = 0; i < level->faces.count; i++) {
-        IndexList outline = stitcher.outlines[i];
-        level->faces.items[i].corners =
-            (Range){(uint32_t)level->corners.count, (uint32_t)outline.count};
-        for (size_t k = 0; k < outline.count; k++)
-            LIST_PUSH(scene->arena, &level->corners, outline.items[k]);
-    }
+    mend_faces(&stitcher);
     arena_destroy(&scratch);
     return sources;
+}
+
+void stitch_again(const Scene *scene, Level *level)
+{
+    Arena scratch = arena_like(scene->arena);
+    Stitcher stitcher = {scene, level, &scratch,
+                         .outlines = NEW(&scratch, IndexList, level->faces.count)};
+    for (size_t i = 0; i < level->vertices.count; i++)
+        LIST_PUSH(&scratch, &stitcher.vertex_models, UNUSED_VERTEX);
+    for (uint32_t model = 0; model < level->models.count; model++) {
+        Range faces = level->models.items[model].faces;
+        for (uint32_t i = faces.first; i < faces.first + faces.count; i++) {
+            Range corners = level->faces.items[i].corners;
+            stitcher.outlines[i] = (IndexList){level->corners.items + corners.first, corners.count};
+            for (uint32_t k = 0; k < corners.count; k++)
+                stitcher.vertex_models.items[stitcher.outlines[i].items[k]] = model;
+        }
+    }
+    mend_faces(&stitcher);
+    arena_destroy(&scratch);
 }

@@ -1,5 +1,6 @@
 /* Which faces look like one flat region, whose vertices need only outline it. */
 #include "compilers/cleave/faces/decimate.h"
+#include "compilers/cleave/faces/stitch.h"
 #include "compilers/cleave/faces/wall_cuts.h"
 #include "compilers/cleave/targets/quake3_parts.h"
 #include "compilers/core/model/shader_flags.h"
@@ -100,4 +101,6 @@ void quake3_decimate(const Scene *scene, Level *polygons)
             is_colour_volume(scene, solid) || quake3_solid_has(scene, solid, HOLDS_FOG);
     decimate_faces(scene, (Regions){&judge, needs_corners, are_one_region}, polygons);
     arena_destroy(&scratch);
+    /* A new edge may run along the foot of a wall that goes on below its floor. */
+    stitch_again(scene, polygons);
 }
