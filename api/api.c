@@ -2,6 +2,7 @@
 
 #include "api/exchange.h"
 #include "api/lobby.h"
+#include "api/tls.h"
 #include "base/file.h"
 #include "contract/event.h"
 #include "server/log.h"
@@ -24,6 +25,8 @@ struct Api {
     Server *server;
     struct MHD_Daemon *daemon;
     const char *url;
+    Lobby *lobby;
+    Tls tls;
 };
 
 static int listen_at(const struct addrinfo *address)
@@ -94,6 +97,15 @@ static bool read_pem(Arena *arena, const char *path, struct MHD_OptionItem *opti
     return true;
 }
 
+static void notice_connection(void *context, struct MHD_Connection *connection, void **place,
+                              enum MHD_ConnectionNotificationCode change)
+{
+    Api *api = context;
+    if (change == MHD_CONNECTION_NOTIFY_STARTED)
+        tls_prepare(&api->tls, connection);
+    lobby_notice(api->lobby, connection, place, change);
+}
+
 bool api_start(Arena *arena, Server *server, Api **out, Error *err)
 {
     const Config *config = server->config;
@@ -122,14 +134,17 @@ bool api_start(Arena *arena, Server *server, Api **out, Error *err)
         {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES},
         {MHD_OPTION_END}};
     Api *api = NEW(arena, Api, 1);
-    *api = (Api){.server = server, .url = url_of(arena, config, listener)};
+    *api = (Api){.server = server,
+                 .url = url_of(arena, config, listener),
+                 .lobby = lobby_create(arena, config->max_connections)};
+    tls_init(&api->tls);
     api->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC
             | MHD_USE_ERROR_LOG | (config->tls_key ? MHD_USE_TLS : 0),
         0, NULL, NULL, exchange_continue, server, MHD_OPTION_EXTERNAL_LOGGER, log_library_message,
         NULL, MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server, MHD_OPTION_NOTIFY_CONNECTION,
-        lobby_notice, lobby_create(arena, config->max_connections), MHD_OPTION_ARRAY, common,
-        MHD_OPTION_ARRAY, config->tls_key ? tls : no_tls, MHD_OPTION_END);
+        notice_connection, api, MHD_OPTION_ARRAY, common, MHD_OPTION_ARRAY,
+        config->tls_key ? tls : no_tls, MHD_OPTION_END);
     if (!api->daemon)
         return error_set(err, ERROR_SERVER, "system", "cannot start the HTTP server%s",
                          config->tls_key ? ": are tls_certificate and tls_key a pair, in PEM?"

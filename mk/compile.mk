@@ -11,7 +11,7 @@ ALL_LDFLAGS = $(CFLAGS) -pthread $(LDFLAGS)
 # libsndfile and Assimp are loaded at run time.
 COMPILER_LIBS = $(shell pkg-config --libs jansson zlib libjpeg libpng libwebp minizip) -ldl -lm
 SERVICE_LIBS = $(shell pkg-config --libs jansson libmicrohttpd sqlite3 libzstd libsodium \
-	libcrypto libcurl libseccomp libpq expat zlib) -lm
+	gnutls libcrypto libcurl libseccomp libpq expat zlib) -lm
 
 sources = $(filter-out %/main.c,$(shell find $(wildcard $(1)) /dev/null -name '*.c' | sort))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
