@@ -1,12 +1,21 @@
 /* A build's events as a stream. It holds no more than one window, read from the catalog after the
  * last byte sent: so a slow client costs nothing, and a resumed stream is like any other. */
 #include "api/routes.h"
+#include "contract/event.h"
 #include "server/log.h"
+#include "storage/encoding.h"
 #include "storage/outage.h"
 
 #include <inttypes.h>
 
 enum { BATCH_EVENTS = 32, WINDOW_BYTES = 32 << 10, BLOCK_BYTES = 4096, OUTAGE_WAIT_MS = 1000 };
+
+/* Of a compact stream. Events resemble their neighbours, so a short memory packs them well. */
+enum {
+    PACKER_WINDOW_LOG = 14,
+    PACKER_BYTES = 256 << 10,
+    MOST_MANIFEST_BYTES = 16 << 10, /* beside a longer one, a round trip hardly counts */
+};
 
 static const int64_t LARGEST_SEQ = 1000000000000000; /* as openapi.json has it */
 
@@ -18,6 +27,9 @@ typedef struct {
     size_t begun_bytes; /* of the next one, which the window has cut */
     bool ended;         /* nothing follows `unsent` */
     Bytes unsent;
+    bool owes_manifest;
+    bool is_flushed; /* the request's packer holds nothing back */
+    bool is_closed;  /* nor will it get more */
 } Stream;
 
 static void fill_window(Stream *stream, Arena *scratch, TextList events)
@@ -93,23 +105,86 @@ static bool refill(Stream *stream)
     }
 }
 
+/* Empty if the build has none or anything fails: the client then asks for it, and learns why. */
+static Bytes manifest_line(Request *request)
+{
+    Arena scratch = {0};
+    Build build;
+    Artifact manifest;
+    Buffer text = {.arena = &scratch};
+    Transaction *tx = catalog_begin(request->server->store.catalog, CATALOG_READ, &scratch);
+    bool found = request_find_build(request, tx, request->captures[0], &build)
+                 && artifacts_find(tx, build.id, "manifest.json", &manifest);
+    const char *line = "";
+    if (catalog_commit(tx, &(Error){0}) && found && manifest.blob.size <= MOST_MANIFEST_BYTES
+        && blobs_load(request->server->store.blobs, &manifest.blob, &text, &(Error){0})) {
+        json_t *document =
+            json_pack("{ss so}", "type", "manifest", "text", event_string(buffer_string(&text)));
+        line = arena_printf(request->arena, "%s\n", encode_json_new(&scratch, document));
+    }
+    arena_destroy(&scratch);
+    request_excuse_silence(request);
+    return bytes_of_text(line);
+}
+
+/* Every window is flushed, so that no event waits for the next. */
+static ssize_t hand_over_packed(Stream *stream, char *out, size_t room)
+{
+    if (stream->is_closed)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    bool is_last = stream->ended && !stream->owes_manifest;
+    ZSTD_inBuffer plain = {stream->unsent.data, stream->unsent.size, 0};
+    ZSTD_outBuffer packed = {out, room, 0};
+    size_t left = ZSTD_compressStream2(stream->request->packer, &packed, &plain,
+                                       is_last ? ZSTD_e_end : ZSTD_e_flush);
+    if (ZSTD_isError(left))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (plain.pos)
+        stream->unsent = (Bytes){stream->unsent.data + plain.pos, plain.size - plain.pos};
+    stream->is_flushed = !left;
+    stream->is_closed = is_last && !left;
+    return (ssize_t)packed.pos;
+}
+
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
 {
     Stream *stream = context;
+    bool is_drained = !stream->unsent.size && stream->is_flushed;
     if (position == 0)
         stream->batch_start = arena_mark(stream->request->arena);
     /* Breaking off, not ending, tells the client that there is more to resume. */
-    if (!stream->unsent.size && !stream->ended && !refill(stream))
+    if (is_drained && !stream->ended && !refill(stream))
         return MHD_CONTENT_READER_END_WITH_ERROR;
-    return answer_hand_over(&stream->unsent, out, room);
+    if (!stream->unsent.size && stream->is_flushed && stream->ended && stream->owes_manifest) {
+        stream->owes_manifest = false;
+        stream->unsent = manifest_line(stream->request);
+    }
+    return stream->request->packer ? hand_over_packed(stream, out, room)
+                                   : answer_hand_over(&stream->unsent, out, room);
+}
+
+/* Accept-Encoding does not ask for this, since a client that lists zstd may not undo it until it
+ * has the whole answer. Without memory to spare, the stream goes plain. */
+static void make_compact(Stream *stream)
+{
+    Request *request = stream->request;
+    stream->owes_manifest = true;
+    if (!holder_take(&request->holder, RESOURCE_TRANSFER_BYTES, PACKER_BYTES)
+        || !(request->packer = ZSTD_createCCtx()))
+        return;
+    ZSTD_CCtx_setParameter(request->packer, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(request->packer, ZSTD_c_windowLog, PACKER_WINDOW_LOG);
+    answer_header(request, "Content-Encoding", "zstd");
 }
 
 bool stream_events(Request *request, Error *err)
 {
     const char *accept = request_header_list(request, "Accept");
     const char *last_id = request_header(request, "Last-Event-ID");
+    const char *preferences = request_header_list(request, "Prefer");
     Stream *stream = NEW(request->arena, Stream, 1);
-    *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream")};
+    *stream = (Stream){request, .server_sent = accept && strcasestr(accept, "text/event-stream"),
+                       .is_flushed = true};
     if (!request_integer("after", request_parameter(request, "after"), 0, LARGEST_SEQ, &stream->seq,
                          err)
         || !request_integer("Last-Event-ID", last_id && *last_id ? last_id : NULL, 0, INT64_MAX,
@@ -122,6 +197,8 @@ bool stream_events(Request *request, Error *err)
         return answer_empty(request, MHD_HTTP_NO_CONTENT);
     if (!stream->unsent.size)
         stream->unsent = heartbeat(stream); /* the headers leave with the first bytes */
+    if (!stream->server_sent && preferences && strcasestr(preferences, "compact"))
+        make_compact(stream);
     request->is_streamed = true;
     answer_header(request, "X-Accel-Buffering", "no");
     return answer_with(request, MHD_HTTP_OK,

@@ -242,6 +242,7 @@ void exchange_end(void *server, struct MHD_Connection *connection, void **state,
     body_close(request);
     watch_close(&request->watch);
     blob_reader_close(request->reader);
+    ZSTD_freeCCtx(request->packer);
     spool_close(&request->unsent);
     holder_close(&request->holder);
     json_decref(request->problem_members);

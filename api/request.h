@@ -8,6 +8,7 @@
 #include "storage/tokens.h"
 
 #include <microhttpd.h>
+#include <zstd.h>
 
 typedef struct Body Body;
 typedef struct Request Request;
@@ -51,6 +52,7 @@ struct Request {
     bool is_streamed; /* so the handler's arena must last too */
     Watch watch;
     BlobReader *reader;
+    ZSTD_CCtx *packer;
     Spool unsent; /* of an answer that found no memory */
 };
 

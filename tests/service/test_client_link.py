@@ -73,7 +73,7 @@ def test_an_edit_takes_no_round_trip_that_it_can_do_without(laptop, proxy, daemo
     laptop.run(*BUILD, "--install", "id1")
     asked = re.findall(rb"(GET|PUT|POST) /v1/\S+ HTTP", proxy.sent)
     signed_later = daemon.settings.get("role") == "api"  # so the build must be asked for
-    assert asked == [b"PUT", b"POST"] + [b"GET"] * (3 + signed_later)
+    assert asked == [b"PUT", b"POST"] + [b"GET"] * (2 + 2 * signed_later)
 
 
 def test_the_first_vault_comes_as_a_difference_from_its_level(laptop, proxy):
@@ -189,7 +189,7 @@ def test_only_the_named_artifacts_are_fetched(laptop, proxy):
     proxy.sent.clear()
     names = ("--artifact=*.bsp", "--artifact=*.lit")
     assert "made no *.lit" in laptop.run(*BUILD, "-o", "out", *names)
-    assert set(re.findall(rb"/artifacts/(\S+)", proxy.sent)) == {b"manifest.json", b"room.bsp"}
+    assert set(re.findall(rb"/artifacts/(\S+)", proxy.sent)) == {b"room.bsp"}
     assert "room.prt" not in laptop.files("out")  # which would be the earlier level's
     laptop.run("verify", "out", *names)
     assert "room.bsp" in laptop.run(*BUILD, "-o", "out", "--artifact=rom.bsp", status=2)

@@ -31,8 +31,8 @@ struct KilnClient {
     LocatedList files;
     uint64_t *stamps;
 
-    /* The `id`, `state`, `failure` and `artifacts` of the last build that was followed to its end.
-     */
+    /* The `id`, `state`, `failure` and `artifacts` of the last build that was followed to its end,
+     * and the text of its `manifest` if that came too. */
     json_t *followed;
 
     Arena arena; /* lasts for one call */

@@ -71,6 +71,13 @@ static bool fetch_signature(Download *download, const char *name, Bytes *out)
     return text || fetch_text(download, name, SIGNATURE_SUFFIX, out);
 }
 
+/* It may have come with the events. Either way, its signature has yet to be checked. */
+static bool fetch_manifest(Download *download, Bytes *out)
+{
+    *out = bytes_of_text(member_text(download->build, "manifest"));
+    return out->size || fetch_text(download, MANIFEST_NAME, "", out);
+}
+
 static const char *copy_label(const Download *download, const char *name)
 {
     const char *target = download->manifest.target;
@@ -321,8 +328,7 @@ static bool fetch_all(Download *download)
     Bytes text, signature;
     if (download->install)
         download->install->succeeded = has_succeeded(download);
-    if (!fetch_text(download, MANIFEST_NAME, "", &text)
-        || !fetch_signature(download, MANIFEST_NAME, &signature)
+    if (!fetch_manifest(download, &text) || !fetch_signature(download, MANIFEST_NAME, &signature)
         || !manifest_read(client, text, (const char *)signature.data, download->id,
                           &download->manifest)
         || !choose_subjects(download) || !check_folder(download)

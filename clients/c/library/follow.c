@@ -38,6 +38,9 @@ static bool take_line(Follower *follower)
 {
     json_t *event = json_loadb((const char *)follower->line.data, follower->line.size, 0, NULL);
     json_int_t seq = json_integer_value(json_object_get(event, "seq"));
+    bool is_manifest = follower->ended && text_equal(member_text(event, "type"), "manifest");
+    if (is_manifest)
+        json_object_set(follower->build, "manifest", json_object_get(event, "text"));
     if (seq > follower->last_seq) {
         follower->last_seq = seq;
         follower->ended |= is_last(event);
@@ -50,7 +53,7 @@ static bool take_line(Follower *follower)
     }
     json_decref(event);
     follower->line.size = 0;
-    return seq > 0 || client_bad_answer(follower->client, "a line that is no event");
+    return seq > 0 || is_manifest || client_bad_answer(follower->client, "a line that is no event");
 }
 
 /* An empty line is a heartbeat. It too shows that the link works, so the retries start afresh. */
@@ -75,6 +78,7 @@ static bool follow(Follower *follower, const char *id)
     for (;;) {
         const char *rest = arena_printf(&client->arena, "/events?after=%lld", follower->last_seq);
         Request request = {.path = client_build_path(client, id, rest),
+                           .headers = {"Prefer: compact"},
                            .is_live = true,
                            .receive = receive,
                            .context = follower};
