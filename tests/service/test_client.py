@@ -148,6 +148,20 @@ def test_login_saves_what_later_commands_need_and_keeps_it_to_that_server(laptop
         assert "no token" in laptop.run("list", "--server", elsewhere.url, status=2)
 
 
+def test_an_address_may_be_copied_from_the_browser_but_needs_its_scheme(laptop, daemon):
+    assert f"of {daemon.url} in" in laptop.run("login", "--server", f"{daemon.url}/#/client")
+    with cutting_proxy(daemon.url, budgets=[1 << 60]) as proxy:
+        bare = proxy.url.removeprefix("http://")
+        assert "must start with https://" in laptop.run("login", "--server", bare, status=2)
+        assert not proxy.sent
+
+
+def test_an_empty_token_file_and_a_missing_destination_are_named(laptop):
+    laptop.write("my.token", "\r\n")
+    assert "my.token holds no token" in laptop.run("login", "--token-file=my.token", status=2)
+    assert "--output DIR or --install GAME_DIR" in laptop.run("build", "room.kmap", status=2)
+
+
 def test_a_key_is_pinned_on_first_use_and_another_is_refused(daemons, tmp_path):
     daemon = daemons.start()
     laptop = Laptop(daemon, tmp_path)

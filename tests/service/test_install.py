@@ -25,9 +25,9 @@ def laptop(daemon, tmp_path):
     return laptop
 
 
-def install(laptop, text, *words, target="quake", status=0):
+def install(laptop, text, *words, target="quake", status=0, game="jeu é"):
     laptop.write("my maps/room.map", text)
-    words = ("my maps/room", "--install", "jeu é", "--target", target, "--quality=fast", *words)
+    words = ("my maps/room", "--install", game, "--target", target, "--quality=fast", *words)
     return laptop.run("build", *words, status=status)
 
 
@@ -68,6 +68,12 @@ def test_the_folder_of_the_games_program_stands_for_its_base_game(laptop):
     laptop.write("jeu é/ID1/pak0.pak", "")
     install(laptop, WHITE)
     assert set(tree(laptop)) == {"ID1/pak0.pak", "ID1/maps/room.bsp"}
+
+
+def test_the_maps_folder_stands_for_its_game(laptop):
+    install(laptop, WHITE)
+    install(laptop, RED, game="jeu é/maps/")
+    assert set(tree(laptop)) == {"maps/room.bsp", "maps/room.lit"}
 
 
 def test_it_needs_no_cache_and_may_fill_an_output_folder_too(laptop):

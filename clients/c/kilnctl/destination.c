@@ -22,6 +22,9 @@ bool destination_read(Remote *remote, Destination *out, Error *err)
     const Arguments *arguments = remote->arguments;
     *out = (Destination){0};
     bool installs = flags_value(arguments, &INSTALL_FLAG) != NULL;
+    if (!installs && !flags_value(arguments, &OUTPUT_FLAG))
+        return error_set(err, ERROR_USAGE, "usage", "%s needs --output DIR or --install GAME_DIR",
+                         arguments->command->name);
     if (installs && !flags_require_folder(arguments, &INSTALL_FLAG, &out->game, err))
         return false;
     size_t named = destination_name_artifacts(remote);

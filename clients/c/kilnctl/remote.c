@@ -42,13 +42,23 @@ static bool choose_server_and_token(Remote *remote, Error *err)
     const char *server = setting(remote, &SERVER_FLAG, "KILN_SERVER");
     server = server ? server : profile_server(&remote->profile);
     char *plain = text_trimmed(remote->arena, server ? server : DEFAULT_SERVER);
+    plain[strcspn(plain, "#")] = '\0'; /* of an address that was copied from the browser */
     for (size_t length = strlen(plain); length && plain[length - 1] == '/';)
         plain[--length] = '\0';
     remote->server = plain;
+    /* libcurl would guess http, and so show the token to the whole network. */
+    if (!strstr(plain, "://") && !profile_get(&remote->profile, plain, "token"))
+        return error_set(
+            err, ERROR_USAGE, "usage",
+            "the server's address must start with https:// or http://, and \"%.200s\" does not",
+            plain);
 
     const char *file = flags_value(remote->arguments, &TOKEN_FILE_FLAG);
     if (file)
-        return read_text(remote, file, &remote->token, err);
+        return read_text(remote, file, &remote->token, err)
+               && (*remote->token
+                   || error_set(err, ERROR_USAGE, "unauthorized", "%s holds no token",
+                                text_equal(file, "-") ? "standard input" : file));
     const char *token = setting(remote, NULL, "KILN_TOKEN");
     remote->token = token ? token : profile_get(&remote->profile, plain, "token");
     return true;

@@ -47,11 +47,15 @@ bool install_needs(const Install *install, const char *name)
            || (install->map && (ends_in(name, LEAKS) || text_ends_any_case(name, ".prt")));
 }
 
-/* People also name the folder of the game's program, which holds the folder that we want. */
+/* People also name the folder of the game's program, which holds the folder that we want, or its
+ * `maps`. */
 static const char *top_folder(Arena *arena, const char *game, const char *name)
 {
     if (path_is_folder(path_join(arena, game, path_as_spelt(arena, game, "maps"))))
         return game;
+    const char *whole = path_resolve(arena, game);
+    if (whole && text_equal_any_case(text_file_name(whole), "maps"))
+        return path_folder(arena, whole);
     const char *const *base = ends_in(name, KEROSENE_FILES)
                                   ? NAMES("content")
                                   : NAMES("id1", "valve", "baseq3", "baseoa");
