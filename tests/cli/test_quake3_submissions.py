@@ -95,6 +95,14 @@ def test_unvanquished_keeps_its_files_when_a_hyphen_replaces_an_underscore(tmp_p
     assert files == companions("a-b1")
 
 
+@pytest.mark.parametrize(("game", "name"), [("xonotic", "w1_-2"), ("unvanquished", "w1-2")])
+def test_a_game_keeps_the_hyphens_by_which_levels_name_each_other(tmp_path, game, name):
+    write(tmp_path / "mine", {"maps/W1_-2.map": MAP, "scripts/arena.shader": SCRIPT})
+    write(tmp_path / "mine", {"maps/W1_-2.bsp": "of an earlier build", "maps/W1_-2.aas": "too"})
+    kiln(tmp_path, "build", "mine", "--game", game, *FAST)
+    assert [path for path in package(tmp_path) if path.startswith("maps/")] == [f"maps/{name}.bsp"]
+
+
 def test_radiants_autosave_is_no_level(tmp_path):
     shutil.copytree(PROJECT, tmp_path / "mine")
     write(tmp_path, {"mine/maps/autosave.map": MAP})

@@ -97,6 +97,17 @@ static const char *scope_of(Arena *arena, const char *slug)
                         bytes_hash(bytes_of_text(slug)));
 }
 
+/* A game's levels, menus and servers name a level as its author did, so a plain name stays. */
+static const char *name_in_package(Arena *arena, GameName game, const char *stem)
+{
+    const char *slug = vault_level_slug(arena, stem), *lower = text_lower(arena, stem);
+    if (game_rules(game)->has_dpk)
+        return game_dpk_name(arena, slug);
+    bool is_plain =
+        *lower == *slug && !lower[strspn(lower, "abcdefghijklmnopqrstuvwxyz0123456789_-")];
+    return game != GAME_NONE && is_plain ? lower : slug;
+}
+
 static bool add_map(const Task *task, SourceLayout *layout, const char *path, bool is_alone,
                     Error *err)
 {
@@ -107,16 +118,16 @@ static bool add_map(const Task *task, SourceLayout *layout, const char *path, bo
     const char *stem =
         is_alone && map.options.map_name ? map.options.map_name : stem_of(arena, layout, path);
     map.name = layout_safe_name(arena, stem);
-    map.slug = vault_level_slug(arena, stem);
-    if (game_rules((GameName)map.options.game)->has_dpk)
-        map.slug = game_dpk_name(arena, map.slug);
+    map.slug = name_in_package(arena, (GameName)map.options.game, stem);
+    const char *reduced = vault_level_slug(arena, stem);
     if (layout->is_project) {
-        map.scope = scope_of(arena, map.slug);
+        map.scope = scope_of(arena, reduced);
         map.files = levels_files(task, layout->root, path);
     }
     for (const PlannedMap *other = layout->maps.items;
          other && other < layout->maps.items + layout->maps.count; other++) {
-        if (text_equal(other->slug, map.slug) || text_equal_any_case(other->name, map.name))
+        if (text_equal(vault_level_slug(arena, other->slug), reduced)
+            || text_equal_any_case(other->name, map.name))
             return error_set(err, ERROR_INPUT, "unpackable_name",
                              "%.200s and %.200s would both be the level %.60s", other->path, path,
                              map.slug);

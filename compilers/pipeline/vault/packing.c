@@ -80,7 +80,7 @@ const PackedLevel *packing_new_level_of(Arena *arena, PackedLevels levels, const
     const char *slug =
         vault_level_slug(arena, text_with_extension(arena, path + strlen("maps/"), ""));
     for (size_t i = 0; i < levels.count; i++)
-        if (text_equal(levels.items[i].slug, slug))
+        if (text_equal(vault_level_slug(arena, levels.items[i].slug), slug))
             return &levels.items[i];
     return NULL;
 }
