@@ -28,7 +28,7 @@ void cors_add_headers(Request *request)
     answer_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
     answer_header(
         request, "Access-Control-Allow-Headers",
-        "Authorization, Content-Type, Content-Encoding, Idempotency-Key, Last-Event-ID, "
+        "Authorization, Content-Type, Content-Encoding, Idempotency-Key, Last-Event-ID, Prefer, "
         "Range, If-Range, If-None-Match, Cache-Control, X-Request-Id, Upload-Key, Upload-Offset");
     answer_header(request, "Access-Control-Max-Age", "7200");
 }

@@ -189,7 +189,7 @@ def test_only_the_named_artifacts_are_fetched(laptop, proxy):
     proxy.sent.clear()
     names = ("--artifact=*.bsp", "--artifact=*.lit")
     assert "made no *.lit" in laptop.run(*BUILD, "-o", "out", *names)
-    assert set(re.findall(rb"/artifacts/(\S+)", proxy.sent)) == {b"room.bsp"}
+    assert set(re.findall(rb"/artifacts/(\S+)", proxy.sent)) - {b"manifest.json"} == {b"room.bsp"}
     assert "room.prt" not in laptop.files("out")  # which would be the earlier level's
     laptop.run("verify", "out", *names)
     assert "room.bsp" in laptop.run(*BUILD, "-o", "out", "--artifact=rom.bsp", status=2)

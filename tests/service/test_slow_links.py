@@ -47,6 +47,14 @@ def test_a_compact_stream_has_the_same_events_and_then_the_manifest(daemon):
         assert '"type":"manifest"' not in response.text
 
 
+def test_a_page_on_another_origin_may_ask_for_a_compact_stream(daemons, stage):
+    origin = "https://editor.example"
+    daemon = daemons.start(kiln=stage, cors_origins=origin)
+    asking = {"Origin": origin, "Access-Control-Request-Method": "GET"}
+    answer = daemon.stranger.call("OPTIONS", "/v1/builds/a/events", headers=asking)
+    assert "Prefer" in answer.headers["Access-Control-Allow-Headers"].split(", ")
+
+
 def test_a_compact_stream_holds_no_event_back(daemons, stage):
     api = daemons.start(kiln=stage).admin
     build = api.submit("log started\nsleep 60000")
