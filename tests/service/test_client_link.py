@@ -5,11 +5,13 @@ import random
 import re
 import struct
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 
 import pytest
 from cutting_proxy import cutting_proxy
+from harness import sha256
 from laptop import Laptop
 
 from tests.cli.quake import brick_wad, quake_entity, quake_room
@@ -74,6 +76,29 @@ def test_an_edit_takes_no_round_trip_that_it_can_do_without(laptop, proxy, daemo
     asked = re.findall(rb"(GET|PUT|POST) /v1/\S+ HTTP", proxy.sent)
     signed_later = daemon.settings.get("role") == "api"  # so the build must be asked for
     assert asked == [b"PUT", b"POST"] + [b"GET"] * (2 + 2 * signed_later)
+
+
+def test_a_large_file_is_hashed_again_only_if_it_has_changed(laptop):
+    def build():
+        laptop.run(*BUILD, "-o", "out")
+        assert sha256(wad.read_bytes()) in (laptop.folder / "out/manifest.json").read_text()
+
+    wad = laptop.folder / "brick.wad"
+    time.sleep(3.1)  # a file that was written just now may change again within its clock's tick
+    build()
+    [record] = (laptop.folder / "home/.cache/kiln/hashes-1").iterdir()
+    first, written = record.read_bytes(), record.stat().st_mtime_ns
+    build()
+    assert record.stat().st_mtime_ns == written
+    record.write_bytes(b"0" * 64 + first[64:])
+    build()
+    assert record.read_bytes() == first
+
+    before = wad.stat()
+    wad.write_bytes(WAD[:1000] + bytes([WAD[1000] ^ 1]) + WAD[1001:])
+    os.utime(wad, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(3.1)
+    build()
 
 
 def test_the_first_vault_comes_as_a_difference_from_its_level(laptop, proxy):

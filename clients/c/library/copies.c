@@ -9,7 +9,11 @@
 
 #define FOLDER "copies-1"
 
-enum { HEX_DIGITS = SHA256_HEX_SIZE - 1, MOST_KEPT_BYTES = 512 << 20 };
+enum {
+    HEX_DIGITS = SHA256_HEX_SIZE - 1,
+    MOST_KEPT_BYTES = 512 << 20,
+    LEAST_REMEMBERED_BYTES = 256 << 10
+};
 
 const char *cache_path(KilnClient *client, const char *folder, const char *label)
 {
@@ -43,6 +47,37 @@ void cache_write(KilnClient *client, const char *path, const char *sha256, Bytes
               && (!bytes.size || fwrite(bytes.data, 1, bytes.size, file) == bytes.size);
     if (fclose(file) != 0 || !ok || !system_replace(draft, path))
         remove(draft);
+}
+
+/* It follows the hash in a record, and fits no other hash and no other version of the file. */
+static Digest seal_of(Arena *arena, const char *sha256, const char *version)
+{
+    return digest_of_bytes(
+        bytes_of_text(arena_printf(arena, "%.*s %s", HEX_DIGITS, sha256, version)));
+}
+
+bool cache_digest_of_source(KilnClient *client, const char *path, Digest *out)
+{
+    Arena *arena = &client->arena;
+    uint64_t size = system_file_size(path);
+    const char *version = size >= LEAST_REMEMBERED_BYTES ? system_file_version(arena, path) : NULL;
+    const char *whole = version ? path_resolve(arena, path) : NULL;
+    const char *record = whole ? cache_path(client, "hashes-1", whole) : NULL;
+    Bytes kept;
+    if (record && disk_read(arena, record, &kept, &(Error){0}) && kept.size > HEX_DIGITS
+        && text_equal((const char *)kept.data + HEX_DIGITS,
+                      seal_of(arena, (const char *)kept.data, version).sha256)) {
+        *out = (Digest){.size = size};
+        memcpy(out->sha256, kept.data, HEX_DIGITS);
+        return true;
+    }
+    if (!digest_of_source(path, out, &client->err))
+        return false;
+    if (record) {
+        Digest seal = seal_of(arena, out->sha256, version);
+        cache_write(client, record, out->sha256, bytes_of_text(seal.sha256));
+    }
+    return true;
 }
 
 static const char *copy_path(KilnClient *client, const char *label)

@@ -2,7 +2,7 @@
  * `copies-1` in the client's cache folder. Each is named by the hash of its label, and holds the
  * hash of its bytes in hex, and then the bytes.
  *
- * All of this only saves time, so no call reports a failure. */
+ * All of this only saves time, so no failure of the cache is reported. */
 #pragma once
 #include "clients/c/library/client.h"
 #include "contract/difference.h"
@@ -15,6 +15,10 @@ const char *cache_hash(KilnClient *client, const char *path);
 
 /* Writes such a file, whole or not at all. */
 void cache_write(KilnClient *client, const char *path, const char *sha256, Bytes bytes);
+
+/* As digest_of_source, and it fails as that does. But the hash of a large file is kept in
+ * `hashes-1`, so that a game's packages are not read for every build. */
+bool cache_digest_of_source(KilnClient *client, const char *path, Digest *out);
 
 /* A label tells one file from the others. It leaves out the server, which may have several
  * addresses. NULL if it has no copy. */

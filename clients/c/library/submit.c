@@ -155,8 +155,8 @@ static bool hash_files(Submission *submission)
     submission->digests = NEW(submission->arena, Digest, client->files.count);
     for (size_t i = 0; i < client->files.count; i++)
         if (client_is_interrupted(client)
-            || !digest_of_source(client->files.items[i].local, &submission->digests[i],
-                                 &client->err))
+            || !cache_digest_of_source(client, client->files.items[i].local,
+                                       &submission->digests[i]))
             return false;
     return true;
 }

@@ -12,6 +12,7 @@
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
 #endif
 
 bool system_make_folder(const char *path)
@@ -55,6 +56,18 @@ uint64_t system_file_size(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+const char *system_file_version(Arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0
+        || time(NULL) - status.st_ctim.tv_sec <= SYSTEM_COARSEST_FILE_TIME_S)
+        return NULL;
+    return arena_printf(arena, "%llu %lld %lld.%ld %lld.%ld", (unsigned long long)status.st_ino,
+                        (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                        (long)status.st_mtim.tv_nsec, (long long)status.st_ctim.tv_sec,
+                        (long)status.st_ctim.tv_nsec);
 }
 
 int64_t system_now_ms(void)

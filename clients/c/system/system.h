@@ -24,6 +24,12 @@ bool system_replace(const char *from, const char *to);
 uint64_t system_file_stamp(const char *path);
 uint64_t system_file_size(const char *path);
 
+/* A text that differs after any change of the file, even one that puts its size and date back. NULL
+ * if that cannot be told, as when the last change is so recent that another might get its time. */
+const char *system_file_version(Arena *arena, const char *path);
+
+enum { SYSTEM_COARSEST_FILE_TIME_S = 2 }; /* FAT's */
+
 int64_t system_now_ms(void);
 void system_sleep_ms(int milliseconds);
 

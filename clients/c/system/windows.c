@@ -53,6 +53,30 @@ uint64_t system_file_size(const char *path)
     return ((uint64_t)data.nFileSizeHigh << 32) + data.nFileSizeLow;
 }
 
+const char *system_file_version(Arena *arena, const char *path)
+{
+    const long long ticks_per_second = 10000000;
+    HANDLE file = CreateFileA(path, FILE_READ_ATTRIBUTES,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    FILE_BASIC_INFO times;
+    BY_HANDLE_FILE_INFORMATION facts;
+    bool ok = GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times)
+              && GetFileInformationByHandle(file, &facts);
+    CloseHandle(file);
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    long long now_ticks = ((long long)now.dwHighDateTime << 32) + now.dwLowDateTime;
+    if (!ok || !times.ChangeTime.QuadPart /* which not every file system keeps */
+        || now_ticks - times.ChangeTime.QuadPart <= SYSTEM_COARSEST_FILE_TIME_S * ticks_per_second)
+        return NULL;
+    return arena_printf(arena, "%lu:%lu %lu:%lu %lld %lld", facts.nFileIndexHigh,
+                        facts.nFileIndexLow, facts.nFileSizeHigh, facts.nFileSizeLow,
+                        times.LastWriteTime.QuadPart, times.ChangeTime.QuadPart);
+}
+
 int64_t system_now_ms(void)
 {
     return (int64_t)GetTickCount64();
