@@ -16,9 +16,18 @@ def archives(kind):
     return pytest.mark.parametrize("archive", sorted(p.name for p in RECORDED.glob(f"{kind}-*")))
 
 
+def without_new_fields(now, then):
+    """An answer may gain fields at any depth, but keeps every field and item that it had."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_new_fields(now[key], then[key]) for key in now if key in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_new_fields, now, then))
+    return now
+
+
 def assert_serves_all(daemon, expected):
     owner, ended = Client(daemon, expected["token"]), expected["ended"]
-    assert ended.items() <= owner.status(ended).items()
+    assert without_new_fields(owner.status(ended), ended) == ended
     assert list(owner.follow(ended)) == expected["events"]
     listed = owner.ok("GET", "/v1/builds?label=jam:7")["builds"]
     assert [build["id"] for build in listed] == [ended["id"]]
