@@ -118,7 +118,7 @@ static const Option TABLE[] = {
          "Further files for a .pk3, as patterns with commas between: \"maps/NAME.cfg,docs/*\"."},
     {FIELD(package_version, OPTION_TEXT), .read_by = READ_BY_PLAN | READ_BY_MERGE, .initial = "1",
      .check = check_version, .help = "The version in the name of Unvanquished's .dpk."},
-    {FIELD(stages, OPTION_TEXT), .read_by = READ_BY_PLAN,
+    {FIELD(stages, OPTION_TEXT), .read_by = READ_BY_PLAN, .not_from_upload = true,
      .help = "Further stages to run on each level, such as one for bots, with commas between."},
     {FIELD(ship, OPTION_SWITCH), .read_by = READ_BY_PLAN,
      .help = "Also zip the game's folder, without the engine."},

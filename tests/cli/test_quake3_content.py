@@ -87,9 +87,17 @@ def test_a_request_or_its_content_may_add_files_but_an_upload_may_not(project):
     write(project, {"../hub/package-files.txt": "\ufeff# ours, and more\r\ndocs\\*\r\n"})
     kiln(project, *build, "--content", "../hub")
     assert {"docs/a/b.pdf"} == package(project) - PLAIN - {"package-files.txt"}
-    write(project, {"kiln.json": json.dumps({"package_files": "maps/*"})})
-    [error] = errors(project, *build)
-    assert "only a flag or a request" in error["message"]
+    for asked in {"package_files": "maps/*"}, {"stages": "bots"}:
+        write(project, {"kiln.json": json.dumps(asked)})
+        [error] = errors(project, *build)
+        assert "only a flag or a request" in error["message"]
+
+
+def test_no_pattern_of_a_game_takes_what_would_be_run(project):
+    names = "licenses/GPL-2.0", "licenses/x.DLL", "gfx/arena_mini.cfg", "maps/arena.waypoints.cfg"
+    write(project, dict.fromkeys(names, "text"))
+    kiln(project, "build", ".", "--game", "nexuiz", *FAST)
+    assert package(project) & {name.lower() for name in names} == {"licenses/gpl-2.0"}
 
 
 @pytest.mark.parametrize("name", ["t_1.pk3dir", "t_1.dpkdir", "t_1.dpk"])

@@ -352,6 +352,9 @@ def test_kiln_stands_in_for_the_three_phases_of_q3map2(build, tmp_path):
         assert "warning" not in kiln(
             tmp_path, "as", "q3map2", *paths, *phase.split(), "editor/a.map"
         )
+    assert "cannot obey -onlyents" in kiln(
+        tmp_path, "as", "q3map2", *paths, "-onlyents", "editor/a.map", status=2
+    )
     ours, built = (Quake3Level(tmp_path / path).lumps for path in ("editor/a.bsp", "out/a.bsp"))
     assert all(ours[k].tobytes() == built[k].tobytes() for k in ours if k != "entities")
 

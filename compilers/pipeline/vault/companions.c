@@ -21,14 +21,26 @@ static void add_patterns(Arena *arena, const char *text, TextList *patterns)
     }
 }
 
-/* Never from the source, which is a stranger's. */
-static TextList patterns_of(const Task *task)
+/* A star in a game's own pattern must not let a stranger ship what an engine or a system runs. */
+static bool may_be_run(const char *path)
+{
+    static const char *const ENDINGS[] = {".cfg", ".rc",    ".qvm", ".dat", ".as",  ".nexe", ".dll",
+                                          ".so",  ".dylib", ".exe", ".bat", ".cmd", ".sh"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
+        if (text_ends_any_case(path, ENDINGS[i]))
+            return true;
+    return false;
+}
+
+/* Never from the source, which is a stranger's. The game's come first, and then the hub's. */
+static TextList patterns_of(const Task *task, size_t *of_game)
 {
     Arena *arena = task->job.arena;
     const Options *options = task->job.options;
     TextList patterns = {0};
     for (const char *const *file = game_rules((GameName)options->game)->files; *file; file++)
         LIST_PUSH(arena, &patterns, *file);
+    *of_game = patterns.count;
     add_patterns(arena, options->package_files ? options->package_files : "", &patterns);
     Located list =
         search_file(search_open(arena, (SearchPaths){task->places->content}), HUB_FILE_LIST);
@@ -44,7 +56,8 @@ TextList companions_find(const Task *task, const char *name, bool is_project)
     Arena *arena = task->job.arena;
     SearchPaths paths = task_search_paths(task);
     FileSearch *search = search_open(arena, paths);
-    TextList patterns = patterns_of(task), found = {0};
+    size_t of_game;
+    TextList patterns = patterns_of(task, &of_game), found = {0};
     for (size_t i = 0; i < patterns.count; i++) {
         const char *pattern = patterns.items[i];
         bool names_level = strstr(pattern, "NAME") != NULL;
@@ -55,7 +68,8 @@ TextList companions_find(const Task *task, const char *name, bool is_project)
             LocatedList files =
                 *top ? search_list_deep(search, folder, top) : search_list(search, folder, "");
             for (size_t k = 0; k < files.count; k++)
-                if (game_file_fits(arena, pattern, name, files.items[k].path))
+                if (game_file_fits(arena, pattern, name, files.items[k].path)
+                    && (i >= of_game || !may_be_run(files.items[k].path)))
                     LIST_PUSH(arena, &found, files.items[k].path);
         }
     }
