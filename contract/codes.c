@@ -100,6 +100,7 @@ static const Code CODES[] = {
     {"missing_wad", CODE_OF_COMPILER},
     {"mixed_contents", CODE_OF_COMPILER},
     {"network", CODE_OF_SERVICE},
+    {"new_game_folder", CODE_OF_SERVICE},
     {"newer_data", CODE_OF_SERVICE},
     {"no_brushes", CODE_OF_COMPILER},
     {"no_compiler", CODE_OF_SERVICE},

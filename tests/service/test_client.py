@@ -55,6 +55,10 @@ def test_https_needs_a_trusted_certificate(daemons, tmp_path):
     daemon = daemons.start(tls_certificate=certificate, tls_key=key)
     laptop = Laptop(daemon, tmp_path, token=daemon.token_file.read_text().strip())
     assert "certificate" in laptop.run("list", status=4)
+    with laptop.start("list", "--server", daemon.url.replace("https:", "http:")) as plain:
+        first_line = plain.stdout.readline()
+        plain.terminate()
+    assert "https://" in first_line
     laptop.run("login", "--ca-file", "certificate.pem")
     laptop.environment = {"HOME": laptop.environment["HOME"]}
     laptop.assert_same_as_local("room.kmap", "--quality=fast")
@@ -140,7 +144,8 @@ def test_login_saves_what_later_commands_need_and_keeps_it_to_that_server(laptop
     laptop.environment = {"HOME": laptop.environment["HOME"]}
     assert "pinning" not in laptop.run("build", "room.kmap", "-o", "out", "--label=jam:9")
     [build] = json.loads(laptop.run("list", "--label=jam:9", "--json"))["builds"]
-    assert build["id"] in laptop.run("list")
+    listed = laptop.run("list")
+    assert build["id"] in listed and "next" not in listed
     assert "state: succeeded" in laptop.run("status", build["id"])
     assert "cleave: succeeded" in laptop.run("logs", build["id"])
     assert (laptop.folder / "home/.config/kiln/client.json").stat().st_mode & 0o077 == 0

@@ -70,6 +70,12 @@ def test_the_folder_of_the_games_program_stands_for_its_base_game(laptop):
     assert set(tree(laptop)) == {"ID1/pak0.pak", "ID1/maps/room.bsp"}
 
 
+def test_a_folder_that_had_to_be_created_is_named(laptop):
+    assert "new_game_folder" not in install(laptop, LEAKING, status=1)
+    assert "new_game_folder" in install(laptop, WHITE)
+    assert "new_game_folder" not in install(laptop, RED)
+
+
 def test_the_maps_folder_stands_for_its_game(laptop):
     install(laptop, WHITE)
     install(laptop, RED, game="jeu é/maps/")

@@ -48,6 +48,8 @@ static json_t *brief_list(json_t *answer)
                             json_object_get(json_array_get(builds, i), COLUMNS[j]));
         json_array_set_new(builds, i, row);
     }
+    if (json_is_null(json_object_get(answer, "next")))
+        json_object_del(answer, "next");
     return answer;
 }
 

@@ -265,6 +265,8 @@ static const char *cause_of(const Transfer *transfer, CURLcode result)
 {
     if (result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR)
         return "the connection broke";
+    if (result == CURLE_GOT_NOTHING && text_starts_any_case(transfer->client->server, "http:"))
+        return "the connection closed without an answer (a server with TLS needs https://)";
     return *transfer->cause ? transfer->cause : curl_easy_strerror(result);
 }
 

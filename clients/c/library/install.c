@@ -223,7 +223,7 @@ static void clear_outdated(const Installer *installer)
 bool install_files(KilnClient *client, const Install *install, FetchedList files)
 {
     Installer installer = {client, &client->arena, install};
-    bool ok = true;
+    bool is_new = !path_is_folder(install->game), ok = true;
     for (size_t i = 0; ok && i < files.count; i++)
         ok = plan(&installer, &files.items[i]);
     for (size_t i = 0; ok && i < installer.placings.count; i++)
@@ -236,5 +236,11 @@ bool install_files(KilnClient *client, const Install *install, FetchedList files
     }
     if (ok)
         clear_outdated(&installer);
+    if (is_new && path_is_folder(install->game))
+        client_diagnose(
+            client, "install",
+            &(Diagnostic){SEVERITY_WARNING, .code = "new_game_folder", .file = install->game,
+                          .message = "this folder did not exist, so it was created",
+                          .hint = "Unless it is for a new mod, check the path after --install."});
     return ok;
 }
