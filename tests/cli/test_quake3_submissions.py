@@ -1,12 +1,14 @@
 """Quake 3 maps in the folders and under the names in which their authors keep them."""
 
+import io
 import json
 import shutil
+import zipfile
 
 import pytest
 
 from .quake import quake_entity
-from .support import diagnostics, kiln, write
+from .support import diagnostics, errors, kiln, write
 from .test_quake3 import IMAGE, MAP, PROJECT, SCRIPT, packed
 
 FAST = ("--quality", "fast", "-o", "out")
@@ -108,3 +110,83 @@ def test_radiants_autosave_is_no_level(tmp_path):
     write(tmp_path, {"mine/maps/autosave.map": MAP})
     kiln(tmp_path, "build", "mine", "--target", "quake3", *FAST)
     assert [path for path in package(tmp_path) if ".bsp" in path] == ["maps/arena.bsp"]
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+PAINTED = MAP.replace("arena/stone", "own/brick")
+RELEASED = {
+    "scripts/arena.shader": SCRIPT.encode(),
+    "scripts/a.arena": b"{ map a }",
+    "textures/own/brick.tga": IMAGE,
+    "textures/own/spare.tga": IMAGE,
+    "levelshots/a.tga": IMAGE,
+    "maps/a.mapinfo": b"title Mine",
+    "gfx/a_mini.tga": IMAGE,
+    "readme.txt": b"mine",
+}
+OUTDATED = dict.fromkeys(["maps/a.bsp", "maps/a.aas", "maps/a_beta.bsp", "autoexec.cfg"], "old")
+
+
+@pytest.mark.parametrize("source", ["mine", "mine.zip"])
+@pytest.mark.parametrize("name", ["a.pk3", "Art.DPK", "a.pk3dir"])
+def test_a_projects_own_package_counts_as_loose_files(tmp_path, source, name):
+    write(tmp_path / "loose", {"maps/a.map": PAINTED, **RELEASED})
+    kiln(tmp_path, "build", "loose", "--game", "xonotic", *FAST)
+    expected = package(tmp_path)
+    assert set(expected) == {"maps/a.bsp", *RELEASED}
+    shutil.rmtree(tmp_path / "out")
+
+    held = RELEASED | OUTDATED | {"textures/own/._brick.tga": "of macOS"}
+    files = {f"{name}/{path}": data for path, data in held.items()}
+    files = {"maps/a.map": PAINTED} | (files if name.endswith("dir") else {name: zipped(held)})
+    write(tmp_path / "mine", files)
+    write(tmp_path, {"mine.zip": zipped({f"wrap/{path}": data for path, data in files.items()})})
+    told = diagnostics(tmp_path, "build", source, "--game", "xonotic", *FAST)
+    assert package(tmp_path) == expected
+    warning, note = sorted(told, key=lambda d: d["severity"], reverse=True)
+    assert f"{name}/maps/a.aas was made for an earlier level" in warning["message"]
+    assert f"{name}/autoexec.cfg" in note["message"]
+    assert f"{name}/maps/a_beta.bsp" in note["message"]
+    kiln(tmp_path, "build", source, "--game", "xonotic", "--package-files", "maps/*", *FAST)
+    assert set(package(tmp_path)) - {"maps/a.map"} == set(expected)
+
+
+def test_a_loose_file_beats_a_package_and_a_later_package_an_earlier(tmp_path):
+    files = {
+        "maps/a.map": MAP,
+        "readme.txt": "loose",
+        "a.pk3": zipped({"README.txt": "a", "credits.txt": "a"}),
+        "b.pk3": zipped({"credits.txt": "b"}),
+    }
+    write(tmp_path / "mine", files)
+    kiln(tmp_path, "build", "mine", "--game", "quake3", *FAST)
+    texts = {path: data for path, data in package(tmp_path).items() if path.endswith(".txt")}
+    assert texts == {"readme.txt": b"loose", "credits.txt": b"b"}
+
+
+@pytest.mark.parametrize("base", ["base", "mine/base"])
+def test_a_package_of_the_content_is_not_the_projects_own(tmp_path, base):
+    own = zipped({"scripts/arena.shader": SCRIPT})
+    write(tmp_path, {"mine/maps/a.map": PAINTED, "mine/a.pk3": own})
+    write(tmp_path, {f"{base}/game.pk3": zipped(RELEASED)})
+    told = diagnostics(tmp_path, "build", "mine", "--game", "quake3", "--content", base, *FAST)
+    assert "missing_material" not in str(told)
+    assert set(package(tmp_path)) == {"maps/a.bsp", "scripts/arena.shader"}
+
+
+def test_damage_in_a_projects_own_package_is_named(tmp_path):
+    build = ("build", "mine", "--game", "quake3", *FAST)
+    whole = zipped({"readme.txt": "as it was"})
+    write(tmp_path / "mine", {"maps/a.map": MAP, "a.pk3": whole[:-30]})
+    [told] = [d for d in diagnostics(tmp_path, *build) if d["code"] == "bad_archive"]
+    assert "a.pk3 does not open" in told["message"]
+    write(tmp_path / "mine", {"a.pk3": whole.replace(b"it was", b"it is!")})
+    [error] = errors(tmp_path, *build)
+    assert "a.pk3/readme.txt" in error["message"]

@@ -150,3 +150,14 @@ def test_a_half_life_map_goes_with_the_lights_that_its_flags_name(daemon, tmp_pa
     words = "maps/a.map --content=valve --target=goldsrc --dialect=goldsrc --quality=fast".split()
     laptop.assert_same_as_local(*words, *flags)
     assert "Mine.rad" in (laptop.folder / "remote/manifest.json").read_text()
+
+
+def test_a_projects_own_package_is_repacked_and_the_contents_is_not(daemon, tmp_path):
+    laptop = Laptop(daemon, tmp_path)
+    laptop.write("mine/maps/a.map", room(LAMP))
+    laptop.write("mine/a.pk3", zipped({"levelshots/a.tga": IMAGE, "maps/a.aas": "old"}))
+    laptop.write("base/game.pk3", zipped({"textures/t/wall.tga": IMAGE}))
+    report = laptop.assert_same_as_local("mine", "--content=base", "--target=quake3")
+    assert "missing_material" not in str(report)
+    with zipfile.ZipFile(laptop.folder / "remote/a.pk3") as package:
+        assert package.namelist() == ["levelshots/a.tga", "maps/a.bsp"]

@@ -51,7 +51,7 @@ static TextList patterns_of(const Task *task, size_t *of_game)
     return patterns;
 }
 
-TextList companions_find(const Task *task, const char *name, bool is_project)
+TextList companions_find(const Task *task, const char *name, bool is_project, TextList packaged)
 {
     Arena *arena = task->job.arena;
     SearchPaths paths = task_search_paths(task);
@@ -64,14 +64,20 @@ TextList companions_find(const Task *task, const char *name, bool is_project)
         size_t folders = names_level ? paths.folders.count : is_project;
         const char *top =
             arena_text(arena, pattern, strchr(pattern, '/') ? strcspn(pattern, "/") : 0);
+        TextList candidates = {0};
         for (size_t folder = 0; folder < folders; folder++) {
             LocatedList files =
                 *top ? search_list_deep(search, folder, top) : search_list(search, folder, "");
             for (size_t k = 0; k < files.count; k++)
-                if (game_file_fits(arena, pattern, name, files.items[k].path)
-                    && (i >= of_game || !may_be_run(files.items[k].path)))
-                    LIST_PUSH(arena, &found, files.items[k].path);
+                LIST_PUSH(arena, &candidates, files.items[k].path);
         }
+        for (size_t k = 0; k < packaged.count; k++)
+            if (*top || !strchr(packaged.items[k], '/'))
+                LIST_PUSH(arena, &candidates, packaged.items[k]);
+        for (size_t k = 0; k < candidates.count; k++)
+            if (game_file_fits(arena, pattern, name, candidates.items[k])
+                && (i >= of_game || !may_be_run(candidates.items[k])))
+                LIST_PUSH(arena, &found, candidates.items[k]);
     }
     return found;
 }

@@ -6,8 +6,9 @@
 #define HUB_FILE_LIST "package-files.txt"
 
 /* Their paths from the content root, for the level of that name. Outside a project only patterns
- * that name the level count, since a lone map may lie among private files. */
-TextList companions_find(const Task *task, const char *name, bool is_project);
+ * that name the level count, since a lone map may lie among private files. `packaged` has the
+ * paths within the project's own packages. */
+TextList companions_find(const Task *task, const char *name, bool is_project, TextList packaged);
 
 /* The game looks for these files by the level's slug. If the file's own name starts with the
  * level's stem, this gives its path with the slug in the stem's place. Any other keeps its path, by

@@ -2,7 +2,7 @@
 
 #include "base/folder.h"
 #include "base/text.h"
-#include "compilers/pipeline/vault/packing.h"
+#include "compilers/pipeline/vault/own_packages.h"
 #include "compilers/tools/report/gate.h"
 #include "contract/project.h"
 
@@ -55,6 +55,8 @@ bool left_out_tell(Task *task, TextList paths, Error *err)
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i],
                    *in_root = path_below(task_parameter(task, "root"), path);
+        const char *in_package = own_packages_inner_path(arena, in_root ? in_root : path);
+        in_root = in_package ? in_package : in_root;
         const PackedLevel *of_lit =
             in_root ? packing_new_level_of(arena, levels, in_root, " lit ") : NULL;
         bool has_new_lit =

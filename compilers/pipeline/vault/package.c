@@ -22,11 +22,14 @@ typedef struct {
     const Compiled *compiled;
     const char *own_name; /* of the package, which an earlier build may have left in the content */
     MaterialLibrary *library;
+    Dialect dialect;
     Packing packing;
+    OwnPackages own;
     IndexTable packed;
     TextList renamed; /* the files that are packed under other paths */
     Buffer script;
     LevelFormat format;
+    bool is_project;
 } Packer;
 
 static void add(Packer *packer, const char *path, Bytes data)
@@ -47,16 +50,20 @@ static bool is_shared(const Packer *packer, const char *place)
     return shared && path_below(shared, place);
 }
 
-static bool read_if_loose(Packer *packer, const char *path, Bytes *out)
+static bool read_if_own(Packer *packer, const char *path, Bytes *out)
 {
     const char *place = path ? content_loose_file(packer->content, path) : NULL;
-    return place && !is_shared(packer, place) && content_read(packer->content, path, out);
+    if (place && !is_shared(packer, place))
+        return content_read(packer->content, path, out);
+    const OwnFile *file = own_packages_find(&packer->own, path);
+    return file && !own_packages_is_outdated(file->path)
+           && own_packages_read(&packer->own, file, out);
 }
 
-static void add_if_loose(Packer *packer, const char *path)
+static void add_if_own(Packer *packer, const char *path)
 {
     Bytes data;
-    if (read_if_loose(packer, path, &data))
+    if (read_if_own(packer, path, &data))
         add(packer, path, data);
 }
 
@@ -139,7 +146,11 @@ static bool is_earlier_build(const Packer *packer, const char *place, const char
 static void add_need(Packer *packer, const Need *need, const char *slug)
 {
     bool is_model = text_equal(need->kind, "model"), is_sound = text_equal(need->kind, "sound");
-    if (!need->path || is_earlier_build(packer, need->place, slug)) {
+    /* In the other dialects, the images of an earlier build were made from WADs, which may have
+     * changed since. */
+    bool is_original =
+        packer->dialect == DIALECT_QUAKE3 && own_packages_find(&packer->own, need->path);
+    if (!need->path || (!is_original && is_earlier_build(packer, need->place, slug))) {
         if (text_equal(need->kind, "texture") || text_equal(need->kind, "shader"))
             convert_texture(packer, need->name);
         return;
@@ -147,16 +158,15 @@ static void add_need(Packer *packer, const Need *need, const char *slug)
     /* A stranger's map may name any file of the content as its model. */
     if ((!is_model && !is_sound)
         || asset_has_extension(is_model ? &ASSET_MODELS : &ASSET_SOUNDS, need->path))
-        add_if_loose(packer, need->path);
+        add_if_own(packer, need->path);
     bool is_image = text_equal(need->kind, "texture") || text_equal(need->kind, "image");
     if (!is_image
         || !game_rules((GameName)packer->packing.task->job.options->game)->loads_sibling_images)
         return;
     const char *stem = text_with_extension(packer->arena, need->name, "");
     for (const char *const *ending = SIBLING_IMAGES; *ending; ending++)
-        add_if_loose(packer,
-                     shaders_image_path(packer->arena, packer->content,
-                                        arena_printf(packer->arena, "%s%s", stem, *ending)));
+        add_if_own(packer, shaders_image_path(packer->arena, packer->content,
+                                              arena_printf(packer->arena, "%s%s", stem, *ending)));
 }
 
 /* Xonotic takes a level's bounds from a `size` line of its .mapinfo, if there is one. */
@@ -178,10 +188,11 @@ static Box bounds_in_game(const Packer *packer, PackedLevel level)
     return packer->compiled->level.models.items[0].bounds;
 }
 
-static bool has_loose_image(Packer *packer, const char *name)
+static bool has_own_image(Packer *packer, const char *name)
 {
     const char *path = shaders_image_path(packer->arena, packer->content, name);
-    return path && content_loose_file(packer->content, path);
+    return path
+           && (content_loose_file(packer->content, path) || own_packages_find(&packer->own, path));
 }
 
 static void add_minimap(Packer *packer, PackedLevel level)
@@ -194,7 +205,7 @@ static void add_minimap(Packer *packer, PackedLevel level)
         arena_printf(arena, "%s%s%s", game->minimap.before, level.slug, game->minimap.after);
     const char *authors =
         arena_printf(arena, "%s%s%s", game->minimap.before, level.stem, game->minimap.after);
-    if (has_loose_image(packer, name) || has_loose_image(packer, authors))
+    if (has_own_image(packer, name) || has_own_image(packer, authors))
         return;
     Box box = minimap_box(bounds_in_game(packer, level), game->minimap.border);
     add(packer, arena_printf(arena, "%s.tga", name),
@@ -213,8 +224,10 @@ static TextList files_named_after(Packer *packer, const char *name)
 {
     Arena *arena = packer->arena;
     const Task *task = packer->packing.task;
-    TextList files =
-        companions_find(task, name, json_is_true(json_object_get(task->parameters, "is_project")));
+    TextList packaged = {0};
+    for (size_t i = 0; i < packer->own.files.count; i++)
+        LIST_PUSH(arena, &packaged, packer->own.files.items[i].path);
+    TextList files = companions_find(task, name, packer->is_project, packaged);
     /* With an extension, or a dot in the name would be taken for one. */
     const char *picture =
         shaders_image_path(arena, packer->content, arena_printf(arena, "levelshots/%s.tga", name));
@@ -229,7 +242,7 @@ static void add_companions(Packer *packer, PackedLevel level)
     Arena *arena = packer->arena;
     TextList files = files_named_after(packer, level.slug);
     for (size_t i = 0; i < files.count; i++)
-        add_if_loose(packer, files.items[i]);
+        add_if_own(packer, files.items[i]);
     /* In a pattern, a star in the name would fit the files of other levels. */
     if (text_equal_any_case(level.stem, level.slug) || !*level.stem || strchr(level.stem, '*'))
         return;
@@ -237,7 +250,7 @@ static void add_companions(Packer *packer, PackedLevel level)
     for (size_t i = 0; i < files.count; i++) {
         const char *path = files.items[i], *now = companion_path(arena, path, level);
         Bytes data;
-        if (!read_if_loose(packer, path, &data))
+        if (!read_if_own(packer, path, &data))
             continue;
         add(packer, now, companion_text(arena, path, data, level));
         if (!text_equal(now, path))
@@ -251,9 +264,9 @@ static void gather(Packer *packer, Job *job, PackedLevel level)
     const Compiled *compiled = packer->compiled;
     Dialect dialect =
         compiled->entities.count ? dialect_named_by(compiled->entities.items) : DIALECT_AUTO;
-    packer->library = materials_open(job, packer->content,
-                                     dialect == DIALECT_AUTO ? compiled->target->dialect : dialect,
-                                     compiled_world_key(compiled, "wad"));
+    packer->dialect = dialect == DIALECT_AUTO ? compiled->target->dialect : dialect;
+    packer->library =
+        materials_open(job, packer->content, packer->dialect, compiled_world_key(compiled, "wad"));
     NeedList needs = needs_of_level(arena, packer->content, compiled);
     for (size_t i = 0; i < needs.count; i++)
         add_need(packer, &needs.items[i], level.slug);
@@ -313,7 +326,10 @@ static bool add_needs(Packer *packer, PackedLevel level, Error *err)
     packer->script = (Buffer){.arena = arena};
     Job quiet = task->job;
     quiet.sink = NULL; /* Cleave has told what is wrong with the content */
-    if (compiled.target->package == PACKAGE_PK3)
+    bool is_pk3 = compiled.target->package == PACKAGE_PK3;
+    if (!packer->own.packing) /* only a level tells the target */
+        packer->own = own_packages_open(&packer->packing, packer->is_project && is_pk3);
+    if (is_pk3)
         gather(packer, &quiet, level);
     if (packer->format->has_resource_list)
         add_resource_list(packer, &quiet, level);
@@ -326,6 +342,7 @@ bool package_task(Task *task, Error *err)
     Arena *arena = task->job.arena;
     Packer packer = {arena, task_open_content(task), .own_name = task_parameter(task, "file"),
                      .packing = packing_open(task), .packed.arena = arena};
+    packer.is_project = json_is_true(json_object_get(task->parameters, "is_project"));
     PackedLevels levels = packing_levels(task);
     for (size_t i = 0; i < levels.count; i++)
         add_level(&packer, levels.items[i]);
@@ -333,8 +350,12 @@ bool package_task(Task *task, Error *err)
     bool ok = true;
     for (size_t i = 0; ok && i < levels.count; i++)
         ok = add_needs(&packer, levels.items[i], err);
-    if (ok && json_is_true(json_object_get(task->parameters, "is_project")))
-        ok = passing_add_files(&packer.packing, packer.format, packer.renamed, err);
+    if (ok && packer.is_project)
+        ok = passing_add_files(&packer.packing, &packer.own, packer.format, packer.renamed, err);
+    if (ok && packer.own.fault.kind) {
+        *err = packer.own.fault;
+        ok = false;
+    }
     packing_log(&packer.packing);
     ok = ok && content_account(packer.content, &task->job, err)
          && packing_pass_gates(&packer.packing, err)

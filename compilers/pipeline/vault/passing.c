@@ -50,12 +50,12 @@ static bool is_passed(Arena *arena, const char *path, LevelFormat format, bool w
     return false;
 }
 
-/* `owners` maps each key to the path that has it, or to null if it was packed before. */
-static bool add_file(Packing *packing, json_t *owners, const char *root, const char *path,
-                     Error *err)
+/* `owners` maps each key to the path that has it, or to null if it was packed before. `name`
+ * stays as it is if another file has the key. */
+static bool name_file(Packing *packing, json_t *owners, const char *path, bool gives_way,
+                      const char **name, Error *err)
 {
     Arena *arena = packing->task->job.arena;
-    const char *whole = path_join(arena, root, path);
     /* The game finds these by the level's name, which has become a slug. */
     const PackedLevel *level =
         packing_new_level_of(arena, packing_levels(packing->task), path, " res txt nav ");
@@ -67,6 +67,8 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
         return error_set(err, ERROR_INPUT, "unpackable_name",
                          "a package cannot hold \"%.200s\": its name has a colon or is not UTF-8",
                          path);
+    if (owner && gives_way)
+        return true;
     if (json_is_string(owner))
         return error_set(
             err, ERROR_INPUT, "unpackable_name",
@@ -75,11 +77,41 @@ static bool add_file(Packing *packing, json_t *owners, const char *root, const c
     json_object_set_new(owners, key, json_string(path));
     /* The game spells its own folders in small letters, and a level the rest as its author did. */
     size_t top = strchr(path, '/') ? strcspn(path, "/") : 0;
-    const char *name = arena_printf(arena, "%.*s%s", (int)top, key, path + top);
-    return owner || packing_add_file(packing, name, whole, err);
+    if (!owner)
+        *name = arena_printf(arena, "%.*s%s", (int)top, key, path + top);
+    return true;
 }
 
-bool passing_add_files(Packing *packing, LevelFormat format, TextList renamed, Error *err)
+static bool add_file(Packing *packing, json_t *owners, const char *root, const char *path,
+                     Error *err)
+{
+    const char *name = NULL, *whole = path_join(packing->task->job.arena, root, path);
+    return name_file(packing, owners, path, false, &name, err)
+           && (!name || packing_add_file(packing, name, whole, err));
+}
+
+static bool add_packaged_files(OwnPackages *own, json_t *owners, LevelFormat format, TextList *left,
+                               Error *err)
+{
+    Packing *packing = own->packing;
+    Arena *arena = packing->task->job.arena;
+    for (size_t i = 0; i < own->files.count; i++) {
+        const OwnFile *file = &own->files.items[i];
+        if (json_object_get(owners, vault_key_in_any_script(arena, file->path)))
+            continue;
+        VaultEntry entry = {0};
+        if (!is_passed(arena, file->path, format, false) || own_packages_is_outdated(file->path))
+            LIST_PUSH(arena, left, file->whole);
+        else if (!name_file(packing, owners, file->path, true, &entry.key, err))
+            return false;
+        if (entry.key && own_packages_read(own, file, &entry.data))
+            LIST_PUSH(arena, &packing->files, entry);
+    }
+    return true;
+}
+
+bool passing_add_files(Packing *packing, OwnPackages *own, LevelFormat format, TextList renamed,
+                       Error *err)
 {
     Task *task = packing->task;
     Arena *arena = task->job.arena;
@@ -93,7 +125,7 @@ bool passing_add_files(Packing *packing, LevelFormat format, TextList renamed, E
     for (size_t i = 0; i < renamed.count; i++)
         json_object_set_new(owners, vault_key_in_any_script(arena, renamed.items[i]), json_null());
     PackedLevels levels = packing_levels(task);
-    TextList files = task_parameter_list(task, "unused"), left = {0};
+    TextList files = own->others, left = {0};
     for (size_t i = 0; ok && i < files.count; i++) {
         const char *path = path_below(task_parameter(task, "root"), files.items[i]);
         bool is_outdated = path && packing_new_level_of(arena, levels, path, " bsp lit aas ");
@@ -103,7 +135,8 @@ bool passing_add_files(Packing *packing, LevelFormat format, TextList renamed, E
                  || !json_object_get(owners, vault_key_in_any_script(arena, path)))
             LIST_PUSH(arena, &left, files.items[i]);
     }
-    ok = ok && left_out_tell(task, left, err);
+    ok =
+        ok && add_packaged_files(own, owners, format, &left, err) && left_out_tell(task, left, err);
     json_decref(owners);
     return ok;
 }
