@@ -2,7 +2,9 @@
 
 #include "base/folder.h"
 #include "base/text.h"
+#include "contract/assets.h"
 #include "contract/file_names.h"
+#include "contract/games.h"
 #include "contract/key_scan.h"
 #include "contract/outputs.h"
 
@@ -180,14 +182,62 @@ bool project_check_entry(Arena *arena, const char *entry, const char *map, Error
                         map, entry);
 }
 
+/* What holds `folder`, if that is the maps/ of a .map; or NULL. */
+static const char *above_maps(Arena *arena, const char *file, const char *folder)
+{
+    const char *above = path_folder(arena, folder);
+    return text_ends_any_case(file, ".map") && text_equal_any_case(text_file_name(folder), "maps")
+                   && !holds_users_home(arena, above)
+               ? above
+               : NULL;
+}
+
+/* A picture beside a map may be a mere screenshot, and so says nothing. */
+static bool holds_a_companion(Arena *arena, FileSearch *search, const char *pattern,
+                              const char *name)
+{
+    if (!strstr(pattern, "NAME"))
+        return false;
+    const char *top = arena_text(arena, pattern, strcspn(pattern, "/"));
+    bool is_deep = strchr(pattern, '/') != strrchr(pattern, '/');
+    LocatedList files = (is_deep ? search_list_deep : search_list)(search, 0, top);
+    static const AssetKind PICTURES = {.extensions = {".tga", ".jpg", ".png"}};
+    for (size_t i = 0; i < files.count; i++)
+        if (game_file_fits(arena, pattern, name, files.items[i].path)
+            && !(text_equal(top, "maps") && asset_has_extension(&PICTURES, files.items[i].path)))
+            return true;
+    return false;
+}
+
+/* A map that needs no shader of its own has no scripts/ to mark its game folder. Its images mark
+ * it then, unless they come from WADs, or else a file that some game seeks by the level's name. */
+static bool is_game_folder_of(Arena *arena, const char *above, const char *file)
+{
+    KeySearch wads = {.key = "wad"};
+    key_scan_opening(arena, file, &wads, 1);
+    bool has_wads = wads.values.count && *wads.values.items[0];
+    if (*subfolder_any_case(arena, above, "levelshots")
+        || (!has_wads && *subfolder_any_case(arena, above, "textures")
+            && !*subfolder_any_case(arena, path_folder(arena, file), "textures")))
+        return true;
+    SearchPaths paths = {0};
+    LIST_PUSH(arena, &paths.folders, above);
+    FileSearch *search = search_open(arena, paths);
+    const char *name = text_with_extension(arena, text_file_name(file), "");
+    for (GameName game = GAME_NONE; game < GAME_COUNT; game++)
+        for (const char *const *pattern = game_rules(game)->files; *pattern; pattern++)
+            if (holds_a_companion(arena, search, *pattern, name))
+                return true;
+    return false;
+}
+
 /* The game folder or unpacked package of which `folder` is the maps/, if the map is a .map. Its
  * author names the game's files with --content, and still means the shaders beside the map. */
 static const char *mappers_folder(Arena *arena, const char *file, const char *folder,
                                   TextList given)
 {
-    const char *above = path_folder(arena, folder);
-    if (!text_ends_any_case(file, ".map") || !text_equal_any_case(text_file_name(folder), "maps")
-        || holds_users_home(arena, above))
+    const char *above = above_maps(arena, file, folder);
+    if (!above)
         return NULL;
     if (search_path_in_package(arena_printf(arena, "%s/maps", text_file_name(above))))
         return above;
@@ -221,7 +271,10 @@ bool project_neighbourhood(Arena *arena, const char *file, TextList content, Nei
         else if (!own || !text_equal(own, roots.items[i]))
             LIST_PUSH(arena, &out->others, roots.items[i]);
     }
-    out->home = out->home ? out->home : folder;
+    if (!out->home) {
+        const char *above = above_maps(arena, file, folder);
+        out->home = above && is_game_folder_of(arena, above, file) ? above : folder;
+    }
     out->path = path_join(arena, path_below(out->home, folder), text_file_name(file));
     out->shown_home = home_as_typed(arena, out, file);
     return project_check_input(arena, file, project_search_paths(arena, out).folders, err);

@@ -190,3 +190,40 @@ def test_damage_in_a_projects_own_package_is_named(tmp_path):
     write(tmp_path / "mine", {"a.pk3": whole.replace(b"it was", b"it is!")})
     [error] = errors(tmp_path, *build)
     assert "a.pk3/readme.txt" in error["message"]
+
+
+@pytest.mark.parametrize("content", [(), ("--content", "base")])
+@pytest.mark.parametrize(
+    "paths",
+    [["textures/own/brick.tga", "maps/a.mapinfo"], ["textures/own/brick.tga"], ["maps/a.mapinfo"]],
+)
+def test_a_lone_map_needs_no_scripts_to_find_its_own_files(tmp_path, paths, content):
+    write(tmp_path / "mine", {"maps/a.map": PAINTED} | {path: RELEASED[path] for path in paths})
+    write(tmp_path, {"base/scripts/base.shader": "", "mine/diary.txt": "private"})
+    kiln(tmp_path, "build", "mine/maps/a.map", "--game", "xonotic", *content, *FAST)
+    assert set(package(tmp_path)) == {"maps/a.bsp", "gfx/a_mini.tga", *paths}
+
+
+def test_a_lone_map_keeps_the_textures_inside_its_maps_folder(tmp_path):
+    files = {"maps/a.map": PAINTED, "maps/textures/own/brick.tga": IMAGE}
+    write(tmp_path, files | {"textures/other.tga": IMAGE, "maps/a.tga": IMAGE})
+    kiln(tmp_path, "build", "maps/a.map", "--game", "quake3", *FAST)
+    assert "textures/own/brick.tga" in package(tmp_path)
+
+
+@pytest.mark.parametrize("scripts", [{}, {"scripts/arena.shader": SCRIPT.encode()}])
+def test_a_lone_map_keeps_unvanquisheds_files_under_its_new_name(tmp_path, scripts):
+    def companions(name):
+        return scripts | {
+            f"meta/{name}/{name}.arena": f"{{ map {name} }}".encode(),
+            f"meta/{name}/{name}.tga": IMAGE,
+            f"maps/{name}-level0.navcon": b"navcon 3",
+            f"minimaps/{name}.minimap": f'{{ zone {{ image "minimaps/{name}" }} }}'.encode(),
+            f"minimaps/{name}.tga": IMAGE,
+        }
+
+    write(tmp_path / "mine", {"maps/my_map.map": MAP, **companions("my_map")})
+    kiln(tmp_path, "build", "mine/maps/my_map.map", "--game", "unvanquished", *FAST)
+    files = package(tmp_path)
+    del files["maps/my-map.bsp"]
+    assert files == companions("my-map")
