@@ -129,6 +129,15 @@ static bool changes_the_level(ToolFlagList flags)
     return false;
 }
 
+static bool check_mode(const StandIn *stand_in, const char *word, Error *err)
+{
+    return !stand_in->absent_modes || !names_fit(stand_in->absent_modes, word)
+           || error_set(err, ERROR_USAGE, "usage",
+                        "kiln does not have %s's mode %s; it stands in only for the phases that "
+                        "compile a level",
+                        stand_in->program, word);
+}
+
 static bool run_as(const Arguments *arguments, Error *err)
 {
     Arena *arena = arguments->arena;
@@ -152,7 +161,9 @@ static bool run_as(const Arguments *arguments, Error *err)
     }
     ToolFlagList flags = {0};
     while (words.count && **words.items == '-')
-        if (!tool_flag_take(arena, stand_in->dialect, flag_holder(stand_in), &words, &flags, err))
+        if (!check_mode(stand_in, *words.items, err)
+            || !tool_flag_take(arena, stand_in->dialect, flag_holder(stand_in), &words, &flags,
+                               err))
             return false;
     if (words.count > makes_level || *words.items[words.count] == '-')
         return error_set(err, ERROR_USAGE, "usage", "usage: %s FLAGS %s", stand_in->program,

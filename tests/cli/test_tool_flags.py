@@ -276,3 +276,15 @@ def test_other_games_flags_are_told_even_at_their_compilers_default(folder):
     assert "-depth of hlrad" in unsupported(folder, *build, "-depth 2", "--target=goldsrc")[-1]
     flags = "-bsp -meta -vis -saveprt -light -approx 0"
     assert "-approx of light" in unsupported(folder, *build, flags, "--target=quake3")[-1]
+
+
+@pytest.mark.parametrize("mode", ["-minimap", "-scale 2", "-info", "-convert -format ase"])
+def test_a_mode_of_q3map2_that_kiln_lacks_is_called_that(tmp_path, mode):
+    said = kiln(tmp_path, "as", "q3map2", "-game", "xonotic", *mode.split(), "a.bsp", status=2)
+    assert f"kiln does not have q3map2's mode {mode.split()[0]};" in said
+
+
+def test_scale_is_no_mode_in_q3map2s_light(tmp_path):
+    write(tmp_path, {"a.map": quake_room("")})
+    kiln(tmp_path, "as", "q3map2", "a.map")
+    assert "mode" not in kiln(tmp_path, "as", "q3map2", "-light", "-scale", "2", "a.map")

@@ -20,7 +20,9 @@ static const StandIn STAND_INS[] = {
     {"hlrad", DIALECT_GOLDSRC, "radiance", DEFAULTS(NULL), .takes_file_first = true,
      .reads_rad_files = true},
     {"q3map2", DIALECT_QUAKE3, "cleave", DEFAULTS("target", "quake3", "dialect", "quake3", NULL),
-     .phase = "bsp", .game_folders = "baseq3 baseoa basewsw basewf data"},
+     .phase = "bsp", .game_folders = "baseq3 baseoa basewsw basewf data",
+     .absent_modes = "-minimap -scale -shift -info -analyze -convert -export -import -exportents "
+                     "-fixaas -pk3 -repack -json -mergebsp"},
     {"q3map2", DIALECT_QUAKE3, "umbra", DEFAULTS("dialect", "quake3", NULL), .phase = "vis"},
     {"q3map2", DIALECT_QUAKE3, "radiance", DEFAULTS("dialect", "quake3", NULL), .phase = "light"},
 };

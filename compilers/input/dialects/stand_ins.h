@@ -14,6 +14,7 @@ typedef struct {
     bool reads_rad_files;  /* the one that -lights names, and a lights.rad beside the program */
     /* One program that has several stages: the flag that chooses this one, without its dash. */
     const char *phase;
+    const char *absent_modes; /* the flags that choose its other jobs, which kiln does not do */
     const char *game_folders; /* are searched inside each folder that a flag names */
 } StandIn;
 
