@@ -117,3 +117,17 @@ bool game_file_fits(Arena *arena, const char *pattern, const char *level, const 
     arena_rewind(arena, mark);
     return is_fit;
 }
+
+bool game_ships_package(const char *path)
+{
+    static const char *const NUMBERED[] = {"pak", "data"};
+    static const char *const NAMED[] = {"xonotic-", "unvanquished_", "tex-", "tex_", "res-"};
+    for (size_t i = 0; i < COUNT_OF(NUMBERED); i++)
+        if (text_starts_any_case(path, NUMBERED[i])
+            && strspn(path + strlen(NUMBERED[i]), "0123456789.") > 0)
+            return true;
+    for (size_t i = 0; i < COUNT_OF(NAMED); i++)
+        if (text_starts_any_case(path, NAMED[i]))
+            return true;
+    return false;
+}

@@ -40,6 +40,10 @@ size_t game_limit(GameName game, const char *name, size_t most);
 /* A .dpk's name holds no underscore but the one before its version, so hyphens take their place. */
 const char *game_dpk_name(Arena *arena, const char *slug);
 
+/* Whether a package is named as the games name their own, such as `pak0.pk3`. The path may go on
+ * after that name. */
+bool game_ships_package(const char *path);
+
 /* The endings of those images, ended by NULL. */
 extern const char *const SIBLING_IMAGES[];
 

@@ -181,6 +181,26 @@ def test_a_package_of_the_content_is_not_the_projects_own(tmp_path, base):
     assert set(package(tmp_path)) == {"maps/a.bsp", "scripts/arena.shader"}
 
 
+@pytest.mark.parametrize(
+    ("name", "is_own"),
+    [
+        ("PAK0.pk3", False),
+        ("pak6-patch088.pk3", False),
+        ("data.pk3", False),
+        ("xonotic-20230620-maps.pk3", False),
+        ("tex-common_2.5.dpk", False),
+        ("pakistan.pk3", True),
+        ("database.pk3", True),
+    ],
+)
+def test_a_games_package_in_a_project_is_read_but_not_repacked(tmp_path, name, is_own):
+    write(tmp_path / "mine", {"maps/a.map": PAINTED, name: zipped(RELEASED)})
+    told = diagnostics(tmp_path, "build", "mine", "--game", "quake3", *FAST)
+    assert "missing_material" not in str(told)
+    assert ("textures/own/brick.tga" in package(tmp_path)) == is_own
+    assert is_own or any(d["code"] == "left_out" and name in d["message"] for d in told)
+
+
 def test_damage_in_a_projects_own_package_is_named(tmp_path):
     build = ("build", "mine", "--game", "quake3", *FAST)
     whole = zipped({"readme.txt": "as it was"})

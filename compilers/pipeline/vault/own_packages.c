@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "contract/assets.h"
+#include "contract/games.h"
 
 static bool names_a_zip(const char *name)
 {
@@ -79,9 +80,10 @@ OwnPackages own_packages_open(Packing *packing, bool has_any)
         const char *in_root = path_below(root, files.items[i]),
                    *path = in_root ? in_root : files.items[i];
         TextList *list = &own.others;
-        if (has_any && names_a_zip(path))
+        bool may_be_own = has_any && !game_ships_package(path);
+        if (may_be_own && names_a_zip(path))
             list = &ranks[in_root ? ZIPS_IN_ROOT : ZIPS_ABOVE];
-        else if (has_any && search_path_in_package(path))
+        else if (may_be_own && search_path_in_package(path))
             list = &ranks[in_root ? FOLDERS_IN_ROOT : FOLDERS_ABOVE];
         LIST_PUSH(arena, list, files.items[i]);
     }

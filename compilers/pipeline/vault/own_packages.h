@@ -1,6 +1,6 @@
 /* The packages, zipped or not, that lie at the top of a project. They are its author's, and what
- * they hold is packed as loose files are. Those beside a lone map may be the game's, and are not.
- */
+ * they hold is packed as loose files are. Those beside a lone map may be the game's, and are not;
+ * nor are those with a name that a game gives to its own. */
 #pragma once
 #include "base/index_table.h"
 #include "compilers/formats/archive/pk3.h"
