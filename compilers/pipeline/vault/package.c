@@ -8,6 +8,7 @@
 #include "compilers/input/content/materials.h"
 #include "compilers/input/content/shaders.h"
 #include "compilers/input/dialects/dialect.h"
+#include "compilers/input/dialects/rules.h"
 #include "compilers/pipeline/vault/companions.h"
 #include "compilers/pipeline/vault/packing.h"
 #include "compilers/pipeline/vault/passing.h"
@@ -146,10 +147,10 @@ static bool is_earlier_build(const Packer *packer, const char *place, const char
 static void add_need(Packer *packer, const Need *need, const char *slug)
 {
     bool is_model = text_equal(need->kind, "model"), is_sound = text_equal(need->kind, "sound");
-    /* In the other dialects, the images of an earlier build were made from WADs, which may have
+    /* Without shaders, the images of an earlier build were made from WADs, which may have
      * changed since. */
     bool is_original =
-        packer->dialect == DIALECT_QUAKE3 && own_packages_find(&packer->own, need->path);
+        dialect_rules(packer->dialect)->has_shaders && own_packages_find(&packer->own, need->path);
     if (!need->path || (!is_original && is_earlier_build(packer, need->place, slug))) {
         if (text_equal(need->kind, "texture") || text_equal(need->kind, "shader"))
             convert_texture(packer, need->name);
