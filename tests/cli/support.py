@@ -1,6 +1,8 @@
+import io
 import json
 import os
 import subprocess
+import zipfile
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
@@ -54,3 +56,11 @@ def names(folder):
 
 def vault_paths(path):
     return [row["path"] for row in document(path.parent, "vault", "list", path.name)]
+
+
+def zip_of(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()

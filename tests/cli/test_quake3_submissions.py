@@ -1,14 +1,12 @@
 """Quake 3 maps in the folders and under the names in which their authors keep them."""
 
-import io
 import json
 import shutil
-import zipfile
 
 import pytest
 
 from .quake import quake_entity
-from .support import diagnostics, errors, kiln, write
+from .support import diagnostics, errors, kiln, write, zip_of
 from .test_quake3 import IMAGE, MAP, PROJECT, SCRIPT, packed
 
 FAST = ("--quality", "fast", "-o", "out")
@@ -112,14 +110,6 @@ def test_radiants_autosave_is_no_level(tmp_path):
     assert [path for path in package(tmp_path) if ".bsp" in path] == ["maps/arena.bsp"]
 
 
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
 PAINTED = MAP.replace("arena/stone", "own/brick")
 RELEASED = {
     "scripts/arena.shader": SCRIPT.encode(),
@@ -145,9 +135,9 @@ def test_a_projects_own_package_counts_as_loose_files(tmp_path, source, name):
 
     held = RELEASED | OUTDATED | {"textures/own/._brick.tga": "of macOS"}
     files = {f"{name}/{path}": data for path, data in held.items()}
-    files = {"maps/a.map": PAINTED} | (files if name.endswith("dir") else {name: zipped(held)})
+    files = {"maps/a.map": PAINTED} | (files if name.endswith("dir") else {name: zip_of(held)})
     write(tmp_path / "mine", files)
-    write(tmp_path, {"mine.zip": zipped({f"wrap/{path}": data for path, data in files.items()})})
+    write(tmp_path, {"mine.zip": zip_of({f"wrap/{path}": data for path, data in files.items()})})
     told = diagnostics(tmp_path, "build", source, "--game", "xonotic", *FAST)
     assert package(tmp_path) == expected
     warning, note = sorted(told, key=lambda d: d["severity"], reverse=True)
@@ -162,8 +152,8 @@ def test_a_loose_file_beats_a_package_and_a_later_package_an_earlier(tmp_path):
     files = {
         "maps/a.map": MAP,
         "readme.txt": "loose",
-        "a.pk3": zipped({"README.txt": "a", "credits.txt": "a"}),
-        "b.pk3": zipped({"credits.txt": "b"}),
+        "a.pk3": zip_of({"README.txt": "a", "credits.txt": "a"}),
+        "b.pk3": zip_of({"credits.txt": "b"}),
     }
     write(tmp_path / "mine", files)
     kiln(tmp_path, "build", "mine", "--game", "quake3", *FAST)
@@ -173,9 +163,9 @@ def test_a_loose_file_beats_a_package_and_a_later_package_an_earlier(tmp_path):
 
 @pytest.mark.parametrize("base", ["base", "mine/base"])
 def test_a_package_of_the_content_is_not_the_projects_own(tmp_path, base):
-    own = zipped({"scripts/arena.shader": SCRIPT})
+    own = zip_of({"scripts/arena.shader": SCRIPT})
     write(tmp_path, {"mine/maps/a.map": PAINTED, "mine/a.pk3": own})
-    write(tmp_path, {f"{base}/game.pk3": zipped(RELEASED)})
+    write(tmp_path, {f"{base}/game.pk3": zip_of(RELEASED)})
     told = diagnostics(tmp_path, "build", "mine", "--game", "quake3", "--content", base, *FAST)
     assert "missing_material" not in str(told)
     assert set(package(tmp_path)) == {"maps/a.bsp", "scripts/arena.shader"}
@@ -194,7 +184,7 @@ def test_a_package_of_the_content_is_not_the_projects_own(tmp_path, base):
     ],
 )
 def test_a_games_package_in_a_project_is_read_but_not_repacked(tmp_path, name, is_own):
-    write(tmp_path / "mine", {"maps/a.map": PAINTED, name: zipped(RELEASED)})
+    write(tmp_path / "mine", {"maps/a.map": PAINTED, name: zip_of(RELEASED)})
     told = diagnostics(tmp_path, "build", "mine", "--game", "quake3", *FAST)
     assert "missing_material" not in str(told)
     assert ("textures/own/brick.tga" in package(tmp_path)) == is_own
@@ -203,7 +193,7 @@ def test_a_games_package_in_a_project_is_read_but_not_repacked(tmp_path, name, i
 
 def test_damage_in_a_projects_own_package_is_named(tmp_path):
     build = ("build", "mine", "--game", "quake3", *FAST)
-    whole = zipped({"readme.txt": "as it was"})
+    whole = zip_of({"readme.txt": "as it was"})
     write(tmp_path / "mine", {"maps/a.map": MAP, "a.pk3": whole[:-30]})
     [told] = [d for d in diagnostics(tmp_path, *build) if d["code"] == "bad_archive"]
     assert "a.pk3 does not open" in told["message"]

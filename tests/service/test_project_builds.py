@@ -1,12 +1,13 @@
 """Whole projects and merged packs, through the sandbox."""
 
-import io
 import shutil
 import zipfile
 
 import pytest
 from harness import ROOM, ROOT
 from laptop import Laptop
+
+from tests.cli.support import zip_of
 
 KEEP = (ROOT / "tests/engine/keep.map").read_bytes()
 PICTURE = bytes([0, 0, 2, *[0] * 9, 16, 0, 16, 0, 24, 0]) + bytes([0, 0, 99]) * 256
@@ -20,14 +21,6 @@ def laptop(daemon, tmp_path):
 
 def latest(api):
     return api.status(api.ok("GET", "/v1/builds", params={"limit": 1})["builds"][0])
-
-
-def archive(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as packed:
-        for path, content in files.items():
-            packed.writestr(path, content)
-    return data.getvalue()
 
 
 def merge(api, *builds, **more):
@@ -76,7 +69,7 @@ def test_all_bad_assets_are_told_and_no_vault_is_served(daemon):
         "art/b.obj": "",
         "sound/c.wav": "x",
     }
-    build = daemon.owner().build(archive(files), name="bad.zip")
+    build = daemon.owner().build(zip_of(files), name="bad.zip")
     assert (build["failure"]["kind"], build["failure"]["code"]) == ("input", "bad_asset")
     assert sorted(d["file"] for d in build["diagnostics"]) == [
         "art/a.png",
@@ -96,7 +89,7 @@ def test_a_lone_map_goes_with_the_pictures_that_it_names(laptop):
 
 
 def test_a_jam_becomes_one_signed_pack(laptop):
-    project = archive({"maps/b.map": KEEP, "sound/wind.wav": "wind"})
+    project = zip_of({"maps/b.map": KEEP, "sound/wind.wav": "wind"})
     builds = [laptop.api.build(KEEP, name="My Map.map", target="quake")]
     builds += [laptop.api.build(project, name="b.zip", target="bsp2")]
     laptop.run("merge", *(build["id"] for build in builds), "-o", "out", "--map-name=jam")
